@@ -1,0 +1,37 @@
+"""Array types, and the arithmetic of ragged batches that are stored flat with offsets."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating]
+Ints: TypeAlias = NDArray[np.integer]
+Bools: TypeAlias = NDArray[np.bool_]
+Texts: TypeAlias = NDArray[np.object_]
+Arrays: TypeAlias = dict[str, np.ndarray]
+
+
+def offsets_of(sizes: Ints) -> Ints:
+    """(groups,) sizes -> (groups + 1,) offsets: group g is `offsets[g]:offsets[g + 1]`."""
+    offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def owners(offsets: Ints) -> Ints:
+    """The group that each element belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
+
+
+def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """The elements of some groups, in that order, and their new offsets."""
+    starts = offsets[groups]
+    sizes = offsets[groups + 1] - starts
+    selected = offsets_of(sizes)
+    return np.repeat(starts - selected[:-1], sizes) + np.arange(selected[-1]), selected
+
+
+def sums(values: np.ndarray, offsets: Ints, axis: int = 0) -> Floats:
+    """Each group's sum along an axis. No group may be empty."""
+    return np.add.reduceat(values, offsets[:-1], axis=axis, dtype=np.float64)

@@ -1,0 +1,35 @@
+"""The base of every typed table in a study: one definition feeds the file, the form and the docs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from core.errors import suggestion
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
+        return given
+
+    @classmethod
+    def marked(cls, marker: type) -> dict[str, Any]:
+        """The fields whose `Annotated` metadata holds a `marker`, each with that marker."""
+        found: Iterable[tuple[str, Any]] = (
+            (name, mark) for name, field in cls.model_fields.items() for mark in field.metadata
+        )
+        return {name: mark for name, mark in found if isinstance(mark, marker)}
+
+
+class File:
+    """Marks a field that names a file, so that it is uploaded, stored and sent along with the study."""
+
+    def __init__(self, *endings: str) -> None:
+        self.endings = endings  # none: any kind of table
