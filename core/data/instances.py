@@ -1,0 +1,126 @@
+"""Instances as arrays: what a predictor sees, what it predicts, and how that becomes a problem's parameters.
+
+A predictor maps each *row* to some *outputs*. In the wide layout an instance is one row, and the outputs are all its
+unknowns. In the other layouts a row is an item, and an instance is several rows.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Texts, owners, select, sums
+from core.problems.batch import Parameters
+from core.problems.binding import Parameter
+
+
+class Source(Protocol):
+    """Unencoded data for the methods that do not learn from the inputs. It never gives a row's own targets."""
+
+    def columns(self, names: tuple[str, ...], rows: Ints) -> Floats:
+        """(rows, outputs) The numbers in some columns, one per output, NaN where blank."""
+
+    def seasons(self, rows: Ints) -> Floats:
+        """(rows, seasons) A history's known targets of the same weekday or season, newest first, then NaN."""
+
+    def predictions(self, file: str, rows: Ints) -> Floats:
+        """(rows, outputs) Predictions made elsewhere, matched by key."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """Encoded inputs. A category is one-hot encoded, and stored as the position of its 1."""
+
+    numbers: Floats  # (rows, numbers) standardised, no blanks
+    codes: Ints  # (rows, categorical inputs) positions among all inputs' `levels`; `levels` itself if unseen
+    levels: int
+    offsets: Ints  # (instances + 1,) into the rows
+    names: Texts  # (instances,)
+    source: Source
+    rows: Ints  # (rows,) what to ask `source` for
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """(rows,) The instance of each row."""
+        return owners(self.offsets)
+
+    def take(self, instances: Ints) -> Self:
+        rows, offsets = select(self.offsets, instances)
+        return replace(
+            self,
+            numbers=self.numbers[rows],
+            codes=self.codes[rows],
+            offsets=offsets,
+            names=self.names[instances],
+            rows=self.rows[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A predicted parameter, and the outputs that hold it."""
+
+    name: str
+    parameter: Parameter
+    outputs: slice
+
+
+@dataclass(frozen=True)
+class Instances:
+    """All that is known when the decisions are made."""
+
+    features: Features
+    known: Parameters  # without the predicted parameters
+    unknowns: tuple[Unknown, ...]
+    wide: bool
+
+    def __len__(self) -> int:
+        return len(self.known)
+
+    @property
+    def outputs(self) -> int:
+        return self.unknowns[-1].outputs.stop
+
+    def take(self, instances: Ints) -> Self:
+        return replace(self, features=self.features.take(instances), known=self.known.take(instances))
+
+    def assume(self, predictions: Floats) -> Parameters:
+        """The parameters if predictions (rows, outputs) came true.
+
+        With (samples, rows, outputs), the batch holds every instance under the first sample, then under the second.
+        """
+        samples = predictions.reshape(-1, *predictions.shape[-2:])
+        batch = self.known.repeat(len(samples))
+        per_item, per_instance = dict(batch.per_item), dict(batch.per_instance)
+        for unknown in self.unknowns:
+            values = samples[:, :, unknown.outputs]
+            if self._pooled(unknown):
+                values = sums(values, self.features.offsets, axis=1) / self.known.sizes[:, None]
+            shape = (-1, values.shape[-1]) if unknown.parameter.several else (-1,)
+            held = per_item if unknown.parameter.per == "item" else per_instance
+            held[unknown.name] = np.ascontiguousarray(values, dtype=np.float64).reshape(shape)
+        return replace(batch, per_item=per_item, per_instance=per_instance)
+
+    def noise(self, rng: np.random.Generator, samples: int) -> Floats:
+        """(samples, rows, outputs) Standard normal noise, with one draw per unknown number."""
+        noise = rng.standard_normal((samples, len(self.features.rows), self.outputs))
+        for unknown in filter(self._pooled, self.unknowns):
+            noise[:, :, unknown.outputs] = noise[
+                :, self.features.offsets[self.features.owners], unknown.outputs
+            ]
+        return noise
+
+    def shares(self) -> Floats:
+        """(rows, outputs) The derivative of each unknown number in the prediction that stands for it."""
+        shares = np.ones((len(self.features.rows), self.outputs))
+        for unknown in filter(self._pooled, self.unknowns):
+            shares[:, unknown.outputs] /= self.known.sizes[self.features.owners, None]
+        return shares
+
+    def _pooled(self, unknown: Unknown) -> bool:
+        """Whether every row predicts this one number of its instance, so that their mean is taken."""
+        return unknown.parameter.per == "instance" and not self.wide

@@ -1,0 +1,120 @@
+"""The `[data]` and `[split]` tables of a study."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from core.options import File, Options
+from core.tables import Dialect
+
+
+def _one_or_many(given: Any) -> Any:
+    return (given,) if isinstance(given, str) else given
+
+
+Columns: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Layout: TypeAlias = Literal["wide", "long", "list"]
+Period: TypeAlias = Literal["hour", "day", "week", "month"]
+
+
+class History(Options):
+    """Inputs built from each item's own past. What is left out is picked from the data's period."""
+
+    period: Period | None = Field(None, title="Period", description="The step from one date to the next.")
+    lead: PositiveInt = Field(
+        1, le=1_000, title="Periods ahead", description="How many periods ahead the decision is made."
+    )
+    lags: tuple[PositiveInt, ...] | None = Field(
+        None, max_length=100, title="Lags", description="Use the item's target this many periods before."
+    )
+    windows: tuple[PositiveInt, ...] | None = Field(
+        None, max_length=100, title="Windows", description="Use the item's mean over this many periods."
+    )
+    missing: Literal["zero", "skip"] | None = Field(
+        None,
+        title="An absent date or item means",
+        description="zero: nothing was sold. skip: there was nothing to decide, as on a closed day.",
+    )
+    repeats: Literal["refuse", "sum"] = Field(
+        "refuse",
+        title="Several rows for one date and item",
+        description="sum: the rows are transactions, to be added up.",
+    )
+
+    @model_validator(mode="after")
+    def _check_lags(self) -> Self:
+        if self.lags and min(self.lags) < self.lead:
+            raise ValueError(
+                f"the lag {min(self.lags)} is shorter than lead = {self.lead}, so that target is not yet known "
+                "when the decision is made"
+            )
+        return self
+
+
+class Data(Dialect):
+    features: Annotated[str, File()] = Field(title="Features", description="What is known before deciding.")
+    targets: Annotated[str | None, File()] = Field(
+        None, title="Targets", description="What turned out to be true, if it is in a file of its own."
+    )
+    items: Annotated[str | None, File()] = Field(
+        None, title="Items", description="A row per item: its name, then constants such as its weight."
+    )
+    instance: Columns = Field(
+        (), title="One decision per", description="The columns that name an instance, such as the date."
+    )
+    item: Columns = Field((), title="Item", description="The columns that name an item, such as the product.")
+    layout: Layout | None = Field(
+        None,
+        title="Layout",
+        description="wide: a row per decision. long: a row per item of a decision. list: one pool of rows.",
+    )
+    cohort_size: PositiveInt | None = Field(
+        None, title="Rows per list", description="Shuffle the rows into lists of about this size."
+    )
+    population: PositiveInt | None = Field(
+        None, title="Limits are per", description="The number of rows that a list's limit is meant for."
+    )
+    inputs: Columns | None = Field(None, title="Inputs", description="The columns to predict from.")
+    exclude: Columns = Field((), title="Not inputs", description="Columns to leave out of the inputs.")
+    history: History | None = Field(None, title="History", description="Build inputs from past targets.")
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.inputs is not None and self.exclude:
+            raise ValueError("give 'inputs' or 'exclude', not both")
+        if self.layout is not None and (self.layout == "list") != (self.cohort_size is not None):
+            raise ValueError("'cohort_size' and layout = \"list\" go together")
+        if self.cohort_size is None and self.population is not None:
+            raise ValueError("'population' needs 'cohort_size'")
+        if self.cohort_size is not None and (self.instance or self.history):
+            raise ValueError(
+                "'cohort_size' makes the instances, so it cannot go with 'instance' or 'history'"
+            )
+        if self.history and len(self.instance) != 1:
+            raise ValueError("'history' needs 'instance' to be one column, the date")
+        return self
+
+
+class Split(Options):
+    kind: Literal["random", "ordered", "column", "folds"] | None = Field(
+        None,
+        title="Split",
+        description="How instances are set aside for testing. Dates are kept in order, others are shuffled.",
+    )
+    column: str | None = Field(None, title="Part column", description="Holds train, validation or test.")
+    fractions: tuple[Annotated[float, Field(ge=0, le=1)], ...] = Field(
+        (0.8, 0.1, 0.1), title="Shares", description="The shares of training, validation and test."
+    )
+    folds: int = Field(5, ge=2, le=50, title="Folds", description="How many blocks are tested in turn.")
+    group: str | None = Field(
+        None, title="Keep together", description="Rows that share this column's value stay in one part."
+    )
+    seed: int = Field(0, ge=0, lt=2**32, title="Split seed", description="Fixes the shuffle.")
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if len(self.fractions) != 3 or abs(sum(self.fractions) - 1) > 1e-6:
+            raise ValueError("'fractions' must be three numbers that add up to 1")
+        if self.kind is not None and (self.kind == "column") != (self.column is not None):
+            raise ValueError("'column' and kind = \"column\" go together")
+        return self

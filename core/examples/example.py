@@ -1,0 +1,41 @@
+"""An example is some data files and the study that uses them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import tomli_w
+
+from core.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str  # a sentence or two in plain words. Simulated data is called simulated
+    credit: str  # where the data comes from, and its licence
+    study: Mapping[str, Any]  # the contents of study.toml
+    data: Callable[[], Mapping[str, "pd.DataFrame | bytes"]]  # file name -> contents
+    package: str | None = None  # an optional package that holds the data
+
+    @property
+    def available(self) -> bool:
+        return self.package is None or find_spec(self.package) is not None
+
+    def files(self) -> dict[str, bytes]:
+        """Every file of the example, `study.toml` among them."""
+        if not self.available:
+            raise InputError(f"This example reads its data from a package: pip install {self.package}")
+        heading = f"# {self.summary}\n# {self.credit}\n\n"
+        return as_files(self.data()) | {"study.toml": (heading + tomli_w.dumps(self.study)).encode()}
+
+
+def as_files(data: Mapping[str, "pd.DataFrame | bytes"]) -> dict[str, bytes]:
+    return {
+        name: held if isinstance(held, bytes) else held.to_csv(index=False, lineterminator="\n").encode()
+        for name, held in data.items()
+    }

@@ -1,0 +1,20 @@
+from core.examples.example import Example
+from core.registry import Registry
+
+EXAMPLES: Registry[Example] = Registry(
+    "dflboard.examples",
+    {
+        "outreach": "core.examples.outreach:EXAMPLE",
+        "call-list": "core.examples.call_list:EXAMPLE",
+        "restaurant": "core.examples.restaurant:EXAMPLE",
+        "thornton": "core.examples.thornton:EXAMPLE",
+        "knapsack": "core.examples.knapsack:EXAMPLE",
+        "set-cover": "core.examples.set_cover:EXAMPLE",
+        "cubic": "core.examples.cubic:EXAMPLE",
+        "advertising": "core.examples.advertising:EXAMPLE",
+        "portfolio": "core.examples.portfolio:EXAMPLE",
+        "stocks": "core.examples.portfolio:STOCKS",
+        "grid": "core.examples.pyepo:GRID",
+        "pyepo-knapsack": "core.examples.pyepo:KNAPSACK",
+    },
+)

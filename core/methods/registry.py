@@ -1,0 +1,26 @@
+from core.methods.method import Method
+from core.registry import Registry
+
+METHODS: Registry[type[Method]] = Registry(
+    "dflboard.methods",
+    {
+        "pfl": "core.methods.pfl:Pfl",
+        "mle": "core.methods.mle:Mle",
+        "margin": "core.methods.margin:Margin",
+        "saa": "core.methods.saa:Saa",
+        "sfge": "core.methods.sfge:Sfge",
+        "lodl": "core.methods.lodl:Lodl",
+        "dfl": "core.methods.dfl:Dfl",
+        "spo+": "core.methods.spo_plus:SpoPlus",
+        "pfy": "core.methods.pfy:Pfy",
+        "dbb": "core.methods.dbb:Dbb",
+        "imle": "core.methods.imle:Imle",
+        "nce": "core.methods.nce:Nce",
+        "ltr": "core.methods.ltr:Ltr",
+        "pg": "core.methods.pg:Pg",
+        "rule": "core.methods.rule:Rule",
+        "last": "core.methods.last:Last",
+        "quantile": "core.methods.quantile:Quantile",
+        "external": "core.methods.external:External",
+    },
+)

@@ -1,0 +1,93 @@
+"""Instances with their targets and their problem: all that a method may ask about the quality of a prediction."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints, select
+from core.data.instances import Features, Instances
+from core.problems.batch import Decisions, Parameters
+from core.problems.problem import Problem
+
+
+@dataclass
+class Tally:
+    solves: int = 0
+
+
+@dataclass(frozen=True)
+class Task:
+    """Predictions are in the targets' units, shaped (rows, outputs) or (samples, rows, outputs)."""
+
+    problem: Problem
+    instances: Instances
+    targets: Floats  # (rows, outputs)
+    tally: Tally = field(default_factory=Tally)
+    origin: tuple["Task", Ints] | None = (
+        None  # the task that this is a batch of, which solves the optima once
+    )
+
+    def __len__(self) -> int:
+        return len(self.instances)
+
+    @property
+    def features(self) -> Features:
+        return self.instances.features
+
+    @property
+    def sign(self) -> float:
+        """Times an objective, this makes more better."""
+        return 1.0 if self.problem.maximise else -1.0
+
+    @cached_property
+    def truth(self) -> Parameters:
+        return self.instances.assume(self.targets)
+
+    @cached_property
+    def optimum(self) -> Decisions:
+        """The best decisions in hindsight."""
+        if self.origin:
+            return self.origin[0].optimum.take(self.origin[1])
+        self.tally.solves += len(self)
+        return self.problem.solve(self.truth)
+
+    @cached_property
+    def best(self) -> Floats:
+        """(instances,) The objective of `optimum`."""
+        if self.origin:
+            return self.origin[0].best[self.origin[1]]
+        return self.problem.outcome(self.optimum, self.truth).objective
+
+    def take(self, instances: Ints) -> Self:
+        rows, _ = select(self.features.offsets, instances)
+        batch = self.instances.take(instances)
+        return type(self)(self.problem, batch, self.targets[rows], self.tally, (self, instances))
+
+    def decide(self, predictions: Floats) -> Decisions:
+        """One decision per instance and sample, in the order of `Instances.assume`."""
+        if not np.isfinite(predictions).all():
+            raise DivergenceError
+        parameters = self.problem.admit(self.instances.assume(predictions))
+        self.tally.solves += len(parameters)
+        return self.problem.solve(parameters)
+
+    def regret(self, predictions: Floats) -> Floats:
+        """(instances,) or (samples, instances) The regret of deciding on the predictions."""
+        shape = (*predictions.shape[:-2], len(self))
+        truth = self.truth.repeat(predictions.size // self.targets.size)
+        return self.shortfall(self.problem.outcome(self.decide(predictions), truth).objective.reshape(shape))
+
+    def shortfall(self, achieved: Floats) -> Floats:
+        """The regret of some objectives (..., instances). Only rounding or an unproven optimum could make it negative."""
+        return np.maximum(self.sign * (self.best - achieved), 0.0)
+
+    def slope(self, decisions: Decisions) -> Floats:
+        """(samples, rows, outputs) For a linear template: decisions as the weights of the predicted coefficients."""
+        return self.problem.slope(decisions).reshape(-1, *self.targets.shape)
+
+
+class DivergenceError(Exception):
+    def __str__(self) -> str:
+        return "Training diverged: the predictions are no longer finite numbers. Try a lower learning rate."

@@ -1,0 +1,102 @@
+"""What goes into a problem and what comes out, always for a batch of instances.
+
+Items are stored flat: instance i owns `offsets[i]:offsets[i + 1]`, so no instance is padded to another's size.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, offsets_of, select
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """A template's bound parameters: contiguous float64, or int64 positions in `labels` for text."""
+
+    offsets: Ints  # (instances + 1,)
+    per_item: Mapping[str, np.ndarray]  # (items,), or (items, columns) for a parameter marked `several`
+    per_instance: Mapping[str, np.ndarray] = field(
+        default_factory=dict
+    )  # (instances,) or (instances, columns)
+    labels: tuple[str, ...] = ()  # shared by all text parameters, so equal codes mean equal text
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.per_item or name in self.per_instance
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.per_item[name] if name in self.per_item else self.per_instance[name]
+
+    @property
+    def sizes(self) -> Ints:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def take(self, instances: Ints | Sequence[int]) -> Self:
+        instances = np.asarray(instances, dtype=np.int64)
+        items, offsets = select(self.offsets, instances)
+        return replace(
+            self,
+            offsets=offsets,
+            per_item={name: values[items] for name, values in self.per_item.items()},
+            per_instance={name: values[instances] for name, values in self.per_instance.items()},
+        )
+
+    def repeat(self, times: int) -> Self:
+        """The whole batch, then the whole batch again, and so on."""
+        if times == 1:
+            return self
+        return replace(
+            self,
+            offsets=offsets_of(_repeated(self.sizes, times)),
+            per_item={name: _repeated(values, times) for name, values in self.per_item.items()},
+            per_instance={name: _repeated(values, times) for name, values in self.per_instance.items()},
+        )
+
+    def changed(self, **values: np.ndarray) -> Self:
+        """The same batch with other values for some of its parameters."""
+        return replace(
+            self,
+            per_item={name: values.get(name, old) for name, old in self.per_item.items()},
+            per_instance={name: values.get(name, old) for name, old in self.per_instance.items()},
+        )
+
+
+def _repeated(values: np.ndarray, times: int) -> np.ndarray:
+    return values[None].repeat(times, axis=0).reshape(times * len(values), *values.shape[1:])
+
+
+@dataclass(frozen=True)
+class Decisions:
+    values: Floats  # (variables,) flat. Most templates have one variable per item
+    offsets: Ints  # (instances + 1,)
+    gap: Floats  # (instances,) finite relative gap to the best bound: above 0 only if a solve stopped at a limit
+    fell_back: Bools  # (instances,) the prediction left nothing to solve, so this is a stand-in decision
+
+    @classmethod
+    def optimal(cls, values: Floats, offsets: Ints) -> Self:
+        return cls(values, offsets, np.zeros(len(offsets) - 1), np.zeros(len(offsets) - 1, dtype=bool))
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([batch.values for batch in batches]),
+            offsets_of(np.concatenate([np.diff(batch.offsets) for batch in batches])),
+            np.concatenate([batch.gap for batch in batches]),
+            np.concatenate([batch.fell_back for batch in batches]),
+        )
+
+    def take(self, instances: Ints | Sequence[int]) -> Self:
+        instances = np.asarray(instances, dtype=np.int64)
+        variables, offsets = select(self.offsets, instances)
+        return type(self)(self.values[variables], offsets, self.gap[instances], self.fell_back[instances])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    objective: Floats  # (instances,) under the true parameters, after correction and penalty
+    corrected: Bools  # (instances,) whether the decision needed correction

@@ -1,0 +1,59 @@
+"""How a template declares a parameter, and what a study may bind to it."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BeforeValidator, Field
+
+from core.options import Options
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """Marks a template's field as bound to data: `Annotated[Binding, Parameter(...), Field(...)]`."""
+
+    per: Literal["item", "instance"] = "item"
+    text: bool = False  # names, such as a group or a node, and not numbers
+    several: bool = False  # a list of columns gives several numbers per item or instance
+    predictable: bool = False
+    least: float = -math.inf  # true values outside these bounds are refused
+    most: float = math.inf
+    whole: bool = False  # true values must be whole numbers
+    limit: bool = False  # a budget: it grows with the size of a list, and the Brief varies it
+    cautious: Literal[-1, 0, 1] = 0  # the direction in which a prediction errs on the safe side
+    hints: tuple[str, ...] = ()  # words in a column's name that suggest this parameter to the form
+
+
+class Trial(Options):
+    """A benefit that nobody observes, estimated from a randomised trial."""
+
+    treatment: str = Field(title="Treatment", description="The column that says who was treated: 1 or 0.")
+    outcome: str = Field(title="Outcome", description="The column that holds what happened afterwards.")
+    propensity: float | str | None = Field(
+        None,
+        title="Chance of treatment",
+        description="A number or a column, between 0.02 and 0.98. By default, the share that was treated.",
+    )
+    better: Literal["higher", "lower"] = Field(
+        "higher", title="Better outcomes are", description="Lower for an outcome such as dropping out."
+    )
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _checked(given: Any) -> Any:
+    """Say what a binding may be in one sentence, where the union would give one per member."""
+    if isinstance(given, dict):
+        return Trial.model_validate(given)
+    entries = given if isinstance(given, list | tuple) else [given]
+    alike = all(map(is_number, entries)) or all(isinstance(entry, str) for entry in entries)
+    if given is None or isinstance(given, Trial) or (entries and alike):
+        return given
+    raise ValueError("must be a number, a column's name, a list of numbers or a list of columns' names")
+
+
+Bound: TypeAlias = int | float | str | tuple[int | float, ...] | tuple[str, ...] | Trial
+Binding: TypeAlias = Annotated[Bound | None, BeforeValidator(_checked)]

@@ -1,0 +1,92 @@
+"""A problem solves batches of instances and judges decisions. It knows nothing of learning."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import Notice
+from core.problems.batch import Decisions, Outcome, Parameters
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+    from core.problems.highs import Solver
+
+TIME_LIMIT = 60.0  # seconds for one HiGHS solve, where nobody asks for another limit
+
+
+class Problem(ABC):
+    """A subclass gives `maximise`, `outcome` and `model`. With no kernel of its own, HiGHS does its solves."""
+
+    maximise: bool
+
+    @abstractmethod
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        """What the decisions achieve once the truth is known."""
+
+    @abstractmethod
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        """The exact model of ONE instance, whose equally likely scenarios are the batch's entries.
+
+        The indexed variable `decision` is the decision. The model is compiled once per `structure`, so every
+        number that may differ within a structure must be a mutable `Param` named in `coefficients`, and enter
+        the coefficients and bounds linearly.
+        """
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        """The values of the model's mutable `Param`s, each in the order of its index."""
+        return {**scenarios.per_item, **scenarios.per_instance}
+
+    def structure(self, scenarios: Parameters) -> Hashable:
+        """Instances with equal structures differ only in `coefficients`."""
+        return len(scenarios), int(scenarios.offsets[1])
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        """Each instance's optimum, by the fastest exact path."""
+        return self.solve_with_highs(parameters)
+
+    def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
+        """The one decision with the best mean outcome over one instance's scenarios, by the fastest exact path."""
+        return self.highs.solve(scenarios, time_limit)
+
+    def solve_with_highs(self, parameters: Parameters) -> Decisions:
+        each = (parameters.take([instance]) for instance in range(len(parameters)))
+        return Decisions.joined([self.highs.solve(instance, TIME_LIMIT) for instance in each])
+
+    @cached_property
+    def highs(self) -> "Solver":
+        from core.problems.highs import Solver
+
+        return Solver(self)
+
+    def admit(self, predicted: Parameters) -> Parameters:
+        """Move predictions into their parameters' domain. True values never pass through here."""
+        return predicted
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        """Refuse instances that have no decision, by name, and warn of limits that never bind."""
+        return []
+
+    def variables(self) -> tuple[str, ...] | None:
+        """The names of the decision variables, where they are not the items."""
+        return None
+
+    def slope(self, decisions: Decisions) -> Floats:
+        """For a `linear` template: the objective's derivative in each predicted coefficient, (items,)."""
+        return decisions.values
+
+    def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
+        """The true objective (instances,) of a smooth stand-in for `solve`, and its gradient in the prediction.
+
+        The gradient has the shape of the predicted parameter, and `smoothing` is in its units. The predictions
+        come as they are, without `admit`.
+        """
+        raise NotImplementedError
+
+    def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
+        """Further figures per instance that this kind of problem is judged by, such as waste."""
+        return {}

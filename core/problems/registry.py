@@ -1,0 +1,18 @@
+from core.problems.template import Template
+from core.registry import Registry
+
+TEMPLATES: Registry[type[Template]] = Registry(
+    "dflboard.templates",
+    {
+        "top_k": "core.problems.top_k:TopK",
+        "knapsack": "core.problems.knapsack:Knapsack",
+        "outreach": "core.problems.outreach:Outreach",
+        "newsvendor": "core.problems.newsvendor:Newsvendor",
+        "set_cover": "core.problems.set_cover:SetCover",
+        "assignment": "core.problems.assignment:Assignment",
+        "shortest_path": "core.problems.shortest_path:ShortestPath",
+        "portfolio": "core.problems.portfolio:Portfolio",
+        "advertising": "core.problems.advertising:Advertising",
+        "custom": "core.problems.custom:Custom",
+    },
+)

@@ -1,0 +1,119 @@
+"""A template is the `[problem]` table of a study: a kind of problem, and what its parameters are bound to."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from core.arrays import Arrays
+from core.errors import listing
+from core.options import Options
+from core.problems.batch import Parameters
+from core.problems.binding import Parameter
+from core.tables import Dialect, Files
+
+if TYPE_CHECKING:
+    from core.problems.problem import Problem
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a template may need besides the parameters of a batch."""
+
+    items: tuple[str, ...] = ()  # the items' names in batch order, for a template with `same_items`
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # those bound to each parameter
+    learned: Arrays = field(default_factory=dict)  # from `Template.learn`
+    files: Files = field(default_factory=Files)
+    dialect: Dialect = field(default_factory=Dialect)
+
+
+class Template(Options):
+    """Fields marked `Parameter` arrive in each batch if they are bound or predicted. Others are plain options.
+
+    A parameter that has no default is required, unless it is predicted: then it takes the targets file's columns.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]  # in plain words, such as "Pick the best few"
+    summary: ClassVar[str]  # a sentence or two for the form and the docs
+    same_items: ClassVar[bool] = False  # every instance must have the same items, and gets them in one order
+
+    predict: tuple[str, ...] = Field(
+        title="Unknown when deciding", description="The parameters that have to be predicted."
+    )
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return cls.marked(Parameter)
+
+    @abstractmethod
+    def build(self, setup: Setup) -> "Problem":
+        """A fresh problem, which shares no solver state with any other."""
+
+    def learn(self, train: Parameters) -> Arrays:
+        """Constants that the problem takes from the training part, such as a covariance."""
+        return {}
+
+    @property
+    def linear(self) -> bool:
+        """Whether one parameter is predicted, and it is the coefficients of a linear objective."""
+        return False
+
+    @property
+    def two_stage(self) -> bool:
+        """Whether the outcome is not linear in the unknowns, and `Problem.model` takes many scenarios."""
+        return False
+
+    @property
+    def corrects(self) -> bool:
+        """Whether a decision can turn out infeasible, and is then corrected at a penalty."""
+        return False
+
+    @property
+    def relaxes(self) -> bool:
+        """Whether the problem has `relax`."""
+        return False
+
+    @property
+    def scenario_counts(self) -> tuple[int, ...]:
+        """The numbers of scenarios that SAA tries by default: fewer where the model is heavy."""
+        return (1, 5, 10, 25, 50, 100)
+
+    def changed(self, setting: Mapping[str, Any]) -> Self:
+        """This template with other values for some keys, checked anew."""
+        return self.model_validate(dict(self) | dict(setting))
+
+    @field_validator("predict", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: Any) -> Any:
+        return (given,) if isinstance(given, str) else given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_predicted_unbound(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        predicted = cls._one_or_many(given.get("predict", cls.model_fields["predict"].default))
+        if not isinstance(predicted, list | tuple):
+            return given
+        return {name: None for name in cls.parameters() if name in predicted} | given
+
+    @model_validator(mode="after")
+    def _check_predicted(self) -> Self:
+        allowed = [name for name, parameter in self.parameters().items() if parameter.predictable]
+        if (
+            not self.predict
+            or not set(self.predict) <= set(allowed)
+            or len(set(self.predict)) < len(self.predict)
+        ):
+            raise ValueError(f"'predict' must name one or more of {listing(allowed)}, each once")
+        for name in self.parameters():
+            if getattr(self, name) is None and name not in self.predict and self._requires(name):
+                raise ValueError(f"'{name}' is missing: give a number or a column")
+        return self
+
+    @classmethod
+    def _requires(cls, name: str) -> bool:
+        return cls.model_fields[name].is_required()

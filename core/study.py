@@ -1,0 +1,200 @@
+"""The study as typed, validated data. One schema serves the file, the form and the database."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from core import limits
+from core.data.options import Data, Split
+from core.errors import listing, suggestion
+from core.methods.method import Method, Situation
+from core.methods.registry import METHODS
+from core.options import File, Options
+from core.problems.binding import is_number
+from core.problems.registry import TEMPLATES
+from core.problems.template import Template
+
+FORMAT = 1
+Table = TypeVar("Table", bound=Options)
+
+
+def _chosen_by(key: str, registry: Mapping[str, type[Options]]) -> tuple[BeforeValidator, PlainSerializer]:
+    """Read and write a table whose `key` says which entry of the registry its other keys belong to."""
+
+    def read(given: Any) -> Any:
+        if isinstance(given, Options):
+            return given
+        options = {key: given} if isinstance(given, str) else given
+        if not isinstance(options, dict) or not isinstance(name := options.get(key), str):
+            raise ValueError(f"'{key}' is missing. Choose from {listing(registry, most=24)}")
+        if name not in registry:
+            raise ValueError(f"unknown {key} '{name}'. {suggestion(name, registry)}")
+        return registry[name].model_validate({other: options[other] for other in options if other != key})
+
+    def write(table: Any) -> dict[str, Any]:
+        return {key: table.name} | table.model_dump(mode="json", exclude_none=True)
+
+    return BeforeValidator(read), PlainSerializer(write)
+
+
+_read_template, _write_template = _chosen_by("template", TEMPLATES)
+_read_method, _write_method = _chosen_by("name", METHODS)
+
+
+class Wording(Options):
+    """The `[brief]` table: how the Brief speaks of the results until its reader says otherwise."""
+
+    units: str = Field("", title="What the gain counts", description="Such as: people kept in the programme.")
+    period: str = Field("", title="Period", description="Such as: month.")
+    per_period: float = Field(1, gt=0, title="Decisions per period", description="Such as: 4 lists a month.")
+
+
+@dataclass(frozen=True)
+class RunKey:
+    """One run of a study."""
+
+    label: str
+    seed: int
+    setting: Mapping[str, int | float]
+
+
+class Study(Options):
+    format: int = FORMAT
+    name: str = Field("Untitled study", min_length=1, max_length=200, title="Name")
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(
+        (0, 1, 2), min_length=1, title="Seeds", description="How often each method is trained."
+    )
+    tune: int = Field(
+        0, ge=0, le=1_000, title="Tuning trials", description="Trials per method, judged on validation alone."
+    )
+    random_range: tuple[float, float] | None = Field(
+        None, description="The range of the random predictions that decision quality is measured from."
+    )
+    data: Data
+    split: Split = Split()
+    problem: Annotated[Template, _read_template, _write_template]
+    sweep: dict[str, tuple[int | float, ...]] = {}
+    methods: tuple[Annotated[Method, _read_method, _write_method], ...]
+    brief: Wording = Wording()
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(self.problem, history=self.data.history is not None)
+
+    def settings(self) -> list[dict[str, int | float]]:
+        return [{key: value} for key, values in self.sweep.items() for value in values] or [{}]
+
+    def runs(self) -> Iterator[RunKey]:
+        """Every method gets its first seed before any gets its second, so that a first comparison comes early."""
+        for seed in self.seeds:
+            for setting in self.settings():
+                yield from (RunKey(method.label, seed, setting) for method in self.methods)
+
+    def method(self, label: str) -> Method:
+        return next(method for method in self.methods if method.label == label)
+
+    def files(self) -> list[str]:
+        """The names of all the files that the study refers to."""
+        tables = (self.data, self.problem, *self.methods)
+        return list(dict.fromkeys(name for table in tables for name in _files_of(table).values()))
+
+    def with_files(self, rename: Callable[[str], str]) -> Self:
+        """The same study, with its files under other names."""
+
+        def renamed(table: Table) -> Table:
+            return table.model_copy(update={key: rename(name) for key, name in _files_of(table).items()})
+
+        methods = tuple(map(renamed, self.methods))
+        return self.model_copy(
+            update={"data": renamed(self.data), "problem": renamed(self.problem), "methods": methods}
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values that both JSON and TOML can hold."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bind_swept(cls, given: Any) -> Any:
+        """A swept parameter needs no value of its own in `[problem]`."""
+        if isinstance(given, dict) and all(isinstance(given.get(key), dict) for key in ("problem", "sweep")):
+            swept = {
+                key: got[0] for key, got in given["sweep"].items() if isinstance(got, list | tuple) and got
+            }
+            name = given["problem"].get("template")
+            fields = TEMPLATES[name].model_fields if isinstance(name, str) and name in TEMPLATES else {}
+            return given | {"problem": {key: swept[key] for key in swept if key in fields} | given["problem"]}
+        return given
+
+    @field_validator("format")
+    @classmethod
+    def _check_format(cls, number: int) -> int:
+        if number != FORMAT:
+            raise ValueError(f"this release reads format {FORMAT}. A newer dflboard may read format {number}")
+        return number
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _count_or_list(cls, given: Any) -> Any:
+        if isinstance(given, int):
+            limits.QUEUED_RUNS.check(given, f"seeds = {given}")
+            return tuple(range(given))
+        if isinstance(given, list | tuple) and len(set(map(str, given))) < len(given):
+            raise ValueError("a seed is given twice")
+        return given
+
+    @field_validator("sweep", mode="before")
+    @classmethod
+    def _one_parameter(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or len(given) > 1:
+            raise ValueError("give one parameter and its values, such as capacity = [60, 120]")
+        for key, values in given.items():
+            numbers = isinstance(values, list | tuple) and values and all(map(is_number, values))
+            if not numbers or len(set(values)) < len(values):
+                raise ValueError(f"'{key}' must be a list of different numbers")
+        return given
+
+    @field_validator("methods")
+    @classmethod
+    def _label(cls, methods: tuple[Method, ...]) -> tuple[Method, ...]:
+        if not methods:
+            raise ValueError("give at least one method")
+        labels = [method.label.strip() or method.name for method in methods]
+        if repeated := [label for label in labels if labels.count(label) > 1]:
+            raise ValueError(f"two methods are labelled '{repeated[0]}'. Give one of them another 'label'")
+        return tuple(
+            method.model_copy(update={"label": label}) for method, label in zip(methods, labels, strict=True)
+        )
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        for key, values in self.sweep.items():
+            if key in self.problem.predict:
+                raise ValueError(f"[sweep]: '{key}' is predicted, so it cannot be swept")
+            for value in values:
+                try:
+                    self.problem.changed({key: value})
+                except ValidationError as error:
+                    cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+                    raise ValueError(f"[sweep]: {key} = {value}: {cause}") from None
+        for method in self.methods:
+            if objection := method.objection(self.situation):
+                raise ValueError(f"the method '{method.name}' does not fit this problem: {objection}")
+        if self.random_range and self.random_range[0] >= self.random_range[1]:
+            raise ValueError("'random_range' must go from a lower number to a higher one")
+        runs = len(self.seeds) * len(self.settings()) * len(self.methods)
+        limits.QUEUED_RUNS.check(runs, f"This study, with {runs:,} runs,")
+        return self
+
+
+def _files_of(table: Options) -> dict[str, str]:
+    return {key: name for key in table.marked(File) if (name := getattr(table, key)) is not None}

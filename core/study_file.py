@@ -1,0 +1,70 @@
+"""Reading and writing a study, with messages that point at the key at fault."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+
+from core.errors import InputError
+from core.study import Study
+from core.tables import Files
+
+TABLES = ("data", "split", "problem", "sweep", "brief")
+
+
+def load_study(path: Path) -> tuple[Study, Files]:
+    """A study file, and the files beside it."""
+    files = Files(path.resolve().parent)
+    return read_study(files.read(str(path.resolve())), path.name), files
+
+
+def read_study(content: bytes, name: str = "study.toml") -> Study:
+    try:
+        return parse_study(tomllib.loads(content.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise InputError(f"{name}: a study file must be saved as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def parse_study(given: Mapping[str, Any]) -> Study:
+    with explained():
+        return Study.model_validate(dict(given))
+
+
+def study_toml(study: Study) -> str:
+    return tomli_w.dumps(study.to_dict())
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn a failed validation of options into one message about its first fault."""
+    try:
+        yield
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "missing":
+            cause = "this is required"
+        elif fault["type"] != "value_error":
+            cause = f"{cause[0].lower()}{cause[1:]}, not {fault['input']!r}"
+        message = f"{place}: {cause}" if (place := _place(fault["loc"])) else cause[0].upper() + cause[1:]
+        raise InputError(message if message.endswith((".", "?")) else f"{message}.") from None
+
+
+def _place(path: tuple[int | str, ...]) -> str:
+    # Pydantic adds the names of union members and validators to a path. They are not keys of the file.
+    keys = [
+        key
+        for key in path
+        if isinstance(key, str) and key.isidentifier() and key not in ("int", "float", "str")
+    ]
+    if keys[:1] == ["methods"] and len(path) > 1 and isinstance(path[1], int):
+        return " ".join([f"method {path[1] + 1}", ".".join(keys[1:])]).strip()
+    if keys and keys[0] in TABLES:
+        return " ".join([f"[{keys[0]}]", ".".join(keys[1:])]).strip()
+    return ".".join(keys)
