@@ -1,0 +1,157 @@
+"""What a column means: its kind and its values, with every doubt settled or refused."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Bools, Floats, Ints, Texts
+from core.errors import InputError
+from core.tables.cells import Cells, Spellings, matching
+from core.tables.dates import COMPACT, DAY_FIRST, Dates, may_start_with_year, parse_dates
+from core.tables.numbers import Numbers, check_one_unit, parse_numbers, truth_values
+
+Kind = Literal["number", "date", "text", "empty"]
+# Asked only when the column itself leaves the decimal mark or the date order open.
+Settle = Callable[[], str | None]
+
+_MEND = "Correct it, or leave the cell empty. If the column holds labels, name it in `categories`."
+
+
+class Column:
+    def __init__(self, file: str, name: str, lines: Ints, cells: Cells) -> None:
+        self.file, self.name, self.lines, self.cells = file, name, lines, cells
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings.of(self.file, self.name, self.lines, self.cells.text)
+
+    @cached_property
+    def _stored(self) -> Floats:
+        """(spellings,) the numbers that a workbook stores as numbers, which no decimal mark can change."""
+        values = np.full(len(self._spellings.text), np.nan)
+        if self.cells.stored is not None:
+            rows = ~np.isnan(self.cells.stored)
+            values[self._spellings.codes[rows]] = self.cells.stored[rows]
+        return values
+
+    @cached_property
+    def _numbers(self) -> Numbers:
+        parsed, stored = parse_numbers(self._spellings.text), self._stored
+        written = np.isnan(stored)
+        return Numbers(np.where(written, parsed.point, stored), np.where(written, parsed.comma, stored))
+
+    @cached_property
+    def _dates(self) -> Dates:
+        return parse_dates(self._spellings.text)
+
+    @cached_property
+    def _truths(self) -> Floats | None:
+        """(spellings,) if the column holds nothing but yes and no."""
+        spellings = self._spellings
+        if len(spellings.text) > 100:
+            return None
+        values = truth_values(spellings.text)
+        return values if (spellings.missing | ~np.isnan(values)).all() else None
+
+    def text(self, blank_missing: bool = False) -> Texts:
+        spellings = self._spellings
+        distinct = spellings.text.to_numpy(zero_copy_only=False)
+        return (np.where(spellings.missing, "", distinct) if blank_missing else distinct)[spellings.codes]
+
+    @cached_property
+    def look(self) -> Kind:
+        """The kind that most of the cells have."""
+        if self.cells.numeric:
+            return "empty" if self.cells.written.null_count == len(self.lines) else "number"
+        spellings = self._spellings
+        if spellings.missing.all():
+            return "empty"
+        if self._truths is not None:
+            return "number"
+        valid = self._numbers.valid
+        if self._mostly(valid):
+            numbers = spellings.text.filter(valid)
+            if matching(numbers, COMPACT).all():
+                return "date"
+            return (
+                "text" if matching(numbers, r"0\d+").any() and matching(numbers, r"\d+").all() else "number"
+            )
+        return "date" if self._mostly(self._dates.valid & ~valid) else "text"
+
+    def _mostly(self, valid: Bools) -> bool:
+        """By rows or by spellings, so that one word repeated among many numbers is still a stray."""
+        spellings = self._spellings
+        others = ~valid & ~spellings.missing
+        return bool(valid.sum() > others.sum()) or spellings.count(valid) > spellings.count(others)
+
+    def has_comma(self) -> bool:
+        return bool(matching(self._spellings.text, ".*,.*").any())
+
+    def decimal_proofs(self) -> set[str]:
+        return self._proven(self._numbers) if self.look == "number" and not self.cells.numeric else set()
+
+    def order_proofs(self) -> set[str]:
+        return self._proven(self._dates) if self.look == "date" else set()
+
+    @staticmethod
+    def _proven(parsed: Numbers | Dates) -> set[str]:
+        return {way for way, proof in parsed.proofs.items() if proof.any()}
+
+    def _own_way(self, parsed: Numbers | Dates, what: str, clash: str) -> str | None:
+        """The one reading that fits every cell, if the other does not."""
+        if (strays := ~parsed.valid & ~self._spellings.missing).any():
+            raise self._spellings.fault(strays, f"is not a {what}. {_MEND}")
+        proven = self._proven(parsed)
+        if len(proven) > 1:
+            one, other = parsed.proofs.values()
+            raise self._spellings.clash(one, other, clash)
+        return next(iter(proven), None)
+
+    def numbers(self, settle: Settle) -> Floats:
+        if self.cells.numeric:
+            values = pc.cast(self.cells.written, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        else:
+            distinct = self._written_numbers(settle) if self._truths is None else self._truths
+            values = distinct[self._spellings.codes]
+        if (infinite := np.flatnonzero(np.isinf(values))).size:
+            raise InputError(
+                f"{self.file}, row {self.lines[infinite[0]]}, column '{self.name}': "
+                f"'{self.cells.text[infinite[0]]}' is not a finite number. Correct it, or leave the cell empty."
+            )
+        return values
+
+    def _written_numbers(self, settle: Settle) -> Floats:
+        parsed, spellings = self._numbers, self._spellings
+        decimal = self._own_way(parsed, "number", "have different decimal marks")
+        if decimal is None and parsed.ambiguous.any() and (decimal := settle()) is None:
+            first = parsed.ambiguous.argmax()
+            raise spellings.fault(
+                parsed.ambiguous,
+                f"can mean {parsed.point[first]:g} or {parsed.comma[first]:g}, and nothing in the file settles "
+                'it. State the decimal mark: decimal = "." for the first, or decimal = "," for the second.',
+            )
+        values = parsed.under(decimal or ".")
+        check_one_unit(spellings, values)
+        return values
+
+    def dates(self, settle: Settle) -> np.ndarray:
+        parsed, spellings = self._dates, self._spellings
+        order = self._own_way(parsed, "date", "have day and month in different orders")
+        if may_start_with_year(spellings.text.filter(parsed.valid)):
+            raise spellings.fault(
+                parsed.valid, "may start or end with its year. Save the dates with four-digit years."
+            )
+        if order is None and parsed.ambiguous.any():
+            # Wherever dates are written with dots, the day comes first.
+            dotted = matching(spellings.text.filter(parsed.ambiguous), r"\d+\..*").all()
+            if (order := settle() or (DAY_FIRST if dotted else None)) is None:
+                raise spellings.fault(
+                    parsed.ambiguous,
+                    "can have the day or the month first, and nothing in the file settles it. "
+                    'State the date order: date_order = "day-first" or date_order = "month-first".',
+                )
+        return parsed.under(order or DAY_FIRST).astype("datetime64[s]")[spellings.codes]

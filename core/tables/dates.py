@@ -1,0 +1,147 @@
+"""Dates and times as people write them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Bools, Floats
+from core.tables.cells import matching
+
+DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+
+_MONTH_NAMES = (
+    "jan january januar jän janv janvier ene enero",
+    "feb february februar févr fév février febrero",
+    "mar march mär märz mrz mars marzo",
+    "apr april avr avril abr abril",
+    "may mai mayo",
+    "jun june juni juin junio",
+    "jul july juli juil juillet julio",
+    "aug august août ago agosto",
+    "sep sept september septembre septiembre",
+    "oct october okt oktober octobre octubre",
+    "nov november novembre noviembre",
+    "dec december dez dezember déc décembre dic diciembre",
+)
+_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_NAME = f"(?P<name>{'|'.join(_MONTHS)})"
+_YEAR, _ANY_YEAR = r"(?P<year>[12]\d{3})", r"(?P<year>[12]\d{3}|\d\d)"
+_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>\d\d?)"
+_GAP = r"(?: de | of |[ ,./-]{0,2})"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"{_YEAR}[-/.年] ?{_MONTH}[-/.月] ?{_DAY}[.日]?",
+        rf"(?P<one>\d\d?)[-/.] ?(?P<two>\d\d?)[-/.] ?{_ANY_YEAR}",
+        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
+        rf"{_YEAR}[-/m]{_MONTH}",
+        rf"{_MONTH}[-/.]{_YEAR}",
+        rf"{_YEAR}[- ]?w(?P<week>\d\d?)(?:-?(?P<day>[1-7]))?",
+        rf"{_YEAR}[- ]?q(?P<quarter>[1-4])",
+        rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
+        rf"{_NAME}{_GAP}{_ANY_YEAR}",
+        rf"{_DAY}{_GAP}{_NAME}{_GAP}{_ANY_YEAR}",
+        rf"{_NAME}{_GAP}{_DAY}[ ,./-]{{1,2}}{_ANY_YEAR}",
+        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY})?",
+        _YEAR,
+    )
+]
+# The same forms for Arrow, which passes over a column of ordinary words far faster than Python does.
+_ANY_FORM = "|".join(re.sub(r"\?P<\w+>", "?:", form.pattern) for form in _FORMS)
+_PARTS = (
+    r"(?s)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<day>.*?)"
+    r"(?:(?:t|,? +|,? at )(?P<clock>\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt|ces?t|bst|[ecmp][sd]t)? ?(?:[+-]\d\d(?::?\d\d)?)?)?$"
+)
+_EPOCH = date(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Dates:
+    """Each spelling's seconds since 1970 in either order, and NaN where it has none. All are (spellings,)."""
+
+    day_first: Floats
+    month_first: Floats
+
+    @property
+    def valid(self) -> Bools:
+        return ~(np.isnan(self.day_first) & np.isnan(self.month_first))
+
+    @property
+    def proofs(self) -> dict[str, Bools]:
+        """The spellings that are a date in one order only."""
+        return {
+            DAY_FIRST: self.valid & np.isnan(self.month_first),
+            MONTH_FIRST: self.valid & np.isnan(self.day_first),
+        }
+
+    @property
+    def ambiguous(self) -> Bools:
+        return np.abs(self.day_first - self.month_first) > 0
+
+    def under(self, order: str) -> Floats:
+        return self.day_first if order == DAY_FIRST else self.month_first
+
+
+def parse_dates(text: pa.Array) -> Dates:
+    """A time zone is passed over: the weekday and hour that matter for a prediction are the local ones."""
+    spaced = pc.replace_substring_regex(pc.utf8_lower(text), r"[\x{a0}\x{202f}]", " ")
+    day, clock, half = pc.extract_regex(spaced, _PARTS).flatten()
+    day = pc.if_else(matching(day, _ANY_FORM), day, "")
+    seconds = _each(pc.binary_join_element_wise(clock, half, pa.scalar(" ", clock.type)), _seconds)
+    return Dates(
+        _each(day, lambda spelling: _days(spelling, DAY_FIRST)) * 86_400 + seconds,
+        _each(day, lambda spelling: _days(spelling, MONTH_FIRST)) * 86_400 + seconds,
+    )
+
+
+def may_start_with_year(text: pa.Array) -> bool:
+    """Whether dates such as 24-01-15 run through the days in their last part, not in their first."""
+    parts = pc.extract_regex(text, r"^(?P<first>\d\d)[-/.](?:0\d|1[0-2])[-/.](?P<last>[0-2]\d|3[01])\b")
+    if parts.null_count:
+        return False
+    first, last = (pc.count_distinct(part).as_py() for part in parts.flatten())
+    return first <= 3 * last // 4 and last > 12
+
+
+def _each(text: pa.Array, parse: Callable[[str], float]) -> Floats:
+    encoded = text.dictionary_encode()
+    values = np.array([parse(spelling) for spelling in encoded.dictionary.to_pylist()], dtype=float)
+    return values[encoded.indices.to_numpy()]
+
+
+def _days(spelling: str, order: str) -> float:
+    found = next(filter(None, (form.fullmatch(spelling) for form in _FORMS)), None)
+    if found is None:
+        return np.nan
+    parts = {key: _MONTHS.get(part) or int(part) for key, part in found.groupdict().items() if part}
+    year, month, day = parts["year"], parts.get("month", parts.get("name", 1)), parts.get("day", 1)
+    if year < 100:
+        year += 2000 if year < 69 else 1900  # the POSIX rule
+    if "one" in parts:
+        day, month = (parts["one"], parts["two"]) if order == DAY_FIRST else (parts["two"], parts["one"])
+    if "quarter" in parts:
+        month = 3 * parts["quarter"] - 2
+    try:
+        when = date.fromisocalendar(year, parts["week"], day) if "week" in parts else date(year, month, day)
+    except ValueError:
+        return np.nan
+    return (when - _EPOCH).days
+
+
+def _seconds(spelling: str) -> float:
+    clock, half = spelling.split(" ")
+    if not clock:
+        return 0
+    hour, minute, second = [*map(int, clock.split(":")), 0][:3]
+    if minute > 59 or second > 59 or (hour, minute, second) > ((12, 59, 59) if half else (24, 0, 0)):
+        return np.nan
+    if half:
+        hour = hour % 12 + (12 if half == "pm" else 0)
+    return 3_600 * hour + 60 * minute + second

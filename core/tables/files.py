@@ -1,0 +1,129 @@
+"""The files of a study, and the choice of a reader for each."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from xml.parsers.expat import ExpatError
+
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError, PasswordError
+
+from core import limits
+from core.errors import InputError
+from core.tables.delimited import read_delimited
+from core.tables.dialect import Dialect
+from core.tables.extents import check_extents
+from core.tables.layout import cut_table
+from core.tables.sizes import MB, check_unpacked
+from core.tables.table import Content, Table
+from core.tables.typed import read_frame, read_npz, read_parquet
+from core.tables.workbook import read_workbook, sheets_with_cells
+
+ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz")
+
+_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_DAMAGE = (CalamineError, ExpatError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
+_NOTHING_STATED = Dialect()
+
+
+class Files:
+    """Files by name: those in `contents`, and then those in `folder`. With no folder, no disk is touched."""
+
+    def __init__(
+        self, folder: Path | None = None, contents: Mapping[str, bytes | pd.DataFrame] | None = None
+    ) -> None:
+        self.folder = folder
+        self.contents = {} if contents is None else contents
+        self._tables: dict[tuple[str, str], Table] = {}
+
+    def read(self, name: str) -> bytes:
+        """A file's bytes. Those of a data frame are Parquet, which `table` reads as it would the frame."""
+        if name in self.contents:
+            content = self.contents[name]
+            if isinstance(content, pd.DataFrame):
+                return content.rename(columns=str).to_parquet()
+            limits.UPLOAD_MB.check(len(content) / MB, _base(name))
+            return content
+        if self.folder is None:
+            raise InputError(f"The file '{name}' is missing. Add it, or correct its name.")
+        path = self.folder / name
+        try:
+            if path.exists() and not path.is_file():
+                raise InputError(f"'{name}' is not a file. Correct its name.")
+            limits.UPLOAD_MB.check(path.stat().st_size / MB, _base(name))
+            return path.read_bytes()
+        except (FileNotFoundError, ValueError):
+            raise InputError(f"The file '{name}' is missing: there is no {path}. Correct its name.") from None
+        except OSError as error:
+            raise InputError(f"The file '{name}' cannot be read: {error.strerror}.") from None
+
+    def table(self, name: str, dialect: Dialect = _NOTHING_STATED) -> Table:
+        key = name, repr([getattr(dialect, field) for field in Dialect.model_fields])
+        if key not in self._tables:
+            given, base = self.contents.get(name), _base(name)
+            if isinstance(given, pd.DataFrame):
+                content = read_frame(base, given)
+            else:
+                content = _read(base, self.read(name), dialect)
+            self._tables[key] = Table(base, content, dialect)
+        return self._tables[key]
+
+    def sheets(self, name: str) -> list[str]:
+        """A workbook's visible sheets that have something in them. Any other file has none."""
+        if isinstance(self.contents.get(name), pd.DataFrame):
+            return []
+        data, base = self.read(name), _base(name)
+        if not data.startswith((_ZIP, _OLD_EXCEL)):
+            return []
+        with _refusing_damage(base):
+            return [] if _arrays_in(base, data) else sheets_with_cells(data)
+
+
+def _base(name: str) -> str:
+    return PureWindowsPath(name).name or name  # which splits at either kind of slash
+
+
+def _read(name: str, data: bytes, dialect: Dialect) -> Content:
+    """The first bytes choose the reader, as endings lie: many programs export text as `.xls`."""
+    if data.startswith(_PARQUET):
+        with _refusing_damage(name):
+            return read_parquet(name, data)
+    if data.startswith((_ZIP, _OLD_EXCEL)):
+        with _refusing_damage(name):
+            if archive := _arrays_in(name, data):
+                return read_npz(name, archive)
+            grid = read_workbook(name, data, dialect)
+    else:
+        grid = read_delimited(name, data, dialect)
+    return cut_table(name, grid, dialect.header_row_of(name))
+
+
+def _arrays_in(name: str, data: bytes) -> zipfile.ZipFile | None:
+    """Check an archive against the limits, and return it if it holds NumPy arrays rather than a workbook."""
+    if not data.startswith(_ZIP):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_unpacked(name, sum(member.file_size for member in archive.infolist()))
+    members = archive.namelist()
+    if members and all(member.endswith(".npy") for member in members):
+        return archive
+    if "content.xml" not in members and "xl/workbook.xml" not in members:
+        raise InputError(
+            f"{name} is an archive or a document, not a table. Use a file ending in {', '.join(ENDINGS)}."
+        )
+    check_extents(name, archive)
+    return None
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except PasswordError:
+        raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
+    except (*_DAMAGE, ValueError, OSError, EOFError, RuntimeError, OverflowError):
+        raise InputError(f"{name} is damaged or incomplete. Save it again, or save it as CSV.") from None

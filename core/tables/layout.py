@@ -1,0 +1,160 @@
+"""Cutting the table out of a sheet or a text file, which may also hold titles, gaps and totals."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from core.arrays import Ints
+from core.errors import InputError
+from core.tables.cells import Cells, mask
+from core.tables.footer import count_remarks, ends_in_totals
+from core.tables.header import find_header
+from core.tables.sizes import HEAD_ROWS, check_shape
+from core.tables.table import Content
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every cell of a file. Row 0 is the one that a spreadsheet numbers 1."""
+
+    columns: Sequence[Cells]
+    notes: tuple[str, ...]
+    sizes: Ints | None = None  # (rows,) in a text file, the number of cells that each row spells out
+    usual_decimal: str | None = None
+
+
+def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
+    used = {place: cells for place, cells in enumerate(grid.columns) if cells.filled.any()}
+    if not used:
+        raise InputError(f"{name} is empty. It needs a row of column names and at least one row of data.")
+    filled = np.flatnonzero(np.logical_or.reduce([cells.filled for cells in used.values()]))
+    header = _header(name, grid, filled, header_row)
+    names = {place: _name(cells, header) for place, cells in used.items()}
+    notes = list(grid.notes)
+    if titles := np.count_nonzero(filled < header):
+        notes.append(f"The column names are in row {header + 1}. Skipped {_rows(titles)} above them.")
+
+    rows = filled[filled > header]
+    used = {place: cells for place, cells in used.items() if names[place] or cells.filled[rows].any()}
+    rows = _data_rows(name, grid, list(used.values()), header, rows, notes)
+    if grid.sizes is not None and header >= 0:
+        _refuse_ragged(name, grid.sizes, used, header, rows)
+    if len(used) == 1:
+        rows = _with_gaps(grid, header, rows, notes)
+    elif gaps := np.setdiff1d(np.arange(header + 1, rows[-1]), filled, assume_unique=True).size:
+        notes.append(f"Skipped {_rows(gaps)} with nothing in them.")
+
+    columns = {place: cells.take(rows) for place, cells in used.items()}
+    first = min(columns)
+    if header >= 0 and not names[first] and len(columns) > 1 and _counts_rows(columns[first]):
+        del columns[first]
+        notes.append("Skipped the first column, which has no name and only numbers the rows.")
+    check_shape(name, len(rows), len(columns))
+    named = name_columns(name, [(names[place] or f"column_{place + 1}", columns[place]) for place in columns])
+    return Content(named, rows + 1, tuple(notes), grid.usual_decimal)
+
+
+def name_columns(name: str, columns: Sequence[tuple[str, Cells]]) -> dict[str, Cells]:
+    for column, count in Counter(column for column, _ in columns).items():
+        if count > 1:
+            raise InputError(f"{name} has {count} columns named '{column}'. Give each its own name.")
+    return dict(columns)
+
+
+def _header(name: str, grid: Grid, filled: Ints, stated: int | None) -> int:
+    """The header's row, or -1 if there is none."""
+    if stated is not None:
+        if stated and stated - 1 not in filled:
+            raise InputError(f"{name} has nothing in row {stated}. Correct header_row, or leave it out.")
+        return stated - 1
+    start = int(filled[0])
+    head = np.array([cells.text[start : start + HEAD_ROWS].to_pylist() for cells in grid.columns], object).T
+    if grid.sizes is not None:
+        # A comment may hold separators, but hardly ever just as many as the table's rows.
+        sizes = grid.sizes[start : start + HEAD_ROWS]
+        comments = np.array([cell.startswith("#") for cell in head[:, 0]]) & (sizes != grid.sizes[filled[-1]])
+        if (head[~comments] != "").any():
+            head[comments] = ""
+    return find_header(name, head, start)
+
+
+def _name(cells: Cells, header: int) -> str:
+    """A name that is wrapped over several lines of its cell is put on one."""
+    return " ".join(map(str.strip, cells.text[header].as_py().splitlines())) if header >= 0 else ""
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"
+
+
+def _data_rows(
+    name: str, grid: Grid, columns: list[Cells], header: int, rows: Ints, notes: list[str]
+) -> Ints:
+    if header >= 0 and len(columns) > 1:
+        repeats = rows
+        for cells in columns:
+            repeats = repeats[mask(pc.equal(cells.take(repeats).text, cells.text[header]))]
+        # Under names such as 0, 1 and 2, the same row is just data.
+        if repeats.size and not all(_name(cells, header).isdecimal() for cells in columns):
+            rows = np.setdiff1d(rows, repeats, assume_unique=True)
+            notes.append(f"Skipped {_rows(repeats.size)} where the column names are repeated.")
+    if not rows.size:
+        raise InputError(f"{name} has column names in row {header + 1}, but no rows of data under them.")
+    if remarks := count_remarks(columns, rows, grid.sizes):
+        notes.append(f"Skipped the remarks under the table, from row {rows[-remarks] + 1} on.")
+        rows = rows[:-remarks]
+    if ends_in_totals(name, columns, rows):
+        notes.append(f"Skipped the totals in row {rows[-1] + 1}.")
+        rows = rows[:-1]
+    return rows
+
+
+def _refuse_ragged(name: str, sizes: Ints, used: dict[int, Cells], header: int, rows: Ints) -> None:
+    """A row with a cell too many or too few may have every later cell under the wrong name."""
+    width = sizes[header]
+    # Excel leaves out the separators of last columns that are empty throughout.
+    named = [place for place, cells in used.items() if cells.filled[header] and cells.filled[rows].any()]
+    needed = max(named, default=-1) + 1
+    wrong = sizes[rows] < needed
+    for place, cells in used.items():
+        if place >= width:
+            wrong |= cells.filled[rows]
+        elif place >= needed:  # under a separator that ends the header, only an overlong row is suspect
+            wrong |= cells.filled[rows] & (sizes[rows] > width)
+    if wrong.any():
+        row = rows[wrong.argmax()]
+        advice = (
+            "Put quotes around a cell that contains the separator, or name the extra column."
+            if sizes[row] > width
+            else "Add a separator for each empty cell, and check that the file was not cut off."
+        )
+        raise InputError(
+            f"{name}, row {row + 1}: the number of cells is {sizes[row]}, but the header in row {header + 1} "
+            f"has {width}. {advice}"
+        )
+
+
+def _with_gaps(grid: Grid, header: int, rows: Ints, notes: list[str]) -> Ints:
+    """With one column, an empty row is a missing value. Skipping it would shift a join by row order."""
+    if len(rows) > 2 and (np.diff(rows, prepend=header) == 2).all():
+        return rows  # the whole file is double-spaced
+    last = rows[-1]
+    if grid.sizes is not None and len(grid.columns) == 1:
+        # Programs write a missing value on a line of its own as "", so those count at the end as well.
+        spelled = (grid.sizes[last + 1 :] == 1) & ~grid.columns[0].filled[last + 1 :]
+        last += int(np.logical_and.accumulate(spelled).sum())
+    kept = np.arange(header + 1, last + 1)
+    if len(kept) > len(rows):
+        first = np.setdiff1d(kept, rows, assume_unique=True)[0]
+        notes.append(f"There is only one column, so an empty row such as row {first + 1} is a missing value.")
+    return kept
+
+
+def _counts_rows(cells: Cells) -> bool:
+    first = cells.text[0].as_py()
+    if first not in ("0", "1"):
+        return False
+    return cells.text.equals(pc.cast(np.arange(len(cells.text)) + int(first), cells.text.type))

@@ -1,0 +1,119 @@
+"""A table that has been read. Columns are typed on first use, so a doubtful one that nobody uses does no harm."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Texts
+from core.errors import InputError, suggestion
+from core.tables.cells import Cells, folded
+from core.tables.column import Column, Kind
+from core.tables.dialect import Dialect
+
+
+@dataclass(frozen=True)
+class Content:
+    """What every reader hands over: named columns of equal length."""
+
+    columns: Mapping[str, Cells]
+    lines: Ints  # (rows,)
+    notes: tuple[str, ...] = ()
+    usual_decimal: str | None = None  # what 1.234 means in this kind of file, if nothing says otherwise
+
+
+class Table:
+    def __init__(self, name: str, content: Content, dialect: Dialect) -> None:
+        self.name = name
+        self.columns = tuple(content.columns)
+        self.lines = content.lines
+        self.notes = content.notes
+        self._dialect = dialect
+        self._usual_decimal = content.usual_decimal
+        self._columns = {key: Column(name, key, self.lines, cells) for key, cells in content.columns.items()}
+        self._by_folded: dict[str, list[str]] = {}
+        for column in self.columns:
+            self._by_folded.setdefault(folded(column), []).append(column)
+        self._labels = {self.find(column) for column in dialect.categories}
+        self._numbers: dict[str, Floats] = {}
+        self._dates: dict[str, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, name: str) -> str | None:
+        """The column with this name, or else the only one that differs from it in letter case and spaces."""
+        if name.strip() in self._columns:
+            return name.strip()
+        alike = self._by_folded.get(folded(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str) -> str:
+        if (found := self.find(name)) is None:
+            raise InputError(f"{self.name} has no column '{name}'. {suggestion(name, self.columns)}")
+        return found
+
+    def text(self, column: str) -> Texts:
+        """The cells as read. A key such as NA or 007 stays what it is."""
+        return self._columns[self.column(column)].text()
+
+    def categories(self, column: str) -> Texts:
+        """The cells as read, with "" for every usual spelling of a missing value."""
+        return self._columns[self.column(column)].text(blank_missing=True)
+
+    def numbers(self, column: str) -> Floats:
+        """A new float64 array, with NaN for a missing value."""
+        return self._read_numbers(self.column(column)).copy()
+
+    def dates(self, column: str) -> np.ndarray:
+        """A new datetime64[s] array, with NaT for a missing value."""
+        return self._read_dates(self.column(column)).copy()
+
+    def kind(self, column: str) -> Kind:
+        """A column of numbers or dates is read in full, so that a stray word or a doubt is refused here."""
+        column = self.column(column)
+        if column in self._labels:
+            return "text"
+        kind = self._columns[column].look
+        if kind == "number":
+            self._read_numbers(column)
+        elif kind == "date":
+            self._read_dates(column)
+        return kind
+
+    def head(self, n: int = 10) -> pd.DataFrame:
+        rows = np.arange(min(n, len(self)))
+        cells = {name: column.cells.take(rows).text.to_pylist() for name, column in self._columns.items()}
+        return pd.DataFrame(cells, index=self.lines[rows])
+
+    def _read_numbers(self, column: str) -> Floats:
+        if column not in self._numbers:
+            self._numbers[column] = self._columns[column].numbers(lambda: self._decimal(column))
+        return self._numbers[column]
+
+    def _read_dates(self, column: str) -> np.ndarray:
+        if column not in self._dates:
+            self._dates[column] = self._columns[column].dates(lambda: self._date_order)
+        return self._dates[column]
+
+    def _witnesses(self) -> Iterable[Column]:
+        return (column for name, column in self._columns.items() if name not in self._labels)
+
+    @cached_property
+    def _decimal_proofs(self) -> set[str]:
+        return {mark for column in self._witnesses() for mark in column.decimal_proofs()}
+
+    def _decimal(self, column: str) -> str | None:
+        if len(self._decimal_proofs) == 1:
+            return next(iter(self._decimal_proofs))
+        if self._dialect.decimal or self._decimal_proofs:
+            return self._dialect.decimal
+        # A comma inside a cell is out of the ordinary in any file, so no habit explains it.
+        return None if self._columns[column].has_comma() else self._usual_decimal
+
+    @cached_property
+    def _date_order(self) -> str | None:
+        proofs = {order for column in self._witnesses() for order in column.order_proofs()}
+        return proofs.pop() if len(proofs) == 1 else self._dialect.date_order
