@@ -1,0 +1,105 @@
+"""A paper is some ordinary studies on generated data, and a way to turn their results into its tables."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from statistics import fmean, stdev
+from typing import TYPE_CHECKING, Any, Self
+
+from core.examples.example import as_files
+from core.study import Study
+from core.study_file import parse_study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One study on one generated data set."""
+
+    problem: str  # as the cells name it, such as "knapsack 50". Several data sets share one
+    contents: Mapping[str, Any]  # of a study file. No other experiment, quick or full, has its `name`
+    data: Callable[[], Mapping[str, "pd.DataFrame | bytes"]]  # file name -> contents, the same at every call
+    seconds: float  # what all its runs are expected to take on one core
+
+    @property
+    def name(self) -> str:
+        return self.contents["name"]
+
+    def study(self) -> Study:
+        return parse_study(self.contents)
+
+    def files(self) -> dict[str, bytes]:
+        return as_files(self.data())
+
+
+@dataclass(frozen=True)
+class Record:
+    """One result of a finished run."""
+
+    problem: str
+    study: str  # the experiment's name, which tells the data sets apart
+    label: str
+    seed: int
+    setting: Mapping[str, int | float]
+    scenarios: int | None
+    metrics: Mapping[str, float | None]  # with the `figures` of the method's diagnostics
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One figure of one table. `value` is None for what was not run, and `published` for what the paper lacks."""
+
+    table: str
+    problem: str
+    label: str
+    metric: str
+    setting: Mapping[str, Any] = field(default_factory=dict)
+    scenarios: int | None = None
+    value: float | None = None
+    sd: float | None = None
+    published: float | None = None
+    published_sd: float | None = None
+    runs: int = 0  # how many figures `value` is the mean of
+    unproven: int = 0  # how many of their test solves stopped at a limit
+
+    def measured(self, values: Iterable[float | None], unproven: int = 0) -> Self:
+        """This cell with the mean and sample deviation of some figures, one per run."""
+        known = [float(value) for value in values if value is not None]
+        if not known:
+            return self
+        sd = stdev(known) if len(known) > 1 else None
+        return replace(self, value=fmean(known), sd=sd, runs=len(known), unproven=unproven)
+
+    def filled(self, records: Iterable[Record]) -> Self:
+        """This cell with the metric of the records that have its problem, label, setting and scenarios."""
+        key = (self.problem, self.label, self.setting, self.scenarios)
+        own = [one.metrics for one in records if (one.problem, one.label, one.setting, one.scenarios) == key]
+        unproven = sum(int(metrics.get("unproven") or 0) for metrics in own)
+        return self.measured((metrics.get(self.metric) for metrics in own), unproven)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Table:
+    """How to show the cells whose `table` is this `name`."""
+
+    name: str
+    title: str
+    caption: str = ""
+    chart: bool = False  # also drawn against `scenarios`: a panel per setting and metric, a line per label
+
+
+@dataclass(frozen=True)
+class Paper:
+    name: str
+    title: str
+    citation: str
+    notes: tuple[str, ...]  # where our data or assumptions differ from the paper's
+    reduced: str  # what a quick run leaves out, in a sentence
+    tables: tuple[Table, ...]
+    experiments: Callable[[bool], Sequence[Experiment]]  # quick? It generates no data
+    cells: Callable[[Sequence[Record]], list[Cell]]  # every cell of every table, run or not
+    findings: Callable[[Sequence[Cell]], list[str]]  # what the cells that were run say of the paper's claims
