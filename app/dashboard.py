@@ -1,0 +1,21 @@
+"""The Streamlit entry: what every page has in common."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from app import navigation
+from app.display import refusals
+
+_ASSETS = Path(__file__).parent / "assets"
+_WIDTH = 1120
+
+
+def main() -> None:
+    # A Material icon here would be fetched from a font service.
+    st.set_page_config(page_icon=str(_ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(_ASSETS / "logo.svg"), size="large")
+    page = st.navigation(navigation.pages(), position="top")
+    st.set_page_config(page_title=f"{page.title} · dflboard")
+    with st.container(horizontal_alignment="center"), st.container(width=_WIDTH), refusals():
+        page.run()

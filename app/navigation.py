@@ -1,0 +1,49 @@
+"""The pages, their URLs, and links between them. Each page is `show()` in the module of its name."""
+
+from importlib import import_module
+from typing import Literal, NoReturn, TypeAlias
+
+import streamlit as st
+
+Name: TypeAlias = Literal["home", "new", "study", "decide", "brief", "papers"]
+
+# A page that is about one study or run is reached from there, and not from the menu.
+_PAGES: dict[Name, tuple[str, Literal["visible", "hidden"]]] = {
+    "home": ("Home", "visible"),
+    "new": ("New study", "visible"),
+    "study": ("Study", "hidden"),
+    "decide": ("Decide", "hidden"),
+    "brief": ("Brief", "hidden"),
+    "papers": ("Papers", "visible"),
+}
+
+
+def page(name: Name) -> st.Page:
+    def show() -> None:
+        import_module(f"app.pages.{name}").show()
+
+    title, visibility = _PAGES[name]
+    return st.Page(show, title=title, url_path=name, default=name == "home", visibility=visibility)
+
+
+def pages() -> list[st.Page]:
+    return [page(name) for name in _PAGES]
+
+
+def link(name: Name, label: str, icon: str | None = None, **query: object) -> None:
+    """A link that stays in this tab. `label` is Markdown."""
+    st.page_link(page(name), label=label, icon=icon, query_params=_as_text(query))
+
+
+def go(name: Name, **query: object) -> NoReturn:
+    st.switch_page(page(name), query_params=_as_text(query))
+
+
+def requested(key: str) -> int | None:
+    """The id that the URL gives under `key`, if it is one."""
+    text = st.query_params.get(key, "")
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 18 else None
+
+
+def _as_text(query: dict[str, object]) -> dict[str, str]:
+    return {key: str(value) for key, value in query.items() if value is not None}

@@ -1,0 +1,98 @@
+"""The dashboard's web server: Streamlit under uvicorn, in this process."""
+
+import ipaddress
+import os
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+import uvicorn
+from streamlit import net_util
+from streamlit.web.bootstrap import load_config_options
+
+from app import dashboard
+from app.theme import THEME
+from core import limits
+from core.errors import InputError
+
+_MB = 2**20
+_PING_SECONDS = 30
+
+
+def serve(home: Path, host: str, port: int) -> None:
+    """Serve the dashboard for a home folder, and return on SIGINT or SIGTERM."""
+    os.environ["DFLBOARD_HOME"] = str(home)
+    with _listen(host, port) as listener:
+        port = listener.getsockname()[1]
+        load_config_options(options(host, port))
+        # Streamlit asks an outside service for this machine's address whenever a foreign origin connects,
+        # and has no option against it.
+        net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+        config = uvicorn.Config(
+            st.App(dashboard.main),
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            ws_max_size=st.get_option("server.maxMessageSize") * _MB,
+            ws_ping_interval=_PING_SECONDS,
+            ws_ping_timeout=_PING_SECONDS,
+            timeout_graceful_shutdown=3,
+        )
+        print(f"dflboard is at http://{f'[{host}]' if ':' in host else host}:{port}", file=sys.stderr)
+        with _signals_spent():
+            uvicorn.Server(config).run([listener])
+
+
+def options(host: str, port: int) -> dict[str, Any]:
+    """Streamlit's options. Given here, they win over any `.streamlit` folder that the user has."""
+    return THEME | {
+        "browser.gatherUsageStats": False,
+        "client.allowedOrigins": [],
+        "client.disableDataExport": True,  # its CSV would let a name run as a formula, unlike our downloads
+        "client.showErrorDetails": "none",
+        "client.showErrorLinks": False,
+        "client.toolbarMode": "minimal",
+        "global.developmentMode": False,
+        "runner.magicEnabled": False,
+        "runner.postScriptGC": False,  # a full collection after each refresh costs more than the refresh
+        "server.address": host,
+        "server.allowedHosts": ["localhost", "127.0.0.1", "::1", host] if _is_loopback(host) else [],
+        "server.enableAgentApi": False,
+        "server.enableCORS": True,
+        "server.enableXsrfProtection": True,
+        "server.fileWatcherType": "none",
+        "server.headless": True,
+        "server.maxCacheDataSize": "500mb",
+        "server.maxUploadSize": limits.UPLOAD_MB.value,
+        "server.port": port,
+    }
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error}. Give another --host or --port.") from None
+
+
+@contextmanager
+def _signals_spent() -> Iterator[None]:
+    """uvicorn raises a signal again once it has stopped, which would end the process before its workers."""
+    before = {number: signal.signal(number, lambda *_: None) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

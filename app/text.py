@@ -1,0 +1,67 @@
+"""Users' text and numbers, as the pages write them."""
+
+import math
+import re
+from collections.abc import Mapping
+
+MISSING = "–"
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds addresses, :shortcodes: and arrows in text that is already unescaped. Only a character
+# between their parts stops it, and the word joiner is one that has no width.
+_FOUND_LATER = re.compile(
+    r"(?<=:)(?=//|[\w+/-]+:|material/)|(?<=www)(?=\.)|(?<=\S)(?=@)|(?<=[<>~-])(?=[=>-](?:\s|$))",
+    re.IGNORECASE,
+)
+
+
+def plain(text: object) -> str:
+    """Markdown that shows `text` as it is. Every name, label and message from a user passes through here."""
+    joined = _FOUND_LATER.sub("\u2060", " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", joined)
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """`digits` significant digits, but every digit before the point."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    if value == 0:
+        return "0"
+    if not 1e-5 <= abs(value) < 1e12:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{_decimals(value, digits)}f}"
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    return MISSING if share is None or not math.isfinite(share) else f"{share:,.{decimals}%}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None or not math.isfinite(seconds):
+        return MISSING
+    for size, unit in ((3_600, "h"), (60, "min"), (1, "s"), (1e-3, "ms")):
+        if seconds >= size:
+            return f"{number(seconds / size, 2)} {unit}"
+    return f"{number(seconds * 1e6, 2)} µs"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def words(key: str) -> str:
+    """A key of the engine, such as `risk_aversion`, as a heading."""
+    return key.replace("_", " ").capitalize()
+
+
+def setting_name(setting: Mapping[str, float]) -> str:
+    return ", ".join(f"{words(key)} {value:,.12g}" for key, value in setting.items())
+
+
+def result_name(label: str, scenarios: int | None) -> str:
+    return label if scenarios is None else f"{label}, {counted(scenarios, 'scenario')}"
+
+
+def _decimals(value: float, digits: int) -> int:
+    rounded = float(f"{value:.{digits - 1}e}")
+    return max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
