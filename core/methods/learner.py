@@ -1,0 +1,95 @@
+"""A network while it trains. This is the only module that uses torch."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.instances import Features
+from core.methods.network import Network
+from core.methods.task import DivergenceError
+
+MOMENTUM, MEMORY = 0.9, 0.999  # Adam's β₁ and β₂
+RECENCY = 3  # the average weighs step t by about t to this power
+
+
+class Adam:
+    """Kingma and Ba (2015), in place on one array.
+
+    `torch.optim` takes a second to import, and longer per step than a small batch's solves. Here ε is relative to
+    the largest gradient so far, so that the loss's units do not matter.
+    """
+
+    def __init__(self, values: Floats, learning_rate: float) -> None:
+        self.values, self.learning_rate = values, learning_rate
+        self.steps = 0
+        self._mean, self._square = np.zeros_like(values), np.zeros_like(values)
+        self._largest = 0.0
+
+    def step(self, gradient: Floats) -> None:
+        size = float(np.abs(gradient).max())
+        if not size < 1e150:  # NaN too. Anything larger could not be squared
+            raise DivergenceError
+        self.steps += 1
+        self._largest = max(self._largest, size)
+        self._mean += (1 - MOMENTUM) * (gradient - self._mean)
+        self._square += (1 - MEMORY) * (gradient * gradient - self._square)
+        root = np.sqrt(self._square / (1 - MEMORY**self.steps)) + (1e-8 * self._largest or 1.0)
+        self.values -= self.learning_rate / (1 - MOMENTUM**self.steps) * self._mean / root
+
+
+class Learner:
+    """Call `predict` on a batch, then `step` with a loss's gradient in those predictions."""
+
+    def __init__(self, start: Network, learning_rate: float, averaging: bool = False) -> None:
+        import torch
+
+        torch.set_num_threads(1)
+        self._start = start
+        # Torch's tensors and their gradients are views of two flat arrays, so that Adam takes one pass.
+        values = np.concatenate([array.ravel() for array in start.trainable])
+        self._gradient = np.zeros_like(values)
+        self._average = values.copy() if averaging else values
+        self._adam = Adam(values, learning_rate)
+        self._tensors = [torch.from_numpy(view).requires_grad_() for view in self._views(values)]
+        for tensor, view in zip(self._tensors, self._views(self._gradient), strict=True):
+            tensor.grad = torch.from_numpy(view)
+
+    @property
+    def network(self) -> Network:
+        """A copy of the network as it is now or, with averaging, of its mean over the recent steps."""
+        return self._start.holding(self._views(self._average.copy()))
+
+    def predict(self, features: Features) -> Floats:
+        """(rows, outputs) In the targets' units."""
+        import torch
+
+        layers = len(self._start.weights)
+        table, weights, biases = self._tensors[0], self._tensors[1 : 1 + layers], self._tensors[1 + layers :]
+        numbers = torch.from_numpy(np.require(features.numbers, np.float64, "W"))
+        values = torch.addmm(biases[0], numbers, weights[0])
+        if features.codes.size:
+            codes = torch.from_numpy(np.require(features.codes, np.int64, "W"))
+            values = values + torch.nn.functional.embedding(codes, table, features.levels).sum(dim=1)
+        for layer in range(1, layers):
+            values = torch.addmm(biases[layer], values.relu(), weights[layer])
+        self._outputs = values
+        predictions = self._start.centre + self._start.scale * values.detach().numpy()
+        if not np.isfinite(predictions).all():
+            raise DivergenceError
+        return predictions
+
+    def step(self, gradient: Floats) -> None:
+        """`gradient` is (rows, outputs), in the last predictions."""
+        import torch
+
+        self._gradient.fill(0.0)
+        # Handing `backward` the gradient itself would import SymPy, which takes half a second.
+        (self._outputs * torch.from_numpy(gradient * self._start.scale)).sum().backward()
+        self._adam.step(self._gradient)
+        if self._average is not self._adam.values:
+            share = (RECENCY + 1) / (RECENCY + self._adam.steps)
+            self._average += share * (self._adam.values - self._average)
+
+    def _views(self, flat: Floats) -> list[Floats]:
+        arrays = self._start.trainable
+        pieces = np.split(flat, np.cumsum([array.size for array in arrays])[:-1])
+        return [piece.reshape(array.shape) for piece, array in zip(pieces, arrays, strict=True)]
