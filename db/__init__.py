@@ -1,0 +1,1 @@
+"""What is kept in the home folder: the database, the uploads and the policies."""

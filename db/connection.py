@@ -1,0 +1,51 @@
+"""How SQLite is opened."""
+
+import json
+import sqlite3
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+BUSY_SECONDS = 30
+
+
+def connect(database: Path, *, foreign_keys: bool = True) -> Engine:
+    """Transactions read a snapshot, unless the execution option `write` is set."""
+    engine = create_engine(
+        URL.create("sqlite", database=str(database)),
+        connect_args={"timeout": BUSY_SECONDS},
+        max_overflow=-1,  # every open browser tab is a thread, and none should wait for a connection
+        hide_parameters=True,  # or an error would put users' data in the log
+        json_serializer=partial(json.dumps, default=lambda array: array.tolist()),
+        json_deserializer=json.JSONDecoder(parse_constant=lambda _: None).decode,  # NaN is read as null
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # the driver would begin a transaction only at its first write
+        connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
+        connection.execute("PRAGMA secure_delete = ON")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # Taking the lock before reading is what keeps a read-modify-write from losing an update.
+        writes = connection.get_execution_options().get("write")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return engine
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """A consistent copy, even of a database that is being written."""
+    unfinished = target.with_name(f"{target.name}.partial")
+    unfinished.unlink(missing_ok=True)
+    reading, writing = sqlite3.connect(source, timeout=BUSY_SECONDS), sqlite3.connect(unfinished)
+    try:
+        reading.backup(writing)
+        writing.close()
+        unfinished.replace(target)
+    finally:
+        reading.close()
+        writing.close()
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,78 @@
+"""The home folder. One `Home` may be shared by threads, and several processes may open the same folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+from platformdirs import user_data_path
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from db.connection import connect
+from db.errors import NotFoundError, storing
+from db.models import RunRow, StudyRow, UploadRow
+from db.schema import bring_up_to_date
+from db.store import Store
+
+DATABASE = "dflboard.sqlite"
+Row = TypeVar("Row", StudyRow, RunRow)
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.store = Store(folder)
+        self.engine = connect(folder / DATABASE)
+        self._writer = self.engine.execution_options(write=True)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """One snapshot. It neither waits for a writer nor holds one up."""
+        with storing(self.folder), Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """One transaction, all or nothing. Writers take turns."""
+        with storing(self.folder), Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    @contextmanager
+    def holding_files(self) -> Iterator[None]:
+        """Keep others from adding uploads and from removing any file. Take this before `writing`."""
+        with storing(self.folder), FileLock(self.folder / "files.lock"):
+            yield
+
+    def remove_unused_files(self) -> None:
+        """Only while `holding_files`, or a study that is being submitted would lose its uploads."""
+        with self.reading() as session:
+            uploads = set(session.scalars(select(UploadRow.name)))
+            self.store.keep_only(uploads, set(session.scalars(select(StudyRow.id))))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def home_folder(given: Path | None = None) -> Path:
+    folder = given or Path(os.environ.get("DFLBOARD_HOME") or user_data_path("dflboard", appauthor=False))
+    return folder.expanduser().resolve()
+
+
+def open_home(given: Path | None = None) -> Home:
+    """Open the folder, else DFLBOARD_HOME, else the user's data folder. It is created or upgraded as needed."""
+    folder = home_folder(given)
+    with storing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        bring_up_to_date(folder / DATABASE)
+    return Home(folder)
+
+
+def fetch(session: Session, table: type[Row], number: int) -> Row:
+    """The row with an id that a user gave, which may be past what SQLite can hold."""
+    row = session.get(table, number) if 0 < number < 2**63 else None
+    if row is None:
+        raise NotFoundError("study" if table is StudyRow else "run", number)
+    return row

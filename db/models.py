@@ -1,0 +1,109 @@
+"""The tables. A change here needs a migration in `db/migrations/versions`."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, Index, MetaData, String, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+Status: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
+UNFINISHED = ("queued", "running")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite drops the zone, so it is put back on reading."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value else None
+
+
+class Base(DeclarativeBase):
+    # SQLite alters a table by rebuilding it, and a migration can only carry over constraints that have names.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        dict[str, Any]: JSON,
+        list[Any]: JSON,
+        datetime: Moment,
+        Status: String,
+    }
+
+
+class StudyRow(Base):
+    __tablename__ = "studies"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # so that the id of a deleted study is never reused
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    template: Mapped[str]
+    created: Mapped[datetime] = mapped_column(default=now)
+    owner: Mapped[str | None] = mapped_column(index=True)
+    collection: Mapped[str | None] = mapped_column(index=True)
+    digest: Mapped[str] = mapped_column(index=True)  # of the definition as it was first submitted
+    definition: Mapped[dict[str, Any]]
+    summary: Mapped[dict[str, Any]]
+    warnings: Mapped[list[Any]]
+
+
+class UploadRow(Base):
+    """A study's use of a stored file."""
+
+    __tablename__ = "uploads"
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+
+
+class RunRow(Base):
+    """Also the queue."""
+
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index(None, "status", "lane"),
+        Index(None, "study_id", "refit_of", "status"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"))
+    refit_of: Mapped[int | None]  # a run of the same study
+    label: Mapped[str]
+    method: Mapped[str]
+    predictor: Mapped[str | None]
+    seed: Mapped[int]
+    setting: Mapped[dict[str, Any]]
+
+    status: Mapped[Status] = mapped_column(default="queued")
+    lane: Mapped[int]  # lanes take turns at the workers
+    attempts: Mapped[int] = mapped_column(default=0)
+    claims: Mapped[int] = mapped_column(default=0)  # never reset, so that a late report is known as late
+    error: Mapped[str | None]
+    started: Mapped[datetime | None]
+    ended: Mapped[datetime | None]
+
+    stage: Mapped[str] = mapped_column(default="")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    diagnostics: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+
+class ResultRow(Base):
+    __tablename__ = "results"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    scenarios: Mapped[int | None]
+    metrics: Mapped[dict[str, Any]]
+    details: Mapped[dict[str, Any]]
+    outcomes: Mapped[bytes]  # last in the row, so that reading the metrics skips its pages

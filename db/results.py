@@ -1,0 +1,76 @@
+"""A study's results: as records, as a data frame, and as the entries of a verdict. Refits have none."""
+
+from typing import Any
+
+import pandas as pd
+from sqlalchemy import Select, select
+
+from core.evaluation.results import METRICS, Outcomes
+from core.evaluation.verdict import Entry
+from db.home import Home
+from db.models import ResultRow, RunRow
+
+_DESCRIPTION = (
+    RunRow.id.label("run"),
+    RunRow.label,
+    RunRow.method,
+    RunRow.predictor,
+    RunRow.seed,
+    RunRow.setting,
+    ResultRow.scenarios,
+    RunRow.status,
+    RunRow.error,
+)
+KEYS = tuple(column.key for column in _DESCRIPTION)
+
+
+def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:
+    """A record per result: `KEYS`, the metrics and `details`. A run that is not done has one, of nulls."""
+    with home.reading() as session:
+        rows = session.execute(_of_study(study_id, ResultRow.metrics, ResultRow.details)).all()
+    return [
+        dict(zip(KEYS, described, strict=True))
+        | {key: (metrics or {}).get(key) for key in METRICS}
+        | {"details": details or {}}
+        for *described, metrics, details in rows
+    ]
+
+
+def results_frame(home: Home, study_id: int) -> pd.DataFrame:
+    """`result_records` as a frame. Metrics are floats, NaN where absent. `setting` and `details` hold dicts."""
+    frame = pd.DataFrame(result_records(home, study_id), columns=[*KEYS, *METRICS, "details"])
+    return frame.astype(dict.fromkeys(METRICS, "float64") | {"scenarios": "Int64"})
+
+
+def verdict_entries(home: Home, study_id: int) -> list[Entry]:
+    with home.reading() as session:
+        return [
+            Entry(
+                run=row.run,
+                label=row.label,
+                seed=row.seed,
+                setting=row.setting,
+                scenarios=row.scenarios,
+                status=row.status,
+                validation_regret=(row.metrics or {}).get("validation_regret"),
+                outcomes=Outcomes.from_bytes(row.outcomes) if row.outcomes else None,
+            )
+            for row in session.execute(_of_study(study_id, ResultRow.metrics, ResultRow.outcomes))
+        ]
+
+
+def read_outcomes(home: Home, run_id: int, scenarios: int | None = None) -> Outcomes | None:
+    """One result's outcomes per test instance, if there is such a result."""
+    with home.reading() as session:
+        held = session.scalar(select(ResultRow.outcomes).filter_by(run_id=run_id, scenarios=scenarios))
+    return Outcomes.from_bytes(held) if held else None
+
+
+def _of_study(study_id: int, *columns: Any) -> Select[Any]:
+    return (
+        select(*_DESCRIPTION, *columns)
+        .select_from(RunRow)
+        .outerjoin(ResultRow)
+        .where(RunRow.study_id == study_id, RunRow.refit_of.is_(None))
+        .order_by(RunRow.id, ResultRow.position)
+    )

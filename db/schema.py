@@ -1,0 +1,73 @@
+"""Creating the database, and bringing an older one up to date."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from db.connection import BUSY_SECONDS, connect, copy_database
+from db.errors import StorageError
+
+REVISION = 1  # of the last migration. Knowing it here spares every start the import of Alembic
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def bring_up_to_date(database: Path) -> None:
+    if _revision(database) == REVISION:
+        return
+    with FileLock(database.with_name("schema.lock")):
+        revision = _revision(database)  # another command may have held the lock for the same purpose
+        if revision == REVISION:
+            return
+        if revision:
+            copy_database(database, database.with_name(f"before-upgrade-from-{revision}.sqlite"))
+            migrate(database)
+        else:
+            _create(database)
+
+
+def migrate(database: Path) -> None:
+    """Apply the missing migrations, all or none."""
+    from alembic import command
+    from alembic.config import Config
+
+    # Rebuilding a table with foreign keys on would delete the rows that cascade from it.
+    engine = connect(database, foreign_keys=False)
+    try:
+        with engine.execution_options(write=True).begin() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, str(REVISION))
+    finally:
+        engine.dispose()
+
+
+def _create(database: Path) -> None:
+    """Build the file under another name, so that no other command sees it half made."""
+    unfinished = database.with_name(f"{database.name}.partial")
+    for leftover in database.parent.glob(f"{unfinished.name}*"):
+        leftover.unlink()
+    migrate(unfinished)
+    with closing(sqlite3.connect(unfinished)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    unfinished.replace(database)
+
+
+def _revision(database: Path) -> int:
+    """0 where there is no database yet. A newer one is refused, with no byte of its folder changed."""
+    if not database.exists():
+        return 0
+    # A writable connection folds a leftover log into the file. A read-only one leaves a new log behind.
+    mode = "ro" if Path(f"{database}-wal").exists() else "rw"
+    address = f"{database.as_uri()}?mode={mode}"
+    with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS)) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+            raise StorageError(f"{database} is not a dflboard database. Choose another folder with --home.")
+        (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    if not revision.isdecimal() or int(revision) > REVISION:
+        raise StorageError(
+            f"{database.parent} was written by a newer dflboard (format {revision}, and this release reads up "
+            f"to {REVISION}). It was left as it is. Upgrade dflboard, or choose another folder with --home."
+        )
+    return int(revision)

@@ -1,0 +1,72 @@
+"""The files of the home folder: uploads by their content, and policies by their run."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from core.errors import InputError
+
+_LONGEST_NAME = 255  # bytes, on every usual file system
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    @property
+    def uploads(self) -> Path:
+        return self.folder / "uploads"
+
+    @property
+    def policies(self) -> Path:
+        return self.folder / "policies"
+
+    def policy(self, study: int, run: int) -> Path:
+        return self.policies / str(study) / f"{run}.npz"
+
+    def add_upload(self, name: str, content: bytes) -> str:
+        stored = stored_name(name, content)
+        if not (self.uploads / stored).exists():
+            write_whole(self.uploads / stored, content)
+        return stored
+
+    def keep_only(self, uploads: Collection[str], studies: Collection[int]) -> None:
+        """Remove every other upload, and every other study's policies. A crash may have left some, too."""
+        for folder in list(self.uploads.glob("*/")):
+            for path in list(folder.iterdir()):
+                if f"{folder.name}/{path.name}" not in uploads:
+                    path.unlink()
+            if not any(folder.iterdir()):
+                folder.rmdir()
+        for folder in list(self.policies.glob("*/")):
+            if folder.name.isdecimal() and int(folder.name) not in studies:
+                shutil.rmtree(folder)
+
+
+def stored_name(name: str, content: bytes) -> str:
+    """The content's hash, then the file's own name, by which messages and per-file options know it."""
+    base = base_name(name)
+    if base in ("", "..") or "\0" in base or len(os.fsencode(base)) > _LONGEST_NAME:
+        raise InputError(f"'{name}' cannot be stored under that name. Give the file a short, plain name.")
+    return f"{hashlib.sha256(content).hexdigest()}/{base}"
+
+
+def base_name(name: str) -> str:
+    return PureWindowsPath(name).name  # which splits at either kind of slash
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """After a crash or a full disk, the file is either complete or absent."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{os.getpid()}.partial")
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

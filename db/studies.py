@@ -1,0 +1,136 @@
+"""Reading, listing and deleting stored studies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from core.errors import Notice
+from core.study import Study
+from core.study_file import parse_study, study_toml
+from core.tables import Files
+from db.home import Home, fetch
+from db.models import RunRow, StudyRow
+from db.store import base_name
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A study's runs by status. Refits are not counted."""
+
+    queued: int = 0
+    running: int = 0
+    done: int = 0
+    failed: int = 0
+    cancelled: int = 0
+
+    @property
+    def ended(self) -> int:
+        return self.done + self.failed + self.cancelled
+
+    @property
+    def total(self) -> int:
+        return self.queued + self.running + self.ended
+
+    @property
+    def active(self) -> bool:
+        return self.ended < self.total
+
+
+@dataclass(frozen=True)
+class ListedStudy:
+    id: int
+    name: str
+    template: str
+    created: datetime
+    owner: str | None
+    collection: str | None
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    id: int
+    created: datetime
+    owner: str | None
+    collection: str | None
+    study: Study  # resolved, and naming its files as they are stored
+    files: Files
+    summary: dict[str, Any]
+    warnings: list[Notice]
+
+
+def get_study(home: Home, study_id: int) -> StoredStudy:
+    with home.reading() as session:
+        row = fetch(session, StudyRow, study_id)
+    study, files = parse_study(row.definition), Files(home.store.uploads)
+    warnings = [Notice(**warning) for warning in row.warnings]
+    return StoredStudy(row.id, row.created, row.owner, row.collection, study, files, row.summary, warnings)
+
+
+def list_studies(
+    home: Home,
+    *,
+    limit: int | None = 20,
+    offset: int = 0,
+    collection: str | None = None,
+    owner: str | None = None,
+) -> list[ListedStudy]:
+    """Newest first: the studies of a collection, or else those in none. With `owner`, only theirs."""
+    columns = StudyRow.id, StudyRow.name, StudyRow.template, StudyRow.created, StudyRow.owner
+    query = select(*columns).filter_by(**_among(collection, owner)).order_by(StudyRow.id.desc())
+    with home.reading() as session:
+        rows = session.execute(query.limit(limit).offset(offset)).all()
+        counts = _counts(session, [row.id for row in rows])
+    return [ListedStudy(**row._asdict(), collection=collection, counts=counts[row.id]) for row in rows]
+
+
+def count_studies(home: Home, *, collection: str | None = None, owner: str | None = None) -> int:
+    query = select(func.count()).select_from(StudyRow).filter_by(**_among(collection, owner))
+    with home.reading() as session:
+        return session.execute(query).scalar_one()
+
+
+def count_runs(home: Home, study_ids: Sequence[int]) -> dict[int, Counts]:
+    with home.reading() as session:
+        return _counts(session, study_ids)
+
+
+def export_study(stored: StoredStudy) -> dict[str, bytes]:
+    """`study.toml` and the files that it names, to be put in one folder."""
+    plain: dict[str, str] = {}
+    for number, name in enumerate(stored.study.files(), start=1):
+        base = base_name(name)
+        taken = base.casefold() in {"study.toml", *map(str.casefold, plain.values())}
+        plain[name] = str(PurePosixPath(str(number), base)) if taken else base
+    definition = study_toml(stored.study.with_files(plain.__getitem__)).encode()
+    return {"study.toml": definition} | {plain[name]: stored.files.read(name) for name in plain}
+
+
+def delete_study(home: Home, study_id: int) -> None:
+    """Remove the study with its runs, results and policies, and the uploads that no other study uses."""
+    with home.holding_files():
+        with home.writing() as session:
+            session.delete(fetch(session, StudyRow, study_id))
+        home.remove_unused_files()
+
+
+def _among(collection: str | None, owner: str | None) -> dict[str, str | None]:
+    return {"collection": collection} | ({} if owner is None else {"owner": owner})
+
+
+def _counts(session: Session, study_ids: Sequence[int]) -> dict[int, Counts]:
+    query = (
+        select(RunRow.study_id, RunRow.status, func.count())
+        .where(RunRow.study_id.in_(study_ids), RunRow.refit_of.is_(None))
+        .group_by(RunRow.study_id, RunRow.refit_of, RunRow.status)
+    )
+    found: dict[int, dict[str, int]] = defaultdict(dict)
+    for study_id, status, count in session.execute(query):
+        found[study_id][status] = count
+    return {study_id: Counts(**found[study_id]) for study_id in study_ids}

@@ -1,0 +1,134 @@
+"""Putting work in the queue: a study, more methods for it, or a refit."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
+
+from core.errors import InputError
+from core.prepared import Prepared, prepare
+from core.study import Study
+from core.study_file import parse_study
+from core.tables import Files
+from db.home import Home, fetch
+from db.models import UNFINISHED, RunRow, StudyRow, UploadRow
+from db.runs import check_done, check_room
+from db.store import stored_name
+from db.studies import get_study
+
+REFIT_LANE = 0  # someone is waiting to decide, so a refit does not queue behind its study's other runs
+
+
+def submit(
+    home: Home, prepared: Prepared, files: Files, *, owner: str | None = None, collection: str | None = None
+) -> int:
+    """Store a study with a copy of its files and queue its runs, all or nothing. Returns its id."""
+    with _adding_files(home):
+        study = prepared.study.with_files(lambda name: home.store.add_upload(name, files.read(name)))
+        row = StudyRow(
+            name=study.name,
+            template=study.problem.name,
+            owner=owner,
+            collection=collection,
+            digest=_digest(study),
+        )
+        _describe(row, study, prepared)
+        with home.writing() as session:
+            session.add(row)
+            session.flush()
+            _queue(session, row, study, [method.label for method in study.methods])
+    return row.id
+
+
+def find_study(home: Home, prepared: Prepared, files: Files, *, collection: str | None = None) -> int | None:
+    """The newest study of the collection that was submitted with the same definition and the same data."""
+    study = prepared.study.with_files(lambda name: stored_name(name, files.read(name)))
+    query = select(func.max(StudyRow.id)).filter_by(digest=_digest(study), collection=collection)
+    with home.reading() as session:
+        return session.scalar(query)
+
+
+def add_methods(
+    home: Home, study_id: int, methods: Sequence[Mapping[str, Any]], files: Files | None = None
+) -> None:
+    """Check some more `[[methods]]` tables and queue their runs. `files` holds any files that they name."""
+    with _adding_files(home):
+        stored = get_study(home, study_id)
+        definition, known = stored.study.to_dict(), stored.study.files()
+        wider = parse_study(definition | {"methods": [*definition["methods"], *map(dict, methods)]})
+        source = files or Files()
+        wider = wider.with_files(
+            lambda name: name if name in known else home.store.add_upload(name, source.read(name))
+        )
+        prepared = prepare(wider, stored.files)
+        labels = [method.label for method in prepared.study.methods[len(stored.study.methods) :]]
+        with home.writing() as session:
+            row = fetch(session, StudyRow, study_id)
+            _describe(row, prepared.study, prepared)
+            _queue(session, row, prepared.study, labels)
+
+
+def queue_refit(home: Home, run_id: int) -> int:
+    """The id of a run that trains a finished run's method on all the rows. Asking twice gives the same one."""
+    with home.writing() as session:
+        source = fetch(session, RunRow, run_id)
+        check_done(source)
+        if source.refit_of is not None:
+            raise InputError(
+                f"Run {run_id} is already trained on all the rows: it refits run {source.refit_of}."
+            )
+        refits = select(RunRow.id).filter_by(study_id=source.study_id, refit_of=run_id)
+        if existing := session.scalar(refits.where(RunRow.status.in_((*UNFINISHED, "done")))):
+            return existing
+        check_room(session, 1)
+        same = {
+            key: getattr(source, key)
+            for key in ("study_id", "label", "method", "predictor", "seed", "setting")
+        }
+        refit = RunRow(**same, refit_of=run_id, lane=REFIT_LANE)
+        session.add(refit)
+    return refit.id
+
+
+@contextmanager
+def _adding_files(home: Home) -> Iterator[None]:
+    with home.holding_files():
+        try:
+            yield
+        except BaseException:
+            home.remove_unused_files()
+            raise
+
+
+def _describe(row: StudyRow, study: Study, prepared: Prepared) -> None:
+    row.definition, row.summary = study.to_dict(), prepared.summary
+    row.warnings = [asdict(warning) for warning in prepared.warnings]
+
+
+def _digest(study: Study) -> str:
+    return hashlib.sha256(json.dumps(study.to_dict(), sort_keys=True).encode()).hexdigest()
+
+
+def _queue(session: Session, row: StudyRow, study: Study, labels: Collection[str]) -> None:
+    for name in study.files():
+        session.merge(UploadRow(study_id=row.id, name=name))
+    shared = {"study_id": row.id, "lane": _lane(session, row)}
+    methods = {
+        method.label: {"method": method.name, "predictor": method.predictor_name} for method in study.methods
+    }
+    runs = [shared | asdict(key) | methods[key.label] for key in study.runs() if key.label in labels]
+    check_room(session, len(runs))
+    if runs:
+        session.execute(insert(RunRow).execution_options(render_nulls=True), runs)
+
+
+def _lane(session: Session, row: StudyRow) -> int:
+    """A collection takes one turn as a whole, or its fifty studies would crowd out a colleague's one."""
+    if row.collection is None:
+        return row.id
+    return session.execute(select(func.min(StudyRow.id)).filter_by(collection=row.collection)).scalar_one()
