@@ -1,0 +1,137 @@
+"""Decisions met in training, kept as a stand-in for all the feasible ones."""
+
+from abc import abstractmethod
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Floats, Ints, sums
+from core.methods.loop import Gradient, Training
+from core.methods.objective import ObjectiveMethod, true_solutions
+from core.methods.task import Task
+from core.problems.batch import Decisions, Parameters
+
+PER_INSTANCE = 16  # the most decisions kept per training instance, so that memory grows with the data alone
+
+
+class Pool:
+    """Distinct decisions that are feasible for the same instances. The one met longest ago makes room."""
+
+    def __init__(self, capacity: int, items: int) -> None:
+        self._slots: OrderedDict[bytes, int] = OrderedDict()
+        self._solutions = np.empty((capacity, items))
+        self._rest = np.empty(capacity)  # the part of the objective that is not predicted
+
+    @property
+    def solutions(self) -> Floats:
+        """(decisions, items)"""
+        return self._solutions[: len(self._slots)]
+
+    def objectives(self, coefficients: Floats) -> Floats:
+        """(instances, items) -> (instances, decisions)"""
+        return coefficients @ self.solutions.T + self._rest[: len(self._slots)]
+
+    def add(self, solution: Floats, rest: float) -> None:
+        key = solution.tobytes()
+        if key in self._slots:
+            self._slots.move_to_end(key)
+            self._rest[self._slots[key]] = rest
+            return
+        full = len(self._slots) == len(self._rest)
+        slot = self._slots[key] = self._slots.popitem(last=False)[1] if full else len(self._slots)
+        self._solutions[slot], self._rest[slot] = solution, rest
+
+
+class Cache:
+    """A pool for each set of instances with equal known parameters, since those have the same constraints."""
+
+    def __init__(self, train: Task, capacity: int) -> None:
+        alike: defaultdict[bytes, list[int]] = defaultdict(list)
+        for instance, constraints in enumerate(_constraints(train.instances.known)):
+            alike[constraints].append(instance)
+        self._pools = np.empty(len(train), dtype=object)
+        sizes = np.diff(_offsets(train))
+        for members in alike.values():
+            self._pools[members] = Pool(min(capacity, PER_INSTANCE * len(members)), sizes[members[0]])
+        self.add(train.take(np.arange(len(train))), train.optimum)
+
+    def add(self, batch: Task, decisions: Decisions) -> None:
+        solutions, offsets = batch.slope(decisions).ravel(), _offsets(batch)
+        achieved = batch.problem.outcome(decisions, batch.truth).objective
+        rests = achieved - sums(solutions * batch.targets.ravel(), offsets)
+        for instance, pool in enumerate(self._of(batch)):
+            pool.add(solutions[offsets[instance] : offsets[instance + 1]], rests[instance])
+
+    def groups(self, batch: Task) -> Iterator[tuple[Pool, Ints]]:
+        """Each pool, and where its instances are among the batch's flattened targets, (instances, items)."""
+        starts = defaultdict(list)
+        for pool, start in zip(self._of(batch), _offsets(batch), strict=False):
+            starts[pool].append(start)
+        for pool, first in starts.items():
+            yield pool, np.add.outer(first, np.arange(pool.solutions.shape[1]))
+
+    def _of(self, batch: Task) -> np.ndarray:
+        assert batch.origin
+        return self._pools[batch.origin[1]]
+
+
+def _offsets(task: Task) -> Ints:
+    """(instances + 1,) Into the flattened targets."""
+    return task.features.offsets * task.targets.shape[1]
+
+
+def _constraints(known: Parameters) -> Iterator[bytes]:
+    for instance in range(len(known)):
+        items = slice(known.offsets[instance], known.offsets[instance + 1])
+        values = [np.array(items.stop - items.start)]
+        values += [array[items] for array in known.per_item.values()]
+        values += [array[instance] for array in known.per_instance.values()]
+        yield b"".join(array.tobytes() for array in values)
+
+
+class CachedMethod(ObjectiveMethod):
+    """A loss over the cache. It starts with the training optima, and grows by solving for the predictions."""
+
+    cache: int = Field(
+        256,
+        ge=2,
+        le=100_000,
+        title="Decisions kept",
+        description="The most that an instance is compared with.",
+    )
+    solve_share: float = Field(
+        1.0,
+        ge=0,
+        le=1,
+        title="Share of steps that solve",
+        description="The others use the kept decisions alone, which saves time where solving is slow.",
+    )
+
+    @abstractmethod
+    def weights(self, predicted: Floats, true: Floats) -> Floats:
+        """The loss's derivative in each cached decision's predicted score, from the scores of both kinds.
+
+        All are (instances, decisions). A score is s x the objective, in deviations of the training targets.
+        """
+
+    def gradient(self, training: Training) -> Gradient:
+        # A batch's own optima and its newest decisions must fit together.
+        cache = Cache(training.train, max(self.cache, 2 * self.batch_size))
+        amounts = np.abs(true_solutions(training.train))
+        usual_amount = amounts[amounts > 0].mean() if amounts.any() else 1.0  # 1 for yes-or-no decisions
+        to_score = training.train.sign / (training.unit * usual_amount)
+
+        def of(batch: Task, predictions: Floats) -> Floats:
+            if training.rng.random() < self.solve_share:
+                cache.add(batch, batch.decide(predictions))
+            cache.add(batch, batch.optimum)
+            gradient = np.empty(predictions.size)
+            for pool, places in cache.groups(batch):
+                predicted = to_score * pool.objectives(predictions.ravel()[places])
+                true = to_score * pool.objectives(batch.targets.ravel()[places])
+                gradient[places] = batch.sign * self.weights(predicted, true) @ pool.solutions
+            return gradient.reshape(predictions.shape)
+
+        return of

@@ -1,0 +1,32 @@
+"""Black-box differentiation. Vlastelica et al. (2020), Differentiation of Blackbox Combinatorial Solvers.
+
+The solver is interpolated between ĉ and ĉ - sλ dL/dz. The loss L here is regret, so dL/dz = -s c:
+
+    gradient = s (z(ĉ) - z(ĉ + λc)) / λ
+"""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.methods.loop import Gradient, Training
+from core.methods.objective import ObjectiveMethod, Shift, solutions
+from core.methods.task import Task
+
+
+class Dbb(ObjectiveMethod):
+    name = "dbb"
+    title = "Nudging towards better decisions"
+    summary = (
+        "Compares the decision with the one for a prediction shifted towards the truth "
+        "(black-box differentiation), with two solves per instance and step."
+    )
+
+    shift: Shift = 1.0
+
+    def gradient(self, training: Training) -> Gradient:
+        def of(batch: Task, predictions: Floats) -> Floats:
+            shifted = predictions + self.shift * batch.targets
+            now, better = solutions(batch, np.stack([predictions, shifted]))
+            return batch.sign * (now - better) / self.shift
+
+        return of

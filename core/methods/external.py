@@ -1,0 +1,43 @@
+"""Predictions made elsewhere, scored like any other method's."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from core.arrays import Arrays, Floats
+from core.data.instances import Features, Instances
+from core.methods.method import Fit, Method, Progress
+from core.methods.task import Task
+from core.options import File
+
+
+@dataclass(frozen=True)
+class ExternalPolicy:
+    file: str
+
+    def predict(self, features: Features) -> Floats:
+        return features.source.predictions(self.file, features.rows)
+
+    def arrays(self) -> Arrays:
+        return {}
+
+
+class External(Method):
+    name = "external"
+    title = "Your own predictions"
+    summary = "No training: predictions made elsewhere, matched to the study's rows by their keys."
+    family = "practice"
+
+    predictions: Annotated[str, File()] = Field(
+        title="Predictions", description="A table with the study's key columns and the predicted columns."
+    )
+
+    def check(self, instances: Instances) -> None:
+        ExternalPolicy(self.predictions).predict(instances.features)
+
+    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        return Fit(ExternalPolicy(self.predictions))
+
+    def restore(self, arrays: Arrays) -> ExternalPolicy:
+        return ExternalPolicy(self.predictions)

@@ -1,0 +1,46 @@
+"""Implicit maximum likelihood. Niepert, Minervini and Franceschi (2021), Implicit MLE.
+
+The noise ξ goes on the scores s ĉ, and both solves share it. With regret as the loss:
+
+    gradient = s E[z(ĉ + sσξ) - z(ĉ + sσξ + λc)] / λ
+"""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.methods.loop import Gradient, Training
+from core.methods.objective import Noise, ObjectiveMethod, Samples, Shift, solutions
+from core.methods.task import Task
+
+KAPPA, TERMS = 5, 10
+DRAWN = 2**15  # Ten gamma draws per number would cost more than the solves, so a run resamples this many
+
+
+def sum_of_gamma(rng: np.random.Generator, count: int) -> Floats:
+    """The paper's noise, (Σᵢ Gamma(1/κ, κ/i) - log TERMS) / κ. The sum of κ draws is about Gumbel."""
+    terms = rng.gamma(1 / KAPPA, KAPPA / np.arange(1, TERMS + 1), (count, TERMS))
+    return (terms.sum(axis=1) - np.log(TERMS)) / KAPPA
+
+
+class Imle(ObjectiveMethod):
+    name = "imle"
+    title = "Nudging towards better decisions, with noise"
+    summary = (
+        "Compares decisions on noisy predictions with those shifted towards the truth "
+        "(implicit maximum likelihood, I-MLE)."
+    )
+
+    samples: Samples = 2
+    noise: Noise = 0.5
+    shift: Shift = 1.0
+
+    def gradient(self, training: Training) -> Gradient:
+        drawn = self.noise * training.unit * sum_of_gamma(training.rng, DRAWN)
+
+        def of(batch: Task, predictions: Floats) -> Floats:
+            noisy = predictions + batch.sign * training.rng.choice(drawn, (self.samples, *predictions.shape))
+            both = solutions(batch, np.concatenate([noisy, noisy + self.shift * batch.targets]))
+            now, better = both[: self.samples], both[self.samples :]
+            return batch.sign * (now - better).mean(axis=0) / self.shift
+
+        return of

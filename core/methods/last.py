@@ -1,0 +1,47 @@
+"""Today's practice for a history: expect what the same weekday or season brought last time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Arrays, Floats
+from core.data.instances import Features, Instances
+from core.methods.method import Fit, Method, Progress, Situation
+from core.methods.task import Task
+
+
+class FromHistory(Method):
+    """A method that reads an item's past targets, and no inputs."""
+
+    family = "practice"
+
+    @classmethod
+    def objection(cls, situation: Situation) -> str | None:
+        return None if situation.history else "it reads past targets, so it needs 'history' in [data]"
+
+    def check(self, instances: Instances) -> None:
+        instances.features.source.seasons(instances.features.rows[:1])
+
+
+@dataclass(frozen=True)
+class LastPolicy:
+    fallback: float  # for a row with no past
+
+    def predict(self, features: Features) -> Floats:
+        newest = features.source.seasons(features.rows)[:, :1]
+        return np.where(np.isnan(newest), self.fallback, newest)
+
+    def arrays(self) -> Arrays:
+        return {"fallback": np.array(self.fallback)}
+
+
+class Last(FromHistory):
+    name = "last"
+    title = "The same as last time"
+    summary = "No training: the newest known value of the same weekday or season (a seasonal naive forecast)."
+
+    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        return Fit(LastPolicy(float(train.targets.mean())))
+
+    def restore(self, arrays: Arrays) -> LastPolicy:
+        return LastPolicy(float(arrays["fallback"]))

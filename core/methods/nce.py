@@ -1,0 +1,39 @@
+"""Mulamba et al. (2021), Contrastive Losses and Solution Caching for Predict-and-Optimize.
+
+The true optimum should look better than the decisions in a cache S:
+
+    all (NCE):  loss = mean over z in S of s ĉ·(z - z(c))      gradient = s (mean of S - z(c))
+    best (MAP): loss = max over z in S of s ĉ·(z - z(c))       gradient = s (that z - z(c))
+"""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Floats
+from core.methods.cache import CachedMethod
+
+
+class Nce(CachedMethod):
+    name = "nce"
+    title = "Telling the best decision from the rest"
+    summary = (
+        "Trains the best decision in hindsight to look better than others met in training "
+        "(a contrastive loss with a solution cache)."
+    )
+
+    against: Literal["best", "all"] = Field(
+        "best",
+        title="Contrast with",
+        description="best: the kept decision that looks best (MAP). all: every kept decision (NCE).",
+    )
+
+    def weights(self, predicted: Floats, true: Floats) -> Floats:
+        rivals = _highest(predicted) if self.against == "best" else 1 / predicted.shape[1]
+        return rivals - _highest(true)
+
+
+def _highest(scores: Floats) -> Floats:
+    """1 for each instance's best decision, and 0 for the others."""
+    return (np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)).astype(float)

@@ -1,0 +1,47 @@
+"""What the methods for a linear objective share: they see the problem only through its solutions.
+
+In their formulas c is the true coefficients and ĉ the predicted ones, z(c) is the best decision for c, and
+s is 1 for a problem that maximises and -1 for one that minimises.
+"""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from core.arrays import Floats
+from core.methods.loop import GradientMethod
+from core.methods.method import Range, Situation
+from core.methods.task import Task
+
+Samples = Annotated[
+    int,
+    Field(ge=1, le=1_000, title="Samples", description="Noisy copies of each instance in a training step."),
+]
+Noise = Annotated[
+    float,
+    Range(0.03, 3),
+    Field(gt=0, title="Noise", description="Its size, in deviations of the training targets."),
+]
+Shift = Annotated[
+    float,
+    Range(0.03, 10),
+    Field(gt=0, title="Shift", description="The multiple of the true values that moves the prediction."),
+]
+
+
+class ObjectiveMethod(GradientMethod):
+    @classmethod
+    def objection(cls, situation: Situation) -> str | None:
+        if situation.template.linear:
+            return None
+        return "it needs a linear objective, with only its coefficients predicted"
+
+
+def solutions(task: Task, coefficients: Floats) -> Floats:
+    """z(coefficients), in their shape: (rows, outputs) or (samples, rows, outputs)."""
+    return task.slope(task.decide(coefficients)).reshape(coefficients.shape)
+
+
+def true_solutions(task: Task) -> Floats:
+    """(rows, outputs) z(c), which is solved once per run."""
+    return task.slope(task.optimum)[0]

@@ -1,0 +1,44 @@
+"""Perturbation gradient. Gupta and Huang (2024), Decision-Focused Learning with Directional Gradients.
+
+What a decision achieves, c·z(ĉ), is the derivative of the optimal value V at ĉ in the direction c.
+The loss takes a finite difference for it:
+
+    backward: -s (V(ĉ) - V(ĉ - hc)) / h            gradient = s (z(ĉ - hc) - z(ĉ)) / h
+    central:  -s (V(ĉ + hc) - V(ĉ - hc)) / 2h      gradient = s (z(ĉ - hc) - z(ĉ + hc)) / 2h
+"""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Floats
+from core.methods.loop import Gradient, Training
+from core.methods.objective import ObjectiveMethod, Shift, solutions
+from core.methods.task import Task
+
+
+class Pg(ObjectiveMethod):
+    name = "pg"
+    title = "Following the value of decisions"
+    summary = (
+        "Trains on a finite difference that tends to the decision's true value (the perturbation gradient), "
+        "with two solves per instance and step."
+    )
+
+    shift: Shift = 0.3
+    difference: Literal["backward", "central"] = Field(
+        "central",
+        title="Difference",
+        description="backward never flatters a decision. central is less biased.",
+    )
+
+    def gradient(self, training: Training) -> Gradient:
+        ahead = self.shift if self.difference == "central" else 0.0
+        shifts = np.array([-self.shift, ahead])[:, None, None]
+
+        def of(batch: Task, predictions: Floats) -> Floats:
+            worse, better = solutions(batch, predictions + shifts * batch.targets)
+            return batch.sign * (worse - better) / (self.shift + ahead)
+
+        return of

@@ -1,0 +1,69 @@
+"""Today's practice for a history: enough to have covered most of the recent same weekdays or seasons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Arrays, Floats
+from core.data.instances import Features
+from core.methods.last import FromHistory
+from core.methods.method import Fit, Progress, Step
+from core.methods.task import Task
+
+# From the middle outwards, so that a tie goes to the least extreme level.
+LEVELS = tuple(twentieths / 20 for twentieths in sorted(range(21), key=lambda step: abs(step - 10)))
+
+
+@dataclass(frozen=True)
+class QuantilePolicy:
+    level: float
+    window: int
+    fallback: float  # for a row with no past
+
+    def predict(self, features: Features) -> Floats:
+        # np.nanquantile loops over the rows in Python. Sorting puts the blanks last, which does as well.
+        recent = np.sort(features.source.seasons(features.rows)[:, : self.window], axis=1)
+        known = np.count_nonzero(~np.isnan(recent), axis=1, keepdims=True)
+        position = self.level * np.maximum(known - 1, 0)
+        below = np.take_along_axis(recent, np.floor(position).astype(int), axis=1)
+        above = np.take_along_axis(recent, np.ceil(position).astype(int), axis=1)
+        return np.where(known > 0, below + (position % 1) * (above - below), self.fallback)
+
+    def arrays(self) -> Arrays:
+        return {"level": np.array(self.level), "fallback": np.array(self.fallback)}
+
+
+class Quantile(FromHistory):
+    name = "quantile"
+    title = "A safe level from recent history"
+    summary = (
+        "No training: a quantile of the item's recent values on the same weekday or in the same season, "
+        "at the level that decides best on the validation part."
+    )
+
+    level: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        title="Level",
+        description="0 is the smallest value, 0.5 the median, 1 the largest. Left out, validation decides.",
+    )
+    window: int = Field(
+        8, ge=1, title="Recent values", description="How many of the same weekday or season to look back on."
+    )
+
+    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        fallback = float(train.targets.mean())
+        if self.level is not None:
+            return Fit(QuantilePolicy(self.level, self.window, fallback))
+        regrets: dict[QuantilePolicy, float] = {}
+        for level in LEVELS:
+            policy = QuantilePolicy(level, self.window, fallback)
+            regrets[policy] = float(validation.regret(policy.predict(validation.features)).mean())
+            progress(Step("choosing the level", len(regrets) / len(LEVELS)))
+        best = min(regrets, key=regrets.__getitem__)
+        return Fit(best, chosen={"level": best.level})
+
+    def restore(self, arrays: Arrays) -> QuantilePolicy:
+        return QuantilePolicy(float(arrays["level"]), self.window, float(arrays["fallback"]))

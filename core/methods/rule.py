@@ -1,0 +1,75 @@
+"""Today's practice as a baseline: a column of the data stands in for the prediction, with no training."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Arrays, Floats
+from core.data.instances import Features, Instances
+from core.data.options import Columns
+from core.errors import InputError, listing
+from core.methods.method import Fit, Method, Progress
+from core.methods.task import Task
+
+
+@dataclass(frozen=True)
+class RulePolicy:
+    column: tuple[str, ...]
+    direction: float
+    blank: Floats  # (outputs,) what a blank counts as
+    lift: float
+
+    def predict(self, features: Features) -> Floats:
+        values = features.source.columns(self.column, features.rows)
+        return self.lift + self.direction * np.where(np.isnan(values), self.blank, values)
+
+    def arrays(self) -> Arrays:
+        return {"blank": self.blank, "lift": np.array(self.lift)}
+
+
+class Rule(Method):
+    name = "rule"
+    title = "Today's rule"
+    summary = "No training: a column that you already go by, such as this year's visits, is the prediction."
+    family = "practice"
+
+    column: Columns = Field(
+        min_length=1,
+        title="Column",
+        description="The column that stands in for the prediction, or one for each predicted column.",
+    )
+    better: Literal["higher", "lower"] = Field(
+        "higher",
+        title="First come those with",
+        description="lower: the column is a ranking in which small numbers come first, so it is negated.",
+    )
+
+    def check(self, instances: Instances) -> None:
+        self._values(instances)
+
+    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        values = self._values(train.instances)
+        least, most = np.nanmin(values), np.nanmax(values)
+        # Negated ranks would all be losses, and a budget that need not be spent would buy nothing.
+        lift = least + most if self.better == "lower" and least >= 0 else 0.0
+        return Fit(self.restore({"blank": np.nanmean(values, axis=0), "lift": np.array(lift)}))
+
+    def restore(self, arrays: Arrays) -> RulePolicy:
+        direction = 1.0 if self.better == "higher" else -1.0
+        return RulePolicy(self.column, direction, arrays["blank"], float(arrays["lift"]))
+
+    def _values(self, instances: Instances) -> Floats:
+        values = instances.features.source.columns(self.column, instances.features.rows)
+        if values.shape[1] != instances.outputs:
+            raise InputError(
+                f"The rule '{self.label}' needs one column for each predicted column: {instances.outputs}, "
+                f"in the same order. Its 'column' names {len(self.column)}: {listing(self.column)}."
+            )
+        if np.isnan(values).all(axis=0).any():
+            raise InputError(
+                f"The rule '{self.label}' has nothing to go by: a column among {listing(self.column)} "
+                "is blank in every training row. Fill it in, or choose another."
+            )
+        return values

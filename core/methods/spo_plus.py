@@ -1,0 +1,23 @@
+"""SPO+, a convex upper bound on regret. Elmachtoub and Grigas (2022), Smart "Predict, then Optimize".
+
+loss = s (2ĉ - c)·(z(2ĉ - c) - z(c))
+subgradient = 2s (z(2ĉ - c) - z(c))
+"""
+
+from core.arrays import Floats
+from core.methods.loop import Gradient, Training
+from core.methods.objective import ObjectiveMethod, solutions, true_solutions
+from core.methods.task import Task
+
+
+class SpoPlus(ObjectiveMethod):
+    name = "spo+"
+    title = "Learning from costly mistakes"
+    summary = "Trains on a convex upper bound of the regret (SPO+), with one solve per instance and step."
+
+    def gradient(self, training: Training) -> Gradient:
+        def of(batch: Task, predictions: Floats) -> Floats:
+            overshot = solutions(batch, 2 * predictions - batch.targets)
+            return 2 * batch.sign * (overshot - true_solutions(batch))
+
+        return of
