@@ -1,0 +1,25 @@
+"""The polynomial relation between inputs and targets of Elmachtoub and Grigas (2022), as the SFGE paper sets it."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+
+INPUTS, DEGREE, NOISE = 5, 5, 0.5
+
+
+def draw_inputs(instances: int, rng: np.random.Generator) -> Floats:
+    return rng.standard_normal((instances, INPUTS)).round(5)
+
+
+def draw_targets(inputs: Floats, items: int, rng: np.random.Generator) -> Floats:
+    """(instances, items) ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5], where B is a new matrix of coin flips."""
+    relation = rng.integers(2, size=(items, INPUTS))
+    mean = ((inputs @ relation.T / np.sqrt(INPUTS) + 3) ** DEGREE + 1) / 3.5**DEGREE
+    # Four deviations out, the odd power turns negative, which no weight or rate can be.
+    return np.maximum(mean, 0.0) * rng.uniform(1 - NOISE, 1 + NOISE, mean.shape)
+
+
+def numbered(values: np.ndarray, prefix: str) -> pd.DataFrame:
+    """A table whose columns are the prefix with 1, 2, and so on."""
+    return pd.DataFrame(values, columns=[f"{prefix}{number + 1}" for number in range(values.shape[1])])

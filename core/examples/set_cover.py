@@ -1,0 +1,58 @@
+"""The SFGE paper's weighted set multi-cover: buy sets before the demand is known, and pay for what is left short."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints
+from core.examples.example import Example
+from core.examples.polynomial import draw_inputs, draw_targets, numbered
+
+DENSITY = 0.02
+
+DATA = {"features": "features.csv", "targets": "demands.csv"}
+PROBLEM = {"template": "set_cover", "sets": "sets.csv"}
+
+
+def generate(
+    products: int = 5, sets: int = 25, seed: int = 0, instances: int = 1_000
+) -> dict[str, pd.DataFrame]:
+    rng = np.random.default_rng(seed)
+    inputs = draw_inputs(instances, rng)
+    demands = rng.poisson(draw_targets(inputs, products, rng))
+    offers = pd.DataFrame(
+        {"set": [f"set_{number + 1}" for number in range(sets)], "cost": rng.uniform(1, 100, sets).round(2)}
+    )
+    return {
+        "features.csv": numbered(inputs, "x"),
+        "demands.csv": numbered(demands, "product_"),
+        "sets.csv": offers.join(numbered(_draw_cover(products, sets, rng), "product_")),
+    }
+
+
+def _draw_cover(products: int, sets: int, rng: np.random.Generator) -> Ints:
+    """(sets, products) Sparse, but with every product in two sets or more, and no set empty."""
+    cover = rng.random((sets, products)) < DENSITY
+    for product in range(products):
+        lacking = max(0, 2 - cover[:, product].sum())
+        cover[rng.choice(np.flatnonzero(~cover[:, product]), lacking, replace=False), product] = True
+    empty = np.flatnonzero(~cover.any(axis=1))
+    cover[empty, rng.integers(products, size=len(empty))] = True
+    return cover.astype(int)
+
+
+EXAMPLE = Example(
+    title="Cover an uncertain demand",
+    summary=(
+        "Simulated data: buy from 25 bundles before the demand for 5 products is known, and pay a penalty for "
+        "each unit that is left short."
+    ),
+    credit="Generated as in Silvestri et al. (2023).",
+    study={
+        "name": "Set cover with unknown demands",
+        "seeds": 3,
+        "data": DATA,
+        "problem": PROBLEM | {"penalty": 10},
+        "methods": [{"name": "mle"}, {"name": "sfge"}, {"name": "saa"}],
+    },
+    data=generate,
+)

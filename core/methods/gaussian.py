@@ -1,0 +1,49 @@
+"""The spread of the unknowns around their prediction, which `mle`, `saa`, `sfge` and `margin` share."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from core.arrays import Floats, sums
+from core.data.instances import Features, Instances
+from core.methods.method import Policy
+from core.methods.scaling import Scaling
+from core.methods.task import Task
+
+LEAST = 1e-6  # of the targets' deviation: an exact fit still has a logarithm
+
+Deviation = Annotated[
+    Literal["constant", "contextual"],
+    Field(
+        title="Deviation",
+        description="constant: one learned spread per target. contextual: the spread depends on the inputs too.",
+    ),
+]
+
+
+def pooled(values: Floats, instances: Instances) -> Floats:
+    """(rows, outputs) Where an instance's rows all predict one number, each gets the mean of their values."""
+    shares = instances.shares()
+    if (shares == 1).all():
+        return values
+    features = instances.features
+    return np.where(shares < 1, sums(values * shares, features.offsets)[features.owners], values)
+
+
+def residuals(policy: Policy, task: Task) -> Floats:
+    """(rows, outputs) The truth minus the prediction."""
+    return pooled(task.targets - policy.predict(task.features), task.instances)
+
+
+def residual_deviation(policy: Policy, task: Task) -> Floats:
+    """(outputs,) The Gaussian deviation of most likelihood: the residuals' root mean square."""
+    return np.maximum(np.sqrt(np.mean(residuals(policy, task) ** 2, axis=0)), LEAST * Scaling.of(task).scale)
+
+
+def context(features: Features, contextual: bool) -> Features:
+    """The inputs that the deviation may depend on: all of them, or none."""
+    if contextual:
+        return features
+    return replace(features, numbers=features.numbers[:, :0], codes=features.codes[:, :0], levels=0)

@@ -1,0 +1,64 @@
+"""The forecast of `pfl` plus one safety margin, in residual deviations, chosen for least validation regret."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from pydantic import Field
+
+from core.methods.gaussian import residual_deviation
+from core.methods.method import Fit, Progress, Situation, Step
+from core.methods.pfl import Pfl
+from core.methods.task import Task
+
+# In hundredths of a deviation. A negative margin suits a problem where too much is dearer than too little.
+COARSE, FINE = range(-300, 501, 25), range(-20, 21, 5)
+
+
+class Margin(Pfl):
+    name = "margin"
+    title = "Forecast plus a safety margin"
+    summary = (
+        "Shifts the most accurate forecast to the safe side, by the one margin that gives the best decisions on "
+        "the validation data. It is the cheap rival that decision-focused training has to beat."
+    )
+
+    margin: float | None = Field(
+        None,
+        title="Margin",
+        description="In deviations of the forecast's error. By default, chosen on validation.",
+    )
+
+    @classmethod
+    def objection(cls, situation: Situation) -> str | None:
+        parameters = situation.template.parameters()
+        if any(parameters[name].cautious for name in situation.template.predict):
+            return None
+        return "it needs an unknown that has a safe side, such as a weight, a capacity or a demand"
+
+    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        mean = self.regress(train, validation, np.random.default_rng(seed), progress)
+        shift = residual_deviation(mean.model, train)
+        for unknown in train.instances.unknowns:
+            shift[unknown.outputs] *= unknown.parameter.cautious
+        margin = self.margin
+        if margin is None:
+            forecast = mean.model.predict(validation.features)
+            margin = _search(lambda size: float(validation.regret(forecast + size * shift).mean()), progress)
+        policy = replace(mean.model, centre=mean.model.centre + margin * shift)
+        return Fit(policy, mean.epochs, mean.chosen | {"margin": margin})
+
+
+def _search(regret: Callable[[float], float], progress: Progress) -> float:
+    """Regret is a step function of the margin, so try a grid, then a finer one. A tie goes to the smaller margin."""
+    tried: list[int] = []
+
+    @cache
+    def rank(hundredths: int) -> tuple[float, int]:
+        progress(Step("choosing the margin", len(tried) / (len(COARSE) + len(FINE))))
+        tried.append(hundredths)
+        return regret(hundredths / 100), abs(hundredths)
+
+    near = min(COARSE, key=rank)
+    return min((near + step for step in FINE), key=rank) / 100

@@ -1,0 +1,156 @@
+"""Score function gradient estimation (Silvestri et al. 2023).
+
+The predictor gives a Gaussian p over the unknowns. Its expected task loss is smooth even where decisions jump, and
+
+    ∇ E[L(ŷ)] ≈ 1/S Σ (L(ŷₛ) - b) ∇ log p(ŷₛ),    ŷₛ = μ + σ εₛ ~ p          (equation 7, with a baseline b)
+
+where ∇ log p is ε/σ in μ, and ε² - 1 in log σ. The policy decides on μ, with one solve.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from core import limits
+from core.arrays import Floats, sums
+from core.methods.gaussian import Deviation, context, pooled, residual_deviation
+from core.methods.learner import Learner
+from core.methods.loop import Epochs, Gradient, GradientMethod, LearningRate, Patience, Training
+from core.methods.method import Range
+from core.methods.network import Network
+from core.methods.task import Task
+
+Loss: TypeAlias = Callable[
+    [Task, Floats], Floats
+]  # a batch, (samples, rows, outputs) -> (samples, instances)
+
+CHUNK = 2**20  # about the most sampled numbers held at once
+NARROWEST, WIDEST = np.log(0.01), np.log(10.0)  # the deviation's range, relative to where it starts
+
+PAPER = {
+    "loss": "regret",
+    "samples": 1,
+    "batch_size": 32,
+    "learning_rate": 0.005,
+    "patience": 10,
+    "epochs": 500,
+    "deviation": "constant",
+    "deviation_rate": 0.005,
+    "noise": 1.0,
+    "start": "random",
+    "averaging": False,
+}
+
+
+class Sfge(GradientMethod):
+    name = "sfge"
+    title = "Learn from trial decisions"
+    summary = (
+        "Tries out predictions near its own, and moves towards those that led to better decisions: score function "
+        "gradient estimation (SFGE). It fits every problem, unknown constraints included."
+    )
+
+    preset: Literal["default", "paper"] = Field(
+        "default",
+        title="Recipe",
+        description="paper: the authors' values for the options that you leave alone.",
+    )
+    loss: Literal["relative_regret", "regret", "hamming"] = Field(
+        "relative_regret",
+        title="Loss",
+        description="Regret as a share of the best objective, plain regret, or the distance to the best decision.",
+    )
+    samples: int = Field(
+        16,
+        ge=1,
+        title="Samples",
+        description="Trial predictions per instance and step. Each takes one solve.",
+    )
+    deviation: Deviation = "constant"
+    noise: Annotated[float, Range(0.1, 2.0)] = Field(
+        0.5,
+        gt=0,
+        le=100,
+        title="First deviation",
+        description="In deviations of the starting point's errors.",
+    )
+    deviation_rate: float = Field(
+        0.01, ge=0, title="Learning rate of the deviation", description="0 keeps the first deviation."
+    )
+    learning_rate: LearningRate = 0.02
+    epochs: Epochs = 100
+    patience: Patience = 10
+
+    def gradient(self, training: Training) -> Gradient:
+        train, contextual = training.train, self.deviation == "contextual"
+        loss = task_loss(self.loss, train)
+        # An exact fit has no errors to go by, and needs some room all the same.
+        first = self.noise * np.maximum(
+            residual_deviation(training.start, train), 0.1 * training.scaling.scale
+        )
+        unchanged = Network.constant(context(train.features, contextual), np.zeros(len(first)))
+        log_ratio = Learner(unchanged, self.deviation_rate)
+
+        def of(batch: Task, mean: Floats) -> Floats:
+            ratio = pooled(log_ratio.predict(context(batch.features, contextual)), batch.instances)
+            deviation = first * np.exp(np.clip(ratio, NARROWEST, WIDEST))
+            in_mean, in_log = estimate(batch, mean, deviation, loss, self.samples, training.rng)
+            outwards = np.where(in_log > 0, ratio < NARROWEST, ratio > WIDEST)
+            log_ratio.step(np.where(outwards, 0.0, in_log))
+            return in_mean
+
+        return of
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        return PAPER | given if isinstance(given, dict) and given.get("preset") == "paper" else given
+
+    @model_validator(mode="after")
+    def _check_samples(self) -> Self:
+        limits.SAMPLES.check(self.samples, f"samples = {self.samples:,}")
+        if self.samples == self.batch_size == 1:
+            raise ValueError("one sample in a batch of one has nothing to be compared with. Raise either")
+        return self
+
+
+def estimate(
+    batch: Task, mean: Floats, deviation: Floats, loss: Loss, samples: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The gradients of the batch's expected loss in μ and in log σ. All four are (rows, outputs)."""
+    in_mean, in_log = np.zeros_like(mean), np.zeros_like(mean)
+    step = 2 * max(2, CHUNK // (2 * mean.size))
+    for done in range(0, samples, step):
+        count = min(step, samples - done)
+        # In mirrored pairs, whatever is even in the noise cancels from the gradient in μ.
+        noise = batch.instances.noise(rng, (count + 1) // 2)
+        noise = np.concatenate([noise, -noise])[:count]
+        weights = _advantages(loss(batch, mean + deviation * noise), samples)[:, batch.features.owners]
+        in_mean += np.einsum("sr,sro->ro", weights, noise)
+        in_log += np.einsum("sr,sro->ro", weights, noise * noise - 1)
+    shares = batch.instances.shares() / samples
+    return shares * in_mean / deviation, shares * in_log
+
+
+def _advantages(losses: Floats, samples: int) -> Floats:
+    """L - b, where b is the instance's mean. With one sample there is none, so the batch is standardised."""
+    if samples > 1:
+        return losses - losses.mean(axis=0)
+    return (losses - losses.mean()) / losses.std() if np.ptp(losses) else np.zeros_like(losses)
+
+
+def task_loss(name: str, train: Task) -> Loss:
+    if name == "hamming":
+        return _hamming
+    floor = 0.1 * np.abs(train.best).mean()  # so that an optimum near 0 does not outweigh the others
+    if name == "regret" or floor == 0:
+        return Task.regret
+    return lambda batch, sampled: batch.regret(sampled) / np.maximum(np.abs(batch.best), floor)
+
+
+def _hamming(batch: Task, sampled: Floats) -> Floats:
+    """The number of yes-or-no choices that differ from the best. For amounts, the sum of the differences."""
+    decisions = batch.decide(sampled).values.reshape(len(sampled), -1)
+    return sums(np.abs(decisions - batch.optimum.values), batch.optimum.offsets, axis=1)

@@ -1,0 +1,128 @@
+"""Fair tuning: every method gets the same number of Optuna trials, judged by validation regret alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.methods.method import Fit, Method, Policy, Progress, Range, ScenarioPolicy, Step
+from core.methods.task import DivergenceError, Task
+from core.options import Options
+from core.problems.batch import Decisions
+
+if TYPE_CHECKING:
+    from optuna.distributions import BaseDistribution
+
+INNER = "predictor."  # starts the name of one of the predictor's own options
+
+
+@dataclass(frozen=True)
+class Attempt:
+    regret: float
+    fit: Fit
+    curve: list[Step]
+
+
+def require_optuna() -> None:
+    if find_spec("optuna") is None:
+        raise InputError(
+            "'tune' needs Optuna. Install it with: pip install 'dflboard[tune]', or set tune = 0."
+        )
+
+
+def tune(method: Method, trials: int, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+    """The best of `trials` fits. The first has the method's own options, and wins a tie."""
+    require_optuna()
+    import optuna
+
+    given = _searched(method)
+    if not given:
+        return method.fit(train, validation, seed, progress)
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space = {name: _distribution(value, bounds) for name, (value, bounds) in given.items()}
+    search = optuna.create_study(
+        sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=min(10, max(3, trials // 3)))
+    )
+    search.enqueue_trial({name: value for name, (value, _) in given.items()})
+    best, epochs = None, 0
+    for number in range(trials):
+        trial = search.ask(space)
+        report = _as_share(progress, number, trials)
+        try:
+            attempt = _attempt(method, trial.params, train, validation, seed, report)
+        except DivergenceError:
+            search.tell(trial, np.inf)
+            continue
+        search.tell(trial, attempt.regret)
+        epochs += attempt.fit.epochs
+        if best is None or attempt.regret < best.regret:
+            best = attempt
+    if best is None:
+        raise DivergenceError
+    for step in best.curve:
+        progress(replace(step, stage="tuning", done=1.0))
+    return replace(best.fit, epochs=epochs)
+
+
+def _searched(method: Method) -> dict[str, tuple[float, Range]]:
+    """The options that declare a range and have an effect, each with its present value."""
+    found = {name: (getattr(method, name), bounds) for name, bounds in method.marked(Range).items()}
+    if not getattr(method, "descends", True):
+        del found["learning_rate"]
+    if isinstance(predictor := getattr(method, "predictor", None), Options):
+        found |= {
+            INNER + name: (getattr(predictor, name), mark) for name, mark in predictor.marked(Range).items()
+        }
+    return {name: entry for name, entry in found.items() if entry[0] is not None}
+
+
+def _distribution(value: float, bounds: Range) -> "BaseDistribution":
+    """The declared range, widened to hold the present value."""
+    from optuna.distributions import FloatDistribution, IntDistribution
+
+    low, high = min(bounds.low, value), max(bounds.high, value)
+    if isinstance(value, int):
+        return IntDistribution(int(low), int(high), log=bounds.log and low > 0)
+    return FloatDistribution(low, high, log=bounds.log and low > 0)
+
+
+def _attempt(
+    method: Method, values: Mapping[str, float], train: Task, validation: Task, seed: int, progress: Progress
+) -> Attempt:
+    options: dict[str, Any] = {name: value for name, value in values.items() if not name.startswith(INNER)}
+    if inner := {name.removeprefix(INNER): value for name, value in values.items() if name not in options}:
+        options["predictor"] = method.model_dump(mode="json")["predictor"] | inner
+    curve: list[Step] = []
+
+    def record(step: Step) -> None:
+        progress(step)
+        if step.epoch is not None:
+            curve.append(step)
+
+    fit = method.model_validate(dict(method) | options).fit(train, validation, seed, record)
+    regret = _regret(fit.policy, method.counts, validation)
+    return Attempt(regret, replace(fit, chosen=options | dict(fit.chosen)), curve)
+
+
+def _as_share(progress: Progress, number: int, trials: int) -> Progress:
+    return lambda step: progress(
+        Step(f"tuning, trial {number + 1} of {trials}", (number + step.done) / trials)
+    )
+
+
+def _regret(policy: Policy, counts: tuple[int, ...], task: Task) -> float:
+    """Mean regret. A policy of scenarios is judged at its largest count, where the luck of the draw matters least."""
+    if not (counts and isinstance(policy, ScenarioPolicy)):
+        return float(task.regret(policy.predict(task.features)).mean())
+    decisions = []
+    for number in range(len(task)):
+        instance = task.instances.take(np.array([number]))
+        scenarios = task.problem.admit(instance.assume(policy.sample(instance, max(counts))))
+        decisions.append(task.problem.solve_scenarios(scenarios, policy.time_limit))
+    task.tally.solves += len(task)
+    return float(
+        task.shortfall(task.problem.outcome(Decisions.joined(decisions), task.truth).objective).mean()
+    )
