@@ -1,0 +1,44 @@
+"""Decision-focused learning through a smooth stand-in for the solver (Wilder, Dilkina and Tambe, 2019).
+
+The template supplies the stand-in. The loss is minus the true objective of the stand-in's decision.
+"""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from core.arrays import Floats
+from core.methods.loop import Gradient, GradientMethod, Training
+from core.methods.method import Range, Situation
+from core.methods.task import Task
+
+
+class Dfl(GradientMethod):
+    name = "dfl"
+    title = "Train through a smoothed decision"
+    summary = (
+        "Replaces the decision by a smooth stand-in that responds to every small change of the prediction, "
+        "and trains on how good that is (DFL with a surrogate problem)."
+    )
+
+    smoothing: Annotated[float, Range(0.01, 3)] = Field(
+        0.3,
+        ge=1e-6,
+        le=1e6,
+        title="Smoothing",
+        description="How soft the stand-in is, in deviations of the training targets.",
+    )
+
+    @classmethod
+    def objection(cls, situation: Situation) -> str | None:
+        if situation.template.relaxes:
+            return None
+        return "it needs a smooth stand-in for the solver, and this template has none"
+
+    def gradient(self, training: Training) -> Gradient:
+        def of(batch: Task, predictions: Floats) -> Floats:
+            predicted = batch.instances.assume(predictions)
+            _, gradient = batch.problem.relax(predicted, batch.truth, self.smoothing * training.unit)
+            return -batch.sign * gradient.reshape(predictions.shape)
+
+        return of

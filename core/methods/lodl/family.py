@@ -1,0 +1,39 @@
+"""What the families of learned losses have in common."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """The losses of some instances, with their unknown numbers stored flat."""
+
+    per_number: Floats  # (numbers, ...)
+    per_instance: Floats  # (instances, ...)
+
+
+class Family(Protocol):
+    def fit(self, errors: Floats, regrets: Floats, rng: np.random.Generator) -> Coefficients:
+        """The least-squares fit of each instance's loss to its samples.
+
+        `errors` is (instances, samples, numbers) and `regrets` (instances, samples), both float32 and near 1.
+        """
+
+    def evaluate(self, coefficients: Coefficients, errors: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+        """The losses (instances,) at some errors (numbers,), and their gradient (numbers,)."""
+
+
+def sides(errors: Floats, directed: bool) -> Floats:
+    """(..., numbers) -> (..., 2, numbers): the positive and the negative part. Or (..., 1, numbers): the whole."""
+    if not directed:
+        return errors[..., None, :]
+    return np.stack([np.maximum(errors, 0), np.maximum(-errors, 0)], axis=-2)
+
+
+def active_side(per_number: Floats, errors: Floats) -> Floats:
+    """(numbers, sides, ...) -> (numbers, ...) The coefficients for the side that each error is on."""
+    return per_number[np.arange(len(errors)), (errors < 0) * (per_number.shape[1] - 1)]

@@ -1,0 +1,59 @@
+"""A small neural network as the loss, softplus(v·relu(W'e + b) + c). It is not convex: the talk's control."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints, owners, sums
+from core.methods.learner import Adam
+from core.methods.lodl.family import Coefficients
+
+HIDDEN = 32
+BATCH = 100  # samples per step
+RATE = 0.02
+
+
+@dataclass(frozen=True)
+class Network:
+    steps: int
+
+    def fit(self, errors: Floats, regrets: Floats, rng: np.random.Generator) -> Coefficients:
+        count, samples, numbers = errors.shape
+        # With inputs of a length near 1, one learning rate serves every size and sampler.
+        length = np.sqrt(np.vecdot(errors, errors).mean(axis=1))[:, None, None] + 1e-30
+        inputs = errors / length
+        starts = [((numbers, HIDDEN), 0.3), ((1, HIDDEN), 0.01), ((HIDDEN, 1), HIDDEN**-0.5), ((1, 1), 0.01)]
+        layers = [size * rng.standard_normal((count, *shape), dtype=np.float32) for shape, size in starts]
+        optimisers = [Adam(layer, RATE) for layer in layers]
+        for step in range(self.steps):
+            batch = slice(start := step * BATCH % samples, start + BATCH)
+            gradients = _gradients(layers, inputs[:, batch], regrets[:, batch, None])
+            for optimiser, gradient in zip(optimisers, gradients, strict=True):
+                optimiser.step(gradient)
+        per_instance = np.hstack([layer.reshape(count, -1) for layer in layers[1:]])
+        return Coefficients((layers[0] / length).reshape(-1, HIDDEN), per_instance)
+
+    def evaluate(self, coefficients: Coefficients, errors: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+        w = coefficients.per_number
+        b, v, c = np.split(coefficients.per_instance, [HIDDEN, 2 * HIDDEN], axis=1)
+        hidden = np.maximum(sums(w * errors[:, None], offsets) + b, 0)
+        output = np.vecdot(hidden, v) + c[:, 0]
+        losses = np.logaddexp(0, output)
+        slopes = np.exp(output - losses)[:, None] * v * (hidden > 0)
+        return losses, np.vecdot(w, slopes[owners(offsets)])
+
+
+def _gradients(layers: list[Floats], inputs: Floats, regrets: Floats) -> list[Floats]:
+    """Of the squared misfit in W, b, v and c, for inputs (instances, samples, numbers)."""
+    w, b, v, c = layers
+    hidden = np.maximum(inputs @ w + b, 0)
+    output = hidden @ v + c
+    losses = np.logaddexp(0, output)
+    outer = (losses - regrets) * np.exp(output - losses)
+    inner = outer * v.mT * (hidden > 0)
+    return [
+        inputs.mT @ inner,
+        inner.sum(axis=1, keepdims=True),
+        hidden.mT @ outer,
+        outer.sum(axis=1, keepdims=True),
+    ]

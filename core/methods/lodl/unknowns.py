@@ -1,0 +1,35 @@
+"""A learned loss is a function of an instance's unknown numbers, however the predictor's outputs hold them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.instances import Instances
+
+
+@dataclass(frozen=True)
+class Unknowns:
+    """The unknown numbers of some instances, flat. Several rows may predict one number, such as a capacity."""
+
+    positions: Ints  # (rows, outputs) the number that each prediction stands for
+    shares: Floats  # (rows, outputs) the prediction's weight in that number
+    offsets: Ints  # (instances + 1,) into the numbers
+
+    @classmethod
+    def of(cls, instances: Instances) -> Self:
+        features, shares = instances.features, instances.shares()
+        first_rows = features.offsets[features.owners]
+        new = (shares == 1) | (first_rows == np.arange(len(shares)))[:, None]
+        counted = np.cumsum(new).reshape(new.shape)
+        offsets = np.append(0, counted[features.offsets[1:] - 1, -1])
+        return cls(np.where(new, counted, counted[first_rows]) - 1, shares, offsets)
+
+    def gather(self, errors: Floats) -> Floats:
+        """(rows, outputs) errors of the predictions -> (numbers,) errors of the numbers."""
+        return np.bincount(self.positions.ravel(), (errors * self.shares).ravel())
+
+    def spread(self, errors: Floats) -> Floats:
+        """(..., numbers) -> (..., rows, outputs) errors of the predictions that give them."""
+        return errors.take(self.positions, axis=-1)
