@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from core.examples.example import as_files
 from core.study import Study
@@ -89,6 +89,9 @@ class Table:
     name: str
     title: str
     caption: str = ""
+    across: Literal["metric", "problem", "setting"] = (
+        "metric"  # the columns. The cells' other keys give the rows
+    )
     chart: bool = False  # also drawn against `scenarios`: a panel per setting and metric, a line per label
 
 
