@@ -62,7 +62,7 @@ def home_folder(given: Path | None = None) -> Path:
 
 
 def open_home(given: Path | None = None) -> Home:
-    """Open the folder, else DFLBOARD_HOME, else the user's data folder. It is created or upgraded as needed."""
+    """Open the folder, else DFLBOARD_HOME, else the user's data folder. Creates or upgrades it."""
     folder = home_folder(given)
     with storing(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -37,7 +37,7 @@ def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:
 
 
 def results_frame(home: Home, study_id: int) -> pd.DataFrame:
-    """`result_records` as a frame. Metrics are floats, NaN where absent. `setting` and `details` hold dicts."""
+    """`result_records` as a frame. An absent metric is NaN. `setting` and `details` hold dicts."""
     frame = pd.DataFrame(result_records(home, study_id), columns=[*KEYS, *METRICS, "details"])
     return frame.astype(dict.fromkeys(METRICS, "float64") | {"scenarios": "Int64"})
 

@@ -72,7 +72,7 @@ def read_policy(home: Home, run_id: int) -> bytes:
 
 
 def cancel(home: Home, study_id: int, run_ids: Collection[int] | None = None) -> int:
-    """Cancel the study's unfinished runs, or some of them. Returns how many. The supervisor stops their workers."""
+    """Cancel the study's unfinished runs, or some of them. Returns how many."""
     change = (
         update(RunRow).where(*_among(study_id, run_ids, UNFINISHED)).values(status="cancelled", ended=now())
     )

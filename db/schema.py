@@ -67,7 +67,7 @@ def _revision(database: Path) -> int:
         (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     if not revision.isdecimal() or int(revision) > REVISION:
         raise StorageError(
-            f"{database.parent} was written by a newer dflboard (format {revision}, and this release reads up "
-            f"to {REVISION}). It was left as it is. Upgrade dflboard, or choose another folder with --home."
+            f"{database.parent} was written by a newer dflboard (format {revision}, and this release reads "
+            f"up to {REVISION}). It was left as it is. Upgrade dflboard, or choose another folder."
         )
     return int(revision)

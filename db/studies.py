@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
+from operator import add
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -28,6 +29,9 @@ class Counts:
     done: int = 0
     failed: int = 0
     cancelled: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*map(add, astuple(self), astuple(other)))
 
     @property
     def ended(self) -> int:

@@ -74,7 +74,7 @@ def add_methods(
 
 
 def queue_refit(home: Home, run_id: int) -> int:
-    """The id of a run that trains a finished run's method on all the rows. Asking twice gives the same one."""
+    """The id of a run that trains a done run's method on all the rows. Asking twice gives the same one."""
     with home.writing() as session:
         source = fetch(session, RunRow, run_id)
         check_done(source)

@@ -1,0 +1,23 @@
+"""`dflboard backup`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.commands.console import tell
+from app.commands.options import HomeOption
+
+
+def backup(
+    target: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    home: HomeOption = None,
+) -> None:
+    """Write a consistent copy of the home folder, even while it is in use."""
+    from app.commands.opening import opened
+    from db.backup import back_up
+
+    with opened(home) as store:
+        back_up(store, target)
+    tell(f"Backed up {store.folder}. Open the copy with --home {shlex.quote(str(target))}")

@@ -1,0 +1,43 @@
+"""The terminal. Results go to `out`, all else to `err`, and users' text is never read as markup."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterable
+
+from rich.console import Console
+
+from core.errors import Notice
+
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def inert(text: str) -> str:
+    """Text from a user's file, without the control characters that would command a terminal."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def tell(text: str) -> None:
+    err.print(inert(text))
+
+
+def warn(warnings: Iterable[Notice]) -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning.message}")
+
+
+def emit(text: str | bytes) -> None:
+    """Write a result for another program: UTF-8 whatever the locale, with its line ends as they are."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text if isinstance(text, bytes) else text.encode())
+    sys.stdout.buffer.flush()
+
+
+class Teller(logging.Handler):
+    """Logs through the console, which keeps a message clear of the progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())

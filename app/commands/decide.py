@@ -1,0 +1,93 @@
+"""`dflboard decide`."""
+
+import math
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.commands.console import emit, tell, warn
+from app.commands.options import HomeOption, RunArgument
+from core.errors import InputError
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+def decide(
+    run_id: RunArgument,
+    features: Annotated[Path, typer.Argument(metavar="FEATURES", help="The new rows. They need no targets.")],
+    scenarios: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Scenarios to decide on. Default: the best on validation."),
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Change a known number, such as k=150, for this call."
+        ),
+    ] = None,
+    next_periods: Annotated[
+        int | None,
+        typer.Option(
+            "--next", min=1, metavar="N", help="Decide the N periods after a history's last target."
+        ),
+    ] = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Leave text as it is, even where a spreadsheet would run it.")
+    ] = False,
+    decimal: Annotated[str | None, typer.Option(metavar=".|,", help="The file's decimal mark.")] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How the file's dates are written.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet to read.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Print a finished run's decisions for new rows, as CSV."""
+    from app.commands.opening import opened
+    from core import deciding
+    from core.study_file import explained
+    from core.tables import Dialect, Files
+    from core.tables.writing import to_csv
+    from db.runs import get_run, read_policy
+    from db.studies import get_study
+
+    changed = _read_changes(changes or [])
+    stated = {"decimal": decimal, "date_order": date_order and date_order.value, "sheet": sheet}
+    with explained():
+        dialect = Dialect.model_validate(stated) if any(stated.values()) else None
+    with opened(home) as store:
+        policy = read_policy(store, run_id)
+        stored = get_study(store, get_run(store, run_id).study_id)
+    decided = deciding.decide(
+        stored.study,
+        stored.files,
+        policy,
+        Files(Path.cwd()),
+        str(features),
+        scenarios=scenarios,
+        changes=changed,
+        next_periods=next_periods,
+        dialect=dialect,
+    )
+    warn(decided.warnings)
+    if decided.gap:
+        tell(f"Warning: a solve stopped at its time limit, up to {decided.gap:.2%} from the best decision.")
+    emit(to_csv(decided.table, raw))
+
+
+def _read_changes(given: list[str]) -> dict[str, int | float]:
+    changes: dict[str, int | float] = {}
+    for change in given:
+        key, _, text = (part.strip() for part in change.partition("="))
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not key or not math.isfinite(number):
+            raise InputError(f"--set {change}: give a name and a number, such as k=150 or capacity=12.5.")
+        if key in changes:
+            raise InputError(f"--set: '{key}' is given twice. Keep one.")
+        changes[key] = int(number) if number.is_integer() else number
+    return changes

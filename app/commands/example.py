@@ -1,0 +1,49 @@
+"""`dflboard example`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.commands.console import out, tell
+from app.commands.options import HomeOption
+from core.errors import InputError, listing, suggestion
+
+
+def example(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Leave it out to list them.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="Where to write its files.")] = None,
+    home: HomeOption = None,  # unused, but a script may pass it to every subcommand
+) -> None:
+    """List the examples, or write one's data and study.toml into a folder."""
+    from core.examples.registry import EXAMPLES
+
+    if name is None:
+        width = max(map(len, EXAMPLES))
+        for key, entry in EXAMPLES.items():
+            needs = "" if entry.available else f" (needs: pip install {entry.package})"
+            out.print(f"{key:{width}}  {entry.title}{needs}")
+        return
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example '{name}'. {suggestion(name, EXAMPLES)}")
+    if folder is None:
+        raise InputError(f"Name a folder for the files, as in: dflboard example {name} {name}")
+    _write(EXAMPLES[name].files(), folder)
+    tell(f"{EXAMPLES[name].summary}\n{EXAMPLES[name].credit}")
+    out.print(f"dflboard run {shlex.quote(str(folder / 'study.toml'))}")
+
+
+def _write(files: dict[str, bytes], folder: Path) -> None:
+    from db.errors import storing
+    from db.store import write_whole
+
+    with storing(folder):
+        present = [name for name in files if (folder / name).exists()]
+        if differing := [name for name in present if (folder / name).read_bytes() != files[name]]:
+            raise InputError(
+                f"{folder} already holds a different {listing(differing)}, so nothing was written. "
+                "Choose another folder."
+            )
+        for name in files.keys() - present:
+            write_whole(folder / name, files[name])

@@ -1,0 +1,20 @@
+"""The home folder, for the length of a command."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from core.errors import InputError
+from db.home import DATABASE, Home, home_folder, open_home
+from jobs.environment import choose_kernel_cache
+
+
+@contextmanager
+def opened(given: Path | None, *, create: bool = False) -> Iterator[Home]:
+    """Only a command that stores something new creates the folder. For the others, its absence is a typo."""
+    folder = home_folder(given)
+    if not create and not (folder / DATABASE).exists():
+        raise InputError(f"No studies are stored in {folder}. Name the home folder with --home.")
+    with closing(open_home(folder)) as home:
+        choose_kernel_cache(folder)
+        yield home

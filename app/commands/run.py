@@ -1,0 +1,104 @@
+"""`dflboard run`, and the commands for a study that is already stored: `resume` and `cancel`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.commands.console import emit, tell, warn
+from app.commands.options import HomeOption, JsonOption, SchedulerOption, StudyArgument, WorkersOption
+
+if TYPE_CHECKING:
+    from db.home import Home
+    from jobs.supervisor import Supervisor
+
+
+def run(
+    path: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")],
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Run a study to its end, store it for the dashboard, and print the results."""
+    from app.commands.opening import opened
+    from core.prepared import prepare
+    from core.study_file import load_study
+    from db.submitting import submit
+    from jobs.supervisor import Supervisor
+
+    with opened(home, create=True) as store:
+        study, files = load_study(path)
+        prepared = prepare(study, files)
+        with Supervisor(store, workers, scheduler) as supervisor:
+            study_id = submit(store, prepared, files)
+            tell(f"Study {study_id}: {study.name}")
+            warn(prepared.warnings)
+            del prepared, files  # the workers hold the data from here on
+            all_done = _await(store, supervisor, study_id)
+        _conclude(store, study_id, as_json, all_done)
+
+
+def resume(
+    study_id: StudyArgument,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Queue failed and cancelled runs again first.")
+    ] = False,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Finish whatever is left of a stored study, and print its results."""
+    from app.commands.opening import opened
+    from db import runs
+    from db.studies import get_study
+    from jobs.supervisor import Supervisor
+
+    with opened(home) as store:
+        warn(get_study(store, study_id).warnings)
+        if retry:
+            runs.retry(store, study_id)
+        with Supervisor(store, workers, scheduler) as supervisor:
+            all_done = _await(store, supervisor, study_id)
+        _conclude(store, study_id, as_json, all_done)
+
+
+def cancel(study_id: StudyArgument, home: HomeOption = None) -> None:
+    """Cancel a study's unfinished runs. Its finished runs are kept."""
+    from app.commands.opening import opened
+    from db import runs
+    from db.studies import get_study
+
+    with opened(home) as store:
+        count = runs.cancel(store, get_study(store, study_id).id)
+    tell(f"Cancelled {count} {'run' if count == 1 else 'runs'} of study {study_id}.")
+
+
+def _await(home: "Home", supervisor: "Supervisor", study_id: int) -> bool:
+    from app.commands.training import await_studies
+
+    try:
+        return await_studies(home, supervisor, [study_id])
+    except (KeyboardInterrupt, SystemExit, typer.Exit):
+        tell(
+            f"The unfinished runs stay queued. Go on with `dflboard resume {study_id}`, "
+            f"or drop them with `dflboard cancel {study_id}`."
+        )
+        raise
+
+
+def _conclude(home: "Home", study_id: int, as_json: bool, all_done: bool) -> None:
+    from app.commands.tables import print_report
+    from app.report import study_report, to_json
+
+    report = study_report(home, study_id)
+    for result in report["results"]:
+        if result["status"] == "failed":
+            tell(f"Run {result['run']} ({result['label']}, seed {result['seed']}) failed: {result['error']}")
+    if as_json:
+        emit(to_json(report) + "\n")
+    else:
+        print_report(report)
+    if not all_done:
+        raise typer.Exit(1)

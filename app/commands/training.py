@@ -1,0 +1,71 @@
+"""Waiting for runs to end, with a progress bar on standard error."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from app.commands.console import err, inert, tell
+from db.home import Home
+from db.runs import Run, list_runs
+from db.studies import Counts, count_runs
+from jobs.supervisor import Supervisor
+
+POLL_SECONDS = 0.2
+LINE_SECONDS = 10  # between lines of progress where standard error is a log and not a terminal
+
+
+def train(home: Home, study_ids: Sequence[int], workers: int | None, scheduler: str | None = None) -> bool:
+    """Train until the studies have ended. Returns whether all their runs are done."""
+    with Supervisor(home, workers, scheduler) as supervisor:
+        return await_studies(home, supervisor, study_ids)
+
+
+def await_studies(home: Home, supervisor: Supervisor, study_ids: Sequence[int]) -> bool:
+    def look() -> tuple[Counts, list[Run]]:
+        counts = count_runs(home, study_ids)
+        busy = [study_id for study_id in counts if counts[study_id].running]
+        running = [run for study_id in busy for run in list_runs(home, study_id, status="running")]
+        return sum(counts.values(), Counts()), running
+
+    counts = await_runs(supervisor, look)
+    return counts.done == counts.total
+
+
+def await_runs(supervisor: Supervisor, look: Callable[[], tuple[Counts, list[Run]]]) -> Counts:
+    """`look` gives the counts of the runs that are awaited, and those of them that are running."""
+    explained = False
+    with _bar() as show:
+        while True:
+            counts, running = look()
+            show(counts, ", ".join(f"{run.label}: {run.stage} {run.progress:.0%}" for run in running[:3]))
+            if not counts.active:
+                return counts
+            if supervisor.trouble:  # which it has logged
+                raise typer.Exit(1)
+            if supervisor.standing_by and not explained:
+                tell("Another dflboard command is using this home folder, so its workers do the training.")
+                explained = True
+            time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Counts, str], None]]:
+    columns = BarColumn(24), MofNCompleteColumn(), TextColumn("runs"), TimeElapsedColumn()
+    doing = TextColumn("{task.description}", markup=False)
+    bar = Progress(
+        *columns, doing, console=err, transient=True, refresh_per_second=4, disable=not err.is_terminal
+    )
+    task, told = bar.add_task(""), time.monotonic()
+
+    def show(counts: Counts, activity: str) -> None:
+        nonlocal told
+        bar.update(task, completed=counts.ended, total=counts.total, description=inert(activity))
+        if bar.disable and (not counts.active or time.monotonic() - told >= LINE_SECONDS):
+            tell(f"{counts.ended}/{counts.total} runs ended. {activity}".strip())
+            told = time.monotonic()
+
+    with bar:
+        yield show

@@ -1,0 +1,134 @@
+"""The supervisor's side of the `runs` table."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from db.home import Home
+from db.models import ResultRow, RunRow, StudyRow, UploadRow, now
+from db.runs import as_queued
+from db.store import write_whole
+
+ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The right to end one attempt at a run. It lapses when the run is cancelled, deleted or claimed again."""
+
+    run: int
+    number: int
+    lane: int
+    study_id: int
+    definition: dict[str, Any]
+    uploads: tuple[str, ...]
+    label: str
+    seed: int
+    setting: dict[str, Any]
+    refit_of: int | None
+
+
+def has_queued(home: Home) -> bool:
+    with home.reading() as session:
+        return session.scalar(select(RunRow.id).filter_by(status="queued").limit(1)) is not None
+
+
+def claim_next(home: Home, after_lane: int = -1) -> Claim | None:
+    """Take the oldest queued run of the next lane that has one."""
+    queued = select(RunRow).filter_by(status="queued").order_by(RunRow.lane, RunRow.id).limit(1)
+    with home.writing() as session:
+        row = session.scalar(queued.where(RunRow.lane > after_lane)) or session.scalar(queued)
+        if row is None:
+            return None
+        row.status, row.stage, row.started = "running", "starting", now()
+        row.attempts += 1
+        row.claims += 1
+        return Claim(
+            run=row.id,
+            number=row.claims,
+            lane=row.lane,
+            study_id=row.study_id,
+            definition=session.get_one(StudyRow, row.study_id).definition,
+            uploads=tuple(session.scalars(select(UploadRow.name).filter_by(study_id=row.study_id))),
+            label=row.label,
+            seed=row.seed,
+            setting=row.setting,
+            refit_of=row.refit_of,
+        )
+
+
+def holds(home: Home, claim: Claim) -> bool:
+    with home.reading() as session:
+        return _held(session, claim) is not None
+
+
+def note_progress(home: Home, claim: Claim, stage: str, done: float, curve: list[dict[str, Any]]) -> None:
+    with home.writing() as session:
+        if row := _held(session, claim):
+            row.stage, row.progress, row.diagnostics = stage, done, {"curve": curve}
+
+
+def finish(
+    home: Home, claim: Claim, results: Iterable[Mapping[str, Any]], policy: bytes, diagnostics: dict[str, Any]
+) -> None:
+    """The policy is on disk before the run counts as done, so that every done run can decide."""
+    with home.writing() as session:
+        if row := _held(session, claim):
+            write_whole(home.store.policy(row.study_id, row.id), policy)
+            session.add_all(
+                ResultRow(run_id=row.id, position=position, **result)
+                for position, result in enumerate(results)
+            )
+            row.status, row.ended, row.diagnostics = "done", now(), diagnostics
+            row.stage, row.progress = "", 1.0
+
+
+def fail(home: Home, claim: Claim, reason: str) -> None:
+    with home.writing() as session:
+        if row := _held(session, claim):
+            _fail(row, reason)
+
+
+def lose(home: Home, claim: Claim, cause: str) -> None:
+    """The attempt ended through no fault that is known to be the run's."""
+    with home.writing() as session:
+        if row := _held(session, claim):
+            _try_again(row, cause)
+
+
+def release(home: Home, claim: Claim) -> None:
+    """Put a run back at a clean stop, which does not count as an attempt."""
+    with home.writing() as session:
+        if row := _held(session, claim):
+            _requeue(row)
+            row.attempts -= 1
+
+
+def recover(home: Home) -> None:
+    """For a supervisor that has just got the lock: what is marked as running was left by one that died."""
+    with home.writing() as session:
+        for row in session.scalars(select(RunRow).filter_by(status="running")).all():
+            _try_again(row, "dflboard or its machine stopped abruptly")
+
+
+def _held(session: Session, claim: Claim) -> RunRow | None:
+    return session.scalar(select(RunRow).filter_by(id=claim.run, claims=claim.number, status="running"))
+
+
+def _try_again(row: RunRow, cause: str) -> None:
+    if row.attempts < ATTEMPTS:
+        _requeue(row)
+    else:
+        _fail(row, f"The run was interrupted {ATTEMPTS} times, last because {cause}. Retry it to start over.")
+
+
+def _requeue(row: RunRow) -> None:
+    for column, value in as_queued().items():
+        setattr(row, column, value)
+
+
+def _fail(row: RunRow, reason: str) -> None:
+    row.status, row.error, row.ended = "failed", reason, now()

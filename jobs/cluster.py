@@ -1,0 +1,138 @@
+"""Workers on a Dask cluster that shares no disk with the server."""
+
+import logging
+import time
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from distributed import Client, Future, KilledWorker
+
+from core.errors import InputError
+from jobs.messages import TICK, Abandoned, Ending, Failed, Job, Lost, Progressed, Watch
+from jobs.relay import relay
+from jobs.runner import KEPT_STUDIES
+
+CONNECT_SECONDS = 10
+SEND_SECONDS = 600
+log = logging.getLogger(__name__)
+
+
+class ClusterPool:
+    """A place is one thread of one Dask worker. Tasks are pinned there, so only the supervisor ever retries."""
+
+    def __init__(self, address: str, most: int | None) -> None:
+        self.topic = f"dflboard-{uuid.uuid4().hex}"
+        self.news: dict[str, Progressed | None] = {}  # by the key of each task in flight
+        self._address, self._most = address, most
+        self._empty = False
+        self.client = self._connect()
+
+    def places(self) -> Sequence[tuple[str, int]]:
+        if self.client.status == "closed":
+            self.client = self._connect()
+        threads = self.threads()
+        if not threads and not self._empty:
+            log.warning("The cluster at %s offers no workers. Runs wait until it does.", self._address)
+        self._empty = not threads
+        places = [(address, thread) for address, count in threads.items() for thread in range(count)]
+        return sorted(places, key=lambda place: place[::-1])[: self._most]  # spread over the machines first
+
+    def threads(self) -> dict[str, int]:
+        """Each Dask worker's number of threads. None are known while the scheduler is out of reach."""
+        if self.client.status == "running":
+            with suppress(OSError):
+                return self.client.nthreads(callback_timeout=CONNECT_SECONDS)
+        return {}
+
+    def worker(self, place: tuple[str, int]) -> "ClusterWorker":
+        return ClusterWorker(self, place[0])
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.client.close(timeout=CONNECT_SECONDS)
+
+    def _connect(self) -> Client:
+        try:
+            client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False, name="dflboard")
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"The Dask scheduler at '{self._address}' cannot be reached: {str(error).rstrip('.')}. "
+                "Check that it runs, and that its address looks like tcp://host:8786 or tls://host:8786."
+            ) from None
+        client.subscribe_topic(self.topic, self._hear)
+        return client
+
+    def _hear(self, event: tuple[float, dict[str, Any]]) -> None:
+        message = event[1]
+        if message["key"] in self.news:
+            news = message["news"]
+            self.news[message["key"]] = Progressed(news["stage"], news["done"], list(news["curve"]))
+
+
+class ClusterWorker:
+    def __init__(self, pool: ClusterPool, address: str) -> None:
+        self._pool, self._address = pool, address
+        self._sent: dict[tuple[str, ...], list[Future]] = {}  # uploads held in that Dask worker's memory
+
+    def run(self, job: Job, watch: Watch) -> Ending:
+        key = f"dflboard-{uuid.uuid4().hex}"
+        self._pool.news[key] = None
+        try:
+            ending = self._follow(self._submit(job, key), watch)
+        except (OSError, CancelledError, KilledWorker):
+            ending = Lost("the connection to its Dask worker was lost")
+        finally:
+            del self._pool.news[key]
+        if isinstance(ending, Lost):
+            self.close()
+        return ending
+
+    def close(self) -> None:
+        self._sent.clear()
+
+    def _submit(self, job: Job, key: str) -> Future:
+        arguments = replace(job, folder=None), self._uploads(job), version("dflboard"), self._pool.topic
+        return self._pool.client.submit(relay, *arguments, key=key, workers=[self._address], retries=0)
+
+    def _uploads(self, job: Job) -> list[Future]:
+        assert job.folder
+        sent = self._sent.pop(job.uploads, None)
+        if sent is None or any(future.status != "finished" for future in sent):
+            while len(self._sent) >= KEPT_STUDIES:
+                del self._sent[next(iter(self._sent))]
+            sent = self._pool.client.scatter(
+                [(job.folder / name).read_bytes() for name in job.uploads],
+                workers=[self._address],
+                direct=False,  # the server may be able to reach the scheduler alone
+                hash=False,
+                timeout=CONNECT_SECONDS,
+            )
+        self._sent[job.uploads] = sent
+        return sent
+
+    def _follow(self, task: Future, watch: Watch) -> Ending:
+        looked = time.monotonic()
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    error = task.exception(timeout=TICK)
+                    if error is None or isinstance(error, CancelledError | KilledWorker):
+                        return task.result(timeout=SEND_SECONDS)
+                    return Failed(
+                        f"The cluster could not start the run ({type(error).__name__}: {error}). "
+                        "Check that dflboard is installed on its scheduler and on its workers."
+                    )
+                news, self._pool.news[task.key] = self._pool.news[task.key], None
+                if not watch(news):
+                    return Abandoned()
+                if time.monotonic() - looked > 1:
+                    if self._address not in self._pool.threads():
+                        return Lost("its Dask worker left the cluster")
+                    looked = time.monotonic()
+        finally:
+            task.release()

@@ -1,0 +1,24 @@
+"""Settings that numerical libraries read once, when they are imported."""
+
+import os
+from pathlib import Path
+
+import core
+
+# Runs are the unit of parallel work. One thread also fixes the order of sums, and so the results.
+ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "NUMBA_NUM_THREADS",
+    ),
+    "1",
+)
+
+
+def choose_kernel_cache(home: Path) -> None:
+    """Numba keeps compiled kernels beside their source. In a read-only install they go in the home folder."""
+    if not os.access(core.__path__[0], os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(home / "cache"))

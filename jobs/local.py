@@ -1,0 +1,150 @@
+"""Worker processes on this machine, seen from outside."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+import psutil
+
+from core import limits
+from jobs.environment import ONE_THREAD
+from jobs.machine import MB, Machine
+from jobs.messages import TICK, Abandoned, Ending, Failed, Finished, Job, Lost, Progressed, Watch
+from jobs.runner import OUT_OF_MEMORY
+
+START_SECONDS = 600  # the least that a worker is given for its imports and for reading the files
+
+
+class LocalPool:
+    def __init__(self, workers: int | None) -> None:
+        self._places = range(workers or Machine().workers())
+
+    def places(self) -> Sequence[int]:
+        return self._places
+
+    def worker(self, place: int) -> "LocalWorker":
+        return LocalWorker()
+
+    def close(self) -> None:
+        """The workers are all that it has, and each is closed by its user."""
+
+
+class LocalWorker:
+    """Starts a process for its first job and keeps it warm. Linux ends the process with the calling thread."""
+
+    def __init__(self) -> None:
+        self._child: _Child | None = None
+        self._machine = Machine()
+        self._memory = self._machine.run_memory()
+
+    def run(self, job: Job, watch: Watch) -> Ending:
+        if self._child is None or self._child.process.poll() is not None:
+            self.close()
+            try:
+                self._child = _Child()
+            except OSError as error:
+                return Lost(f"its worker could not be started ({error.strerror})")
+        try:
+            self._child.send(job)
+            ending = self._follow(self._child, watch)
+        except BaseException:
+            self.close()
+            raise
+        if self._child.busy or ending == Failed(OUT_OF_MEMORY):
+            self.close()
+        return ending
+
+    def close(self) -> None:
+        if self._child:
+            self._child.kill()
+        self._child = None
+
+    def _follow(self, child: "_Child", watch: Watch) -> Ending:
+        allowed, begun = limits.RUN_SECONDS.value, False
+        deadline = time.monotonic() + max(allowed, START_SECONDS)
+        while True:
+            memory_kills = self._machine.memory_kills()
+            message = child.listen(TICK)
+            if isinstance(message, Finished | Failed):
+                return message
+            if isinstance(message, int):
+                return _death(message, short_of_memory=self._machine.memory_kills() > memory_kills)
+            if message and not begun:
+                deadline, begun = time.monotonic() + allowed, True
+            if time.monotonic() > deadline:
+                return Failed(limits.RUN_SECONDS.refusal("The run"))
+            if child.megabytes() > self._memory.value:
+                return Failed(self._memory.refusal("The run ran out of memory: it"))
+            if not watch(message):
+                return Abandoned()
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            # -P keeps a user's own core/ or app/ folder from shadowing ours.
+            [sys.executable, "-P", "-m", "jobs.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # a library's warning may quote the data
+            env=os.environ | ONE_THREAD,
+            start_new_session=True,  # Ctrl-C is for the supervisor, which stops its workers in good order
+        )
+        self.busy = False
+        self._messages: SimpleQueue[Progressed | Finished | Failed | int] = SimpleQueue()
+        threading.Thread(target=self._read, name="worker-reader", daemon=True).start()
+
+    def send(self, job: Job) -> None:
+        assert self.process.stdin
+        self.busy = True
+        with suppress(OSError):  # it has died, which `listen` will tell
+            pickle.dump(job, self.process.stdin)
+            self.process.stdin.flush()
+
+    def listen(self, seconds: float) -> Progressed | Finished | Failed | int | None:
+        """The job's ending or the process's exit status as soon as there is one, else the latest progress."""
+        latest, until = None, time.monotonic() + seconds
+        with suppress(Empty):
+            while (left := until - time.monotonic()) > 0:
+                latest = self._messages.get(timeout=left)
+                if not isinstance(latest, Progressed):
+                    self.busy = isinstance(latest, int)
+                    break
+        return latest
+
+    def megabytes(self) -> float:
+        with suppress(psutil.Error):
+            return psutil.Process(self.process.pid).memory_info().rss / MB
+        return 0.0
+
+    def kill(self) -> None:
+        assert self.process.stdin
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self.process.stdin.close()
+
+    def _read(self) -> None:
+        assert self.process.stdout
+        try:
+            with self.process.stdout as messages, suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self._messages.put(pickle.load(messages))
+        finally:
+            self.process.kill()  # it has usually ended, but one whose messages are garbled is of no more use
+            self._messages.put(self.process.wait())
+
+
+def _death(status: int, *, short_of_memory: bool) -> Failed | Lost:
+    if status >= 0:
+        return Lost(f"its worker exited with status {status}")
+    if short_of_memory and -status == signal.SIGKILL:
+        return Failed(OUT_OF_MEMORY)
+    return Lost(f"its worker was ended by signal {-status} ({signal.strsignal(-status)})")

@@ -1,0 +1,34 @@
+"""The Dask task. It runs on the cluster, where it starts the usual worker process and speaks for it."""
+
+import os
+import threading
+from dataclasses import asdict, replace
+from importlib.metadata import version
+
+from distributed import get_worker
+
+from jobs.local import LocalWorker
+from jobs.messages import Ending, Failed, Job, Progressed
+
+_of_thread = threading.local()
+
+
+def relay(job: Job, uploads: list[bytes], release: str, topic: str) -> Ending:
+    if release != (installed := version("dflboard")):
+        return Failed(
+            f"The cluster has dflboard {installed} and the server {release}. Install the same on both."
+        )
+    host = get_worker()
+    key = host.get_current_task()
+
+    def watch(news: Progressed | None) -> bool:
+        if news:
+            host.log_event(topic, {"key": key, "news": asdict(news)})
+        # Dask cannot stop a task, but it marks one that nobody waits for: the run was cancelled, or the server died.
+        task = host.state.tasks.get(key)
+        return task is not None and task.state == "executing"
+
+    os.environ.update(job.limits)
+    if not hasattr(_of_thread, "worker"):
+        _of_thread.worker = LocalWorker()
+    return _of_thread.worker.run(replace(job, contents=dict(zip(job.uploads, uploads, strict=True))), watch)

@@ -1,0 +1,103 @@
+"""Inside a worker: from a job to its ending. The engine is imported here, so a broken install fails a run."""
+
+import json
+import math
+import os
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from core.errors import InputError
+from jobs.messages import TICK, Failed, Finished, Job, Progressed
+
+if TYPE_CHECKING:
+    from core.methods.method import Step
+    from core.prepared import Prepared
+
+OUT_OF_MEMORY = (
+    "The run ran out of memory. Use fewer rows, inputs, samples or scenarios, or run fewer workers at once."
+)
+KEPT_STUDIES = 2  # studies take turns, so keeping one would mean reading the files again for every run
+LIVE_POINTS = 200
+
+
+class Reporter:
+    """Passes on each new stage at once, and otherwise a step each tick, with the curve so far."""
+
+    def __init__(self, send: Callable[[Progressed], None]) -> None:
+        self._send = send
+        self._curve: list[dict[str, Any]] = []
+        self._stage, self._sent = "", 0.0
+
+    def __call__(self, step: "Step") -> None:
+        if step.epoch is not None:
+            if self._curve and step.epoch <= self._curve[-1]["epoch"]:
+                self._curve = []  # another fold, stage or tuning trial has begun
+            point = {"fold": 0, "epoch": step.epoch, "validation": step.validation, "measure": step.measure}
+            self._curve.append(point)
+        if step.stage != self._stage or time.monotonic() - self._sent >= TICK:
+            self._stage, self._sent = step.stage, time.monotonic()
+            stride = math.ceil(len(self._curve) / LIVE_POINTS) or 1
+            self._send(Progressed(step.stage, float(step.done), self._curve[::stride]))
+
+
+class Runner:
+    def __init__(self, send: Callable[[Progressed], None]) -> None:
+        self._send = send
+        self._kept: dict[str, Prepared] = {}
+
+    def carry_out(self, job: Job) -> Finished | Failed:
+        try:
+            return self._train(job)
+        except Exception as error:
+            return Failed(reason_for(error))
+
+    def _train(self, job: Job) -> Finished:
+        from core.running import execute, refit
+        from core.study import RunKey
+
+        os.environ.update(job.limits)
+        prepared = self._prepared(job)
+        prepared.study.method(job.label).warm_up()
+        self._send(Progressed("starting", 0.0, []))  # the run's time limit counts from here
+        if job.refit is None:
+            output = execute(prepared, RunKey(job.label, job.seed, job.setting), Reporter(self._send))
+        else:
+            output = refit(prepared, job.refit, Reporter(self._send))
+        results = [
+            {
+                "scenarios": result.scenarios,
+                "metrics": result.metrics,
+                "details": result.details,
+                "outcomes": result.outcomes.to_bytes(),
+            }
+            for result in output.results
+        ]
+        return Finished(results, output.policy, output.diagnostics)
+
+    def _prepared(self, job: Job) -> "Prepared":
+        from core.prepared import prepare
+        from core.study_file import parse_study
+        from core.tables import Files
+
+        key = json.dumps(job.definition)  # which names each file by its content
+        prepared = self._kept.pop(key, None)
+        if prepared is None:
+            while len(self._kept) >= KEPT_STUDIES:
+                del self._kept[next(iter(self._kept))]
+            prepared = prepare(parse_study(job.definition), Files(job.folder, job.contents))
+        self._kept[key] = prepared
+        return prepared
+
+
+def reason_for(error: Exception) -> str:
+    """What is stored with a failed run. It may quote the user's data, so it is never logged."""
+    if isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):  # torch raises a RuntimeError
+        return OUT_OF_MEMORY
+    if isinstance(error, InputError) or type(error).__name__ == "DivergenceError":
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{'/'.join(Path(frame.filename).parts[-2:])}, line {frame.lineno}"
+    return f"The run met an unexpected {type(error).__name__} in {place}: {error}"
