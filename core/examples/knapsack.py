@@ -27,8 +27,8 @@ def generate(items: int = 50, seed: int = 0, instances: int = 1_000) -> dict[str
 EXAMPLE = Example(
     title="Pack a knapsack with unknown weights",
     summary=(
-        "Simulated data: choose among 50 items before their weights are known, and pay a penalty for each one "
-        "that then has to be left behind."
+        "Simulated data: choose among 50 items before their weights are known, and pay a penalty for each "
+        "one that then has to be left behind."
     ),
     credit="Generated as in Silvestri et al. (2023), with a capacity of a quarter of the total weight.",
     study={

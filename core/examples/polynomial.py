@@ -1,4 +1,4 @@
-"""The polynomial relation between inputs and targets of Elmachtoub and Grigas (2022), as the SFGE paper sets it."""
+"""The polynomial generator of Elmachtoub and Grigas (2022), as the SFGE paper sets it."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ def draw_inputs(instances: int, rng: np.random.Generator) -> Floats:
 
 
 def draw_targets(inputs: Floats, items: int, rng: np.random.Generator) -> Floats:
-    """(instances, items) ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5], where B is a new matrix of coin flips."""
+    """(instances, items) ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5], with a new matrix B of coin flips."""
     relation = rng.integers(2, size=(items, INPUTS))
     mean = ((inputs @ relation.T / np.sqrt(INPUTS) + 3) ** DEGREE + 1) / 3.5**DEGREE
     # Four deviations out, the odd power turns negative, which no weight or rate can be.

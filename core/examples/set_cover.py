@@ -1,4 +1,4 @@
-"""The SFGE paper's weighted set multi-cover: buy sets before the demand is known, and pay for what is left short."""
+"""The SFGE paper's weighted set multi-cover: buy sets before the demand is known, and pay for shortages."""
 
 import numpy as np
 import pandas as pd
@@ -43,8 +43,8 @@ def _draw_cover(products: int, sets: int, rng: np.random.Generator) -> Ints:
 EXAMPLE = Example(
     title="Cover an uncertain demand",
     summary=(
-        "Simulated data: buy from 25 bundles before the demand for 5 products is known, and pay a penalty for "
-        "each unit that is left short."
+        "Simulated data: buy from 25 bundles before the demand for 5 products is known, and pay a penalty "
+        "for each unit that is left short."
     ),
     credit="Generated as in Silvestri et al. (2023).",
     study={

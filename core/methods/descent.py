@@ -17,7 +17,7 @@ from core.methods.task import DivergenceError, Task
 BATCH_ROWS = 16_384  # a batch of large instances holds fewer of them, so that its memory is bounded
 
 Gradient: TypeAlias = Callable[[Task, Floats], Floats]
-"""A batch and its predictions (rows, outputs) -> the gradient of its instances' summed losses, in that shape."""
+"""A batch and its predictions (rows, outputs) -> the gradient in them of its instances' summed losses."""
 
 LearningRate = Annotated[
     float,

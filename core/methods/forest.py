@@ -73,7 +73,7 @@ def grow(
             y_val=held_out[:, output],
         )
         counts.append(1 + int(np.argmax(model.validation_score_[1:])))
-        # scikit-learn has no public view of these trees. Their intercept is the targets' mean, which is 0 here.
+        # scikit-learn has no public view of these trees. Their intercept, the targets' mean, is 0 here.
         trees += [predictors[0].nodes for predictors in model._predictors[: counts[-1]]]
     return _exported(trees, np.array(counts), encoding, scaling), int(np.median(counts))
 

@@ -14,7 +14,7 @@ RECENCY = 3  # the average weighs step t by about t to this power
 class Adam:
     """Kingma and Ba (2015), in place on one array.
 
-    `torch.optim` takes a second to import, and longer per step than a small batch's solves. Here ε is relative to
+    `torch.optim` imports torch's compiler, which is slower than many a whole run. Here ε is relative to
     the largest gradient so far, so that the loss's units do not matter.
     """
 

@@ -68,7 +68,7 @@ def _chunks(features: Features, means: Floats) -> Iterator[tuple[slice, Floats, 
 
 
 def _least_norm(gram: Floats, moments: Floats, rows: int) -> Floats:
-    """Iterated ridge regression: each pass removes most of the ridge's bias, at a tenth of a pseudo-inverse's cost."""
+    """Iterated ridge regression: each pass removes most of the bias. A pseudo-inverse is far slower."""
     from scipy.linalg import cho_factor, cho_solve
 
     ridge = RIDGE * gram.diagonal().max(initial=rows)

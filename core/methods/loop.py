@@ -1,4 +1,4 @@
-"""The one training loop. A gradient method gives it the gradient of a loss in the predictions, and nothing else."""
+"""The one training loop. A method gives it only the gradient of a loss in the predictions."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -50,7 +50,7 @@ class Training:
 
 
 class GradientMethod(Method):
-    """Adam on standardised targets, from the most accurate predictor, keeping the epoch of least validation regret."""
+    """Adam on standardised targets, which keeps the epoch of least validation regret."""
 
     family = "decision-focused"
 

@@ -1,4 +1,4 @@
-"""The forecast of `pfl` plus one safety margin, in residual deviations, chosen for least validation regret."""
+"""The forecast of `pfl` plus one safety margin, in residual deviations, chosen on validation."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,8 +20,8 @@ class Margin(Pfl):
     name = "margin"
     title = "Forecast plus a safety margin"
     summary = (
-        "Shifts the most accurate forecast to the safe side, by the one margin that gives the best decisions on "
-        "the validation data. It is the cheap rival that decision-focused training has to beat."
+        "Shifts the most accurate forecast to the safe side, by the one margin that gives the best "
+        "decisions on the validation data. It is the cheap rival to decision-focused training."
     )
 
     margin: float | None = Field(
@@ -51,7 +51,7 @@ class Margin(Pfl):
 
 
 def _search(regret: Callable[[float], float], progress: Progress) -> float:
-    """Regret is a step function of the margin, so try a grid, then a finer one. A tie goes to the smaller margin."""
+    """Regret can jump with the margin, so try a grid, then a finer one. A tie goes to the smaller margin."""
     tried: list[int] = []
 
     @cache

@@ -1,7 +1,7 @@
 """Gaussian maximum likelihood: minimise  log σ + (y - μ)² / 2σ²,  and decide on the mean μ.
 
-With a constant σ, the mean is the fit to squared error and σ is its residuals' root mean square. A contextual σ is
-log-linear in the inputs, and descends from there together with the mean.
+With a constant σ, the mean is the fit to squared error and σ is its residuals' root mean square.
+A contextual σ is log-linear in the inputs, and descends from there together with the mean.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The models that a method can train, as options: `predictor = "mlp"` or `{ name = "mlp", hidden = [64] }`."""
+"""The models that a method can train: `predictor = "mlp"` or `{ name = "mlp", hidden = [64] }`."""
 
 from typing import Annotated, Any, Literal, TypeAlias
 

@@ -1,4 +1,4 @@
-"""Sample average approximation (Kleywegt et al. 2002): the one decision that does best over sampled scenarios."""
+"""Sample average approximation (Kleywegt et al. 2002): the decision that does best over sampled scenarios."""
 
 from dataclasses import dataclass
 from hashlib import sha256
@@ -48,8 +48,8 @@ class Saa(Mle):
     name = "saa"
     title = "Plan for many scenarios"
     summary = (
-        "Fits a forecast with error bars, draws scenarios from it, and takes the decision that does best over all "
-        "of them: sample average approximation. More scenarios decide better and take longer."
+        "Fits a forecast with error bars, draws scenarios from it, and takes the decision that does best "
+        "over all of them: sample average approximation. More scenarios take longer."
     )
 
     scenarios: tuple[PositiveInt, ...] | None = Field(
@@ -57,7 +57,7 @@ class Saa(Mle):
         min_length=1,
         max_length=30,
         title="Scenarios",
-        description="How many to draw. Each number gives a result. By default, a range that suits the problem.",
+        description="How many to draw. Each number gives a result. By default, a few that suit the problem.",
     )
     source: Literal["gaussian", "residuals"] = Field(
         "gaussian",

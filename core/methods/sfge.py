@@ -1,8 +1,9 @@
 """Score function gradient estimation (Silvestri et al. 2023).
 
-The predictor gives a Gaussian p over the unknowns. Its expected task loss is smooth even where decisions jump, and
+The predictor gives a Gaussian p over the unknowns. Its expected task loss is smooth even where decisions
+jump, and its gradient is the paper's equation 7, with a baseline b:
 
-    ∇ E[L(ŷ)] ≈ 1/S Σ (L(ŷₛ) - b) ∇ log p(ŷₛ),    ŷₛ = μ + σ εₛ ~ p          (equation 7, with a baseline b)
+    ∇ E[L(ŷ)] ≈ 1/S Σ (L(ŷₛ) - b) ∇ log p(ŷₛ),    ŷₛ = μ + σ εₛ
 
 where ∇ log p is ε/σ in μ, and ε² - 1 in log σ. The policy decides on μ, with one solve.
 """
@@ -48,8 +49,8 @@ class Sfge(GradientMethod):
     name = "sfge"
     title = "Learn from trial decisions"
     summary = (
-        "Tries out predictions near its own, and moves towards those that led to better decisions: score function "
-        "gradient estimation (SFGE). It fits every problem, unknown constraints included."
+        "Tries out predictions near its own, and moves towards those that led to better decisions: "
+        "score function gradient estimation (SFGE). It fits every problem, unknown constraints too."
     )
 
     preset: Literal["default", "paper"] = Field(
@@ -60,7 +61,7 @@ class Sfge(GradientMethod):
     loss: Literal["relative_regret", "regret", "hamming"] = Field(
         "relative_regret",
         title="Loss",
-        description="Regret as a share of the best objective, plain regret, or the distance to the best decision.",
+        description="Regret as a share of the optimum, plain regret, or the distance to the best decision.",
     )
     samples: int = Field(
         16,

@@ -114,7 +114,7 @@ def _as_share(progress: Progress, number: int, trials: int) -> Progress:
 
 
 def _regret(policy: Policy, counts: tuple[int, ...], task: Task) -> float:
-    """Mean regret. A policy of scenarios is judged at its largest count, where the luck of the draw matters least."""
+    """Mean regret. A policy of scenarios is judged at its largest count, where luck matters least."""
     if not (counts and isinstance(policy, ScenarioPolicy)):
         return float(task.regret(policy.predict(task.features)).mean())
     decisions = []
