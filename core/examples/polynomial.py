@@ -12,12 +12,14 @@ def draw_inputs(instances: int, rng: np.random.Generator) -> Floats:
     return rng.standard_normal((instances, INPUTS)).round(5)
 
 
-def draw_targets(inputs: Floats, items: int, rng: np.random.Generator) -> Floats:
-    """(instances, items) ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5], with a new matrix B of coin flips."""
-    relation = rng.integers(2, size=(items, INPUTS))
-    mean = ((inputs @ relation.T / np.sqrt(INPUTS) + 3) ** DEGREE + 1) / 3.5**DEGREE
+def draw_targets(
+    inputs: Floats, items: int, rng: np.random.Generator, degree: int = DEGREE, noise: float = NOISE
+) -> Floats:
+    """(instances, items) By default ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5]. B is new, and of coin flips."""
+    relation = rng.integers(2, size=(items, inputs.shape[1]))
+    mean = ((inputs @ relation.T / np.sqrt(inputs.shape[1]) + 3) ** degree + 1) / 3.5**degree
     # Four deviations out, the odd power turns negative, which no weight or rate can be.
-    return np.maximum(mean, 0.0) * rng.uniform(1 - NOISE, 1 + NOISE, mean.shape)
+    return np.maximum(mean, 0.0) * rng.uniform(1 - noise, 1 + noise, mean.shape)
 
 
 def numbered(values: np.ndarray, prefix: str) -> pd.DataFrame:
