@@ -1,8 +1,10 @@
 """One column as its file holds it, before anything is known about what it means."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -21,8 +23,10 @@ MISSING = frozenset(
 _SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
 
 
-def trimmed(text: pa.Array) -> pa.Array:
-    return pc.utf8_trim(text, _SPACES)
+def tidied(text: pa.Array) -> pa.Array:
+    """Without outer spaces, and with one code for each accented letter, where macOS may write two."""
+    text = pc.utf8_trim(text, _SPACES)
+    return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFC")
 
 
 def mask(flags: pa.Array) -> Bools:
@@ -39,7 +43,7 @@ def among(text: pa.Array, words: frozenset[str]) -> Bools:
 
 def folded(name: str) -> str:
     """A name without the letter case and the spacing that people vary."""
-    return " ".join(name.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,10 @@ class Cells:
 
     @classmethod
     def of_objects(cls, values: Sequence[object]) -> "Cells":
-        stored = np.array([value if isinstance(value, float) else np.nan for value in values], dtype=float)
-        text = trimmed(pa.array([_spelled(value) for value in values], TEXT))
+        stored = np.array(
+            [value if isinstance(value, float | Decimal) else np.nan for value in values], dtype=float
+        )
+        text = tidied(pa.array([_spelled(value) for value in values], TEXT))
         return cls(text, None if np.isnan(stored).all() else stored)
 
     @property
@@ -64,16 +70,24 @@ class Cells:
 
     @cached_property
     def text(self) -> pa.Array:
-        return pc.fill_null(self.written.cast(TEXT), "") if self.numeric else self.written
+        if not self.numeric:
+            return self.written
+        text = self.written.cast(TEXT)
+        if pa.types.is_floating(self.written.type):
+            # Arrow would write a long whole number, such as a key, with an exponent.
+            whole = pc.and_(
+                pc.equal(pc.trunc(self.written), self.written), pc.less(pc.abs(self.written), 1e16)
+            )
+            text = pc.coalesce(pc.if_else(whole, self.written, None).cast(pa.int64()).cast(TEXT), text)
+        return pc.fill_null(text, "")
 
     @cached_property
     def filled(self) -> Bools:
         return mask(pc.not_equal(self.text, ""))
 
     def take(self, rows: Ints) -> "Cells":
-        """Some rows, given in rising order."""
-        if len(rows) and rows[-1] - rows[0] + 1 == len(rows):
-            written = self.written.slice(rows[0], len(rows))
+        if len(rows) and (np.diff(rows) == 1).all():
+            written = self.written.slice(rows[0], len(rows))  # no copy
         else:
             written = self.written.take(rows)
         return Cells(written, None if self.stored is None else self.stored[rows])
@@ -91,7 +105,7 @@ def _spelled(value: object) -> str:
 
 @dataclass(frozen=True)
 class Spellings:
-    """A column's distinct cells in order of first appearance. Each is parsed once, however often it occurs."""
+    """A column's distinct cells in order of first appearance, so that each is parsed only once."""
 
     file: str
     column: str

@@ -66,7 +66,10 @@ class Column:
     def look(self) -> Kind:
         """The kind that most of the cells have."""
         if self.cells.numeric:
-            return "empty" if self.cells.written.null_count == len(self.lines) else "number"
+            if not len(values := self.cells.written.drop_null()):
+                return "empty"
+            if not 19_000_000 < values[0].as_py() < 21_000_000:  # which may be a date such as 20240131
+                return "number"
         spellings = self._spellings
         if spellings.missing.all():
             return "empty"
@@ -92,10 +95,14 @@ class Column:
         return bool(matching(self._spellings.text, ".*,.*").any())
 
     def decimal_proofs(self) -> set[str]:
-        return self._proven(self._numbers) if self.look == "number" and not self.cells.numeric else set()
+        return self._testimony(self._numbers) if self.look == "number" and not self.cells.numeric else set()
 
     def order_proofs(self) -> set[str]:
-        return self._proven(self._dates) if self.look == "date" else set()
+        return self._testimony(self._dates) if self.look == "date" else set()
+
+    def _testimony(self, parsed: Numbers | Dates) -> set[str]:
+        """A column with strays may be no numbers at all, but lists such as 1,2 and 1,2,3."""
+        return self._proven(parsed) if (parsed.valid | self._spellings.missing).all() else set()
 
     @staticmethod
     def _proven(parsed: Numbers | Dates) -> set[str]:
@@ -120,7 +127,8 @@ class Column:
         if (infinite := np.flatnonzero(np.isinf(values))).size:
             raise InputError(
                 f"{self.file}, row {self.lines[infinite[0]]}, column '{self.name}': "
-                f"'{self.cells.text[infinite[0]]}' is not a finite number. Correct it, or leave the cell empty."
+                f"'{self.cells.text[infinite[0]]}' is not a finite number. "
+                "Correct it, or leave the cell empty."
             )
         return values
 
@@ -131,8 +139,8 @@ class Column:
             first = parsed.ambiguous.argmax()
             raise spellings.fault(
                 parsed.ambiguous,
-                f"can mean {parsed.point[first]:g} or {parsed.comma[first]:g}, and nothing in the file settles "
-                'it. State the decimal mark: decimal = "." for the first, or decimal = "," for the second.',
+                f"can mean {parsed.point[first]:g} or {parsed.comma[first]:g}, and nothing in the file "
+                'settles it. State decimal = "." for the first, or decimal = "," for the second.',
             )
         values = parsed.under(decimal or ".")
         check_one_unit(spellings, values)

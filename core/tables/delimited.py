@@ -1,5 +1,6 @@
 """Text files: CSV, TSV and their kin."""
 
+import codecs
 import csv
 import io
 import re
@@ -13,50 +14,57 @@ import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 
 from core import limits
+from core.arrays import Ints
 from core.errors import InputError
-from core.tables.cells import TEXT, Cells, trimmed
+from core.tables.cells import TEXT, Cells, tidied
 from core.tables.dialect import SEPARATORS, Dialect
-from core.tables.header import are_values
+from core.tables.header import HEAD_ROWS, are_values
 from core.tables.layout import Grid
-from core.tables.sizes import HEAD_ROWS, check_shape
+from core.tables.sizes import check_shape
 
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# Code pages of one alphabet cannot be told apart by a few names, so only the Western one is on offer.
-_CODE_PAGES = ["cp1252"]
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+# A few names cannot tell the code pages of one alphabet apart, so there is one for each alphabet.
+_CODE_PAGES = ["cp1252", "cp1251", "cp932", "gbk"]
 _NO_SEPARATOR = "\x1f"
-_BATCH_CELLS = 500_000
+_BATCH_CELLS = 20_000
 
 
 def read_delimited(name: str, data: bytes, dialect: Dialect) -> Grid:
     encoding = _encoding(name, data, dialect.encoding)
-    if b'"' not in data:  # then every line is a row, and counting is far quicker than parsing
-        limits.ROWS.check(data.count(b"\n") - 2 * HEAD_ROWS, name)
+    # Without quotes every line is a row, and counting lines is far quicker than parsing them.
+    if b'"' not in data and not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")):
+        limits.ROWS.check(data.count(b"\n") - 1, name)
     head = list(islice(_lines(name, data, encoding), HEAD_ROWS))
     _refuse_other_formats(name, "".join(head))
     separator = _separator(head, dialect.separator)
 
     reader = csv.reader(_lines(name, data, encoding), delimiter=separator, skipinitialspace=True)
-    batches = list(_batches(name, reader))
-    sizes = np.concatenate([np.diff(batch.offsets) for batch in batches] or [np.zeros(0, int)])
+    columns, sizes = _columns(_batches(name, reader))
     if reader.line_num > len(sizes):
         _check_quotes(name, _lines(name, data, encoding), separator)
-    columns = [_column(batches, place) for place in range(sizes.max(initial=0))]
 
     word = next((word for word, mark in SEPARATORS.items() if mark == separator), f"'{separator}'")
     layout = "one column" if separator == _NO_SEPARATOR else f"a {word} between cells"
     note = f"Read as {encoding.upper().replace('_', '-')} text with {layout}."
+    if encoding not in _UNICODE and not dialect.encoding:
+        note += " If letters look wrong, state the encoding."
     return Grid(columns, (note,), sizes, "." if separator in ", " else None)
 
 
 def _encoding(name: str, data: bytes, stated: str | None) -> str:
     candidates = _UNICODE + ([stated] if stated else _CODE_PAGES)
-    match = from_bytes(data, cp_isolation=candidates, preemptive_behaviour=False).best()
-    if match is None:
+    if stated and codecs.lookup(stated).name.startswith(("utf-16-", "utf-32-")):
+        candidates = [stated]  # having no byte-order mark, these would pass for UTF-8
+    matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
+    if not matches:
         raise InputError(
-            f"{name} is not a table, or its text is in an unusual encoding. Save it as CSV (UTF-8), or state "
-            'its encoding, such as encoding = "cp1251".'
+            f"{name} is not a table, or not in the encoding that was expected. Save it as CSV (UTF-8), or "
+            'state its encoding, such as encoding = "cp1250".'
         )
-    return match.encoding
+    # The library ranks by how much a reading resembles prose, which a table does not.
+    return min(
+        matches, key=lambda m: (m.encoding not in _UNICODE, m.encoding != "cp1252" or m.chaos > 0.2)
+    ).encoding
 
 
 def _lines(name: str, data: bytes, encoding: str) -> Iterator[str]:
@@ -66,8 +74,8 @@ def _lines(name: str, data: bytes, encoding: str) -> Iterator[str]:
 
     def checked(lines: list[str]) -> list[str]:
         # Splitting one endless line would take eight bytes of memory for each of its separators.
-        for line in (line for line in lines if len(line) > 100 * most):
-            limits.COLUMNS.check(max(map(line.count, "\t;|,")), name)
+        if len(longest := max(lines, key=len)) > 100 * most:
+            limits.COLUMNS.check(max(map(longest.count, "\t;|,")), name)
         return lines
 
     return chain.from_iterable(map(checked, chain([[first]], iter(lambda: stream.readlines(1 << 20), []))))
@@ -125,8 +133,8 @@ def _batches(name: str, reader: Iterable[list[str]]) -> Iterator[pa.Array]:
             cells += len(row) + 8
             if cells > _BATCH_CELLS:
                 count, width = count + len(rows), max(width, *map(len, rows))
-                check_shape(name, count - 2 * HEAD_ROWS, width)
-                yield pa.array(rows, pa.list_(TEXT))
+                check_shape(name, count - 1, width)
+                yield pa.array(rows, pa.large_list(TEXT))
                 rows, cells = [], 0
     except csv.Error:
         raise InputError(
@@ -134,8 +142,8 @@ def _batches(name: str, reader: Iterable[list[str]]) -> Iterator[pa.Array]:
             "characters. Look for a quotation mark that is never closed."
         ) from None
     if rows:
-        check_shape(name, count + len(rows) - 2 * HEAD_ROWS, max(width, *map(len, rows)))
-        yield pa.array(rows, pa.list_(TEXT))
+        check_shape(name, count + len(rows) - 1, max(width, *map(len, rows)))
+        yield pa.array(rows, pa.large_list(TEXT))
 
 
 def _check_quotes(name: str, lines: Iterable[str], separator: str) -> None:
@@ -146,14 +154,24 @@ def _check_quotes(name: str, lines: Iterable[str], separator: str) -> None:
             done += 1
     except csv.Error:
         raise InputError(
-            f"{name}, row {done + 1}: a quotation mark opens a cell but does not close it. Close it, or remove it."
+            f"{name}, row {done + 1}: a quotation mark opens a cell but does not close it. "
+            "Close it, or remove it."
         ) from None
 
 
-def _column(batches: list[pa.Array], place: int) -> Cells:
-    pieces = []
-    for batch in batches:
-        offsets = batch.offsets.to_numpy()
-        places = offsets[:-1] + place
-        pieces.append(batch.values.take(pa.array(places, mask=places >= offsets[1:])))
-    return Cells(trimmed(pc.fill_null(pa.concat_arrays(pieces), "")))
+def _columns(batches: Iterator[pa.Array]) -> tuple[list[Cells], Ints]:
+    """The columns, with short rows padded, and each row's own number of cells."""
+    pieces: list[list[pa.Array]] = []
+    sizes = np.zeros(0, np.int64)
+    while block := list(islice(batches, 50)):
+        rows = pa.concat_arrays(block)
+        starts, ends = rows.offsets[:-1].to_numpy(), rows.offsets[1:].to_numpy()
+        pieces += [
+            [pa.repeat(pa.scalar("", TEXT), len(sizes))] for _ in range(len(pieces), (ends - starts).max())
+        ]
+        for place, column in enumerate(pieces):
+            cells = rows.values.take(pa.array(starts + place, mask=starts + place >= ends))
+            column.append(tidied(pc.fill_null(cells, "")))
+        sizes = np.append(sizes, ends - starts)
+    # Popping lets go of each column's pieces as soon as they are joined.
+    return [Cells(pa.concat_arrays(pieces.pop(0))) for _ in range(len(pieces))], sizes

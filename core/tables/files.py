@@ -2,21 +2,17 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
-from xml.parsers.expat import ExpatError
 
 import pandas as pd
-import pyarrow as pa
-from python_calamine import CalamineError, PasswordError
+from python_calamine import PasswordError
 
 from core import limits
 from core.errors import InputError
 from core.tables.delimited import read_delimited
 from core.tables.dialect import Dialect
-from core.tables.extents import check_extents
 from core.tables.layout import cut_table
 from core.tables.sizes import MB, check_unpacked
 from core.tables.table import Content, Table
@@ -26,7 +22,6 @@ from core.tables.workbook import read_workbook, sheets_with_cells
 ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz")
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-_DAMAGE = (CalamineError, ExpatError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
 _NOTHING_STATED = Dialect()
 
 
@@ -80,7 +75,7 @@ class Files:
         if not data.startswith((_ZIP, _OLD_EXCEL)):
             return []
         with _refusing_damage(base):
-            return [] if _arrays_in(base, data) else sheets_with_cells(data)
+            return [] if _arrays_in(base, data) else sheets_with_cells(base, data)
 
 
 def _base(name: str) -> str:
@@ -115,7 +110,6 @@ def _arrays_in(name: str, data: bytes) -> zipfile.ZipFile | None:
         raise InputError(
             f"{name} is an archive or a document, not a table. Use a file ending in {', '.join(ENDINGS)}."
         )
-    check_extents(name, archive)
     return None
 
 
@@ -125,5 +119,10 @@ def _refusing_damage(name: str) -> Iterator[None]:
         yield
     except PasswordError:
         raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
-    except (*_DAMAGE, ValueError, OSError, EOFError, RuntimeError, OverflowError):
-        raise InputError(f"{name} is damaged or incomplete. Save it again, or save it as CSV.") from None
+    except (InputError, MemoryError):
+        raise
+    # Five libraries meet damage here, each with errors of its own, and a panic in calamine is no `Exception`.
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        raise InputError(f"{name} is damaged or incomplete. Save it again, or save it as CSV.") from error

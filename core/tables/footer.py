@@ -21,7 +21,7 @@ _SUMMARY = re.compile(
 
 
 def count_remarks(columns: Sequence[Cells], rows: Ints, sizes: Ints | None) -> int:
-    """How many of the last rows are remarks such as `Source: ...`: a lone cell of words, set off from the table."""
+    """How many last rows are remarks, such as a source: a lone cell of words, set off from the table."""
     if len(columns) < 2:
         return 0
     remarks = 0
@@ -50,10 +50,15 @@ def ends_in_totals(name: str, columns: Sequence[Cells], rows: Ints) -> bool:
                 f"{name}, row {rows[-1] + 1}: '{label}' looks like a summary of the rows above, but is not "
                 "their sum. Delete the row, or rename it if it is data."
             )
-    # With no label, only a long table rules out chance.
-    return (
-        len(rows) > 10 and 1 < len(numbers) == len(used) and all(_adds_up(cells, rows) for cells in numbers)
-    )
+    return len(rows) > 10 and len(numbers) == len(used) and _all_add_up(numbers, rows)
+
+
+def _all_add_up(columns: Sequence[Cells], rows: Ints) -> bool:
+    """With no label to go by, chance is ruled out by a second column, or by an exact sum of many values."""
+    sums = [cells for cells in columns if cells.text[rows[-1]].as_py().strip("0.,")]
+    if len(sums) == 1:
+        return _adds_up(sums[0], rows, tolerance=1e-9, fewest=10)
+    return bool(sums) and all(_adds_up(cells, rows) for cells in sums)
 
 
 def _is_number(cell: str) -> bool:
@@ -65,11 +70,13 @@ def _is_label(cells: Cells, cell: str, rows: Ints) -> bool:
     return bool(_SUMMARY.fullmatch(cell)) and pc.sum(pc.equal(cells.take(rows).text, cell)).as_py() == 1
 
 
-def _adds_up(cells: Cells, rows: Ints) -> bool:
+def _adds_up(cells: Cells, rows: Ints, tolerance: float = 1e-3, fewest: int = 2) -> bool:
+    """The tolerance allows for cells that were rounded after their sum was taken."""
     parsed = parse_numbers(cells.take(rows).text)
     for values in (parsed.point, parsed.comma):
         parts = np.nan_to_num(values[:-1], posinf=0, neginf=0)
-        # The cells may have been rounded after the sum was taken.
-        if np.count_nonzero(parts) > 1 and np.isclose(parts.sum(), values[-1], rtol=1e-3, atol=0):
+        # Where signs are mixed, a sum is no larger than its parts, and may equal the last one by chance.
+        telling = np.count_nonzero(parts) >= fewest and abs(values[-1]) > np.abs(parts).max()
+        if telling and np.isclose(parts.sum(), values[-1], rtol=tolerance, atol=0):
             return True
     return False

@@ -13,6 +13,7 @@ from core.tables.cells import MISSING, TEXT, among
 from core.tables.dates import parse_dates
 from core.tables.numbers import parse_numbers
 
+HEAD_ROWS = 200  # the separator and the header are told from this many rows
 _MOST_TITLES = 30
 
 
@@ -39,7 +40,8 @@ def find_header(name: str, head: np.ndarray, start: int) -> int:
 def _follows_titles(head: np.ndarray, counts: np.ndarray, row: int) -> bool:
     """Whether a row holds the names although rows above it look wide enough, as `Exported: 1 May` does."""
     above, below = counts[:row], np.flatnonzero(counts[row + 1 :])
-    set_apart = counts[row] <= 2 and above[-1] == 0 and np.count_nonzero(above) <= 8
+    comments = all(cell.startswith(("#", "sep=")) for cell in head[:row, 0][above > 0])
+    set_apart = comments or (counts[row] <= 2 and above[-1] == 0 and np.count_nonzero(above) <= 8)
     if not below.size or not (above.max() < counts[row] or set_apart):
         return False
     named = head[row] != ""

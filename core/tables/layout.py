@@ -1,5 +1,6 @@
 """Cutting the table out of a sheet or a text file, which may also hold titles, gaps and totals."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ from core.arrays import Ints
 from core.errors import InputError
 from core.tables.cells import Cells, mask
 from core.tables.footer import count_remarks, ends_in_totals
-from core.tables.header import find_header
-from core.tables.sizes import HEAD_ROWS, check_shape
+from core.tables.header import HEAD_ROWS, find_header
+from core.tables.sizes import check_shape
 from core.tables.table import Content
+
+_RULE = re.compile("[-=_–—]*")
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,9 @@ def _data_rows(
         if repeats.size and not all(_name(cells, header).isdecimal() for cells in columns):
             rows = np.setdiff1d(rows, repeats, assume_unique=True)
             notes.append(f"Skipped {_rows(repeats.size)} where the column names are repeated.")
+    if rows.size and len(columns) > 1 and all(_RULE.fullmatch(str(cells.text[rows[0]])) for cells in columns):
+        notes.append(f"Skipped the dashes under the column names, in row {rows[0] + 1}.")
+        rows = rows[1:]
     if not rows.size:
         raise InputError(f"{name} has column names in row {header + 1}, but no rows of data under them.")
     if remarks := count_remarks(columns, rows, grid.sizes):

@@ -70,16 +70,21 @@ def parse_numbers(text: pa.Array) -> Numbers:
     point[plain] = simple.cast(pa.float64()).to_numpy()
     comma[plain] = np.where(mask(pc.match_substring(simple, ".")), np.nan, point[plain])
 
-    rest = np.flatnonzero(~plain)
-    bare = adorned = text.take(rest)
-    for pattern, replacement in _REWRITES:
-        bare = pc.replace_substring_regex(bare, pattern, replacement, max_replacements=1)
-    percent = _percent(adorned)
-    point[rest] = _values(bare, percent, ".", ",")
-    comma[rest] = _values(bare, percent, ",", ".")
-    infinite = rest[matching(adorned, _INFINITE)]
-    point[infinite] = comma[infinite] = np.inf
+    if not plain.all():
+        point[~plain], comma[~plain] = _adorned(text.filter(~plain))
     return Numbers(point, comma)
+
+
+def _adorned(text: pa.Array) -> tuple[Floats, Floats]:
+    bare = text
+    if not matching(text, r"-?[\d.,]+|\D*").all():
+        for pattern, replacement in _REWRITES:
+            bare = pc.replace_substring_regex(bare, pattern, replacement, max_replacements=1)
+    percent = _percent(text)
+    point, comma = _values(bare, percent, ".", ","), _values(bare, percent, ",", ".")
+    infinite = matching(text, _INFINITE)
+    point[infinite] = comma[infinite] = np.inf
+    return point, comma
 
 
 def _percent(text: pa.Array) -> Bools:

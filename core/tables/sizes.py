@@ -4,8 +4,6 @@ from core import limits
 
 MB = 1_000_000
 CELL_BYTES = 8
-# The header is looked for among this many rows, which a reader allows on top of the limit.
-HEAD_ROWS = 200
 
 
 def check_unpacked(name: str, size: float) -> None:

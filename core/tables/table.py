@@ -1,4 +1,4 @@
-"""A table that has been read. Columns are typed on first use, so a doubtful one that nobody uses does no harm."""
+"""A table as read. Columns are typed on first use, so a doubtful one that nobody uses does no harm."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ class Content:
     lines: Ints  # (rows,)
     notes: tuple[str, ...] = ()
     usual_decimal: str | None = None  # what 1.234 means in this kind of file, if nothing says otherwise
+    categories: tuple[str, ...] = ()  # the columns that the source itself declares to be categories
 
 
 class Table:
@@ -36,7 +37,7 @@ class Table:
         self._by_folded: dict[str, list[str]] = {}
         for column in self.columns:
             self._by_folded.setdefault(folded(column), []).append(column)
-        self._labels = {self.find(column) for column in dialect.categories}
+        self._labels = {self.find(column) for column in dialect.categories + content.categories}
         self._numbers: dict[str, Floats] = {}
         self._dates: dict[str, np.ndarray] = {}
 

@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from core.errors import InputError, listing
-from core.tables.cells import TEXT, Cells, trimmed
+from core.tables.cells import TEXT, Cells, tidied
 from core.tables.layout import name_columns
 from core.tables.sizes import CELL_BYTES, check_shape, check_unpacked
 from core.tables.table import Content
@@ -25,13 +26,21 @@ def read_frame(name: str, frame: pd.DataFrame) -> Content:
         frame = frame.reset_index(drop=repeated, allow_duplicates=True)
     check_shape(name, *frame.shape)
     columns = [(str(column), _of_series(name, series)) for column, series in frame.items()]
-    return _content(name, columns, "Read from a data frame.")
+    categories = tuple(str(column) for column, dtype in frame.dtypes.items() if dtype == "category")
+    return replace(_content(name, columns, "Read from a data frame."), categories=categories)
 
 
 def _of_series(name: str, series: pd.Series) -> Cells:
-    if series.dtype == object or isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
+    if (
+        series.dtype == "category"
+        or series.dtype == object
+        or isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype)
+    ):
         return Cells.of_objects(series.astype(object).where(series.notna(), None).tolist())
-    return _of_arrow(name, str(series.name), pa.array(series))
+    try:
+        return _of_arrow(name, str(series.name), pa.array(series))
+    except (pa.ArrowException, TypeError):
+        raise _unreadable(name, str(series.name), series.dtype) from None
 
 
 def read_parquet(name: str, data: bytes) -> Content:
@@ -116,14 +125,15 @@ def _of_arrow(name: str, column: str, values: pa.Array | pa.ChunkedArray) -> Cel
         if pc.all(pc.equal(pc.floor_temporal(values, unit="day"), values)).as_py():
             values = values.cast(pa.date32())
     try:
-        return Cells(trimmed(pc.fill_null(values.cast(TEXT), "")))
+        return Cells(tidied(pc.fill_null(values.cast(TEXT), "")))
     except pa.ArrowException:
         raise _unreadable(name, column, values.type) from None
 
 
 def _unreadable(name: str, column: str, held: object) -> InputError:
     return InputError(
-        f"{name}: '{column}' holds values of the type {held}. Convert it to numbers, text or dates, or remove it."
+        f"{name}: '{column}' holds values of the type {held}. "
+        "Convert it to numbers, text or dates, or remove it."
     )
 
 

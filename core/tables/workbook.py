@@ -1,28 +1,74 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import zipfile
+from itertools import zip_longest
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import numpy as np
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from core.errors import InputError, listing, suggestion
 from core.tables.cells import Cells, folded
 from core.tables.dialect import Dialect
 from core.tables.layout import Grid
-from core.tables.sizes import HEAD_ROWS, check_shape
+from core.tables.survey import Failures, survey_archive, survey_binary
 
 
-def sheets_with_cells(data: bytes) -> list[str]:
+def sheets_with_cells(name: str, data: bytes) -> list[str]:
+    _survey(name, data)
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         return _filled(book)
 
 
 def read_workbook(name: str, data: bytes, dialect: Dialect) -> Grid:
+    failures = _survey(name, data)
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         sheet = book.get_sheet_by_name(_chosen(name, book, dialect))
-        check_shape(name, sheet.height - 2 * HEAD_ROWS, sheet.width)
-        rows = sheet.to_python(skip_empty_area=False)
-    columns = [Cells.of_objects(values) for values in zip(*rows, strict=True)]
-    return Grid(columns, (f"Read from the sheet '{sheet.name}'.",))
+    notes = [f"Read from the sheet '{sheet.name}'."]
+    rows = _rows(sheet)
+    for (row, column), shown in failures.get(sheet.name, {}).items():
+        rows.setdefault(row, [""] * len(next(iter(rows.values()), [])))[column : column + 1] = [shown]
+    if _fill_merged(sheet, rows):
+        notes.append("A cell that is merged over several rows counts for each of them.")
+    return Grid(_columns(rows), tuple(notes))
+
+
+def _survey(name: str, data: bytes) -> Failures:
+    if data.startswith(b"PK"):
+        return survey_archive(name, zipfile.ZipFile(io.BytesIO(data)))
+    return survey_binary(name, data)
+
+
+def _rows(sheet: CalamineSheet) -> dict[int, list]:
+    """Only the rows with something in them, as one stray cell can put a million empty ones above it."""
+    if sheet.start is None:
+        return {}
+    margin = [""] * sheet.start[1]  # `iter_rows` starts at the first row, but at the first used column
+    return {
+        row: margin + cells for row, cells in enumerate(sheet.iter_rows()) if cells.count("") < len(cells)
+    }
+
+
+def _fill_merged(sheet: CalamineSheet, rows: dict[int, list]) -> bool:
+    """A merged cell stores its value in its top row only."""
+    filled = False
+    for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
+        if column == right and column < len(rows.get(top, ())):
+            for row in filter(rows.__contains__, range(top + 1, min(bottom, sheet.total_height) + 1)):
+                rows[row][column], filled = rows[top][column], True
+    return filled
+
+
+def _columns(rows: dict[int, list]) -> list[Cells]:
+    if not rows:
+        return []
+    sources = np.full(max(rows) + 1, len(rows))  # an empty row points at the "" that is added below
+    sources[list(rows)] = np.arange(len(rows))
+    empty = Cells.of_objects([""]).take(np.zeros_like(sources))
+    return [
+        Cells.of_objects([*values, ""]).take(sources) if values.count("") < len(values) else empty
+        for values in zip_longest(*rows.values(), fillvalue="")
+    ]
 
 
 def _filled(book: CalamineWorkbook) -> list[str]:
@@ -52,6 +98,7 @@ def _chosen(name: str, book: CalamineWorkbook, dialect: Dialect) -> str:
         raise InputError(f"{name} is empty: none of its visible sheets has anything in it.")
     if len(filled) > 1:
         raise InputError(
-            f'{name} has several sheets: {listing(filled, most=24)}. Choose one, such as sheet = "{filled[0]}".'
+            f"{name} has several sheets: {listing(filled, most=24)}. "
+            f'Choose one, such as sheet = "{filled[0]}".'
         )
     return filled[0]

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from tests.core.tables.saving import one_column, read
+
+SPELLINGS = {
+    "2024-03-14": [
+        *(
+            "2024-03-14",
+            "2024/3/14",
+            "2024.03.14",
+            "20240314",
+            "14/03/2024",
+            "3/14/2024",
+            "14.3.24",
+            "14-03-24",
+        ),
+        *("14 March 2024", "14-Mar-24", "Mar 14, 2024", "March 14th, 2024", "Thu, 14 Mar 2024", "14MAR2024"),
+        *("14. März 2024", "14 de marzo de 2024", "2024年3月14日", "2024-W11-4", "3/14/2024 12:00 AM"),
+    ],
+    "2024-03-14T17:05": [
+        *("2024-03-14 17:05", "2024-03-14T17:05:00.250Z", "2024-03-14 17:05:00+01:00", "3/14/24 5:05 PM"),
+        "14.03.2024, 17:05",
+    ],
+    "2024-03-01": ["2024-03", "03/2024", "Mar 2024", "Mar-24", "2024M03"],
+    "2024-04-01": ["2024-Q2", "Q2 2024"],
+    "2024-12-30": ["2025-W01"],
+    "1999-12-31": ["31/12/99"],
+    "2024-03-04": ["04.03.2024"],
+}
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"), [(c, when) for when, cells in SPELLINGS.items() for c in cells]
+)
+def test_spellings(cell, expected):
+    table = one_column(cell, "", "n/a")
+    assert table.kind("x") == "date"
+    assert table.dates("x").dtype == "datetime64[s]"
+    assert table.dates("x").tolist() == [np.datetime64(expected, "s").item(), None, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "stated", "expected"),
+    [
+        ("a,x\n1,03/04/2024\n2,13/04/2024\n", None, "2024-04-03"),
+        ("a,x\n1,03/04/2024\n2,03/14/2024\n", "day-first", "2024-03-04"),
+        ("a,x\n1,03/04/2024\n", "day-first", "2024-04-03"),
+        ("a,x\n1,03/04/2024\n", "month-first", "2024-03-04"),
+        ("a,x\n12/25/2023,03/04/2024\n", None, "2024-03-04"),
+        ("a,x\n1,05/05/2024\n", None, "2024-05-05"),
+    ],
+)
+def test_what_settles_the_order(text, stated, expected):
+    assert read(text, date_order=stated).dates("x")[0] == np.datetime64(expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["01/01/2024", "03/04/2024"], "row 3, column 'x': '03/04/2024' can have .* date_order = "),
+        (
+            ["13/01/2024", "14/01/2024", "01/15/2024"],
+            "row 4, column 'x': '01/15/2024' and '13/01/2024' in row 2",
+        ),
+        (["2023-02-27", "2023-02-28", "2023-02-29"], "row 4, column 'x': '2023-02-29' is not a date"),
+        (["2024-01-01", "2024-01-02", "soon"], "'soon' is not a date"),
+        (["2024-01-01 10:00", "2024-01-01 11:00", "2024-01-01 25:00"], "'2024-01-01 25:00' is not a date"),
+        ([f"24-01-{day:02}" for day in range(1, 29)], "four-digit years"),
+    ],
+)
+def test_refusals(cells, message):
+    with pytest.raises(InputError, match=message):
+        one_column(*cells).kind("x")
+
+
+def test_years_are_numbers_that_can_serve_as_dates():
+    table = one_column("2023", "2024")
+    assert (table.kind("x"), table.dates("x")[1]) == ("number", np.datetime64("2024-01-01"))
+
+
+@pytest.mark.parametrize("cells", [["MON", "TUE"], ["May", "June"], ["10:30", "11:00"], ["1.2.3", "1.2.4"]])
+def test_parts_of_dates_are_text(cells):
+    assert one_column(*cells).kind("x") == "text"

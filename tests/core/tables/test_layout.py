@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from pydantic import ValidationError
+
+from core.errors import InputError
+from core.tables import Dialect
+from tests.core.tables.saving import read
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("shop,n\na,1\nb,2", [2, 3]),
+        ("shop\tn\ra\t1\rb\t2\r", [2, 3]),
+        ("shop | n\na | 1\nb | 2\n", [2, 3]),
+        ("shop   n\na   1\nb   2\n", [2, 3]),
+        ('"shop" , "n"\n"a" , 1\n"b" , 2\n', [2, 3]),
+        ("sep=:\nshop:n\na:1\nb:2\n", [3, 4]),
+        ("Sales, by shop\n\nshop;n\na;1\n\n;\nb;2\n\n", [4, 7]),
+        ("Sales,\nshop,n\na,1\nb,2\n", [3, 4]),
+        ("Exported,2024-01-05\nBy,Finance\n\nshop,n\na,1\nb,2\n", [5, 6]),
+        ("# made on Monday, by hand, in haste\nshop,n\na,1\nb,2\n", [3, 4]),
+        (",,,\n,shop,,n\n,a,,1\n,b,,2\n", [3, 4]),
+        ("shop,n\na,1,\nb,2,\n", [2, 3]),
+        (",shop,n\n0,a,1\n1,b,2\n", [2, 3]),
+        ("shop,n\n----,--\na,1\nb,2\n", [3, 4]),
+        ("shop,n\na,1\nshop,n\nb,2\n", [2, 4]),
+        ("shop,n\na,1\nb,2\nTotal,3\n", [2, 3]),
+        ("shop,n\na,1\nb,2\n\nGrand total:,3\n\nSource: the till,\n", [2, 3]),
+    ],
+)
+def test_the_table_is_found_and_keeps_its_row_numbers(text, lines):
+    table = read(text)
+    assert table.columns == ("shop", "n")
+    assert (list(table.text("shop")), list(table.numbers("n")), list(table.lines)) == (
+        ["a", "b"],
+        [1, 2],
+        lines,
+    )
+
+
+def test_what_was_skipped_is_told():
+    notes = " ".join(read("Sales\nshop;n\na;1\n\nb;2\nTotal;3\n").notes)
+    for fact in ("UTF-8", "semicolon", "names are in row 2", "totals in row 6", "1 row with nothing"):
+        assert fact in notes
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("\ufeff \n,,\n", "is empty"),
+        ("a,b\n", "no rows of data"),
+        ("a,b,a\n1,2,3\n", "2 columns named 'a'"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "row 3: the number of cells is 3, but the header in row 1 has 2"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 3: the number of cells is 2"),
+        ("a,b\nx,1,5\ny,2,5\n", "row 2: the number of cells is 3"),
+        ('a,b\n1,x\n2,"y\n3,z\n4,w\n', "row 3: a quotation mark"),
+        ('a,b\n1,"x\n2,y\n3,"z\n4,w\n', "row 2: a quotation mark"),
+        pytest.param('a,b\n1,"x\n' + "2,y\n" * 40_000, "row 2: a cell runs on", id="endless cell"),
+        ("6,6,12\n8,8,5\n", "row 1: the table starts with values such as '6'"),
+        ("2024-01-01,FRI,3.5\n2024-01-02,SAT,4\n", "header_row = 0"),
+        ("shop,n\na,1\nb,2\nAverage,1.5\n", "row 4: 'Average' looks like a summary"),
+        pytest.param(np.random.default_rng(0).bytes(2_000), "is not a table", id="junk"),
+        ('[{"a": 1, "b": 2}]', "is not a table"),
+        ("<!DOCTYPE html><p>a,b", "is not a table"),
+    ],
+)
+def test_refusals(content, message):
+    with pytest.raises(InputError, match=f"sales.csv.*{message}"):
+        read(content)
+
+
+def test_totals_without_a_label_are_told_by_their_sums():
+    rows = "".join(f"{n},{2 * n},0\n" for n in range(1, 13))
+    assert len(read(f"a,b,c\n{rows}78,156,0\n")) == 12
+    assert len(read(f"a,b,c\n{rows}78,150,0\n")) == 13
+    assert len(read("a\n" + "".join(f"{2**n}\n" for n in range(14)))) == 14
+
+
+def test_an_item_named_total_is_data():
+    assert len(read("firm,n\nTotal,1\nShell,2\nTotal,3\n")) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("n\n1\n\n3\n\n\n", [1, np.nan, 3]),
+        ("n\n\n2\n3\n", [np.nan, 2, 3]),
+        ('n\n1\n""\n3\n""\n', [1, np.nan, 3, np.nan]),
+        ("n\r\r\n1\r\r\n2\r\r\n3\r\r\n", [1, 2, 3]),
+        ("n\n1,5\n2,25\n", [1.5, 2.25]),
+        ("Sales\n\nn\n1\n2,5\n3,5\n", [1, 2.5, 3.5]),
+        ("# from the till\nn\n1\n2\n", [1, 2]),
+    ],
+)
+def test_one_column_keeps_every_value_in_its_row(text, expected):
+    assert_array_equal(read(text).numbers("n"), expected)
+
+
+def test_quoted_cells_keep_separators_and_line_breaks():
+    table = read('"unit\nprice",note\n1,"a, ""b""\nc"\n2,5" nail\n')
+    assert table.columns == ("unit price", "note")
+    assert (list(table.text("note")), list(table.lines)) == (['a, "b"\nc', '5" nail'], [2, 3])
+
+
+def test_a_column_without_a_name_costs_no_row():
+    table = read("shop,,n\na,x,1\nb,y,2\n")
+    assert (table.columns, len(table)) == (("shop", "column_2", "n"), 2)
+
+
+def test_columns_may_be_numbered():
+    assert read("0,1,2\n0,1,2\n5,5,5\n").numbers("2").tolist() == [2, 5]
+
+
+def test_a_stated_header_row():
+    assert read("a,b\nc,d\n1,2\n", header_row=2).columns == ("c", "d")
+    assert read("a,b\nc,d\n1,2\n", header_row={"other.csv": 2}).columns == ("a", "b")
+    assert read("6,6\n8,9\n", header_row=0).numbers("column_2").tolist() == [6, 9]
+    with pytest.raises(InputError, match="nothing in row 9"):
+        read("a,b\n1,2\n", header_row=9)
+
+
+def test_a_stated_separator_is_only_for_files_that_have_it():
+    assert read("a~b\n1~2\n", separator="~").columns == ("a", "b")
+    assert read("a,b\n1,2\n", separator="tab").columns == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("city", "encoding", "stated"),
+    [
+        *(
+            ("São Paulo €", encoding, None)
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+        ),
+        ("§§ ±± ✅", "utf-8", None),
+        ("Москва и область", "cp1251", None),
+        ("東京のカメラ", "cp932", None),
+        ("Łódź", "cp1250", "windows-1250"),
+        ("Łódź", "utf-8", "windows-1250"),
+        ("Koeln", "utf-16-le", "utf-16-le"),
+    ],
+)
+def test_encodings(city, encoding, stated):
+    assert read(f"city;n\n{city};1\n".encode(encoding), encoding=stated).text("city")[0] == city
+
+
+def test_an_accent_is_one_letter_however_it_is_coded():
+    assert set(read("city\nKo\u0308ln\nKöln\n").text("city")) == {"Köln"}
+
+
+def test_names_are_found_as_people_type_them():
+    table = read(" Unit  Price ,n,N\n1,2,3\n")
+    assert [table.find(name) for name in ("unit price", "n", "N ", "m")] == ["Unit  Price", "n", "N", None]
+    with pytest.raises(InputError, match="no column 'unit prize'. Did you mean 'Unit  Price'"):
+        table.column("unit prize")
+
+
+@pytest.mark.parametrize("stated", [{"separator": ";;"}, {"encoding": "klingon"}, {"header_row": -1}])
+def test_impossible_statements(stated):
+    with pytest.raises(ValidationError):
+        Dialect(**stated)

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from core.errors import InputError
+from tests.core.tables.saving import one_column, read
+
+NAN = np.nan
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.5", "-.25", "+3", "1e-3", "2.", " 7 "], [1.5, -0.25, 3, 0.001, 2, 7]),
+        (["1,5", "1.234", "2,5E+03"], [1.5, 1234, 2500]),
+        (["1,234", "2.5", "1,234,567.5", "12,34,567"], [1234, 2.5, 1234567.5, 1234567]),
+        (["1,234", "0,125"], [1.234, 0.125]),
+        (["1.234", "1234.567"], [1.234, 1234.567]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["1 234,5", "1\xa0234", "1\u202f234\u202f567"], [1234.5, 1234, 1234567]),
+        (["1'234.5", "CHF 1’000"], [1234.5, 1000]),
+        (["7.3%", "100 %", "-0.5%", "0"], [0.073, 1, -0.005, 0]),
+        (["$1,200.50", "-$3", "$-4", "($5.00)", "$ (6)"], [1200.5, -3, -4, -5, -6]),
+        (["3,50 €", "€4", "(2,5 €)"], [3.5, 4, -2.5]),
+        (["−3", "(4)", "5-"], [-3, -4, -5]),
+        (["Yes", "no", "TRUE", "", "0"], [1, 0, 1, NAN, 0]),
+        (["1", "", "NA", "n/a", "-", "#N/A", "null", "NaN"], [1] + [NAN] * 7),
+    ],
+)
+def test_spellings(cells, expected):
+    table = one_column(*cells)
+    assert table.kind("x") == "number"
+    assert_array_equal(table.numbers("x"), expected)
+
+
+def test_floats_come_back_exactly():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=2_000) * 10.0 ** rng.integers(-300, 300, size=2_000)
+    assert_array_equal(one_column(*map(repr, values.tolist())).numbers("x"), values)
+    assert_array_equal(one_column(*(repr(v).replace(".", ",") for v in values.tolist())).numbers("x"), values)
+
+
+@pytest.mark.parametrize("text", ["a;x\n1;1,234\n", "a;x\n1;1.234\n", 'a,x\n1,"1,234"\n', "x\n1.234\n987\n"])
+def test_a_doubt_names_its_row_and_the_key(text):
+    table = read(text)
+    with pytest.raises(InputError, match=r"sales.csv, row 2, column 'x': '1.234' can mean .* decimal = "):
+        table.kind("x")
+
+
+@pytest.mark.parametrize(
+    ("text", "stated", "expected"),
+    [
+        ("a,x\n1,1.234\n", None, 1.234),
+        ("a,x\n1,1.234\n", ",", 1234),
+        ("a;x\n1;1,234\n", ",", 1.234),
+        ("a;x\n1;1,234\n", ".", 1234),
+        ("a;x\n0,5;1.234\n", None, 1234),
+        ("a;x\n0.5;1.234\n", None, 1.234),
+        ("a;x\n0.5;1.234\n", ",", 1.234),
+        ("a;x\n1;1,5\n", ".", 1.5),
+        ('a,x\n"1,2",1.234\n"3,4",1.234\n"1,2,3",1.234\n', None, 1.234),
+    ],
+)
+def test_what_settles_a_doubt(text, stated, expected):
+    assert read(text, decimal=stated).numbers("x")[0] == expected
+
+
+def test_a_doubt_in_an_unused_column_blocks_nothing():
+    assert read("a;x\n7;1,234\n").numbers("a")[0] == 7
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["1", "2", "twelve", "4"], "row 4, column 'x': 'twelve' is not a number"),
+        (["1", "2", "3", *["unknown"] * 9], "row 5, column 'x': 'unknown' is not a number"),
+        (["1", "2", "yes"], "row 4, column 'x': 'yes' is not a number"),
+        (["1", "2", "1,23,4"], "'1,23,4' is not a number"),
+        (["1", "-inf"], "row 3, column 'x': '-inf' is not a finite number"),
+        (["1", "1e999"], "'1e999' is not a finite number"),
+        (["1.5", "2,5", "3.5"], "row 3, column 'x': '2,5' and '1.5' in row 2 have different decimal marks"),
+        (["5%", "6%", "7"], "row 4, column 'x': '7' and '5%' in row 2 mix a percentage"),
+        (["$5", "$6", "€7"], "different currencies"),
+    ],
+)
+def test_refusals(cells, message):
+    with pytest.raises(InputError, match=message):
+        one_column(*cells).kind("x")
+
+
+@pytest.mark.parametrize(
+    "cells", [["007", "120"], ["NO", "NO", "SE"], ["yes", "no", "maybe"], ["a", "b", "3"]]
+)
+def test_labels_are_text(cells):
+    table = one_column(*cells)
+    assert (table.kind("x"), list(table.text("x"))) == ("text", cells)
+
+
+def test_stated_categories_are_text_whatever_they_hold():
+    assert one_column("1", "2", "3+", categories=(" X",)).kind("x") == "text"
+
+
+def test_only_categories_blank_the_spellings_of_missing():
+    table = one_column("NA", "DE", "")
+    assert (list(table.text("x")), list(table.categories("x"))) == (["NA", "DE", ""], ["", "DE", ""])
+    assert one_column("", "NA").kind("x") == "empty"
+
+
+def test_a_caller_cannot_spoil_the_cache():
+    table = one_column("1", "2")
+    table.numbers("x")[0] = 9
+    assert list(table.numbers("x")) == [1, 2]
