@@ -27,14 +27,14 @@ def find_header(name: str, head: np.ndarray, start: int) -> int:
     """head: (rows, columns) of text, not all empty, from row `start` on."""
     filled = head != ""
     counts = filled.sum(axis=1)
-    rows = np.flatnonzero(counts)
+    rows = np.flatnonzero(counts).tolist()
     # Titles are few, so the later rows show how wide the table is.
     width = Counter(counts[rows[len(rows) // 2 :]]).most_common(1)[0][0]
     # A saved data frame leaves its first column unnamed.
     wide = [row for row in rows if 2 * counts[row] > width or (width == 2 and not filled[row, 0])]
     header = next((row for row in wide[1:_MOST_TITLES] if _follows_titles(head, counts, row)), wide[0])
     _refuse_values(name, start + header, head[header][filled[header]])
-    return start + int(header)
+    return start + header
 
 
 def _follows_titles(head: np.ndarray, counts: np.ndarray, row: int) -> bool:

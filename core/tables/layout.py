@@ -37,10 +37,10 @@ def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
     header = _header(name, grid, filled, header_row)
     names = {place: _name(cells, header) for place, cells in used.items()}
     notes = list(grid.notes)
-    if titles := np.count_nonzero(filled < header):
+    if titles := int((filled < header).sum()):
         notes.append(f"The column names are in row {header + 1}. Skipped {_rows(titles)} above them.")
 
-    rows = filled[filled > header]
+    rows: Ints = filled[filled > header]
     used = {place: cells for place, cells in used.items() if names[place] or cells.filled[rows].any()}
     rows = _data_rows(name, grid, list(used.values()), header, rows, notes)
     if grid.sizes is not None and header >= 0:

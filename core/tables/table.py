@@ -72,12 +72,15 @@ class Table:
         """A new datetime64[s] array, with NaT for a missing value."""
         return self._read_dates(self.column(column)).copy()
 
+    def look(self, column: str) -> Kind:
+        """What most of the column holds. It refuses nothing, so it suits keys such as 12, 13 and A14."""
+        column = self.column(column)
+        return "text" if column in self._labels else self._columns[column].look
+
     def kind(self, column: str) -> Kind:
         """A column of numbers or dates is read in full, so that a stray word or a doubt is refused here."""
         column = self.column(column)
-        if column in self._labels:
-            return "text"
-        kind = self._columns[column].look
+        kind = self.look(column)
         if kind == "number":
             self._read_numbers(column)
         elif kind == "date":

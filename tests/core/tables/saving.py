@@ -51,7 +51,8 @@ def ods_cell(value, run=1):
     )
     if value is None:
         return f'<table:table-cell table:number-columns-repeated="{run}"/>'
-    return f'<table:table-cell table:number-columns-repeated="{run}" {typed}><text:p>{value}</text:p></table:table-cell>'
+    shown = f"<text:p>{value}</text:p>"
+    return f'<table:table-cell table:number-columns-repeated="{run}" {typed}>{shown}</table:table-cell>'
 
 
 def ods_row(*cells, run=1):

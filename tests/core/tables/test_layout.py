@@ -153,7 +153,7 @@ def test_an_accent_is_one_letter_however_it_is_coded():
 def test_names_are_found_as_people_type_them():
     table = read(" Unit  Price ,n,N\n1,2,3\n")
     assert [table.find(name) for name in ("unit price", "n", "N ", "m")] == ["Unit  Price", "n", "N", None]
-    with pytest.raises(InputError, match="no column 'unit prize'. Did you mean 'Unit  Price'"):
+    with pytest.raises(InputError, match=r"no column 'unit prize'. Did you mean 'Unit  Price'"):
         table.column("unit prize")
 
 

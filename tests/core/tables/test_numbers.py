@@ -96,6 +96,10 @@ def test_labels_are_text(cells):
     assert (table.kind("x"), list(table.text("x"))) == ("text", cells)
 
 
+def test_a_look_refuses_nothing():
+    assert one_column("12", "13", "A14").look("x") == "number"
+
+
 def test_stated_categories_are_text_whatever_they_hold():
     assert one_column("1", "2", "3+", categories=(" X",)).kind("x") == "text"
 

@@ -82,7 +82,7 @@ def array_header(shape):
 
 
 def bombs():
-    """Small files, each with the limit that it must meet. UNPACKED_MB is 100 here, and the rest as shipped."""
+    """Small files, each with the limit that it must meet. UNPACKED_MB is 100, the rest as shipped."""
     small, long = [["a"], [1]], "x" * 32_000
     return {
         "padded.xlsx": (padded_workbook(100), "UNPACKED_MB"),
@@ -99,9 +99,9 @@ def bombs():
             "UNPACKED_MB",
         ),
         "claim.npz": (archive({"x.npy": array_header((10**6, 4_000))}), "UNPACKED_MB"),
-        "rows.csv": (b"a\n" + b"1\n" * 6_000_000, "ROWS"),
+        "rows.csv": (b"a\n" + b"1\n" * 5_000_001, "ROWS"),
         "columns.csv": (b"," * 10_000_000, "COLUMNS"),
-        "sparse.csv": (b"a," * 4_000 + b"\n" + b"1\n" * 10**6, "UNPACKED_MB"),
+        "sparse.csv": (b"a," * 4_000 + b"\n" + b"1,1\n" * 10**6, "UNPACKED_MB"),
     }
 
 

@@ -53,7 +53,7 @@ def test_several_sheets_need_a_choice():
     assert Files(contents={"b.xlsx": content}).sheets("b.xlsx") == ["Notes", "Data"]
     with pytest.raises(InputError, match="several sheets: 'Notes', 'Data'"):
         read(content)
-    with pytest.raises(InputError, match="no sheet 'Dta'. Did you mean 'Data'"):
+    with pytest.raises(InputError, match=r"no sheet 'Dta'. Did you mean 'Data'"):
         read(content, sheet="Dta")
     assert read(content, sheet="data").columns == ("shop", "n")
     assert read(content, "in/b.xlsx", sheet={"b.xlsx": "Data", "c.xlsx": "Notes"}).columns == ("shop", "n")
