@@ -1,0 +1,141 @@
+"""Solves a problem's exact model with HiGHS: an LP, a MILP or a convex QP."""
+
+from collections.abc import Hashable, Mapping
+
+import highspy
+import numpy as np
+from highspy import HighsModelStatus as Status
+
+from core.arrays import Floats, Ints
+from core.errors import InputError
+from core.problems.batch import Decisions, Parameters
+from core.problems.highs_program import Compiled, Program
+from core.problems.problem import TIME_LIMIT, NoOptimumError, Problem, relative_gap
+
+STRUCTURES_KEPT = 64
+PATIENCE = 10 * TIME_LIMIT  # seconds to wait for any decision at all, however short the limit
+OPTIONS = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_rel_gap": 0.0,
+    "mip_abs_gap": 0.0,
+    "mip_feasibility_tolerance": 1e-9,
+    "primal_feasibility_tolerance": 1e-9,
+    "small_matrix_value": 1e-12,
+    "mip_heuristic_run_feasibility_jump": False,  # it doubles the time of a small model
+}
+WITHOUT_OPTIMUM = {
+    Status.kInfeasible: "infeasible",
+    Status.kUnbounded: "unbounded",
+    Status.kUnboundedOrInfeasible: "infeasible or unbounded",
+}
+
+
+class Solver:
+    """Only compiled models are kept. Each solve has a new `Highs`, so no earlier one can break its ties."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._compiled: dict[Hashable, Compiled] = {}
+
+    def solve(
+        self,
+        scenarios: Parameters,
+        time_limit: float = TIME_LIMIT,
+        start: Mapping[str, np.ndarray] | None = None,
+    ) -> Decisions:
+        """One instance's decision. `start` is a feasible solution, or part of one, by the variables' names."""
+        compiled = self.compiled(scenarios)
+        program, units = compiled.program(self._problem.coefficients(scenarios)).scaled()
+        highs = load(program)
+        if start and program.whole.any():
+            columns = np.concatenate([np.arange(len(units))[compiled.variables[name]] for name in start])
+            values = np.concatenate([np.ravel(values) for values in start.values()]) / units[columns]
+            _checked(highs.setSolution(len(columns), columns.astype(np.int32), values))
+        solution, gap = _run(highs, program, time_limit)
+        decision = (solution * units)[compiled.variables["decision"]]
+        return Decisions(decision, np.array([0, len(decision)]), np.array([gap]), np.zeros(1, dtype=bool))
+
+    def compiled(self, scenarios: Parameters) -> Compiled:
+        structure = self._problem.structure(scenarios)
+        compiled = self._compiled.pop(structure, None)
+        if compiled is None:
+            from core.problems.highs_compiler import compile_model
+
+            compiled = compile_model(self._problem.model(scenarios))
+        self._compiled[structure] = compiled  # the most recently used comes last
+        if len(self._compiled) > STRUCTURES_KEPT:
+            del self._compiled[next(iter(self._compiled))]
+        return compiled
+
+
+def load(program: Program) -> highspy.Highs:
+    highs = highspy.Highs()
+    _set(highs, OPTIONS)
+    variables, constraints = len(program.costs), len(program.floors)
+    status = highs.passModel(
+        variables,
+        constraints,
+        len(program.entries),
+        len(program.curvature),
+        int(highspy.MatrixFormat.kRowwise),
+        int(highspy.HessianFormat.kTriangular),
+        int(highspy.ObjSense.kMinimize),
+        float(program.constant),
+        program.costs,
+        program.lower,
+        program.upper,
+        program.floors,
+        program.ceilings,
+        _starts(program.rows, constraints),
+        program.columns,
+        program.entries,
+        _starts(program.pairs[:, 0], variables),
+        np.ascontiguousarray(program.pairs[:, 1]),
+        program.curvature,
+        program.whole.astype(np.int32),
+    )
+    _checked(status)
+    return highs
+
+
+def _run(highs: highspy.Highs, program: Program, time_limit: float) -> tuple[Floats, float]:
+    """The solution and its gap. An LP or a QP has no bound to show on the way, so it is solved to the end."""
+    branches = program.whole.any()
+    _set(highs, {"time_limit": float(time_limit if branches else max(time_limit, PATIENCE))})
+    highs.run()
+    if highs.getModelStatus() == Status.kTimeLimit and branches and not _has_solution(highs):
+        _set(highs, {"time_limit": time_limit + PATIENCE, "mip_max_improving_sols": 1})
+        highs.run()
+    status = highs.getModelStatus()
+    if status in WITHOUT_OPTIMUM:
+        raise NoOptimumError(f"The model is {WITHOUT_OPTIMUM[status]}.")
+    if status != Status.kOptimal and not (branches and _has_solution(highs)):
+        raise InputError(
+            f"HiGHS found no decision ({highs.modelStatusToString(status).lower()}). "
+            "Try a smaller problem, or one whose numbers are closer in size."
+        )
+    solution = np.clip(highs.getSolution().col_value, program.lower, program.upper)
+    solution = np.where(program.whole, np.round(solution), solution) + 0.0  # adding 0 turns -0 into 0
+    if status == Status.kOptimal:
+        return solution, 0.0
+    info = highs.getInfo()
+    return solution, relative_gap(info.objective_function_value, info.mip_dual_bound)
+
+
+def _has_solution(highs: highspy.Highs) -> bool:
+    return highs.getInfo().primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
+
+
+def _starts(sorted_lines: Ints, lines: int) -> Ints:
+    return np.searchsorted(sorted_lines, np.arange(lines + 1)).astype(np.int32)
+
+
+def _set(highs: highspy.Highs, options: Mapping[str, float]) -> None:
+    for name, value in options.items():
+        _checked(highs.setOptionValue(name, value))
+
+
+def _checked(status: highspy.HighsStatus) -> None:
+    if status == highspy.HighsStatus.kError:
+        raise InputError("HiGHS refused the model. Look for numbers in it that are far too large.")

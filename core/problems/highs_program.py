@@ -1,0 +1,150 @@
+"""A model as arrays: compiled for a structure, filled in for an instance, and scaled for HiGHS."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+
+LARGEST_COST = 2.0**12  # costs a billionth of the largest then still lie above HiGHS's tolerance
+LARGEST_ENTRY = 2.0**14
+
+
+@dataclass(frozen=True)
+class Affine:
+    """A sparse map from the vector of coefficients, which starts with a 1, to `size` numbers."""
+
+    size: int
+    outputs: Ints
+    inputs: Ints
+    factors: Floats
+
+    def __call__(self, coefficients: Floats) -> Floats:
+        terms = self.factors * coefficients[self.inputs]
+        return np.bincount(self.outputs, terms, self.size).astype(np.float64, copy=False)
+
+
+@dataclass(frozen=True)
+class Program:
+    """Minimise constant + costs.x + x'Qx / 2 where floors <= Ax <= ceilings and lower <= x <= upper."""
+
+    constant: float
+    costs: Floats  # (variables,)
+    pairs: Ints  # (entries of Q's lower triangle, 2) column and row, sorted
+    curvature: Floats
+    rows: Ints  # (entries of A,) sorted
+    columns: Ints
+    entries: Floats
+    floors: Floats  # (constraints,)
+    ceilings: Floats
+    lower: Floats  # (variables,)
+    upper: Floats
+    whole: Bools
+
+    def scaled(self) -> tuple[Self, Floats]:
+        """The same program in numbers near 1, and the unit (variables,) in which it counts each variable.
+
+        HiGHS's tolerances are absolute, so without this it takes tiny data for zero. Every factor is a power
+        of two, which loses no digit.
+        """
+        units = np.where(self.whole, 1.0, self._real_unit())
+        entries = self.entries * units[self.columns]
+        row_units = self._row_units(np.abs(entries))
+        costs = self.costs * units
+        curvature = self.curvature * units[self.pairs].prod(axis=1)
+        largest = max(np.abs(costs).max(initial=0.0), np.abs(curvature).max(initial=0.0))
+        cost_unit = _power_of_two(largest) / LARGEST_COST
+        scaled = replace(
+            self,
+            constant=self.constant / cost_unit,
+            costs=costs / cost_unit,
+            curvature=curvature / cost_unit,
+            entries=entries / row_units[self.rows],
+            floors=self.floors / row_units,
+            ceilings=self.ceilings / row_units,
+            lower=self.lower / units,
+            upper=self.upper / units,
+        )
+        return scaled, units
+
+    def _real_unit(self) -> float:
+        """A typical size of the real variables, judged by what they have to balance in their rows."""
+        real = ~self.whole[self.columns]
+        own = self._row_maxima(np.abs(self.entries) * real)
+        others = np.maximum(self._row_maxima(np.abs(self.entries) * ~real), self._sides())
+        sizes = others[own > 0] / own[own > 0]
+        if not sizes.any():
+            sizes = _finite(np.concatenate([self.lower[~self.whole], self.upper[~self.whole]]))
+        typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
+        return 1.0 if 2.0**-4 <= typical <= 2.0**10 else float(_power_of_two(typical))
+
+    def _row_units(self, sizes: Floats) -> Floats:
+        """Near each row's smallest entry, so that a big-M does not loosen the tolerance of the rest."""
+        largest = self._row_maxima(sizes)
+        smallest = largest.copy()
+        np.minimum.at(smallest, self.rows, sizes)
+        units = np.maximum(smallest, largest / LARGEST_ENTRY)
+        return _power_of_two(np.where(largest > 0, units, self._sides()))
+
+    def _row_maxima(self, sizes: Floats) -> Floats:
+        maxima = np.zeros(len(self.floors))
+        np.maximum.at(maxima, self.rows, sizes)
+        return maxima
+
+    def _sides(self) -> Floats:
+        return np.maximum(_finite(self.floors), _finite(self.ceilings))
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), np.abs(values), 0.0)
+
+
+def _power_of_two(sizes: Floats | float) -> Floats:
+    return np.ldexp(1.0, np.frexp(sizes)[1] - 1)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """Every `Program` of one structure."""
+
+    params: Mapping[str, int]  # each mutable Param's length, in the order of the vector of coefficients
+    variables: Mapping[str, slice]
+    maximise: bool
+    whole: Bools
+    domains: Floats  # (variables, 2)
+    rows: Ints
+    columns: Ints
+    pairs: Ints
+    constant: Affine
+    costs: Affine
+    curvature: Affine
+    entries: Affine
+    floors: Affine
+    ceilings: Affine
+    lower: Affine
+    upper: Affine
+
+    def program(self, coefficients: Mapping[str, np.ndarray]) -> Program:
+        for name, size in self.params.items():
+            if np.size(coefficients[name]) != size:
+                raise ValueError(f"The Param '{name}' has {size} values, not {np.size(coefficients[name])}.")
+        vector = np.concatenate([[1.0], *(np.ravel(coefficients[name]) for name in self.params)])
+        sign = -1.0 if self.maximise else 1.0
+        entries = self.entries(vector)
+        present = entries != 0
+        return Program(
+            constant=sign * self.constant(vector)[0],
+            costs=sign * self.costs(vector),
+            pairs=self.pairs,
+            curvature=sign * self.curvature(vector),
+            rows=self.rows[present],
+            columns=self.columns[present],
+            entries=entries[present],
+            floors=self.floors(vector),
+            ceilings=self.ceilings(vector),
+            lower=np.maximum(self.lower(vector), self.domains[:, 0]),
+            upper=np.minimum(self.upper(vector), self.domains[:, 1]),
+            whole=self.whole,
+        )
