@@ -1,0 +1,152 @@
+"""Both papers' tables and figures, ours beside theirs."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from app import display, navigation
+from app.charts.papers import against_scenarios
+from app.charts.style import method_colours
+from app.reproduction import Part, Reproduction, expected_seconds
+from app.session import store
+from app.tables.papers import AT_LIMIT_NOTE, FIGURES_NOTE, panels, side_by_side
+from app.text import counted, duration, plain
+from core.papers.paper import Cell, Table
+from core.papers.registry import PAPERS
+from db.runs import cancel
+from db.studies import Counts
+
+REFRESH_SECONDS = 3
+
+
+def show() -> None:
+    st.title("Papers")
+    st.write("dflboard implements two published works. Here it repeats their experiments, on simulated data.")
+    reproduction = _choose()
+    paper, parts = reproduction.paper, reproduction.stored()
+    st.header(plain(paper.title), anchor=False)
+    st.caption(plain(paper.citation))
+    with st.container(border=True):
+        _status(reproduction, parts)
+    with st.expander("Where our data or assumptions differ"):
+        _bullets(paper.notes)
+    cells = reproduction.cells(parts)
+    st.caption(plain(FIGURES_NOTE))
+    for table in paper.tables:
+        _table(table, cells)
+    if findings := paper.findings(cells):
+        st.subheader("What these figures say", anchor=False)
+        _bullets(findings)
+    _studies(parts)
+
+
+def _choose() -> Reproduction:
+    with st.container(horizontal=True, gap="large"):
+        name = _one_of("Paper", {name: name.upper() for name in PAPERS}, "paper")
+        size = _one_of("Size", {"full": "Full", "quick": "Quick"}, "size")
+    return Reproduction(store(), PAPERS[name], size == "quick")
+
+
+def _one_of(label: str, titles: dict[str, str], key: str) -> str:
+    return st.radio(
+        label, list(titles), format_func=titles.get, horizontal=True, key=key, bind="query-params"
+    )
+
+
+def _status(reproduction: Reproduction, parts: list[Part]) -> None:
+    counts = _total(parts)
+    if reproduction.quick:
+        st.write(plain(reproduction.paper.reduced))
+    if counts.active:
+        _progress(reproduction)
+    elif all(part.share_done == 1 for part in parts):
+        st.write(f"All {counted(counts.done, 'run')} are done.")
+    else:
+        _offer(reproduction, parts)
+
+
+def _offer(reproduction: Reproduction, parts: list[Part]) -> None:
+    counts = _total(parts)
+    if counts.failed:
+        display.warnings(
+            [f"{counted(counts.failed, 'run')} failed. The studies at the end of the page say why."]
+        )
+    so_far = f"Done so far: {counted(counts.done, 'run')}. The rest" if counts.done else "This"
+    st.write(
+        f"{so_far} should take about {duration(expected_seconds(parts))}. You can close the page meanwhile."
+    )
+    if st.button("Run what is missing", type="primary", icon=":material/play_arrow:"):
+        bar, text = st.empty(), "Generating the data"
+        with display.refusals():
+            reproduction.queue(lambda share: bar.progress(share, text))
+            st.rerun()
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _progress(reproduction: Reproduction) -> None:
+    parts = reproduction.stored()
+    counts = _total(parts)
+    if not counts.active:
+        st.rerun()
+    left = duration(expected_seconds(parts))
+    st.progress(
+        counts.ended / counts.total, f"{counts.ended:,} of {counts.total:,} runs ended, about {left} left"
+    )
+    with st.container(horizontal=True):
+        if st.button("Show the figures so far", icon=":material/refresh:"):
+            st.rerun()
+        if st.button("Stop", icon=":material/stop:", help="Finished runs are kept."):
+            for study in filter(None, (part.study for part in parts)):
+                cancel(reproduction.home, study)
+            st.rerun()
+
+
+def _table(table: Table, cells: list[Cell]) -> None:
+    own = [cell for cell in cells if cell.table == table.name]
+    st.subheader(plain(table.title), anchor=False)
+    if table.caption:
+        st.caption(plain(table.caption))
+    if table.chart:
+        _figure(table, own, method_colours(cell.label for cell in cells))
+    with st.expander("The figures as a table") if table.chart else st.container():
+        display.table(side_by_side(table, own), key=f"table-{table.name}")
+        if any(cell.unproven for cell in own):
+            st.caption(plain(AT_LIMIT_NOTE))
+
+
+@st.fragment
+def _figure(table: Table, cells: list[Cell], colours: dict[str, str]) -> None:
+    settings = panels(cells)
+    if not settings:
+        st.info("Not run yet.")
+        return
+    titles = list(settings)
+    setting = st.radio(
+        "Setting",
+        titles,
+        len(titles) - 1,
+        horizontal=True,
+        key=f"setting-{table.name}",
+        label_visibility="collapsed",
+    )
+    for column, (metric, panel) in zip(
+        st.columns(len(settings[setting])), settings[setting].items(), strict=True
+    ):
+        with column:
+            display.chart(against_scenarios(panel, colours), f"{table.name} {metric}")
+
+
+def _studies(parts: list[Part]) -> None:
+    if stored := [part for part in parts if part.study]:
+        with st.expander("The studies behind these figures"):
+            for part in stored:
+                label = f"{part.experiment.name} ({part.counts.done} of {part.counts.total} runs done)"
+                navigation.link("study", plain(label), id=part.study)
+
+
+def _bullets(sentences: Sequence[str]) -> None:
+    st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
+
+
+def _total(parts: list[Part]) -> Counts:
+    return sum((part.counts for part in parts), Counts())

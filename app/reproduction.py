@@ -1,0 +1,87 @@
+"""A paper's studies in a home folder: queueing those that are missing, and reading those that are there."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from filelock import FileLock
+
+from core.papers.paper import Cell, Experiment, Paper, Record
+from core.prepared import prepare
+from core.tables import Files
+from db.home import Home
+from db.results import KEYS, result_records
+from db.runs import read_diagnostics, retry
+from db.studies import Counts, count_runs, list_studies
+from db.submitting import find_study, submit
+from jobs.machine import Machine
+
+
+@dataclass(frozen=True)
+class Part:
+    """An experiment, and its study if it has been queued."""
+
+    experiment: Experiment
+    study: int | None
+    counts: Counts
+
+    @property
+    def share_done(self) -> float:
+        return self.counts.done / self.counts.total if self.counts.total else 0.0
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    home: Home
+    paper: Paper
+    quick: bool
+
+    @property
+    def collection(self) -> str:
+        return f"{self.paper.name} quick" if self.quick else self.paper.name
+
+    def stored(self) -> list[Part]:
+        """Each experiment with the newest study of its name. This generates no data, so a page can ask often."""
+        listed = list_studies(self.home, limit=None, collection=self.collection)
+        return self._parts({study.name: study.id for study in reversed(listed)})
+
+    def queue(self, progress: Callable[[float], object] = lambda share: None) -> list[Part]:
+        """Queue every run that is not done. A stored study counts if its definition and its data are the same."""
+        experiments, studies = self.paper.experiments(self.quick), {}
+        for experiment in experiments:
+            files = Files(contents=experiment.files())
+            prepared = prepare(experiment.study(), files)
+            # The command and the page may both be doing this, and neither must add what the other just has.
+            with FileLock(self.home.folder / "papers.lock"):
+                study = find_study(self.home, prepared, files, collection=self.collection)
+                study = study or submit(self.home, prepared, files, collection=self.collection)
+            retry(self.home, study)
+            studies[experiment.name] = study
+            progress(len(studies) / len(experiments))
+        return self._parts(studies)
+
+    def cells(self, parts: list[Part]) -> list[Cell]:
+        return self.paper.cells([record for part in parts for record in self._records(part)])
+
+    def _parts(self, studies: Mapping[str, int]) -> list[Part]:
+        counts = count_runs(self.home, list(studies.values()))
+        return [
+            Part(experiment, study := studies.get(experiment.name), counts[study] if study else Counts())
+            for experiment in self.paper.experiments(self.quick)
+        ]
+
+    def _records(self, part: Part) -> Iterator[Record]:
+        results = result_records(self.home, part.study) if part.study else []
+        done = [result for result in results if result["status"] == "done"]
+        diagnostics = read_diagnostics(self.home, {result["run"] for result in done})
+        for result in done:
+            metrics = {key: value for key, value in result.items() if key not in (*KEYS, "details")}
+            figures = diagnostics.get(result["run"], {}).get("figures", {})
+            described = (result[key] for key in ("label", "seed", "setting", "scenarios"))
+            yield Record(part.experiment.problem, part.experiment.name, *described, figures | metrics)
+
+
+def expected_seconds(parts: list[Part], workers: int | None = None) -> float:
+    """For the runs that are not done. Workers beyond this machine's cores add nothing."""
+    machine = Machine()
+    left = sum(part.experiment.seconds * (1 - part.share_done) for part in parts)
+    return left / min(workers or machine.workers(), machine.cores())

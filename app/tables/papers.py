@@ -1,0 +1,82 @@
+"""A paper's cells as a table of text, with our figure beside the published one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from app.text import MISSING, number, result_name, words
+from core.papers.paper import Cell, Table
+
+NOT_RUN = "not run"
+AT_LIMIT = "†"
+AT_LIMIT_NOTE = (
+    f"{AT_LIMIT} Some solves stopped at their time limit, and their best decision so far was used."
+)
+FIGURES_NOTE = "Figures are on the test part, as mean ± standard deviation over the generated data sets."
+METRICS = {
+    "mse": "MSE",
+    "gaussian_error": "Error on Gaussian samples",
+    "empirical_error": "Error in training",
+    "highs_seconds": "Seconds per decision, HiGHS",
+    "inference_seconds": "Seconds per decision, fastest",
+    "runtime_multiple": "Runtime ÷ SFGE's, HiGHS",
+    "fast_runtime_multiple": "Runtime ÷ SFGE's, fastest",
+}
+
+
+def metric_title(metric: str) -> str:
+    return METRICS.get(metric, words(metric))
+
+
+def setting_title(setting: Mapping[str, Any]) -> str:
+    return ", ".join(f"{words(key)} {value}" for key, value in setting.items())
+
+
+def side_by_side(table: Table, cells: Sequence[Cell]) -> pd.DataFrame:
+    """A column for each value of `table.across`, and another where the paper has figures for it."""
+    own = [cell for cell in cells if cell.table == table.name]
+    keys = [_keys(cell) for cell in own]
+    down = [key for key in keys[0] if key != table.across and len({each[key] for each in keys}) > 1]
+    compared = {
+        each[table.across] for each, cell in zip(keys, own, strict=True) if cell.published is not None
+    }
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for each, cell in zip(keys, own, strict=True):
+        row = rows.setdefault(tuple(each[key] for key in down), {words(key): each[key] for key in down})
+        column = each[table.across]
+        ours = NOT_RUN if cell.value is None else figure(cell.value, cell.sd) + AT_LIMIT * (cell.unproven > 0)
+        if column in compared:
+            row |= {f"{column}: ours": ours, f"{column}: paper": figure(cell.published, cell.published_sd)}
+        else:
+            row[column] = ours
+    return pd.DataFrame(rows.values()).fillna(MISSING)
+
+
+def panels(cells: Sequence[Cell]) -> dict[str, dict[str, list[Cell]]]:
+    """The cells that were run, by the title of their setting and then by metric."""
+    found: dict[str, dict[str, list[Cell]]] = {}
+    for cell in cells:
+        if cell.value is not None:
+            found.setdefault(setting_title(cell.setting), {}).setdefault(cell.metric, []).append(cell)
+    return found
+
+
+def figure(mean: float | None, sd: float | None) -> str:
+    """Three decimals, as in both papers, or as many as it takes to show a small or a large figure."""
+    if mean is None:
+        return MISSING
+    size = max(abs(mean), sd or 0)
+    if 0 < size < 0.001:
+        return number(mean, 2) if sd is None else f"{number(mean, 2)} ± {number(sd, 2)}"
+    decimals = 0 if size >= 100 else 1 if size >= 10 else 2 if size > 1.5 else 4 if 0 < size < 0.01 else 3
+    return " ± ".join(f"{value:z,.{decimals}f}" for value in (mean, sd) if value is not None)
+
+
+def _keys(cell: Cell) -> dict[str, str]:
+    return {
+        "problem": words(cell.problem),
+        "setting": setting_title(cell.setting),
+        "method": result_name(cell.label, cell.scenarios),
+        "metric": metric_title(cell.metric),
+    }
