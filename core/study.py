@@ -82,7 +82,7 @@ class Study(Options):
     data: Data
     split: Split = Split()
     problem: Annotated[Template, _read_template, _write_template]
-    sweep: dict[str, tuple[int | float, ...]] = {}
+    sweep: dict[str, tuple[int | float, ...]] = Field(default_factory=dict)
     methods: tuple[Annotated[Method, _read_method, _write_method], ...]
     brief: Wording = Wording()
 

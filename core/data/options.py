@@ -30,6 +30,9 @@ class History(Options):
     windows: tuple[PositiveInt, ...] | None = Field(
         None, max_length=100, title="Windows", description="Use the item's mean over this many periods."
     )
+    season: PositiveInt | None = Field(
+        None, le=10_000, title="Season", description="After how many periods the pattern repeats: 7 for days."
+    )
     missing: Literal["zero", "skip"] | None = Field(
         None,
         title="An absent date or item means",

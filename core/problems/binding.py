@@ -22,6 +22,7 @@ class Parameter:
     whole: bool = False  # true values must be whole numbers
     limit: bool = False  # a budget: it grows with the size of a list, and the Brief varies it
     cautious: Literal[-1, 0, 1] = 0  # the direction in which a prediction errs on the safe side
+    hindsight: bool = False  # known only afterwards: never an input, and absent when deciding on new rows
     hints: tuple[str, ...] = ()  # words in a column's name that suggest this parameter to the form
 
 

@@ -1,0 +1,117 @@
+"""Which column plays which part in a study: key, target, known parameter or input."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core.data.arrangement import columns_of
+from core.data.history import varies_within_keys
+from core.data.options import Data, Split
+from core.data.rows import Rows
+from core.errors import InputError, listing
+from core.problems.binding import Trial
+from core.problems.template import Template
+from core.tables import Table
+
+
+def target_columns(template: Template) -> tuple[str, ...]:
+    return tuple(column for name in template.predict for column in columns_of(getattr(template, name)))
+
+
+def afterwards_columns(template: Template) -> Iterator[str]:
+    """The columns that are known only after the decision."""
+    for name, mark in template.parameters().items():
+        if isinstance(bound := getattr(template, name), Trial):
+            yield from (bound.treatment, bound.outcome)
+        elif name in template.predict or mark.hindsight:
+            yield from columns_of(bound)
+
+
+def known_columns(template: Template, rows: Rows) -> list[str]:
+    names = [
+        name
+        for name, mark in template.parameters().items()
+        if name not in template.predict and not mark.hindsight
+    ]
+    return [column for name in names for column in columns_of(getattr(template, name)) if rows.find(column)]
+
+
+def bind_targets(
+    template: Template, data: Data, split: Split, features: Table, targets: Table | None
+) -> Template:
+    """Give a predicted parameter that is unbound the targets file's spare columns."""
+    for name in template.predict:
+        bound = getattr(template, name)
+        if bound is not None and not isinstance(bound, Trial) and not columns_of(bound):
+            raise InputError(f"[problem] {name}: it is predicted, so it needs the column of its true values.")
+    unbound = [name for name in template.predict if getattr(template, name) is None]
+    if not unbound:
+        return template
+    if targets is None or len(unbound) > 1:
+        raise InputError(
+            f"[problem] {unbound[0]}: it is predicted, so name the column or columns of its true values."
+        )
+    others = [column for name in template.parameters() for column in columns_of(getattr(template, name))]
+    taken = {
+        targets.find(name)
+        for name in (*data.instance, *data.item, split.column, split.group, *others)
+        if name
+    }
+    spare = [column for column in targets.columns if column not in taken and targets.look(column) != "empty"]
+    if not spare:
+        raise InputError(f"{targets.name} has no column left for '{unbound[0]}', besides the keys.")
+    for column in filter(features.find, spare):
+        if np.array_equal(np.sort(features.text(column)), np.sort(targets.text(column))):
+            raise InputError(
+                f"'{column}' is the same in {features.name} and {targets.name}, so it looks like a key. Name it as "
+                f"'instance' or 'item' in [data], or list the columns of '{unbound[0]}' in [problem]."
+            )
+    return template.model_copy(update={unbound[0]: spare[0] if len(spare) == 1 else tuple(spare)})
+
+
+def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> None:
+    for purpose, names in (
+        ("'instance'", data.instance),
+        ("'item'", data.item),
+        ("'exclude'", data.exclude),
+        ("[split]", [name for name in (split.column, split.group) if name]),
+        ("[problem]", list(afterwards_columns(template))),
+    ):
+        for name in names:
+            rows.column(name, purpose)
+    roles = [rows.column(name) for name in (*data.instance, *data.item, *target_columns(template))]
+    if len(set(roles)) < len(roles):
+        twice = next(column for column in roles if roles.count(column) > 1)
+        raise InputError(f"The column '{twice}' is named twice among the keys and the predicted parameters.")
+
+
+def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, features: Table) -> Sequence[str]:
+    afterwards = set(map(rows.find, afterwards_columns(template)))
+    if data.inputs is not None:
+        inputs = list(dict.fromkeys(rows.find(name) or name for name in data.inputs))
+        if late := [column for column in inputs if column in afterwards]:
+            raise InputError(
+                f"[data] inputs: {listing(late)} is known only after the decision, so it cannot be an input."
+            )
+    else:
+        left_out = {
+            rows.find(name)
+            for name in (*data.instance, *data.item, split.column, split.group, *data.exclude)
+            if name
+        }
+        inputs = [
+            column
+            for column, view in rows.views.items()
+            if view.table is features
+            and column not in left_out | afterwards
+            and features.look(column) != "empty"
+        ]
+        if data.history:
+            varying = varies_within_keys(rows, data, data.history, inputs)
+            inputs = [column for column in inputs if column not in varying]
+    if not inputs and not data.history:
+        raise InputError(
+            f"{features.name} has no column to predict from, besides keys and targets. Add some, or if it is a "
+            "history of dates and quantities, set 'history' in [data]."
+        )
+    return inputs

@@ -1,0 +1,141 @@
+"""A study's data, read and arranged: the one way from files to instances, for training and for new rows alike."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Arrays, Floats, Ints
+from core.data import columns
+from core.data.arrangement import Arrangement, arrange, columns_of, infer_layout, require_same_items
+from core.data.encoding import Encoder, Input, Kind, input_kind, read_inputs
+from core.data.history import arrange_history
+from core.data.instances import Features, Instances
+from core.data.joining import join_targets
+from core.data.options import Data, Split
+from core.data.parameters import Known, unknowns_of
+from core.data.rows import Rows
+from core.data.source import RowSource
+from core.data.splits import Part
+from core.errors import InputError, Notice
+from core.problems.template import Setup, Template
+from core.tables import Files
+
+LEAK = 0.995  # the correlation with a target from which an input is suspect
+
+
+@dataclass(frozen=True)
+class Dataset:
+    data: Data  # with its guesses resolved
+    template: Template  # with its predicted parameters bound
+    files: Files
+    arranged: Arrangement
+    kinds: Mapping[str, Kind]  # of the files' columns that are inputs
+    inputs: tuple[Input, ...]
+    source: RowSource
+
+    @classmethod
+    def read(cls, files: Files, data: Data, split: Split, template: Template) -> Self:
+        features = files.table(data.features, data)
+        targets = None if data.targets in (None, data.features) else files.table(str(data.targets), data)
+        template = columns.bind_targets(template, data, split, features, targets)
+        rows = Rows.of(features)
+        if targets is not None:
+            predicted = list(columns.afterwards_columns(template))
+            rows = join_targets(features, targets, data.instance, data.item, predicted)
+        columns.check_columns(rows, data, split, template)
+        layout = data.layout or infer_layout(rows, data, template)
+        if layout == "wide" and data.item:
+            raise InputError(
+                "[data] item: each row is a whole instance here, so it has no item. For a row per item, predict one "
+                "column, and set 'instance' or 'cohort_size'."
+            )
+        inputs = tuple(columns.choose_inputs(rows, data, split, template, features))
+        population = data.population or data.cohort_size
+        data = data.model_copy(
+            update={"layout": layout, "inputs": inputs, "exclude": (), "population": population}
+        )
+        return cls.of(rows, files, data, template)
+
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        files: Files,
+        data: Data,
+        template: Template,
+        kinds: Mapping[str, Kind] | None = None,
+        items: Sequence[str] = (),
+        ahead: int = 0,
+    ) -> Self:
+        """New rows come with the `kinds` and `items` of training, and a history with the periods `ahead`."""
+        items_table = None if data.items is None else files.table(data.items, data)
+        names = [
+            name
+            for name in data.inputs or ()
+            if not (data.history and rows.find(name) == rows.find(data.instance[0]))
+        ]
+        if data.history:
+            used = [*filter(rows.find, names), *columns.known_columns(template, rows)]
+            arranged = arrange_history(rows, data, template, items_table, used, trained=items, ahead=ahead)
+            data = data.model_copy(update={"history": arranged.timeline and arranged.timeline.history})
+        else:
+            arranged = arrange(rows, data, template, items_table, items)
+        require_same_items(arranged, template, items)
+        for name in names:
+            arranged.rows.column(name, "'inputs'")
+        deciding = kinds is not None
+        if kinds is None:
+            kinds = {name: input_kind(arranged.rows, name) for name in names}
+        afterwards = set(filter(None, map(rows.find, columns.afterwards_columns(template))))
+        outputs = unknowns_of(arranged, template)[-1].outputs.stop
+        source = RowSource(
+            arranged, data, files, columns.target_columns(template), afterwards, outputs, deciding
+        )
+        return cls(
+            data,
+            template,
+            files,
+            arranged,
+            kinds,
+            (*read_inputs(arranged.rows, kinds), *arranged.built),
+            source,
+        )
+
+    def instances(
+        self, part: Part, known: Known, encoder: Encoder, absolute: Collection[str] = ()
+    ) -> Instances:
+        numbers, codes = encoder.encode(self.inputs, part.rows)
+        features = Features(
+            numbers, codes, encoder.total_levels, part.offsets, part.names, self.source, part.rows
+        )
+        parameters = known.of(part, self.data.population, absolute)
+        return Instances(
+            features, parameters, unknowns_of(self.arranged, self.template), self.arranged.layout == "wide"
+        )
+
+    def setup(self, template: Template, learned: Arrays) -> Setup:
+        bound = {name: columns_of(getattr(template, name)) for name in template.parameters()}
+        items = self.arranged.items if template.same_items or self.arranged.layout == "wide" else ()
+        return Setup(items, bound, learned, self.files, self.data)
+
+    def leaks(self, targets: Floats, train: Ints) -> Iterator[Notice]:
+        """Inputs that give a target away. `targets` is (rows, outputs)."""
+        if len(train) < 10:
+            return
+        centred = targets[train] - targets[train].mean(axis=0)
+        spread = np.linalg.norm(centred, axis=0)
+        for one in self.inputs:
+            if self.kinds.get(one.name) != "number" or np.isnan(values := one.values[train]).all():
+                continue
+            values = np.nan_to_num(values - np.nanmean(values))
+            if (
+                np.abs(values @ centred)
+                > LEAK * np.linalg.norm(values) * spread + 1e-9 * np.abs(targets).max()
+            ).any():
+                yield Notice(
+                    "leak",
+                    f"The input '{one.name}' predicts a target almost perfectly. If it is known only after the "
+                    "decision, leave it out, or the results will look better than they can be.",
+                )

@@ -1,0 +1,161 @@
+"""Turning input columns into numbers, with everything fitted on the training rows alone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from core import limits
+from core.arrays import Floats, Ints
+from core.data.keys import folded
+from core.data.rows import Rows
+from core.errors import Notice, listing
+
+Kind: TypeAlias = Literal["number", "text", "date", "time"]
+FAR = 0.5  # an input is far outside the training range once it is this many widths of that range beyond it
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    values: Floats | Ints  # (rows,) numbers with NaN for blanks, or positions in `levels`
+    levels: tuple[str, ...] | None = None
+
+    @classmethod
+    def of_text(cls, name: str, texts: np.ndarray) -> Self:
+        codes, levels = pd.factorize(folded(texts), sort=True)
+        return cls(name, codes, tuple(levels))
+
+
+def input_kind(rows: Rows, column: str) -> Kind:
+    kind = rows.kind(column)
+    if kind == "date":
+        dates = rows.dates(column)
+        return "time" if (dates > dates.astype("datetime64[D]")).any() else "date"
+    return "text" if kind == "text" else "number"
+
+
+def read_inputs(rows: Rows, kinds: Mapping[str, Kind]) -> Iterator[Input]:
+    for column, kind in kinds.items():
+        if kind == "number":
+            yield Input(column, rows.numbers(column))
+        elif kind == "text":
+            yield Input.of_text(column, rows.categories(column))
+        else:
+            parts = ("weekday", "month", "hour") if kind == "time" else ("weekday", "month")
+            yield from calendar(column, rows.dates(column), parts)
+
+
+def calendar(name: str, dates: np.ndarray, parts: Sequence[str]) -> Iterator[Input]:
+    codes, distinct = pd.factorize(dates, use_na_sentinel=False)
+    stamps = pd.DatetimeIndex(distinct)
+    spelled = {"weekday": stamps.day_name, "month": stamps.month_name, "hour": lambda: stamps.strftime("%H")}
+    for part in parts:
+        yield Input.of_text(f"{name} ({part})", spelled[part]().fillna("").to_numpy(dtype=object)[codes])
+
+
+@dataclass(frozen=True)
+class Scale:
+    mean: float
+    deviation: float
+    least: float
+    most: float
+    flagged: bool  # whether training had blanks, so that a column says which values were filled in
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        known = values[~np.isnan(values)]
+        if len(known) == 0:
+            return cls(0.0, 1.0, 0.0, 0.0, False)
+        least, most = float(known.min()), float(known.max())
+        if least == most:
+            return cls(least, abs(least) or 1.0, least, most, len(known) < len(values))
+        return cls(float(known.mean()), float(known.std()), least, most, len(known) < len(values))
+
+
+@dataclass(frozen=True)
+class Encoder:
+    scales: Mapping[str, Scale]
+    levels: Mapping[str, Sequence[str]]
+
+    @classmethod
+    def fit(cls, inputs: Sequence[Input], train: Ints) -> Self:
+        scales, levels = {}, {}
+        for one in inputs:
+            if one.levels is None:
+                scales[one.name] = Scale.of(one.values[train])
+            else:
+                levels[one.name] = [one.levels[code] for code in np.unique(one.values[train])]
+                subject = f"The input '{one.name}', with {len(one.levels):,} different values,"
+                limits.CATEGORIES.check(len(one.levels), subject)
+        return cls(scales, levels)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        return cls({name: Scale(**scale) for name, scale in stored["scales"].items()}, stored["levels"])
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def total_levels(self) -> int:
+        return sum(map(len, self.levels.values()))
+
+    def encode(self, inputs: Sequence[Input], rows: Ints) -> tuple[Floats, Ints]:
+        """(rows, numbers) and (rows, categorical inputs), as `Features` holds them."""
+        by_name = {one.name: one for one in inputs}
+        numbers = np.empty((len(rows), sum(1 + scale.flagged for scale in self.scales.values())))
+        flag = len(self.scales)
+        for column, (name, scale) in enumerate(self.scales.items()):
+            values = by_name[name].values[rows]
+            blank = np.isnan(values)
+            numbers[:, column] = np.where(blank, 0.0, (values - scale.mean) / scale.deviation)
+            if scale.flagged:
+                numbers[:, flag] = blank
+                flag += 1
+        codes, start = np.empty((len(rows), len(self.levels)), dtype=np.int64), 0
+        for column, (name, seen) in enumerate(self.levels.items()):
+            found = self._known(by_name[name])
+            codes[:, column] = np.where(found < 0, self.total_levels, start + found)[
+                by_name[name].values[rows]
+            ]
+            start += len(seen)
+        return numbers, codes
+
+    def surprises(self, inputs: Sequence[Input], rows: Ints) -> Iterator[Notice]:
+        """What these rows hold that training never saw."""
+        for one in inputs:
+            values = one.values[rows]
+            if one.levels is None:
+                yield from _far_values(one.name, values, self.scales[one.name])
+            elif len(unseen := values[self._known(one)[values] < 0]):
+                names = listing(one.levels[code] or "(blank)" for code in np.unique(unseen))
+                yield Notice(
+                    "unseen_category",
+                    f"'{one.name}' has values that training never saw, on {_rows(len(unseen))}: {names}. "
+                    "Those rows are predicted from their other inputs.",
+                )
+
+    def _known(self, one: Input) -> Ints:
+        return pd.Index(self.levels[one.name], dtype=object).get_indexer(pd.Index(one.levels, dtype=object))
+
+
+def _far_values(name: str, values: Floats, scale: Scale) -> Iterator[Notice]:
+    beyond = np.nan_to_num(np.maximum(scale.least - values, values - scale.most))
+    if far := int((beyond > FAR * (scale.most - scale.least)).sum()):
+        yield Notice(
+            "out_of_range",
+            f"'{name}' is far outside the range of training ({scale.least:,.6g} to {scale.most:,.6g}) on "
+            f"{_rows(far)}, as far as {values[beyond.argmax()]:,.6g}. Check its unit.",
+        )
+    if not scale.flagged and (blank := int(np.isnan(values).sum())):
+        yield Notice(
+            "blank_input",
+            f"'{name}' is blank on {_rows(blank)}, and never was in training. Its mean is used.",
+        )
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"

@@ -1,0 +1,111 @@
+"""Putting the features, the targets and the items' constants side by side."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints, Texts
+from core.data.keys import JOINT, combined, key_codes, key_names, positions, refuse_repeats
+from core.data.rows import Rows, View
+from core.errors import InputError
+from core.tables import Table
+
+
+def join_targets(
+    features: Table, targets: Table, instance: Sequence[str], item: Sequence[str], predicted: Collection[str]
+) -> Rows:
+    """A column that both files have is read from the targets if it is predicted, and else from the features."""
+    left, right = Rows.of(features), Rows.of(targets)
+    shared = [key for key in (*instance, *item) if left.find(key) and right.find(key)]
+    if not shared:
+        if len(left) != len(right):
+            raise InputError(
+                f"{features.name} has {len(left):,} rows and {targets.name} has {len(right):,}. With no key column "
+                "in both files they are joined row by row, so they must be equally long."
+            )
+    elif item and not any(map(left.find, item)) and len(left) < len(right):
+        left = replace(left.take(_one_row_each(left, right, shared)), anchor=right.anchor)
+    else:
+        right = right.take(match(left, right, shared))
+    from_targets = {targets.find(name) for name in predicted}
+    hidden = {features.find(column) for column in from_targets if column}
+    views = {name: view for name, view in left.views.items() if name not in hidden}
+    views |= {name: view for name, view in right.views.items() if name in from_targets or not left.find(name)}
+    return replace(left, views=views)
+
+
+def match(left: Rows, right: Rows, keys: Sequence[str]) -> Ints:
+    """The right row for each left row. Rows that share a key are paired in order, and none may be left over."""
+    left_codes, right_codes = _codes(left, right, keys)
+    turns = np.concatenate([_turns(left_codes), _turns(right_codes)])
+    left_pairs, right_pairs = np.split(
+        combined(np.concatenate([left_codes, right_codes]), turns), [len(left)]
+    )
+    for one, codes, pairs, other, others in (
+        (left, left_codes, left_pairs, right, right_pairs),
+        (right, right_codes, right_pairs, left, left_pairs),
+    ):
+        unpaired = ~np.isin(pairs, others)
+        _refuse_missing(one, other, keys, unpaired & (_turns(codes) == 0))
+        if unpaired.any():
+            same = np.flatnonzero(codes == codes[unpaired.argmax()])
+            advice = (
+                f"It is on {len(same):,} rows here, and on {(~unpaired[same]).sum():,} of {other.file()}."
+            )
+            refuse_repeats(one.take(same), keys, codes[same], advice)
+    return pd.Index(right_pairs).get_indexer(left_pairs)
+
+
+def item_rows(items: Table, names: Sequence[str] | Texts) -> Ints:
+    """The row of the items file for each name."""
+    listed, key = Rows.of(items), items.columns[:1]
+    refuse_repeats(listed, key, key_codes([listed], key), "Give each item one row.")
+    found = positions(names, items.text(key[0]))
+    if (found < 0).any():
+        raise InputError(
+            f"{items.name} has no row for the item '{names[int(found.argmin())]}'. "
+            f"Its first column, '{key[0]}', must name every item."
+        )
+    return found
+
+
+def join_items(rows: Rows, items: Table, names: Texts) -> Rows:
+    """Add the items file's columns, given the item of each row."""
+    index = item_rows(items, names)
+    return rows.with_views(
+        {name: View(items, name, index) for name in items.columns[1:] if not rows.find(name)}
+    )
+
+
+def _one_row_each(features: Rows, targets: Rows, keys: Sequence[str]) -> Ints:
+    """The features' row for each row of the targets, where the features describe whole instances."""
+    feature_codes, target_codes = _codes(features, targets, keys)
+    refuse_repeats(features, keys, feature_codes, "Give each one row, or add the item's column to this file.")
+    _refuse_missing(features, targets, keys, ~np.isin(feature_codes, target_codes))
+    _refuse_missing(targets, features, keys, ~np.isin(target_codes, feature_codes))
+    return pd.Index(feature_codes).get_indexer(target_codes)
+
+
+def _codes(left: Rows, right: Rows, keys: Sequence[str]) -> list[Ints]:
+    codes = np.split(key_codes([left, right], keys), [len(left)])
+    if np.array_equal(np.sort(codes[0]), np.sort(codes[1])):
+        return codes
+    return np.split(key_codes([left, right], keys, fold=True), [len(left)])
+
+
+def _turns(codes: Ints) -> Ints:
+    """How many earlier rows have each row's code."""
+    return pd.Series(codes).groupby(codes).cumcount().to_numpy()
+
+
+def _refuse_missing(one: Rows, other: Rows, keys: Sequence[str], missing: np.ndarray) -> None:
+    if missing.any():
+        row = int(missing.argmax())
+        key = key_names(one.take(np.array([row])), keys)[0]
+        more = f", nor for {missing.sum() - 1:,} more" if missing.sum() > 1 else ""
+        raise InputError(
+            f"{other.file()} has no row for the key '{key}' ({JOINT.join(keys)}) of {one.file()}, row "
+            f"{one.line(row)}{more}. Both files must hold the same keys."
+        )

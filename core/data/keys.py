@@ -1,0 +1,82 @@
+"""Keys name instances and items. They are text, but a date is the same key however it is spelled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints, Texts
+from core.data.rows import Rows
+from core.errors import InputError
+
+JOINT = " / "
+
+
+def folded(texts: Sequence[str] | Texts) -> Texts:
+    """Text without its letter case and stray spaces."""
+    codes, distinct = pd.factorize(np.asarray(texts, dtype=object))
+    return np.array([" ".join(text.casefold().split()) for text in distinct], dtype=object)[codes]
+
+
+def key_names(rows: Rows, columns: Sequence[str]) -> Texts:
+    """Each row's key as it was written."""
+    names = rows.text(columns[0])
+    for column in columns[1:]:
+        names = names + JOINT + rows.text(column)
+    return names
+
+
+def key_codes(sides: Sequence[Rows], columns: Sequence[str], *, fold: bool = False) -> Ints:
+    """A number for each row of each side in turn, equal for equal keys, counted in order of first appearance."""
+    codes: Ints = np.zeros(sum(map(len, sides)), dtype=np.int64)
+    for column in columns:
+        dated = all(side.look(column) == "date" for side in sides)
+        values = np.concatenate([key_values(side, column, dated=dated) for side in sides])
+        codes = combined(codes, pd.factorize(folded(values) if fold and not dated else values)[0])
+    return codes
+
+
+def key_values(rows: Rows, column: str, *, dated: bool) -> np.ndarray:
+    values = rows.dates(column) if dated else rows.text(column)
+    if (blank := np.isnat(values) if dated else values == "").any():
+        raise InputError(
+            f"{rows.place(blank.argmax(), column)}: the key is blank. Fill it in or remove the row."
+        )
+    return values
+
+
+def combined(first: Ints, second: Ints) -> Ints:
+    return pd.factorize(first * (second.max(initial=0) + 1) + second)[0]
+
+
+def first_rows(codes: Ints) -> Ints:
+    """The first row of each code, in the order of the codes."""
+    return np.unique(codes, return_index=True)[1]
+
+
+def instance_and_item_codes(rows: Rows, instance: Sequence[str], item: Sequence[str]) -> tuple[Ints, Ints]:
+    """'Bread' and 'bread' are one name, unless that would make two rows of an instance the same item."""
+    exact = key_codes([rows], instance), key_codes([rows], item)
+    if not item:
+        return exact
+    loose = key_codes([rows], instance, fold=True), key_codes([rows], item, fold=True)
+    return loose if combined(*loose).max() == combined(*exact).max() else exact
+
+
+def refuse_repeats(rows: Rows, columns: Sequence[str], codes: Ints, advice: str) -> None:
+    if (repeated := pd.Index(codes).duplicated()).any():
+        second = int(repeated.argmax())
+        first = int((codes == codes[second]).argmax())
+        key = key_names(rows.take(np.array([second])), columns)[0]
+        raise InputError(
+            f"{rows.file()}, rows {rows.line(first)} and {rows.line(second)}: the key '{key}' "
+            f"({JOINT.join(columns)}) is repeated. {advice}"
+        )
+
+
+def positions(names: Sequence[str] | Texts, among: Sequence[str] | Texts) -> Ints:
+    """Where each name is among some distinct others, minding letter case only where it matters, or else -1."""
+    found = pd.Index(among, dtype=object).get_indexer(pd.Index(names, dtype=object))
+    if (found < 0).any() and (loose := pd.Index(folded(among), dtype=object)).is_unique:
+        return loose.get_indexer(pd.Index(folded(names), dtype=object))
+    return found

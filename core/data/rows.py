@@ -1,0 +1,113 @@
+"""A study's files seen as one table, whose every cell can still be traced to its file and row."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Texts
+from core.errors import InputError, suggestion
+from core.tables import Table
+
+
+@dataclass(frozen=True)
+class View:
+    """One column of a file, in the order of the joined rows."""
+
+    table: Table
+    column: str
+    index: Ints  # (rows,) the table's row behind each joined row
+
+
+@dataclass(frozen=True)
+class Rows:
+    views: Mapping[str, View]  # by the column's name in its file
+    anchor: View  # any column of the file that has a row for each of these rows
+    made: Mapping[str, np.ndarray]  # columns that were computed: float64, or text
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        index = np.arange(len(table))
+        views = {column: View(table, column, index) for column in table.columns}
+        return cls(views, views[table.columns[0]], {})
+
+    def __len__(self) -> int:
+        return len(self.anchor.index)
+
+    @property
+    def tables(self) -> list[Table]:
+        return list(dict.fromkeys(view.table for view in self.views.values()))
+
+    def find(self, name: str) -> str | None:
+        """The column that a study means by this name, whatever its letter case and stray spaces."""
+        if name in self.views or name in self.made:
+            return name
+        return next((found for table in self.tables if (found := table.find(name)) in self.views), None)
+
+    def column(self, name: str, purpose: str = "") -> str:
+        if (found := self.find(name)) is None:
+            files = " or ".join(table.name for table in self.tables)
+            wanted = f", which {purpose} names" if purpose else ""
+            raise InputError(
+                f"There is no column '{name}' in {files}{wanted}. {suggestion(name, self.views)}"
+            )
+        return found
+
+    def numbers(self, column: str) -> Floats:
+        return self._read(column, Table.numbers)
+
+    def text(self, column: str) -> Texts:
+        return self._read(column, Table.text)
+
+    def categories(self, column: str) -> Texts:
+        return self._read(column, Table.categories)
+
+    def dates(self, column: str) -> np.ndarray:
+        return self._read(column, Table.dates)
+
+    def kind(self, column: str) -> str:
+        view = self.views[self.column(column)]
+        return view.table.kind(view.column)
+
+    def look(self, column: str) -> str:
+        """What a column mostly holds. Unlike `kind`, this minds no stray value."""
+        view = self.views[self.column(column)]
+        return view.table.look(view.column)
+
+    def line(self, row: int, column: str | None = None) -> int:
+        view = self._view(column)
+        return int(view.table.lines[view.index[row]])
+
+    def file(self, column: str | None = None) -> str:
+        return self._view(column).table.name
+
+    def place(self, row: int, column: str) -> str:
+        return f"{self.file(column)}, row {self.line(row, column)}, column '{self.find(column) or column}'"
+
+    def take(self, rows: Ints) -> Self:
+        taken: dict[int, Ints] = {}  # a file's columns share one index, and go on sharing it
+
+        def moved(view: View) -> View:
+            if id(view.index) not in taken:
+                taken[id(view.index)] = view.index[rows]
+            return replace(view, index=taken[id(view.index)])
+
+        views = {name: moved(view) for name, view in self.views.items()}
+        return type(self)(views, moved(self.anchor), {name: made[rows] for name, made in self.made.items()})
+
+    def with_views(self, views: Mapping[str, View]) -> Self:
+        return replace(self, views={**self.views, **views})
+
+    def with_made(self, made: Mapping[str, np.ndarray]) -> Self:
+        return replace(self, made={**self.made, **made})
+
+    def _view(self, column: str | None) -> View:
+        return self.views.get((column and self.find(column)) or "", self.anchor)
+
+    def _read(self, column: str, read: Callable[[Table, str], np.ndarray]) -> np.ndarray:
+        column = self.column(column)
+        if column in self.made:
+            return self.made[column]
+        view = self.views[column]
+        return read(view.table, view.column)[view.index]

@@ -1,0 +1,164 @@
+"""Decisions for new rows, from a finished run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core import limits
+from core.data.columns import target_columns
+from core.data.dataset import Dataset
+from core.data.options import Data
+from core.data.parameters import Known
+from core.data.rows import Rows
+from core.data.splits import Part
+from core.decision_table import decision_table, item_table
+from core.errors import InputError, Notice, suggestion
+from core.evaluation.scoring import assumed, decisions_of
+from core.methods.task import DivergenceError
+from core.problems.template import Template
+from core.study import Study
+from core.study_file import explained
+from core.tables import Dialect, Files
+from core.trained import Trained
+
+PAST = 90  # periods of a history that are handed back for drawing
+
+
+@dataclass(frozen=True)
+class Decided:
+    table: pd.DataFrame  # instance, item, decision, predicted_<parameter>, key_<column>
+    reasons: pd.DataFrame  # row by row with `table`: the known parameters that differ between items
+    past: (
+        pd.DataFrame | None
+    )  # for a history: date, item, value (NaN in the periods decided, which match `table`)
+    warnings: list[Notice]
+    gap: float  # the largest relative gap of any solve: 0 if all are proven optimal
+
+
+def decide(
+    study: Study,
+    files: Files,
+    policy: bytes,
+    new: Files,
+    name: str,
+    *,
+    scenarios: int | None = None,
+    changes: Mapping[str, Any] | None = None,
+    next_periods: int | None = None,
+    dialect: Dialect | None = None,
+) -> Decided:
+    """`files` are the study's own, and `name` is the file in `new` to decide on."""
+    trained, changes = Trained.from_bytes(policy), dict(changes or {})
+    data = _with_history_changes(study.data, changes)
+    template = _changed(study.problem, {**trained.key.setting, **changes})
+    count = _scenario_count(trained, scenarios)
+    ahead = _periods_ahead(data, next_periods)
+
+    rows = Rows.of(new.table(name, _dialect(study.data, dialect)))
+    for column in (*data.instance, *data.item, *(target_columns(template) if ahead else ())):
+        rows.column(column, "the study")
+    dataset = Dataset.of(rows, files, data, template, trained.kinds, trained.items, ahead)
+    arranged = dataset.arranged
+    if arranged.layout == "list":
+        part = Part(np.arange(len(rows)), np.array([0, len(rows)]), np.array(["1"], dtype=object))
+    else:
+        part = Part.of(arranged, np.arange(len(arranged) - ahead if ahead else 0, len(arranged)))
+    hindsight = [key for key, mark in template.parameters().items() if mark.hindsight]
+    instances = dataset.instances(part, Known.read(arranged, template, hindsight), trained.encoder, changes)
+
+    problem, restored = template.build(dataset.setup(template, trained.learned)), trained.policy(study)
+    try:
+        predicted = assumed(problem, restored, instances, None)
+    except DivergenceError:
+        raise InputError(f"{rows.file()} has inputs so large that the predictions are not numbers.") from None
+    warnings = [
+        *trained.encoder.surprises(dataset.inputs, part.rows),
+        *problem.check(predicted, list(part.names)),
+    ]
+    decisions = decisions_of(problem, restored, instances, count)
+    if decisions.fell_back.any():
+        message = (
+            f"The predictions left no solution in {decisions.fell_back.sum():,} instances. "
+            "They get the decision for the training mean."
+        )
+        warnings.append(Notice("fell_back", message))
+    table = decision_table(
+        dataset, part, problem, decisions, instances.assume(restored.predict(instances.features))
+    )
+    reasons = item_table(instances.known) if problem.variables() is None else pd.DataFrame(index=table.index)
+    return Decided(table, reasons, _past(dataset), warnings, float(decisions.gap.max()))
+
+
+def _changed(template: Template, changes: Mapping[str, Any]) -> Template:
+    open_keys = [key for key in type(template).model_fields if key not in ("predict", *template.predict)]
+    for key in changes:
+        if key not in open_keys:
+            raise InputError(f"'{key}' is not a known number of this problem. {suggestion(key, open_keys)}")
+    with explained():
+        return template.changed(changes)
+
+
+def _with_history_changes(data: Data, changes: dict[str, Any]) -> Data:
+    """A new file may have gaps or transactions where the study's had none, so these two can be set as well."""
+    if data.history is None:
+        return data
+    stated = {key: changes.pop(key) for key in ("missing", "repeats") if key in changes}
+    with explained():
+        return data.model_copy(update={"history": data.history.model_validate(dict(data.history) | stated)})
+
+
+def _scenario_count(trained: Trained, asked: int | None) -> int | None:
+    if asked is None:
+        return trained.scenarios
+    if trained.scenarios is None:
+        raise InputError(
+            f"'{trained.key.label}' decides on one prediction, so it takes no number of scenarios."
+        )
+    if asked < 1:
+        raise InputError("The number of scenarios must be at least 1.")
+    limits.SCENARIOS.check(asked, f"{asked:,} scenarios")
+    return asked
+
+
+def _periods_ahead(data: Data, asked: int | None) -> int:
+    if data.history is None:
+        if asked is not None:
+            raise InputError(
+                "Only a study with 'history' can decide the next periods. Give it the new rows instead."
+            )
+        return 0
+    if asked is not None and not 1 <= asked <= data.history.lead:
+        raise InputError(
+            f"This run decides at most {data.history.lead} ahead, so it cannot decide the next {asked}. "
+            "To look further, train a study with a greater 'lead' in 'history'."
+        )
+    return asked or 1
+
+
+def _dialect(study: Dialect, stated: Dialect | None) -> Dialect:
+    """How numbers and dates are written carries over from the study. Where its files' tables lie does not."""
+    carried = Dialect(decimal=study.decimal, date_order=study.date_order, categories=study.categories)
+    return carried.model_copy(
+        update={
+            key: value
+            for key, value in dict(stated or Dialect()).items()
+            if value and key in Dialect.model_fields
+        }
+    )
+
+
+def _past(dataset: Dataset) -> pd.DataFrame | None:
+    if (timeline := dataset.arranged.timeline) is None:
+        return None
+    recent = timeline.periods > timeline.periods.max() - PAST - timeline.history.lead
+    items = np.array(dataset.arranged.items, dtype=object)[timeline.items[recent]]
+    return pd.DataFrame(
+        {
+            "date": timeline.clock.starts(timeline.periods[recent]),
+            "item": items,
+            "value": timeline.targets[recent],
+        }
+    )

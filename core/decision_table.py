@@ -1,0 +1,53 @@
+"""Decisions as a table, with a row per decision variable."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import owners
+from core.data.dataset import Dataset
+from core.data.splits import Part
+from core.problems.batch import Decisions, Parameters
+from core.problems.problem import Problem
+
+
+def decision_table(
+    dataset: Dataset, part: Part, problem: Problem, decisions: Decisions, predicted: Parameters
+) -> pd.DataFrame:
+    arranged, data, variables = dataset.arranged, dataset.data, problem.variables()
+    instance = owners(decisions.offsets)
+    by_row = variables is None and arranged.item_names is not None
+    if by_row and arranged.item_names is not None:
+        items = arranged.item_names[part.rows]
+    else:
+        items = np.tile(np.array(variables or arranged.items, dtype=object), len(part))
+    values = decisions.values + 0.0  # which turns -0 into 0
+    whole = (values == np.round(values)).all()
+    table = {
+        "instance": part.names[instance],
+        "item": items,
+        "decision": values.astype(np.int64) if whole else values,
+    }
+
+    for name in dataset.template.predict if variables is None else ():
+        held = predicted[name] if name in predicted.per_item else predicted[name][instance]
+        if held.ndim == 1:
+            table[f"predicted_{name}"] = held
+        else:
+            columns = dataset.setup(dataset.template, {}).columns[name]
+            table |= {f"predicted_{name}_{column}": one for column, one in zip(columns, held.T, strict=True)}
+
+    rows = part.rows if by_row else part.rows[part.offsets[instance]]
+    for key in (data.instance, data.item if by_row else ()):
+        table |= {f"key_{column}": arranged.rows.text(column)[rows] for column in key if len(key) > 1}
+    return pd.DataFrame(table)
+
+
+def item_table(parameters: Parameters) -> pd.DataFrame:
+    """The parameters that have one value per item, with text as text."""
+    labels = np.array(parameters.labels, dtype=object)
+    columns = {
+        name: labels[values] if values.dtype.kind == "i" else values
+        for name, values in parameters.per_item.items()
+        if values.ndim == 1
+    }
+    return pd.DataFrame(columns, index=pd.RangeIndex(int(parameters.offsets[-1])))

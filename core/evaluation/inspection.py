@@ -1,0 +1,83 @@
+"""Replaying a stored policy on its test part, to show what it did."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Texts, select
+from core.data.splits import Part
+from core.decision_table import decision_table, item_table
+from core.evaluation.scoring import decisions_of
+from core.prepared import Prepared
+from core.problems.batch import Decisions
+from core.trained import Trained
+
+POINTS = 2_000  # the most that a picture of the fit draws
+
+
+class Replay:
+    """With folds this is the last fold, whose policy a run keeps. `changes` replays under other known numbers."""
+
+    def __init__(
+        self,
+        prepared: Prepared,
+        policy: bytes,
+        scenarios: int | None = None,
+        changes: Mapping[str, Any] | None = None,
+    ) -> None:
+        trained = Trained.from_bytes(policy)
+        self._stage = prepared.stage({**trained.key.setting, **(changes or {})}, prepared.folds[-1])
+        self._part = self._stage.fold.test
+        self._policy = trained.policy(prepared.study)
+        self._count = scenarios or trained.scenarios
+        (self.test,) = self._stage.tasks(self._part)
+
+    @property
+    def names(self) -> Texts:
+        return self._part.names
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return decisions_of(self.test.problem, self._policy, self.test.instances, self._count)
+
+    @property
+    def achieved(self) -> Floats:
+        """(instances,) Signed so that more is better."""
+        return self.test.sign * self.test.problem.outcome(self.decisions, self.test.truth).objective
+
+    def instance(self, name: str) -> pd.DataFrame:
+        """One instance's decision beside the best in hindsight, with the numbers behind both."""
+        number = np.flatnonzero(self.names == name)[:1]
+        (task,) = self._stage.tasks(part := self._one(number))
+        problem, dataset = task.problem, self._stage.dataset
+        decided = decisions_of(problem, self._policy, task.instances, self._count)
+        predicted = task.instances.assume(self._policy.predict(task.features))
+        table = decision_table(dataset, part, problem, decided, predicted).drop(columns="instance")
+        table.insert(2, "best", task.optimum.values + 0.0)
+        if problem.variables() is not None:
+            return table
+        truth = item_table(task.truth).rename(
+            columns={key: f"true_{key}" for key in dataset.template.predict}
+        )
+        return pd.concat([table, truth], axis=1)
+
+    def line(self) -> tuple[pd.DataFrame, pd.DataFrame, str, str] | None:
+        """For one numeric input: the true points, the fitted line, and the names of both axes."""
+        dataset = self._stage.dataset
+        if len(dataset.inputs) != 1 or dataset.inputs[0].levels is not None:
+            return None
+        given = dataset.inputs[0].values[self._part.rows]
+        order = np.argsort(given)[: np.count_nonzero(~np.isnan(given))]
+        shown = order[np.unique(np.linspace(0, len(order) - 1, POINTS).astype(int))]
+        predictions = self._policy.predict(self.test.features)
+        points = pd.DataFrame({"input": given[shown], "target": self.test.targets[shown, 0]})
+        fitted = pd.DataFrame({"input": given[shown], "prediction": predictions[shown, 0]})
+        target = dataset.source.targets[0] if dataset.source.targets else dataset.template.predict[0]
+        return points, fitted, dataset.inputs[0].name, target
+
+    def _one(self, number: np.ndarray) -> Part:
+        rows, offsets = select(self._part.offsets, number)
+        return Part(self._part.rows[rows], offsets, self.names[number])

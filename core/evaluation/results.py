@@ -1,0 +1,90 @@
+"""A result is some summary figures, and the outcomes per test instance that gave them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from core.archive import pack, unpack
+from core.arrays import Bools, Floats, Texts
+
+METRICS = (
+    "regret",
+    "relative_regret",
+    "normalized_regret",
+    "zero_optimum",
+    "infeasibility",
+    "decision_quality",
+    "gain",
+    "mse",
+    "validation_regret",
+    "unproven",
+    "max_gap",
+    "train_seconds",
+    "inference_seconds",
+    "highs_seconds",
+    "solves",
+    "epochs",
+)
+ROUNDING = 1e-9  # objectives closer than this share of their usual size count as equal
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Each field is (test instances,)."""
+
+    instance: Texts
+    best: Floats
+    achieved: Floats
+    random: Floats
+    regret: Floats
+    corrected: Bools
+    gap: Floats  # the larger of the gaps behind `best` and `achieved`
+
+    def __len__(self) -> int:
+        return len(self.instance)
+
+    @classmethod
+    def joined(cls, folds: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(fold).values() for fold in folds), strict=True)))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        description, arrays = unpack(content)
+        return cls(np.array(description["instance"], dtype=object), **arrays)
+
+    def to_bytes(self) -> bytes:
+        arrays = dict(vars(self))
+        return pack({"instance": list(arrays.pop("instance"))}, arrays)
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(vars(self))
+
+    def metrics(self, maximise: bool) -> dict[str, float | int | None]:
+        sign, size = (1 if maximise else -1), np.abs(self.best)
+        counted = size > ROUNDING * size.mean()
+        gain = sign * float((self.achieved - self.random).mean())
+        room = sign * float((self.best - self.random).mean())
+        return {
+            "regret": float(self.regret.mean()),
+            "relative_regret": float((self.regret[counted] / size[counted]).mean())
+            if counted.any()
+            else None,
+            "normalized_regret": float(self.regret.sum() / size.sum()) if counted.any() else None,
+            "zero_optimum": int((~counted).sum()),
+            "infeasibility": float(self.corrected.mean()),
+            "decision_quality": gain / room if room > ROUNDING * size.mean() else None,
+            "gain": gain,
+            "unproven": int((self.gap > 0).sum()),
+            "max_gap": float(self.gap.max()),
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    scenarios: int | None
+    metrics: dict[str, float | int | None]  # the keys of METRICS
+    details: dict[str, float]  # the means of the problem's own figures, such as waste
+    outcomes: Outcomes

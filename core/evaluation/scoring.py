@@ -1,0 +1,120 @@
+"""Letting a policy decide, and measuring how well and how fast it does."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.instances import Instances
+from core.evaluation.references import References
+from core.evaluation.results import Outcomes
+from core.methods.method import Policy, ScenarioPolicy
+from core.methods.task import DivergenceError, Task
+from core.problems.batch import Decisions, Parameters
+from core.problems.problem import TIME_LIMIT, Problem
+
+HIGHS_SAMPLE, HIGHS_PATIENCE = (
+    10,
+    3.0,
+)  # time HiGHS on this many instances, or on fewer after this many seconds
+
+
+def assumed(problem: Problem, policy: Policy, instances: Instances, count: int | None) -> Parameters:
+    """What a policy decides on: its point prediction, or `count` scenarios of a single instance."""
+    sampled = count is not None and isinstance(policy, ScenarioPolicy)
+    predictions = policy.sample(instances, count) if sampled else policy.predict(instances.features)  # type: ignore[attr-defined]
+    if not np.isfinite(predictions).all():
+        raise DivergenceError
+    return problem.admit(instances.assume(predictions))
+
+
+def decisions_of(
+    problem: Problem,
+    policy: Policy,
+    instances: Instances,
+    count: int | None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Decisions:
+    if count is None:
+        return problem.solve(assumed(problem, policy, instances, None))
+    decisions = []
+    for number, instance in enumerate(_each(instances)):
+        progress(number / len(instances))
+        decisions.append(
+            problem.solve_scenarios(assumed(problem, policy, instance, count), _time_limit(policy))
+        )
+    return Decisions.joined(decisions)
+
+
+@dataclass(frozen=True)
+class Score:
+    """One policy on one fold, with one number of scenarios."""
+
+    outcomes: Outcomes
+    details: Mapping[str, Floats]
+    validation_regret: Floats  # (validation instances,)
+    squared_error: float  # summed over the `predicted` numbers
+    predicted: int
+    seconds: float  # for all the test instances
+
+
+def score(
+    policy: Policy,
+    count: int | None,
+    validation: Task,
+    test: Task,
+    references: References,
+    progress: Callable[[float], None],
+) -> Score:
+    problem = test.problem
+    # Validation goes first, so that whatever has to be compiled is ready before the clock starts.
+    checked = decisions_of(problem, policy, validation.instances, count, lambda share: progress(share / 2))
+    start = perf_counter()
+    decisions = decisions_of(problem, policy, test.instances, count, lambda share: progress((1 + share) / 2))
+    seconds = perf_counter() - start
+    outcome = problem.outcome(decisions, test.truth)
+    outcomes = Outcomes(
+        test.features.names,
+        references.best,
+        outcome.objective,
+        references.random,
+        np.maximum(test.sign * (references.best - outcome.objective), 0.0),
+        outcome.corrected | decisions.fell_back,
+        np.maximum(decisions.gap, references.gap),
+    )
+    predicted, truth = test.instances.assume(policy.predict(test.features)), test.truth
+    errors = np.concatenate(
+        [(predicted[one.name] - truth[one.name]).ravel() for one in test.instances.unknowns]
+    )
+    regret = validation.shortfall(problem.outcome(checked, validation.truth).objective)
+    return Score(
+        outcomes, problem.details(decisions, truth), regret, float(errors @ errors), len(errors), seconds
+    )
+
+
+def highs_seconds(policy: Policy, count: int | None, test: Task) -> float:
+    """The time of one decision with HiGHS doing the solve, on instances spread over the test part."""
+    problem, times = test.problem, list[float]()
+    sample = np.unique(np.linspace(0, len(test) - 1, HIGHS_SAMPLE).astype(int))
+    for instance in _each(test.instances.take(sample)):
+        problem.highs.compiled(assumed(problem, policy, instance, count))
+        start = perf_counter()
+        scenarios = assumed(problem, policy, instance, count)
+        if count is None:
+            problem.solve_with_highs(scenarios)
+        else:
+            problem.highs.solve(scenarios, _time_limit(policy))
+        times.append(perf_counter() - start)
+        if sum(times) > HIGHS_PATIENCE:
+            break
+    return float(np.mean(times))
+
+
+def _time_limit(policy: Policy) -> float:
+    return getattr(policy, "time_limit", TIME_LIMIT)
+
+
+def _each(instances: Instances) -> Iterator[Instances]:
+    return (instances.take(np.array([number])) for number in range(len(instances)))

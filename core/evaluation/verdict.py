@@ -1,0 +1,230 @@
+"""Which methods decide better than the baseline, by how much, and how sure that is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats
+from core.evaluation.interval import paired_interval
+from core.evaluation.results import ROUNDING, Outcomes
+from core.evaluation.sentences import amount, named
+from core.study import Study
+
+FEWEST_INSTANCES = 10
+FEWEST_PENALTIES = 5
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One result, or a run that has none."""
+
+    run: int
+    label: str
+    seed: int
+    setting: Mapping[str, float]
+    scenarios: int | None
+    status: str
+    validation_regret: float | None
+    outcomes: Outcomes | None
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    scenarios: int | None
+    run: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    label: str
+    scenarios: int | None
+    difference: float | None = None  # mean regret minus the baseline's, so below 0 is better
+    low: float | None = None
+    high: float | None = None
+    outcome: str | None = None
+    detectable: float | None = None
+    reason: str | None = None  # why there is no outcome
+
+
+@dataclass(frozen=True)
+class Verdict:
+    setting: Mapping[str, float]
+    baseline: str
+    recommended: Choice | None
+    comparisons: list[Comparison]
+    reason: str | None  # why nothing is recommended
+    sentence: str
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A method with one number of scenarios, over all its seeds."""
+
+    label: str
+    scenarios: int | None
+    entries: Sequence[Entry]  # by seed
+    obstacle: str | None
+
+    @property
+    def outcomes(self) -> list[Outcomes]:
+        return [entry.outcomes for entry in self.entries if entry.outcomes is not None]
+
+    @property
+    def regret(self) -> Floats:
+        """(seeds, instances)"""
+        return np.array([outcomes.regret for outcomes in self.outcomes])
+
+    @property
+    def validation_regret(self) -> float:
+        return float(np.mean([entry.validation_regret or 0.0 for entry in self.entries] or [np.inf]))
+
+    @property
+    def choice(self) -> Choice:
+        best = min(self.entries, key=lambda entry: entry.validation_regret or 0.0)
+        return Choice(self.label, self.scenarios, best.run)
+
+
+def verdicts(study: Study, entries: Sequence[Entry], sequential: bool) -> list[Verdict]:
+    return [
+        _verdict(study, setting, *contenders(study, entries, setting), sequential)
+        for setting in study.settings()
+    ]
+
+
+def contenders(
+    study: Study, entries: Sequence[Entry], setting: Mapping[str, float]
+) -> tuple[Contender, list[Contender]]:
+    """The baseline and its rivals. A baseline with several counts of scenarios enters with its best on validation."""
+    runs: dict[str, list[Entry]] = {method.label: [] for method in study.methods}
+    for entry in sorted(entries, key=lambda entry: entry.seed):
+        if entry.setting == setting:
+            runs[entry.label].append(entry)
+    first, *others = (
+        [
+            _contender(method.label, count, runs[method.label], len(study.seeds))
+            for count in method.counts or (None,)
+        ]
+        for method in study.methods
+    )
+    return min(first, key=lambda one: one.validation_regret), [one for counts in others for one in counts]
+
+
+def _contender(label: str, count: int | None, entries: Sequence[Entry], seeds: int) -> Contender:
+    done = [entry for entry in entries if entry.outcomes is not None and entry.scenarios == count]
+    statuses = {entry.status for entry in entries}
+    obstacle = None
+    if len(done) < seeds:
+        state = (
+            "failed"
+            if "failed" in statuses
+            else "was cancelled"
+            if "cancelled" in statuses
+            else "has not finished"
+        )
+        obstacle = f"a run of {named(label)} {state}"
+    return Contender(label, count, done, obstacle)
+
+
+def _verdict(
+    study: Study,
+    setting: Mapping[str, float],
+    baseline: Contender,
+    rivals: Sequence[Contender],
+    sequential: bool,
+) -> Verdict:
+    reason = baseline.obstacle
+    if reason is None and (tested := len(baseline.outcomes[0])) < FEWEST_INSTANCES:
+        reason = (
+            f"the test part has only {tested} of the {FEWEST_INSTANCES} instances that a verdict needs. "
+            "Add data, or split it into folds"
+        )
+    comparisons = [_compare(rival, baseline, len(rivals), sequential, reason) for rival in rivals]
+    if reason is None and rivals and all(rival.obstacle for rival in rivals):
+        reason = rivals[0].obstacle
+    if reason is not None:
+        return Verdict(setting, baseline.label, None, comparisons, reason, f"No verdict: {reason}.", [])
+    better = [
+        rival for rival, compared in zip(rivals, comparisons, strict=True) if compared.outcome == "better"
+    ]
+    winner = min(better, key=lambda rival: rival.validation_regret, default=baseline)
+    sentence = _sentence(baseline, winner, comparisons)
+    return Verdict(
+        setting,
+        baseline.label,
+        winner.choice,
+        comparisons,
+        None,
+        sentence,
+        _notes(study, [baseline, *rivals]),
+    )
+
+
+def _compare(
+    rival: Contender, baseline: Contender, count: int, sequential: bool, reason: str | None
+) -> Comparison:
+    if rival.obstacle or baseline.obstacle:
+        return Comparison(rival.label, rival.scenarios, reason=baseline.obstacle or rival.obstacle)
+    differences = rival.regret - baseline.regret
+    if reason:
+        return Comparison(rival.label, rival.scenarios, float(differences.mean()), reason=reason)
+    found = paired_interval(
+        differences, count, sequential, ROUNDING * float(np.abs(baseline.outcomes[0].best).mean())
+    )
+    return Comparison(
+        rival.label, rival.scenarios, found.difference, found.low, found.high, found.outcome, found.detectable
+    )
+
+
+def _sentence(baseline: Contender, winner: Contender, comparisons: Sequence[Comparison]) -> str:
+    base = named(baseline.label, baseline.scenarios)
+    judged = [one for one in comparisons if one.outcome]
+    if not judged:
+        return f"There is no other method to compare {base} with."
+    if winner is not baseline:
+        won = next(one for one in judged if (one.label, one.scenarios) == (winner.label, winner.scenarios))
+        gain, least, most = (amount(-(value or 0.0)) for value in (won.difference, won.high, won.low))
+        return (
+            f"{named(won.label, won.scenarios)} makes better decisions than {base}: it is ahead by {gain} per "
+            f"decision, and very likely by between {least} and {most}."
+        )
+    unclear = [one.detectable or 0.0 for one in judged if one.outcome == "unclear"]
+    if not unclear:
+        return f"Keep {base}: every other method makes worse decisions."
+    if max(unclear) == 0:
+        return f"No gain over {base}: no other method did better on any test instance."
+    return (
+        f"No detectable gain over {base}: this data would most likely have shown a gain of {amount(max(unclear))} "
+        "or more per decision, but a smaller one could be hidden."
+    )
+
+
+def _notes(study: Study, everyone: Sequence[Contender]) -> list[str]:
+    notes = [
+        f"Left out: {obstacle}." for obstacle in dict.fromkeys(one.obstacle for one in everyone) if obstacle
+    ]
+    finished = [one for one in everyone if not one.obstacle]
+    if len(study.seeds) == 1:
+        notes.append(
+            "With one seed, this holds for these trained models only. Training again could change it."
+        )
+    rare = [
+        one for one in finished if np.mean([each.corrected.sum() for each in one.outcomes]) < FEWEST_PENALTIES
+    ]
+    if study.problem.corrects and rare:
+        notes.append(
+            f"{', '.join(dict.fromkeys(named(one.label) for one in rare))} needed correction on fewer than "
+            f"{FEWEST_PENALTIES} test instances. A rare penalty is hard to measure, so the intervals may be too narrow."
+        )
+    if unproven := [one for one in finished if any(each.gap.any() for each in one.outcomes)]:
+        names = ", ".join(dict.fromkeys(named(one.label) for one in unproven))
+        notes.append(
+            f"Some solves for {names} stopped at a limit, so their decisions may not be the best possible."
+        )
+    return notes

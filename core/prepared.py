@@ -1,0 +1,156 @@
+"""A study whose data has been read and checked, ready for any of its runs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Arrays, Floats
+from core.data.dataset import Dataset
+from core.data.encoding import Encoder
+from core.data.parameters import Known, read_targets, unknowns_of
+from core.data.splits import Fold, Part, default_kind, make_folds
+from core.data.trial import trial_scores
+from core.errors import Notice
+from core.evaluation.references import References
+from core.methods.task import Tally, Task
+from core.problems.binding import Trial
+from core.problems.problem import Problem
+from core.problems.template import Template
+from core.study import Study
+from core.study_file import explained
+from core.tables import Files
+
+Setting = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One setting on one fold, with all that was fitted on that fold's training part."""
+
+    dataset: Dataset
+    template: Template
+    fold: Fold
+    encoder: Encoder
+    known: Known
+    targets: Floats  # (all rows, outputs)
+
+    @cached_property
+    def learned(self) -> Arrays:
+        train = self.dataset.instances(self.fold.train, self.known, self.encoder)
+        return self.template.learn(train.assume(self.targets[self.fold.train.rows]))
+
+    def problem(self) -> Problem:
+        return self.template.build(self.dataset.setup(self.template, self.learned))
+
+    def tasks(self, *parts: Part) -> list[Task]:
+        """Tasks that share one fresh problem and one count of solves."""
+        problem, tally = self.problem(), Tally()
+        return [
+            Task(
+                problem,
+                self.dataset.instances(part, self.known, self.encoder),
+                self.targets[part.rows],
+                tally,
+            )
+            for part in parts
+        ]
+
+
+@dataclass
+class Prepared:
+    study: Study  # with every default and guess resolved
+    dataset: Dataset
+    folds: list[Fold]
+    targets: Floats  # (rows, outputs)
+    _references: dict[tuple[str, int], References] = field(default_factory=dict)
+
+    def stage(self, setting: Setting, fold: Fold) -> Stage:
+        with explained():
+            template = self.study.problem.changed(setting)
+        dataset, targets = self.dataset, self.targets
+        encoder = Encoder.fit(dataset.inputs, fold.train.rows)
+        for unknown in unknowns_of(dataset.arranged, template):
+            if isinstance(trial := getattr(template, unknown.name), Trial):
+                inputs = encoder.encode(dataset.inputs, np.arange(len(targets)))
+                targets = targets.copy()
+                targets[:, unknown.outputs.start] = trial_scores(
+                    dataset.arranged.rows, trial, *inputs, encoder.total_levels, fold.train.rows
+                )
+        return Stage(dataset, template, fold, encoder, Known.read(dataset.arranged, template), targets)
+
+    def tasks(self, setting: Setting | None = None, fold: int = -1) -> list[Task]:
+        """The training, validation and test parts."""
+        parts = self.folds[fold]
+        return self.stage(setting or {}, parts).tasks(parts.train, parts.validation, parts.test)
+
+    def references(self, setting: Setting, number: int, stage: Stage) -> References:
+        """The same for all the runs of a setting, so they are solved once, on a problem of their own."""
+        key = repr(sorted(setting.items())), number
+        if key not in self._references:
+            (test,) = stage.tasks(stage.fold.test)
+            self._references[key] = References.of(
+                test, stage.targets[stage.fold.train.rows], self.study.random_range
+            )
+        return self._references[key]
+
+    @cached_property
+    def warnings(self) -> list[Notice]:
+        """Asking for these checks every setting, and raises InputError at the first fault."""
+        found = list(self.dataset.leaks(self.targets, self.folds[-1].train.rows))
+        for setting in self.study.settings():
+            found += self._check(setting)
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        arranged, last, template = self.dataset.arranged, self.folds[-1], self.study.problem
+        sizes = [len(arranged.items)] if arranged.layout == "wide" else np.diff(last.whole.offsets)
+        tested = sum(len(fold.test) for fold in self.folds)
+        built = {one.name: "number" if one.levels is None else "text" for one in arranged.built}
+        return {
+            "instances": {"train": len(last.train), "validation": len(last.validation), "test": tested},
+            "rows": len(arranged.rows),
+            "layout": self.study.data.layout,
+            "items": [int(min(sizes)), int(max(sizes))],
+            "inputs": {**self.dataset.kinds, **built},
+            "sequential": self.study.split.kind == "ordered" or arranged.times is not None,
+            "trial": any(isinstance(getattr(template, name), Trial) for name in template.predict),
+            "maximise": self.stage(self.study.settings()[0], last).problem().maximise,
+            "corrects": template.corrects,
+            "period": arranged.timeline and arranged.timeline.clock.period,
+            "folds": len(self.folds),
+        }
+
+    def _check(self, setting: Setting) -> Iterator[Notice]:
+        # The last fold holds every instance, unless each fold shuffles its own.
+        for fold in self.folds if self.study.data.layout == "list" else self.folds[-1:]:
+            whole, held_out = self.stage(setting, fold).tasks(
+                fold.whole, Part.joined([fold.validation, fold.test])
+            )
+            where = "".join(f"With {key} = {value}: " for key, value in setting.items())
+            for notice in whole.problem.check(whole.truth, list(whole.features.names)):
+                yield Notice(notice.code, where + notice.message)
+            for method in self.study.methods:
+                method.check(held_out.instances)
+
+
+def prepare(study: Study, files: Files, *, check: bool = True) -> Prepared:
+    """Read a study's data and resolve its defaults. `check` may be left off for a study that has been stored."""
+    dataset = Dataset.read(files, study.data, study.split, study.problem)
+    split = study.split.model_copy(update={"kind": default_kind(dataset.arranged, study.split)})
+    study = study.model_copy(update={"data": dataset.data, "split": split, "problem": dataset.template})
+    study = study.model_copy(
+        update={"methods": tuple(method.resolved(study.situation) for method in study.methods)}
+    )
+    targets = read_targets(dataset.arranged, study.problem)
+    prepared = Prepared(study, dataset, make_folds(dataset.arranged, split, study.data.cohort_size), targets)
+    if check:
+        if study.tune:
+            from core.methods.tuning import require_optuna
+
+            require_optuna()
+        _ = prepared.warnings
+    return prepared

@@ -1,0 +1,142 @@
+"""One run: train a method on each fold, score it on the test parts, and keep the last fold's policy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from core.data.splits import Fold
+from core.evaluation.results import METRICS, Outcomes, Result
+from core.evaluation.scoring import Score, highs_seconds, score
+from core.methods.method import Fit, Method, Progress, Step
+from core.methods.task import Task
+from core.prepared import Prepared, Stage
+from core.study import RunKey
+from core.trained import Trained
+
+
+@dataclass(frozen=True)
+class RunOutput:
+    results: list[Result]
+    policy: bytes  # `Trained`, packed
+    diagnostics: dict[str, Any]
+
+
+@dataclass
+class _Log:
+    """Passes progress on as a share of all the folds, and keeps the curve."""
+
+    progress: Progress
+    folds: int
+    fold: int = 0
+    curve: list[dict[str, Any]] = field(default_factory=list)
+
+    def __call__(self, step: Step) -> None:
+        if step.epoch is not None and step.validation is not None and np.isfinite(step.validation):
+            point = {"epoch": step.epoch, "validation": float(step.validation), "measure": step.measure}
+            self.curve.append({"fold": self.fold + 1} | point)
+        if self.folds > 1:
+            stage = f"fold {self.fold + 1} of {self.folds}: {step.stage}"
+            step = replace(step, stage=stage, done=(self.fold + step.done) / self.folds)
+        self.progress(step)
+
+    def diagnostics(self, fit: Fit) -> dict[str, Any]:
+        figures = {name: float(value) for name, value in fit.figures.items() if np.isfinite(value)}
+        return {"curve": self.curve, "chosen": dict(fit.chosen), "figures": figures}
+
+
+def execute(prepared: Prepared, key: RunKey, progress: Progress = lambda step: None) -> RunOutput:
+    study, log = prepared.study, _Log(progress, len(prepared.folds))
+    method = study.method(key.label)
+    scores: dict[int | None, list[Score]] = {count: [] for count in method.counts or (None,)}
+    seconds, solves, epochs = 0.0, 0, 0
+    for log.fold, fold in enumerate(prepared.folds):
+        log(Step("preparing", 0.0))
+        stage = prepared.stage(key.setting, fold)
+        references = prepared.references(key.setting, log.fold, stage)
+        train, validation, test = stage.tasks(fold.train, fold.validation, fold.test)
+        method.warm_up()
+        start = perf_counter()
+        fit = _fit(method, study.tune, train, validation, key.seed, log)
+        seconds, solves, epochs = (
+            seconds + perf_counter() - start,
+            solves + train.tally.solves,
+            epochs + fit.epochs,
+        )
+        for count, folds in scores.items():
+            doing = "deciding" if count is None else f"deciding on {count} scenarios"
+            folds.append(
+                score(
+                    fit.policy,
+                    count,
+                    validation,
+                    test,
+                    references,
+                    lambda share, doing=doing: log(Step(doing, share)),
+                )
+            )  # type: ignore[misc]
+
+    compares_solvers = any(other.counts for other in study.methods)
+    results = []
+    for count, folds in scores.items():
+        highs = highs_seconds(fit.policy, count, test) if compares_solvers else None
+        costs = {
+            "train_seconds": seconds,
+            "highs_seconds": highs,
+            "solves": int(solves),
+            "epochs": int(epochs),
+        }
+        results.append(_pooled(count, folds, test.problem.maximise, costs))
+    best = min(results, key=lambda result: result.metrics["validation_regret"] or 0.0)
+    return RunOutput(results, _trained(stage, key, fit, best.scenarios).to_bytes(), log.diagnostics(fit))
+
+
+def refit(prepared: Prepared, policy: bytes, progress: Progress = lambda step: None) -> RunOutput:
+    """Train a run's method again on all the rows, with the options that its validation part settled."""
+    earlier, last, log = Trained.from_bytes(policy), prepared.folds[-1], _Log(progress, 1)
+    stage = prepared.stage(earlier.key.setting, Fold(last.whole, last.test, last.test))
+    train, validation = stage.tasks(stage.fold.train, stage.fold.validation)
+    fit = earlier.method(prepared.study).fit(train, validation, earlier.key.seed, log)
+    fit = replace(fit, chosen={**earlier.chosen, **fit.chosen})
+    return RunOutput(
+        [], _trained(stage, earlier.key, fit, earlier.scenarios).to_bytes(), log.diagnostics(fit)
+    )
+
+
+def _fit(method: Method, trials: int, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+    if not trials:
+        return method.fit(train, validation, seed, progress)
+    from core.methods.tuning import tune
+
+    return tune(method, trials, train, validation, seed, progress)
+
+
+def _pooled(
+    count: int | None, folds: Sequence[Score], maximise: bool, costs: Mapping[str, float | None]
+) -> Result:
+    outcomes = Outcomes.joined([fold.outcomes for fold in folds])
+    metrics = {
+        **outcomes.metrics(maximise),
+        **costs,
+        "mse": sum(fold.squared_error for fold in folds) / sum(fold.predicted for fold in folds),
+        "validation_regret": float(np.concatenate([fold.validation_regret for fold in folds]).mean()),
+        "inference_seconds": sum(fold.seconds for fold in folds) / len(outcomes),
+    }
+    details = {
+        name: float(np.concatenate([fold.details[name] for fold in folds]).mean())
+        for name in folds[0].details
+    }
+    finite = {name: value if value is None or np.isfinite(value) else None for name, value in metrics.items()}
+    return Result(count, {name: finite[name] for name in METRICS}, details, outcomes)
+
+
+def _trained(stage: Stage, key: RunKey, fit: Fit, scenarios: int | None) -> Trained:
+    dataset, template = stage.dataset, stage.template
+    listed = any(isinstance(getattr(template, name), tuple) for name in template.parameters())
+    ordered = dataset.data.layout == "long" and (template.same_items or listed)
+    items = dataset.arranged.items if ordered else ()
+    return Trained(
+        key, fit.chosen, scenarios, dataset.kinds, items, stage.encoder, stage.learned, fit.policy.arrays()
+    )
