@@ -1,18 +1,21 @@
 """Finding the rows under a table that are not data: remarks and totals."""
 
+import math
 import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Ints
+from core.arrays import Floats, Ints
 from core.errors import InputError
-from core.tables.cells import MISSING, Cells
+from core.tables.cells import MISSING, TEXT, Cells
 from core.tables.header import are_values
 from core.tables.numbers import parse_numbers
 
 _MOST_REMARKS = 20
+_ROUNDING = 1e-3  # cells are often rounded after their sum was taken
 _SUMMARY = re.compile(
     r"(grand |overall )?(totals?|sum|summe|gesamt|gesamtsumme|gesamtergebnis|insgesamt|totaal|totale|somme"
     r"|suma|total général|average|mean):?",
@@ -39,30 +42,21 @@ def ends_in_totals(name: str, columns: Sequence[Cells], rows: Ints) -> bool:
     if len(rows) < 3:
         return False
     last = [cells.text[rows[-1]].as_py() for cells in columns]
-    used = [(cells, cell) for cells, cell in zip(columns, last, strict=True) if cell.lower() not in MISSING]
-    numbers = [cells for cells, cell in used if _is_number(cell)]
-    label = next((cell for cells, cell in used[:2] if _is_label(cells, cell, rows)), None)
-    if label is not None:
-        if any(_adds_up(cells, rows) for cells in numbers) or (len(used) == 1 and len(columns) > 1):
-            return True
-        if numbers:
-            raise InputError(
-                f"{name}, row {rows[-1] + 1}: '{label}' looks like a summary of the rows above, but is not "
-                "their sum. Delete the row, or rename it if it is data."
-            )
-    return len(rows) > 10 and len(numbers) == len(used) and _all_add_up(numbers, rows)
-
-
-def _all_add_up(columns: Sequence[Cells], rows: Ints) -> bool:
-    """With no label to go by, chance is ruled out by a second column, or by an exact sum of many values."""
-    sums = [cells for cells in columns if cells.text[rows[-1]].as_py().strip("0.,")]
-    if len(sums) == 1:
-        return _adds_up(sums[0], rows, tolerance=1e-9, fewest=10)
-    return bool(sums) and all(_adds_up(cells, rows) for cells in sums)
-
-
-def _is_number(cell: str) -> bool:
-    return any(map(str.isdigit, cell)) and bool(are_values([cell])[0])
+    used = [place for place, cell in enumerate(last) if cell.lower() not in MISSING]
+    numeric = parse_numbers(pa.array(last, TEXT)).valid
+    numbers = [place for place in used if numeric[place]]
+    label = next((last[place] for place in used[:2] if _is_label(columns[place], last[place], rows)), None)
+    if label is None:
+        sums = [columns[place] for place in numbers if last[place].strip("0.,")]
+        return len(rows) > 10 and numbers == used and _beyond_chance(sums, rows)
+    if not numbers:
+        return len(columns) > len(used) == 1
+    if not any(_adds_up(*reading) for place in numbers for reading in _readings(columns[place], rows)):
+        raise InputError(
+            f"{name}, row {rows[-1] + 1}: '{label}' looks like a summary of the rows above, but is not "
+            "their sum. Delete the row, or rename it if it is data."
+        )
+    return True
 
 
 def _is_label(cells: Cells, cell: str, rows: Ints) -> bool:
@@ -70,13 +64,22 @@ def _is_label(cells: Cells, cell: str, rows: Ints) -> bool:
     return bool(_SUMMARY.fullmatch(cell)) and pc.sum(pc.equal(cells.take(rows).text, cell)).as_py() == 1
 
 
-def _adds_up(cells: Cells, rows: Ints, tolerance: float = 1e-3, fewest: int = 2) -> bool:
-    """The tolerance allows for cells that were rounded after their sum was taken."""
+def _beyond_chance(sums: Sequence[Cells], rows: Ints) -> bool:
+    """With no label to go by, it takes several columns that add up, or an exact sum of many values."""
+    tolerance, fewest = (_ROUNDING, 2) if len(sums) > 1 else (1e-9, 10)
+
+    def telling(parts: Floats, total: float) -> bool:
+        stands_out = np.count_nonzero(parts) >= fewest and abs(total) > np.abs(parts).max()
+        return bool(stands_out) and _adds_up(parts, total, tolerance)
+
+    return bool(sums) and all(any(telling(*each) for each in _readings(cells, rows)) for cells in sums)
+
+
+def _readings(cells: Cells, rows: Ints) -> list[tuple[Floats, float]]:
+    """The values above the last row, and the one in it, under either decimal mark."""
     parsed = parse_numbers(cells.take(rows).text)
-    for values in (parsed.point, parsed.comma):
-        parts = np.nan_to_num(values[:-1], posinf=0, neginf=0)
-        # Where signs are mixed, a sum is no larger than its parts, and may equal the last one by chance.
-        telling = np.count_nonzero(parts) >= fewest and abs(values[-1]) > np.abs(parts).max()
-        if telling and np.isclose(parts.sum(), values[-1], rtol=tolerance, atol=0):
-            return True
-    return False
+    return [(np.nan_to_num(v[:-1], posinf=0, neginf=0), v[-1]) for v in (parsed.point, parsed.comma)]
+
+
+def _adds_up(parts: Floats, total: float, tolerance: float = _ROUNDING) -> bool:
+    return math.isclose(parts.sum(), total, rel_tol=tolerance)

@@ -64,12 +64,12 @@ class Numbers:
 
 def parse_numbers(text: pa.Array) -> Numbers:
     point, comma = np.full((2, len(text)), np.nan)
-    # Most cells are plain, and one cast reads them. Only those such as 1.234 have a second reading.
-    plain = matching(text, _PLAIN) & ~matching(text, r"-?[1-9]\d{0,2}\.\d{3}")
+    plain = matching(text, _PLAIN)  # as most cells are, and one cast reads them
     simple = text.filter(plain)
     point[plain] = simple.cast(pa.float64()).to_numpy()
     comma[plain] = np.where(mask(pc.match_substring(simple, ".")), np.nan, point[plain])
-
+    grouped = matching(text, r"-?[1-9]\d{0,2}\.\d{3}")
+    comma[grouped] = np.round(point[grouped] * 1_000)
     if not plain.all():
         point[~plain], comma[~plain] = _adorned(text.filter(~plain))
     return Numbers(point, comma)

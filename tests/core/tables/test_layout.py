@@ -79,6 +79,10 @@ def test_totals_without_a_label_are_told_by_their_sums():
     assert len(read("a\n" + "".join(f"{2**n}\n" for n in range(14)))) == 14
 
 
+def test_labelled_totals_may_be_smaller_than_their_parts():
+    assert len(read("shop,change\na,5\nb,-4\nTotal,1\n")) == 2
+
+
 def test_an_item_named_total_is_data():
     assert len(read("firm,n\nTotal,1\nShell,2\nTotal,3\n")) == 3
 
