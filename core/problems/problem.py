@@ -31,6 +31,12 @@ def relative_gap(objective: float, bound: float) -> float:
     return max(abs(bound - objective) / (max(abs(bound), abs(objective)) or 1.0), math.ulp(1.0))
 
 
+def put(decisions: Decisions, instance: int, one: Decisions) -> None:
+    """Overwrite what a kernel left for one instance with what a slower path found."""
+    decisions.values[decisions.offsets[instance] : decisions.offsets[instance + 1]] = one.values
+    decisions.gap[instance] = one.gap[0]
+
+
 class Problem(ABC):
     """A subclass gives `maximise`, `outcome` and `model`. With no kernel of its own, HiGHS does its solves."""
 
@@ -82,6 +88,10 @@ class Problem(ABC):
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         """Refuse instances that have no decision, by name, and warn of limits that never bind."""
         return []
+
+    def check_truth(self, truth: Parameters, instances: Sequence[str]) -> None:
+        """Refuse true values that leave no best decision. Unlike `check`, this never sees predictions."""
+        return
 
     def variables(self) -> tuple[str, ...] | None:
         """The names of the decision variables, where they are not the items."""

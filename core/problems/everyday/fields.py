@@ -1,0 +1,70 @@
+"""How a template declares the everyday constraints."""
+
+from collections.abc import Mapping
+from typing import Annotated, Self, TypeAlias
+
+from pydantic import AfterValidator, Field, model_validator
+
+from core.problems.binding import Binding, Parameter
+from core.problems.template import Template
+from core.tables.cells import folded
+
+
+def distinct_groups(table: Mapping[str, float]) -> Mapping[str, float]:
+    seen: dict[str, str] = {}
+    for name in table:
+        if seen.setdefault(folded(name), name) != name:
+            raise ValueError(f"'{seen[folded(name)]}' and '{name}' are the same group: keep one of them")
+    return table
+
+
+Eligible: TypeAlias = Annotated[
+    Binding,
+    Parameter(least=0, most=1, whole=True, hints=("eligible", "allowed")),
+    Field(title="Eligible", description="A column of 1 and 0. An item with 0 is ruled out."),
+]
+LeastChosen: TypeAlias = Annotated[
+    Binding,
+    Parameter(least=0, most=1, whole=True, hints=("required", "mandatory")),
+    Field(title="Must be chosen", description="A column of 1 and 0. An item with 1 is always chosen."),
+]
+MostChosen: TypeAlias = Annotated[
+    Binding,
+    Parameter(least=0, most=1, whole=True),
+    Field(title="May be chosen", description="A column of 1 and 0. An item with 0 is never chosen."),
+]
+Least: TypeAlias = Annotated[
+    Binding,
+    Parameter(least=0, hints=("minimum",)),
+    Field(title="Least amount", description="The least to take of each eligible item."),
+]
+Most: TypeAlias = Annotated[
+    Binding,
+    Parameter(least=0, hints=("maximum",)),
+    Field(title="Greatest amount", description="The most to take of each item."),
+]
+Groups: TypeAlias = Annotated[
+    Binding,
+    Parameter(text=True, hints=("group", "region", "district", "category")),
+    Field(title="Groups", description="The column that names each item's group."),
+]
+GroupLimits: TypeAlias = Annotated[
+    dict[str, Annotated[float, Field(ge=0)]],
+    AfterValidator(distinct_groups),
+    Field(
+        title="Limits per group",
+        description="The most to take from a group in one decision, such as { north = 20 }.",
+    ),
+]
+
+
+class Grouped(Template):
+    """A template with `groups`. Its subclasses declare the fields, so that they choose the form's order."""
+
+    @model_validator(mode="after")
+    def _check_groups(self) -> Self:
+        given = dict(self)
+        for key in ("group_limits", "quotas"):
+            if given.get(key) and given["groups"] is None:
+                raise ValueError(f"'{key}' needs 'groups': the column that names each item's group")
+        return self

@@ -1,0 +1,130 @@
+"""The everyday constraints of a batch as arrays, and what can be wrong with them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, owners
+from core.errors import InputError, Notice, suggestion
+from core.problems.batch import Parameters
+from core.tables.cells import folded
+
+SLACK = 1e-9  # the share by which a total may pass its limit: 0.1 + 0.2 fits into 0.3
+
+
+class Limits(NamedTuple):
+    """A tuple, so that a kernel can take it whole. The last group holds every item of no named group."""
+
+    lower: Floats  # (items,)
+    upper: Floats  # (items,)
+    group: Ints  # (items,)
+    most: Floats  # (groups + 1,) the greatest total of each group
+    quota: Floats  # (groups + 1,) each group's least share of the total
+
+    def part(self, start: int, stop: int) -> "Limits":
+        items = slice(start, stop)
+        return Limits(self.lower[items], self.upper[items], self.group[items], self.most, self.quota)
+
+    def totals(self, amounts: Floats, offsets: Ints) -> Floats:
+        """(instances, groups + 1) Each group's sum."""
+        cells = owners(offsets) * len(self.most) + self.group
+        return np.bincount(cells, amounts, (len(offsets) - 1) * len(self.most)).reshape(-1, len(self.most))
+
+    def broken(self, amounts: Floats, offsets: Ints) -> Bools:
+        """(instances,) Whether the amounts pass a group's limit or miss its quota."""
+        totals = self.totals(amounts, offsets)
+        owed = self.quota * totals.sum(axis=1, keepdims=True) - SLACK
+        return ((totals > self.most * (1 + SLACK)) | (totals < owed)).any(axis=1)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What a study says about groups. `ceiling` is the most of any item: 1 where items are chosen or not."""
+
+    names: tuple[str, ...]
+    most: Floats
+    quota: Floats
+    ceiling: float
+
+    @classmethod
+    def of(
+        cls, limits: Mapping[str, float], quotas: Mapping[str, float] | None = None, ceiling: float = 1.0
+    ) -> Self:
+        quotas = quotas or {}
+        names = {folded(name): name for name in (*limits, *quotas)}
+
+        def column(table: Mapping[str, float], default: float) -> Floats:
+            given = {folded(name): value for name, value in table.items()}
+            return np.array([*(given.get(name, default) for name in names), default], dtype=np.float64)
+
+        most = column(limits, np.inf)
+        return cls(
+            tuple(names.values()), np.floor(most) if ceiling == 1 else most, column(quotas, 0), ceiling
+        )
+
+    def limits(self, parameters: Parameters) -> Limits:
+        items, given = int(parameters.offsets[-1]), parameters.per_item
+        lower = given["least"] if "least" in given else np.zeros(items)
+        upper = given["most"] if "most" in given else np.full(items, self.ceiling)
+        if "eligible" in given:
+            lower, upper = lower * given["eligible"], np.where(given["eligible"] > 0, upper, 0.0)
+        group = np.zeros(items, dtype=np.int64)
+        if self.names:
+            named = {folded(name): position for position, name in enumerate(self.names)}
+            groups = np.array([named.get(folded(label), len(named)) for label in parameters.labels])
+            group = groups[given["groups"]]
+        return Limits(lower, upper, group, self.most, self.quota)
+
+    def coefficients(self, scenarios: Parameters) -> dict[str, np.ndarray]:
+        """The values for `everyday.model.add_decision`."""
+        limits = self.limits(scenarios).part(0, scenarios.offsets[1])
+        member = limits.group == np.arange(len(self.names))[:, None]
+        return {"lower": limits.lower, "upper": limits.upper, "member": member}
+
+    def check(
+        self, parameters: Parameters, instances: Sequence[str], limits: Limits | None = None
+    ) -> list[Notice]:
+        """Refuse least amounts that break another rule. `limits` stands in where a template has narrowed them."""
+        limits = limits or self.limits(parameters)
+        if (clashes := np.flatnonzero(limits.lower > limits.upper)).size:
+            instance = owners(parameters.offsets)[clashes[0]]
+            raise InputError(
+                f"In '{instances[instance]}', no amount of item number "
+                f"{clashes[0] - parameters.offsets[instance] + 1} lies between its 'least' and its 'most'. "
+                "Lower the one or raise the other."
+            )
+        if not self.names:
+            return []
+        needed = limits.totals(limits.lower, parameters.offsets)
+        for instance, group in np.argwhere(needed > self.most * (1 + SLACK))[:1]:
+            raise InputError(
+                f"In '{instances[instance]}', 'least' asks for {needed[instance, group]:g} from the group "
+                f"'{self.names[group]}', whose limit is {self.most[group]:g}. Raise the limit or ask for less."
+            )
+        present = np.bincount(limits.group, minlength=len(self.most)) > 0
+        reachable = limits.totals(limits.upper, parameters.offsets).max(axis=0)
+        notices = []
+        for group, name in enumerate(self.names):
+            if not present[group]:
+                message = f"No item is in the group '{name}'. {suggestion(name, parameters.labels)}"
+                notices.append(Notice("unknown_group", message))
+            elif np.isfinite(self.most[group]) and reachable[group] <= self.most[group]:
+                notices.append(
+                    never_binds(f"The limit of the group '{name}'", "the whole group is within it")
+                )
+        return notices
+
+
+def never_binds(limit: str, reason: str) -> Notice:
+    return Notice("limit_never_binds", f"{limit} never binds: {reason}. Check its value and its unit.")
+
+
+def refuse_excess(needed: Floats, limit: Floats, name: str, instances: Sequence[str]) -> None:
+    """Refuse the first instance whose least amounts alone are more than its limit."""
+    for instance in np.flatnonzero(needed > limit * (1 + SLACK))[:1]:
+        raise InputError(
+            f"In '{instances[instance]}', what 'least' asks for takes {needed[instance]:g}, "
+            f"but '{name}' is {limit[instance]:g}. Raise '{name}' or ask for less."
+        )

@@ -1,0 +1,83 @@
+"""Choose the items of most value that fit a capacity."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from core.problems.binding import Binding, Parameter
+from core.problems.everyday.fields import Eligible, Grouped, GroupLimits, Groups, LeastChosen, MostChosen
+from core.problems.everyday.limits import Rules
+from core.problems.problem import Problem
+from core.problems.template import Setup
+
+
+class Knapsack(Grouped):
+    name = "knapsack"
+    title = "Fill a budget"
+    summary = (
+        "Choose the items of most total value whose weights fit a capacity. "
+        "If they turn out not to fit, some are discarded at a penalty."
+    )
+
+    predict: tuple[str, ...] = Field(
+        ("values",), title="Unknown when deciding", description="The parameters that have to be predicted."
+    )
+    values: Annotated[
+        Binding,
+        Parameter(predictable=True, hints=("value", "profit", "benefit", "revenue", "price")),
+        Field(title="Values", description="What each item brings if it is chosen. It may be negative."),
+    ]
+    weights: Annotated[
+        Binding,
+        Parameter(predictable=True, least=0, cautious=1, hints=("weight", "cost", "size", "duration")),
+        Field(title="Weights", description="How much of the capacity each item takes."),
+    ]
+    capacity: Annotated[
+        Binding,
+        Parameter(
+            per="instance", predictable=True, least=0, limit=True, cautious=-1, hints=("capacity", "budget")
+        ),
+        Field(title="Capacity", description="The most that the chosen items may weigh together."),
+    ]
+    penalty: float = Field(
+        1.0,
+        ge=0,
+        title="Penalty",
+        description="Discarding an item that does not fit loses its value, and this many times that value again.",
+    )
+    eligible: Eligible = None
+    least: LeastChosen = None
+    most: MostChosen = None
+    groups: Groups = None
+    group_limits: GroupLimits = Field(default_factory=dict)
+
+    def build(self, setup: Setup) -> Problem:
+        from core.problems.knapsack.problem import KnapsackProblem
+        from core.problems.knapsack.uncertain import UncertainKnapsackProblem
+
+        rules = Rules.of(self.group_limits)
+        return UncertainKnapsackProblem(rules, self.penalty) if self.corrects else KnapsackProblem(rules)
+
+    @property
+    def linear(self) -> bool:
+        return not self.corrects
+
+    @property
+    def two_stage(self) -> bool:
+        return self.corrects
+
+    @property
+    def corrects(self) -> bool:
+        return self.predict != ("values",)
+
+    @property
+    def scenario_counts(self) -> tuple[int, ...]:
+        return (1, 5, 10, 25)
+
+    @model_validator(mode="after")
+    def _check_required(self) -> Self:
+        if self.least is not None and self.corrects:
+            raise ValueError(
+                "'least' needs known weights and a known capacity, as nothing else ensures that an item fits"
+            )
+        return self

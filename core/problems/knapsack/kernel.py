@@ -1,0 +1,185 @@
+"""The 0/1 knapsack by dynamic programming on an expanding core (Pisinger 1997), for real-valued data.
+
+Start from the greedy packing. Then let the items around the first one that did not fit change sides, nearest
+first, and keep each packing that no other dominates and whose bound beats the best so far. Dominance takes care
+of ties and whole weights, and the bound of everything else, so few items are ever looked at.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from core.arrays import Bools, Floats, Ints
+from core.problems.everyday.limits import SLACK
+from core.problems.sorting import sort_descending
+
+ROUNDING = 1e-13  # a relative gain that is too small to tell from the error of a sum
+
+
+class Space(NamedTuple):
+    """Working memory, shared by the instances of a batch."""
+
+    ratios: Floats
+    order: Ints
+    spare: Ints
+    weights: Floats  # (2, states) the packings by rising weight and value, and the list being merged
+    values: Floats
+    nodes: Ints  # each packing's last change
+    changes: Ints  # (changes, 2) the item that changed sides, and the change before it
+
+
+@njit(cache=True)
+def most_states(size: int) -> int:
+    return 4_096 + 2 * size
+
+
+@njit(cache=True)
+def most_changes(size: int) -> int:
+    return 30_000 + 50 * size
+
+
+@njit(cache=True)
+def space_for(size: int) -> Space:
+    lists = (2, 2 * most_states(size))
+    return Space(
+        np.empty(size),
+        np.empty(size, np.int64),
+        np.empty(size, np.int64),
+        np.empty(lists),
+        np.empty(lists),
+        np.empty(lists, np.int64),
+        np.empty((most_changes(size) + most_states(size), 2), np.int64),
+    )
+
+
+@njit(cache=True)
+def pack_batch(
+    values: Floats, weights: Floats, capacities: Floats, offsets: Ints, lower: Floats, upper: Floats
+) -> tuple[Floats, Bools]:
+    """The chosen items (items,), which always fit, and whether each instance's are proven best."""
+    chosen, proven = lower.copy(), np.empty(len(capacities), np.bool_)
+    largest = 0
+    for instance in range(len(capacities)):
+        largest = max(largest, offsets[instance + 1] - offsets[instance])
+    space = space_for(largest)
+    for instance in range(len(capacities)):
+        own = slice(offsets[instance], offsets[instance + 1])
+        proven[instance] = pack(
+            values[own], weights[own], capacities[instance], upper[own], chosen[own], space
+        )
+    return chosen, proven
+
+
+@njit(cache=True)
+def pack(
+    values: Floats, weights: Floats, capacity: float, upper: Floats, chosen: Floats, space: Space
+) -> bool:
+    """Add the best items to those already `chosen`. False if the work limit came before the proof."""
+    ratios, order = space.ratios, space.order
+    room = capacity * (1 + SLACK)
+    for item in range(len(values)):
+        room -= chosen[item] * weights[item]
+    count, total = 0, 0.0
+    for item in range(len(values)):
+        if values[item] > 0 and upper[item] > chosen[item] and weights[item] <= room:
+            if weights[item] == 0:
+                chosen[item] = 1.0
+                continue
+            ratios[item], order[count] = values[item] / weights[item], item
+            count += 1
+            total += weights[item]
+    if total <= room:
+        for place in range(count):
+            chosen[order[place]] = 1.0
+        return True
+    sort_descending(ratios, order, count, space.spare)
+    room = usable(room, weights, order[:count])
+    return _expand_core(values, weights, room, SLACK * capacity, count, chosen, space)
+
+
+@njit(cache=True)
+def usable(room: float, weights: Floats, items: Ints) -> float:
+    """Whole weights can fill only multiples of their greatest common divisor, which tightens every bound."""
+    divisor = 0
+    for item in items:
+        if weights[item] != np.floor(weights[item]) or weights[item] > 2.0**53:
+            return room
+        rest = int(weights[item]) if divisor != 1 else 0
+        while rest:
+            divisor, rest = rest, divisor % rest
+    return np.floor(room / divisor) * divisor if divisor else room
+
+
+@njit(cache=True)
+def _expand_core(
+    values: Floats, weights: Floats, room: float, slack: float, count: int, chosen: Floats, space: Space
+) -> bool:
+    ratios, order, changes = space.ratios, space.order, space.changes
+    state_weights, state_values, nodes = space.weights, space.values, space.nodes
+    split, greedy_weight, greedy_value = 0, 0.0, 0.0
+    while split < count and greedy_weight + weights[order[split]] <= room:
+        greedy_weight += weights[order[split]]
+        greedy_value += values[order[split]]
+        chosen[order[split]] = 1.0
+        split += 1
+    if split == count:
+        return True
+    price = ratios[order[split]]
+    bound = greedy_value + (room - greedy_weight) * price
+    margin = slack * price + ROUNDING * bound  # the slack is there to forgive rounding, not to be filled
+    best, best_node = greedy_value, -1
+    now, states, changed, work = 0, 1, 0, 0
+    state_weights[0, 0], state_values[0, 0], nodes[0, 0] = greedy_weight, greedy_value, -1
+    inside, outside, adding = split - 1, split, False  # the next items to leave and to enter
+    state_limit, change_limit = most_states(count), most_changes(count)
+
+    while states > 0 and (inside >= 0 or outside < count):
+        if states > state_limit or changed > change_limit or work > 10 * change_limit:
+            break
+        adding = inside < 0 or (outside < count and not adding)
+        item = order[outside] if adding else order[inside]
+        inside, outside = (inside, outside + 1) if adding else (inside - 1, outside)
+        weight, value = (weights[item], values[item]) if adding else (-weights[item], -values[item])
+        if bound + value - weight * price <= best + margin:
+            continue
+        gain = ratios[order[outside]] if outside < count else 0.0  # per unit of room that is left
+        loss = ratios[order[inside]] if inside >= 0 else np.inf  # per unit of excess
+        same, moved, kept, highest = 0, 0, 0, -np.inf
+        for _ in range(2 * states):
+            moves = same == states or (
+                moved < states and state_weights[now, moved] + weight < state_weights[now, same]
+            )
+            if moves:
+                w, v, node = (
+                    state_weights[now, moved] + weight,
+                    state_values[now, moved] + value,
+                    nodes[now, moved],
+                )
+                moved += 1
+            else:
+                w, v, node = state_weights[now, same], state_values[now, same], nodes[now, same]
+                same += 1
+            if v <= highest:
+                continue
+            highest = v
+            improves = w <= room and v > best
+            best = v if improves else best
+            promising = v + (room - w) * (gain if w <= room else loss) > best + margin
+            if moves and (improves or promising):
+                changes[changed, 0], changes[changed, 1] = item, node
+                node = changed
+                changed += 1
+            best_node = node if improves else best_node
+            if promising:
+                if kept > 0 and state_weights[1 - now, kept - 1] == w:
+                    kept -= 1
+                state_weights[1 - now, kept], state_values[1 - now, kept], nodes[1 - now, kept] = w, v, node
+                kept += 1
+        work += states
+        now, states = 1 - now, kept
+
+    while best_node >= 0:
+        chosen[changes[best_node, 0]] = 1 - chosen[changes[best_node, 0]]
+        best_node = changes[best_node, 1]
+    return states == 0 or (inside < 0 and outside == count)

@@ -1,0 +1,47 @@
+import pyomo.environ as pyo
+
+from core.problems.everyday.limits import Rules
+from core.problems.everyday.model import add_decision
+
+
+def knapsack_model(rules: Rules, size: int) -> pyo.ConcreteModel:
+    model, items = pyo.ConcreteModel(), range(size)
+    add_decision(model, rules, size, pyo.Binary)
+    model.worth = pyo.Param(items, mutable=True)
+    model.weights = pyo.Param(items, mutable=True)
+    model.capacity = pyo.Param(mutable=True)
+    model.fit = pyo.Constraint(
+        expr=sum(model.weights[i] * model.decision[i] for i in items) <= model.capacity
+    )
+    model.total = pyo.Objective(
+        expr=sum(model.worth[i] * model.decision[i] for i in items), sense=pyo.maximize
+    )
+    return model
+
+
+def two_stage_model(rules: Rules, size: int, count: int) -> pyo.ConcreteModel:
+    """A chosen item is first counted as discarded (`worth`), and wins that loss back where it is `kept`.
+
+    Each scenario's row is then a plain knapsack, from which HiGHS can derive cover cuts.
+    """
+    model, items, scenarios = pyo.ConcreteModel(), range(size), range(count)
+    add_decision(model, rules, size, pyo.Binary)
+    model.worth = pyo.Param(items, mutable=True)
+    model.saved = pyo.Param(scenarios, items, mutable=True)
+    model.weights = pyo.Param(scenarios, items, mutable=True)
+    model.fits = pyo.Param(scenarios, items, mutable=True)
+    model.capacity = pyo.Param(scenarios, mutable=True)
+    model.kept = pyo.Var(scenarios, items, domain=pyo.Binary, bounds=lambda _, s, i: (0, model.fits[s, i]))
+    model.chosen = pyo.Constraint(
+        scenarios, items, rule=lambda _, s, i: model.kept[s, i] <= model.decision[i]
+    )
+    model.fit = pyo.Constraint(
+        scenarios,
+        rule=lambda _, s: sum(model.weights[s, i] * model.kept[s, i] for i in items) <= model.capacity[s],
+    )
+    model.total = pyo.Objective(
+        expr=sum(model.worth[i] * model.decision[i] for i in items)
+        + sum(model.saved[s, i] * model.kept[s, i] for s in scenarios for i in items),
+        sense=pyo.maximize,
+    )
+    return model

@@ -1,0 +1,68 @@
+"""The knapsack whose weights and capacity are known. Outreach, orders in packs and the correction use it too."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Floats, sums
+from core.errors import Notice
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.everyday.limits import SLACK, Rules, never_binds, refuse_excess
+from core.problems.knapsack.kernel import pack_batch
+from core.problems.problem import TIME_LIMIT, Problem, put
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class KnapsackProblem(Problem):
+    maximise = True
+    names = ("values", "weights", "capacity")
+
+    def __init__(self, rules: Rules | None = None) -> None:
+        self.rules = rules or Rules.of({})
+
+    def data(self, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
+        values, weights, capacity = self.names
+        return parameters[values], parameters[weights], parameters[capacity]
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        limits, offsets = self.rules.limits(parameters), parameters.offsets
+        chosen, proven = pack_batch(*self.data(parameters), offsets, limits.lower, limits.upper)
+        decisions = Decisions.optimal(chosen, offsets)
+        if self.rules.names:
+            proven &= ~limits.broken(chosen, offsets)
+        for instance in np.flatnonzero(~proven):
+            put(decisions, instance, self.highs.solve(parameters.take([instance]), TIME_LIMIT))
+        return decisions
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        objective = sums(decisions.values * truth[self.names[0]], truth.offsets)
+        return Outcome(objective, np.zeros(len(truth), dtype=bool))
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.knapsack.model import knapsack_model
+
+        return knapsack_model(self.rules, int(scenarios.offsets[1]))
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        values, weights, capacity = self.data(scenarios)
+        weights = weights[: scenarios.offsets[1]]
+        fits = weights <= capacity[0] * (1 + SLACK)  # the others would only spoil the scale of their row
+        shared = self.rules.coefficients(scenarios)
+        return shared | {
+            "upper": shared["upper"] * fits,
+            "worth": values.reshape(len(scenarios), -1).mean(axis=0) * fits,
+            "weights": weights * fits,
+            "capacity": capacity[:1],
+        }
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        notices = self.rules.check(parameters, instances)
+        _, weights, capacity = self.data(parameters)
+        limits, name = self.rules.limits(parameters), self.names[2]
+        refuse_excess(sums(weights * limits.lower, parameters.offsets), capacity, name, instances)
+        if (sums(weights * limits.upper, parameters.offsets) <= capacity * (1 + SLACK)).all():
+            notices.append(never_binds(f"'{name}'", "all the items together always fit"))
+        return notices

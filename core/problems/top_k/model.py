@@ -1,0 +1,18 @@
+import pyomo.environ as pyo
+
+from core.problems.everyday.limits import Rules
+from core.problems.everyday.model import add_decision
+
+
+def top_k_model(rules: Rules, size: int) -> pyo.ConcreteModel:
+    model = pyo.ConcreteModel()
+    add_decision(model, rules, size, pyo.Binary)
+    model.benefits = pyo.Param(range(size), mutable=True)
+    model.counts = pyo.Param(["least", "most"], mutable=True)
+    model.count = pyo.Constraint(
+        expr=(model.counts["least"], sum(model.decision.values()), model.counts["most"])
+    )
+    model.benefit = pyo.Objective(
+        expr=sum(model.benefits[i] * model.decision[i] for i in range(size)), sense=pyo.maximize
+    )
+    return model

@@ -1,0 +1,71 @@
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Floats, sums
+from core.errors import Notice
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.everyday.limits import SLACK, Limits, Rules, never_binds, refuse_excess
+from core.problems.problem import Problem
+from core.problems.top_k.kernel import choose_top
+from core.problems.top_k.relaxation import relax_top
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class TopKProblem(Problem):
+    maximise = True
+
+    def __init__(self, rules: Rules, at_most: bool) -> None:
+        self.rules = rules
+        self.at_most = at_most
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        limits, offsets = self.rules.limits(parameters), parameters.offsets
+        chosen = choose_top(parameters["benefits"], offsets, _asked(parameters), limits, self.at_most)
+        return Decisions.optimal(chosen, offsets)
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        objective = sums(decisions.values * truth["benefits"], truth.offsets)
+        return Outcome(objective, np.zeros(len(truth), dtype=bool))
+
+    def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
+        scores, limits = predicted["benefits"] / smoothing, self.rules.limits(truth)
+        objective, gradient = relax_top(
+            scores, truth["benefits"], truth.offsets, _asked(truth), limits, self.at_most
+        )
+        return objective, gradient / smoothing
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.top_k.model import top_k_model
+
+        return top_k_model(self.rules, int(scenarios.offsets[1]))
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        count = np.minimum(_asked(scenarios), _available(self.rules.limits(scenarios), scenarios))[0]
+        return self.rules.coefficients(scenarios) | {
+            "benefits": scenarios["benefits"].reshape(len(scenarios), -1).mean(axis=0),
+            "counts": np.array([0 if self.at_most else count, count]),
+        }
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        notices = self.rules.check(parameters, instances)
+        limits, asked = self.rules.limits(parameters), _asked(parameters)
+        refuse_excess(sums(limits.lower, parameters.offsets), asked, "k", instances)
+        if (asked >= _available(limits, parameters)).all():
+            name = "'k'" if "k" in parameters else "'share'"
+            notices.append(never_binds(name, "it always covers every item that can be chosen"))
+        return notices
+
+
+def _asked(parameters: Parameters) -> Floats:
+    """(instances,) k. A half rounds up, also where the product falls a hair short of it."""
+    if "k" in parameters:
+        return parameters["k"]
+    return np.maximum(np.floor(parameters["share"] * parameters.sizes + 0.5 + SLACK), 1.0)
+
+
+def _available(limits: Limits, parameters: Parameters) -> Floats:
+    return np.minimum(limits.totals(limits.upper, parameters.offsets), limits.most).sum(axis=1)
