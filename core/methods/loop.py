@@ -52,7 +52,7 @@ class Training:
 class GradientMethod(Method):
     """Adam on standardised targets, which keeps the epoch of least validation regret."""
 
-    family = "decision-focused"
+    approach = "decision-focused"
 
     predictor: Differentiable = Field(
         Linear(), title="Predictor", description="The model that turns inputs into predictions."

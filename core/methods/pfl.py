@@ -44,7 +44,7 @@ class Pfl(Method):
         "Predicts as accurately as it can, then optimises as if the prediction were true: prediction-focused "
         "or two-stage learning. With the linear predictor it is ordinary least squares."
     )
-    family = "prediction-focused"
+    approach = "prediction-focused"
 
     predictor: Predictor = Field(
         Linear(), title="Predictor", description="The model that turns inputs into predictions."

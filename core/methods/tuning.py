@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from core.errors import InputError
-from core.methods.method import Fit, Method, Policy, Progress, Range, ScenarioPolicy, Step
+from core.evaluation.scoring import decisions_of
+from core.methods.method import Fit, Method, Policy, Progress, Range, Step
 from core.methods.task import DivergenceError, Task
 from core.options import Options
-from core.problems.batch import Decisions
 
 if TYPE_CHECKING:
     from optuna.distributions import BaseDistribution
@@ -115,14 +115,6 @@ def _as_share(progress: Progress, number: int, trials: int) -> Progress:
 
 def _regret(policy: Policy, counts: tuple[int, ...], task: Task) -> float:
     """Mean regret. A policy of scenarios is judged at its largest count, where luck matters least."""
-    if not (counts and isinstance(policy, ScenarioPolicy)):
-        return float(task.regret(policy.predict(task.features)).mean())
-    decisions = []
-    for number in range(len(task)):
-        instance = task.instances.take(np.array([number]))
-        scenarios = task.problem.admit(instance.assume(policy.sample(instance, max(counts))))
-        decisions.append(task.problem.solve_scenarios(scenarios, policy.time_limit))
+    decisions = decisions_of(task.problem, policy, task.instances, max(counts, default=None))
     task.tally.solves += len(task)
-    return float(
-        task.shortfall(task.problem.outcome(Decisions.joined(decisions), task.truth).objective).mean()
-    )
+    return float(task.shortfall(task.problem.outcome(decisions, task.truth).objective).mean())
