@@ -13,6 +13,7 @@ from app.commands.console import Teller, out, tell
 from app.commands.decide import decide
 from app.commands.example import example
 from app.commands.refit import refit
+from app.commands.reproduce import reproduce
 from app.commands.run import cancel, resume, run
 from app.commands.serve import serve
 from core.errors import InputError
@@ -22,7 +23,7 @@ from jobs.environment import ONE_THREAD
 cli = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for command in (serve, run, decide, refit, example, resume, cancel, backup):
+for command in (serve, run, decide, refit, example, reproduce, resume, cancel, backup):
     cli.command()(command)
 
 

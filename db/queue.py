@@ -17,7 +17,7 @@ ATTEMPTS = 3
 
 @dataclass(frozen=True)
 class Claim:
-    """The right to end one attempt at a run. It lapses when the run is cancelled, deleted or claimed again."""
+    """The right to end one attempt at a run. It lapses if the run is cancelled, deleted or claimed again."""
 
     run: int
     number: int

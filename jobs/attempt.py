@@ -66,7 +66,7 @@ class Attempt:
             queue.release(self._home, self._claim)
 
     def _insist_on(self, ending: Failed) -> None:
-        """Wait for the disk. If a stop comes first, the run stays `running` for the next supervisor to recover."""
+        """Wait for the disk. If a stop comes first, the next supervisor recovers the run."""
         while True:
             try:
                 return self._record(ending)

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class ClusterPool:
-    """A place is one thread of one Dask worker. Tasks are pinned there, so only the supervisor ever retries."""
+    """A place is one thread of one Dask worker. Tasks are pinned there, so only the supervisor retries."""
 
     def __init__(self, address: str, most: int | None) -> None:
         self.topic = f"dflboard-{uuid.uuid4().hex}"

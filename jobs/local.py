@@ -37,7 +37,7 @@ class LocalPool:
 
 
 class LocalWorker:
-    """Starts a process for its first job and keeps it warm. Linux ends the process with the calling thread."""
+    """Starts a process for its first job and keeps it warm. Linux ends it with the calling thread."""
 
     def __init__(self) -> None:
         self._child: _Child | None = None

@@ -24,7 +24,8 @@ def relay(job: Job, uploads: list[bytes], release: str, topic: str) -> Ending:
     def watch(news: Progressed | None) -> bool:
         if news:
             host.log_event(topic, {"key": key, "news": asdict(news)})
-        # Dask cannot stop a task, but it marks one that nobody waits for: the run was cancelled, or the server died.
+        # Dask cannot stop a task, but it marks one that nobody waits for any more. Unlike an event
+        # that the server would have to set, that also tells of a server that died.
         task = host.state.tasks.get(key)
         return task is not None and task.state == "executing"
 

@@ -32,10 +32,10 @@ class Reporter:
         self._stage, self._sent = "", 0.0
 
     def __call__(self, step: "Step") -> None:
-        if step.epoch is not None:
+        if step.epoch is not None and step.validation is not None:
             if self._curve and step.epoch <= self._curve[-1]["epoch"]:
                 self._curve = []  # another fold, stage or tuning trial has begun
-            point = {"fold": 0, "epoch": step.epoch, "validation": step.validation, "measure": step.measure}
+            point = {"fold": 1, "epoch": step.epoch, "validation": step.validation, "measure": step.measure}
             self._curve.append(point)
         if step.stage != self._stage or time.monotonic() - self._sent >= TICK:
             self._stage, self._sent = step.stage, time.monotonic()
@@ -54,7 +54,8 @@ class Runner:
         except Exception as error:
             return Failed(reason_for(error))
 
-    def _train(self, job: Job) -> Finished:
+    def _train(self, job: Job) -> Finished | Failed:
+        from core.methods.task import DivergenceError
         from core.running import execute, refit
         from core.study import RunKey
 
@@ -62,10 +63,13 @@ class Runner:
         prepared = self._prepared(job)
         prepared.study.method(job.label).warm_up()
         self._send(Progressed("starting", 0.0, []))  # the run's time limit counts from here
-        if job.refit is None:
-            output = execute(prepared, RunKey(job.label, job.seed, job.setting), Reporter(self._send))
-        else:
-            output = refit(prepared, job.refit, Reporter(self._send))
+        try:
+            if job.refit is None:
+                output = execute(prepared, RunKey(job.label, job.seed, job.setting), Reporter(self._send))
+            else:
+                output = refit(prepared, job.refit, Reporter(self._send))
+        except DivergenceError as error:
+            return Failed(str(error))
         results = [
             {
                 "scenarios": result.scenarios,
@@ -87,7 +91,7 @@ class Runner:
         if prepared is None:
             while len(self._kept) >= KEPT_STUDIES:
                 del self._kept[next(iter(self._kept))]
-            prepared = prepare(parse_study(job.definition), Files(job.folder, job.contents))
+            prepared = prepare(parse_study(job.definition), Files(job.folder, job.contents), check=False)
         self._kept[key] = prepared
         return prepared
 
@@ -96,7 +100,7 @@ def reason_for(error: Exception) -> str:
     """What is stored with a failed run. It may quote the user's data, so it is never logged."""
     if isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):  # torch raises a RuntimeError
         return OUT_OF_MEMORY
-    if isinstance(error, InputError) or type(error).__name__ == "DivergenceError":
+    if isinstance(error, InputError):
         return str(error)
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{'/'.join(Path(frame.filename).parts[-2:])}, line {frame.lineno}"

@@ -1,6 +1,7 @@
 """`dflboard decide`."""
 
 import math
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,8 @@ import typer
 from app.commands.console import emit, tell, warn
 from app.commands.options import HomeOption, RunArgument
 from core.errors import InputError
+
+WORDED = ("missing", "repeats")  # how a new history's gaps and repeated rows are read
 
 
 class DateOrder(StrEnum):
@@ -77,17 +80,18 @@ def decide(
     emit(to_csv(decided.table, raw))
 
 
-def _read_changes(given: list[str]) -> dict[str, int | float]:
-    changes: dict[str, int | float] = {}
+def _read_changes(given: list[str]) -> dict[str, int | float | str]:
+    changes: dict[str, int | float | str] = {}
     for change in given:
         key, _, text = (part.strip() for part in change.partition("="))
-        try:
-            number = float(text)
-        except ValueError:
-            number = math.nan
-        if not key or not math.isfinite(number):
-            raise InputError(f"--set {change}: give a name and a number, such as k=150 or capacity=12.5.")
         if key in changes:
             raise InputError(f"--set: '{key}' is given twice. Keep one.")
-        changes[key] = int(number) if number.is_integer() else number
+        changes[key] = text if key in WORDED else _number(text, change)
     return changes
+
+
+def _number(text: str, change: str) -> int | float:
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
+            return int(number) if number.is_integer() else number
+    raise InputError(f"--set {change}: give a name and a number, such as k=150 or capacity=12.5.")
