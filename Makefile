@@ -1,0 +1,51 @@
+PYTHON ?= python3
+# PyPI's Linux build of torch brings gigabytes of CUDA libraries that dflboard never uses.
+# Leave this empty to take torch from pip's usual sources.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+BIN := .venv/bin
+
+.PHONY: run install test test-all lint bench browser
+
+run: install
+	$(BIN)/dflboard serve $(ARGS)
+
+install: .venv/.installed
+
+test: .venv/.dev browser
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
+
+test-all: .venv/.dev browser
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/hadolint Dockerfile
+
+bench: .venv/.dev .venv-peer/.installed
+	$(BIN)/python -m benchmarks $(PART)
+
+# The tests use a Chromium on PATH, or else Playwright's own, or else the system's package.
+browser: .venv/.dev
+	@command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps chromium \
+		|| { apt-get update && apt-get install -y chromium; }
+
+.venv/.installed: pyproject.toml constraints.txt | .venv/.torch
+	$(BIN)/pip install -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/pip install -c constraints.txt -e ".[dev]"
+	touch $@
+
+.venv-peer/.installed: benchmarks/peer-requirements.txt | .venv-peer/.torch
+	.venv-peer/bin/pip install -r $<
+	touch $@
+
+.venv/.torch .venv-peer/.torch: %/.torch:
+	$(PYTHON) -m venv $*
+	$(if $(TORCH_INDEX),$*/bin/pip install -c constraints.txt --retries 1 --timeout 15 --index-url $(TORCH_INDEX) torch ||) \
+		$*/bin/pip install -c constraints.txt torch
+	touch $@
