@@ -27,7 +27,7 @@ class External(Method):
     name = "external"
     title = "Your own predictions"
     summary = "No training: predictions made elsewhere, matched to the study's rows by their keys."
-    family = "practice"
+    approach = "practice"
 
     predictions: Annotated[str, File()] = Field(
         title="Predictions", description="A table with the study's key columns and the predicted columns."

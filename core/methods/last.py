@@ -13,7 +13,7 @@ from core.methods.task import Task
 class FromHistory(Method):
     """A method that reads an item's past targets, and no inputs."""
 
-    family = "practice"
+    approach = "practice"
 
     @classmethod
     def objection(cls, situation: Situation) -> str | None:

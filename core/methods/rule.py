@@ -33,7 +33,7 @@ class Rule(Method):
     name = "rule"
     title = "Today's rule"
     summary = "No training: a column that you already go by, such as this year's visits, is the prediction."
-    family = "practice"
+    approach = "practice"
 
     column: Columns = Field(
         min_length=1,
@@ -62,14 +62,9 @@ class Rule(Method):
 
     def _values(self, instances: Instances) -> Floats:
         values = instances.features.source.columns(self.column, instances.features.rows)
-        if values.shape[1] != instances.outputs:
+        if blank := [name for name, held in zip(self.column, values.T, strict=False) if np.isnan(held).all()]:
             raise InputError(
-                f"The rule '{self.label}' needs one column for each predicted column: {instances.outputs}, "
-                f"in the same order. Its 'column' names {len(self.column)}: {listing(self.column)}."
-            )
-        if np.isnan(values).all(axis=0).any():
-            raise InputError(
-                f"The rule '{self.label}' has nothing to go by: a column among {listing(self.column)} "
-                "is blank in every training row. Fill it in, or choose another."
+                f"The rule '{self.label}' has nothing to go by: {listing(blank)} is blank in a whole part "
+                "of the split. Fill it in, or choose another column."
             )
         return values

@@ -1,0 +1,105 @@
+"""PyEPO's two usual benchmarks, simulated from the formulas of Tang and Khalil (2024).
+
+Features are x ~ N(0, I), B is a matrix of coin flips, and an item's number is
+
+    ((Bx / √features + 3)^degree + 1) / 3.5^degree x U[1 - noise, 1 + noise]
+
+That is an edge's cost on the grid. An item's value in the knapsack is five times as much, rounded up.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.examples.example import Example
+from core.examples.polynomial import draw_targets, numbered
+
+CREDIT = "Simulated, from the formulas of PyEPO by Bo Tang and Elias B. Khalil (2024)."
+FILES = {"features": "features.csv", "targets": "targets.csv", "items": "items.csv"}
+SPLIT = {"kind": "ordered", "fractions": [0.5, 0.1, 0.4]}
+METHODS = [
+    {"name": "pfl"},
+    {"name": "pfl", "predictor": "trees", "label": "pfl, trees"},
+    {"name": "spo+"},
+    {"name": "pfy"},
+]
+
+
+def grid(
+    instances: int = 2_000,
+    side: int = 5,
+    features: int = 5,
+    degree: int = 6,
+    noise: float = 0.5,
+    seed: int = 0,
+) -> dict[str, pd.DataFrame]:
+    """Nodes are numbered from 0, row by row, and edges lead east and south."""
+    edges = [
+        (tail, tail + step)
+        for row in range(side)
+        for step, count in ((1, side - 1), (side, side if row < side - 1 else 0))
+        for tail in range(row * side, row * side + count)
+    ]
+    items = pd.DataFrame([(f"{tail} to {head}", tail, head) for tail, head in edges])
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal((instances, features)).round(5)
+    costs = draw_targets(x, len(edges), rng, degree, noise)
+    return _files(x, costs.round(6), items.set_axis(["edge", "from", "to"], axis=1))
+
+
+def grid_tables(side: int = 5) -> dict[str, Any]:
+    ends = {"tails": "from", "heads": "to", "source": 0, "sink": side * side - 1}
+    return {"data": FILES, "split": SPLIT, "problem": {"template": "shortest_path", **ends}}
+
+
+def knapsack(
+    instances: int = 2_000,
+    size: int = 32,
+    features: int = 5,
+    degree: int = 6,
+    noise: float = 0.5,
+    seed: int = 0,
+) -> dict[str, pd.DataFrame]:
+    """Weights are the same in every instance, from 3 to 7.99."""
+    rng = np.random.default_rng(seed)
+    names = [f"item {number}" for number in range(1, size + 1)]
+    items = pd.DataFrame({"item": names, "weight": rng.integers(300, 800, size) / 100})
+    x = rng.standard_normal((instances, features)).round(5)
+    return _files(x, np.ceil(5 * draw_targets(x, size, rng, degree, noise)), items)
+
+
+def knapsack_tables(capacity: float = 20) -> dict[str, Any]:
+    problem = {"template": "knapsack", "weights": "weight", "capacity": capacity}
+    return {"data": FILES, "split": SPLIT, "problem": problem}
+
+
+def _files(x: Floats, targets: Floats, items: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {
+        FILES["features"]: numbered(x, "x"),
+        FILES["targets"]: pd.DataFrame(targets, columns=items.iloc[:, 0].to_list()),
+        FILES["items"]: items,
+    }
+
+
+GRID = Example(
+    title="The shortest route across a grid",
+    summary=(
+        "Simulated data: cross a 5 × 5 grid whose 40 travel times depend on five inputs, "
+        "in a way that a straight line cannot follow."
+    ),
+    credit=CREDIT,
+    study={"name": "Shortest route on a 5 × 5 grid (simulated)", **grid_tables(), "methods": METHODS},
+    data=grid,
+)
+KNAPSACK = Example(
+    title="A knapsack with unknown values",
+    summary=(
+        "Simulated data: pack 32 items of known weight, whose values depend on five inputs "
+        "in a way that a straight line cannot follow."
+    ),
+    credit=CREDIT,
+    study={"name": "Knapsack with unknown values (simulated)", **knapsack_tables(), "methods": METHODS},
+    data=knapsack,
+)
