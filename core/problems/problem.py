@@ -34,7 +34,7 @@ def relative_gap(objective: float, bound: float) -> float:
 def put(decisions: Decisions, instance: int, one: Decisions) -> None:
     """Overwrite what a kernel left for one instance with what a slower path found."""
     decisions.values[decisions.offsets[instance] : decisions.offsets[instance + 1]] = one.values
-    decisions.gap[instance] = one.gap[0]
+    decisions.gap[instance], decisions.fell_back[instance] = one.gap[0], one.fell_back[0]
 
 
 class Problem(ABC):

@@ -1,0 +1,82 @@
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, sums
+from core.errors import Notice
+from core.problems.advertising import kernel
+from core.problems.advertising.relaxation import relaxed_reach
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.everyday.eligibility import eligibility
+from core.problems.everyday.limits import never_binds
+from core.problems.problem import TIME_LIMIT, Problem, put
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class AdvertisingProblem(Problem):
+    maximise = True
+
+    def admit(self, predicted: Parameters) -> Parameters:
+        return predicted.changed(click_rates=np.clip(predicted["click_rates"], 0.0, 1.0))
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        reached = kernel.reach(truth["click_rates"], truth.offsets, decisions.values)
+        return Outcome(reached, np.zeros(len(truth), dtype=bool))
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        chosen, proven = _by_kernel(parameters["click_rates"], parameters)
+        decisions = Decisions.optimal(chosen, parameters.offsets)
+        for instance in np.flatnonzero(~proven):
+            start = {"decision": decisions.take([instance]).values}
+            put(decisions, instance, self.highs.solve(parameters.take([instance]), start=start))
+        return decisions
+
+    def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
+        """Each scenario's users count as users of their own, which leaves an ordinary instance."""
+        first = scenarios.take([0])
+        chosen, proven = _by_kernel(_side_by_side(scenarios), first)
+        if proven[0]:
+            return Decisions.optimal(chosen, first.offsets)
+        return self.highs.solve(scenarios, time_limit, start={"decision": chosen})
+
+    def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
+        rates, true_rates = predicted["click_rates"], truth["click_rates"]
+        return relaxed_reach(rates, true_rates, eligibility(truth), truth.offsets, _counts(truth), smoothing)
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        if (parameters["budget"] < sums(eligibility(parameters), parameters.offsets)).any():
+            return []
+        return [never_binds("'budget'", "it always pays for every site")]
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.advertising.model import advertising_model
+
+        return advertising_model(*_side_by_side(scenarios).shape, len(scenarios))
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        first = scenarios.take([0])
+        return {"rates": _side_by_side(scenarios), "eligible": eligibility(first), "wanted": _counts(first)}
+
+    def structure(self, scenarios: Parameters) -> Hashable:
+        return len(scenarios), scenarios["click_rates"].shape
+
+
+def _by_kernel(rates: Floats, parameters: Parameters) -> tuple[Floats, Bools]:
+    eligible, counts = eligibility(parameters), _counts(parameters)
+    return kernel.best_sites(rates, eligible, parameters.offsets, counts, kernel.WORK_LIMIT)
+
+
+def _counts(parameters: Parameters) -> Ints:
+    """(instances,) How many sites to choose."""
+    available = (
+        sums(parameters["eligible"], parameters.offsets) if "eligible" in parameters else parameters.sizes
+    )
+    return np.minimum(parameters["budget"], available).astype(np.int64)
+
+
+def _side_by_side(scenarios: Parameters) -> Floats:
+    """(sites, scenarios x users)"""
+    return np.hstack(np.split(scenarios["click_rates"], len(scenarios)))

@@ -1,0 +1,52 @@
+"""Pair agents with tasks, each at most once, for most benefit."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from core.problems.binding import Binding, Parameter
+from core.problems.everyday.fields import Eligible
+from core.problems.problem import Problem
+from core.problems.template import Setup, Template
+
+
+class Assignment(Template):
+    name = "assignment"
+    title = "Match people to tasks"
+    summary = (
+        "Give each agent at most one task, and each task at most one agent, for the most benefit. "
+        "Each item is a pair that is allowed."
+    )
+
+    predict: tuple[str, ...] = Field(
+        ("benefits",),
+        title="Unknown when deciding",
+        description="The parameters that have to be predicted.",
+    )
+    benefits: Annotated[
+        Binding,
+        Parameter(predictable=True, hints=("benefit", "value", "profit", "score")),
+        Field(
+            title="Benefits", description="What each pair is worth. One worth less than 0 is never chosen."
+        ),
+    ]
+    agents: Annotated[
+        Binding,
+        Parameter(text=True, hints=("agent", "worker", "driver", "employee")),
+        Field(title="Agents", description="Who would do the work in each pair."),
+    ]
+    tasks: Annotated[
+        Binding,
+        Parameter(text=True, hints=("task", "job", "shift")),
+        Field(title="Tasks", description="The work to be done in each pair."),
+    ]
+    eligible: Eligible = None
+
+    def build(self, setup: Setup) -> Problem:
+        from core.problems.assignment.problem import AssignmentProblem
+
+        return AssignmentProblem()
+
+    @property
+    def linear(self) -> bool:
+        return True

@@ -1,0 +1,70 @@
+"""A small model in the kernel's form: dense, scaled, minimising, and with a variable for each violation."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.problems.custom import kernel
+from core.problems.custom.reading import LinearModel
+
+MOST_ENTRIES = 40_000
+# The kernel's tolerances are absolute. Once a row's largest entry is near 1, nothing may come close to them.
+SMALLEST = 1e-5
+
+
+@dataclass(frozen=True)
+class DenseModel:
+    model: LinearModel
+    units: Floats  # (rows,) what each row was divided by
+    matrix: Floats  # (rows, variables + violations)
+    violation_units: Floats  # (violations,)
+
+    @classmethod
+    def of(cls, model: LinearModel, soft_rows: int) -> Self | None:
+        """None for a model that is too large, or whose numbers are too far apart."""
+        rows, variables = model.matrix.shape
+        if (rows + 1) * (variables + 2 * soft_rows) > MOST_ENTRIES:
+            return None
+        matrix = model.matrix.toarray()
+        units = np.ldexp(1.0, np.frexp(np.abs(matrix).max(axis=1))[1])
+        matrix = matrix / units[:, None]
+        sides = np.stack([model.floors, model.ceilings])[:, soft_rows:] / units[soft_rows:]
+        if any(_tiny(numbers).any() for numbers in (matrix, model.lower, model.upper, sides)):
+            return None
+        short, over = (
+            np.flatnonzero(np.isfinite(side[:soft_rows])) for side in (model.floors, model.ceilings)
+        )
+        violations = np.zeros((rows, len(short) + len(over)))
+        violations[np.r_[short, over], np.arange(violations.shape[1])] = [1] * len(short) + [-1] * len(over)
+        return cls(model, units, np.hstack([matrix, violations]), units[np.r_[short, over]])
+
+    def solve(
+        self, costs: Floats, rhs: Floats | None = None, penalty: Floats | None = None
+    ) -> tuple[Floats, Bools]:
+        """costs (instances, variables), rhs (instances, first rows) -> the decisions, and which are proven optimal."""
+        model, (count, variables), violations = self.model, costs.shape, len(self.violation_units)
+        penalties = np.outer(np.zeros(count) if penalty is None else penalty, self.violation_units)
+        costs = np.hstack([-costs if model.maximise else costs, penalties])
+        lower = np.tile(
+            np.concatenate([model.lower, np.zeros(violations), model.floors / self.units]), (count, 1)
+        )
+        upper = np.tile(
+            np.concatenate([model.upper, np.full(violations, np.inf), model.ceilings / self.units]),
+            (count, 1),
+        )
+        doubtful = np.zeros(count, dtype=bool)
+        if rhs is not None:
+            sides = rhs / self.units[: rhs.shape[1]]
+            doubtful = _tiny(sides).any(axis=1)
+            for bounds in (lower, upper):
+                given = bounds[:, variables + violations :][:, : rhs.shape[1]]
+                np.copyto(given, sides, where=np.isfinite(given))
+        whole = np.concatenate([model.whole, np.zeros(violations, dtype=bool)])
+        values, proven = kernel.optima(self.matrix, whole, costs, lower, upper, kernel.WORK_LIMIT)
+        return values[:, :variables] + 0.0, proven & ~doubtful  # adding 0 turns -0 into 0
+
+
+def _tiny(numbers: Floats) -> Bools:
+    return (numbers != 0) & (np.abs(numbers) < SMALLEST)

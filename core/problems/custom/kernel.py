@@ -1,0 +1,235 @@
+"""Small LPs and MILPs, by depth-first branch and bound on a dense dual simplex tableau.
+
+HiGHS spends milliseconds setting up a MILP that this solves in microseconds. Whatever is not plainly optimal here
+(too much work, a doubtful pivot, no solution, no bound) is left to HiGHS.
+
+The model is: minimise costs.x, where x and the row activities Ax lie between bounds. A node is three arrays:
+    tableau (rows + 1, variables)   the basic entries as sums of the others, then the reduced costs
+    state   (3, variables + rows)   each entry's lower bound, upper bound and value
+    order   (variables + rows,)     the entries that are not basic, then the basic ones
+"""
+
+import numpy as np
+from numba import njit
+
+from core.arrays import Bools, Floats, Ints
+
+WORK_LIMIT = 20_000_000  # tableau entries touched for one instance: about what HiGHS takes to start
+DEPTHS = 200
+FAR = 1e7  # stands in for an infinite bound until the first LP is solved
+TOLERANCE = 1e-9
+LOWER, UPPER, VALUE = range(3)
+OPTIMAL, PRUNED, GAVE_UP = range(3)
+
+_compiled = njit(cache=True, error_model="numpy")
+_inlined = njit(cache=True, error_model="numpy", inline="always")
+
+
+@_compiled
+def optima(
+    matrix: Floats, whole: Bools, costs: Floats, lower: Floats, upper: Floats, work_limit: int
+) -> tuple[Floats, Bools]:
+    """costs (instances, variables), bounds (instances, variables + rows) -> x, and which are proven optimal."""
+    rows, variables = matrix.shape
+    depths = DEPTHS if whole.any() else 1
+    tableaus = np.empty((depths, rows + 1, variables))
+    states, orders = (
+        np.empty((depths, 3, variables + rows)),
+        np.empty((depths, variables + rows), dtype=np.int64),
+    )
+    best, proven = np.zeros_like(costs), np.zeros(len(costs), dtype=np.bool_)
+    steps = work_limit // ((rows + 8) * (variables + 8))
+    for instance in range(len(costs)):
+        tableaus[0, :rows], tableaus[0, rows] = matrix, costs[instance]
+        proven[instance] = (
+            _solve_root(
+                tableaus[0], states[0], orders[0], costs[instance], lower[instance], upper[instance], steps
+            )
+            and _branch(tableaus, states, orders, costs[instance], whole, best[instance], steps)
+            and _feasible(matrix, best[instance], lower[instance], upper[instance])
+        )
+    return best, proven
+
+
+@_compiled
+def _solve_root(
+    tableau: Floats, state: Floats, order: Ints, costs: Floats, lower: Floats, upper: Floats, steps: int
+) -> bool:
+    """Start with each variable at the bound that its cost prefers, which is dual feasible."""
+    state[LOWER], state[UPPER] = lower, upper
+    for entry in range(len(order)):
+        order[entry] = entry
+    for variable, cost in enumerate(costs):
+        value = min(max(0.0, lower[variable]), upper[variable])
+        if cost > 0.0:
+            value = state[LOWER, variable] = lower[variable] if lower[variable] > -np.inf else value - FAR
+        elif cost < 0.0:
+            value = state[UPPER, variable] = upper[variable] if upper[variable] < np.inf else value + FAR
+        state[VALUE, variable] = value
+    _refresh(tableau, state, order)
+    if _dual_simplex(tableau, state, order, costs, np.inf, steps)[0] != OPTIMAL:
+        return False
+    for entry in order[: len(costs)]:
+        for side, bound in ((LOWER, lower[entry]), (UPPER, upper[entry])):
+            if state[VALUE, entry] == state[side, entry] and state[side, entry] != bound:
+                return False
+    state[LOWER], state[UPPER] = lower, upper
+    _refresh(tableau, state, order)
+    return True
+
+
+@_compiled
+def _branch(
+    tableaus: Floats, states: Floats, orders: Ints, costs: Floats, whole: Bools, best: Floats, steps: int
+) -> bool:
+    """The nodes are a stack. Branching leaves the farther child in place, and puts the nearer one on top."""
+    depth, cutoff = 0, np.inf
+    while depth >= 0:
+        tableau, state, order = tableaus[depth], states[depth], orders[depth]
+        status, steps, objective = _dual_simplex(tableau, state, order, costs, cutoff, steps)
+        if status == GAVE_UP:
+            return False
+        if status == PRUNED:
+            depth -= 1
+            continue
+        variable = _most_fractional(state, order, whole)
+        if variable < 0:
+            for variable in range(len(best)):
+                value = min(max(state[VALUE, variable], state[LOWER, variable]), state[UPPER, variable])
+                best[variable] = np.rint(value) if whole[variable] else value
+            depth, cutoff = depth - 1, objective - 1e-11 * abs(objective)
+            continue
+        if depth + 1 == len(tableaus):
+            return False
+        for column in range(len(costs)):  # one whole step away from these bounds would pass the cutoff
+            entry = order[column]
+            if entry < len(costs) and whole[entry] and abs(tableau[-1, column]) > cutoff - objective:
+                state[LOWER, entry] = state[UPPER, entry] = state[VALUE, entry]
+        _copy(tableau.ravel(), tableaus[depth + 1].ravel())
+        _copy(state.ravel(), states[depth + 1].ravel())
+        _copy(order, orders[depth + 1])
+        below = np.floor(state[VALUE, variable])
+        down = depth + (state[VALUE, variable] - below < 0.5)
+        states[down, UPPER, variable], states[2 * depth + 1 - down, LOWER, variable] = below, below + 1.0
+        depth += 1
+    return cutoff < np.inf
+
+
+@_inlined
+def _dual_simplex(
+    tableau: Floats, state: Floats, order: Ints, costs: Floats, cutoff: float, steps: int
+) -> tuple[int, int, float]:
+    """Pivot until the node is solved or cannot beat `cutoff`. Returns a status, the steps left and the objective."""
+    variables = len(costs)
+    status, objective = GAVE_UP, 0.0
+    while steps > 0:
+        steps, objective = steps - 1, 0.0
+        for variable in range(variables):
+            objective += costs[variable] * state[VALUE, variable]
+        row, target = _most_violated(state, order, variables)
+        if objective >= cutoff or row < 0:
+            status = PRUNED if objective >= cutoff else OPTIMAL
+            break
+        needed = target - state[VALUE, order[variables + row]]
+        column = _entering(tableau, state, order, row, needed)
+        if column < 0 or abs(tableau[row, column]) < 1e-7:
+            status = PRUNED if column < 0 else GAVE_UP
+            break
+        move = needed / tableau[row, column]
+        state[VALUE, order[column]] += move
+        for other in range(len(tableau) - 1):
+            state[VALUE, order[variables + other]] += move * tableau[other, column]
+        state[VALUE, order[variables + row]] = target
+        _pivot(tableau, row, column)
+        order[column], order[variables + row] = order[variables + row], order[column]
+    return status, steps, objective
+
+
+@_inlined
+def _most_violated(state: Floats, order: Ints, variables: int) -> tuple[int, float]:
+    """The row whose basic entry is farthest outside its bounds, or -1, and the bound that it breaks."""
+    worst, row, target = 0.0, -1, 0.0
+    for position in range(variables, len(order)):
+        entry = order[position]
+        inside = min(max(state[VALUE, entry], state[LOWER, entry]), state[UPPER, entry])
+        excess = abs(state[VALUE, entry] - inside)
+        if excess > worst and excess > _slack(inside):
+            worst, row, target = excess, position - variables, inside
+    return row, target
+
+
+@_inlined
+def _entering(tableau: Floats, state: Floats, order: Ints, row: int, needed: float) -> int:
+    """The column that repairs the row most cheaply, the steadier pivot among equals, or -1 if none can."""
+    column, price, size = -1, np.inf, 0.0
+    for candidate in range(tableau.shape[1]):
+        entry, effect = order[candidate], tableau[row, candidate]
+        rises = effect * needed > 0.0
+        if abs(effect) > 1e-11 and state[VALUE, entry] != state[UPPER if rises else LOWER, entry]:
+            ratio = max(tableau[-1, candidate] * (1.0 if rises else -1.0), 0.0) / abs(effect)
+            if ratio < price or (ratio == price and abs(effect) > size):
+                column, price, size = candidate, ratio, abs(effect)
+    return column
+
+
+@_inlined
+def _pivot(tableau: Floats, row: int, column: int) -> None:
+    inverse = 1.0 / tableau[row, column]
+    pivot_row = tableau[row]
+    for entry in range(len(pivot_row)):
+        pivot_row[entry] *= -inverse
+    pivot_row[column] = inverse
+    for other in range(len(tableau)):
+        multiple = tableau[other, column]
+        if other != row and multiple != 0.0:
+            tableau[other, column] = 0.0
+            for entry in range(len(pivot_row)):
+                tableau[other, entry] += multiple * pivot_row[entry]
+
+
+@_inlined
+def _most_fractional(state: Floats, order: Ints, whole: Bools) -> int:
+    variable, worst = -1, 0.0
+    for position in range(len(whole), len(order)):
+        entry = order[position]
+        if entry < len(whole) and whole[entry]:
+            fraction = abs(state[VALUE, entry] - np.rint(state[VALUE, entry]))
+            if fraction > worst and fraction > _slack(state[VALUE, entry]):
+                variable, worst = entry, fraction
+    return variable
+
+
+@_compiled
+def _refresh(tableau: Floats, state: Floats, order: Ints) -> None:
+    """Work out the basic values afresh, free of the rounding that large moves leave behind."""
+    variables = tableau.shape[1]
+    for row in range(len(tableau) - 1):
+        value = 0.0
+        for column in range(variables):
+            value += tableau[row, column] * state[VALUE, order[column]]
+        state[VALUE, order[variables + row]] = value
+
+
+@_compiled
+def _feasible(matrix: Floats, values: Floats, lower: Floats, upper: Floats) -> bool:
+    """Check the answer against the model itself, which no pivot has touched."""
+    for row in range(len(matrix)):
+        activity = 0.0
+        for variable in range(len(values)):
+            activity += matrix[row, variable] * values[variable]
+        entry = len(values) + row
+        if not lower[entry] - _slack(activity) <= activity <= upper[entry] + _slack(activity):
+            return False
+    return True
+
+
+@_inlined
+def _slack(value: float) -> float:
+    return TOLERANCE + 1e-13 * abs(value)
+
+
+@_inlined
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Several times as fast as assigning a slice, which allows for overlap and broadcasting."""
+    for position in range(len(source)):
+        target[position] = source[position]

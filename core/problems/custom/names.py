@@ -1,0 +1,69 @@
+"""Matches the names in the user's data to those in a model file, which its writer has often changed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Ints
+from core.errors import InputError, listing, suggestion
+
+
+def plain(name: str) -> str:
+    """A row's name without the marks that Pyomo adds: `c_u_cap_` is `cap`."""
+    return re.sub(r"^[cr]_[elu]_(.+)_$", r"\1", name)
+
+
+def positions(
+    wanted: Sequence[str], names: Sequence[str], kind: Literal["variable", "row"], file: str
+) -> Ints:
+    """Where each wanted name stands among the model's. Anything but one match for each is refused."""
+    exact, loose = defaultdict(list), defaultdict(list)
+    for position, name in enumerate(names):
+        exact[name].append(position)
+        loose[_letters(plain(name))].append(position)
+    matches = [exact.get(name) or loose.get(_letters(name), []) for name in wanted]
+    if wanted and not any(matches):
+        matches = _as_indices(wanted, loose)
+
+    if missing := [name for name, found in zip(wanted, matches, strict=True) if not found]:
+        raise InputError(f"{file} has no {kind} named {listing(missing)}. {_advice(missing[0], names)}")
+    taken: dict[int, str] = {}
+    for name, found in zip(wanted, matches, strict=True):
+        if len(found) > 1:
+            raise InputError(
+                f"'{name}' could be any of the {kind}s {listing(names[position] for position in found)} in "
+                f"{file}. Name exactly one of them."
+            )
+        if found[0] in taken:
+            raise InputError(
+                f"'{taken[found[0]]}' and '{name}' both name the {kind} '{names[found[0]]}' in {file}. Keep one."
+            )
+        taken[found[0]] = name
+    return np.array(list(taken), dtype=np.int64)
+
+
+def _letters(name: str) -> str:
+    """The same for `x[1,a]`, Pyomo's `x(1_a)` and PuLP's `x_(1,_'a')`."""
+    return re.sub(r"[\W_]+", "_", name).strip("_").casefold()
+
+
+def _as_indices(wanted: Sequence[str], loose: dict[str, list[int]]) -> list[list[int]]:
+    """Items `1` and `2` are `x(1)` and `x(2)`, if one indexed name has them all."""
+    endings = ["_" + _letters(name) for name in wanted]
+    stems = [name.removesuffix(endings[0]) for name in loose if name.endswith(endings[0])]
+    stems = [stem for stem in stems if all(stem + ending in loose for ending in endings)]
+    return [[position for stem in stems for position in loose[stem + ending]] for ending in endings]
+
+
+def _advice(missing: str, names: Sequence[str]) -> str:
+    if not names:
+        return "It has none at all."
+    advice = suggestion(missing, map(plain, names))
+    if all(re.fullmatch(r"x\d+", plain(name)) for name in names):
+        advice += (
+            ' If Pyomo wrote the file, keep your names with io_options={"symbolic_solver_labels": True}.'
+        )
+    return advice

@@ -1,0 +1,84 @@
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import InputError, Notice
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.everyday.eligibility import eligibility
+from core.problems.portfolio import kernel
+from core.problems.problem import Problem, put
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class PortfolioProblem(Problem):
+    maximise = True
+
+    def __init__(self, risk: Floats) -> None:
+        self.risk = np.ascontiguousarray(risk, dtype=np.float64)  # (stocks, stocks)
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        objective, _ = self._objective(self._by_stock(decisions.values), truth)
+        return Outcome(objective, np.zeros(len(truth), dtype=bool))
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        returns, caps = self._by_stock(parameters["returns"]), self._caps(parameters)
+        shares, proven = kernel.best_shares(returns, caps, self.risk, parameters["risk_aversion"], 0.0)
+        decisions = Decisions.optimal(shares.ravel(), parameters.offsets)
+        for instance in np.flatnonzero(~proven):
+            put(decisions, instance, self.highs.solve(parameters.take([instance])))
+        return decisions
+
+    def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
+        """Differentiate the optimality conditions.
+
+        Where risk weighs little, all goes to one stock and the derivative is 0. So the stand-in also pays
+        smoothing x ‖z‖² / 2, which spreads it over the stocks whose returns lie within `smoothing` of the best.
+        """
+        caps, aversion = self._caps(truth), truth["risk_aversion"]
+        shares, _ = kernel.best_shares(
+            self._by_stock(predicted["returns"]), caps, self.risk, aversion, smoothing
+        )
+        objective, pull = self._objective(shares, truth)
+        return objective, kernel.pull_back(shares, caps, pull, self.risk, aversion, smoothing).ravel()
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        room = self._caps(parameters).sum(axis=1)
+        if len(short := np.flatnonzero(room < 1 - 1e-9)):
+            raise InputError(
+                f"In instance '{instances[short[0]]}', the eligible stocks can take only {room[short[0]]:.1%} of "
+                "the money. Raise 'most', or make more stocks eligible."
+            )
+        return []
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.portfolio.model import portfolio_model
+
+        return portfolio_model(scenarios["risk_aversion"][0] * self.risk)
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        return {
+            "returns": self._by_stock(scenarios["returns"]).mean(axis=0),
+            "caps": self._caps(scenarios)[0],
+        }
+
+    def structure(self, scenarios: Parameters) -> Hashable:
+        return float(scenarios["risk_aversion"][0])
+
+    def _objective(self, shares: Floats, truth: Parameters) -> tuple[Floats, Floats]:
+        """The objective (instances,) and its gradient in the shares (instances, stocks)."""
+        returns, exposure = (
+            self._by_stock(truth["returns"]),
+            truth["risk_aversion"][:, None] * (shares @ self.risk),
+        )
+        return ((returns - exposure) * shares).sum(axis=1), returns - 2 * exposure
+
+    def _caps(self, parameters: Parameters) -> Floats:
+        eligible = eligibility(parameters)
+        return self._by_stock(eligible * parameters["most"] if "most" in parameters else eligible)
+
+    def _by_stock(self, values: Floats) -> Floats:
+        return values.reshape(-1, len(self.risk))

@@ -1,0 +1,97 @@
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Bools, Floats, owners, sums
+from core.errors import InputError, Notice, suggestion
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.everyday.eligibility import eligibility
+from core.problems.problem import NoOptimumError, Problem
+from core.problems.shortest_path import kernel
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class ShortestPathProblem(Problem):
+    maximise = False
+
+    def admit(self, predicted: Parameters) -> Parameters:
+        costs = predicted["costs"]
+        if costs.min() >= 0 or not (cyclic := _cyclic(predicted)).any():
+            return predicted
+        return predicted.changed(
+            costs=np.where(np.repeat(cyclic, predicted.sizes), np.maximum(costs, 0.0), costs)
+        )
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        return Outcome(
+            sums(decisions.values * truth["costs"], truth.offsets), np.zeros(len(truth), dtype=bool)
+        )
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        used, found = _paths(parameters["costs"], parameters)
+        if not found.all():
+            raise NoOptimumError("No path leads from the source to the sink.")
+        return Decisions.optimal(used, parameters.offsets)
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        _, found = _paths(np.zeros(parameters.offsets[-1]), parameters)
+        if len(faulty := np.flatnonzero(~found | (parameters["source"] == parameters["sink"]))):
+            raise InputError(
+                f"In instance '{instances[faulty[0]]}', {_why_no_path(parameters.take(faulty[:1]))}"
+            )
+        _refuse_negative_costs(parameters, instances)
+        return []
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.shortest_path.model import shortest_path_model
+
+        return shortest_path_model(scenarios.take([0]))
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        return {"costs": scenarios["costs"].reshape(len(scenarios), -1).mean(axis=0)}
+
+    def structure(self, scenarios: Parameters) -> Hashable:
+        graph = scenarios.take([0])
+        return eligibility(graph).tobytes(), *(
+            graph[name].tobytes() for name in ("tails", "heads", "source", "sink")
+        )
+
+
+def _paths(costs: Floats, graph: Parameters) -> tuple[Floats, Bools]:
+    edges = graph["tails"], graph["heads"], eligibility(graph), graph.offsets
+    return kernel.cheapest_paths(costs, *edges, graph["source"], graph["sink"], len(graph.labels))
+
+
+def _cyclic(graph: Parameters) -> Bools:
+    return kernel.have_cycles(
+        graph["tails"], graph["heads"], eligibility(graph), graph.offsets, len(graph.labels)
+    )
+
+
+def _why_no_path(graph: Parameters) -> str:
+    nodes = [graph.labels[code] for code in np.union1d(graph["tails"], graph["heads"])]
+    source, sink = (graph.labels[graph[end][0]] for end in ("source", "sink"))
+    for end, node in (("source", source), ("sink", sink)):
+        if node not in nodes:
+            return f"the {end} '{node}' is no edge's tail or head. {suggestion(node, nodes)}"
+    if source == sink:
+        return f"the source and the sink are both '{source}'. Choose two different nodes."
+    return (
+        f"no path of eligible edges leads from '{source}' to '{sink}'. An edge goes one way, from its tail to its "
+        "head, so give a two-way road two edges."
+    )
+
+
+def _refuse_negative_costs(graph: Parameters, instances: Sequence[str]) -> None:
+    instance = owners(graph.offsets)
+    if len(negative := np.flatnonzero((graph["costs"] * eligibility(graph) < 0) & _cyclic(graph)[instance])):
+        edge = negative[0]
+        tail, head = (graph.labels[graph[end][edge]] for end in ("tails", "heads"))
+        raise InputError(
+            f"In instance '{instances[instance[edge]]}', the edge from '{tail}' to '{head}' costs "
+            f"{graph['costs'][edge]:g}. A graph with a cycle cannot have negative costs: correct the cost, or "
+            "remove the cycle."
+        )
