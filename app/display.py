@@ -16,6 +16,7 @@ from core.errors import InputError
 _MIME = {
     "csv": "text/csv",
     "html": "text/html",
+    "json": "application/json",
     "svg": "image/svg+xml",
     "tex": "application/x-tex",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
 
 MISSING = "–"
 
@@ -32,6 +33,18 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{value:,.{_decimals(value, digits)}f}"
 
 
+def spread(mean: float, sd: float | None, share: bool = False) -> str:
+    """Mean ± deviation, both to the mean's last digit."""
+    if not math.isfinite(mean):
+        return MISSING
+    scale, sign = (100, "%") if share else (1, "")
+    values = [scale * value for value in (mean, sd) if value is not None and math.isfinite(value)]
+    size = abs(values[0]) or values[-1]
+    if not 1e-5 <= size < 1e12:
+        return " ± ".join(number(value) + sign for value in values)
+    return " ± ".join(f"{value:,.{_decimals(size, 3)}f}{sign}" for value in values)
+
+
 def percent(share: float | None, decimals: int = 1) -> str:
     return MISSING if share is None or not math.isfinite(share) else f"{share:,.{decimals}%}"
 
@@ -45,13 +58,19 @@ def duration(seconds: float | None) -> str:
     return f"{number(seconds * 1e6, 2)} µs"
 
 
+def moment(time: datetime, minutes_behind: int | None) -> str:
+    """A time in UTC on the reader's clock, whose offset is as a browser gives it."""
+    local = time.replace(tzinfo=UTC) - timedelta(minutes=minutes_behind or 0)
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def words(key: str) -> str:
     """A key of the engine, such as `risk_aversion`, as a heading."""
-    return key.replace("_", " ").capitalize()
+    return key[:1].upper() + key[1:].replace("_", " ")
 
 
 def setting_name(setting: Mapping[str, float]) -> str:

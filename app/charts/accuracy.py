@@ -1,0 +1,67 @@
+"""Accuracy is not decision quality: error against regret, and the fitted lines over the truth."""
+
+from collections.abc import Mapping
+
+import altair as alt
+import pandas as pd
+
+from app.charts.style import by_method
+from app.tables.metrics import Metric
+
+MOST_POINTS = 1_500
+
+
+def error_against_quality(
+    errors: pd.DataFrame, quality: pd.DataFrame, metric: Metric, colours: Mapping[str, str]
+) -> alt.Chart:
+    """`errors` and `quality` are one setting's `over_seeds`: of `mse`, and of the metric."""
+    frame = quality[["method", "name", "mean"]].assign(error=errors["mean"].to_numpy()).dropna()
+    wide = len(frame) > 0 and frame["error"].max() > 30 * frame["error"].min() > 0
+    style = "~%" if metric.share else "~g"
+    shown = [label for label in colours if label in set(frame["method"])]
+    return (
+        alt.Chart(frame)
+        .mark_point(filled=True, size=170, opacity=0.9)
+        .encode(
+            x=alt.X(
+                "error:Q",
+                title="Prediction error (mean squared, in your units squared)",
+                scale=alt.Scale(type="log" if wide else "linear", zero=False, padding=24),
+                axis=alt.Axis(tickCount=6, format=",~g"),
+            ),
+            y=alt.Y(
+                "mean:Q",
+                title=metric.axis,
+                scale=alt.Scale(zero=False, padding=24),
+                axis=alt.Axis(format=style, tickCount=6),
+            ),
+            color=by_method(colours, shown),
+            shape=alt.Shape("method:N", scale=alt.Scale(domain=shown), legend=alt.Legend(title=None)),
+            tooltip=[
+                alt.Tooltip("name:N", title="Method"),
+                alt.Tooltip("error:Q", title="Prediction error", format=".4~g"),
+                alt.Tooltip("mean:Q", title=metric.name, format=".2%" if metric.share else ".4~g"),
+            ],
+        )
+        .properties(height=380)
+    )
+
+
+def fitted_lines(
+    points: pd.DataFrame, lines: pd.DataFrame, names: tuple[str, str], colours: Mapping[str, str]
+) -> alt.LayerChart:
+    """`points` has `input` and `target`, and `lines` has `method`, `input` and `prediction`."""
+    x = alt.X("input:Q", title=f"{names[0]} (the input)", scale=alt.Scale(zero=False))
+    truth = (
+        alt.Chart(points.sample(min(len(points), MOST_POINTS), random_state=0))
+        .mark_circle(size=14, color="#aab5bd", opacity=0.6, aria=False)
+        .encode(
+            x=x, y=alt.Y("target:Q", title=f"{names[1]} (true and predicted)", scale=alt.Scale(zero=False))
+        )
+    )
+    fitted = (
+        alt.Chart(lines)
+        .mark_line(strokeWidth=2.5)
+        .encode(x=x, y="prediction:Q", color=by_method(colours, lines["method"]))
+    )
+    return alt.layer(truth, fitted).properties(height=400)

@@ -1,0 +1,93 @@
+"""A decision beside the best in hindsight. `frame` is from `Replay.instance`."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from app.text import counted, words
+
+BOTH, METHOD, HINDSIGHT, NEITHER = "Chosen by both", "Only by this method", "Only in hindsight", "By neither"
+MOST_POINTS, MOST_BARS = 3_000, 30
+
+_COLOURS = {BOTH: "#0072b2", METHOD: "#d55e00", HINDSIGHT: "#009e73", NEITHER: "#c9d1d7"}
+
+
+def is_choice(frame: pd.DataFrame) -> bool:
+    return bool(frame[["decision", "best"]].isin((0, 1)).all(axis=None))
+
+
+def agreement(frame: pd.DataFrame) -> np.ndarray:
+    chosen, best = frame["decision"] > 0, frame["best"] > 0
+    return np.select([chosen & best, chosen, best], [BOTH, METHOD, HINDSIGHT], NEITHER)
+
+
+def by_agreement() -> alt.Color:
+    scale = alt.Scale(domain=list(_COLOURS), range=list(_COLOURS.values()))
+    return alt.Color("agreement:N", scale=scale, legend=alt.Legend(title=None))
+
+
+def drawn(frame: pd.DataFrame, most: int) -> pd.DataFrame:
+    """At most `most` rows. Those that neither decision takes are the first to go, and are drawn underneath."""
+    shuffled = frame.sample(frac=1, random_state=0) if len(frame) > most else frame
+    return shuffled.sort_values("agreement", key=lambda kinds: kinds != NEITHER, kind="stable").tail(most)
+
+
+def overlap(frame: pd.DataFrame) -> str:
+    chosen, best, both = frame["decision"].sum(), frame["best"].sum(), (agreement(frame) == BOTH).sum()
+    return (
+        f"Of {counted(len(frame), 'item')}, this method chose {chosen:,.0f} and hindsight would have chosen "
+        f"{best:,.0f}. They have {both:,} in common."
+    )
+
+
+def choices(frame: pd.DataFrame, unknown: str) -> alt.Chart:
+    """Each item's prediction against its truth, and who chose it."""
+    points = pd.DataFrame(
+        {
+            "item": frame["item"],
+            "predicted": frame[f"predicted_{unknown}"],
+            "true": frame[f"true_{unknown}"],
+            "agreement": agreement(frame),
+        }
+    )
+    scale, axis, name = alt.Scale(zero=False, padding=16), alt.Axis(tickCount=7), words(unknown).lower()
+    shapes = alt.Scale(domain=list(_COLOURS), range=["circle", "cross", "diamond", "circle"])
+    return (
+        alt.Chart(drawn(points, MOST_POINTS))
+        .mark_point(filled=True, size=90 if len(points) <= 200 else 36, opacity=0.9)
+        .encode(
+            x=alt.X("predicted:Q", title=f"Predicted {name} (your units)", scale=scale, axis=axis),
+            y=alt.Y("true:Q", title=f"True {name} (your units)", scale=scale, axis=axis),
+            color=by_agreement(),
+            shape=alt.Shape("agreement:N", scale=shapes, legend=alt.Legend(title=None)),
+            tooltip=[
+                "item:N",
+                alt.Tooltip("predicted:Q", format=".4~g"),
+                alt.Tooltip("true:Q", format=".4~g"),
+            ],
+        )
+        .properties(height=380)
+    )
+
+
+def amounts(frame: pd.DataFrame, colour: str) -> alt.Chart:
+    """Two bars for each item, or for those with the largest amounts."""
+    sides = {"decision": "This method", "best": "Best in hindsight"}
+    largest = frame.loc[frame[list(sides)].abs().max(axis=1).nlargest(MOST_BARS).index]
+    bars = largest[["item", *sides]].rename(columns=sides).melt("item", var_name="side", value_name="amount")
+    title = "Item" if len(largest) == len(frame) else f"Item (the {MOST_BARS} largest of {len(frame):,})"
+    scale = alt.Scale(domain=list(sides.values()), range=[colour, _COLOURS[NEITHER]])
+    return (
+        alt.Chart(bars)
+        .mark_bar()
+        .encode(
+            x=alt.X(
+                "item:N", title=title, sort=None, axis=alt.Axis(labelAngle=0 if len(largest) <= 10 else -45)
+            ),
+            xOffset=alt.XOffset("side:N", sort=list(sides.values())),
+            y=alt.Y("amount:Q", title="Amount decided (your units)", axis=alt.Axis(tickCount=5)),
+            color=alt.Color("side:N", scale=scale, legend=alt.Legend(title=None)),
+            tooltip=["item:N", "side:N", alt.Tooltip("amount:Q", format=".4~g")],
+        )
+        .properties(height=340)
+    )

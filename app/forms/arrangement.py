@@ -1,0 +1,155 @@
+"""Step 2, second half: which rows make one decision, what to predict from, and what to test on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+from pydantic import ValidationError
+
+from app.forms import fields
+from app.forms.draft import Form
+from app.forms.reading import Upload
+from app.text import plain
+from core.data.dataset import Dataset
+from core.data.options import Data, History, Split
+from core.errors import InputError
+from core.problems.template import Template
+
+_FIELDS = Data.model_fields
+_LAYOUTS = {"wide": "A row per decision (wide)", "long": "A row per item of a decision (long)"}
+_SPLITS = {
+    "random": "A random part",
+    "ordered": "The last part",
+    "folds": "Several parts in turn (folds)",
+    "column": "A column says which",
+}
+_QUESTIONS = {
+    "repeats": (
+        "Some dates have several rows for one item. What are they?",
+        {"sum": "Transactions: add them up", "refuse": "A mistake: I will correct the file"},
+    ),
+    "missing": (
+        "Some dates or items are absent. What does that mean?",
+        {
+            "zero": "Nothing was sold: count it as zero",
+            "skip": "There was nothing to decide, as on a closed day",
+        },
+    ),
+}
+
+
+def ask_rows(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of `[data]` that arrange the rows."""
+    pooled = st.segmented_control(
+        "How are the rows arranged?",
+        [False, True],
+        format_func=lambda pooled: "One long list to choose from" if pooled else "Many past decisions",
+        required=True,
+        help="Many past decisions: a row, or a group of rows, for each day or case. One long list: a row per "
+        "person or thing, dealt into lists so that there are many decisions to test on.",
+        **form.kept("pooled", "cohort_size" in start),
+    )
+    if pooled:
+        return fields.options(form, Data, ("item", "cohort_size", "population"), start) | {"layout": "list"}
+    entered = {}
+    with st.grid(3, min_column_width=240):
+        for name, blank in (("instance", "Row"), ("item", "Column, or row of a decision")):
+            label = fields.labelled(name, _FIELDS[name]) | {"placeholder": blank}
+            entered[name] = fields.columns(form, name, label, start.get(name))
+        layout = st.selectbox(
+            options=list(_LAYOUTS),
+            index=None,
+            format_func=_LAYOUTS.__getitem__,
+            placeholder="Automatic",
+            **fields.labelled("layout", _FIELDS["layout"]),
+            **form.kept("layout", start.get("layout") if start.get("layout") in _LAYOUTS else None),
+        )
+    history = (
+        _ask_history(form, start) if "history" in start or _is_dated(upload, entered["instance"]) else None
+    )
+    return fields.given(entered | {"layout": layout, "history": history})
+
+
+def ask_inputs(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
+    """`inputs` or `exclude`."""
+    way, chosen = st.columns([1, 2], vertical_alignment="bottom")
+    name = way.selectbox(
+        "Predict from",
+        ["exclude", "inputs"],
+        format_func=lambda name: "Every other column, except" if name == "exclude" else "Only these columns",
+        help="The inputs. Use only what is known before the decision is made. Keys and outcomes are left out.",
+        **form.kept("predict_from", "inputs" if "inputs" in start else "exclude"),
+    )
+    with chosen:
+        label = fields.labelled(name, _FIELDS[name]) | {
+            "label_visibility": "collapsed",
+            "placeholder": "None",
+        }
+        return {name: fields.columns(form, name, label, start.get(name))}
+
+
+def ask_split(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
+    """The `[split]` table."""
+    known = Split.model_fields
+    with st.expander("Choose what is set aside for testing"), st.grid(3, min_column_width=240):
+        kind = st.selectbox(
+            options=list(_SPLITS),
+            index=None,
+            format_func=_SPLITS.__getitem__,
+            placeholder="Automatic",
+            **fields.labelled("kind", known["kind"]),
+            **form.kept("kind", start.get("kind")),
+        )
+        entered = {"kind": kind}
+        own = {"column": "column", "folds": "folds"}.get(kind or "", "fractions")
+        for name in (own, "group", "seed"):
+            ask = fields.column if name in ("column", "group") else fields.option
+            entered[name] = ask(form, name, known[name], start.get(name))
+    return fields.given(entered)
+
+
+def look_for_questions(
+    form: Form, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
+) -> None:
+    """Read a history as it is described so far, so that a question about it is asked before the launch."""
+
+    def refusal() -> str:
+        try:
+            Dataset.read(form.draft.files, Data.model_validate(data), Split.model_validate(split), template)
+        except (InputError, ValidationError) as error:
+            return str(error)
+        return ""
+
+    if "history" in data and not form.draft.asked.issuperset(_QUESTIONS):
+        key = "history", repr(data), repr([getattr(template, name) for name in template.predict])
+        form.draft.ask(form.draft.once(key, refusal), _QUESTIONS)
+
+
+def _is_dated(upload: Upload, instance: list[str]) -> bool:
+    table = upload.table_with(instance[0]) if len(instance) == 1 else None
+    return table is not None and table.look(instance[0]) == "date"
+
+
+def _ask_history(form: Form, start: Mapping[str, Any]) -> dict[str, Any] | None:
+    if not st.toggle(
+        "This is a history: learn from each item's own past",
+        help="Builds the inputs from earlier values, their recent means and the calendar. Nothing newer than the "
+        "decision is ever used.",
+        **form.kept("history", "history" in start),
+    ):
+        return None
+    form, first, entered = form.within("history"), start.get("history", {}), {}
+    for name, (question, answers) in _QUESTIONS.items():
+        if name in form.draft.asked or first.get(name) not in (None, "refuse"):
+            help_text = fields.labelled(name, History.model_fields[name])["help"]
+            entered[name] = st.container(border=True).radio(
+                f"**{plain(question)}**",
+                list(answers),
+                index=None,
+                format_func=answers.__getitem__,
+                help=help_text,
+                **form.kept(name, first.get(name)),
+            )
+    with st.expander("Choose how far to look ahead and back"):
+        rest = [name for name in History.model_fields if name not in _QUESTIONS]
+        return fields.given(entered) | fields.options(form, History, rest, first)

@@ -1,0 +1,126 @@
+"""Widgets that bind a template's parameter to numbers, to columns or to a trial."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+from pydantic.fields import FieldInfo
+
+from app.forms import fields
+from app.forms.draft import Form
+from app.text import plain
+from core.problems.binding import Parameter, Trial
+from core.tables.cells import folded
+
+NUMBER, COLUMNS, NUMBERS, NAMES, TRIAL = (
+    "One number",
+    "From columns",
+    "A number per item",
+    "Typed in",
+    "From a trial",
+)
+
+
+def binding(form: Form, name: str, field: FieldInfo, mark: Parameter, predicted: bool, start: Any) -> Any:
+    ways = _ways(mark, predicted)
+    first = _way_of(start if start is not None else field.default, mark, form.columns)
+    first, start = (first, start) if first in ways else (ways[0], None)
+    value_place, way_place = st.columns([3, 1], vertical_alignment="bottom")
+    way = way_place.selectbox(
+        f"{plain(field.title)}: given as",
+        ways,
+        label_visibility="collapsed",
+        disabled=len(ways) == 1,
+        **form.within(predicted).kept(f"{name}.way", first),
+    )
+    form, start, label = form.within(way), start if way == first else None, fields.labelled(name, field)
+    if predicted:
+        label["label"] += " :primary-badge[to be predicted]"
+    with value_place:
+        if way == TRIAL:
+            st.markdown(label["label"], help=label["help"])
+        elif way == NUMBER:
+            usual = (
+                "Required"
+                if field.is_required()
+                else f"{field.default} (default)"
+                if field.default
+                else "None"
+            )
+            return fields.real(form, name, label | {"placeholder": usual}, start)
+        elif way == COLUMNS:
+            chosen = fields.columns(form, name, label, start)
+            return chosen[0] if len(chosen) == 1 and not mark.several else chosen
+        else:
+            start = start if start is None or isinstance(start, list) else [start]
+            entries = fields.listed(form, name, label | {"placeholder": "Separate them with commas"}, start)
+            if way == NUMBERS:
+                return [fields.as_number(entry) for entry in entries]
+            return entries[0] if len(entries) == 1 else entries
+    return _trial(form.within(name), start or {})
+
+
+def per_group(
+    form: Form, name: str, field: FieldInfo, groups: Sequence[str], start: Mapping[str, float]
+) -> dict[str, float] | None:
+    """A number for some of the groups, such as their quotas."""
+    chosen = st.multiselect(
+        options=list(dict.fromkeys([*groups, *start, *st.session_state.get(form.key(name), ())])),
+        accept_new_options=True,
+        placeholder="Choose groups",
+        **fields.labelled(name, field),
+        **form.kept(name, list(start)),
+    )
+    if not chosen:
+        return None
+    with st.grid(4, min_column_width=180):
+        numbers = {
+            group: fields.real(form.within(name), group, {"label": plain(group)}, start.get(group))
+            for group in chosen
+        }
+    return fields.given(numbers) or None
+
+
+def _ways(mark: Parameter, predicted: bool) -> list[str]:
+    if predicted:
+        return [COLUMNS, TRIAL] if mark.per == "item" and not mark.several else [COLUMNS]
+    if mark.text:
+        return [COLUMNS, NAMES] if mark.per == "item" else [NAMES, COLUMNS]
+    if mark.several or mark.hindsight or (mark.whole and mark.most == 1):
+        return [COLUMNS, NUMBER, NUMBERS]
+    return [NUMBER, COLUMNS, NUMBERS] if mark.per == "item" else [NUMBER, COLUMNS]
+
+
+def _way_of(bound: Any, mark: Parameter, columns: Sequence[str]) -> str | None:
+    if isinstance(bound, dict):
+        return TRIAL
+    entries = bound if isinstance(bound, list) else [bound]
+    if not isinstance(entries[0], str | int | float):
+        return None
+    if mark.text:
+        known = set(map(folded, columns))
+        return (
+            COLUMNS if all(isinstance(entry, str) and folded(entry) in known for entry in entries) else NAMES
+        )
+    return COLUMNS if isinstance(entries[0], str) else NUMBERS if isinstance(bound, list) else NUMBER
+
+
+def _trial(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
+    known = Trial.model_fields
+    with st.grid(4, min_column_width=180):
+        entered = {
+            name: fields.column(form, name, known[name], start.get(name)) for name in ("treatment", "outcome")
+        }
+        entered["better"] = fields.option(form, "better", known["better"], start.get("better"))
+        first = None if start.get("propensity") is None else str(start["propensity"])
+        chance = st.selectbox(
+            options=list(dict.fromkeys([*form.columns, *([first] if first else [])])),
+            index=None,
+            accept_new_options=True,
+            placeholder="The share treated",
+            **fields.labelled("propensity", known["propensity"]),
+            **form.kept("propensity", first),
+        )
+    st.caption("This needs a randomised trial, or a known chance of treatment for every row.")
+    propensity = chance if chance is None or chance in form.columns else fields.as_number(chance)
+    return fields.given(entered | {"propensity": propensity})

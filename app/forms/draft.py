@@ -1,0 +1,79 @@
+"""What a person has entered so far. It outlives a refusal, a corrected file and a visit to another page."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import PureWindowsPath
+from typing import Any, Self, TypeVar
+from uuid import uuid4
+
+import streamlit as st
+
+from core.study_file import read_study
+from core.tables import Files
+from db.studies import StoredStudy, export_study
+
+T = TypeVar("T")
+
+
+@dataclass
+class Draft:
+    start: dict[str, Any] = field(default_factory=dict)  # the study that this one copies
+    copied: int | None = None
+    files: Files = field(default_factory=Files)
+    names: dict[str, str | None] = field(default_factory=dict)  # the file in each upload slot
+    asked: set[str] = field(default_factory=set)  # options that a refusal has brought to the front
+    id: str = field(default_factory=lambda: uuid4().hex[:8])
+    _made: dict[Hashable, Any] = field(default_factory=dict)
+
+    @classmethod
+    def copy_of(cls, stored: StoredStudy) -> Self:
+        contents = export_study(stored)
+        start = read_study(contents.pop("study.toml")).to_dict()
+        return cls(start | {"name": f"{start['name'][:190]} (copy)"}, stored.id, Files(contents=contents))
+
+    def put(self, slot: str, name: str | None, content: bytes = b"") -> None:
+        """Fill a slot, or with no name empty it."""
+        old = self.names.pop(slot, None)
+        others = set(self.names.values())
+        contents = {key: held for key, held in self.files.contents.items() if key != old or key in others}
+        if name is not None:
+            # Options such as the sheet go by a file's name, and one workbook may be uploaded in two slots.
+            path = PureWindowsPath(name)
+            name = f"{path.stem} ({slot}){path.suffix}" if path.name in others else path.name
+            contents[name] = content
+        self.names[slot], self.files, self._made = name, Files(contents=contents), {}
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Remember what was worked out from the files, until one of them changes."""
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def ask(self, refusal: str, keys: Collection[str]) -> None:
+        """Bring to the front the options that a refusal tells its reader to set."""
+        named = {key for key in keys if re.search(rf"\b{key} =|`{key}`", refusal)}
+        if named - self.asked:
+            self.asked |= named
+            st.rerun()
+
+
+@dataclass(frozen=True)
+class Form:
+    """A part of a draft. Its widgets start afresh when `scope` changes, and come back when it does."""
+
+    draft: Draft
+    scope: str = ""
+    columns: tuple[str, ...] = ()
+
+    def within(self, *parts: object, columns: Iterable[str] | None = None) -> Self:
+        scope = ".".join([self.scope, *map(str, parts)])
+        return replace(self, scope=scope, columns=self.columns if columns is None else tuple(columns))
+
+    def key(self, name: str) -> str:
+        return f"{self.draft.id}{self.scope}.{name}"
+
+    def kept(self, name: str, start: Any) -> dict[str, Any]:
+        """The arguments of a widget that begins at `start`, can be cleared, and keeps its value while hidden."""
+        st.session_state.setdefault(self.key(name), start)
+        return {"key": self.key(name), "persist_state": "session"}

@@ -1,0 +1,169 @@
+"""A widget for any typed option. One that is left blank is left out of the study, and so takes its default."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import streamlit as st
+from pydantic.fields import FieldInfo
+
+from app.forms.draft import Form
+from app.text import plain, words
+from core.options import File, Options
+from core.tables import ENDINGS
+
+
+def options(
+    form: Form, table: type[Options], names: Iterable[str], start: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Some of a table's options, side by side."""
+    grid, entered = st.grid(3, min_column_width=240), {}
+    for name in names:
+        with grid.container():
+            entered[name] = option(form, name, table.model_fields[name], start.get(name))
+    return given(entered)
+
+
+def given(entered: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in entered.items() if value is not None and value not in ("", [])}
+
+
+def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
+    kinds, label = list(_kinds(field.annotation)), labelled(name, field)
+    blank = {"placeholder": _placeholder(field)}
+    if files := [mark for mark in field.metadata if isinstance(mark, File)]:
+        return upload(form, name, label, start, files[0].endings)
+    if all(isinstance(kind, type) and issubclass(kind, Options) for kind in kinds):
+        return _one_of(form, name, field, kinds, start)
+    if kinds == [bool]:
+        ticked = st.checkbox(**label, **form.kept(name, bool(field.default if start is None else start)))
+        return ticked if start is not None or ticked != field.default else None
+    if all(get_origin(kind) is Literal for kind in kinds):
+        choices = [choice for kind in kinds for choice in get_args(kind)]
+        return st.selectbox(
+            options=choices, index=None, format_func=_choice, **label, **blank, **form.kept(name, start)
+        )
+    if kinds == [int]:
+        return st.number_input(value=None, step=1, **label, **blank, **form.kept(name, start))
+    if set(kinds) <= {int, float}:
+        return real(form, name, label | blank, start)
+    if get_origin(kinds[0]) is tuple:
+        if list(_kinds(get_args(kinds[0])[0])) == [str]:
+            return columns(form, name, label, start)
+        return [as_number(entry) for entry in listed(form, name, label | blank, start)]
+    return st.text_input(**label, **blank, **form.kept(name, start or ""))
+
+
+def labelled(name: str, field: FieldInfo) -> dict[str, Any]:
+    """Refusals call an option by its key in a study file, so the help gives that too."""
+    help_text = f"{plain(field.description or '')}\n\nIn a study file: `{name}`".strip()
+    return {"label": plain(field.title or words(name)), "help": help_text}
+
+
+def real(form: Form, name: str, label: Mapping[str, Any], start: float | None) -> int | float | None:
+    kept = form.kept(name, None if start is None else float(start))
+    value = st.number_input(value=None, step=1.0, format="%g", **label, **kept)
+    return int(value) if value is not None and float(value).is_integer() else value
+
+
+def listed(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None) -> list[str]:
+    text = st.text_input(**label, **form.kept(name, _joined(start or ())))
+    return [entry.strip() for entry in next(csv.reader([text], skipinitialspace=True)) if entry.strip()]
+
+
+def as_number(text: str) -> int | float | str:
+    """Anything else stays text, for the study's own checks to refuse by name."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text
+
+
+def columns(form: Form, name: str, label: Mapping[str, Any], start: str | Sequence[str] | None) -> list[str]:
+    chosen = [start] if isinstance(start, str) else list(start or ())
+    known = list(dict.fromkeys([*form.columns, *chosen]))
+    return st.multiselect(
+        options=known, **{"placeholder": "Choose columns", **label}, **form.kept(name, chosen)
+    )
+
+
+def column(form: Form, name: str, field: FieldInfo, start: str | None) -> str | None:
+    known = list(dict.fromkeys([*form.columns, *([start] if start else [])]))
+    label = labelled(name, field)
+    return st.selectbox(
+        options=known, index=None, placeholder="Choose a column", **label, **form.kept(name, start)
+    )
+
+
+def upload(
+    form: Form, name: str, label: Mapping[str, Any], start: str | None, endings: Sequence[str] = ()
+) -> str | None:
+    """The name of the file in this slot. The draft holds it, since a widget forgets its file when it is hidden."""
+    draft, key = form.draft, form.key(name)
+    slot = ".".join([*form.scope.split(".")[-1:], name]).strip(".")
+    draft.names.setdefault(slot, start)
+
+    def changed() -> None:
+        file = st.session_state[key]
+        draft.put(slot, file.name, file.getvalue()) if file else draft.put(slot, None)
+
+    shown = st.file_uploader(type=list(endings or ENDINGS), key=key, on_change=changed, **label)
+    if draft.names[slot] and not shown:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f":material/draft: Using **{plain(draft.names[slot])}**")
+            st.button(
+                "Remove",
+                key=f"{key}.remove",
+                type="tertiary",
+                size="small",
+                on_click=draft.put,
+                args=(slot, None),
+            )
+    return draft.names[slot]
+
+
+def _one_of(form: Form, name: str, field: FieldInfo, tables: list[type[Options]], start: Any) -> Any:
+    """A choice such as the predictor, each of which has options of its own."""
+    by_name = {table.model_fields["name"].default: table for table in tables}
+    start = {"name": start} if isinstance(start, str) else start or {"name": field.default.name}
+    chosen = st.selectbox(options=list(by_name), **labelled(name, field), **form.kept(name, start["name"]))
+    st.caption(plain(by_name[chosen].__doc__ or ""))
+    own, inner = (start if chosen == start["name"] else {}), form.within(name, chosen)
+    fields = by_name[chosen].model_fields
+    return {"name": chosen} | given(
+        {key: option(inner, key, fields[key], own.get(key)) for key in fields if key != "name"}
+    )
+
+
+def _kinds(annotation: Any) -> Iterator[Any]:
+    """The types in a union, without None and without their constraints."""
+    if get_origin(annotation) is Annotated:
+        yield from _kinds(get_args(annotation)[0])
+    elif get_origin(annotation) in (Union, UnionType):
+        for member in get_args(annotation):
+            yield from _kinds(member)
+    elif annotation is not NoneType:
+        yield annotation
+
+
+def _placeholder(field: FieldInfo) -> str:
+    if field.is_required():
+        return "Required"
+    default = field.get_default(call_default_factory=True)
+    if default is None or default in ("", ()):
+        return "Automatic"
+    return f"{_joined(default) if isinstance(default, tuple) else _choice(default)} (default)"
+
+
+def _choice(value: object) -> str:
+    return {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}.get(str(value), str(value).replace("_", " "))
+
+
+def _joined(values: Iterable[Any]) -> str:
+    texts = map(str, values)
+    return ", ".join(
+        '"' + text.replace('"', '""') + '"' if {",", '"'} & set(text) else text for text in texts
+    )

@@ -1,0 +1,126 @@
+"""Step 3: the methods to compare, and their options."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from pydantic import ValidationError
+
+from app.display import table
+from app.forms import fields
+from app.forms.draft import Form
+from app.text import plain
+from core.methods.method import Method, Situation
+from core.methods.registry import METHODS
+from core.methods.usual import usual_methods
+
+Tables = list[dict[str, Any]]
+_USUAL, _OWN = "Compare the usual methods", "Choose the methods"
+
+
+def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, Any]]) -> Tables:
+    """The `[[methods]]` tables, with the baseline first."""
+    way = st.segmented_control(
+        "Methods",
+        [_USUAL, _OWN],
+        required=True,
+        label_visibility="collapsed",
+        **form.kept("way", _OWN if start else _USUAL),
+    )
+    usual = usual_methods(situation)
+    if way == _USUAL:
+        table(_described(usual), key="usual")
+        return usual
+    chosen = pick_methods(form, situation, start or usual[:1])
+    if len(chosen) < 2:
+        return chosen
+    labels = [method["label"] for method in chosen]
+    baseline = st.selectbox(
+        "Compare the others with",
+        labels,
+        width=360,
+        help="The baseline: what you would do otherwise, such as today's rule.",
+        **form.kept("baseline", labels[0]),
+    )
+    return sorted(chosen, key=lambda method: method["label"] != baseline)
+
+
+def pick_methods(
+    form: Form, situation: Situation, start: Sequence[Mapping[str, Any]], taken: Collection[str] = ()
+) -> Tables:
+    """Methods that fit the problem, each with a label that is not among those `taken`."""
+    objections = {name: METHODS[name].objection(situation) for name in METHODS}
+    fitting = [name for name in METHODS if not objections[name]]
+    names = st.multiselect(
+        "Methods to run",
+        fitting,
+        format_func=lambda name: f"{METHODS[name].title} ({name})",
+        placeholder="Choose methods",
+        **form.kept("names", list(dict.fromkeys(one["name"] for one in start if one["name"] in fitting))),
+    )
+    chosen: Tables = []
+    for name in names:
+        firsts = [_essentials(one) for one in start if one["name"] == name]
+        labels = [*taken, *(method["label"] for method in chosen)]
+        chosen += _ask_versions(form, METHODS[name], firsts, labels)
+    if unfit := {name: reason for name, reason in objections.items() if reason}:
+        with st.expander("Methods that do not fit this problem", type="compact"):
+            table(pd.DataFrame({"Method": list(unfit), "Why not": list(unfit.values())}), key="unfit")
+    return chosen
+
+
+def _ask_versions(form: Form, method: type[Method], firsts: Tables, taken: list[str]) -> Tables:
+    needs_input = any(field.is_required() for field in method.model_fields.values())
+    versions: Tables = []
+    with st.expander(plain(f"{method.title} ({method.name})"), expanded=needs_input):
+        st.caption(plain(method.summary))
+        body = st.container()
+        wanted = st.number_input(
+            "Versions to compare",
+            min_value=1,
+            max_value=20,
+            width=200,
+            help="Run the same method more than once, with other options.",
+            **form.within(method.name).kept("versions", max(len(firsts), 1)),
+        )
+    for number in range(wanted):
+        with body, st.container(border=wanted > 1):
+            first = firsts[number] if number < len(firsts) else {}
+            entered = fields.options(
+                form.within(f"{method.name} {number + 1}"), method, method.model_fields, first
+            )
+        label = _free_label(method.name, [*taken, *(version["label"] for version in versions)])
+        versions.append({"name": method.name, "label": label} | entered)
+    return versions
+
+
+def _free_label(name: str, taken: Collection[str]) -> str:
+    labels = (name if number == 1 else f"{name} {number}" for number in count(1))
+    return next(label for label in labels if label not in taken)
+
+
+def _essentials(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored method without the options that go without saying, so that a preset can still fill them."""
+    method, kept = METHODS[stored["name"]], {key: stored[key] for key in stored if key != "name"}
+    whole = method.model_validate(kept)
+    for key in list(kept):
+        fewer = {other: kept[other] for other in kept if other != key}
+        try:
+            kept = fewer if dict(method.model_validate(fewer)) == dict(whole) else kept
+        except ValidationError:
+            continue
+    return kept
+
+
+def _described(tables: Tables) -> pd.DataFrame:
+    methods = [METHODS[one["name"]] for one in tables]
+    labels = [one.get("label", one["name"]) for one in tables]
+    what = [
+        f"{method.title}, made by boosted trees."
+        if one.get("predictor") == "trees"
+        else f"{method.title}. {method.summary}"
+        for method, one in zip(methods, tables, strict=True)
+    ]
+    return pd.DataFrame({"Method": [f"{labels[0]} (baseline)", *labels[1:]], "What it does": what})

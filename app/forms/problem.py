@@ -1,0 +1,151 @@
+"""Step 2, first half: the template, and what its parameters are bound to."""
+
+from collections.abc import Mapping
+from typing import Any, get_origin
+
+import pandas as pd
+import streamlit as st
+from pydantic import ValidationError
+
+from app.display import refusals
+from app.forms import fields
+from app.forms.bindings import binding, per_group
+from app.forms.draft import Form
+from app.forms.reading import Upload
+from app.text import counted, plain
+from core.options import File
+from core.problems.binding import is_number
+from core.problems.custom import Custom, describe
+from core.problems.registry import TEMPLATES
+from core.problems.template import Template
+
+_MOST_GROUPS = 500  # offered in a list. Any other can be typed in
+
+
+def ask_template(form: Form, start: str) -> type[Template]:
+    name = st.selectbox(
+        "What kind of decision is it?",
+        list(TEMPLATES),
+        format_func=lambda name: f"{TEMPLATES[name].title} ({name})",
+        help="The kind of optimisation problem, or template.",
+        **form.kept("template", start),
+    )
+    st.caption(plain(TEMPLATES[name].summary))
+    return TEMPLATES[name]
+
+
+def ask_problem(
+    form: Form, upload: Upload, template: type[Template], start: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The `[problem]` table."""
+    predict = _ask_predicted(form, template, start)
+    entered: dict[str, Any] = {"template": template.name, "predict": predict}
+    front = st.container()
+    rest = st.expander("More rules and limits")
+    for name, field in template.model_fields.items():
+        if name == "predict":
+            continue
+        with front if _comes_first(form, template, name, predict, start) else rest:
+            if mark := template.parameters().get(name):
+                entered[name] = binding(form, name, field, mark, name in predict, start.get(name))
+            elif get_origin(field.annotation) is dict:
+                groups = _groups(form, upload, entered.get("groups"))
+                entered[name] = per_group(form, name, field, groups, start.get(name, {}))
+            else:
+                # A file does not depend on the columns, so its slot is the template's alone.
+                own = Form(form.draft).within(template.name) if name in template.marked(File) else form
+                entered[name] = fields.option(own, name, field, start.get(name))
+            if issubclass(template, Custom) and name == "model" and entered[name]:
+                with refusals():
+                    _show_model(form, entered[name])
+    return fields.given(entered) | {"predict": predict}
+
+
+def ask_sweep(
+    form: Form, template: type[Template], problem: Mapping[str, Any], start: Mapping[str, list[float]]
+) -> dict[str, list[Any]]:
+    """The `[sweep]` table."""
+    known, marks = template.model_fields, template.parameters()
+    numeric = [
+        name
+        for name, field in known.items()
+        if name not in problem["predict"]
+        and (
+            name in start
+            or is_number(problem.get(name, field.default))
+            or (name in marks and marks[name].limit)
+        )
+    ]
+    if not numeric:
+        return {}
+    first = next((name for name in start if name in numeric), None)
+    with st.expander("Repeat the study for several values of one number", expanded=bool(start)), st.grid(2):
+        name = st.selectbox(
+            "Number to vary",
+            numeric,
+            index=None,
+            format_func=lambda name: known[name].title or name,
+            placeholder="None",
+            help="A sweep: every method is trained and tested at each value.",
+            **form.kept("sweep", first),
+        )
+        label = {"label": "Values", "placeholder": "Such as 60, 120, 180"}
+        values = fields.listed(form.within("sweep"), "values", label, start.get(first or ""))
+    return {name: [fields.as_number(value) for value in values]} if name else {}
+
+
+def so_far(template: type[Template], problem: Mapping[str, Any]) -> Template:
+    """The template as entered. While it is incomplete, it can still say which methods apply."""
+    entered = {key: value for key, value in problem.items() if key != "template"}
+    try:
+        return template.model_validate(entered)
+    except ValidationError:
+        required = [name for name, field in template.model_fields.items() if field.is_required()]
+        return template.model_construct(
+            **dict.fromkeys(required) | entered | {"predict": tuple(problem["predict"])}
+        )
+
+
+def _ask_predicted(form: Form, template: type[Template], start: Mapping[str, Any]) -> list[str]:
+    allowed = [name for name, mark in template.parameters().items() if mark.predictable]
+    if len(allowed) == 1:
+        return allowed
+    field = template.model_fields["predict"]
+    return st.pills(
+        options=allowed,
+        selection_mode="multi",
+        format_func=lambda name: plain(template.model_fields[name].title or name),
+        **fields.labelled("predict", field),
+        **form.kept("predict", list(start.get("predict", field.default))),
+    )
+
+
+def _comes_first(
+    form: Form, template: type[Template], name: str, predict: list[str], start: Mapping[str, Any]
+) -> bool:
+    field = template.model_fields[name]
+    usual = None if field.is_required() else field.get_default(call_default_factory=True)
+    if field.is_required() or name in (*predict, *form.draft.asked) or start.get(name, usual) != usual:
+        return True
+    if name == "penalty":
+        return so_far(template, {"predict": predict}).corrects
+    return name in ("groups", "quotas") and "quotas" in template.model_fields
+
+
+def _groups(form: Form, upload: Upload, bound: Any) -> list[str]:
+    if isinstance(bound, str) and (table := upload.table_with(bound)):
+        key = "groups", bound, repr(upload.dialect)
+        return form.draft.once(key, lambda: sorted(filter(None, pd.unique(table.text(bound))[:_MOST_GROUPS])))
+    return list(dict.fromkeys(bound)) if isinstance(bound, list) else []
+
+
+def _show_model(form: Form, name: str) -> None:
+    variables, rows, sense = form.draft.once(("model", name), lambda: describe(form.draft.files, name))
+    for place, noun, frame in zip(st.columns(2), ("variable", "row"), (variables, rows), strict=True):
+        place.caption(counted(len(frame), noun))
+        place.dataframe(frame, hide_index=True, height=210, placeholder="")
+    if sense is None:
+        form.draft.asked.add("sense")
+        st.info("The file does not say whether to minimise or maximise. Choose the goal below.")
+    else:
+        st.caption(f"The file says to {sense}.")

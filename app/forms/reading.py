@@ -1,0 +1,138 @@
+"""Step 1: the files, and how they are read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import Any
+
+import streamlit as st
+
+from app.display import warnings
+from app.forms import fields
+from app.forms.draft import Form
+from app.tables.preview import preview
+from app.text import counted, plain
+from core.errors import InputError
+from core.study_file import explained
+from core.tables import Dialect, Table
+
+_SLOTS = {
+    "features": ("Your data", "What is known before deciding (the features). It may hold the outcomes too."),
+    "targets": (
+        "Outcomes (optional)",
+        "What turned out to be true (the targets), if it is in a file of its own.",
+    ),
+    "items": (
+        "Items (optional)",
+        "A row per item: its name first, then constants such as its weight or cost.",
+    ),
+}
+_PER_FILE = ("sheet", "header_row")
+_SHOWN_DOUBTS = 3
+
+
+@dataclass(frozen=True)
+class Upload:
+    names: Mapping[str, str | None]  # by slot
+    dialect: Dialect
+    tables: Sequence[Table]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for table in self.tables for column in table.columns))
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        """Its part of the `[data]` table."""
+        return fields.given(self.names) | self.dialect.model_dump(exclude_defaults=True)
+
+    def table_with(self, column: str) -> Table | None:
+        return next((table for table in self.tables if table.find(column)), None)
+
+
+def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
+    """None until there are features. Raises InputError while a file cannot be read at all."""
+    names = {}
+    for place, (slot, (label, meaning)) in zip(st.columns(len(_SLOTS)), _SLOTS.items(), strict=True):
+        with place:
+            names[slot] = fields.upload(form, slot, {"label": label, "help": meaning}, start.get(slot))
+    if not names["features"]:
+        return None
+    present = list(dict.fromkeys(name for name in names.values() if name))
+    previews, doubts = st.container(), st.container()
+    form = form.within("dialect", columns=st.session_state.get(form.key("columns"), ()))
+    dialect = _ask_dialect(form, present, start)
+    try:
+        upload = Upload(names, dialect, [form.draft.files.table(name, dialect) for name in present])
+    except InputError as error:
+        form.draft.ask(str(error), Dialect.model_fields)
+        raise
+    with previews:
+        found = _preview(form, upload)
+    with doubts:
+        warnings(found[:_SHOWN_DOUBTS])
+    form.draft.ask(" ".join(found), Dialect.model_fields)
+    _offer_columns(form, upload.columns)
+    return upload
+
+
+def _offer_columns(form: Form, columns: Sequence[str]) -> None:
+    """The dialect is asked before the files are read, but its `categories` are chosen among their columns."""
+    if tuple(columns) != form.columns:
+        st.session_state[Form(form.draft).key("columns")] = tuple(columns)
+        st.rerun()
+
+
+def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> Dialect:
+    with explained():
+        first = Dialect.model_validate({key: start[key] for key in Dialect.model_fields if key in start})
+    shared = [key for key in Dialect.model_fields if key not in _PER_FILE]
+    front = [key for key in shared if key in form.draft.asked]
+    sheets = {_base(name): _ask_sheet(form, name, first) for name in names}
+    entered = fields.options(form, Dialect, front, start) if front else {}
+    with st.expander("Read the files another way", expanded="header_row" in form.draft.asked):
+        entered |= fields.options(form, Dialect, [key for key in shared if key not in front], start)
+        with st.grid(3, min_column_width=240):
+            headers = {_base(name): _ask_header(form, name, first) for name in names}
+    per_file = {"sheet": fields.given(sheets) or None, "header_row": fields.given(headers) or None}
+    with explained():
+        return Dialect.model_validate(entered | per_file)
+
+
+def _ask_sheet(form: Form, name: str, first: Dialect) -> str | None:
+    sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
+    if len(sheets) < 2:
+        return None
+    start = first.sheet_of(_base(name))
+    kept = form.within(name, *sheets).kept("sheet", start if start in sheets else sheets[0])
+    return st.selectbox(f"Sheet of {plain(name)}", sheets, width=360, **kept)
+
+
+def _ask_header(form: Form, name: str, first: Dialect) -> int | None:
+    return st.number_input(
+        f"Header row of {plain(name)}",
+        min_value=0,
+        value=None,
+        placeholder="Automatic",
+        help="The row with the column names, or 0 if there is none.",
+        **form.within(name).kept("header_row", first.header_row_of(_base(name))),
+    )
+
+
+def _preview(form: Form, upload: Upload) -> list[str]:
+    """Show each table as it was read, and return what could not be settled."""
+    doubts = []
+    for place, table in zip(
+        st.tabs([plain(table.name) for table in upload.tables]), upload.tables, strict=True
+    ):
+        key = "preview", table.name, repr(upload.dialect)
+        frame, faults = form.draft.once(key, lambda table=table: preview(table))  # type: ignore[misc]
+        doubts += faults
+        size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
+        place.caption(plain(" ".join([size, *table.notes])))
+        place.dataframe(frame, row_height=30)
+    return doubts
+
+
+def _base(name: str) -> str:
+    return PureWindowsPath(name).name

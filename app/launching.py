@@ -1,0 +1,19 @@
+"""The one way in which a page queues a new study."""
+
+from core.examples.example import Example
+from core.prepared import prepare
+from core.study import Study
+from core.study_file import read_study
+from core.tables import Files
+from db.home import Home
+from db.submitting import submit
+
+
+def launch(home: Home, study: Study, files: Files) -> int:
+    """Check everything, queue the runs and return the study's id. Bad input queues nothing."""
+    return submit(home, prepare(study, files), files)
+
+
+def launch_example(home: Home, example: Example) -> int:
+    contents = example.files()
+    return launch(home, read_study(contents["study.toml"]), Files(contents=contents))

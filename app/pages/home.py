@@ -1,0 +1,108 @@
+"""What the product does, examples that run with one click, and the studies so far."""
+
+import streamlit as st
+
+from app import navigation
+from app.charts.two_people import CLOSE, MOST, PEOPLE, ROUGH, TRUTH, Model, moral, picture
+from app.display import chart, refusals
+from app.launching import launch_example
+from app.session import store
+from app.tables.runs import state
+from app.text import moment, plain
+from core.examples.registry import EXAMPLES
+from core.problems.registry import TEMPLATES
+from db.studies import ListedStudy, count_studies, list_studies
+
+FEATURED = 3
+PER_PAGE = 8
+
+
+def show() -> None:
+    st.title("Which model makes the best decisions?", anchor=False)
+    st.markdown(
+        "You predict something unknown, such as demand or who would benefit, and then decide on the prediction. "
+        "dflboard trains your predictor in several ways, shows which gives the best decisions on your own data "
+        "and how sure that is, and then makes the decisions.",
+        width=780,
+    )
+    if st.button("Start with your own data", type="primary", icon=":material/upload:"):
+        navigation.go("new")
+
+    with st.container():
+        if total := count_studies(store()):
+            _heading("Studies")
+            _studies(total)
+    _heading("Try an example")
+    names = list(EXAMPLES)
+    _examples(names[:FEATURED])
+    more = st.expander("More examples, with the papers' benchmarks", type="compact", on_change="rerun")
+    if more.open:
+        with more:
+            _examples(names[FEATURED:])
+    _heading("Why the most accurate model can lose")
+    _two_people()
+
+
+def _heading(text: str) -> None:
+    st.space("small")
+    st.header(text, anchor=False)
+
+
+def _studies(total: int) -> None:
+    rows, pages = st.container(border=True, gap="xsmall", key="studies"), -(-total // PER_PAGE)
+    page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
+    with rows:
+        for study in list_studies(store(), limit=PER_PAGE, offset=(page - 1) * PER_PAGE):
+            _study(study)
+
+
+def _study(study: ListedStudy) -> None:
+    name, kind, made, status = st.columns([4, 3, 3, 2], vertical_alignment="center")
+    with name:
+        navigation.link("study", f"**{plain(study.name)}**", id=study.id)
+    kind.caption(plain(TEMPLATES[study.template].title if study.template in TEMPLATES else study.template))
+    made.caption(
+        plain(" · ".join(filter(None, (moment(study.created, st.context.timezone_offset), study.owner))))
+    )
+    counts = study.counts
+    colour = "blue" if counts.active else "red" if counts.failed else "gray" if counts.cancelled else "green"
+    status.markdown(f":{colour}-badge[{state(counts)}]", text_alignment="right")
+
+
+def _examples(names: list[str]) -> None:
+    grid = st.grid(3, min_column_width=260, border=True)
+    for name in names:
+        example = EXAMPLES[name]
+        with grid.container(height="stretch"):
+            st.markdown(f"**{plain(example.title)}**", help=plain(example.credit))
+            st.caption(plain(example.summary))
+            st.space("stretch")
+            if not example.available:
+                st.caption(f"Its data needs `pip install {example.package}`.")
+            elif st.button("Run this example", key=f"example-{name}", icon=":material/play_arrow:"):
+                with refusals(), st.spinner("Preparing the data"):
+                    navigation.go("study", id=launch_example(store(), example))
+
+
+@st.fragment
+def _two_people() -> None:
+    st.markdown(
+        f"You can call only one of two people. A call would help A by {TRUTH[0]:g} points and B by {TRUTH[1]:g}, "
+        "but you do not know that, so you call whoever your model ranks higher. Move your model's predictions.",
+        width=780,
+    )
+    rough, yours, controls = st.columns(3, gap="large")
+    with controls:
+        first, second = (
+            st.slider(f"Your prediction for {person}", 0.0, MOST, start, 0.1, format="%.1f")
+            for person, start in zip(PEOPLE, CLOSE.predictions, strict=True)
+        )
+        st.info(moral(model := Model((first, second))))
+    for column, name, shown in ((rough, "A rough model", ROUGH), (yours, "Your model", model)):
+        with column:
+            badge = ":blue-badge[right choice]" if shown.right else ":orange-badge[wrong choice]"
+            st.markdown(f"**{name}** {badge}")
+            chart(picture(shown), name.replace(" ", "-"), save=False)
+            st.caption(
+                f"Off by {shown.error:.1f} on average. Calls {PEOPLE[shown.called]} and gains {shown.benefit:g}."
+            )

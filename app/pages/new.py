@@ -1,0 +1,140 @@
+"""A new study in three steps: the data, the decision, the methods."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from typing import Any
+from zlib import crc32
+
+import streamlit as st
+
+from app import navigation
+from app.display import refusals
+from app.forms import fields
+from app.forms.arrangement import ask_inputs, ask_rows, ask_split, look_for_questions
+from app.forms.draft import Draft, Form
+from app.forms.methods import ask_methods
+from app.forms.problem import ask_problem, ask_sweep, ask_template, so_far
+from app.forms.reading import Upload, ask_files
+from app.launching import launch
+from app.session import store
+from app.text import counted
+from core.data.guessing import guess, suggest_template
+from core.errors import InputError
+from core.methods.method import Situation
+from core.problems.template import Template
+from core.study import Study
+from core.study_file import parse_study
+from db.studies import get_study
+
+
+def show() -> None:
+    draft = _draft()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("New study", anchor=False)
+        if any(draft.names.values()) or draft.copied:
+            st.button("Start over", type="tertiary", icon=":material/restart_alt:", on_click=_start_over)
+
+    upload = None
+    with _step(1, "Upload your data"), refusals():
+        st.caption(
+            "A table of past cases: what you knew beforehand, and how things turned out. A plain history of date, "
+            "item and quantity is enough."
+        )
+        upload = ask_files(Form(draft), draft.start.get("data", {}))
+    if upload is None:
+        return
+
+    # A corrected file with the same columns keeps what was entered. Other columns call for new guesses.
+    form = Form(draft).within(crc32(repr(upload.columns).encode()), columns=upload.columns)
+    with _step(2, "Describe the decision"):
+        definition, template = _decision(form, upload)
+    with _step(3, "Choose what to compare"):
+        situation = Situation(template, history="history" in definition["data"])
+        definition["methods"] = ask_methods(form.within("methods"), situation, draft.start.get("methods", ()))
+        definition |= _run_options(form, upload)
+    _launch(draft, draft.start | definition, type(template))
+
+
+def _draft() -> Draft:
+    copied = navigation.requested("copy")
+    if "draft" not in st.session_state or copied not in (None, st.session_state["draft"].copied):
+        st.session_state["draft"] = Draft() if copied is None else Draft.copy_of(get_study(store(), copied))
+    return st.session_state["draft"]
+
+
+def _start_over() -> None:
+    del st.session_state["draft"]
+    st.query_params.clear()
+
+
+def _step(number: int, title: str) -> Any:
+    step = st.container(border=True, key=f"step-{number}")
+    step.subheader(f":primary[{number}]&ensp;{title}", anchor=False)
+    return step
+
+
+def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
+    draft, names, known = form.draft, upload.names, repr(upload.dialect)
+    features = names["features"] or ""
+    copied = draft.start.get("problem", {}).get("template")
+    suggested = copied or draft.once(
+        ("template", known), lambda: suggest_template(draft.files, features, names["targets"], upload.dialect)
+    )
+    kind = ask_template(form, suggested)
+    start = draft.start
+    if kind.name != copied:
+        start = draft.once(
+            ("guess", kind.name, known),
+            lambda: guess(draft.files, features, names["targets"], names["items"], kind, upload.dialect),
+        )
+    form = form.within(kind.name)
+    problem = ask_problem(form.within("problem"), upload, kind, start["problem"])
+    st.space("xsmall")
+    data = upload.keys | ask_rows(form.within("data"), upload, start["data"])
+    data |= ask_inputs(form.within("data"), start["data"])
+    split = ask_split(form.within("split"), start["split"])
+    sweep = ask_sweep(form, kind, problem, start.get("sweep", {}))
+    template = so_far(kind, problem)
+    look_for_questions(form, data, split, template)
+    return {"data": data, "split": split, "problem": problem, "sweep": sweep}, template
+
+
+def _run_options(form: Form, upload: Upload) -> dict[str, Any]:
+    start, known = form.draft.start, Study.model_fields
+    seeds = start.get("seeds", known["seeds"].default)
+    name = start.get("name") or PureWindowsPath(upload.names["features"] or "").stem[:200]
+    with st.expander("Seeds and tuning"), st.grid(3, min_column_width=240):
+        count = st.number_input(
+            min_value=1, **fields.labelled("seeds", known["seeds"]), **form.kept("seeds", len(seeds))
+        )
+        tune = fields.option(form, "tune", known["tune"], start.get("tune") or None)
+    return {
+        "name": st.text_input("Name of the study", max_chars=200, **form.kept("name", name)).strip() or name,
+        "seeds": seeds if count == len(seeds) else count,
+        "tune": tune or 0,
+    }
+
+
+def _launch(draft: Draft, definition: Mapping[str, Any], template: type[Template]) -> None:
+    seeds = definition["seeds"] if isinstance(definition["seeds"], int) else len(definition["seeds"])
+    runs = seeds * len(definition["methods"]) * max(sum(map(len, definition["sweep"].values())), 1)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        clicked = st.button("Launch", type="primary", icon=":material/play_arrow:", key="launch")
+        st.caption(f"{counted(runs, 'run')} will train in the background. You can close the tab meanwhile.")
+    if clicked:
+        with refusals(), st.spinner("Checking the data"):
+            study_id = launch(store(), _parsed(definition, template), draft.files)
+            del st.session_state["draft"]
+            navigation.go("study", id=study_id)
+
+
+def _parsed(definition: Mapping[str, Any], template: type[Template]) -> Study:
+    """A refusal names a parameter by its key, which the form shows under its title."""
+    try:
+        return parse_study(definition)
+    except InputError as error:
+        if (found := re.match(r"\[problem\] (\w+)", str(error))) and found[1] in template.model_fields:
+            title = template.model_fields[found[1]].title
+            raise InputError(f"{title} ({found[1]}){str(error)[found.end() :]}") from None
+        raise

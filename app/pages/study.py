@@ -1,0 +1,78 @@
+"""One study: its progress, its verdict, and the evidence behind it."""
+
+import streamlit as st
+
+from app import navigation
+from app.display import refusals, warnings
+from app.sections import (
+    accuracy,
+    actions,
+    decision,
+    more_methods,
+    progress,
+    results,
+    setup,
+    training,
+    verdict,
+)
+from app.session import store
+from app.snapshot import Snapshot, snapshot
+from app.tables.setup import overview
+from app.text import plain
+
+_VIEWS = {
+    "Results": results.show,
+    "Accuracy": accuracy.show,
+    "One decision": decision.show,
+    "Training": training.show,
+    "Set-up": setup.show,
+    "Add methods": more_methods.show,
+}
+
+
+def show() -> None:
+    if (study_id := navigation.requested("id")) is None:
+        st.info("This address names no study.")
+    else:
+        with refusals():
+            _study(snapshot(store(), study_id))
+            return
+    navigation.link("home", "See all studies", ":material/arrow_back:")
+
+
+def _study(study: Snapshot) -> None:
+    stored = study.stored
+    st.set_page_config(page_title=f"{stored.study.name} · dflboard")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.title(plain(stored.study.name), anchor=False)
+            st.caption(plain(overview(stored)))
+        actions.show(study)
+
+    # Each part has a container of its own, so that the parts below keep their state as those above come and go.
+    with st.container():
+        progress.show(study)
+        warnings(warning.message for warning in stored.warnings)
+    with st.container():
+        setting = _choose_setting(study)
+        if len(study.done):
+            verdict.show(study, setting)
+
+    tabs = st.tabs(list(_VIEWS), key="view", bind="query-params")
+    for tab, view in zip(tabs, _VIEWS.values(), strict=True):
+        if tab.open:
+            with tab, refusals():
+                view(study, setting)
+
+
+def _choose_setting(study: Snapshot) -> str:
+    if len(study.settings) == 1:
+        return study.settings[0]
+    return st.segmented_control(
+        "Verdict and charts for",
+        study.settings,
+        default=study.settings[0],
+        required=True,
+        key="at",
+        bind="query-params",
+    )

@@ -1,0 +1,49 @@
+"""Whether the more accurate methods also made the better decisions."""
+
+import streamlit as st
+
+from app.charts.accuracy import error_against_quality, fitted_lines
+from app.charts.style import specification
+from app.display import chart
+from app.replaying import fits
+from app.sections.results import choose_metric
+from app.snapshot import Snapshot
+from app.tables.results import over_seeds
+
+
+def show(study: Snapshot, setting: str) -> None:
+    if (done := study.within(setting)).empty:
+        st.caption("This appears when the first run has finished.")
+        return
+    if list(study.stored.summary["inputs"].values()) == ["number"]:
+        _lines(study, setting)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("Prediction error against decisions", anchor=False)
+        metric = choose_metric(study)
+    st.caption(
+        "If accuracy were all that mattered, the method furthest left would always decide best. "
+        f"**{metric.name}.** {metric.meaning}"
+    )
+
+    def draw() -> dict:
+        errors, quality = over_seeds(done, "mse"), over_seeds(done, metric.key)
+        return specification(error_against_quality(errors, quality, metric, study.colours))
+
+    chart(study.once(("accuracy", setting, metric.key), draw), "error-against-regret")
+
+
+def _lines(study: Snapshot, setting: str) -> None:
+    def draw() -> dict | None:
+        found = fits(study, setting)
+        return None if found is None else specification(fitted_lines(*found, study.colours))
+
+    with st.spinner("Drawing the fitted lines"):
+        drawing = study.once(("lines", setting), draw)
+    if drawing:
+        st.subheader("What each method learned", anchor=False)
+        st.caption(
+            "The dots are the test data, and each line is one method's prediction. A line can be far from most "
+            "dots and still lead to the right decision."
+        )
+        chart(drawing, "fitted-lines")

@@ -1,0 +1,40 @@
+"""Copy, download and delete."""
+
+import streamlit as st
+
+from app import navigation
+from app.display import download, refusals
+from app.exports import outcomes_csv, results_csv, study_archive
+from app.report import study_report, to_json
+from app.snapshot import Snapshot
+from app.text import plain
+from db.studies import delete_study
+
+
+def show(study: Snapshot) -> None:
+    home, stored = study.home, study.stored
+    if st.button(
+        "Copy", icon=":material/content_copy:", help="Start a new study from this one's data and choices."
+    ):
+        navigation.go("new", copy=stored.id)
+    with st.popover("Download", icon=":material/download:"):
+        stem = f"study-{stored.id}"
+        download("The study with its files (ZIP)", f"{stem}.zip", lambda: study_archive(stored))
+        download("All results (CSV)", f"{stem}-results.csv", lambda: results_csv(home, stored.id))
+        download(
+            "Every test decision's outcome (CSV)",
+            f"{stem}-outcomes.csv",
+            lambda: outcomes_csv(home, stored.id),
+        )
+        download(
+            "Results and verdicts (JSON)", f"{stem}.json", lambda: to_json(study_report(home, stored.id))
+        )
+    with st.popover("Delete", icon=":material/delete:"):
+        st.markdown(f"Delete “{plain(stored.study.name)}”?")
+        st.caption(
+            "Its results and trained models go too, and any upload that no other study uses. There is no undo."
+        )
+        if st.button("Delete for good", type="primary"):
+            with refusals():
+                delete_study(home, stored.id)
+                navigation.go("home")

@@ -1,0 +1,21 @@
+"""The study as it was set up."""
+
+import streamlit as st
+
+from app.display import table
+from app.snapshot import Snapshot
+from app.tables.setup import data_facts, method_facts, problem_facts
+from core.study_file import study_toml
+from db.store import base_name
+
+
+def show(study: Snapshot, setting: str) -> None:
+    stored = study.stored
+    left, right = st.columns(2, gap="large")
+    with left:
+        table(data_facts(stored))
+    with right:
+        table(problem_facts(stored.study))
+    table(method_facts(stored.study))
+    with st.expander("The study file, with every option"):
+        st.code(study_toml(stored.study.with_files(base_name)), language="toml", wrap_lines=True)

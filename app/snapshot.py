@@ -1,0 +1,116 @@
+"""A study's results as the Study page needs them, worked out once for all the tabs that show it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from threading import Lock
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from app.charts.style import method_colours
+from app.report import study_verdicts
+from app.tables.metrics import Metric, quality_metrics
+from app.text import setting_name
+from core.evaluation.verdict import Verdict
+from db.home import Home
+from db.results import read_outcomes, results_frame
+from db.runs import Run, list_runs
+from db.studies import Counts, StoredStudy, count_runs, get_study
+
+T = TypeVar("T")
+
+NEAR_ZERO = 0.05  # an optimum below this share of the mean would dominate relative regret
+_REMEMBERED = 200
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """It holds until another of the study's runs is added, ends or starts over."""
+
+    home: Home
+    stored: StoredStudy
+    version: int
+    results: pd.DataFrame  # `results_frame`, with each setting as its name
+    _made: dict[Hashable, tuple[Lock, list[Any]]] = field(default_factory=dict)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Tabs that want the same thing wait for the first of them to make it."""
+        for oldest in list(self._made)[:-_REMEMBERED]:
+            self._made.pop(oldest, None)
+        lock, held = self._made.setdefault(key, (Lock(), []))
+        with lock:
+            if not held:
+                held.append(make())
+        return held[0]
+
+    @cached_property
+    def settings(self) -> list[str]:
+        return [setting_name(setting) for setting in self.stored.study.settings()]
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return method_colours(method.label for method in self.stored.study.methods)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Each label's method in plain words."""
+        return {method.label: method.title for method in self.stored.study.methods}
+
+    @cached_property
+    def done(self) -> pd.DataFrame:
+        return self.results[self.results["status"] == "done"]
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """The measures of decision quality that mean something here, the most telling first."""
+        return quality_metrics(self.stored.summary["trial"], self._has_optima_near_zero())
+
+    def within(self, setting: str) -> pd.DataFrame:
+        """The finished results of one setting."""
+        return self.done[self.done["setting"] == setting]
+
+    def verdict(self, setting: str) -> Verdict:
+        verdicts = self.once("verdicts", lambda: study_verdicts(self.home, self.stored))
+        return verdicts[self.settings.index(setting)]
+
+    def _has_optima_near_zero(self) -> bool:
+        for row in self.done.drop_duplicates("setting").itertuples():
+            if outcomes := read_outcomes(self.home, row.run, count_of(row.scenarios)):
+                size = np.abs(outcomes.best)
+                if size.min() <= NEAR_ZERO * size.mean():
+                    return True
+        return False
+
+
+def count_of(scenarios: Any) -> int | None:
+    return None if pd.isna(scenarios) else int(scenarios)
+
+
+def current_runs(home: Home, study_id: int) -> tuple[Counts, list[Run]]:
+    """The counts as they are now, and the runs with their progress of at most a second ago."""
+    counts = count_runs(home, [study_id])[study_id]
+    return counts, _runs(home, str(home.folder), study_id, counts)
+
+
+def version_of(runs: list[Run]) -> int:
+    return hash(tuple((run.id, run.ended) for run in runs))
+
+
+def snapshot(home: Home, study_id: int) -> Snapshot:
+    return _snapshot(home, str(home.folder), study_id, version_of(current_runs(home, study_id)[1]))
+
+
+@st.cache_resource(ttl=1, max_entries=64, show_spinner=False)
+def _runs(_home: Home, folder: str, study_id: int, counts: Counts) -> list[Run]:
+    return list_runs(_home, study_id)
+
+
+@st.cache_resource(ttl=3_600, max_entries=24, show_spinner=False)
+def _snapshot(_home: Home, folder: str, study_id: int, version: int) -> Snapshot:
+    results = results_frame(_home, study_id)
+    results["setting"] = results["setting"].map(setting_name)
+    # Read second, so that it has every method that the results have.
+    return Snapshot(_home, get_study(_home, study_id), version, results)

@@ -1,0 +1,81 @@
+"""A study's runs as tables: their states, their failures, their curves and what they chose."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from app.text import counted, duration, number, setting_name, words
+from db.runs import Run
+from db.studies import Counts
+
+Diagnostics: TypeAlias = Mapping[int, Mapping[str, Any]]  # by run
+
+
+def state(counts: Counts) -> str:
+    if counts.active:
+        return f"{counts.ended:,} of {counted(counts.total, 'run')} finished"
+    mishaps = {"failed": counts.failed, "cancelled": counts.cancelled}
+    return ", ".join(f"{counted(many, 'run')} {what}" for what, many in mishaps.items() if many) or "Done"
+
+
+def run_name(run: Run) -> str:
+    return ", ".join(filter(None, (run.label, setting_name(run.setting), f"seed {run.seed}")))
+
+
+def failures(runs: Sequence[Run]) -> list[str]:
+    """A sentence for each method and reason."""
+    reasons = Counter((run.label, run.error) for run in runs if run.status == "failed")
+    return [
+        f"{counted(many, 'run')} of “{label}” failed: {error}" for (label, error), many in reasons.items()
+    ]
+
+
+def run_list(runs: Sequence[Run]) -> pd.DataFrame:
+    rows = [
+        {
+            "Run": run.id,
+            "Method": run.label,
+            "Setting": setting_name(run.setting),
+            "Seed": run.seed,
+            "Status": run.status,
+            "Took": duration((run.ended - run.started).total_seconds()) if run.started and run.ended else "",
+            "Reason": run.error or "",
+        }
+        for run in runs
+    ]
+    frame = pd.DataFrame(rows)
+    return frame.loc[:, (frame != "").any()]
+
+
+def curve_points(runs: Sequence[Run], diagnostics: Diagnostics) -> pd.DataFrame:
+    """A row per epoch. With folds, the newest fold stands for its run."""
+    rows = [
+        (run.label, run.id, run.seed, point["epoch"], point["validation"], point["measure"])
+        for run in runs
+        for curve in [diagnostics.get(run.id, {}).get("curve", [])]
+        for point in curve
+        if (point["fold"], point["measure"]) == (curve[-1]["fold"], curve[-1]["measure"])
+    ]
+    return pd.DataFrame(rows, columns=["method", "run", "seed", "epoch", "validation", "measure"]).dropna()
+
+
+def choices(runs: Sequence[Run], diagnostics: Diagnostics) -> pd.DataFrame:
+    """The options that each run settled on the validation part, as text."""
+    rows = [
+        (run.label, str(run.seed), ", ".join(_options(chosen)))
+        for run in sorted(runs, key=lambda run: run.label)
+        if (chosen := diagnostics.get(run.id, {}).get("chosen"))
+    ]
+    return pd.DataFrame(rows, columns=["Method", "Seed", "Chosen"])
+
+
+def _options(chosen: Mapping[str, Any]) -> list[str]:
+    written = []
+    for key, value in chosen.items():
+        if isinstance(value, Mapping):
+            written += _options({inner: held for inner, held in value.items() if inner != "name"})
+        else:
+            written.append(f"{words(key).lower()} {number(value) if isinstance(value, float) else value}")
+    return written
