@@ -1,6 +1,5 @@
 """The dashboard's web server: Streamlit under uvicorn, in this process."""
 
-import ipaddress
 import os
 import signal
 import socket
@@ -16,6 +15,10 @@ from streamlit import net_util
 from streamlit.web.bootstrap import load_config_options
 
 from app import dashboard
+from app.access import visitor
+from app.access.layers import layers
+from app.access.logs import keep_data_out_of_logs
+from app.access.settings import Access
 from app.theme import THEME
 from core import limits
 from core.errors import InputError
@@ -24,31 +27,37 @@ _MB = 2**20
 _PING_SECONDS = 30
 
 
-def serve(home: Path, host: str, port: int) -> None:
+def serve(home: Path, host: str, port: int, access: Access | None = None) -> None:
     """Serve the dashboard for a home folder, and return on SIGINT or SIGTERM."""
+    access = access or Access(password=os.environ.get("DFLBOARD_PASSWORD", ""))
+    access.check(host)
     os.environ["DFLBOARD_HOME"] = str(home)
+    visitor.serve_with(access)
+    keep_data_out_of_logs()
     with _listen(host, port) as listener:
         port = listener.getsockname()[1]
-        load_config_options(options(host, port))
+        load_config_options(options(host, port, access.base_path))
         # Streamlit asks an outside service for this machine's address whenever a foreign origin connects,
         # and has no option against it.
         net_util.get_external_ip = net_util.get_internal_ip = lambda: None
         config = uvicorn.Config(
-            st.App(dashboard.main),
+            st.App(dashboard.main, middleware=layers(access, host, home)),
             log_level="warning",
             access_log=False,
             server_header=False,
+            forwarded_allow_ips=list(access.trusted_proxies),
             ws_max_size=st.get_option("server.maxMessageSize") * _MB,
             ws_ping_interval=_PING_SECONDS,
             ws_ping_timeout=_PING_SECONDS,
             timeout_graceful_shutdown=3,
         )
-        print(f"dflboard is at http://{f'[{host}]' if ':' in host else host}:{port}", file=sys.stderr)
+        name = f"[{host}]" if ":" in host else host
+        print(f"dflboard is at http://{name}:{port}{access.base_path}", file=sys.stderr)
         with _signals_spent():
             uvicorn.Server(config).run([listener])
 
 
-def options(host: str, port: int) -> dict[str, Any]:
+def options(host: str, port: int, base_path: str = "") -> dict[str, Any]:
     """Streamlit's options. Given here, they win over any `.streamlit` folder that the user has."""
     return THEME | {
         "browser.gatherUsageStats": False,
@@ -58,10 +67,12 @@ def options(host: str, port: int) -> dict[str, Any]:
         "client.showErrorLinks": False,
         "client.toolbarMode": "minimal",
         "global.developmentMode": False,
+        "logger.enableRich": False,  # it prints exceptions past the log, text and all
         "runner.magicEnabled": False,
         "runner.postScriptGC": False,  # a full collection after each refresh costs more than the refresh
         "server.address": host,
-        "server.allowedHosts": ["localhost", "127.0.0.1", "::1", host] if _is_loopback(host) else [],
+        "server.allowedHosts": [],  # it covers only the WebSocket, and `layers` covers every route
+        "server.baseUrlPath": base_path.lstrip("/"),
         "server.enableAgentApi": False,
         "server.enableCORS": True,
         "server.enableXsrfProtection": True,
@@ -71,13 +82,6 @@ def options(host: str, port: int) -> dict[str, Any]:
         "server.maxUploadSize": limits.UPLOAD_MB.value,
         "server.port": port,
     }
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,0 +1,54 @@
+"""The password's gate. It stands before the router, so a route that Streamlit adds later is closed too."""
+
+from dataclasses import dataclass
+
+from starlette.requests import HTTPConnection, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.access.login import Login
+from app.access.origins import refuse
+
+_LOGGED_OUT = "You are not logged in. Reload the page to log in."
+_POLICY_VIOLATION = 1008
+
+
+@dataclass(frozen=True)
+class Gate:
+    app: ASGIApp
+    login: Login
+    health_path: str
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self.app(scope, receive, send)
+        elif scope["type"] == "http":
+            answer = await self._answer(Request(scope, receive))
+            await answer(scope, receive, send)
+        elif self.login.is_done(connection := HTTPConnection(scope)):
+            await self.app(scope, self._while_logged_in(connection, receive, send), send)
+        else:
+            await refuse(scope, 401, _LOGGED_OUT)(scope, receive, send)
+
+    async def _answer(self, request: Request) -> ASGIApp:
+        path, reads = request.scope["path"], request.method in ("GET", "HEAD")
+        if path == self.login.path:
+            return await self.login.log_in(request)
+        if path == self.login.logout_path:
+            return self.login.log_out(request)
+        if (reads and path == self.health_path) or self.login.is_done(request):
+            return self.app
+        if reads and "text/html" in request.headers.get("accept", ""):
+            return self.login.ask(request)
+        return refuse(request.scope, 401, _LOGGED_OUT)
+
+    def _while_logged_in(self, connection: HTTPConnection, receive: Receive, send: Send) -> Receive:
+        """A tab can stay open for longer than its login, so each of its messages is checked."""
+
+        async def checked() -> Message:
+            message = await receive()
+            if message["type"] != "websocket.receive" or self.login.is_done(connection):
+                return message
+            await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
+            return {"type": "websocket.disconnect", "code": _POLICY_VIOLATION}
+
+        return checked

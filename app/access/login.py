@@ -1,0 +1,101 @@
+"""Logging in and out."""
+
+import logging
+import math
+import re
+from urllib.parse import parse_qsl, quote
+
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from app.access.forms import login_form, logout_form
+from app.access.throttle import Throttle
+from app.access.tickets import LIFE_SECONDS, Tickets
+
+log = logging.getLogger(__name__)
+
+_FORM_BYTES = 16_384
+# Browsers read a backslash as a slash and skip tabs, and take a leading // as the start of another host.
+_LOCAL_URL = re.compile(r"(?!//)/[^\\\x00-\x20\x7f]*")
+
+
+class Login:
+    def __init__(self, tickets: Tickets, base_path: str) -> None:
+        self.path, self.logout_path = f"{base_path}/login", f"{base_path}/logout"
+        self._tickets = tickets
+        self._base_path = base_path
+        self._home = f"{base_path}/"
+        self._throttle = Throttle()
+
+    def is_done(self, connection: HTTPConnection) -> bool:
+        return self._tickets.is_valid(self._ticket(connection))
+
+    def ask(self, request: Request) -> Response:
+        """The form, shown in place of the page that was asked for."""
+        query = request.scope["query_string"].decode("latin-1")
+        return self._form(quote(request.scope["path"]) + (f"?{query}" if query else ""))
+
+    async def log_in(self, request: Request) -> Response:
+        if request.method != "POST":
+            return RedirectResponse(self._home, 303) if self.is_done(request) else self._form(self._home)
+        if (fields := await _read_form(request)) is None:
+            return self._form(self._home, "That is too long to be the password.", 413)
+        destination, address = fields.get("next", ""), request.client.host if request.client else ""
+
+        # Nothing is awaited from here on, so guesses that arrive together are still counted one by one.
+        if seconds := math.ceil(self._throttle.wait(address)):
+            response = self._form(destination, f"Too many wrong passwords. Try again in {seconds} s.", 429)
+            response.headers["Retry-After"] = str(seconds)
+            return response
+        if (ticket := self._tickets.issue(fields.get("password", ""))) is None:
+            self._throttle.count_wrong(address)
+            log.warning("Wrong password from %r.", address)
+            return self._form(destination, "That is not the password.")
+        return self._redirect(request, self._within(destination), ticket, LIFE_SECONDS)
+
+    def log_out(self, request: Request) -> Response:
+        if not self.is_done(request):
+            return self._form(self._home)
+        if request.method != "POST":
+            return HTMLResponse(logout_form(self.logout_path, self._home))
+        self._tickets.revoke(self._ticket(request))
+        return self._redirect(request, self._home, "", 0)
+
+    def _ticket(self, connection: HTTPConnection) -> str:
+        return connection.cookies.get(self._tickets.cookie, "")
+
+    def _form(self, destination: str, problem: str = "", status: int = 401) -> Response:
+        return HTMLResponse(login_form(self.path, self._within(destination), problem), status)
+
+    def _within(self, url: str) -> str:
+        """The URL if it leads to a page of this dashboard, else the home page."""
+        climbs = ".." in url.partition("?")[0].lower().replace("%2e", ".")
+        return url if _LOCAL_URL.fullmatch(url) and url.startswith(self._home) and not climbs else self._home
+
+    def _redirect(self, request: Request, url: str, ticket: str, seconds: int) -> Response:
+        # Origin tells of https even where the proxy is not trusted or does not say.
+        secure = request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https:")
+        response = RedirectResponse(url, 303)
+        response.set_cookie(
+            self._tickets.cookie,
+            ticket,
+            max_age=seconds,
+            path=self._base_path or "/",
+            secure=secure,
+            httponly=True,
+            samesite="lax",  # with strict, a link to a study from a mail would ask for the password again
+        )
+        return response
+
+
+async def _read_form(request: Request) -> dict[str, str] | None:
+    """None unless a small form arrives whole. Starlette's own parser would spool a stranger's files to disk."""
+    body = b""
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _FORM_BYTES:
+                return None
+    except ClientDisconnect:
+        return None
+    return dict(parse_qsl(body.decode(errors="replace")))

@@ -1,0 +1,62 @@
+"""Keeps other websites from using a visitor's browser to reach the dashboard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+_UNKNOWN_HOST = (
+    "dflboard does not answer to this host name. Whoever hosts it can add the name to --allowed-hosts."
+)
+_OTHER_SITE = (
+    "dflboard takes no requests from other sites. A proxy in front of it must pass on the Host header."
+)
+
+
+@dataclass(frozen=True)
+class OwnSite:
+    """Checks Host against DNS rebinding, and Origin against forged forms and WebSockets."""
+
+    app: ASGIApp
+    names: Sequence[str]
+    health_path: str  # a load balancer asks for it by whatever address it has
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or scope["path"] == self.health_path:
+            await self.app(scope, receive, send)
+        elif reason := self._objection(Headers(scope=scope)):
+            await refuse(scope, 403, reason)(scope, receive, send)
+        else:
+            # Streamlit would check Origin again and want the port in Host, where proxies often drop it.
+            headers = [(name, value) for name, value in scope["headers"] if name != b"origin"]
+            is_socket = scope["type"] == "websocket"
+            await self.app({**scope, "headers": headers} if is_socket else scope, receive, send)
+
+    def _objection(self, headers: Headers) -> str | None:
+        host = _name(f"//{headers.get('host', '')}")
+        if not host or not any(fnmatchcase(host, name) for name in self.names):
+            return _UNKNOWN_HOST
+        # A pattern does not vouch for an origin: a neighbour under the same domain is another site.
+        if "origin" in headers and _name(headers["origin"]) not in {host, *self._exact_names()}:
+            return _OTHER_SITE
+        return None
+
+    def _exact_names(self) -> list[str]:
+        return [name for name in self.names if "*" not in name]
+
+
+def refuse(scope: Scope, status: int, reason: str) -> ASGIApp:
+    """A WebSocket that is closed before its handshake gets a 403."""
+    return WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse(reason, status)
+
+
+def _name(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").removesuffix(".")
+    except ValueError:
+        return ""

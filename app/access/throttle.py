@@ -1,0 +1,45 @@
+"""Slows the guessing of the password."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Pace:
+    """`burst` wrong guesses at once, and from then on one every `seconds`."""
+
+    burst: int
+    seconds: float
+
+    def wait(self, debt: float) -> float:
+        return max(0.0, debt - (self.burst - 1) * self.seconds)
+
+
+EACH_ADDRESS = Pace(burst=5, seconds=15)
+ALL_TOGETHER = Pace(burst=60, seconds=1)  # against a guesser with many addresses
+
+
+class Throttle:
+    """Each wrong guess adds to a debt in seconds, which time pays off.
+
+    A guess that comes too early is refused unread instead of being delayed, so that sending many at
+    once gains nothing and holds no connection open.
+    """
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._paid_at: dict[str, float] = {}
+        self._all_paid_at = clock()
+
+    def wait(self, address: str) -> float:
+        """Seconds until this address may guess."""
+        now = self._clock()
+        own_debt = self._paid_at.get(address, now) - now
+        return max(EACH_ADDRESS.wait(own_debt), ALL_TOGETHER.wait(self._all_paid_at - now))
+
+    def count_wrong(self, address: str) -> None:
+        now = self._clock()
+        self._paid_at = {other: moment for other, moment in self._paid_at.items() if moment > now}
+        self._paid_at[address] = self._paid_at.get(address, now) + EACH_ADDRESS.seconds
+        self._all_paid_at = max(self._all_paid_at, now) + ALL_TOGETHER.seconds

@@ -1,0 +1,34 @@
+"""What a page may know about the person in front of it."""
+
+from html import escape
+
+import streamlit as st
+
+from app.access.settings import Access
+from app.theme import MUTED
+
+_LONGEST_NAME = 100
+_access = Access()
+
+
+def serve_with(access: Access) -> None:
+    """Called once, by the server. Streamlit passes no arguments to a page."""
+    global _access
+    _access = access
+
+
+def owner() -> str | None:
+    """The visitor's name as the proxy gives it, if the host has named a header for that."""
+    if not _access.owner_header:
+        return None
+    # A proxy that adds its header to the browser's, instead of replacing it, puts its own last.
+    values = st.context.headers.get_all(_access.owner_header)
+    name = values[-1].encode("latin-1").decode(errors="replace") if values else ""
+    return name.strip()[:_LONGEST_NAME] or None
+
+
+def logout_link() -> None:
+    """Streamlit's own links either stay within its pages or open a new tab."""
+    if _access.password:
+        url, style = escape(f"{_access.base_path}/logout"), f"color: {MUTED}; font-size: 0.875rem"
+        st.html(f'<p style="text-align: right"><a href="{url}" style="{style}">Log out</a></p>')
