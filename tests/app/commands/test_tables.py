@@ -1,0 +1,37 @@
+from app.commands.tables import print_report
+from core.evaluation.results import METRICS
+
+
+def result(run, label, scenarios=None, status="done", **metrics):
+    described = {"run": run, "label": label, "scenarios": scenarios, "status": status, "setting": {}}
+    return dict.fromkeys(METRICS) | described | {"details": {}} | metrics
+
+
+def printed(capsys, results, **data):
+    verdict = {"setting": {}, "sentence": "It is unclear.", "notes": [], "recommended": None}
+    data = {"instances": {"train": 8, "validation": 1, "test": 1}, "trial": False, "corrects": False} | data
+    print_report({"study": 1, "name": "Name", "data": data, "results": results, "verdicts": [verdict]})
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_cells_are_means_and_deviations_over_the_seeds_that_finished(capsys):
+    results = [
+        result(1, "saa", 5, relative_regret=0.1, infeasibility=0.5, details={"waste": 1_000}),
+        result(2, "saa", 5, relative_regret=0.3, infeasibility=0.5, details={"waste": 2_000}),
+        result(3, "saa", status="failed"),
+    ]
+    lines = printed(capsys, results, corrects=True)
+    assert "saa, 5 scenarios 0.2 ± 0.14 (1 failed)" in lines
+    assert "saa, 5 scenarios 0.5 ± 0 (1 failed)" in lines
+    assert "saa, 5 scenarios - - - - 1,500 1 2 3" in lines
+
+
+def test_a_trial_shows_gain_and_no_regret(capsys):
+    lines = printed(capsys, [result(1, "pfl", gain=12.5, regret=9.0, relative_regret=0.9)], trial=True)
+    assert "pfl 12.5" in lines
+    assert "regret" not in " ".join(lines).lower()
+
+
+def test_a_long_label_costs_no_digits_and_cannot_command_the_terminal(capsys):
+    lines = printed(capsys, [result(1, "\x1b[2J" + "x" * 76, relative_regret=0.12345)])
+    assert "\N{REPLACEMENT CHARACTER}[2J" + "x" * 76 + " 0.1235" in lines

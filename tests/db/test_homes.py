@@ -1,0 +1,39 @@
+"""Every release must open the home folders of all those before it, and decide as they did."""
+
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+
+from app.report import study_report
+from db.home import open_home
+from db.runs import list_runs
+from db.schema import REVISION
+from db.studies import export_study, get_study
+from tests.db.cases import is_sound
+from tests.db.make_home import HOMES, decisions
+
+
+@pytest.mark.parametrize("revision", range(1, REVISION + 1))
+def test_a_stored_home_opens_whole_and_every_run_decides_as_it_did(revision, tmp_path):
+    folder = HOMES / str(revision)
+    expected = json.loads((folder / "expected.json").read_text())
+    assert sum(len(study["decisions"]) for study in expected.values()) >= 10
+
+    with closing(open_home(shutil.copytree(folder / "home", tmp_path / "home"))) as home:
+        assert is_sound(home)
+        for key, study in expected.items():
+            for record, then in zip(study_report(home, int(key))["results"], study["results"], strict=True):
+                assert {name: record[name] for name in then} == then
+            assert len(export_study(get_study(home, int(key)))) > 1
+
+            done = list_runs(home, int(key), refits=True, status="done")
+            assert [str(run.id) for run in done] == list(study["decisions"])
+            for run in done:
+                table = decisions(home, run, folder / f"new-{key}.csv")
+                for column, then in study["decisions"][str(run.id)].items():
+                    assert table[column].tolist() == pytest.approx(then, rel=1e-5, abs=1e-6), (
+                        run.label,
+                        column,
+                    )

@@ -1,0 +1,64 @@
+import pytest
+from sqlalchemy import event
+
+from db import queue
+from db.errors import NotFoundError
+from db.results import result_records
+from db.runs import cancel, list_runs, retry
+from db.studies import Counts, count_studies, get_study, list_studies
+from db.submitting import submit
+from tests.db.cases import prepared_offers, submit_offers
+
+
+def test_studies_are_listed_newest_first_by_page_collection_and_owner(home):
+    for owner, collection in (("ana", None), ("ben", None), ("ana", "paper"), ("ana", None)):
+        submit_offers(home, seeds=2, owner=owner, collection=collection)
+    cancel(home, 4, [7])
+
+    def ids(**chosen):
+        return [study.id for study in list_studies(home, **chosen)]
+
+    assert (ids(limit=2), ids(offset=2), ids(owner="ana"), ids(collection="paper")) == (
+        [4, 2],
+        [1],
+        [4, 1],
+        [3],
+    )
+    assert (count_studies(home), count_studies(home, owner="ben")) == (3, 1)
+    assert list_studies(home)[0].counts == Counts(queued=1, cancelled=1)
+
+
+@pytest.mark.parametrize("number", [0, 2, 2**70])
+def test_an_unknown_id_is_bad_input(home, number):
+    submit_offers(home)
+    with pytest.raises(NotFoundError, match=f"no study {number}"):
+        get_study(home, number)
+
+
+def test_a_page_costs_the_database_as_much_with_10_000_runs_as_with_100(home):
+    """Counted in the instructions of SQLite's virtual machine, which do not depend on the hardware."""
+    steps = []
+    home.engine.dispose()
+    event.listen(
+        home.engine, "checkout", lambda raw, *_: raw.set_progress_handler(lambda: steps.append(1), 10)
+    )
+
+    def add(count, seeds):
+        prepared = prepared_offers(seeds=seeds)
+        for _ in range(count):
+            cancel(home, submit(home, *prepared))
+
+    def cost():
+        steps.clear()
+        newest = list_studies(home)[0].id
+        assert len(list_runs(home, newest)) == len(result_records(home, newest)) == retry(home, newest) == 5
+        assert list_runs(home, newest, status="queued")
+        assert queue.claim_next(home).study_id == newest
+        cancel(home, newest)
+        return len(steps)
+
+    add(20, seeds=5)
+    few = cost()
+    add(4, seeds=2_450)
+    add(20, seeds=5)
+    assert cost() < 1.2 * few
