@@ -1,7 +1,8 @@
-"""The best few sites, by enumerating subsets.
+"""The best few sites, by enumerating subsets. Two bounds spare it most of them.
 
-A site never adds more to a larger set than to a smaller one. So the value so far plus the largest remaining gains
-bounds a whole branch, and most subsets are never visited.
+A site never adds more to a larger set than to a smaller one, so the largest remaining gains bound a branch. That is
+loose where the sites are much alike. But reach is also concave in each user's total of -log(1 - rate), so its
+tangent at the best set so far gives every site a score, and no set reaches more than a base plus its scores.
 """
 
 import numpy as np
@@ -9,22 +10,20 @@ from numba import njit
 
 from core.arrays import Bools, Floats, Ints
 
-WORK_LIMIT = 20_000_000_000  # rates read for one instance. HiGHS is far slower here, so it is the last resort
+WORK_LIMIT = 10_000_000_000  # rates read for one instance. HiGHS is far slower here, so it is the last resort
+TANGENT_FROM = 100  # subsets, below which the logarithms cost more than they save
 
 
 @njit(cache=True)
 def reach(rates: Floats, offsets: Ints, chosen: Floats) -> Floats:
     """rates (sites, users), chosen (sites,) -> (instances,) the expected number of users who click."""
-    users = rates.shape[1]
-    reached = np.empty(len(offsets) - 1)
-    missed = np.empty(users)
+    reached = np.zeros(len(offsets) - 1)
     for instance in range(len(reached)):
-        missed[:] = 1.0
-        for site in range(offsets[instance], offsets[instance + 1]):
-            if chosen[site] != 0.0:
-                for user in range(users):
-                    missed[user] *= 1.0 - chosen[site] * rates[site, user]
-        reached[instance] = users - missed.sum()
+        for user in range(rates.shape[1]):
+            missed = 1.0
+            for site in range(offsets[instance], offsets[instance + 1]):
+                missed *= 1.0 - chosen[site] * rates[site, user]
+            reached[instance] += 1.0 - missed
     return reached
 
 
@@ -33,44 +32,44 @@ def best_sites(
     rates: Floats, eligible: Floats, offsets: Ints, counts: Ints, work_limit: int
 ) -> tuple[Floats, Bools]:
     """rates (sites, users), counts (instances,) -> chosen (sites,), and which instances are proven optimal."""
-    chosen = np.zeros(len(rates))
-    proven = np.ones(len(counts), dtype=np.bool_)
-    depths, widest = counts.max() + 1, np.diff(offsets).max()
+    chosen, proven = np.zeros(len(rates)), np.ones(len(counts), dtype=np.bool_)
+    depths, widest = 1, 1
+    for instance, count in enumerate(counts):
+        depths, widest = max(depths, count + 1), max(widest, offsets[instance + 1] - offsets[instance])
     candidates, gains = np.empty((depths, widest), dtype=np.int64), np.empty((depths, widest))
-    missed, reached = np.ones((depths, rates.shape[1])), np.zeros(depths)
-    tried, sizes, best = np.empty((3, depths), dtype=np.int64)
+    missed, counters = np.ones((depths, rates.shape[1])), np.empty((3, depths), dtype=np.int64)
+    scratch = np.zeros((3, widest + 1))
+    sizes, best = counters[1], counters[2]
     for instance, count in enumerate(counts):
         if count == 0:
             continue
-        sizes[0] = tried[0] = 0
-        for site in range(offsets[instance], offsets[instance + 1]):
-            if eligible[site]:
-                _insert(site, _gain(rates, site, missed, 0), candidates, gains, 0, sizes[0])
+        own, sizes[0] = rates[offsets[instance] : offsets[instance + 1]], 0
+        for site in range(len(own)):
+            if eligible[offsets[instance] + site]:
+                _insert(site, own, missed, candidates, gains, 0, sizes[0])
                 sizes[0] += 1
-        proven[instance] = _search(
-            rates, count, candidates, gains, missed, reached, tried, sizes, best, work_limit
-        )
+        proven[instance] = _search(own, count, candidates, gains, missed, counters, scratch, work_limit)
         for depth in range(count):
-            chosen[best[depth]] = 1.0
+            chosen[offsets[instance] + best[depth]] = 1.0
     return chosen, proven
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def _search(
     rates: Floats,
     count: int,
     candidates: Ints,
     gains: Floats,
     missed: Floats,
-    reached: Floats,
-    tried: Ints,
-    sizes: Ints,
-    best: Ints,
+    counters: Ints,
+    scratch: Floats,
     work_limit: int,
 ) -> bool:
-    """Depth first. Row d of each array is the state with d sites chosen, its candidates in order of gain."""
-    users = rates.shape[1]
-    record, depth, work = -np.inf, 0, 0
+    """Depth first. Entry d of each array is the state with d sites chosen, its candidates in order of gain."""
+    tried, sizes, best = counters[0], counters[1], counters[2]
+    reached, scores, spare = scratch[0], scratch[1], scratch[2]
+    record, base, outdated = -1.0, np.inf, False
+    depth = work = visited = tried[0] = 0
     while depth >= 0:
         first, wanted = tried[depth], count - depth
         bound = -np.inf
@@ -78,43 +77,85 @@ def _search(
             bound = reached[depth]
             for position in range(first, first + wanted):
                 bound += gains[depth, position]
-        # Without the margin, rounding would have every subset of equal sites visited.
-        if bound <= record + 1e-13 * abs(bound) or bound == -np.inf:
+        if bound <= record:
             depth -= 1
             continue
         tried[depth] += 1
         if wanted == 1:
-            record = bound
+            # Without the margin, rounding would have every subset of equal sites visited.
+            record, outdated = bound * (1.0 + 1e-13), True
             for level in range(count):
                 best[level] = candidates[level, tried[level] - 1]
             continue
-        if work > work_limit and record > -np.inf:
+        if work > work_limit and record >= 0.0:
             return False
+        visited, work = visited + 1, work + sizes[depth] * wanted
+        if visited > TANGENT_FROM and outdated:
+            base, outdated = _tangent(rates, best[:count], scores), False
+        if base < np.inf:
+            bound = base + _largest(scores, candidates[depth, first + 1 : sizes[depth]], spare[: wanted - 1])
+            for level in range(depth + 1):
+                bound += scores[candidates[level, tried[level] - 1]]
+            if bound <= record:
+                continue
         below = depth + 1
-        for user in range(users):
+        for user in range(rates.shape[1]):
             missed[below, user] = missed[depth, user] * (1.0 - rates[candidates[depth, first], user])
         reached[below] = reached[depth] + gains[depth, first]
         tried[below], sizes[below] = 0, sizes[depth] - first - 1
         for position in range(sizes[below]):
-            site = candidates[depth, first + 1 + position]
-            _insert(site, _gain(rates, site, missed, below), candidates, gains, below, position)
-        work += sizes[below] * (users + sizes[below])
-        depth = below
+            _insert(
+                candidates[depth, first + 1 + position], rates, missed, candidates, gains, below, position
+            )
+        depth, work = below, work + sizes[below] * rates.shape[1]
     return True
 
 
 @njit(cache=True, inline="always")
-def _gain(rates: Floats, site: int, missed: Floats, depth: int) -> float:
+def _insert(
+    site: int, rates: Floats, missed: Floats, candidates: Ints, gains: Floats, depth: int, position: int
+) -> None:
+    """Add a site to the `position` candidates of a depth, in order of gain."""
     gain = 0.0
     for user in range(rates.shape[1]):
         gain += missed[depth, user] * rates[site, user]
-    return gain
-
-
-@njit(cache=True, inline="always")
-def _insert(site: int, gain: float, candidates: Ints, gains: Floats, depth: int, position: int) -> None:
     while position > 0 and gains[depth, position - 1] < gain:
         candidates[depth, position] = candidates[depth, position - 1]
         gains[depth, position] = gains[depth, position - 1]
         position -= 1
     candidates[depth, position], gains[depth, position] = site, gain
+
+
+@njit(cache=True)
+def _tangent(rates: Floats, chosen: Ints, scores: Floats) -> float:
+    """Fill in the scores and return the base: 1 - exp(-w) <= 1 - p(1 + t) + pw, where p = exp(-t)."""
+    base = 0.0
+    for site in range(len(rates)):
+        scores[site] = 0.0
+    for user in range(rates.shape[1]):
+        total = 0.0
+        for site in chosen:
+            total = min(total - np.log1p(-rates[site, user]), 700.0)
+        slope = np.exp(-total)
+        base -= np.expm1(-total) + slope * total
+        for site in range(len(rates)):
+            # At 1 + t the tangent is 1 already, so a certain click needs no more.
+            scores[site] += slope * min(-np.log1p(-rates[site, user]), 1.0 + total)
+    return base
+
+
+@njit(cache=True)
+def _largest(scores: Floats, sites: Ints, kept: Floats) -> float:
+    """The sum of the `len(kept)` largest scores of some sites."""
+    for place in range(len(kept)):
+        kept[place] = 0.0
+    total = 0.0
+    for site in sites:
+        score, place = scores[site], len(kept) - 1
+        if score > kept[place]:
+            total += score - kept[place]
+            while place > 0 and kept[place - 1] < score:
+                kept[place] = kept[place - 1]
+                place -= 1
+            kept[place] = score
+    return total

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pyomo.environ as pyo
 
 
@@ -15,7 +17,8 @@ def advertising_model(site_count: int, user_count: int, scenarios: int) -> pyo.C
     model.missed = pyo.Var(sites, users, bounds=(0, 1))
     model.budget = pyo.Constraint(expr=pyo.quicksum(model.decision.values()) == model.wanted)
     model.steps = pyo.ConstraintList()
-    for (site, user), rate in model.rates.items():
+    for site, user in product(sites, users):
+        rate = model.rates[site, user]
         before = model.missed[site - 1, user] if site else 1.0
         model.steps.add(model.missed[site, user] >= before - rate * model.decision[site])
         model.steps.add(model.missed[site, user] >= (1 - rate) * before)

@@ -16,76 +16,88 @@ STEPS = 12
 DAMPING = 0.5  # full steps would swing between sites that reach the same users
 
 
-@njit(cache=True)
 def relaxed_reach(
     predicted: Floats, true: Floats, eligible: Floats, offsets: Ints, counts: Ints, smoothing: float
 ) -> tuple[Floats, Floats]:
     """predicted, true (sites, users) -> the true reach (instances,), and its gradient (sites, users)."""
-    reached, gradient = np.zeros(len(counts)), np.zeros_like(predicted)
+    sites = np.flatnonzero(eligible)
+    rates, slopes = _soft_clip(predicted[sites], smoothing)
     # A site's gain is a sum over users, so an error of `smoothing` in each rate moves it by this much.
     temperature = smoothing * np.sqrt(predicted.shape[1])
-    for instance, count in enumerate(counts):
-        sites = offsets[instance] + np.flatnonzero(eligible[offsets[instance] : offsets[instance + 1]])
-        if count == 0 or count == len(sites):
-            reached[instance] = _multilinear(np.full(len(sites), 1.0 if count else 0.0), true[sites])[0]
-            continue
-        rates, slopes = _soft_clip(predicted[sites], smoothing)
-        path = _ascend(rates, count, temperature)
-        reached[instance], pull = _multilinear(path[-1], true[sites])
-        gradient[sites] = slopes * _descend(path, rates, pull, temperature)
+    reached, pull = _there_and_back(rates, true[sites], np.searchsorted(sites, offsets), counts, temperature)
+    gradient = np.zeros_like(predicted)
+    gradient[sites] = slopes * pull
     return reached, gradient
 
 
-@njit(cache=True)
 def _soft_clip(predicted: Floats, width: float) -> tuple[Floats, Floats]:
     """Rates within (0, 1) and their slopes. The hyperbola's long tails let a stray prediction find its way back."""
-    low, high = np.hypot(predicted, width), np.hypot(predicted - 1.0, width)
+    low, high = np.sqrt(predicted**2 + width**2), np.sqrt((predicted - 1.0) ** 2 + width**2)
     return (1.0 + low - high) / 2, (predicted / low - (predicted - 1.0) / high) / 2
+
+
+@njit(cache=True)
+def _there_and_back(
+    rates: Floats, true: Floats, offsets: Ints, counts: Ints, temperature: float
+) -> tuple[Floats, Floats]:
+    reached, gradient = np.zeros(len(counts)), np.zeros(rates.shape)
+    for instance, count in enumerate(counts):
+        start, stop = offsets[instance], offsets[instance + 1]
+        if count == stop - start:
+            reached[instance] = _multilinear(np.ones(count), true[start:stop])[0]
+        elif count > 0:
+            path = _ascend(rates[start:stop], count, temperature)
+            reached[instance], pull = _multilinear(path[STEPS], true[start:stop])
+            _descend(path, rates[start:stop], pull, temperature, gradient[start:stop])
+    return reached, gradient
 
 
 @njit(cache=True)
 def _ascend(rates: Floats, count: int, temperature: float) -> Floats:
     """(STEPS + 1, sites) Mirror ascent on F + temperature x entropy, from equal probabilities."""
-    path = np.full((STEPS + 1, len(rates)), count / len(rates))
-    logits = np.zeros(len(rates))
+    path, logits = np.zeros((STEPS + 1, len(rates))), np.zeros(len(rates))
+    shift = _normalise(logits, count, 0.0, path[0])
     for step in range(STEPS):
-        logits += DAMPING * (_multilinear(path[step], rates)[1] / temperature - logits)
-        path[step + 1] = _probabilities(logits, count)
+        for site, gain in enumerate(_multilinear(path[step], rates)[1]):
+            logits[site] += DAMPING * (gain / temperature - logits[site])
+        shift = _normalise(logits, count, shift, path[step + 1])
     return path
 
 
 @njit(cache=True)
-def _descend(path: Floats, rates: Floats, pull: Floats, temperature: float) -> Floats:
-    """Carry a gradient in the last probabilities back along the path, to the rates."""
-    gradient, logit_pull = np.zeros_like(rates), np.zeros(len(rates))
+def _descend(path: Floats, rates: Floats, pull: Floats, temperature: float, gradient: Floats) -> None:
+    """Carry a gradient in the last probabilities back along the path, and add what reaches the rates."""
+    gain_pull = np.zeros(len(rates))
     for step in range(STEPS, 0, -1):
-        spread = path[step] * (1.0 - path[step])
-        logit_pull += spread * (pull - (spread * pull).sum() / max(spread.sum(), 1e-300))
-        pull = _pull_through_gains(path[step - 1], rates, logit_pull * (DAMPING / temperature), gradient)
-        logit_pull *= 1.0 - DAMPING
-    return gradient
+        moment, mass = 0.0, 1e-300
+        for site, probability in enumerate(path[step]):
+            moment += probability * (1.0 - probability) * pull[site]
+            mass += probability * (1.0 - probability)
+        for site, probability in enumerate(path[step]):
+            logit_pull = probability * (1.0 - probability) * (pull[site] - moment / mass)
+            gain_pull[site] = (1.0 - DAMPING) * gain_pull[site] + DAMPING / temperature * logit_pull
+        pull = _pull_through_gains(path[step - 1], rates, gain_pull, gradient)
 
 
 @njit(cache=True)
-def _probabilities(logits: Floats, count: int) -> Floats:
-    """sigmoid(logits - shift), with the shift that makes the sum `count`: Newton's method inside a bracket."""
-    ranked = np.sort(logits)
-    low, high = ranked[0] - 40.0, ranked[-1] + 40.0
-    shift = (ranked[-count] + ranked[-count - 1]) / 2
-    probabilities = np.empty(len(logits))
-    for _ in range(100):
+def _normalise(logits: Floats, count: int, shift: float, probabilities: Floats) -> float:
+    """Fill in sigmoid(logits - shift) so that it sums to `count`, by Newton's method inside a bracket."""
+    low, high = np.inf, -np.inf
+    for logit in logits:
+        low, high = min(low, logit - 40.0), max(high, logit + 40.0)
+    for _ in range(200):
+        if not low < shift < high:
+            shift = (low + high) / 2
         excess, slope = -float(count), 1e-300
-        for site in range(len(logits)):
-            probabilities[site] = 1.0 / (1.0 + np.exp(shift - logits[site]))
+        for site, logit in enumerate(logits):
+            probabilities[site] = 1.0 / (1.0 + np.exp(shift - logit))
             excess += probabilities[site]
             slope += probabilities[site] * (1.0 - probabilities[site])
         if abs(excess) < 1e-13 * count:
             break
         low, high = (shift, high) if excess > 0 else (low, shift)
         shift += excess / slope
-        if not low < shift < high:
-            shift = (low + high) / 2
-    return probabilities
+    return shift
 
 
 @njit(cache=True)

@@ -9,7 +9,7 @@ from core.arrays import Bools, Floats
 from core.problems.custom import kernel
 from core.problems.custom.reading import LinearModel
 
-MOST_ENTRIES = 40_000
+MOST_ENTRIES = 20_000
 # The kernel's tolerances are absolute. Once a row's largest entry is near 1, nothing may come close to them.
 SMALLEST = 1e-5
 

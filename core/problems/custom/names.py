@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Literal
 
 import numpy as np
@@ -61,7 +62,9 @@ def _as_indices(wanted: Sequence[str], loose: dict[str, list[int]]) -> list[list
 def _advice(missing: str, names: Sequence[str]) -> str:
     if not names:
         return "It has none at all."
-    advice = suggestion(missing, map(plain, names))
+    by_letters = {_letters(plain(name)): plain(name) for name in names}
+    nearest = get_close_matches(_letters(missing), by_letters, n=1)
+    advice = suggestion(by_letters[nearest[0]] if nearest else missing, by_letters.values())
     if all(re.fullmatch(r"x\d+", plain(name)) for name in names):
         advice += (
             ' If Pyomo wrote the file, keep your names with io_options={"symbolic_solver_labels": True}.'

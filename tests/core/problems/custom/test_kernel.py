@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from core.problems.custom import kernel
+
+
+def random_model(rng, share_whole, ties):
+    """Rows and variables of every kind. Some models are infeasible, and some are unbounded."""
+    rows, variables = rng.integers(0, 7), rng.integers(1, 9)
+    matrix = rng.normal(0, 1, (rows, variables)) * (rng.random((rows, variables)) < 0.7)
+    costs, whole = rng.normal(0, 1, variables), rng.random(variables) < share_whole
+    if ties:
+        matrix, costs = (2 * matrix).round(), costs.round()
+    point = rng.integers(-3, 4, variables)
+    centre = np.r_[point, matrix @ point + (rng.random(rows) < 0.1)]
+    below, above = rng.choice([0, 1, 3, np.inf], (2, rows + variables), p=[0.2, 0.3, 0.3, 0.2])
+    below[:variables][whole], above[:variables][whole] = rng.integers(0, 5, (2, whole.sum()))
+    return matrix, whole, costs, centre - below, centre + above
+
+
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("share_whole", [0, 0.5, 1])
+def test_what_the_kernel_proves_is_the_optimum_and_it_proves_nearly_all(share_whole, ties):
+    rng, solvable, proofs = np.random.default_rng(0), 0, 0
+    for _ in range(120):
+        matrix, whole, costs, lower, upper = random_model(rng, share_whole, ties)
+        count = len(costs)
+        reference = milp(
+            costs,
+            integrality=whole,
+            bounds=Bounds(lower[:count], upper[:count]),
+            constraints=LinearConstraint(matrix, lower[count:], upper[count:]),
+            options={"mip_rel_gap": 0, "presolve": False},
+        )
+        (values,), (proven,) = kernel.optima(
+            matrix, whole, costs[None], lower[None], upper[None], kernel.WORK_LIMIT
+        )
+        solvable, proofs = solvable + reference.success, proofs + proven
+        if proven:
+            assert reference.success
+            assert costs @ values == pytest.approx(reference.fun, abs=1e-5)
+            assert (values[whole] == values[whole].round()).all()
+            assert (np.r_[values, matrix @ values].clip(lower, upper)) == pytest.approx(
+                np.r_[values, matrix @ values], abs=1e-8
+            )
+    assert proofs >= 0.95 * solvable > 50
+
+
+def test_an_optimum_beyond_the_stand_in_bound_is_not_cut_off():
+    bounds = np.array([[0.0, -np.inf]]), np.array([[np.inf, 5 * kernel.FAR]])
+    values, proven = kernel.optima(np.ones((1, 1)), np.zeros(1, dtype=bool), -np.ones((1, 1)), *bounds, 10**6)
+    assert not proven[0] or values[0, 0] == 5 * kernel.FAR
