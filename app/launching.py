@@ -1,5 +1,6 @@
 """The one way in which a page queues a new study."""
 
+from app.access.visitor import owner
 from core.examples.example import Example
 from core.prepared import prepare
 from core.study import Study
@@ -11,7 +12,7 @@ from db.submitting import submit
 
 def launch(home: Home, study: Study, files: Files) -> int:
     """Check everything, queue the runs and return the study's id. Bad input queues nothing."""
-    return submit(home, prepare(study, files), files)
+    return submit(home, prepare(study, files), files, owner=owner())
 
 
 def launch_example(home: Home, example: Example) -> int:
