@@ -1,0 +1,22 @@
+from zipfile import ZipFile
+
+PACKAGES = ("app", "core", "db", "jobs")
+
+
+def test_the_wheel_holds_the_packages_whole_and_nothing_else(wheel, pytestconfig):
+    root = pytestconfig.rootpath
+    sources = {
+        path.relative_to(root).as_posix()
+        for package in PACKAGES
+        for path in (root / package).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts and path.name != ".DS_Store"
+    }
+    with ZipFile(wheel) as archive:
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert shipped == sources
+    assert shipped >= {
+        "app/access/page.html",
+        "app/assets/logo.svg",
+        "core/examples/data/rand_hie.csv.gz",
+        "db/migrations/versions/v1_first_tables.py",
+    }
