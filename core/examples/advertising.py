@@ -56,8 +56,8 @@ EXAMPLE = Example(
         **TABLES,
         "methods": [
             {"name": "pfl", "predictor": PREDICTOR},
-            {"name": "lodl", "predictor": PREDICTOR, "family": "directed_quadratic"},
-            {"name": "dfl", "predictor": PREDICTOR},
+            {"name": "lodl", "predictor": PREDICTOR},
+            {"name": "dfl", "predictor": PREDICTOR, "learning_rate": 0.002},
         ],
     },
     data=generate,

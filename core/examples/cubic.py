@@ -40,7 +40,7 @@ EXAMPLE = Example(
         "name": "Best of 50 on a cubic (simulated)",
         "seeds": 3,
         **TABLES,
-        "methods": [{"name": "pfl"}, {"name": "lodl"}, {"name": "dfl"}, {"name": "sfge"}],
+        "methods": [{"name": "pfl"}, {"name": "lodl"}, {"name": "sfge"}],
     },
     data=generate,
 )

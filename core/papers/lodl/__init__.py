@@ -12,8 +12,30 @@ PAPER = Paper(
         "Sanket Shah, Decision-Focused Learning without Decision-Making: Learning Locally Optimized Decision "
         "Losses. A talk on work with Kai Wang, Bryan Wilder, Andrew Perrault and Milind Tambe (NeurIPS 2022)."
     ),
-    notes=(),
-    reduced="",
+    notes=(
+        "The talk's click data and stock prices are not available, so both are simulated. On advertising and "
+        "portfolio, compare the order of the methods and not the digits.",
+        "Advertising has sparse, skewed click rates. A site's ten features are a random linear map of its rates "
+        "and of ten columns of noise, which hide about half of the rates' variance.",
+        "The market has 50 stocks and 200, 200 and 400 days for training, validation and test. Its predictor is "
+        "linear, on six summaries of each stock's recent returns.",
+        "Every seed has its own data set: five for the cubic and for portfolio, and ten for advertising. So our "
+        "deviations include that of the data.",
+        "The rows named after a family follow the talk: 5,000 samples, all perturbed, with noise of one deviation "
+        "of the targets, and training from random weights. On the cubic they start from least squares, which "
+        "slopes the wrong way, so that no loss succeeds by a lucky start.",
+        "Our default is directed_weighted_mse on 500 samples. It starts from the fit to squared error and averages "
+        "the weights over recent steps.",
+        "dfl and lodl keep the epoch of least validation regret, which may be their start. pfl is least squares, "
+        "or on advertising a network with averaged weights that stops on validation error.",
+        "The talk does not say how its losses are fitted. Ours use non-negative least squares for the weighted "
+        "families and conjugate gradients for the quadratic ones. nn has one hidden layer of 32 units.",
+        "On advertising, dfl differentiates an entropy-regularised ascent on the multilinear relaxation.",
+    ),
+    reduced=(
+        "A quick run has three data sets per domain, and takes 1,000 samples on the cubic and 500 on portfolio "
+        "in place of 5,000."
+    ),
     tables=TABLES,
     experiments=experiments,
     cells=cells,

@@ -1,6 +1,7 @@
 """The talk's experiments as studies: one for each domain and generated data set."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,21 +12,78 @@ from core.papers.paper import Experiment
 DEFAULT = "lodl, our default"
 SAMPLERS = (*published.SAMPLERS, "model")
 TALK_SAMPLES, ABLATION_SAMPLES = 5_000, 500
-PORTFOLIO = {"template": "portfolio", "returns": "return", "risk_aversion": 0.1, "risk": "correlation"}
-# The talk trains every predictor from random weights. Our default starts from the fit to squared error.
-RECIPE = {"start": "random", "averaging": False}
+RECIPE = {"start": "random", "averaging": False}  # plain descent, without the two aids of our default
 
-# For a full run and then a quick one: data sets, samples per instance, and seconds per data set on one core.
-SIZES = {
-    "cubic": ((5, TALK_SAMPLES, 60), (2, 1_000, 15)),
-    "advertising": ((10, TALK_SAMPLES, 80), (2, TALK_SAMPLES, 60)),
-    "portfolio": ((5, 1_000, 60), (2, 200, 20)),
-}
+
+@dataclass(frozen=True)
+class Size:
+    data_sets: int
+    samples: int  # per instance, in the main table
+    seconds: float  # per data set, on one core
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    generate: Callable[[int], Any]
+    tables: Mapping[str, Any]
+    predictor: str | Mapping[str, Any]
+    lodl: Mapping[
+        str, Any
+    ]  # options that the talk does not give, chosen on validation parts of other data sets
+    dfl: Mapping[str, Any]
+    full: Size
+    quick: Size
+
+
+DOMAINS = (
+    Domain(
+        "cubic",
+        cubic.generate,
+        cubic.TABLES,
+        "linear",
+        # Half of all random lines slope the right way, and validation would keep them whatever the loss.
+        lodl={"learning_rate": 0.02, "start": "accurate"},
+        dfl={},
+        full=Size(5, TALK_SAMPLES, 30),
+        quick=Size(3, 1_000, 10),
+    ),
+    Domain(
+        "advertising",
+        advertising.generate,
+        advertising.TABLES,
+        advertising.PREDICTOR,
+        lodl={"learning_rate": 0.01},
+        dfl={"learning_rate": 0.002, "smoothing": 1.0},
+        full=Size(10, TALK_SAMPLES, 40),
+        quick=Size(3, TALK_SAMPLES, 40),
+    ),
+    Domain(
+        "portfolio",
+        portfolio.generate,
+        portfolio.TABLES
+        | {
+            "problem": {
+                "template": "portfolio",
+                "returns": "return",
+                "risk_aversion": 0.1,
+                "risk": "correlation",
+            }
+        },
+        "linear",
+        lodl={"learning_rate": 0.02},
+        dfl={"smoothing": 1e-6},  # the problem is smooth as it is
+        full=Size(5, TALK_SAMPLES, 75),
+        quick=Size(3, 500, 15),
+    ),
+)
 
 
 def experiments(quick: bool) -> list[Experiment]:
     return [
-        _experiment(domain, seed, quick) for domain, sizes in SIZES.items() for seed in range(sizes[quick][0])
+        _experiment(domain, seed, quick)
+        for domain in DOMAINS
+        for seed in range((domain.quick if quick else domain.full).data_sets)
     ]
 
 
@@ -34,33 +92,30 @@ def variant(family: str, sampler: str, samples: int) -> str:
     return family if (sampler, samples) == ("all", TALK_SAMPLES) else f"{family}, {sampler}, {samples}"
 
 
-def _experiment(domain: str, seed: int, quick: bool) -> Experiment:
-    _, samples, seconds = SIZES[domain][quick]
-    generator = {"cubic": cubic, "advertising": advertising, "portfolio": portfolio}[domain]
-    predictor = advertising.PREDICTOR if domain == "advertising" else "linear"
-    methods = [
+def _experiment(domain: Domain, seed: int, quick: bool) -> Experiment:
+    size = domain.quick if quick else domain.full
+    methods: list[dict[str, Any]] = [
         {"name": "pfl"},
-        {"name": "dfl", **RECIPE},
-        *(_lodl(family, "all", samples) | {"label": family} for family in published.FAMILIES),
+        {"name": "dfl", **RECIPE, **domain.dfl},
+        *(_lodl(domain, family, "all", size.samples) | {"label": family} for family in published.FAMILIES),
         {"name": "lodl", "label": DEFAULT},
-        *(_ablations() if domain == "advertising" else ()),
+        *(_ablations(domain) if domain.name == "advertising" else ()),
     ]
     contents = {
-        "name": f"LODL talk{' (quick)' if quick else ''}: {domain}, simulated data set {seed + 1}",
+        "name": f"LODL talk{' (quick)' if quick else ''}: {domain.name}, simulated data set {seed + 1}",
         "seeds": [seed],
         "random_range": [0, 1],
-        **generator.TABLES,
-        **({"problem": PORTFOLIO} if domain == "portfolio" else {}),
-        "methods": [method | {"predictor": predictor} for method in methods],
+        **domain.tables,
+        "methods": [method | {"predictor": domain.predictor} for method in methods],
     }
-    return Experiment(domain, contents, partial(generator.generate, seed), seconds)
+    return Experiment(domain.name, contents, partial(domain.generate, seed), size.seconds)
 
 
-def _ablations() -> Iterator[dict[str, Any]]:
+def _ablations(domain: Domain) -> Iterator[dict[str, Any]]:
     variants = [*((sampler, ABLATION_SAMPLES) for sampler in SAMPLERS), ("all", published.SAMPLES[0])]
-    return (_lodl(family, *each) for family in published.FAMILIES for each in variants)
+    return (_lodl(domain, family, *each) for family in published.FAMILIES for each in variants)
 
 
-def _lodl(family: str, sampler: str, samples: int) -> dict[str, Any]:
-    options = {"family": family, "sampler": sampler, "samples": samples, "noise": 1.0, **RECIPE}
-    return {"name": "lodl", "label": variant(family, sampler, samples), **options}
+def _lodl(domain: Domain, family: str, sampler: str, samples: int) -> dict[str, Any]:
+    options = {"family": family, "sampler": sampler, "samples": samples, "noise": 1.0}
+    return {"name": "lodl", "label": variant(family, sampler, samples), **options, **RECIPE, **domain.lodl}
