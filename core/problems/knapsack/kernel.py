@@ -14,6 +14,7 @@ from core.arrays import Bools, Floats, Ints
 from core.problems.everyday.limits import SLACK
 from core.problems.sorting import sort_descending
 
+GRID = 10_000  # four decimals
 ROUNDING = 1e-13  # a relative gain that is too small to tell from the error of a sum
 
 
@@ -100,15 +101,18 @@ def pack(
 
 @njit(cache=True)
 def usable(room: float, weights: Floats, items: Ints) -> float:
-    """Whole weights can fill only multiples of their greatest common divisor, which tightens every bound."""
+    """Weights with few decimals fill only multiples of their greatest common divisor, which tightens each bound."""
     divisor = 0
     for item in items:
-        if weights[item] != np.floor(weights[item]) or weights[item] > 2.0**53:
+        scaled = weights[item] * GRID
+        if scaled > 1e13 or abs(scaled - np.rint(scaled)) > 1e-15 * scaled:
             return room
-        rest = int(weights[item]) if divisor != 1 else 0
+        rest = int(np.rint(scaled))
         while rest:
             divisor, rest = rest, divisor % rest
-    return np.floor(room / divisor) * divisor if divisor else room
+    if divisor == 0:
+        return room
+    return min(room, np.floor(room * GRID / divisor) * divisor / GRID * (1 + SLACK / 2))
 
 
 @njit(cache=True)

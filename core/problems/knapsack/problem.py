@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.arrays import Floats, sums
+from core.arrays import Floats, Ints, sums
 from core.errors import Notice
 from core.problems.batch import Decisions, Outcome, Parameters
-from core.problems.everyday.limits import SLACK, Rules, never_binds, refuse_excess
+from core.problems.everyday.limits import SLACK, Limits, Rules, never_binds, refuse_excess
 from core.problems.knapsack.kernel import pack_batch
-from core.problems.problem import TIME_LIMIT, Problem, put
+from core.problems.problem import TIME_LIMIT, Problem, put, relative_gap
 
 if TYPE_CHECKING:
     from pyomo.environ import ConcreteModel
+
+LARGEST_FOR_HIGHS = 2_000  # items. With more, the kernel's gap is tiny, and HiGHS would take minutes over it
 
 
 class KnapsackProblem(Problem):
@@ -33,9 +35,22 @@ class KnapsackProblem(Problem):
         decisions = Decisions.optimal(chosen, offsets)
         if self.rules.names:
             proven &= ~limits.broken(chosen, offsets)
-        for instance in np.flatnonzero(~proven):
-            put(decisions, instance, self.highs.solve(parameters.take([instance]), TIME_LIMIT))
+        if not proven.all():
+            self._settle(parameters, limits, np.flatnonzero(~proven), decisions)
         return decisions
+
+    def _settle(self, parameters: Parameters, limits: Limits, instances: Ints, decisions: Decisions) -> None:
+        """Redo some instances with the slower kernel, and pass on to HiGHS what that cannot prove."""
+        from core.problems.knapsack.lagrangian import settle_batch
+
+        lacks = settle_batch(*self.data(parameters), parameters.offsets, limits, instances, decisions.values)
+        for instance, lack in zip(instances[lacks > 0], lacks[lacks > 0], strict=True):
+            one, found = parameters.take([instance]), decisions.take([instance])
+            if len(found.values) <= LARGEST_FOR_HIGHS:
+                put(decisions, instance, self.highs.solve(one, TIME_LIMIT, {"decision": found.values}))
+            else:
+                value = float(found.values @ one[self.names[0]])
+                decisions.gap[instance] = relative_gap(value, value + lack)
 
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
         objective = sums(decisions.values * truth[self.names[0]], truth.offsets)

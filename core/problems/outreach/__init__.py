@@ -1,0 +1,80 @@
+"""Whom to contact, within a budget and with a fair share for named groups."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from core.errors import listing
+from core.problems.binding import Binding, Parameter
+from core.problems.everyday.fields import (
+    Eligible,
+    Grouped,
+    GroupLimits,
+    Groups,
+    LeastChosen,
+    MostChosen,
+    distinct_groups,
+)
+from core.problems.everyday.limits import Rules
+from core.problems.problem import Problem
+from core.problems.template import Setup
+
+
+def _shares(quotas: Mapping[str, float]) -> Mapping[str, float]:
+    for name, share in quotas.items():
+        if not 0 <= share <= 1:
+            raise ValueError(f"the quota of '{name}' is {share:g}: write a share, such as 0.4 for 40%")
+    if (together := sum(quotas.values())) > 1 + 1e-12:
+        raise ValueError(f"the quotas of {listing(quotas)} add up to {together:g}: lower them to 1 or less")
+    return distinct_groups(quotas)
+
+
+class Outreach(Grouped):
+    name = "outreach"
+    title = "Choose whom to contact"
+    summary = (
+        "Make the list of people whom a call or visit helps most, within a budget, "
+        "and with a least share of the list for the groups that you name."
+    )
+
+    predict: tuple[str, ...] = Field(
+        ("benefits",), title="Unknown when deciding", description="The parameters that have to be predicted."
+    )
+    benefits: Annotated[
+        Binding,
+        Parameter(predictable=True, hints=("benefit", "uplift", "effect", "gain", "value")),
+        Field(title="Benefits", description="What contacting each person brings. It may be negative."),
+    ]
+    costs: Annotated[
+        Binding,
+        Parameter(least=0, hints=("cost", "minutes", "duration")),
+        Field(
+            title="Costs",
+            description="What each contact takes from the budget. With 1, the budget is a count.",
+        ),
+    ] = 1
+    budget: Annotated[
+        Binding,
+        Parameter(per="instance", least=0, limit=True, hints=("budget",)),
+        Field(title="Budget", description="The most that the contacts may cost together."),
+    ]
+    groups: Groups = None
+    quotas: Annotated[dict[str, float], AfterValidator(_shares)] = Field(
+        default_factory=dict,
+        title="Least shares",
+        description="The least share of the list for a group, such as { rural = 0.4 }.",
+    )
+    group_limits: GroupLimits = Field(default_factory=dict)
+    eligible: Eligible = None
+    least: LeastChosen = None
+    most: MostChosen = None
+
+    def build(self, setup: Setup) -> Problem:
+        from core.problems.outreach.problem import OutreachProblem
+
+        return OutreachProblem(Rules.of(self.group_limits, self.quotas))
+
+    @property
+    def linear(self) -> bool:
+        return True

@@ -1,0 +1,107 @@
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.errors import Notice
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.branching import LARGEST_TABLEAU
+from core.problems.everyday.limits import SLACK, Limits
+from core.problems.problem import TIME_LIMIT, Problem, put
+from core.problems.set_cover.kernel import Offer, cover_batch
+from core.problems.set_cover.sets import Sets
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class SetCoverProblem(Problem):
+    maximise = False
+
+    def __init__(self, sets: Sets, penalty: float) -> None:
+        self.sets = sets
+        self._usual_shortage_costs = penalty * np.where(sets.coverage > 0, sets.costs, 0.0).max(axis=1)
+        self._limits = limits = sets.rules.limits(sets.constraints)
+        self._useful = _useful(sets, limits)
+        member = limits.group == np.arange(len(sets.rules.names))[:, None]
+        self._offer = Offer(
+            costs=sets.costs[self._useful],
+            rows=np.ascontiguousarray(np.vstack([sets.coverage, -1.0 * member])[:, self._useful]),
+            upper=(limits.upper - limits.lower)[self._useful],
+            room=limits.most[:-1] - member @ limits.lower,
+            whole=(sets.coverage % 1 == 0).all(axis=1),
+        )
+
+    def variables(self) -> tuple[str, ...]:
+        return self.sets.names
+
+    def admit(self, predicted: Parameters) -> Parameters:
+        demands = predicted["demands"]
+        demands = np.ceil(demands - SLACK) if self._offer.whole.all() else demands
+        return predicted.changed(demands=np.maximum(demands, 0.0) + 0.0)
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        decisions, proven = self._cover(
+            self._demands(parameters)[:, :, None], self._shortage_costs(parameters)
+        )
+        for instance in np.flatnonzero(~proven):
+            put(decisions, instance, self.highs.solve(parameters.take([instance]), TIME_LIMIT))
+        return decisions
+
+    def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
+        demands = np.sort(self._demands(scenarios), axis=0).T[None]
+        decisions, proven = self._cover(demands, self._shortage_costs(scenarios)[:1])
+        return decisions if proven[0] else self.highs.solve(scenarios, time_limit)
+
+    def _cover(self, demands: Floats, shortage_costs: Floats) -> tuple[Decisions, Bools]:
+        """For sorted demands (instances, products, scenarios)."""
+        bought, proven = np.tile(self._limits.lower, (len(demands), 1)), np.zeros(len(demands), dtype=bool)
+        if self._offer.rows.size + demands.shape[1] ** 2 <= LARGEST_TABLEAU:
+            left = np.ascontiguousarray(demands - (self.sets.coverage @ self._limits.lower)[:, None])
+            more, proven = cover_batch(left, shortage_costs, self._offer)
+            bought[:, self._useful] += more
+        return Decisions.optimal(bought.ravel(), np.arange(len(bought) + 1) * bought.shape[1]), proven
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        bought, demands = decisions.values.reshape(len(truth), -1), self._demands(truth)
+        short = demands - bought @ self.sets.coverage.T
+        short[short <= SLACK * demands] = 0.0
+        cost = (bought * self.sets.costs).sum(axis=1) + (short * self._shortage_costs(truth)).sum(axis=1)
+        return Outcome(cost, (short > 0).any(axis=1))
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.set_cover.model import set_cover_model
+
+        return set_cover_model(self.sets, len(scenarios))
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        return self.sets.rules.coefficients(self.sets.constraints) | {
+            "demands": scenarios["demands"],
+            "shortage_costs": self._shortage_costs(scenarios)[0],
+        }
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        return [*self.sets.notices, *self.sets.rules.check(self.sets.constraints, [self.sets.file])]
+
+    def _demands(self, parameters: Parameters) -> Floats:
+        return parameters["demands"].reshape(len(parameters), -1)
+
+    def _shortage_costs(self, parameters: Parameters) -> Floats:
+        """(instances, products)"""
+        if "shortage_cost" in parameters:
+            return parameters["shortage_cost"].reshape(len(parameters), -1)
+        return np.tile(self._usual_shortage_costs, (len(parameters), 1))
+
+
+def _useful(sets: Sets, limits: Limits) -> Bools:
+    """(sets,) Leave out a set if another, which has no limit, covers as much for no more."""
+    useful = (limits.upper > limits.lower) & sets.coverage.any(axis=0)
+    if sets.coverage.size > LARGEST_TABLEAU:
+        return useful
+    for rival in np.flatnonzero(np.isinf(limits.upper) & np.isinf(limits.most[limits.group])):
+        if useful[rival]:
+            candidates = np.flatnonzero(useful & (sets.costs >= sets.costs[rival]))
+            beaten = (sets.coverage[:, candidates] <= sets.coverage[:, [rival]]).all(axis=0)
+            useful[candidates[beaten & (candidates != rival)]] = False
+    return useful
