@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from app import navigation
+from app.access.visitor import logout_link
 from app.display import refusals
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -17,5 +18,7 @@ def main() -> None:
     st.logo(str(_ASSETS / "logo.svg"), size="large")
     page = st.navigation(navigation.pages(), position="top")
     st.set_page_config(page_title=f"{page.title} · dflboard")
-    with st.container(horizontal_alignment="center"), st.container(width=_WIDTH), refusals():
-        page.run()
+    with st.container(horizontal_alignment="center"), st.container(width=_WIDTH):
+        with refusals():
+            page.run()
+        logout_link()

@@ -31,7 +31,8 @@ def representatives(done: pd.DataFrame) -> dict[str, tuple[str, int, int | None]
 
 def tested_instances(study: Snapshot) -> list[str]:
     """With folds, those of the last fold, whose policy a run keeps."""
-    return list(_prepared(study.stored, *_identity(study)).folds[-1].test.names)
+    with prepared_in_turn(study) as prepared:
+        return list(prepared.folds[-1].test.names)
 
 
 def one_decision(study: Snapshot, run: int, scenarios: int | None, instance: str) -> pd.DataFrame:
@@ -53,14 +54,17 @@ def fits(study: Snapshot, setting: str) -> tuple[pd.DataFrame, pd.DataFrame, tup
 
 
 @contextmanager
-def _replay(study: Snapshot, run: int, scenarios: int | None) -> Iterator[Replay]:
-    prepared = _prepared(study.stored, *_identity(study))
+def prepared_in_turn(study: Snapshot) -> Iterator[Prepared]:
     with _TURN:
+        yield _prepared(
+            study.stored, str(study.home.folder), study.stored.id, len(study.stored.study.methods)
+        )
+
+
+@contextmanager
+def _replay(study: Snapshot, run: int, scenarios: int | None) -> Iterator[Replay]:
+    with prepared_in_turn(study) as prepared:
         yield Replay(prepared, read_policy(study.home, run), scenarios)
-
-
-def _identity(study: Snapshot) -> tuple[str, int, int]:
-    return str(study.home.folder), study.stored.id, len(study.stored.study.methods)
 
 
 @st.cache_resource(ttl=900, max_entries=2, show_spinner=False)

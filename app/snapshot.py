@@ -13,6 +13,7 @@ import streamlit as st
 from app.charts.style import method_colours
 from app.report import study_verdicts
 from app.tables.metrics import Metric, quality_metrics
+from app.tables.setup import method_title
 from app.text import setting_name
 from core.evaluation.verdict import Verdict
 from db.home import Home
@@ -57,7 +58,7 @@ class Snapshot:
     @cached_property
     def titles(self) -> dict[str, str]:
         """Each label's method in plain words."""
-        return {method.label: method.title for method in self.stored.study.methods}
+        return {method.label: method_title(method) for method in self.stored.study.methods}
 
     @cached_property
     def done(self) -> pd.DataFrame:

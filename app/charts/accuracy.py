@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from app.charts.style import by_method
@@ -21,7 +22,7 @@ def error_against_quality(
     shown = [label for label in colours if label in set(frame["method"])]
     return (
         alt.Chart(frame)
-        .mark_point(filled=True, size=170, opacity=0.9)
+        .mark_point(size=200, strokeWidth=2.5, opacity=1)  # hollow, since methods often coincide
         .encode(
             x=alt.X(
                 "error:Q",
@@ -51,7 +52,9 @@ def fitted_lines(
     points: pd.DataFrame, lines: pd.DataFrame, names: tuple[str, str], colours: Mapping[str, str]
 ) -> alt.LayerChart:
     """`points` has `input` and `target`, and `lines` has `method`, `input` and `prediction`."""
-    x = alt.X("input:Q", title=f"{names[0]} (the input)", scale=alt.Scale(zero=False))
+    x = alt.X(
+        "input:Q", title=f"{names[0]} (the input)", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=8)
+    )
     truth = (
         alt.Chart(points.sample(min(len(points), MOST_POINTS), random_state=0))
         .mark_circle(size=14, color="#aab5bd", opacity=0.6, aria=False)
@@ -59,9 +62,14 @@ def fitted_lines(
             x=x, y=alt.Y("target:Q", title=f"{names[1]} (true and predicted)", scale=alt.Scale(zero=False))
         )
     )
-    fitted = (
-        alt.Chart(lines)
-        .mark_line(strokeWidth=2.5)
-        .encode(x=x, y="prediction:Q", color=by_method(colours, lines["method"]))
-    )
-    return alt.layer(truth, fitted).properties(height=400)
+    # Methods often learn the same line. Each is thinner than the one before, so that all of them show.
+    order = [label for label in colours if label in set(lines["method"])]
+    widths = np.linspace(min(1.5 + 1.5 * len(order), 8), 2, len(order))
+    colour = by_method(colours, order)
+    fitted = [
+        alt.Chart(lines[lines["method"] == label])
+        .mark_line(strokeWidth=float(width))
+        .encode(x=x, y="prediction:Q", color=colour)
+        for label, width in zip(order, widths, strict=True)
+    ]
+    return alt.layer(truth, *fitted).properties(height=400)

@@ -73,9 +73,10 @@ def choices(frame: pd.DataFrame, unknown: str) -> alt.Chart:
 def amounts(frame: pd.DataFrame, colour: str) -> alt.Chart:
     """Two bars for each item, or for those with the largest amounts."""
     sides = {"decision": "This method", "best": "Best in hindsight"}
-    largest = frame.loc[frame[list(sides)].abs().max(axis=1).nlargest(MOST_BARS).index]
+    size = frame[list(sides)].abs().max(axis=1)
+    largest = frame.loc[size.nlargest(min(max((size > 0).sum(), 1), MOST_BARS)).index]
     bars = largest[["item", *sides]].rename(columns=sides).melt("item", var_name="side", value_name="amount")
-    title = "Item" if len(largest) == len(frame) else f"Item (the {MOST_BARS} largest of {len(frame):,})"
+    title = "Item" if len(largest) == len(frame) else f"Item (the {len(largest)} largest of {len(frame):,})"
     scale = alt.Scale(domain=list(sides.values()), range=[colour, _COLOURS[NEITHER]])
     return (
         alt.Chart(bars)

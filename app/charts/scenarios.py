@@ -23,12 +23,12 @@ def against_scenarios(
     sampled = frame.dropna(subset="scenarios").astype({"scenarios": int})
     others = frame[frame["scenarios"].isna()].drop(columns="scenarios")
 
-    colour = by_method(colours, frame["method"])
+    colour = by_method(colours, frame["method"], columns=3)
     y = alt.Y(
         "mean:Q",
         title=title,
         scale=alt.Scale(type="log" if log else "linear", padding=12),
-        axis=alt.Axis(format="~%" if share else "~g", tickCount=5),
+        axis=alt.Axis(format=",~%" if share else ",~g", tickCount=5),
     )
     x = alt.X(
         "scenarios:Q",

@@ -28,7 +28,14 @@ _CONFIG = {
         "tickColor": FAINT,
         "titlePadding": 10,
     },
-    "legend": _TEXT | {"labelColor": INK, "orient": "bottom", "labelLimit": 260, "symbolOpacity": 1},
+    "legend": _TEXT
+    | {
+        "labelColor": INK,
+        "orient": "bottom",
+        "labelLimit": 260,
+        "symbolOpacity": 1,
+        "symbolStrokeWidth": 2.5,
+    },
     "text": {"fontSize": 13, "color": INK},
 }
 
@@ -38,12 +45,16 @@ def method_colours(labels: Iterable[str]) -> dict[str, str]:
     return dict(zip(dict.fromkeys(labels), cycle(PALETTE), strict=False))
 
 
-def by_method(colours: Mapping[str, str], shown: Iterable[str], legend: bool = True) -> alt.Color:
+def by_method(
+    colours: Mapping[str, str], shown: Iterable[str], legend: bool = True, columns: int = 5
+) -> alt.Color:
     """Colour by the column `method`. The legend lists only the methods in `shown`."""
     present = set(shown)
     labels = [label for label in colours if label in present]
     scale = alt.Scale(domain=labels, range=[colours[label] for label in labels])
-    return alt.Color("method:N", scale=scale, legend=alt.Legend(title=None, columns=3) if legend else None)
+    return alt.Color(
+        "method:N", scale=scale, legend=alt.Legend(title=None, columns=columns) if legend else None
+    )
 
 
 def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:

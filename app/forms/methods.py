@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from app.display import table
 from app.forms import fields
 from app.forms.draft import Form
+from app.tables.setup import method_title
 from app.text import plain
 from core.methods.method import Method, Situation
 from core.methods.registry import METHODS
@@ -31,7 +32,7 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
     )
     usual = usual_methods(situation)
     if way == _USUAL:
-        table(_described(usual), key="usual")
+        explain_methods([METHODS[one["name"]].model_validate(_options_of(one)) for one in usual])
         return usual
     chosen = pick_methods(form, situation, start or usual[:1])
     if len(chosen) < 2:
@@ -45,6 +46,18 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
         **form.kept("baseline", labels[0]),
     )
     return sorted(chosen, key=lambda method: method["label"] != baseline)
+
+
+def explain_methods(methods: Sequence[Method]) -> None:
+    """A card for each. The first is the baseline."""
+    grid = st.grid(3, min_column_width=260, border=True)
+    for number, method in enumerate(methods):
+        with grid.container(gap="xxsmall"):
+            badges = f":gray-badge[{plain(method.label or method.name)}]" + (
+                "" if number else " :primary-badge[baseline]"
+            )
+            st.markdown(f"**{plain(method_title(method))}** {badges}")
+            st.caption(plain(method.summary))
 
 
 def pick_methods(
@@ -96,6 +109,10 @@ def _ask_versions(form: Form, method: type[Method], firsts: Tables, taken: list[
     return versions
 
 
+def _options_of(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: table[key] for key in table if key != "name"}
+
+
 def _free_label(name: str, taken: Collection[str]) -> str:
     labels = (name if number == 1 else f"{name} {number}" for number in count(1))
     return next(label for label in labels if label not in taken)
@@ -103,7 +120,7 @@ def _free_label(name: str, taken: Collection[str]) -> str:
 
 def _essentials(stored: Mapping[str, Any]) -> dict[str, Any]:
     """A stored method without the options that go without saying, so that a preset can still fill them."""
-    method, kept = METHODS[stored["name"]], {key: stored[key] for key in stored if key != "name"}
+    method, kept = METHODS[stored["name"]], _options_of(stored)
     whole = method.model_validate(kept)
     for key in list(kept):
         fewer = {other: kept[other] for other in kept if other != key}
@@ -112,15 +129,3 @@ def _essentials(stored: Mapping[str, Any]) -> dict[str, Any]:
         except ValidationError:
             continue
     return kept
-
-
-def _described(tables: Tables) -> pd.DataFrame:
-    methods = [METHODS[one["name"]] for one in tables]
-    labels = [one.get("label", one["name"]) for one in tables]
-    what = [
-        f"{method.title}, made by boosted trees."
-        if one.get("predictor") == "trees"
-        else f"{method.title}. {method.summary}"
-        for method, one in zip(methods, tables, strict=True)
-    ]
-    return pd.DataFrame({"Method": [f"{labels[0]} (baseline)", *labels[1:]], "What it does": what})

@@ -45,13 +45,12 @@ def show(study: Snapshot, setting: str) -> None:
         )
     elif outcomes := read_outcomes(study.home, run, scenarios):
         outcome = outcomes.frame().set_index("instance").loc[instance]
+        noun = "Value" if study.stored.summary["maximise"] else "Cost"
+        corrected = ", once corrected" if outcome["corrected"] else ""
         with st.grid(3, border=True):
-            st.metric(
-                "Achieved, after correction" if outcome["corrected"] else "Achieved",
-                number(outcome["achieved"], 4),
-            )
-            st.metric("Best in hindsight", number(outcome["best"], 4))
-            st.metric("Fell short by", number(outcome["regret"], 4), help="The regret of this decision.")
+            st.metric(f"{noun} of this decision{corrected}", number(outcome["achieved"], 4))
+            st.metric(f"{noun} of the best in hindsight", number(outcome["best"], 4))
+            st.metric("Difference", number(outcome["regret"], 4), help="The regret of this decision.")
     if is_choice(frame):
         st.markdown(overlap(frame))
     chart(_picture(frame, study.colours[label]), "decision")

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from app.display import table
+from app.forms.methods import explain_methods
 from app.snapshot import Snapshot
-from app.tables.setup import data_facts, method_facts, problem_facts
+from app.tables.setup import data_facts, problem_facts
 from core.study_file import study_toml
 from db.store import base_name
 
@@ -16,6 +17,6 @@ def show(study: Snapshot, setting: str) -> None:
         table(data_facts(stored))
     with right:
         table(problem_facts(stored.study))
-    table(method_facts(stored.study))
+    explain_methods(stored.study.methods)
     with st.expander("The study file, with every option"):
         st.code(study_toml(stored.study.with_files(base_name)), language="toml", wrap_lines=True)

@@ -3,39 +3,53 @@
 import streamlit as st
 
 from app import navigation
-from app.charts.style import specification
+from app.charts.style import specification, to_svg
 from app.charts.verdict import differences, gains
-from app.display import chart
+from app.display import chart, download
 from app.snapshot import Snapshot
 from app.text import plain
+from core.evaluation.verdict import Choice
 
 _HELP = (
     "Every method is tested on the same decisions, which none of them saw in training, and compared with the "
     "baseline decision by decision. A line is a 95% interval that allows for the seeds and for the number of "
-    "comparisons. A method is better or worse only if its line stays clear of zero."
+    "comparisons. A method is better or worse only if its line stays clear of zero. Among the better ones, "
+    "the validation data picks the winner, so it need not be the one furthest right here."
 )
 
 
 def show(study: Snapshot, setting: str) -> None:
-    verdict = study.verdict(setting)
+    verdict, frame = study.verdict(setting), gains(study.verdict(setting).comparisons)
+    statuses = study.results.loc[study.results["setting"] == setting, "status"]
     with st.container(border=True, key="verdict"):
-        st.caption("**VERDICT**", help=_HELP)
-        st.subheader(plain(verdict.sentence), anchor=False)
-        if len(frame := gains(verdict.comparisons)):
+        with st.container(gap=None):
+            st.caption(
+                "**VERDICT SO FAR**" if statuses.isin(("queued", "running")).any() else "**VERDICT**",
+                help=_HELP,
+            )
+            st.subheader(plain(verdict.sentence), anchor=False)
+        if verdict.recommended:
+            # Labels are often the field's abbreviations, which the sentence's reader may not know.
+            named = dict.fromkeys((verdict.recommended.label, verdict.baseline))
+            st.caption(plain(" ".join(f"“{label}”: {study.titles[label]}." for label in named)))
+        if len(frame):
             drawing = study.once(
                 ("verdict", setting),
                 lambda: specification(differences(frame, verdict.baseline, study.colours)),
             )
-            chart(drawing, "verdict")
+            chart(drawing, "verdict", save=False)
         for note in verdict.notes:
             st.caption(f":material/info: {plain(note)}")
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             if verdict.recommended:
-                if st.button("Open the brief", type="primary", icon=":material/description:"):
-                    swept = study.settings.index(setting) or None
-                    navigation.go("brief", study=study.stored.id, setting=swept)
-                choice = verdict.recommended
-                if st.button(
-                    "Make decisions", icon=":material/checklist:", help=f"With “{plain(choice.label)}”."
-                ):
-                    navigation.go("decide", run=choice.run, scenarios=choice.scenarios)
+                _next_steps(study, setting, verdict.recommended)
+            if len(frame):
+                st.space("stretch")
+                download("SVG", "verdict.svg", lambda: to_svg(drawing), quiet=True)
+
+
+def _next_steps(study: Snapshot, setting: str, choice: Choice) -> None:
+    if st.button("Open the brief", type="primary", icon=":material/description:"):
+        navigation.go("brief", study=study.stored.id, setting=study.settings.index(setting) or None)
+    if st.button("Make decisions", icon=":material/checklist:"):
+        navigation.go("decide", run=choice.run, scenarios=choice.scenarios)

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from app.text import counted, words
+from core.methods.method import Method
 from core.study import Study
 from db.store import base_name
 from db.studies import StoredStudy
@@ -15,6 +16,7 @@ _LAYOUTS = {
     "long": "a row per item of a decision",
     "list": "one list, dealt into lists",
 }
+_PREDICTORS = {"mlp": ", by a neural network", "trees": ", by boosted trees"}
 _MOST_NAMES = 30
 
 
@@ -53,15 +55,12 @@ def problem_facts(study: Study) -> pd.DataFrame:
         for name, value in given.items()
         if name != "predict" and value is not False and value != {}
     }
-    return pd.DataFrame({problem.title: list(facts), "": list(facts.values())})
+    return pd.DataFrame({"Problem": list(facts), "": list(facts.values())})
 
 
-def method_facts(study: Study) -> pd.DataFrame:
-    rows = [
-        (method.label, f"{method.title}. {method.summary}", method.predictor_name or "none")
-        for method in study.methods
-    ]
-    return pd.DataFrame(rows, columns=["Method", "What it does", "Predictor"])
+def method_title(method: Method) -> str:
+    """In plain words, with the predictor where it is not the usual one."""
+    return method.title + _PREDICTORS.get(method.predictor_name or "", "")
 
 
 def _written(value: Any) -> str:
