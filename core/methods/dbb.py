@@ -8,7 +8,7 @@ The solver is interpolated between ĉ and ĉ - sλ dL/dz. The loss L here is reg
 import numpy as np
 
 from core.arrays import Floats
-from core.methods.loop import Gradient, Training
+from core.methods.loop import Gradient, LearningRate, Training
 from core.methods.objective import ObjectiveMethod, Shift, solutions
 from core.methods.task import Task
 
@@ -22,6 +22,7 @@ class Dbb(ObjectiveMethod):
     )
 
     shift: Shift = 1.0
+    learning_rate: LearningRate = 0.03
 
     def gradient(self, training: Training) -> Gradient:
         def of(batch: Task, predictions: Floats) -> Floats:

@@ -31,8 +31,8 @@ class Imle(ObjectiveMethod):
     )
 
     samples: Samples = 2
-    noise: Noise = 0.5
-    shift: Shift = 1.0
+    noise: Noise = 0.6
+    shift: Shift = 4.0
 
     def gradient(self, training: Training) -> Gradient:
         drawn = self.noise * training.unit * sum_of_gamma(training.rng, DRAWN)

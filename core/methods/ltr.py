@@ -24,8 +24,8 @@ class Ltr(CachedMethod):
         "(listwise learning to rank)."
     )
 
-    temperature: Annotated[float, Range(0.03, 10)] = Field(
-        0.5,
+    temperature: Annotated[float, Range(0.01, 3)] = Field(
+        0.03,
         gt=0,
         title="Temperature",
         description="In deviations of the training targets. When low, only the best decisions count.",

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from core.arrays import Floats
 from core.methods.cache import CachedMethod
+from core.methods.loop import LearningRate
 
 
 class Nce(CachedMethod):
@@ -23,6 +24,7 @@ class Nce(CachedMethod):
         "(a contrastive loss with a solution cache)."
     )
 
+    learning_rate: LearningRate = 0.05
     against: Literal["best", "all"] = Field(
         "best",
         title="Contrast with",

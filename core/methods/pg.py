@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from core.arrays import Floats
-from core.methods.loop import Gradient, Training
+from core.methods.loop import Gradient, LearningRate, Training
 from core.methods.objective import ObjectiveMethod, Shift, solutions
 from core.methods.task import Task
 
@@ -26,7 +26,8 @@ class Pg(ObjectiveMethod):
         "with two solves per instance and step."
     )
 
-    shift: Shift = 0.3
+    learning_rate: LearningRate = 0.03
+    shift: Shift = 0.8
     difference: Literal["backward", "central"] = Field(
         "central",
         title="Difference",

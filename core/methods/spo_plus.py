@@ -5,7 +5,7 @@ subgradient = 2s (z(2ĉ - c) - z(c))
 """
 
 from core.arrays import Floats
-from core.methods.loop import Gradient, Training
+from core.methods.loop import Gradient, LearningRate, Training
 from core.methods.objective import ObjectiveMethod, solutions, true_solutions
 from core.methods.task import Task
 
@@ -14,6 +14,8 @@ class SpoPlus(ObjectiveMethod):
     name = "spo+"
     title = "Learning from costly mistakes"
     summary = "Trains on a convex upper bound of the regret (SPO+), with one solve per instance and step."
+
+    learning_rate: LearningRate = 0.05
 
     def gradient(self, training: Training) -> Gradient:
         def of(batch: Task, predictions: Floats) -> Floats:

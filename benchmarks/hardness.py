@@ -1,0 +1,78 @@
+"""Where exact solving is not linear: a solve's time against items and scenarios, until it stops being proven."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks import cases
+from benchmarks.measure import duration, table, timed
+from core.methods.saa import Saa
+from core.problems.batch import Decisions, Parameters
+
+INSTANCES = 3
+ITEMS = (50, 500, 5_000, 50_000)
+VALUES = {
+    "values independent of weights": lambda weights, rng: rng.uniform(3, 8, len(weights)),
+    "values within 10% of weights": lambda weights, rng: weights * rng.uniform(0.9, 1.1, len(weights)),
+    "value = weight + 1": lambda weights, rng: weights + 1,
+}
+
+
+def proven(solve: Callable[[Parameters], Decisions], instances: Sequence[Parameters]) -> tuple[str, str]:
+    """The median time, and the gap of the first solve that is not proven, after which no more are tried."""
+    seconds = []
+    for instance in instances:
+        taken, decisions = timed(solve, instance)
+        seconds.append(taken)
+        if gap := decisions.gap.max():
+            return duration(seconds[-1]), f"no: gap {gap:.2g}"
+    return duration(np.array(seconds)), "yes"
+
+
+def by_items() -> Iterator[list[str]]:
+    task = cases.long_table(30).prepared().tasks()[0]
+    task.problem.solve(task.truth)  # loads the kernel
+    for kind, values_of in VALUES.items():
+        for items in ITEMS:
+            rng, instances = np.random.default_rng(0), []
+            for _ in range(INSTANCES):
+                weights = rng.uniform(3, 8, items).round(2)
+                per_item = {"weights": weights, "values": values_of(weights, rng)}
+                instance = replace(task.truth.take([0]), offsets=np.array([0, items]), per_item=per_item)
+                instances.append(instance.changed(capacity=np.array([2.0 * items])))
+            seconds, answer = proven(task.problem.solve, instances)
+            yield [kind, f"{items:,}", seconds, answer]
+            if answer != "yes":
+                break
+
+
+def by_scenarios() -> Iterator[list[str]]:
+    for case, counts in (
+        (cases.newsvendor(), (10, 100, 1_000)),
+        (cases.set_cover(), (10, 100, 1_000)),
+        (cases.unknown_weights(), (1, 3, 10, 25, 50)),
+    ):
+        for count in counts:
+            problem, instances = cases.scenarios(case, count, INSTANCES)
+            solve = partial(problem.solve_scenarios, time_limit=Saa().time_limit)
+            if count == counts[0]:
+                solve(instances[0])  # loads the kernel, or Pyomo
+            seconds, answer = proven(solve, instances)
+            yield [case.name, f"{count:,}", seconds, answer]
+            if answer != "yes":
+                break
+
+
+def main() -> None:
+    table("One knapsack, with weights to two decimals", ["Kind", "Items", "Time", "Proven"], by_items())
+    table(
+        "One SAA decision, within the default limit",
+        ["Problem", "Scenarios", "Time", "Proven"],
+        by_scenarios(),
+    )
+
+
+if __name__ == "__main__":
+    main()
