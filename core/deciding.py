@@ -16,6 +16,7 @@ from core.data.rows import Rows
 from core.data.splits import Part
 from core.decision_table import decision_table, item_table
 from core.errors import InputError, Notice, suggestion
+from core.evaluation.groups import group_shares
 from core.evaluation.scoring import assumed, decisions_of
 from core.methods.task import DivergenceError
 from core.problems.template import Template
@@ -34,6 +35,7 @@ class Decided:
     past: (
         pd.DataFrame | None
     )  # for a history: date, item, value (NaN in the periods decided, which match `table`)
+    groups: pd.DataFrame | None  # `group_shares`, where the items have groups
     warnings: list[Notice]
     gap: float  # the largest relative gap of any solve: 0 if all are proven optimal
 
@@ -89,7 +91,8 @@ def decide(
         dataset, part, problem, decisions, instances.assume(restored.predict(instances.features))
     )
     reasons = item_table(instances.known) if problem.variables() is None else pd.DataFrame(index=table.index)
-    return Decided(table, reasons, _past(dataset), warnings, float(decisions.gap.max()))
+    groups = group_shares(template, instances.known, decisions.values)
+    return Decided(table, reasons, _past(dataset), groups, warnings, float(decisions.gap.max()))
 
 
 def _changed(template: Template, changes: Mapping[str, Any]) -> Template:

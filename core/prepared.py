@@ -66,20 +66,16 @@ class Prepared:
     folds: list[Fold]
     targets: Floats  # (rows, outputs)
     _references: dict[tuple[str, int], References] = field(default_factory=dict)
+    _latest: tuple[Fold, Encoder, Floats] | None = None
 
     def stage(self, setting: Setting, fold: Fold) -> Stage:
         with explained():
             template = self.study.problem.changed(setting)
-        dataset, targets = self.dataset, self.targets
-        encoder = Encoder.fit(dataset.inputs, fold.train.rows)
-        for unknown in unknowns_of(dataset.arranged, template):
-            if isinstance(trial := getattr(template, unknown.name), Trial):
-                inputs = encoder.encode(dataset.inputs, np.arange(len(targets)))
-                targets = targets.copy()
-                targets[:, unknown.outputs.start] = trial_scores(
-                    dataset.arranged.rows, trial, *inputs, encoder.total_levels, fold.train.rows
-                )
-        return Stage(dataset, template, fold, encoder, Known.read(dataset.arranged, template), targets)
+        if self._latest is None or self._latest[0] is not fold:
+            self._latest = fold, *self._fitted(fold)
+        _, encoder, targets = self._latest
+        known = Known.read(self.dataset.arranged, template)
+        return Stage(self.dataset, template, fold, encoder, known, targets)
 
     def tasks(self, setting: Setting | None = None, fold: int = -1) -> list[Task]:
         """The training, validation and test parts."""
@@ -124,6 +120,19 @@ class Prepared:
             "folds": len(self.folds),
         }
 
+    def _fitted(self, fold: Fold) -> tuple[Encoder, Floats]:
+        """The encoder, and the targets with a trial's scores: both are fitted on the fold's training part."""
+        dataset, targets = self.dataset, self.targets
+        encoder = Encoder.fit(dataset.inputs, fold.train.rows)
+        for unknown in unknowns_of(dataset.arranged, self.study.problem):
+            if isinstance(trial := getattr(self.study.problem, unknown.name), Trial):
+                inputs = encoder.encode(dataset.inputs, np.arange(len(targets)))
+                targets = targets.copy()
+                targets[:, unknown.outputs.start] = trial_scores(
+                    dataset.arranged.rows, trial, *inputs, encoder.total_levels, fold.train.rows
+                )
+        return encoder, targets
+
     def _check(self, setting: Setting) -> Iterator[Notice]:
         # The last fold holds every instance, unless each fold shuffles its own.
         for fold in self.folds if self.study.data.layout == "list" else self.folds[-1:]:
@@ -133,6 +142,7 @@ class Prepared:
             where = "".join(f"With {key} = {value}: " for key, value in setting.items())
             for notice in whole.problem.check(whole.truth, list(whole.features.names)):
                 yield Notice(notice.code, where + notice.message)
+            whole.problem.check_truth(whole.truth, list(whole.features.names))
             for method in self.study.methods:
                 method.check(held_out.instances)
 

@@ -11,7 +11,7 @@ from core.arrays import Arrays
 from core.errors import listing
 from core.options import Options
 from core.problems.batch import Parameters
-from core.problems.binding import Parameter
+from core.problems.binding import Parameter, is_number
 from core.tables import Dialect, Files
 
 if TYPE_CHECKING:
@@ -80,6 +80,12 @@ class Template(Options):
     def scenario_counts(self) -> tuple[int, ...]:
         """The numbers of scenarios that SAA tries by default: fewer where the model is heavy."""
         return (1, 5, 10, 25, 50, 100)
+
+    @property
+    def limit(self) -> str | None:
+        """The parameter that says how much there is to hand out, if it is one number."""
+        limits = (name for name, parameter in self.parameters().items() if parameter.limit)
+        return next((name for name in limits if is_number(getattr(self, name))), None)
 
     def changed(self, setting: Mapping[str, Any]) -> Self:
         """This template with other values for some keys, checked anew."""

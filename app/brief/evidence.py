@@ -1,0 +1,58 @@
+"""What a Brief rests on, per decision. None of it depends on how the reader words it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from app.replaying import prepared_in_turn
+from app.snapshot import Snapshot
+from core.evaluation.interval import Interval
+from core.evaluation.verdict import FEWEST_PENALTIES, Comparison, Contender, contenders
+from core.evaluation.what_if import Seeds, cost_of_quotas, gain_by_limit, served
+from core.methods.method import Method
+from db.results import verdict_entries
+from db.runs import read_policy
+
+
+@dataclass(frozen=True)
+class Evidence:
+    method: Method  # the recommended one, or else the rival that did best on validation
+    baseline: Method
+    comparison: Comparison
+    rivals: int  # how many methods were judged against the baseline
+    unfinished: bool
+    rare_penalty: bool
+    by_limit: pd.DataFrame | None
+    groups: pd.DataFrame | None
+    baseline_groups: pd.DataFrame | None
+    quota_cost: Interval | None
+
+
+def gather(study: Snapshot, setting: str) -> Evidence | None:
+    """None while no method can be judged against the baseline."""
+    verdict, stored = study.verdict(setting), study.stored
+    baseline, rivals = contenders(stored.study, verdict_entries(study.home, stored.id), verdict.setting)
+    judged = [pair for pair in zip(rivals, verdict.comparisons, strict=True) if pair[1].outcome]
+    if not judged:
+        return None
+    rank = {"better": 0, "unclear": 1, "worse": 2}
+    rival, comparison = min(judged, key=lambda pair: (rank[str(pair[1].outcome)], pair[0].validation_regret))
+    ours, theirs = _seeds(study, rival), _seeds(study, baseline)
+    corrected = min(outcomes.corrected.sum() for one in (rival, baseline) for outcomes in one.outcomes)
+    with prepared_in_turn(study) as prepared:
+        return Evidence(
+            stored.study.method(rival.label),
+            stored.study.method(baseline.label),
+            comparison,
+            len({one.label for one, _ in judged}),
+            len(judged) < len(rivals),
+            stored.summary["corrects"] and corrected < FEWEST_PENALTIES,
+            gain_by_limit(prepared, verdict.setting, ours, theirs, len(rivals)),
+            served(prepared, ours),
+            served(prepared, theirs),
+            cost_of_quotas(prepared, ours),
+        )
+
+
+def _seeds(study: Snapshot, contender: Contender) -> Seeds:
+    return Seeds([read_policy(study.home, entry.run) for entry in contender.entries], contender.scenarios)

@@ -1,0 +1,26 @@
+"""Each item's recent history, with its prediction and its order for the periods ahead."""
+
+import altair as alt
+import pandas as pd
+
+from app.theme import MUTED
+
+KINDS = {"History": MUTED, "Prediction": "#e69f00", "Order": "#0072b2"}
+
+
+def history_and_orders(points: pd.DataFrame, quantity: str) -> alt.FacetChart:
+    """`points` has the columns item, date, kind and value."""
+    colour = alt.Color("kind:N", title=None, scale=alt.Scale(domain=list(KINDS), range=list(KINDS.values())))
+    base = alt.Chart().encode(
+        x=alt.X("date:T", title="Date", scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=4, grid=False)),
+        y=alt.Y("value:Q", title=quantity),
+        color=colour,
+        tooltip=[alt.Tooltip("kind:N", title="What"), alt.Tooltip("value:Q", title="Amount", format=",.4~r")],
+    )
+    past = base.transform_filter(alt.datum.kind == "History").mark_line(strokeWidth=1.3)
+    ahead = base.transform_filter(alt.datum.kind != "History").mark_circle(size=80, opacity=0.9)
+    panel = alt.Facet(
+        "item:N", title=None, sort=None, header=alt.Header(labelFontSize=14, labelAnchor="start")
+    )
+    drawn = alt.layer(past, ahead, data=points).properties(width=280, height=120)
+    return drawn.facet(panel, columns=3).resolve_scale(y="independent", x="independent")

@@ -1,0 +1,72 @@
+"""The Decide page's questions: which rows, and under which known numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from app.forms import fields
+from app.forms.draft import Form
+from core.data.options import History
+from core.problems.binding import is_number
+from core.problems.template import Template
+from core.study_file import explained
+from core.tables import Dialect, Files
+from db.studies import StoredStudy
+
+_READING = ("decimal", "date_order", "separator", "encoding")
+_GAPS = ("missing", "repeats")
+ASKABLE = (*_READING, *_GAPS)
+
+
+@dataclass(frozen=True)
+class NewRows:
+    files: Files
+    name: str
+    dialect: Dialect
+    changes: Mapping[str, Any]  # how a history's gaps and repeats are read
+
+
+def ask_rows(form: Form, stored: StoredStudy) -> NewRows | None:
+    """An upload, or else the study's own rows, which for a history are all that the next period needs."""
+    data = stored.study.data
+    label = "An up-to-date history" if data.history else "New rows"
+    meaning = "The same columns as in the study." + ("" if data.history else " The outcomes are not needed.")
+    name = fields.upload(form, "new", {"label": label, "help": meaning}, None)
+    if name is None:
+        if data.history:
+            st.caption("Until you upload a newer one, the study's own history is used.")
+        elif not st.toggle("Try it on the study's own rows", key=form.key("own")):
+            return None
+        return NewRows(Files(stored.files.folder), data.features, data, {})
+    sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
+    sheet = (
+        st.selectbox("Sheet", sheets, width=360, key=form.key(f"sheet of {name}"))
+        if len(sheets) > 1
+        else None
+    )
+    with st.expander("Read the file another way", expanded=bool(form.draft.asked)):
+        reading = fields.options(form, Dialect, _READING, {})
+        gaps = fields.options(form, History, _GAPS, {}) if data.history else {}
+    with explained():
+        return NewRows(form.draft.files, name, Dialect.model_validate(reading | {"sheet": sheet}), gaps)
+
+
+def ask_numbers(form: Form, template: Template, population: int | None) -> dict[str, Any]:
+    """The known numbers that were changed. The budget is in view, and the others a click away."""
+    known = [name for name, value in template if is_number(value) and name != template.limit]
+    entered = {name: _ask_number(form, template, name, population) for name in filter(None, [template.limit])}
+    if known:
+        with st.popover("Other numbers"):
+            entered |= {name: _ask_number(form, template, name, None) for name in known}
+    return fields.given(entered)
+
+
+def _ask_number(form: Form, template: Template, name: str, population: int | None) -> float | None:
+    label = fields.labelled(name, type(template).model_fields[name])
+    usual = f"{getattr(template, name):,.12g}"
+    if population:
+        label["label"] += ", for the whole file"
+        usual += f" for every {population:,} rows"
+    return fields.real(form, name, label | {"placeholder": usual, "width": 260}, None)

@@ -1,0 +1,108 @@
+"""New rows in, decisions out, for a chosen run."""
+
+from functools import partial
+
+import streamlit as st
+
+from app import navigation
+from app.forms.draft import Draft, Form
+from app.forms.new_rows import ASKABLE, ask_numbers, ask_rows
+from app.replaying import representatives
+from app.sections import decided
+from app.session import store
+from app.snapshot import Snapshot, snapshot
+from app.text import plain, result_name, setting_name
+from core.deciding import decide
+from core.errors import InputError
+from core.evaluation.groups import quotas_of
+from db.runs import Run, get_run, read_policy
+from db.submitting import queue_refit
+
+
+def show() -> None:
+    if (run_id := navigation.requested("run")) is None:
+        st.info("This address names no run. Open a study and choose “Make decisions”.")
+        navigation.link("home", "See all studies", ":material/arrow_back:")
+        return
+    run, scenarios = get_run(store(), run_id), navigation.requested("scenarios")
+    study = snapshot(store(), run.study_id)
+    stored, data = study.stored, study.stored.study.data
+    navigation.link("study", "Back to the study", ":material/arrow_back:", id=stored.id)
+    st.title("Make decisions", anchor=False)
+    st.caption(
+        plain(" · ".join(filter(None, [stored.study.name, setting_name(run.setting), f"run {run.id}"])))
+    )
+    form = Form(st.session_state.setdefault(f"deciding {stored.id}", Draft()))
+    template = stored.study.problem.changed(run.setting)
+
+    rows = ask_rows(form, stored)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _choose_run(study, run, scenarios)
+        lead = data.history.lead if data.history else 0
+        ahead = st.number_input("Periods ahead", 1, lead, lead, width=160) if lead > 1 else None
+        changes = ask_numbers(form, template, data.population)
+        _offer_refit(study, run, scenarios)
+    if rows is None:
+        return
+    policy, changes = read_policy(study.home, run.id), {**rows.changes, **changes}
+    solve = partial(
+        decide,
+        stored.study,
+        stored.files,
+        policy,
+        rows.files,
+        rows.name,
+        scenarios=scenarios,
+        next_periods=ahead,
+        dialect=rows.dialect,
+    )
+    key = run.id, scenarios, ahead, repr(changes), repr(rows.dialect)
+    try:
+        with st.spinner("Deciding…"):
+            made = form.draft.once(key, lambda: solve(changes=changes))
+            free = (
+                form.draft.once((*key, "free"), lambda: solve(changes=changes | {"quotas": {}}))
+                if quotas_of(template)
+                else None
+            )
+    except InputError as error:
+        form.draft.ask(str(error), ASKABLE)
+        raise
+    decided.show(made, free, stored.study.method(run.label))
+
+
+def _choose_run(study: Snapshot, run: Run, scenarios: int | None) -> None:
+    offered = representatives(study.within(setting_name(run.setting)))
+    current = result_name(run.label, scenarios)
+    names = list(dict.fromkeys([*offered, current]))
+    chosen = st.selectbox(
+        "Method", names, names.index(current), width=280, key=f"method {run.id} {scenarios}"
+    )
+    if chosen != current:
+        navigation.go("decide", run=offered[chosen][1], scenarios=offered[chosen][2])
+
+
+def _offer_refit(study: Snapshot, run: Run, scenarios: int | None) -> None:
+    if run.refit_of is not None:
+        st.badge("Trained on all the study's rows", color="green", icon=":material/check:")
+        return
+    meaning = (
+        "The study kept some rows back for testing. This trains the same method on all of them (a refit)."
+    )
+    waiting = f"refit of {run.id}"
+    if st.button("Retrain on all rows", icon=":material/model_training:", help=meaning):
+        st.session_state[waiting] = queue_refit(study.home, run.id)
+    if waiting in st.session_state:
+        _await_refit(waiting, scenarios)
+
+
+@st.fragment(run_every=1)
+def _await_refit(waiting: str, scenarios: int | None) -> None:
+    refit = get_run(store(), st.session_state[waiting])
+    if refit.status == "done":
+        del st.session_state[waiting]
+        navigation.go("decide", run=refit.id, scenarios=scenarios)
+    elif refit.status in ("failed", "cancelled"):
+        st.error(plain(refit.error or "The retraining was cancelled."))
+    else:
+        st.progress(refit.progress, plain(refit.stage or "Waiting for a free worker"), width=220)

@@ -1,0 +1,52 @@
+"""Decisions for new rows: the list with its reasons, who is served, and a history's orders."""
+
+import streamlit as st
+
+from app.charts.orders import history_and_orders
+from app.display import chart, download, table, warnings
+from app.tables.decided import group_table, is_choice, listing, order_points, quota_effect, readable, totals
+from app.text import percent, plain, words
+from core.deciding import Decided
+from core.methods.method import Method
+from core.tables.writing import to_csv, to_excel
+
+_ROWS_ON_SCREEN = 5_000
+_CHARTS, _MOST_CHARTS = 9, 30
+
+
+def show(decided: Decided, without_quotas: Decided | None, method: Method) -> None:
+    warnings(notice.message for notice in decided.warnings)
+    with st.container(horizontal=True, gap="large"):
+        for label, value in totals(decided).items():
+            st.metric(label, plain(value), width="content")
+    if decided.gap:
+        st.caption(
+            f"This is at most {percent(decided.gap, 3)} from the best possible decision on these predictions."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        rows = listing(decided, is_choice(decided) and st.toggle("Only the chosen", value=True))
+        st.space("stretch")
+        download("CSV", "decisions.csv", lambda: to_csv(rows))
+        download("Excel", "decisions.xlsx", lambda: to_excel(rows))
+    st.dataframe(readable(rows.head(_ROWS_ON_SCREEN)), hide_index=True)
+    if len(rows) > _ROWS_ON_SCREEN:
+        st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
+    if method.approach != "prediction-focused" or method.name == "margin":
+        st.caption("This method's predictions are the numbers that it decides on. They are not forecasts.")
+    if decided.groups is not None:
+        st.subheader("Who is served", anchor=False)
+        table(group_table(decided.groups.head(50)), key="groups")
+        if without_quotas is not None:
+            st.caption(plain(quota_effect(decided, without_quotas)))
+    if decided.past is not None:
+        _orders(decided)
+
+
+def _orders(decided: Decided) -> None:
+    st.subheader("History, prediction and order", anchor=False)
+    items = list(decided.table["item"].unique())
+    if len(items) > _CHARTS:
+        items = st.multiselect("Items", items, items[:_CHARTS], max_selections=_MOST_CHARTS)
+    if items:
+        quantity = words(decided.table.filter(like="predicted_").columns[0].removeprefix("predicted_"))
+        chart(history_and_orders(order_points(decided, items), quantity), "orders")

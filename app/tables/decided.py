@@ -1,0 +1,86 @@
+"""Decisions for new rows as the Decide page lists, counts and draws them."""
+
+import pandas as pd
+
+from app.text import MISSING, number, percent, words
+from core.deciding import Decided
+
+
+def is_choice(decided: Decided) -> bool:
+    """Whether the decisions are yes or no, and not amounts."""
+    return decided.past is None and bool(decided.table["decision"].isin((0, 1)).all())
+
+
+def listing(decided: Decided, chosen_only: bool) -> pd.DataFrame:
+    """The command's columns and then the reasons. Choices come first within an instance, the most promising on top."""
+    reasons = decided.reasons.loc[:, decided.reasons.nunique() > 1]
+    table = pd.concat([decided.table, reasons], axis="columns")
+    if is_choice(decided):
+        by = ["decision", *table.filter(like="predicted_").columns[:1]]
+        table = table.sort_values(by, ascending=False, kind="stable")
+        turn = pd.Series(pd.factorize(decided.table["instance"])[0])
+        table = table.loc[turn[table.index].sort_values(kind="stable").index]
+    return table[table["decision"] != 0] if chosen_only else table
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    shown = table.drop(columns="instance") if table["instance"].nunique() == 1 else table
+    return shown.rename(
+        columns=lambda name: name[4:] if name.startswith("key_") and name[4:] not in table else words(name)
+    )
+
+
+def totals(decided: Decided) -> dict[str, str]:
+    decision, names = decided.table["decision"], decided.table["instance"].unique()
+    figures = {"For": str(names[0])} if len(names) == 1 and decided.past is not None else {}
+    if len(names) > 1:
+        figures["Decisions"] = f"{len(names):,}"
+    if is_choice(decided):
+        figures["Chosen"] = f"{decision.sum():,} of {len(decision):,}"
+    else:
+        figures["Total amount"] = number(decision.sum())
+    for name in decided.reasons.columns.intersection(["costs", "weights", "sizes"]):
+        figures[f"Total {name}"] = number(decided.reasons[name] @ decision)
+    return figures
+
+
+def group_table(groups: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Group": groups["group"],
+            "Share of everyone": groups["population"].map(percent),
+            "Share of the list": groups["served"].map(percent),
+            "Least share": groups["quota"].map(percent),
+        }
+    ).loc[:, lambda table: (table != MISSING).any()]
+
+
+def quota_effect(decided: Decided, free: Decided) -> str:
+    """What the quotas change, given the decisions without them."""
+    predicted = decided.table.filter(like="predicted_").iloc[:, 0]
+    with_, without = (one.table["decision"] for one in (decided, free))
+    moved = int((with_ > without).sum())
+    if moved == 0 and with_.equals(without):
+        return "The least shares cost nothing here: the best list meets them anyway."
+    lost = max(float(predicted @ (without - with_)), 0.0)
+    share = percent(lost / total) if (total := float(predicted @ without)) > 0 else MISSING
+    return (
+        f"The least shares bring {moved:,} others onto the list, and cost {share} of its predicted benefit."
+    )
+
+
+def order_points(decided: Decided, items: list[str]) -> pd.DataFrame:
+    """The columns item, date, kind and value."""
+    assert decided.past is not None
+    known = decided.past["value"].notna()
+    ahead = decided.past[~known].reset_index(drop=True)
+    predicted = decided.table.filter(like="predicted_").iloc[:, 0]
+    points = pd.concat(
+        [
+            decided.past[known].assign(kind="History"),
+            ahead.assign(kind="Prediction", value=predicted),
+            ahead.assign(kind="Order", value=decided.table["decision"]),
+        ]
+    )
+    points = points[points["item"].isin(items)]
+    return points.assign(date=points["date"].dt.strftime("%Y-%m-%dT%H:%M:%SZ"))

@@ -1,0 +1,101 @@
+"""How often the verdict is wrong, and how often it finds a real gain, on simulated studies.
+
+python -m benchmarks.verdict
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.signal import lfilter
+
+from core.arrays import Floats
+from core.evaluation.interval import paired_interval
+
+STUDIES, INSTANCES = 4_000, 100
+Draw = Callable[[np.random.Generator, tuple[int, ...]], Floats]
+
+
+def normal(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    return rng.standard_normal(shape)
+
+
+def lognormal(sigma: float) -> Draw:
+    """With a mean of 1."""
+    return lambda rng, shape: rng.lognormal(-(sigma**2) / 2, sigma, shape)
+
+
+def autocorrelated(r: float) -> Draw:
+    def draw(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        shocks = rng.standard_normal(shape)
+        shocks[..., 1:] *= np.sqrt(1 - r**2)
+        return lfilter([1], [1, -r], shocks)
+
+    return draw
+
+
+def rare_penalty(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """A penalty of 50 deviations on 2% of the instances, with a mean of 0 overall."""
+    return rng.standard_normal(shape) + 50 * (rng.random(shape) < 0.02) - 1
+
+
+@dataclass(frozen=True)
+class Case:
+    baseline: Draw = normal
+    rival: Draw = normal
+    seed_effect: float = 0.0  # the deviation of a difference from seed to seed, in instance standard errors
+    seeds: int = 5
+    inflation: float = 1.0  # of the variance of a mean, by autocorrelation
+
+
+def dated(r: float) -> Case:
+    return Case(autocorrelated(r), autocorrelated(r), inflation=(1 + r) / (1 - r))
+
+
+PROMISED = {
+    "normal": Case(),
+    "lognormal, σ 1 against 1": Case(lognormal(1), lognormal(1)),
+    "lognormal, σ 1 against 0.5": Case(lognormal(1), lognormal(0.5)),
+    "lognormal, σ 0.5 against 1": Case(lognormal(0.5), lognormal(1)),
+    "seed effect of 1 standard error": Case(seed_effect=1),
+    "seed effect of 5 standard errors": Case(seed_effect=5),
+    "autocorrelation 0.6": dated(0.6),
+}
+BEYOND = {
+    "autocorrelation 0.9": dated(0.9),
+    "one seed, no seed effect": Case(seeds=1),
+    "one seed, seed effect of 1": Case(seeds=1, seed_effect=1),
+    "large penalty on 2% of instances": Case(rival=rare_penalty),
+}
+
+
+def rates(case: Case, rivals: int, studies: int = STUDIES) -> tuple[float, float]:
+    """The share of studies with any false call, and the share that find one rival's true gain.
+
+    That gain is three standard errors of the mean difference, or four among five rivals.
+    """
+    rng = np.random.default_rng(rivals)
+    differences = case.rival(rng, (studies, rivals, 1, INSTANCES)) - case.baseline(
+        rng, (studies, 1, 1, INSTANCES)
+    )
+    error = differences.std() * np.sqrt(case.inflation / INSTANCES)
+    shifts = case.seed_effect * error * rng.standard_normal((studies, rivals, case.seeds, 1))
+    gain = (3 if rivals == 1 else 4) * error
+    false = found = 0
+    for study, shift in zip(differences, shifts, strict=True):
+        intervals = [paired_interval(one, rivals, case.inflation > 1) for one in study + shift]
+        false += any(interval.outcome != "unclear" for interval in intervals)
+        found += intervals[0].high < gain  # a constant gain moves the interval and leaves its width alone
+    return false / studies, found / studies
+
+
+def main() -> None:
+    print("| Case | False, 1 rival | False, 5 rivals | Found, 1 rival | Found, 5 rivals |")
+    print("| --- | --- | --- | --- | --- |")
+    for name, case in (PROMISED | BEYOND).items():
+        (false_1, found_1), (false_5, found_5) = rates(case, 1), rates(case, 5)
+        print(f"| {name} | {false_1:.1%} | {false_5:.1%} | {found_1:.0%} | {found_5:.0%} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""The columns that a template's parameters seem to be in."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from core.data.guessing.names import OUTCOMES, TARGETS, TREATMENTS, hinted, is_future, siblings, words
+from core.data.guessing.upload import Upload
+from core.data.keys import folded
+from core.problems.template import Template
+
+
+def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
+    """Each parameter to predict, with its columns, or with None where no column could hold it."""
+    instance, item = upload.keys
+    marks, spare = template.parameters(), upload.spare(*instance, *item)
+    usual = template.model_fields["predict"].default[0]
+    if usual == "benefits" and (trial := _trial(upload, spare)):
+        return {usual: trial}
+    several = (upload.size == 1 and not item) or marks[usual].several
+    if upload.targets is not None:
+        hints = {name: (name, *mark.hints) for name, mark in marks.items() if mark.predictable}
+        named = {name: set(hinted(spare, hints[name])) for name in hints}
+        if spare and sorted(column for found in named.values() for column in found) == sorted(spare):
+            ordered = {
+                name: [column for column in spare if column in named[name]] for name in named if named[name]
+            }
+            return {name: _bound(found if several else found[:1]) for name, found in ordered.items()}
+        usual = next((name for name in (usual, *hints) if hinted([upload.targets.name], hints[name])), usual)
+        if several:
+            return {usual: _bound(spare)}
+    if future := list(filter(is_future, spare)):
+        return {usual: future[0]}
+    if found := hinted(spare, TARGETS) or hinted(spare, marks[usual].hints):
+        return {usual: _bound(siblings(spare, found[0]) if several else found[:1])}
+    return {usual: _bound(spare if several and upload.dated else spare[-1:])}
+
+
+def known(
+    upload: Upload,
+    template: type[Template],
+    unknown: Collection[str],
+    taken: set[str],
+    width: int,
+    size: float,
+) -> dict[str, Any]:
+    """`width` is the number of items in a wide row, and `size` the number in an instance."""
+    marks, taken = template.parameters(), set(taken)
+    bound: dict[str, Any] = {}
+    total = size  # what all of an instance's items would use up of a limit
+    for name in [name for name in marks if name not in unknown]:
+        mark, required = marks[name], template.model_fields[name].is_required()
+        for table in upload.tables:
+            free = [
+                column
+                for column in table.columns
+                if column not in taken and (mark.text or table.look(column) == "number")
+            ]
+            # An optional parameter changes the problem, so only a column of just its name switches it on.
+            found = [
+                column for column in hinted(free, (name, *mark.hints)) if required or len(words(column)) == 1
+            ]
+            if found:
+                alike = siblings(free, found[0])
+                bound[name] = alike if len(alike) == width > 1 and mark.per == "item" else found[0]
+                taken.add(found[0])
+                if name in ("weights", "costs"):
+                    total = size * float(np.nanmean(table.numbers(found[0])))
+                break
+    limits = [name for name, mark in marks.items() if mark.limit]
+    if limits and not set(limits) & {*bound, *unknown}:
+        if marks[limits[0]].whole:
+            bound[limits[0]] = max(1, round(size / 10))
+        elif template.model_fields[limits[0]].is_required():
+            bound[limits[0]] = float(f"{total / 4:.2g}")
+    return bound
+
+
+def _trial(upload: Upload, spare: Sequence[str]) -> dict[str, str] | None:
+    table = upload.targets or upload.features
+    treatments = [column for column in hinted(spare, TREATMENTS) if len(set(folded(table.text(column)))) == 2]
+    outcomes = [column for column in spare if column not in treatments[:1]]
+    if not treatments or not outcomes:
+        return None
+    return {"treatment": treatments[0], "outcome": (hinted(outcomes, OUTCOMES) or outcomes[-1:])[0]}
+
+
+def _bound(columns: list[str]) -> str | list[str] | None:
+    return columns if len(columns) > 1 else next(iter(columns), None)

@@ -1,0 +1,99 @@
+"""Bad data gets one message that names the file and the row, column or key."""
+
+import pytest
+
+from core.errors import InputError
+from tests.core.studies import KNAPSACK, LONG, TOP_2, long_table, prepared
+
+
+def changed(row, column, value):
+    frame = long_table().assign(part=["train"] * 240 + ["validation"] * 60 + ["test"] * 60).astype(object)
+    frame.loc[row, column] = value
+    return frame
+
+
+def refusal(problem=KNAPSACK, **study):
+    with pytest.raises(InputError) as caught:
+        prepared(problem, **({"features": long_table(), "data": LONG} | study))
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "parts"),
+    [
+        ("value", "", ["features.csv, row 9, column 'value'", "the target is blank"]),
+        ("value", "lots", ["features.csv", "row 9", "'value'", "lots"]),
+        ("x", "high", ["features.csv", "row 9", "'x'", "high"]),
+        ("item", "i0", ["features.csv, rows 8 and 9", "'001 / i0'", "repeated"]),
+        ("day", "", ["features.csv, row 9, column 'day'", "the key is blank"]),
+        ("weight", -1, ["features.csv, row 9, column 'weight'", "at least 0"]),
+        ("part", "tset", ["features.csv, row 9, column 'part'", "'tset' is not train, validation or test"]),
+        ("part", "test", ["features.csv, row 9, column 'part'", "row 8 of the same instance"]),
+    ],
+)
+def test_a_bad_cell(column, value, parts):
+    message = refusal(features=changed(7, column, value), split={"column": "part"})
+    assert [part for part in parts if part not in message] == []
+
+
+def test_keys_missing_from_either_file():
+    table = long_table()
+    features, targets = table.drop(columns="value"), table[["day", "item", "value"]]
+    assert "targets.csv has no row for the key '001 / i1' (day / item) of features.csv, row 9" in refusal(
+        features=features, targets=targets.drop(index=7)
+    )
+    assert "features.csv has no row for the key '000 / i2'" in refusal(
+        features=features.drop(index=2), targets=targets
+    )
+    assert "targets.csv, rows 2 and 362: the key '000 / i0'" in refusal(
+        features=features, targets=targets.iloc[[*range(360), 0]]
+    )
+
+
+def test_files_joined_in_order_must_be_equally_long():
+    table = long_table()
+    message = refusal(features=table.drop(columns="value"), targets=table[["value"]][:-1])
+    assert "features.csv has 360 rows and targets.csv has 359" in message
+
+
+def test_an_undeclared_key_is_not_taken_for_a_target():
+    table = long_table().rename_axis("id").reset_index()
+    problem = {"template": "top_k", "k": 1}
+    message = refusal(problem, features=table[["id", "x"]], targets=table[["id", "value", "weight"]], data={})
+    assert "'id' is the same in features.csv and targets.csv" in message
+
+
+@pytest.mark.parametrize(
+    ("study", "part"),
+    [
+        (
+            {"problem": KNAPSACK | {"weights": "wieght"}},
+            "no column 'wieght' in features.csv, which 'weights' names. Did you mean 'weight'?",
+        ),
+        ({"data": LONG | {"inputs": ["x", "kinds"]}}, "Did you mean 'kind'?"),
+        ({"data": LONG | {"inputs": ["x", "Value"]}}, "'value' is known only after the decision"),
+        ({"data": LONG | {"exclude": ["x", "kind", "weight"]}}, "features.csv has no column to predict from"),
+        (
+            {"problem": KNAPSACK | {"capacity": "weight"}},
+            "'capacity' must be the same on all the rows of an instance",
+        ),
+        ({"problem": KNAPSACK | {"weights": [1, 2]}}, "the list has 2 entries, but there are 6 items"),
+        ({"problem": TOP_2 | {"k": 1.5}}, "[problem] k: 1.5 must be a whole number"),
+        ({"features": long_table(days=4)}, "the test part is empty, since 4 instances are too few"),
+        (
+            {"features": long_table().assign(part="train"), "split": {"column": "part"}},
+            "column 'part': the validation part is empty",
+        ),
+        ({"items": "item,size\ni0,1\n"}, "items.csv has no row for the item 'i1'"),
+        ({"methods": [{"name": "rule", "column": "value"}]}, "The rule cannot use 'value'"),
+    ],
+)
+def test_a_study_that_does_not_fit_its_data(study, part):
+    assert part in refusal(**study)
+
+
+def test_an_input_that_gives_the_target_away_is_warned_of():
+    table = long_table()
+    assert prepared(TOP_2, features=table, data=LONG).warnings == []
+    (warning,) = prepared(TOP_2, features=table.assign(revenue=table["value"] * 3 + 1), data=LONG).warnings
+    assert (warning.code, "'revenue'" in warning.message) == ("leak", True)
