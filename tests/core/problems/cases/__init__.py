@@ -20,7 +20,7 @@ class Case:
         return self.template.build(replace(self.setup, learned=learned))
 
 
-def batch(sizes, labels=(), per_instance=None, **per_item):
+def batch(sizes, /, labels=(), per_instance=None, **per_item):
     """Parameters from plain values. One number stands for all, and with `labels` an array of integers is text."""
     offsets = offsets_of(np.asarray(sizes))
 

@@ -1,0 +1,77 @@
+"""How much to order before demand is known."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from core.problems.binding import Binding, Parameter
+from core.problems.everyday.fields import Eligible, Grouped, GroupLimits, Groups, Least, Most
+from core.problems.everyday.limits import Rules
+from core.problems.problem import Problem
+from core.problems.template import Setup
+
+
+class Newsvendor(Grouped):
+    name = "newsvendor"
+    title = "Decide how much to order"
+    summary = "Order each item before its demand is known, where too little and too much both have a cost."
+
+    predict: tuple[str, ...] = Field(
+        ("demands",), title="Unknown when deciding", description="The parameters that have to be predicted."
+    )
+    demands: Annotated[
+        Binding,
+        Parameter(
+            predictable=True, least=0, cautious=1, hints=("demand", "sales", "sold", "quantity", "units")
+        ),
+        Field(title="Demands", description="How much of each item was wanted."),
+    ]
+    underage: Annotated[
+        Binding,
+        Parameter(least=0, hints=("underage", "margin", "shortage")),
+        Field(
+            title="Cost of one too few", description="What a unit of unmet demand costs, such as its margin."
+        ),
+    ]
+    overage: Annotated[
+        Binding,
+        Parameter(least=0, hints=("overage", "waste", "holding")),
+        Field(title="Cost of one too many", description="What a unit that is left over costs."),
+    ]
+    step: Annotated[
+        Binding,
+        Parameter(least=0, hints=("pack", "step", "multiple")),
+        Field(
+            title="Pack size", description="Orders are multiples of this. With 0 or none, any amount will do."
+        ),
+    ] = None
+    capacity: Annotated[
+        Binding,
+        Parameter(per="instance", least=0, limit=True, hints=("capacity",)),
+        Field(title="Capacity", description="The most space or money that all the orders may take together."),
+    ] = None
+    sizes: Annotated[
+        Binding,
+        Parameter(least=0, hints=("volume", "space")),
+        Field(title="Sizes", description="How much of the capacity one unit takes. By default, 1."),
+    ] = None
+    stock: Annotated[
+        Binding,
+        Parameter(least=0, hindsight=True, hints=("stock",)),
+        Field(title="Stock", description="How much was on offer. It only serves to warn of sold-out days."),
+    ] = None
+    eligible: Eligible = None
+    least: Least = None
+    most: Most = None
+    groups: Groups = None
+    group_limits: GroupLimits = Field(default_factory=dict)
+
+    def build(self, setup: Setup) -> Problem:
+        from core.problems.newsvendor.problem import NewsvendorProblem
+
+        return NewsvendorProblem(Rules.of(self.group_limits, ceiling=np.inf))
+
+    @property
+    def two_stage(self) -> bool:
+        return True

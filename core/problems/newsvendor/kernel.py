@@ -1,0 +1,77 @@
+"""An item's mean cost is convex in its order, so ordering is choosing among pieces that each save a fixed rate."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from core.arrays import Bools, Floats, Ints
+from core.problems.ladder import rungs
+from core.problems.sorting import sort_descending
+
+
+class Pieces(NamedTuple):
+    """The stretches of each item's order, above its least amount, that lower the mean cost."""
+
+    item: Ints  # (pieces,) sorted
+    packs: Floats  # (pieces,)
+    saving: Floats  # (pieces,) per pack
+
+
+@njit(cache=True)
+def worthwhile(
+    demands: Floats, underage: Floats, overage: Floats, whole: Bools, fewest: Floats, most: Floats
+) -> Pieces:
+    """For sorted demands (items, scenarios). Everything is counted in packs."""
+    items, scenarios = demands.shape
+    pieces = Pieces(
+        np.empty(2 * demands.size, np.int64), np.empty(2 * demands.size), np.empty(2 * demands.size)
+    )
+    ends, used, count = np.empty(2 * scenarios), np.empty(2 * scenarios), 0
+    for item in range(items):
+        start = fewest[item]
+        for rung in range(rungs(demands[item], whole[item], ends, used)):
+            saving = underage[item] * used[rung] - overage[item] * (1 - used[rung])
+            end = min(ends[rung], most[item])
+            if saving > 0 and end > start:
+                pieces.item[count], pieces.packs[count], pieces.saving[count] = item, end - start, saving
+                count, start = count + 1, end
+    return Pieces(pieces.item[:count], pieces.packs[:count], pieces.saving[:count])
+
+
+@njit(cache=True)
+def pour(packs: Floats, savings: Floats, weights: Floats, rooms: Floats, offsets: Ints) -> Floats:
+    """(pieces,) Fill each room with its pieces of most saving per weight, where any fraction of a pack will do.
+
+    Pieces that tie share what is left in proportion. Any split is optimal for the prediction, but one that leaves
+    the last items with nothing does badly once demand differs from it.
+    """
+    taken, rates = np.zeros(len(packs)), savings / weights
+    for room in range(len(rooms)):
+        order = np.arange(offsets[room], offsets[room + 1])
+        sort_descending(rates, order, len(order), np.empty_like(order))
+        left, first = rooms[room], 0
+        while first < len(order) and left > 0:
+            last, weight = first, 0.0
+            while last < len(order) and rates[order[last]] >= rates[order[first]] * (1 - 1e-13):
+                weight += weights[order[last]] * packs[order[last]]
+                last += 1
+            for piece in order[first:last]:
+                taken[piece] = packs[piece] * min(left / weight, 1.0)
+            left, first = left - weight, last
+    return taken
+
+
+@njit(cache=True)
+def bundles(packs: Floats) -> tuple[Ints, Floats]:
+    """Split whole numbers of packs into 1, 2, 4, ... and the rest, whose subsets make every smaller number."""
+    most = 0
+    for piece in range(len(packs)):
+        most += int(np.log2(packs[piece])) + 2
+    pieces, sizes, count = np.empty(most, np.int64), np.empty(most), 0
+    for piece in range(len(packs)):
+        left, size = packs[piece], 1.0
+        while left > 0:
+            pieces[count], sizes[count] = piece, min(size, left)
+            left, size, count = left - size, 2 * size, count + 1
+    return pieces[:count], sizes[:count]

@@ -1,0 +1,119 @@
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Bools, Floats, sums
+from core.errors import Notice
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.everyday.limits import Rules, never_binds, refuse_excess
+from core.problems.newsvendor.goods import Goods
+from core.problems.newsvendor.kernel import worthwhile
+from core.problems.newsvendor.sharing import Sharing
+from core.problems.problem import TIME_LIMIT, Problem, put
+
+if TYPE_CHECKING:
+    from pyomo.environ import ConcreteModel
+
+
+class NewsvendorProblem(Problem):
+    maximise = False
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def admit(self, predicted: Parameters) -> Parameters:
+        return predicted.changed(demands=np.maximum(predicted["demands"], 0.0))
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        decisions, proven = self._order(parameters, parameters["demands"][:, None])
+        for instance in np.flatnonzero(~proven):
+            put(decisions, instance, self._with_highs(parameters.take([instance]), TIME_LIMIT))
+        return decisions
+
+    def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
+        demands = np.sort(scenarios["demands"].reshape(len(scenarios), -1).T, axis=1)
+        decisions, proven = self._order(scenarios.take([0]), demands)
+        return decisions if proven[0] else self._with_highs(scenarios, time_limit)
+
+    def _order(self, known: Parameters, demands: Floats) -> tuple[Decisions, Bools]:
+        """For sorted demands (items, scenarios)."""
+        goods = Goods.of(known, self.rules)
+        in_packs = np.ascontiguousarray(demands / goods.pack[:, None])
+        underage, overage = known["underage"] * goods.pack, known["overage"] * goods.pack
+        pieces = worthwhile(in_packs, underage, overage, goods.whole, goods.fewest, goods.most)
+        taken, proven = pieces.packs, np.ones(len(known), dtype=bool)
+        if "capacity" in known or self.rules.names:
+            taken, proven = Sharing(goods, pieces).solve()
+        packs = np.minimum(goods.fewest + np.bincount(pieces.item, taken, len(goods.pack)), goods.most)
+        return Decisions.optimal(goods.orders(packs), known.offsets), proven
+
+    def _with_highs(self, scenarios: Parameters, time_limit: float) -> Decisions:
+        """With the orders put back exactly on whole packs."""
+        goods, decisions = Goods.of(scenarios.take([0]), self.rules), self.highs.solve(scenarios, time_limit)
+        packs = decisions.values / goods.pack
+        decisions.values[:] = goods.orders(np.where(goods.whole, np.round(packs), packs))
+        return decisions
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        excess = _excess(decisions, truth)
+        costs = np.where(excess > 0, truth["overage"], -truth["underage"]) * excess
+        return Outcome(sums(costs, truth.offsets), np.zeros(len(truth), dtype=bool))
+
+    def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
+        """Units left over, units short, and the share of the items whose demand was met in full."""
+        excess = _excess(decisions, truth)
+        return {
+            "waste": sums(np.maximum(excess, 0.0), truth.offsets),
+            "shortage": sums(np.maximum(-excess, 0.0), truth.offsets),
+            "service_level": sums(excess >= 0, truth.offsets) / truth.sizes,
+        }
+
+    def structure(self, scenarios: Parameters) -> Hashable:
+        return len(scenarios), Goods.of(scenarios.take([0]), self.rules).whole.tobytes()
+
+    def model(self, scenarios: Parameters) -> "ConcreteModel":
+        from core.problems.newsvendor.model import newsvendor_model
+
+        return newsvendor_model(self.rules, Goods.of(scenarios.take([0]), self.rules).whole, len(scenarios))
+
+    def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
+        known = scenarios.take([0])
+        goods = Goods.of(known, self.rules)
+        return self.rules.coefficients(known) | {
+            "lower": goods.limits.lower,
+            "upper": goods.limits.upper,
+            "demands": scenarios["demands"],
+            "underage": known["underage"],
+            "overage": known["overage"],
+            "pack": goods.pack,
+            "sizes": goods.sizes,
+            "capacity": goods.capacity,
+        }
+
+    def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
+        goods = Goods.of(parameters, self.rules)
+        notices = self.rules.check(parameters, instances, goods.limits)
+        refuse_excess(
+            sums(goods.limits.lower * goods.sizes, goods.offsets), goods.capacity, "capacity", instances
+        )
+        demands = parameters["demands"]
+        if "capacity" in parameters:
+            enough = np.where(goods.whole, np.ceil(demands / goods.pack) * goods.pack, demands)
+            wanted = np.clip(enough, goods.limits.lower, goods.limits.upper)
+            if (sums(wanted * goods.sizes, goods.offsets) <= goods.capacity).all():
+                notices.append(never_binds("'capacity'", "all the demand always fits"))
+        if "stock" in parameters and (sold_out := demands >= parameters["stock"]).any():
+            message = (
+                f"Sales reached the stock in {sold_out.sum():,} of {sold_out.size:,} cases. "
+                "Sales on sold-out days understate demand, so orders learned from them will be too low."
+            )
+            notices.append(Notice("sold_out", message))
+        return notices
+
+
+def _excess(decisions: Decisions, truth: Parameters) -> Floats:
+    """(items,) Order less demand. Rounding error counts as 0, or a perfect order would seem to cost something."""
+    excess = decisions.values - truth["demands"]
+    excess[np.abs(excess) <= 1e-12 * truth["demands"]] = 0.0
+    return excess

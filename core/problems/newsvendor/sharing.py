@@ -1,0 +1,93 @@
+"""Cuts orders down to a shared capacity and to the limits of their groups."""
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, offsets_of, owners, sums
+from core.problems.branching import minimise
+from core.problems.everyday.limits import SLACK
+from core.problems.knapsack.kernel import pack_batch, usable
+from core.problems.newsvendor.goods import Goods
+from core.problems.newsvendor.kernel import Pieces, bundles, pour
+
+
+class Sharing:
+    """One kind of limit at a time is a knapsack. Only where both kinds bind does it take a general program."""
+
+    def __init__(self, goods: Goods, pieces: Pieces) -> None:
+        self._goods = goods
+        self._pieces = pieces
+        self._instance = owners(goods.offsets)[pieces.item]
+        self._group = goods.limits.group[pieces.item]
+        self._whole = goods.whole[pieces.item]
+        self._units = goods.pack[pieces.item]
+        self._space = self._units * goods.sizes[pieces.item]
+        lower = goods.limits.lower
+        self._capacity = np.maximum(goods.capacity - sums(lower * goods.sizes, goods.offsets), 0.0)
+        self._most = np.maximum(goods.limits.most - goods.limits.totals(lower, goods.offsets), 0.0)
+
+    def solve(self) -> tuple[Floats, Bools]:
+        """The packs taken of each piece, and whether each instance's are proven best."""
+        instances, groups = self._most.shape
+        taken, proven = self._fill(self._instance, self._space, self._capacity)
+        if groups > 1:
+            cells = self._instance * groups + self._group
+            proven &= _fits(cells, taken * self._units, self._most.ravel()).reshape(-1, groups).all(axis=1)
+            if not proven.all():
+                by_group, exact = self._fill(cells, self._units, self._most.ravel())
+                taken = np.where(proven[self._instance], taken, by_group)
+                fits = _fits(self._instance, by_group * self._space, self._capacity)
+                proven |= exact.reshape(-1, groups).all(axis=1) & fits
+        starts = np.searchsorted(self._instance, np.arange(instances + 1))
+        for instance in np.flatnonzero(~proven):
+            own = slice(starts[instance], starts[instance + 1])
+            proven[instance] = self._branch(instance, own, taken[own])
+        return taken, proven
+
+    def _fill(self, bins: Ints, weights: Floats, rooms: Floats) -> tuple[Floats, Bools]:
+        """The best pieces for each bin's room, and whether they are proven so."""
+        _, packs, saving = self._pieces
+        taken, proven = packs.copy(), _fits(bins, packs * weights, rooms)
+        crowded = np.flatnonzero(~proven[bins] & (weights > 0))
+        crowded = crowded[np.argsort(bins[crowded], kind="stable")]
+        whole = self._whole[crowded]
+        real, packed = crowded[~whole], crowded[whole]
+        proven = np.ones(len(rooms), dtype=bool)
+        if real.size:
+            offsets = offsets_of(np.bincount(bins[real], minlength=len(rooms)))
+            taken[real] = pour(packs[real], saving[real], weights[real], rooms, offsets)
+        if packed.size:
+            places, sizes = bundles(packs[packed])
+            piece = packed[places]
+            offsets = offsets_of(np.bincount(bins[piece], minlength=len(rooms)))
+            none, each = np.zeros(len(sizes)), np.ones(len(sizes))
+            chosen, proven = pack_batch(
+                sizes * saving[piece], sizes * weights[piece], rooms, offsets, none, each
+            )
+            taken[packed] = np.bincount(places, sizes * chosen)
+            proven[np.intersect1d(bins[real], bins[packed])] = False  # each kind has taken the whole room
+        return taken, proven
+
+    def _branch(self, instance: int, own: slice, taken: Floats) -> bool:
+        groups = np.arange(self._most.shape[1])[:, None]
+        rows = np.vstack([self._space[own], self._units[own] * (self._group[own] == groups)])
+        rooms = np.append(self._capacity[instance], self._most[instance])
+        binding = rows @ self._pieces.packs[own] > rooms
+        rows, rooms, whole = rows[binding], rooms[binding], self._whole[own]
+        for row, weights in enumerate(rows):
+            if whole[weights > 0].all():
+                rooms[row] = usable(rooms[row] * (1 + SLACK), weights, np.arange(len(weights))) / (
+                    1 + SLACK / 2
+                )
+        # Real pieces are counted as shares of themselves, so that the tolerances hold at any scale.
+        counts = np.where(whole, 1.0, self._pieces.packs[own])
+        rows, costs = rows * counts, -self._pieces.saving[own] * counts
+        scale = rows.max(axis=1, initial=0.0)
+        proven = minimise(
+            costs, -rows / scale[:, None], -rooms / scale, self._pieces.packs[own] / counts, whole, taken
+        )
+        taken *= counts
+        return proven
+
+
+def _fits(bins: Ints, loads: Floats, rooms: Floats) -> Bools:
+    return np.bincount(bins, loads, len(rooms)) <= rooms * (1 + SLACK)

@@ -1,0 +1,105 @@
+"""What every template must do. Each check takes a `Case`, so it serves a plug-in's template just as well."""
+
+import numpy as np
+import pytest
+
+from core.arrays import sums
+
+
+def objectives(problem, decisions, truth):
+    return problem.outcome(decisions, truth).objective
+
+
+def close(found, expected):
+    return found == pytest.approx(expected, rel=1e-6, abs=1e-7 * np.abs(expected).max())
+
+
+def guessed(case, truth, seed=0):
+    """Poor predictions of a batch, as they come from a predictor: some are outside their domain."""
+    rng = np.random.default_rng(seed)
+    return truth.changed(
+        **{
+            name: truth[name] + np.abs(case.parameters[name]).mean() * rng.normal(0, 0.7, truth[name].shape)
+            for name in case.template.predict
+        }
+    )
+
+
+def the_kernel_equals_the_model(case):
+    problem = case.build()
+    for parameters in (case.parameters, problem.admit(guessed(case, case.parameters))):
+        fast, reference = problem.solve(parameters), problem.solve_with_highs(parameters)
+        assert not fast.gap.any()
+        assert not reference.gap.any()
+        assert np.array_equal(fast.offsets, reference.offsets)
+        assert close(objectives(problem, fast, parameters), objectives(problem, reference, parameters))
+
+
+def a_decision_depends_on_its_instance_alone(case):
+    problem, truth = case.build(), case.parameters
+    problem.solve(problem.admit(guessed(case, truth)))
+    together = problem.solve(truth.repeat(2))
+    for instance in range(len(truth)):
+        alone = case.build().solve(truth.take([instance]))
+        for position in (instance, len(truth) + instance):
+            assert np.array_equal(alone.values, together.take([position]).values)
+
+
+def no_prediction_beats_the_truth(case):
+    problem, truth = case.build(), case.parameters.repeat(8)
+    best = objectives(problem, problem.solve(truth), truth)
+    achieved = objectives(problem, problem.solve(problem.admit(guessed(case, truth))), truth)
+    regret = best - achieved if problem.maximise else achieved - best
+    assert np.isfinite(regret).all()
+    assert (regret >= -1e-7 * np.abs(best).max()).all()
+
+
+def solving_leaves_the_parameters_alone(case):
+    problem, truth = case.build(), case.parameters
+    before = {name: truth[name].copy() for name in (*truth.per_item, *truth.per_instance)}
+    problem.check(truth, [str(instance) for instance in range(len(truth))])
+    problem.outcome(problem.solve(problem.admit(truth)), truth)
+    assert all(np.array_equal(truth[name], values) for name, values in before.items())
+
+
+def the_template_does_what_it_declares(case):
+    template, problem, truth = case.template, case.build(), case.parameters
+    decisions = problem.solve(problem.admit(guessed(case, truth)))
+    outcome = problem.outcome(decisions, truth)
+    names = problem.variables()
+    assert (np.diff(decisions.offsets) == (truth.sizes if names is None else len(names))).all()
+    assert template.corrects or not (outcome.corrected & ~decisions.fell_back).any()
+    assert all(figures.shape == (len(truth),) for figures in problem.details(decisions, truth).values())
+    assert type(template).model_validate(template.model_dump()) == template
+    if template.linear:
+        (name,) = template.predict
+        doubled = objectives(problem, decisions, truth.changed(**{name: 2 * truth[name]}))
+        assert close(doubled - outcome.objective, sums(problem.slope(decisions) * truth[name], truth.offsets))
+
+
+def the_scenario_kernel_equals_the_model(case):
+    """And no decision for a single scenario does better on them all."""
+    if not case.template.two_stage:
+        return
+    problem, count = case.build(), 4
+    for instance in range(len(case.parameters))[1:3]:
+        scenarios = problem.admit(guessed(case, case.parameters.take([instance] * count)))
+
+        def mean(decision, scenarios=scenarios):
+            return objectives(problem, decision.take([0] * count), scenarios).mean()
+
+        decision, singles = problem.solve_scenarios(scenarios), problem.solve(scenarios)
+        assert decision.gap.tolist() == [0]
+        rivals = [mean(singles.take([scenario])) for scenario in range(count)] + [mean(decision)]
+        assert close(mean(decision), max(rivals) if problem.maximise else min(rivals))
+        assert close(mean(decision), mean(problem.highs.solve(scenarios)))
+
+
+CHECKS = (
+    the_kernel_equals_the_model,
+    a_decision_depends_on_its_instance_alone,
+    no_prediction_beats_the_truth,
+    solving_leaves_the_parameters_alone,
+    the_template_does_what_it_declares,
+    the_scenario_kernel_equals_the_model,
+)
