@@ -64,5 +64,7 @@ def test_the_method_passes_the_contract(python):
 
 
 def test_the_form_offers_both(python):
-    offered = python("-c", FORM).splitlines()
-    assert {"Share out working hours (workload)", "Pay", "Cautious straight line (ridge)"} <= set(offered)
+    offered = python("-c", FORM)
+    assert "Share out working hours (workload)" in offered
+    assert "Hours" in offered
+    assert "Cautious straight line (ridge)" in offered

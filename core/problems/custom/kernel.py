@@ -22,33 +22,44 @@ LOWER, UPPER, VALUE = range(3)
 OPTIMAL, PRUNED, GAVE_UP = range(3)
 
 _compiled = njit(cache=True, error_model="numpy")
-_inlined = njit(cache=True, error_model="numpy", inline="always")
 
 
-@_compiled
 def optima(
     matrix: Floats, whole: Bools, costs: Floats, lower: Floats, upper: Floats, work_limit: int
 ) -> tuple[Floats, Bools]:
     """costs (instances, variables), bounds (instances, variables + rows) -> x, and which are proven optimal."""
     rows, variables = matrix.shape
-    depths = DEPTHS if whole.any() else 1
-    tableaus = np.empty((depths, rows + 1, variables))
-    states, orders = (
-        np.empty((depths, 3, variables + rows)),
-        np.empty((depths, variables + rows), dtype=np.int64),
-    )
-    best, proven = np.zeros_like(costs), np.zeros(len(costs), dtype=np.bool_)
+    depths, entries = DEPTHS if whole.any() else 1, variables + rows
+    tableaus, states = np.empty((depths, rows + 1, variables)), np.empty((depths, 3, entries))
+    orders = np.empty((depths, entries), dtype=np.int64)
+    best, proven = np.zeros(costs.shape), np.zeros(len(costs), dtype=bool)
     steps = work_limit // ((rows + 8) * (variables + 8))
-    for instance in range(len(costs)):
-        tableaus[0, :rows], tableaus[0, rows] = matrix, costs[instance]
-        proven[instance] = (
-            _solve_root(
-                tableaus[0], states[0], orders[0], costs[instance], lower[instance], upper[instance], steps
-            )
-            and _branch(tableaus, states, orders, costs[instance], whole, best[instance], steps)
-            and _feasible(matrix, best[instance], lower[instance], upper[instance])
-        )
+    _solve_each(matrix, whole, costs, lower, upper, steps, tableaus, states, orders, best, proven)
     return best, proven
+
+
+@_compiled
+def _solve_each(
+    matrix: Floats,
+    whole: Bools,
+    costs: Floats,
+    lower: Floats,
+    upper: Floats,
+    steps: int,
+    tableaus: Floats,
+    states: Floats,
+    orders: Ints,
+    best: Floats,
+    proven: Bools,
+) -> None:
+    for instance in range(len(costs)):
+        own, least, most = costs[instance], lower[instance], upper[instance]
+        _copy(matrix, tableaus[0])
+        proven[instance] = (
+            _solve_root(tableaus[0], states[0], orders[0], own, least, most, steps)
+            and _branch(tableaus, states, orders, own, whole, best[instance], steps)
+            and _feasible(matrix, best[instance], least, most)
+        )
 
 
 @_compiled
@@ -56,10 +67,10 @@ def _solve_root(
     tableau: Floats, state: Floats, order: Ints, costs: Floats, lower: Floats, upper: Floats, steps: int
 ) -> bool:
     """Start with each variable at the bound that its cost prefers, which is dual feasible."""
-    state[LOWER], state[UPPER] = lower, upper
     for entry in range(len(order)):
-        order[entry] = entry
-    for variable, cost in enumerate(costs):
+        order[entry], state[LOWER, entry], state[UPPER, entry] = entry, lower[entry], upper[entry]
+    for variable in range(len(costs)):
+        tableau[-1, variable] = cost = costs[variable]
         value = min(max(0.0, lower[variable]), upper[variable])
         if cost > 0.0:
             value = state[LOWER, variable] = lower[variable] if lower[variable] > -np.inf else value - FAR
@@ -69,11 +80,11 @@ def _solve_root(
     _refresh(tableau, state, order)
     if _dual_simplex(tableau, state, order, costs, np.inf, steps)[0] != OPTIMAL:
         return False
-    for entry in order[: len(costs)]:
-        for side, bound in ((LOWER, lower[entry]), (UPPER, upper[entry])):
-            if state[VALUE, entry] == state[side, entry] and state[side, entry] != bound:
-                return False
-    state[LOWER], state[UPPER] = lower, upper
+    for entry in range(len(costs)):
+        least, value, most = state[LOWER, entry], state[VALUE, entry], state[UPPER, entry]
+        if value == least != lower[entry] or value == most != upper[entry]:
+            return False  # it rests on a stand-in
+        state[LOWER, entry], state[UPPER, entry] = lower[entry], upper[entry]
     _refresh(tableau, state, order)
     return True
 
@@ -105,9 +116,10 @@ def _branch(
             entry = order[column]
             if entry < len(costs) and whole[entry] and abs(tableau[-1, column]) > cutoff - objective:
                 state[LOWER, entry] = state[UPPER, entry] = state[VALUE, entry]
-        _copy(tableau.ravel(), tableaus[depth + 1].ravel())
-        _copy(state.ravel(), states[depth + 1].ravel())
-        _copy(order, orders[depth + 1])
+        _copy(tableau, tableaus[depth + 1])
+        _copy(state, states[depth + 1])
+        for position in range(len(order)):
+            orders[depth + 1, position] = order[position]
         below = np.floor(state[VALUE, variable])
         down = depth + (state[VALUE, variable] - below < 0.5)
         states[down, UPPER, variable], states[2 * depth + 1 - down, LOWER, variable] = below, below + 1.0
@@ -115,7 +127,7 @@ def _branch(
     return cutoff < np.inf
 
 
-@_inlined
+@_compiled
 def _dual_simplex(
     tableau: Floats, state: Floats, order: Ints, costs: Floats, cutoff: float, steps: int
 ) -> tuple[int, int, float]:
@@ -145,7 +157,7 @@ def _dual_simplex(
     return status, steps, objective
 
 
-@_inlined
+@_compiled
 def _most_violated(state: Floats, order: Ints, variables: int) -> tuple[int, float]:
     """The row whose basic entry is farthest outside its bounds, or -1, and the bound that it breaks."""
     worst, row, target = 0.0, -1, 0.0
@@ -158,7 +170,7 @@ def _most_violated(state: Floats, order: Ints, variables: int) -> tuple[int, flo
     return row, target
 
 
-@_inlined
+@_compiled
 def _entering(tableau: Floats, state: Floats, order: Ints, row: int, needed: float) -> int:
     """The column that repairs the row most cheaply, the steadier pivot among equals, or -1 if none can."""
     column, price, size = -1, np.inf, 0.0
@@ -172,7 +184,7 @@ def _entering(tableau: Floats, state: Floats, order: Ints, row: int, needed: flo
     return column
 
 
-@_inlined
+@_compiled
 def _pivot(tableau: Floats, row: int, column: int) -> None:
     inverse = 1.0 / tableau[row, column]
     pivot_row = tableau[row]
@@ -187,7 +199,7 @@ def _pivot(tableau: Floats, row: int, column: int) -> None:
                 tableau[other, entry] += multiple * pivot_row[entry]
 
 
-@_inlined
+@_compiled
 def _most_fractional(state: Floats, order: Ints, whole: Bools) -> int:
     variable, worst = -1, 0.0
     for position in range(len(whole), len(order)):
@@ -223,13 +235,14 @@ def _feasible(matrix: Floats, values: Floats, lower: Floats, upper: Floats) -> b
     return True
 
 
-@_inlined
+@_compiled
 def _slack(value: float) -> float:
     return TOLERANCE + 1e-13 * abs(value)
 
 
-@_inlined
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    """Several times as fast as assigning a slice, which allows for overlap and broadcasting."""
-    for position in range(len(source)):
-        target[position] = source[position]
+@_compiled
+def _copy(source: Floats, target: Floats) -> None:
+    """Assigning a slice, which allows for overlap and broadcasting, is slower to run and far slower to compile."""
+    for row in range(source.shape[0]):
+        for column in range(source.shape[1]):
+            target[row, column] = source[row, column]
