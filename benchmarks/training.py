@@ -97,9 +97,13 @@ def race(peer: Peer, prepared: Prepared) -> list[str]:
 
 
 def races() -> Iterator[list[str]]:
-    for case, back_end in ((cases.grid(), "ortools"), (cases.energy(), "gurobi")):
+    """Each problem with its quickest back end."""
+    for case, back_end, names in (
+        (cases.energy(), "gurobi", ["spo+"]),
+        (cases.grid(), "ortools", ["spo+", "pfy"]),
+    ):
         with pyepo(back_end) as peer:
-            for name in ("spo+", "pfy"):
+            for name in names:
                 yield [case.name, name, BACK_ENDS[back_end], *race(peer, case.prepared(name))]
 
 

@@ -20,7 +20,7 @@ Samples = Annotated[
 Noise = Annotated[
     float,
     Range(0.03, 3),
-    Field(gt=0, title="Noise", description="Its size, in deviations of the training targets."),
+    Field(gt=0, title="Noise", description="In deviations of the training targets."),
 ]
 Shift = Annotated[
     float,

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from core.arrays import Arrays, Floats
 from core.data.instances import Features
+from core.data.timeline import SEASONS
 from core.methods.last import FromHistory
 from core.methods.method import Fit, Progress, Step
 from core.methods.task import Task
@@ -50,7 +51,11 @@ class Quantile(FromHistory):
         description="0 is the smallest value, 0.5 the median, 1 the largest. Left out, validation decides.",
     )
     window: int = Field(
-        8, ge=1, title="Recent values", description="How many of the same weekday or season to look back on."
+        8,
+        ge=1,
+        le=SEASONS,
+        title="Recent values",
+        description="How many of the same weekday or season to look back on.",
     )
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
