@@ -1,0 +1,113 @@
+"""A team's server: a password, a base path and real nginx, set up as docs/hosting.md says."""
+
+import json
+import re
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.server import serving
+
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+PASSWORD = "correct hörse & battery"
+SETTINGS = {
+    "DFLBOARD_PASSWORD": PASSWORD,
+    "DFLBOARD_BASE_PATH": "/dflboard",
+    "DFLBOARD_OWNER_HEADER": "X-Forwarded-User",
+}
+CONFIGURATION = """
+daemon off;
+master_process off;
+pid nginx.pid;
+error_log stderr;
+events {}
+http {
+    access_log off;
+    client_body_temp_path body;
+    proxy_temp_path proxy;
+    fastcgi_temp_path fastcgi;
+    uwsgi_temp_path uwsgi;
+    scgi_temp_path scgi;
+    server {
+        listen 127.0.0.1:PORT;
+        LOCATION
+    }
+}
+"""
+
+
+@contextmanager
+def proxying(upstream, folder):
+    manual = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
+    location = re.search(r"(?s)```nginx\n(.*?)\n}\n```", manual)[1].replace("http://127.0.0.1:8501", upstream)
+    location += '\nproxy_set_header X-Forwarded-User "zoë";\n}'
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    path = folder / "nginx.conf"
+    path.write_text(CONFIGURATION.replace("PORT", str(port)).replace("LOCATION", location), encoding="utf-8")
+    with subprocess.Popen([NGINX, "-p", folder, "-c", path, "-e", "stderr"]) as nginx:
+        try:
+            while not (folder / "nginx.pid").exists():  # written once it listens
+                assert nginx.poll() is None
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}/dflboard"
+        finally:
+            nginx.terminate()
+
+
+@pytest.fixture
+def url(tmp_path):
+    if not NGINX:
+        pytest.skip("needs nginx")
+    with serving(tmp_path / "home", SETTINGS) as server, proxying(server.url, tmp_path) as public:
+        yield public
+
+
+def _log_in(page, password):
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
+
+
+def _upload():
+    rows = (f"{row // 4},shop {row % 4},{row * 5 % 13},{row * 5 % 13 + row % 3 + 1}" for row in range(240))
+    content = "\n".join(["week,shop,visits,value", *rows]).encode()
+    return {"name": "shops.csv", "mimeType": "text/csv", "buffer": content}
+
+
+def test_a_colleague_logs_in_completes_a_study_and_logs_out(url, page, context):
+    blocked = []
+    page.on("console", lambda line: "Content Security Policy" in line.text and blocked.append(line.text))
+    page.goto(f"{url}/new")
+    _log_in(page, "a guess")
+    expect(page.get_by_role("alert")).to_have_text("That is not the password.")
+    _log_in(page, PASSWORD)
+    expect(page.get_by_role("heading", name="New study")).to_be_visible()
+
+    page.locator("input[type=file]").first.set_input_files(_upload())
+    page.get_by_role("button", name="Launch").click()
+    expect(page).to_have_url(f"{url}/study?id=1")
+    expect(page.locator(".st-key-table-regret")).to_be_visible()
+    expect(page.locator(".st-key-progress")).to_have_count(0)
+    expect(page.locator(".stVegaLiteChart .marks").first).to_be_visible()
+
+    page.get_by_role("button", name="Download").first.click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Results and verdicts (JSON)").click()
+    assert download.value.url.startswith(f"{url}/media/")
+    assert {row["status"] for row in json.loads(download.value.path().read_text())["results"]} == {"done"}
+    assert context.request.get(download.value.url).status == 200
+
+    page.goto(url)
+    expect(page.locator(".st-key-studies")).to_contain_text("zoë")
+    assert not blocked
+
+    page.get_by_role("link", name="Log out").click()
+    page.get_by_role("button", name="Log out").click()
+    expect(page.get_by_label("Password")).to_be_visible()
+    assert context.request.get(download.value.url).status == 401
