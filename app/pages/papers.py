@@ -20,7 +20,7 @@ REFRESH_SECONDS = 3
 
 
 def show() -> None:
-    st.title("Papers")
+    st.title("Papers", anchor=False)
     st.write("dflboard implements two published works. Here it repeats their experiments, on simulated data.")
     reproduction = _choose()
     paper, parts = reproduction.paper, reproduction.stored()
@@ -31,7 +31,8 @@ def show() -> None:
     with st.expander("Where our data or assumptions differ"):
         _bullets(paper.notes)
     cells = reproduction.cells(parts)
-    st.caption(plain(FIGURES_NOTE))
+    partial = any(part.counts.done for part in parts) and any(part.share_done < 1 for part in parts)
+    st.caption(plain(FIGURES_NOTE) + partial * " Until every run is done, a mean may rest on fewer of them.")
     for table in paper.tables:
         _table(table, cells)
     if findings := paper.findings(cells):

@@ -14,6 +14,7 @@ AT_LIMIT_NOTE = (
     f"{AT_LIMIT} Some solves stopped at their time limit, and their best decision so far was used."
 )
 FIGURES_NOTE = "Figures are on the test part, as mean ± standard deviation over the generated data sets."
+_DECIMALS = ((100, 0), (1.1, 2), (0.06, 3), (0, 4))  # from what size on, and how many
 METRICS = {
     "mse": "MSE",
     "gaussian_error": "Error on Gaussian samples",
@@ -63,13 +64,13 @@ def panels(cells: Sequence[Cell]) -> dict[str, dict[str, list[Cell]]]:
 
 
 def figure(mean: float | None, sd: float | None) -> str:
-    """Three decimals, as in both papers, or as many as it takes to show a small or a large figure."""
+    """With the decimals that the papers give a figure of its size."""
     if mean is None:
         return MISSING
-    size = max(abs(mean), sd or 0)
-    if 0 < size < 0.001:
+    size = max(abs(mean), sd or 0) or 1
+    if size < 0.001:
         return number(mean, 2) if sd is None else f"{number(mean, 2)} ± {number(sd, 2)}"
-    decimals = 0 if size >= 100 else 1 if size >= 10 else 2 if size > 1.5 else 4 if 0 < size < 0.01 else 3
+    decimals = next(decimals for least, decimals in _DECIMALS if size >= least)
     return " ± ".join(f"{value:z,.{decimals}f}" for value in (mean, sd) if value is not None)
 
 

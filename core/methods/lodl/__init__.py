@@ -7,10 +7,10 @@ the predictor on the fitted losses. The problem is asked for nothing but regret.
 from dataclasses import replace
 from itertools import count
 from time import perf_counter
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from core import limits
 from core.arrays import Floats
@@ -24,6 +24,7 @@ from core.methods.loop import Gradient, GradientMethod, LearningRate, Patience, 
 from core.methods.method import Fit, Progress, Range
 from core.methods.task import Task
 
+NARROW_NOISE = 0.65  # on wider samples, the best directed quadratic barely tells the cubic's two slopes apart
 FRESH_SAMPLES = 4  # per instance, for the fitted losses' error in the Gaussian neighbourhood
 CHECK_EVERY = 4  # training steps, for their error on the predictions met in training
 
@@ -59,7 +60,11 @@ class Lodl(GradientMethod):
         description="The predictions tried per training instance. Each is a solve.",
     )
     noise: Annotated[float, Range(0.1, 3)] = Field(
-        1.0, ge=1e-3, le=100, title="Noise", description="In deviations of the training targets."
+        1.0,
+        ge=1e-3,
+        le=100,
+        title="Noise",
+        description=f"In deviations of the training targets. For directed_quadratic the default is {NARROW_NOISE}.",
     )
     floor: Annotated[float, Range(1e-3, 1)] = Field(
         0.01,
@@ -70,7 +75,7 @@ class Lodl(GradientMethod):
     )
     rank: int = Field(20, ge=1, le=200, title="Rank", description="The rank of a quadratic loss.")
     fit_steps: int = Field(
-        20,
+        40,
         ge=1,
         le=10_000,
         title="Steps per loss",
@@ -124,6 +129,12 @@ class Lodl(GradientMethod):
                 predictions = batch.targets + self.noise * losses.scale * noise
                 total += np.abs(losses.evaluate(batch, predictions)[0] - batch.regret(predictions)).sum()
         return float(total) / (FRESH_SAMPLES * len(training.train))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_noise(cls, given: Any) -> Any:
+        narrow = isinstance(given, dict) and given.get("family") == "directed_quadratic"
+        return {"noise": NARROW_NOISE} | given if narrow else given
 
     @field_validator("samples")
     @classmethod

@@ -21,9 +21,11 @@ PAPER = Paper(
         "linear, on six summaries of each stock's recent returns.",
         "Every seed has its own data set: five for the cubic and for portfolio, and ten for advertising. So our "
         "deviations include that of the data.",
-        "The rows named after a family follow the talk: 5,000 samples, all perturbed, with noise of one deviation "
-        "of the targets, and training from random weights. On the cubic they start from least squares, which "
+        "The rows named after a family follow the talk: 5,000 samples (but 1,000 on portfolio), all perturbed, "
+        "and training from random weights. On the cubic they start from least squares, which "
         "slopes the wrong way, so that no loss succeeds by a lucky start.",
+        "The noise is one deviation of the targets, except on the cubic: there it is 1 in the benefits' own units, "
+        "which is 0.65 deviations.",
         "Our default is directed_weighted_mse on 500 samples. It starts from the fit to squared error and averages "
         "the weights over recent steps.",
         "dfl and lodl keep the epoch of least validation regret, which may be their start. pfl is least squares, "
@@ -33,8 +35,7 @@ PAPER = Paper(
         "On advertising, dfl differentiates an entropy-regularised ascent on the multilinear relaxation.",
     ),
     reduced=(
-        "A quick run has three data sets per domain, and takes 1,000 samples on the cubic and 500 on portfolio "
-        "in place of 5,000."
+        "A quick run has three data sets per domain, and takes 1,000 samples on the cubic and 500 on portfolio."
     ),
     tables=TABLES,
     experiments=experiments,

@@ -43,9 +43,10 @@ DOMAINS = (
         cubic.TABLES,
         "linear",
         # Half of all random lines slope the right way, and validation would keep them whatever the loss.
-        lodl={"learning_rate": 0.02, "start": "accurate"},
+        # The talk's noise of 1 is in the benefits' own units, and their deviation is 1.54.
+        lodl={"learning_rate": 0.02, "start": "accurate", "noise": 0.65},
         dfl={},
-        full=Size(5, TALK_SAMPLES, 30),
+        full=Size(5, TALK_SAMPLES, 45),
         quick=Size(3, 1_000, 10),
     ),
     Domain(
@@ -55,8 +56,8 @@ DOMAINS = (
         advertising.PREDICTOR,
         lodl={"learning_rate": 0.01},
         dfl={"learning_rate": 0.002, "smoothing": 1.0},
-        full=Size(10, TALK_SAMPLES, 40),
-        quick=Size(3, TALK_SAMPLES, 40),
+        full=Size(10, TALK_SAMPLES, 50),
+        quick=Size(3, TALK_SAMPLES, 50),
     ),
     Domain(
         "portfolio",
@@ -73,8 +74,8 @@ DOMAINS = (
         "linear",
         lodl={"learning_rate": 0.02},
         dfl={"smoothing": 1e-6},  # the problem is smooth as it is
-        full=Size(5, TALK_SAMPLES, 75),
-        quick=Size(3, 500, 15),
+        full=Size(5, 1_000, 20),
+        quick=Size(3, 500, 12),
     ),
 )
 

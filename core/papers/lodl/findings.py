@@ -42,7 +42,7 @@ def _against_pfl(cells: Sequence[Cell]) -> Iterator[str]:
             if gain > 2 * error
         ]
         if ahead:
-            yield f"On {domain} these beat pfl by more than two standard errors: {', '.join(ahead)}."
+            yield f"On {domain} these beat pfl by more than two standard errors: {'; '.join(ahead)}."
         elif paired:
             yield f"On {domain} no method beats pfl by more than two standard errors."
 

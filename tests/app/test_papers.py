@@ -1,0 +1,107 @@
+"""The Papers page, with its tables and charts."""
+
+from contextlib import closing
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from app.charts.papers import against_scenarios
+from app.charts.style import method_colours, specification, to_svg
+from app.reproduction import Reproduction
+from app.tables.papers import figure, panels, side_by_side
+from core.papers.paper import Cell, Table
+from core.papers.registry import PAPERS
+from db.home import open_home
+from tests.core.papers import tiny
+
+
+def test_our_figure_stands_beside_the_papers():
+    cells = [
+        Cell("1", "knapsack", "pfl", "regret", value=0.1234, sd=0.01, published=0.119, published_sd=0.014),
+        Cell("1", "knapsack", "pfl", "mse", value=12.34),
+        Cell("1", "knapsack", "saa", "regret", scenarios=5, value=0.1, unproven=3),
+        Cell("1", "knapsack", "saa", "mse", scenarios=5),
+        Cell("2", "knapsack", "other", "regret", value=9),
+    ]
+    assert side_by_side(Table("1", ""), cells).to_dict("list") == {
+        "Method": ["pfl", "saa, 5 scenarios"],
+        "Regret: ours": ["0.123 ± 0.010", "0.100†"],
+        "Regret: paper": ["0.119 ± 0.014", "–"],
+        "MSE": ["12.34", "not run"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("mean", "sd", "text"),
+    [
+        (0, None, "0.000"),
+        (-0.953, 0, "-0.953 ± 0.000"),
+        (0.0094, 0.0006, "0.0094 ± 0.0006"),
+        (1234.5, 99, "1,234 ± 99"),
+    ],
+)
+def test_a_figure_has_the_digits_that_its_size_needs(mean, sd, text):
+    assert figure(mean, sd) == text
+
+
+def test_every_published_figure_is_shown_without_losing_a_digit():
+    for cell in (
+        cell for paper in PAPERS.values() for cell in paper.cells([]) if cell.published_sd is not None
+    ):
+        shown = figure(cell.published, cell.published_sd)
+        assert [float(part) for part in shown.split(" ± ")] == [cell.published, cell.published_sd]
+
+
+@pytest.mark.parametrize("unproven", [0, 2])
+def test_a_chart_marks_the_solves_that_hit_their_limit(unproven):
+    cells = [
+        Cell("F", "knapsack", "sfge", "runtime_multiple", value=1),
+        Cell("F", "knapsack", "saa", "runtime_multiple", scenarios=1, value=2),
+        Cell("F", "knapsack", "saa", "runtime_multiple", scenarios=10, value=300, unproven=unproven),
+        Cell("F", "knapsack", "saa", "runtime_multiple", scenarios=77),
+    ]
+    chart = against_scenarios(panels(cells)[""]["runtime_multiple"], method_colours(["sfge", "saa"]))
+    drawn = to_svg(specification(chart))
+    assert ("hit the time limit" in drawn) == bool(unproven)
+    assert ">10<" in drawn
+    assert ">77<" not in drawn
+
+
+def papers_page():
+    from app.pages.papers import show
+
+    show()
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch):
+    monkeypatch.setenv("DFLBOARD_HOME", str(tmp_path))
+    monkeypatch.setattr("app.navigation.link", lambda *arguments, **query: None)  # which needs the whole app
+    return AppTest.from_function(papers_page, default_timeout=120)
+
+
+@pytest.mark.parametrize("name", PAPERS)
+def test_the_page_opens_on_an_empty_home_without_generating_data(page, name, monkeypatch):
+    monkeypatch.delattr("core.papers.paper.Experiment.files")
+    page.run().radio(key="paper").set_value(name).run()
+    assert not page.exception
+    assert len(page.table) == len(PAPERS[name].tables)
+    assert all((table.value == "not run").any(axis=None) for table in page.table)
+
+
+def test_the_button_queues_what_is_missing_and_stop_cancels_it(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.pages.papers.PAPERS", {"tiny": tiny.PAPER})
+
+    def click(label):
+        next(button for button in page.button if button.label == label).click().run()
+        assert not page.exception
+        with closing(open_home(tmp_path)) as home:
+            return [
+                (part.counts.queued, part.counts.cancelled)
+                for part in Reproduction(home, tiny.PAPER, False).stored()
+            ]
+
+    page.run()
+    assert click("Run what is missing") == [(12, 0)] * 3
+    assert click("Stop") == [(0, 12)] * 3
+    assert click("Run what is missing") == [(12, 0)] * 3
