@@ -77,14 +77,14 @@ def quota_sentence(evidence: Evidence, wording: Wording) -> str | None:
     if (cost := evidence.quota_cost) is None:
         return None
     if cost.low == cost.high == 0:
-        return "The least shares cost nothing: the lists met them anyway."
+        return "The quotas cost nothing: the lists met them anyway."
     if cost.low <= 0:
         most = number(wording.per_period * max(cost.high, 0))
-        return f"The least shares have no detectable cost, and very likely under {most} per {wording.period}."
+        return f"The quotas have no detectable cost, and very likely under {most} per {wording.period}."
     lost, least, most = (
         number(wording.per_period * value) for value in (cost.difference, cost.low, cost.high)
     )
-    return f"The least shares cost about {lost} per {wording.period}, very likely between {least} and {most}."
+    return f"The quotas cost about {lost} per {wording.period}, very likely between {least} and {most}."
 
 
 def limits_of_evidence(stored: StoredStudy, evidence: Evidence, wording: Wording) -> Iterator[str]:

@@ -18,9 +18,11 @@ def history_and_orders(points: pd.DataFrame, quantity: str) -> alt.FacetChart:
         tooltip=[alt.Tooltip("kind:N", title="What"), alt.Tooltip("value:Q", title="Amount", format=",.4~r")],
     )
     past = base.transform_filter(alt.datum.kind == "History").mark_line(strokeWidth=1.3)
-    ahead = base.transform_filter(alt.datum.kind != "History").mark_circle(size=80, opacity=0.9)
+    # The prediction is a ring, since the order often lies exactly on it.
+    predicted = base.transform_filter(alt.datum.kind == "Prediction").mark_point(size=170, strokeWidth=2.5)
+    ordered = base.transform_filter(alt.datum.kind == "Order").mark_circle(size=70, opacity=1)
     panel = alt.Facet(
         "item:N", title=None, sort=None, header=alt.Header(labelFontSize=14, labelAnchor="start")
     )
-    drawn = alt.layer(past, ahead, data=points).properties(width=280, height=120)
+    drawn = alt.layer(past, predicted, ordered, data=points).properties(width=280, height=120)
     return drawn.facet(panel, columns=3).resolve_scale(y="independent", x="independent")

@@ -50,7 +50,7 @@ def group_table(groups: pd.DataFrame) -> pd.DataFrame:
             "Group": groups["group"],
             "Share of everyone": groups["population"].map(percent),
             "Share of the list": groups["served"].map(percent),
-            "Least share": groups["quota"].map(percent),
+            "Quota": groups["quota"].map(percent),
         }
     ).loc[:, lambda table: (table != MISSING).any()]
 
@@ -61,12 +61,10 @@ def quota_effect(decided: Decided, free: Decided) -> str:
     with_, without = (one.table["decision"] for one in (decided, free))
     moved = int((with_ > without).sum())
     if moved == 0 and with_.equals(without):
-        return "The least shares cost nothing here: the best list meets them anyway."
+        return "The quotas cost nothing here: the best list meets them anyway."
     lost = max(float(predicted @ (without - with_)), 0.0)
     share = percent(lost / total) if (total := float(predicted @ without)) > 0 else MISSING
-    return (
-        f"The least shares bring {moved:,} others onto the list, and cost {share} of its predicted benefit."
-    )
+    return f"The quotas bring {moved:,} others onto the list, and cost {share} of its predicted benefit."
 
 
 def order_points(decided: Decided, items: list[str]) -> pd.DataFrame:

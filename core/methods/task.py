@@ -80,7 +80,7 @@ class Task:
         return self.shortfall(self.problem.outcome(self.decide(predictions), truth).objective.reshape(shape))
 
     def shortfall(self, achieved: Floats) -> Floats:
-        """The regret of some objectives (..., instances). Only rounding or an unproven optimum could make it negative."""
+        """The regret of objectives (..., instances). Only rounding or an unproven optimum could push it below 0."""
         return np.maximum(self.sign * (self.best - achieved), 0.0)
 
     def slope(self, decisions: Decisions) -> Floats:

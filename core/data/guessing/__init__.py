@@ -26,12 +26,15 @@ def suggest_template(
     def fit(name: str) -> int:
         template = TEMPLATES[name]
         required = {key for key, field in template.model_fields.items() if field.is_required()}
-        marks = [
-            mark for key, mark in template.parameters().items() if key in required and mark.per == "item"
-        ]
-        found = [bool(hinted(names, mark.hints)) for mark in marks]
-        lacking = 0 if name == "newsvendor" else found.count(False)  # its two costs are typed in
-        return sum(found) - lacking - 2 * len(required & set(template.marked(File)))
+        found = {
+            key: bool(hinted(names, mark.hints))
+            for key, mark in template.parameters().items()
+            if key in required and mark.per == "item"
+        }
+        # A targets file holds what is predicted, under any name, and the newsvendor's two costs are typed in.
+        excused = {"underage", "overage", *(template.model_fields["predict"].default if targets else ())}
+        lacking = sum(not found[key] for key in found.keys() - excused)
+        return sum(found.values()) - lacking - 2 * len(required & set(template.marked(File)))
 
     usual = "newsvendor" if upload.dated else "top_k"
     best = max(TEMPLATES, key=fit)

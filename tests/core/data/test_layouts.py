@@ -115,7 +115,10 @@ def test_rolling_origins_test_the_last_half_on_what_came_before():
 
 
 def test_inputs_are_encoded_on_the_training_part_alone():
-    features = "x,kind,when,a,b\n1,Red,2024-01-01,1,2\n3,red ,2024-01-02,2,1\n,blue,2024-01-08,1,2\n2,blue,2024-01-01,1,2\n100,green,2024-02-06,2,1\n"
+    features = (
+        "x,kind,when,a,b\n1,Red,2024-01-01,1,2\n3,red ,2024-01-02,2,1\n,blue,2024-01-08,1,2\n"
+        "2,blue,2024-01-01,1,2\n100,green,2024-02-06,2,1\n"
+    )
     problem = {"template": "top_k", "benefits": ["a", "b"], "k": 1}
     train, _, test = prepared(
         problem, features=features, split=ORDERED | {"fractions": [0.6, 0.2, 0.2]}

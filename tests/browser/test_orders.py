@@ -1,0 +1,39 @@
+"""From a three-column sales export to tomorrow's orders, with no choice made but two costs."""
+
+import io
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.test_outreach import downloaded
+from tests.core.studies import as_bytes, sales
+
+
+def test_from_a_sales_export_to_tomorrows_orders(server, page, tmp_path):
+    (history := tmp_path / "sales.csv").write_bytes(as_bytes(sales(days=150)))
+    page.goto(f"{server.url}/new")
+    page.locator("input[type=file]").first.set_input_files(history)
+    for parameter, cost in (("underage", "9"), ("overage", "1")):
+        page.locator(f"[class*='{parameter}'] input[type=number]").fill(cost)
+        page.keyboard.press("Enter")
+    page.get_by_role("button", name="Launch").click()
+    expect(page.locator(".st-key-progress")).to_be_visible()
+    expect(page.locator(".st-key-progress")).to_be_hidden(timeout=300_000)
+    expect(page.locator(".st-key-verdict")).to_contain_text("makes better decisions than “last”")
+
+    page.get_by_role("button", name="Make decisions").click()
+    expect(page.locator(".st-key-chart-orders .role-mark.mark-line")).to_have_count(3)
+    tested = re.search(r"run=(\d+)", page.url)[1]
+    orders = downloaded(page, "CSV").decode()
+    assert orders.splitlines() == server.command("decide", tested, history, "--next", 1).splitlines()
+    table = pd.read_csv(io.StringIO(orders))
+    assert table[["instance", "item"]].to_numpy().tolist() == [
+        ["2024-05-30", item] for item in ("bread", "cake", "pie")
+    ]
+    # A weekday's mean demand is 10, 20 and 30, and shortage costs more than waste.
+    assert (table["decision"] / [10, 20, 30]).between(1, 1.8).all()
+
+    page.get_by_role("button", name="Retrain on all rows").click()
+    expect(page.get_by_text("Trained on all the study's rows")).to_be_visible()
+    assert re.search(r"run=(\d+)", page.url)[1] != tested
