@@ -29,7 +29,7 @@ class AdvertisingProblem(Problem):
     def solve(self, parameters: Parameters) -> Decisions:
         chosen, proven = _by_kernel(parameters["click_rates"], parameters)
         decisions = Decisions.optimal(chosen, parameters.offsets)
-        for instance in np.flatnonzero(~proven):
+        for instance in np.flatnonzero(~proven).tolist():
             start = {"decision": decisions.take([instance]).values}
             put(decisions, instance, self.highs.solve(parameters.take([instance]), start=start))
         return decisions
@@ -54,7 +54,8 @@ class AdvertisingProblem(Problem):
     def model(self, scenarios: Parameters) -> "ConcreteModel":
         from core.problems.advertising.model import advertising_model
 
-        return advertising_model(*_side_by_side(scenarios).shape, len(scenarios))
+        sites, users = _side_by_side(scenarios).shape
+        return advertising_model(sites, users, len(scenarios))
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         first = scenarios.take([0])

@@ -108,7 +108,7 @@ def _multilinear(probabilities: Floats, rates: Floats) -> tuple[float, Floats]:
     for user in range(users):
         for site in range(sites):
             before[site + 1] = before[site] * (1.0 - probabilities[site] * rates[site, user])
-        reached += 1.0 - before[sites]
+        reached += 1.0 - before[-1]
         after = 1.0
         for site in range(sites - 1, -1, -1):
             gains[site] += rates[site, user] * before[site] * after

@@ -57,7 +57,7 @@ class DenseModel:
         doubtful = np.zeros(count, dtype=bool)
         if rhs is not None:
             sides = rhs / self.units[: rhs.shape[1]]
-            doubtful = _tiny(sides).any(axis=1)
+            doubtful |= _tiny(sides).any(axis=1)
             for bounds in (lower, upper):
                 given = bounds[:, variables + violations :][:, : rhs.shape[1]]
                 np.copyto(given, sides, where=np.isfinite(given))

@@ -59,7 +59,7 @@ class CustomProblem(Problem):
         if self._dense is None:
             return self.solve_with_highs(parameters)
         decisions = self._by_kernel(parameters)
-        for instance in np.flatnonzero(decisions.gap):
+        for instance in np.flatnonzero(decisions.gap).tolist():
             put(decisions, instance, self.solve_scenarios(parameters.take([instance])))
         return decisions
 

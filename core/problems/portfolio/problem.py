@@ -28,7 +28,7 @@ class PortfolioProblem(Problem):
         returns, caps = self._by_stock(parameters["returns"]), self._caps(parameters)
         shares, proven = kernel.best_shares(returns, caps, self.risk, parameters["risk_aversion"], 0.0)
         decisions = Decisions.optimal(shares.ravel(), parameters.offsets)
-        for instance in np.flatnonzero(~proven):
+        for instance in np.flatnonzero(~proven).tolist():
             put(decisions, instance, self.highs.solve(parameters.take([instance])))
         return decisions
 
