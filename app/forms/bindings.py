@@ -22,7 +22,7 @@ NUMBER, COLUMNS, NUMBERS, NAMES, TRIAL = (
 
 
 def binding(form: Form, name: str, field: FieldInfo, mark: Parameter, predicted: bool, start: Any) -> Any:
-    ways = _ways(mark, predicted)
+    ways = _ways(mark, predicted, isinstance(start, dict))
     first = _way_of(start if start is not None else field.default, mark, form.columns)
     first, start = (first, start) if first in ways else (ways[0], None)
     value_place, way_place = st.columns([3, 1], vertical_alignment="bottom")
@@ -56,7 +56,10 @@ def binding(form: Form, name: str, field: FieldInfo, mark: Parameter, predicted:
             entries = fields.listed(form, name, label | {"placeholder": "Separate them with commas"}, start)
             if way == NUMBERS:
                 return [fields.as_number(entry) for entry in entries]
-            return entries[0] if len(entries) == 1 else entries
+            names = (
+                start if start and entries == list(map(str, start)) else entries
+            )  # a copy keeps its node 0 a number
+            return names[0] if len(names) == 1 else names
     return _trial(form.within(name), start or {})
 
 
@@ -81,9 +84,9 @@ def per_group(
     return fields.given(numbers) or None
 
 
-def _ways(mark: Parameter, predicted: bool) -> list[str]:
+def _ways(mark: Parameter, predicted: bool, trial: bool) -> list[str]:
     if predicted:
-        return [COLUMNS, TRIAL] if mark.per == "item" and not mark.several else [COLUMNS]
+        return [COLUMNS, TRIAL] if trial or "benefit" in mark.hints else [COLUMNS]
     if mark.text:
         return [COLUMNS, NAMES] if mark.per == "item" else [NAMES, COLUMNS]
     if mark.several or mark.hindsight or (mark.whole and mark.most == 1):

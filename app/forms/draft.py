@@ -1,8 +1,9 @@
 """What a person has entered so far. It outlives a refusal, a corrected file and a visit to another page."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import PureWindowsPath
 from typing import Any, Self, TypeVar
 from uuid import uuid4
@@ -23,6 +24,8 @@ class Draft:
     files: Files = field(default_factory=Files)
     names: dict[str, str | None] = field(default_factory=dict)  # the file in each upload slot
     asked: set[str] = field(default_factory=set)  # options that a refusal has brought to the front
+    columns: tuple[str, ...] = ()  # of the files, as last read
+    starts: dict[str, Any] = field(default_factory=dict)  # what each widget last began at
     id: str = field(default_factory=lambda: uuid4().hex[:8])
     _made: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -40,7 +43,7 @@ class Draft:
         if name is not None:
             # Options such as the sheet go by a file's name, and one workbook may be uploaded in two slots.
             path = PureWindowsPath(name)
-            name = f"{path.stem} ({slot}){path.suffix}" if path.name in others else path.name
+            name = next(free for free in _variants(path) if free not in others)
             contents[name] = content
         self.names[slot], self.files, self._made = name, Files(contents=contents), {}
 
@@ -74,6 +77,18 @@ class Form:
         return f"{self.draft.id}{self.scope}.{name}"
 
     def kept(self, name: str, start: Any) -> dict[str, Any]:
-        """The arguments of a widget that begins at `start`, can be cleared, and keeps its value while hidden."""
-        st.session_state.setdefault(self.key(name), start)
-        return {"key": self.key(name), "persist_state": "session"}
+        """The arguments of a widget that begins at `start`, can be cleared, and keeps its value while hidden.
+
+        Other files bring other guesses. A widget follows them until a person has changed it.
+        """
+        key, state = self.key(name), st.session_state
+        earlier = self.draft.starts.get(key, start)
+        if key not in state or state[key] == earlier != start:
+            state[key] = start
+        self.draft.starts[key] = start
+        return {"key": key, "persist_state": "session"}
+
+
+def _variants(path: PureWindowsPath) -> Iterator[str]:
+    yield path.name
+    yield from (f"{path.stem} ({number}){path.suffix}" for number in count(2))

@@ -103,7 +103,7 @@ def upload(
 ) -> str | None:
     """The name of the file in this slot. The draft holds it, since a widget forgets its file when it is hidden."""
     draft, key = form.draft, form.key(name)
-    slot = ".".join([*form.scope.split(".")[-1:], name]).strip(".")
+    slot = f"{form.scope}.{name}".strip(".")
     draft.names.setdefault(slot, start)
 
     def changed() -> None:

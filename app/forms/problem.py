@@ -13,7 +13,6 @@ from app.forms.bindings import binding, per_group
 from app.forms.draft import Form
 from app.forms.reading import Upload
 from app.text import counted, plain
-from core.options import File
 from core.problems.binding import is_number
 from core.problems.custom import Custom, describe
 from core.problems.registry import TEMPLATES
@@ -52,9 +51,7 @@ def ask_problem(
                 groups = _groups(form, upload, entered.get("groups"))
                 entered[name] = per_group(form, name, field, groups, start.get(name, {}))
             else:
-                # A file does not depend on the columns, so its slot is the template's alone.
-                own = Form(form.draft).within(template.name) if name in template.marked(File) else form
-                entered[name] = fields.option(own, name, field, start.get(name))
+                entered[name] = fields.option(form, name, field, start.get(name))
             if issubclass(template, Custom) and name == "model" and entered[name]:
                 with refusals():
                     _show_model(form, entered[name])
@@ -101,9 +98,9 @@ def so_far(template: type[Template], problem: Mapping[str, Any]) -> Template:
         return template.model_validate(entered)
     except ValidationError:
         required = [name for name, field in template.model_fields.items() if field.is_required()]
-        return template.model_construct(
-            **dict.fromkeys(required) | entered | {"predict": tuple(problem["predict"])}
-        )
+        held = {key: tuple(value) if isinstance(value, list) else value for key, value in entered.items()}
+        predict = held["predict"] or template.model_fields["predict"].default
+        return template.model_construct(**dict.fromkeys(required) | held | {"predict": predict})
 
 
 def _ask_predicted(form: Form, template: type[Template], start: Mapping[str, Any]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -15,6 +15,7 @@ from app.text import counted, plain
 from core.errors import InputError
 from core.study_file import explained
 from core.tables import Dialect, Table
+from db.store import base_name
 
 _SLOTS = {
     "features": ("Your data", "What is known before deciding (the features). It may hold the outcomes too."),
@@ -38,8 +39,8 @@ class Upload:
     tables: Sequence[Table]
 
     @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(column for table in self.tables for column in table.columns))
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(column for table in self.tables for column in table.columns))
 
     @property
     def keys(self) -> dict[str, Any]:
@@ -60,7 +61,7 @@ def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
         return None
     present = list(dict.fromkeys(name for name in names.values() if name))
     previews, doubts = st.container(), st.container()
-    form = form.within("dialect", columns=st.session_state.get(form.key("columns"), ()))
+    form = form.within("dialect", columns=form.draft.columns)
     dialect = _ask_dialect(form, present, start)
     try:
         upload = Upload(names, dialect, [form.draft.files.table(name, dialect) for name in present])
@@ -72,15 +73,11 @@ def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
     with doubts:
         warnings(found[:_SHOWN_DOUBTS])
     form.draft.ask(" ".join(found), Dialect.model_fields)
-    _offer_columns(form, upload.columns)
-    return upload
-
-
-def _offer_columns(form: Form, columns: Sequence[str]) -> None:
-    """The dialect is asked before the files are read, but its `categories` are chosen among their columns."""
-    if tuple(columns) != form.columns:
-        st.session_state[Form(form.draft).key("columns")] = tuple(columns)
+    # The dialect is asked before the files are read, but its `categories` are chosen among their columns.
+    if upload.columns != form.draft.columns:
+        form.draft.columns = upload.columns
         st.rerun()
+    return upload
 
 
 def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> Dialect:
@@ -88,12 +85,12 @@ def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> 
         first = Dialect.model_validate({key: start[key] for key in Dialect.model_fields if key in start})
     shared = [key for key in Dialect.model_fields if key not in _PER_FILE]
     front = [key for key in shared if key in form.draft.asked]
-    sheets = {_base(name): _ask_sheet(form, name, first) for name in names}
+    sheets = {base_name(name): _ask_sheet(form, name, first) for name in names}
     entered = fields.options(form, Dialect, front, start) if front else {}
     with st.expander("Read the files another way", expanded="header_row" in form.draft.asked):
         entered |= fields.options(form, Dialect, [key for key in shared if key not in front], start)
         with st.grid(3, min_column_width=240):
-            headers = {_base(name): _ask_header(form, name, first) for name in names}
+            headers = {base_name(name): _ask_header(form, name, first) for name in names}
     per_file = {"sheet": fields.given(sheets) or None, "header_row": fields.given(headers) or None}
     with explained():
         return Dialect.model_validate(entered | per_file)
@@ -103,7 +100,7 @@ def _ask_sheet(form: Form, name: str, first: Dialect) -> str | None:
     sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
     if len(sheets) < 2:
         return None
-    start = first.sheet_of(_base(name))
+    start = first.sheet_of(base_name(name))
     kept = form.within(name, *sheets).kept("sheet", start if start in sheets else sheets[0])
     return st.selectbox(f"Sheet of {plain(name)}", sheets, width=360, **kept)
 
@@ -115,7 +112,7 @@ def _ask_header(form: Form, name: str, first: Dialect) -> int | None:
         value=None,
         placeholder="Automatic",
         help="The row with the column names, or 0 if there is none.",
-        **form.within(name).kept("header_row", first.header_row_of(_base(name))),
+        **form.within(name).kept("header_row", first.header_row_of(base_name(name))),
     )
 
 
@@ -126,13 +123,9 @@ def _preview(form: Form, upload: Upload) -> list[str]:
         st.tabs([plain(table.name) for table in upload.tables]), upload.tables, strict=True
     ):
         key = "preview", table.name, repr(upload.dialect)
-        frame, faults = form.draft.once(key, lambda table=table: preview(table))  # type: ignore[misc]
+        frame, faults = form.draft.once(key, partial(preview, table))
         doubts += faults
         size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
         place.caption(plain(" ".join([size, *table.notes])))
         place.dataframe(frame, row_height=30)
     return doubts
-
-
-def _base(name: str) -> str:
-    return PureWindowsPath(name).name

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import Any
-from zlib import crc32
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app import navigation
 from app.display import refusals
@@ -45,8 +45,7 @@ def show() -> None:
     if upload is None:
         return
 
-    # A corrected file with the same columns keeps what was entered. Other columns call for new guesses.
-    form = Form(draft).within(crc32(repr(upload.columns).encode()), columns=upload.columns)
+    form = Form(draft, columns=upload.columns)
     with _step(2, "Describe the decision"):
         definition, template = _decision(form, upload)
     with _step(3, "Choose what to compare"):
@@ -68,7 +67,7 @@ def _start_over() -> None:
     st.query_params.clear()
 
 
-def _step(number: int, title: str) -> Any:
+def _step(number: int, title: str) -> DeltaGenerator:
     step = st.container(border=True, key=f"step-{number}")
     step.subheader(f":primary[{number}]&ensp;{title}", anchor=False)
     return step
@@ -79,7 +78,8 @@ def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
     features = names["features"] or ""
     copied = draft.start.get("problem", {}).get("template")
     suggested = copied or draft.once(
-        ("template", known), lambda: suggest_template(draft.files, features, names["targets"], upload.dialect)
+        ("template", known),
+        lambda: suggest_template(draft.files, features, names["targets"], upload.dialect, names["items"]),
     )
     kind = ask_template(form, suggested)
     start = draft.start

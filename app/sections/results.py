@@ -30,7 +30,7 @@ def show(study: Snapshot, setting: str) -> None:
             _table(study, INFEASIBILITY, "infeasibility")
 
     done = study.within(setting)
-    if done["details"].any():
+    if any(done["details"]):
         st.subheader("What the decisions led to", anchor=False)
         st.caption("The mean per decision, on the test data.")
         table(study.once(("details", setting), lambda: details(done)), key="details")

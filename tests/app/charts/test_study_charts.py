@@ -1,0 +1,99 @@
+"""Charts are compiled to SVG, since Vega draws nothing for a mistake and says nothing either."""
+
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from app.charts.accuracy import error_against_quality, fitted_lines
+from app.charts.curves import MOST_POINTS, curves
+from app.charts.decision import amounts, choices, overlap
+from app.charts.graph import network, positions
+from app.charts.scenarios import against_scenarios
+from app.charts.style import method_colours, specification, to_svg
+from app.charts.verdict import differences, gains
+from app.tables.metrics import REGRET
+from core.evaluation.verdict import Comparison
+
+COLOURS = method_colours(["base", "a.b", "x[0]"])
+SUMMARY = pd.DataFrame(
+    {
+        "method": ["a.b", "x[0]", "x[0]", "x[0]"],
+        "scenarios": pd.array([None, 1, 5, 25], dtype="Int64"),
+        "name": ["a.b", "one", "five", "many"],
+        "mean": [2.0, 4.0, 3.0, 1.0],
+    }
+)
+DECISION = pd.DataFrame(
+    {
+        "item": ["a.b", "x[0]", "c", "d"],
+        "decision": [1, 1, 0, 0],
+        "best": [1.0, 0.0, 1.0, 0.0],
+        "predicted_costs": [1.0, 2.0, 3.0, 4.0],
+        "true_costs": [1.0, 5.0, 3.0, 4.0],
+        "tails": ["s", "m", "m", "s"],
+        "heads": ["m", "t", "u", "t"],
+    }
+)
+
+
+def marks(chart, kind):
+    root = ElementTree.fromstring(to_svg(specification(chart)))
+    return [
+        mark for group in root.iter() if f"mark-{kind} role-mark" in group.get("class", "") for mark in group
+    ]
+
+
+def test_a_lower_regret_is_a_gain_and_its_interval_turns_with_it():
+    frame = gains([Comparison("a.b", None, -3, -5, -1, "better"), Comparison("x[0]", 5, reason="it failed")])
+    assert frame[["gain", "least", "most", "outcome"]].to_numpy().tolist() == [[3, 1, 5, "Better"]]
+    assert [mark.get("fill") for mark in marks(differences(frame, "base", COLOURS), "symbol")] == [
+        COLOURS["a.b"]
+    ]
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_each_scenario_count_is_a_point_and_one_that_hit_the_limit_has_another_shape(log):
+    chart = against_scenarios(SUMMARY, SUMMARY.assign(mean=[0, 0, 0, 2]), COLOURS, "Regret", log=log)
+    one, five, many = (mark.get("d") for mark in marks(chart, "symbol"))
+    assert one == five != many
+    assert [mark.get("stroke") for mark in marks(chart, "rule")] == [COLOURS["a.b"]]
+
+
+def test_a_method_keeps_its_colour_in_every_chart():
+    lines = pd.DataFrame({"method": "x[0]", "input": [0.0, 1.0], "prediction": [0.0, 1.0]})
+    points = lines.rename(columns={"prediction": "target"})
+    curve = pd.DataFrame(
+        {"method": "x[0]", "run": 1, "seed": 0, "epoch": [1, 2], "validation": [2, 1], "measure": "loss"}
+    )
+    drawn = [
+        *marks(error_against_quality(SUMMARY[3:], SUMMARY[3:], REGRET, COLOURS), "symbol"),
+        *marks(fitted_lines(points, lines, ("a.b", "y"), COLOURS), "line"),
+        *marks(curves(curve, COLOURS), "line"),
+    ]
+    assert [mark.get("stroke") for mark in drawn] == [COLOURS["x[0]"]] * 3
+
+
+def test_long_curves_are_thinned_and_none_is_dropped():
+    points = pd.DataFrame({"run": range(40)}).merge(pd.DataFrame({"epoch": range(500)}), how="cross")
+    kept = curves(points.assign(method="base", seed=0, validation=1.0, measure="regret"), COLOURS).data
+    assert kept["run"].nunique() == 40
+    assert len(kept) <= MOST_POINTS
+
+
+def test_a_decision_tells_apart_who_chose_each_item():
+    assert overlap(DECISION).endswith("chose 2 and hindsight would have chosen 2. They have 1 in common.")
+    assert len({mark.get("fill") for mark in marks(choices(DECISION, "costs"), "symbol")}) == 4
+    assert (
+        len({mark.get("stroke") for mark in marks(network(DECISION, "tails", "heads", False), "rule")}) == 4
+    )
+    assert len(marks(amounts(DECISION, COLOURS["a.b"]), "rect")) == 2 * 3
+
+
+def test_an_agent_and_a_task_of_one_name_are_two_nodes():
+    assert len(marks(network(DECISION, "tails", "heads", two_sided=True), "symbol")) == 2 + 3
+
+
+def test_nodes_stand_in_columns_by_their_steps_from_the_start_and_cycles_are_placed_too():
+    placed = positions([("s", "a"), ("s", "b"), ("a", "t"), ("b", "t"), ("x", "y"), ("y", "x")])
+    assert placed == {"s": (0, 0), "a": (1, -0.5), "b": (1, 0.5), "t": (2, 0), "x": (3, 0), "y": (4, 0)}

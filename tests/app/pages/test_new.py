@@ -1,0 +1,198 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from app.launching import launch
+from core.examples.registry import EXAMPLES
+from core.methods.registry import METHODS
+from core.problems.registry import TEMPLATES
+from core.study_file import read_study
+from core.tables import Files
+from db.studies import count_studies, get_study
+from tests.app.pages.driving import (
+    HOSTILE,
+    click,
+    enter,
+    errors,
+    launched,
+    run,
+    shown,
+    tables,
+    upload,
+    visit,
+    widget,
+)
+from tests.db.cases import offers
+
+MODEL = b"Maximize\n obj: a + b\nSubject To\n room: a + b <= 1\nBinary\n a\n b\nEnd\n"
+
+
+def sales():
+    """Simulated: 120 days of two products."""
+    days = pd.date_range("2024-01-01", periods=120).strftime("%Y-%m-%d")
+    sold = np.random.default_rng(0).poisson(20, 240)
+    return pd.DataFrame({"date": days.repeat(2), "product": ["bread", "cake"] * 120, "sold": sold})
+
+
+def with_data(frame, name="offers.csv"):
+    return upload(visit("new"), "Your data", name, frame)
+
+
+def with_costs(history):
+    app = enter(with_data(history).number_input, "Cost of one too few", 9.0)
+    return enter(app.number_input, "Cost of one too many", 1.0)
+
+
+def choose(app, *methods):
+    app = enter(app.segmented_control, "Methods", "Choose the methods")
+    return enter(app.multiselect, "Methods to run", list(methods))
+
+
+def test_a_history_and_two_costs_launch_with_no_other_choice(home):
+    app = with_costs(sales())
+    assert not app.radio
+    study = launched(app, home)
+    assert (study.problem.name, study.problem.demands, study.problem.underage) == ("newsvendor", "sold", 9)
+    assert study.data.history.period == "day"
+    assert study.methods[0].name == "last"
+
+
+def test_a_history_is_asked_about_its_repeats_and_its_gaps(home):
+    history = sales()
+    app = with_costs(pd.concat([history.drop(index=[20, 21]), history.head(1)]))
+    assert len(app.radio) == 1
+    app = run(app.radio[0].set_value("sum"))
+    assert "2024-01-11" in errors(click(app, "Launch"))[0]
+    study = launched(run(app.radio[1].set_value("skip")), home)
+    assert (study.data.history.repeats, study.data.history.missing) == ("sum", "skip")
+
+
+def test_a_missing_cost_is_refused_by_the_name_that_the_form_gives_it(home):
+    app = click(with_data(sales()), "Launch")
+    assert errors(app) == ["Cost of one too few (underage): this is required."]
+    assert count_studies(home) == 0
+
+
+def test_bad_input_gets_one_message_and_a_corrected_file_keeps_what_was_entered(home):
+    faulty = offers()
+    faulty.loc[7, "profit"] = None
+    app = enter(with_data(faulty).number_input, "How many to choose", 3.0)
+    app = enter(choose(app, "pfl", "sfge").number_input, "Samples", 4)
+    app = click(enter(app.text_input, "Name of the study", "Mine"), "Launch")
+    (message,) = errors(app)
+    assert all(part in message for part in ("offers.csv", "row 9", "'profit'"))
+    assert count_studies(home) == 0
+
+    study = launched(upload(app, "Your data", "mended.csv", offers().assign(note=1)), home)
+    assert (study.name, study.problem.k, study.method("sfge").samples) == ("Mine", 3, 4)
+
+
+def test_a_second_file_brings_new_guesses(home):
+    app = with_data(offers().drop(columns="profit"))
+    app = upload(app, "Outcomes (optional)", "profits.csv", offers()[["week", "offer", "profit"]])
+    study = launched(app, home)
+    assert (study.problem.benefits, study.data.inputs) == ("profit", ("reach", "price"))
+
+
+def test_an_ambiguous_number_is_shown_as_unclear_until_its_control_settles_it(home):
+    app = with_data(offers()[["week", "offer"]].assign(reach="1,234", profit=range(300)))
+    assert app.dataframe[0].value.loc["Read as"].tolist() == ["NUMBER", "TEXT", "UNCLEAR", "NUMBER"]
+    assert "1,234" in shown(app.warning[0].value)
+    assert "Decimal mark" not in [one.label for one in app.expander[0].selectbox]
+    app = enter(app.selectbox, "Decimal mark", ",")
+    assert not app.warning
+    assert launched(app, home).data.decimal == ","
+
+
+def test_one_workbook_can_give_both_files(home):
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        offers().drop(columns="profit").to_excel(writer, sheet_name="before", index=False)
+        offers()[["week", "offer", "profit"]].to_excel(writer, sheet_name="after", index=False)
+    app = upload(with_data(book.getvalue(), "book.xlsx"), "Outcomes (optional)", "book.xlsx", book.getvalue())
+    study = launched(enter(app.selectbox, "Sheet of book (2).xlsx", "after"), home)
+    assert (study.problem.benefits, study.data.inputs) == ("profit", ("reach", "price"))
+
+
+def test_an_unreadable_file_gets_one_message(home):
+    (message,) = errors(with_data(b"PK\x03\x04 and no more", "broken.xlsx"))
+    assert "broken.xlsx" in message
+
+
+def test_columns_with_hostile_names_are_bound_as_they_are(home):
+    frame = offers().assign(size=1).set_axis(["week", *HOSTILE, "size"], axis=1)
+    app = enter(with_data(frame).multiselect, "Item", ["=1+1"])
+    study = launched(enter(app.multiselect, "Benefits", ["a.b"]), home)
+    assert (study.data.item, study.data.inputs) == (("=1+1",), ("<b>", "[a](b)", "size"))
+
+
+def test_a_method_twice_with_the_second_as_baseline_and_a_sweep(home):
+    app = enter(choose(with_data(offers()), "pfl").number_input, "Versions to compare", 2)
+    app = enter(app.selectbox, "Predictor", "mlp", nth=1)
+    app = enter(app.text_input, "Hidden units", "8, 4")
+    app = enter(app.selectbox, "Compare the others with", "pfl 2")
+    app = enter(enter(app.selectbox, "Number to vary", "k").text_input, "Values", "1, 2")
+    study = launched(app, home)
+    assert [(method.label, method.predictor_name) for method in study.methods] == [
+        ("pfl 2", "mlp"),
+        ("pfl", "linear"),
+    ]
+    assert (study.methods[0].predictor.hidden, study.sweep) == ((8, 4), {"k": (1, 2)})
+
+
+def test_a_preset_fills_the_options_that_were_left_alone(home):
+    app = enter(choose(with_data(offers()), "sfge").selectbox, "Recipe", "paper")
+    assert launched(app, home).method("sfge").samples == 1
+
+
+def test_methods_that_do_not_fit_are_listed_with_the_reason_and_the_rest_have_a_form(home):
+    app = choose(with_data(offers()), "pfl")
+    unfit = tables(app)[0].set_index("Method")["Why not"]
+    assert {"saa", "last"} <= set(unfit.index)
+    assert unfit.str.startswith("it ").all()
+    app = enter(app.multiselect, "Methods to run", [name for name in METHODS if name not in unfit])
+    assert len(widget(app.selectbox, "Compare the others with").options) == len(METHODS) - len(unfit)
+
+
+def test_quotas_are_set_for_the_groups_of_a_column(home):
+    people = offers().drop(columns=["week", "offer"]).assign(region=["<b>", "town"] * 150)
+    app = enter(with_data(people).selectbox, "What kind of decision is it?", "outreach")
+    assert widget(app.multiselect, "Least shares").options == ["<b>", "town"]
+    app = enter(enter(app.multiselect, "Least shares", ["<b>"]).number_input, "<b>", 0.4)
+    assert launched(enter(app.number_input, "Rows per list", 30), home).problem.quotas == {"<b>": 0.4}
+
+
+def test_a_custom_model_shows_its_variables_and_rows(home):
+    wide = offers().head(60)[["reach", "price", "profit"]].set_axis(["x", "a", "b"], axis=1)
+    app = enter(with_data(wide).selectbox, "What kind of decision is it?", "custom")
+    app = upload(app, "Model", "pick.lp", MODEL)
+    assert [frame.value["name"].tolist() for frame in app.dataframe[1:]] == [["a", "b"], ["room"]]
+    app = enter(app.segmented_control, "How are the rows arranged?", False)
+    study = launched(enter(app.multiselect, "Objective coefficients", ["a", "b"]), home)
+    assert study.problem.model.endswith("/pick.lp")
+
+
+def test_every_template_has_a_form_even_for_data_that_does_not_suit_it(home):
+    app = with_data(sales())
+    for name in TEMPLATES:
+        app = enter(app.selectbox, "What kind of decision is it?", name)
+        assert errors(app) == []
+    app = enter(app.selectbox, "What kind of decision is it?", "knapsack")
+    app = click(enter(app.pills, "Unknown when deciding", []), "Launch")
+    assert len(errors(app)) == 1
+
+
+QUICK = ("outreach", "restaurant", "set-cover")
+
+
+@pytest.mark.parametrize(
+    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in EXAMPLES]
+)
+def test_a_copy_launched_untouched_is_the_same_study(home, name):
+    if not EXAMPLES[name].available:
+        pytest.skip("the example's package is not installed")
+    contents = EXAMPLES[name].files()
+    original = get_study(home, launch(home, read_study(contents["study.toml"]), Files(contents=contents)))
+    copy = launched(visit("new", copy=original.id), home)
+    assert copy.to_dict() == original.study.to_dict() | {"name": f"{original.study.name} (copy)"}

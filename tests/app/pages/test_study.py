@@ -1,0 +1,143 @@
+import json
+import statistics
+
+import pytest
+
+from app.launching import launch
+from app.text import plain
+from core.study_file import parse_study
+from core.tables import Files
+from db import queue
+from db.results import result_records
+from db.runs import list_runs
+from db.studies import count_studies, get_study
+from tests.app.pages.driving import HOSTILE, click, enter, errors, shown, tables, visit
+from tests.db.cases import definition, drain, finish_here, offers, submit_offers
+
+RULE = {"name": "rule", "column": "price"}
+VIEWS = ("Results", "Accuracy", "One decision", "Training", "Set-up", "Add methods")
+
+
+def statuses(home, study):
+    return [run.status for run in list_runs(home, study)]
+
+
+def test_the_table_has_a_row_per_method_and_a_column_per_setting(home):
+    study = submit_offers(home, [RULE, "pfl"], seeds=2, sweep={"k": [1, 2]})
+    drain(home)
+    app = visit("study", id=study, measure="Regret")
+    regret = tables(app)[0].set_index("Method")
+    assert list(regret.columns) == ["What it does", "K 1", "K 2"]
+    for record in result_records(home, study):
+        mean = float(regret.loc[record["label"], f"K {record['setting']['k']}"].split(" ± ")[0])
+        assert mean == pytest.approx(record["regret"], rel=5e-3)
+    assert "“pfl” makes better decisions than “rule”" in shown(app.subheader[0].value)
+
+
+def test_a_failed_run_is_shown_as_failed_with_its_reason_and_can_be_retried(home):
+    study = submit_offers(home, [RULE, "pfl"])
+    finish_here(home, queue.claim_next(home))
+    queue.fail(home, queue.claim_next(home), "It ran out of [memory](x).")
+    app = visit("study", id=study)
+    assert errors(app) == ["1 run of “pfl” failed: It ran out of [memory](x)."]
+    assert tables(app)[0].iloc[1, -1] == "1 failed"
+    click(app, "Retry 1 run")
+    assert statuses(home, study) == ["done", "queued"]
+
+
+def test_a_running_study_shows_its_progress_and_its_curve_and_can_be_cancelled(home):
+    study = submit_offers(home, ["pfl", RULE])
+    curve = [{"fold": 1, "epoch": epoch, "validation": 9 - epoch, "measure": "loss"} for epoch in (1, 2)]
+    queue.note_progress(home, queue.claim_next(home), "training", 0.5, curve)
+    app = visit("study", id=study)
+    assert "0 of 2 runs finished" in app.get("progress")[0].proto.text
+    assert "Validation loss" in app.get("vega_lite_chart")[0].proto.spec
+    assert not click(app, "Cancel").get("progress")
+    assert statuses(home, study) == ["cancelled", "cancelled"]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_opens_before_any_run_has_finished(home, view):
+    assert errors(visit("study", id=submit_offers(home), view=view)) == []
+
+
+def test_hostile_names_are_escaped_in_every_view(home):
+    frame = offers().rename(columns={"reach": "a.b", "profit": "[a](b)"})
+    given = definition([{"name": "pfl", "label": label} for label in HOSTILE], name="<b> [a](b)")
+    given["data"]["inputs"], given["problem"]["benefits"] = ["a.b"], "[a](b)"
+    study = launch(
+        home, parse_study(given), Files(contents={"offers.csv": frame.to_csv(index=False).encode()})
+    )
+    drain(home)
+    for view in VIEWS:
+        app = visit("study", id=study, view=view)
+        markdown = [
+            one.value for kind in (app.title, app.subheader, app.markdown, app.caption) for one in kind
+        ]
+        markdown += [cell for table in app.table for cell in table.value.to_numpy().flat]
+        assert plain("<b> [a](b)") in markdown
+        assert not [text for text in markdown if "<b>" in text or "[a](b)" in text]
+        charts = [json.loads(chart.proto.spec) for chart in app.get("vega_lite_chart")]
+        assert len(charts) == {"Accuracy": 3, "One decision": 2}.get(view, 1)
+
+
+def test_one_decision_adds_up_to_the_outcome_above_it(home):
+    study = submit_offers(home, [RULE])
+    drain(home)
+    app = visit("study", id=study, view="One decision", decision="41")
+    week = offers().query("week == 41")
+    achieved, best = week.nlargest(2, "price")["profit"].sum(), week["profit"].nlargest(2).sum()
+    assert [float(one.value) for one in app.metric] == pytest.approx(
+        [achieved, best, best - achieved], abs=0.01
+    )
+    assert set(app.dataframe[0].value.query("`This method` == 1")["Item"]) == set(
+        week.nlargest(2, "price")["offer"]
+    )
+
+
+def test_normalised_regret_comes_first_when_an_optimum_is_near_zero(home):
+    frame = offers()
+    frame.loc[frame["week"] == 50, "profit"] /= 1_000
+    study = launch(
+        home, parse_study(definition()), Files(contents={"offers.csv": frame.to_csv(index=False).encode()})
+    )
+    usual = submit_offers(home)
+    drain(home)
+    assert tables(visit("study", id=study))[0].columns[-1] == "Normalised regret"
+    assert tables(visit("study", id=usual))[0].columns[-1] == "Relative regret"
+
+
+def test_a_trial_shows_gain_and_not_regret(home):
+    frame = offers().assign(called=[0, 1] * 150)
+    given = definition(
+        problem={"template": "top_k", "benefits": {"treatment": "called", "outcome": "profit"}, "k": 2}
+    )
+    study = launch(
+        home, parse_study(given), Files(contents={"offers.csv": frame.to_csv(index=False).encode()})
+    )
+    drain(home)
+    app = visit("study", id=study)
+    gain = statistics.fmean(record["gain"] for record in result_records(home, study))
+    assert float(tables(app)[0].loc[0, "Gain"]) == pytest.approx(gain, rel=5e-3)
+    assert not app.selectbox
+
+
+def test_an_added_method_gets_a_free_label_and_its_runs(home):
+    study = submit_offers(home)
+    app = enter(visit("study", id=study, view="Add methods").multiselect, "Methods to run", ["pfl"])
+    click(enter(app.selectbox, "Predictor", "trees"), "Add and train")
+    assert get_study(home, study).study.method("pfl 2").predictor_name == "trees"
+    assert [run.label for run in list_runs(home, study)] == ["pfl", "pfl 2"]
+
+
+def test_deleting_asks_first(home):
+    app = visit("study", id=submit_offers(home))
+    assert "Delete “Offers”?" in [one.value for one in app.markdown]
+    assert count_studies(home) == 1
+    click(app, "Delete for good")
+    assert count_studies(home) == 0
+
+
+def test_an_address_that_names_no_study_says_so(home):
+    assert "99" in errors(visit("study", id=99))[0]
+    assert visit("study", id="9" * 30).info[0].value == "This address names no study."
