@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from starlette.requests import HTTPConnection, Request
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from app.access.login import Login
-from app.access.origins import refuse
 
 _LOGGED_OUT = "You are not logged in. Reload the page to log in."
 _POLICY_VIOLATION = 1008
@@ -27,7 +28,7 @@ class Gate:
         elif self.login.is_done(connection := HTTPConnection(scope)):
             await self.app(scope, self._while_logged_in(connection, receive, send), send)
         else:
-            await refuse(scope, 401, _LOGGED_OUT)(scope, receive, send)
+            await WebSocketClose()(scope, receive, send)
 
     async def _answer(self, request: Request) -> ASGIApp:
         path, reads = request.scope["path"], request.method in ("GET", "HEAD")
@@ -39,7 +40,7 @@ class Gate:
             return self.app
         if reads and "text/html" in request.headers.get("accept", ""):
             return self.login.ask(request)
-        return refuse(request.scope, 401, _LOGGED_OUT)
+        return JSONResponse(_LOGGED_OUT, 401)  # an open tab shows the reason only if it is JSON
 
     def _while_logged_in(self, connection: HTTPConnection, receive: Receive, send: Send) -> Receive:
         """A tab can stay open for longer than its login, so each of its messages is checked."""

@@ -30,12 +30,14 @@ class OwnSite:
         if scope["type"] == "lifespan" or scope["path"] == self.health_path:
             await self.app(scope, receive, send)
         elif reason := self._objection(Headers(scope=scope)):
-            await refuse(scope, 403, reason)(scope, receive, send)
-        else:
+            refusal = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
+            await refusal(scope, receive, send)
+        elif scope["type"] == "websocket":
             # Streamlit would check Origin again and want the port in Host, where proxies often drop it.
             headers = [(name, value) for name, value in scope["headers"] if name != b"origin"]
-            is_socket = scope["type"] == "websocket"
-            await self.app({**scope, "headers": headers} if is_socket else scope, receive, send)
+            await self.app({**scope, "headers": headers}, receive, send)
+        else:
+            await self.app(scope, receive, send)
 
     def _objection(self, headers: Headers) -> str | None:
         host = _name(f"//{headers.get('host', '')}")
@@ -48,11 +50,6 @@ class OwnSite:
 
     def _exact_names(self) -> list[str]:
         return [name for name in self.names if "*" not in name]
-
-
-def refuse(scope: Scope, status: int, reason: str) -> ASGIApp:
-    """A WebSocket that is closed before its handshake gets a 403."""
-    return WebSocketClose() if scope["type"] == "websocket" else PlainTextResponse(reason, status)
 
 
 def _name(url: str) -> str:

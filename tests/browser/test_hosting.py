@@ -102,8 +102,11 @@ def test_a_colleague_logs_in_completes_a_study_and_logs_out(url, page, context):
     assert download.value.url.startswith(f"{url}/media/")
     assert {row["status"] for row in json.loads(download.value.path().read_text())["results"]} == {"done"}
     assert context.request.get(download.value.url).status == 200
+    page.keyboard.press("Escape")
 
-    page.goto(url)
+    page.get_by_role("tab", name="Training").click()
+    expect(page.get_by_test_id("stDataFrame").locator("canvas").first).to_be_visible()
+    page.get_by_role("link", name="Home").click()
     expect(page.locator(".st-key-studies")).to_contain_text("zoë")
     assert not blocked
 
