@@ -5,9 +5,10 @@ import pandas as pd
 
 from core.arrays import Ints
 from core.examples.example import Example
-from core.examples.polynomial import draw_inputs, draw_targets, numbered
+from core.examples.polynomial import DEGREE, draw_inputs, draw_targets, numbered
 
 DENSITY = 0.02
+RATE = 3.5**DEGREE  # the authors' rates lack the generator's divisor, so demands are in the hundreds
 
 DATA = {"features": "features.csv", "targets": "demands.csv"}
 PROBLEM = {"template": "set_cover", "sets": "sets.csv"}
@@ -18,7 +19,7 @@ def generate(
 ) -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(seed)
     inputs = draw_inputs(instances, rng)
-    demands = rng.poisson(draw_targets(inputs, products, rng))
+    demands = rng.poisson(RATE * draw_targets(inputs, products, rng))
     offers = pd.DataFrame(
         {"set": [f"set_{number + 1}" for number in range(sets)], "cost": rng.uniform(1, 100, sets).round(2)}
     )

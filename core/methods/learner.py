@@ -1,9 +1,10 @@
-"""A network while it trains. This is the only module that uses torch."""
+"""A network while it trains."""
 
 import numpy as np
 
 from core.arrays import Floats
 from core.data.instances import Features
+from core.methods.backprop import Layers, OneLayer
 from core.methods.network import Network
 from core.methods.task import DivergenceError
 
@@ -40,18 +41,14 @@ class Learner:
     """Call `predict` on a batch, then `step` with a loss's gradient in those predictions."""
 
     def __init__(self, start: Network, learning_rate: float, averaging: bool = False) -> None:
-        import torch
-
-        torch.set_num_threads(1)
         self._start = start
-        # Torch's tensors and their gradients are views of two flat arrays, so that Adam takes one pass.
+        # The layers and their gradients are views of two flat arrays, so that Adam takes one pass.
         values = np.concatenate([array.ravel() for array in start.trainable])
         self._gradient = np.zeros_like(values)
         self._average = values.copy() if averaging else values
         self._adam = Adam(values, learning_rate)
-        self._tensors = [torch.from_numpy(view).requires_grad_() for view in self._views(values)]
-        for tensor, view in zip(self._tensors, self._views(self._gradient), strict=True):
-            tensor.grad = torch.from_numpy(view)
+        kind = OneLayer if len(start.weights) == 1 else Layers
+        self._passes = kind(self._views(values), self._views(self._gradient))
 
     @property
     def network(self) -> Network:
@@ -60,30 +57,14 @@ class Learner:
 
     def predict(self, features: Features) -> Floats:
         """(rows, outputs) In the targets' units."""
-        import torch
-
-        layers = len(self._start.weights)
-        table, weights, biases = self._tensors[0], self._tensors[1 : 1 + layers], self._tensors[1 + layers :]
-        numbers = torch.from_numpy(np.require(features.numbers, np.float64, "W"))
-        values = torch.addmm(biases[0], numbers, weights[0])
-        if features.codes.size:
-            codes = torch.from_numpy(np.require(features.codes, np.int64, "W"))
-            values = values + torch.nn.functional.embedding(codes, table, features.levels).sum(dim=1)
-        for layer in range(1, layers):
-            values = torch.addmm(biases[layer], values.relu(), weights[layer])
-        self._outputs = values
-        predictions = self._start.centre + self._start.scale * values.detach().numpy()
+        predictions = self._start.centre + self._start.scale * self._passes.forward(features)
         if not np.isfinite(predictions).all():
             raise DivergenceError
         return predictions
 
     def step(self, gradient: Floats) -> None:
         """`gradient` is (rows, outputs), in the last predictions."""
-        import torch
-
-        self._gradient.fill(0.0)
-        # Handing `backward` the gradient itself would import SymPy, which takes half a second.
-        (self._outputs * torch.from_numpy(gradient * self._start.scale)).sum().backward()
+        self._passes.backward(gradient * self._start.scale)
         self._adam.step(self._gradient)
         if self._average is not self._adam.values:
             share = (RECENCY + 1) / (RECENCY + self._adam.steps)

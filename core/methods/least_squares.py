@@ -42,6 +42,9 @@ def _by_inputs(features: Features, means: Floats, targets: Floats) -> Floats:
         moments[n:] += one_hot.T @ targets[rows]
     gram[:n, n:] = gram[n:, :n].T
     gram[n:, n:] -= np.outer(len(targets) * means[n:], means[n:])
+    moments[n:] -= np.outer(
+        means[n:], targets.sum(axis=0)
+    )  # a mere rounding error, but the ridge magnifies it
     return _least_norm(gram, moments, len(targets))
 
 
@@ -50,7 +53,7 @@ def _by_rows(features: Features, means: Floats, targets: Floats) -> Floats:
     chunks = _chunks(features, means)
     shares = means[features.numbers.shape[1] :]
     design = np.vstack([np.hstack([numbers, one_hot.toarray() - shares]) for _, numbers, one_hot in chunks])
-    return design.T @ _least_norm(design @ design.T, targets, len(targets))
+    return design.T @ (np.linalg.pinv(design @ design.T, RIDGE, hermitian=True) @ targets)
 
 
 def _chunks(features: Features, means: Floats) -> Iterator[tuple[slice, Floats, Any]]:

@@ -100,7 +100,9 @@ class GradientMethod(Method):
     def warm_up(self) -> None:
         import scipy.linalg
         import scipy.sparse  # noqa: F401
-        import torch  # noqa: F401
+
+        if isinstance(self.predictor, Mlp):
+            import torch  # noqa: F401
 
     def _start(
         self, train: Task, validation: Task, scaling: Scaling, rng: np.random.Generator, progress: Progress

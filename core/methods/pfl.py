@@ -98,5 +98,5 @@ class Pfl(Method):
 
         if isinstance(self.predictor, Trees):
             forest.warm_up()
-        if self.descends:
+        if isinstance(self.predictor, Mlp):
             import torch  # noqa: F401

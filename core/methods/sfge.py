@@ -78,7 +78,7 @@ class Sfge(GradientMethod):
         description="In deviations of the starting point's errors.",
     )
     deviation_rate: float = Field(
-        0.01, ge=0, title="Learning rate of the deviation", description="0 keeps the first deviation."
+        0.005, ge=0, title="Learning rate of the deviation", description="0 keeps the first deviation."
     )
     learning_rate: LearningRate = 0.02
     epochs: Epochs = 100

@@ -1,0 +1,40 @@
+"""The paper on score function gradient estimation."""
+
+from core.papers.paper import Paper
+from core.papers.sfge.cells import TABLES, cells
+from core.papers.sfge.experiments import FULL, QUICK, experiments
+from core.papers.sfge.findings import findings
+
+PAPER = Paper(
+    name="sfge",
+    title="Score function gradient estimation",
+    citation=(
+        "Silvestri, Berden, Mandi, Mahmutoğulları, Mulamba, De Filippo, Guns and Lombardi, Score Function "
+        "Gradient Estimation to Widen the Applicability of Decision-focused Learning. Differentiable Almost "
+        "Everything Workshop, ICML 2023."
+    ),
+    notes=(
+        "The data is simulated from the paper's formulas, with our own random draws. A cell is the mean ± sd "
+        f"over {FULL.data_sets} data sets of {FULL.instances:,} instances, split 80/10/10.",
+        "The paper gives no capacity for the knapsack. Ours is a quarter of each instance's total true weight. "
+        "The solver knows it, and the predictor does not.",
+        "On set cover, the paper's PFL is our mle. As in the authors' code, the demand's rate is not divided by "
+        "3.5⁵, so demands are in the hundreds. Our sets are somewhat sparser than theirs, so compare each "
+        "method with its own baseline too.",
+        "The paper's SFGE figures stand beside both our default and the authors' recipe. That recipe runs in "
+        "our training loop, on standardised targets, from random weights.",
+        "The paper finds that on set cover 5 x 25 at penalty 10, SAA with 100 scenarios does not match SFGE and "
+        "takes over ten times as long, and in its appendix that SAA can win at over 50 times the cost. It plots "
+        "these figures without numbers, so none stands beside ours.",
+        f"SAA on the knapsack is slow, so it has one data set, {FULL.sampled} test instances and "
+        f"{FULL.time_limit:g} seconds per solve. A solve that stops there may decide worse than SAA could.",
+    ),
+    reduced=(
+        f"A quick run has {QUICK.data_sets} data sets of {QUICK.instances} instances, and gives SAA on the "
+        f"knapsack {QUICK.sampled} test instances and {QUICK.time_limit:g} seconds per solve."
+    ),
+    tables=TABLES,
+    experiments=experiments,
+    cells=cells,
+    findings=findings,
+)

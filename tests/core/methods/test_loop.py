@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from core.methods import descent
+from core.methods.descent import batches, keep_best
+from core.methods.pfl import Pfl
+from core.methods.sfge import Sfge
+from core.methods.task import DivergenceError
+from core.study_file import explained
+from tests.core.methods.small_studies import fitted, packing, parts, picking
+
+
+@pytest.mark.parametrize(
+    ("epochs", "patience", "kept", "run"), [(9, 2, 1, 3), (9, 3, 4, 7), (3, 9, 1, 3), (0, 9, 0, 0)]
+)
+def test_early_stopping_keeps_the_first_best_epoch(epochs, patience, kept, run):
+    scores, steps = [5, 3, 4, 3, 2, 6, 2, 7, 1, 1], []
+    result = keep_best(iter(range(10)), scores.__getitem__, epochs, patience, steps.append, "regret")
+    assert (result.model, result.epoch, result.epochs) == (kept, kept, run)
+    assert [step.validation for step in steps] == scores[: run + 1]
+
+
+@pytest.mark.parametrize(("size", "rows", "count"), [(10, 10**6, 4), (100, 10**6, 1), (100, 1, 36)])
+def test_batches_hold_every_instance_once_in_even_sizes(size, rows, count, monkeypatch):
+    monkeypatch.setattr(descent, "BATCH_ROWS", rows)
+    train = parts(picking)[0]
+    numbers = [batch.origin[1] for batch in batches(train, size, np.random.default_rng(0))]
+    assert sorted(np.concatenate(numbers)) == list(range(36))
+    assert [len(some) for some in numbers] == [36 // count] * count
+
+
+def test_the_curve_starts_at_least_squares_and_the_policy_is_its_lowest_point():
+    train, validation, _ = parts(packing)
+    steps = []
+    fit = Sfge(epochs=15).fit(train, validation, 0, steps.append)
+    curve = [step.validation for step in steps]
+    start, kept = fitted(Pfl(), train, validation).policy, fit.policy
+    assert curve[0] == pytest.approx(validation.regret(start.predict(validation.features)).mean())
+    assert min(curve) == pytest.approx(validation.regret(kept.predict(validation.features)).mean())
+    assert min(curve) < curve[0]
+    assert (fit.chosen["epochs"], fit.epochs) == (np.argmin(curve), len(curve) - 1)
+
+
+def test_training_for_the_chosen_epochs_gives_the_same_policy():
+    train, validation, test = parts(packing)
+    method = Sfge(predictor="mlp", epochs=8, start_epochs=30)
+    first = fitted(method, train, validation)
+    again = fitted(method.model_copy(update=first.chosen), train, validation)
+    np.testing.assert_array_equal(again.policy.predict(test.features), first.policy.predict(test.features))
+
+
+def test_a_wild_learning_rate_is_reported_as_divergence():
+    train, validation, _ = parts(picking)
+    with pytest.raises(DivergenceError):
+        fitted(Pfl(predictor="mlp", learning_rate=1e200), train, validation)
+
+
+@pytest.mark.parametrize(
+    ("predictor", "message"),
+    [
+        ("trees", "needs a gradient"),
+        ("mpl", "Did you mean 'mlp'"),
+        ({"name": "mlp", "hiden": [4]}, "Did you mean 'hidden'"),
+        ({"hidden": [4]}, "give a name"),
+    ],
+)
+def test_a_wrong_predictor_is_refused_with_advice(predictor, message):
+    with pytest.raises(InputError, match=message), explained():
+        Sfge(predictor=predictor)
