@@ -1,6 +1,8 @@
 """The knapsack whose choice may turn out not to fit, and is then corrected."""
 
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +11,7 @@ from core.arrays import Floats, sums
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.everyday.limits import SLACK, Rules
 from core.problems.knapsack.problem import KnapsackProblem
+from core.problems.problem import TIME_LIMIT
 
 if TYPE_CHECKING:
     from pyomo.environ import ConcreteModel
@@ -40,6 +43,42 @@ class UncertainKnapsackProblem(KnapsackProblem):
         per_item = {"values": values, "weights": weights, "most": chosen}
         return self._correction.solve(Parameters(truth.offsets, per_item, {"capacity": capacity})).values
 
+    def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
+        """The search leaves out the limits per group. Where its choice breaks one, HiGHS takes over."""
+        from core.problems.knapsack.scenario_bounds import Scenarios
+        from core.problems.knapsack.scenario_search import ScenarioSearch, TooHardError
+
+        if len(scenarios) == 1:
+            return self.solve(scenarios)
+        values, weights, capacity = self._stacked(scenarios)
+        first = scenarios.take([0])
+        mean = {
+            "values": values.mean(axis=0),
+            "weights": weights.mean(axis=0),
+            "capacity": capacity.mean()[None],
+        }
+        start, limits = self.solve(first.changed(**mean)).values, self.rules.limits(first)
+        at_stake = (1 + self.penalty) * np.maximum(values, 0.0)
+        search = ScenarioSearch(
+            Scenarios(values - at_stake, at_stake, weights, capacity), limits.upper, start
+        )
+        search_limit = time_limit / 4 if self.rules.names else time_limit
+        began = time.monotonic()
+        with suppress(TooHardError):
+            gap = search.run(search_limit)
+            if not self.rules.names or not (gap or limits.broken(search.choice, first.offsets)[0]):
+                return Decisions(search.choice, first.offsets, np.array([gap]), np.zeros(1, dtype=bool))
+        if not limits.broken(search.choice, first.offsets)[0]:
+            start = search.choice
+        kept = self._kept(np.tile(start, len(scenarios)), scenarios)
+        left = max(time_limit - (time.monotonic() - began), 0.0)
+        return self.highs.solve(scenarios, left, {"decision": start, "kept": kept})
+
+    def _stacked(self, scenarios: Parameters) -> tuple[Floats, Floats, Floats]:
+        """Values and weights (scenarios, items), and capacities (scenarios,)."""
+        values, weights, capacity = self.data(scenarios)
+        return values.reshape(len(scenarios), -1), weights.reshape(len(scenarios), -1), capacity
+
     def model(self, scenarios: Parameters) -> "ConcreteModel":
         from core.problems.knapsack.model import two_stage_model
 
@@ -50,8 +89,7 @@ class UncertainKnapsackProblem(KnapsackProblem):
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         if len(scenarios) == 1:
             return super().coefficients(scenarios)
-        values, weights, capacity = self.data(scenarios)
-        values, weights = values.reshape(len(scenarios), -1), weights.reshape(len(scenarios), -1)
+        values, weights, capacity = self._stacked(scenarios)
         at_stake = (1 + self.penalty) * np.maximum(values, 0.0)
         fits = weights <= capacity[:, None] * (1 + SLACK)
         return self.rules.coefficients(scenarios) | {
