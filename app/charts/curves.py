@@ -8,7 +8,7 @@ import pandas as pd
 from app.charts.style import by_method
 
 MOST_POINTS = 3_000
-_TITLES = {"regret": "Validation regret (your units)", "loss": "Validation loss (standardised)"}
+_TITLES = {"regret": ["Validation regret", "(your units)"], "loss": ["Validation loss", "(standardised)"]}
 
 
 def curves(points: pd.DataFrame, colours: Mapping[str, str], height: int = 300) -> alt.Chart:
@@ -19,7 +19,9 @@ def curves(points: pd.DataFrame, colours: Mapping[str, str], height: int = 300) 
         .mark_line(strokeWidth=1.8, opacity=0.85)
         .encode(
             x=alt.X(
-                "epoch:Q", title="Passes over the data (epochs)", axis=alt.Axis(tickMinStep=1, grid=False)
+                "epoch:Q",
+                title="Passes over the data (epochs)",
+                axis=alt.Axis(tickMinStep=1, tickCount=10, grid=False),
             ),
             y=alt.Y(
                 "validation:Q",
@@ -27,7 +29,7 @@ def curves(points: pd.DataFrame, colours: Mapping[str, str], height: int = 300) 
                 scale=alt.Scale(zero=False),
                 axis=alt.Axis(tickCount=5),
             ),
-            color=by_method(colours, points["method"]),
+            color=by_method(colours, points["method"]).legend(title=None, orient="right"),
             detail="run:N",
             tooltip=[alt.Tooltip("method:N", title="Method"), alt.Tooltip("seed:N", title="Seed")],
         )

@@ -33,7 +33,10 @@ def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
     kinds, label = list(_kinds(field.annotation)), labelled(name, field)
     blank = {"placeholder": _placeholder(field)}
     if files := [mark for mark in field.metadata if isinstance(mark, File)]:
-        return upload(form, name, label, start, files[0].endings)
+        file = upload(form, name, label, start, files[0].endings)
+        if not file:
+            st.caption(plain(field.description or ""))
+        return file
     if all(isinstance(kind, type) and issubclass(kind, Options) for kind in kinds):
         return _one_of(form, name, field, kinds, start)
     if kinds == [bool]:

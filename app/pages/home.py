@@ -1,5 +1,7 @@
 """What the product does, examples that run with one click, and the studies so far."""
 
+from functools import partial
+
 import streamlit as st
 
 from app import navigation
@@ -15,6 +17,7 @@ from db.studies import ListedStudy, count_studies, list_studies
 
 FEATURED = 3
 PER_PAGE = 8
+REFRESH_SECONDS = 5
 
 
 def show() -> None:
@@ -51,15 +54,21 @@ def _heading(text: str) -> None:
 def _studies(total: int) -> None:
     rows, pages = st.container(border=True, gap="xsmall", key="studies"), -(-total // PER_PAGE)
     page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
-    with rows:
-        for study in list_studies(store(), limit=PER_PAGE, offset=(page - 1) * PER_PAGE):
+    listed = partial(list_studies, store(), limit=PER_PAGE, offset=(page - 1) * PER_PAGE)
+
+    @st.fragment(run_every=REFRESH_SECONDS if any(study.counts.active for study in listed()) else None)
+    def refreshed() -> None:
+        for study in listed():
             _study(study)
+
+    with rows:
+        refreshed()
 
 
 def _study(study: ListedStudy) -> None:
     name, kind, made, status = st.columns([4, 3, 3, 2], vertical_alignment="center")
     with name:
-        navigation.link("study", f"**{plain(study.name)}**", id=study.id)
+        navigation.link("study", f":primary[**{plain(study.name)}**]", id=study.id)
     kind.caption(plain(TEMPLATES[study.template].title if study.template in TEMPLATES else study.template))
     made.caption(
         plain(" · ".join(filter(None, (moment(study.created, st.context.timezone_offset), study.owner))))

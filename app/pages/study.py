@@ -55,8 +55,7 @@ def _study(study: Snapshot) -> None:
         warnings(warning.message for warning in stored.warnings)
     with st.container():
         setting = _choose_setting(study)
-        if len(study.done):
-            verdict.show(study, setting)
+        verdict.show(study, setting)
 
     tabs = st.tabs(list(_VIEWS), key="view", bind="query-params")
     for tab, view in zip(tabs, _VIEWS.values(), strict=True):

@@ -9,7 +9,7 @@ from app.charts.curves import curves
 from app.charts.style import specification
 from app.display import chart, refusals
 from app.snapshot import Snapshot, current_runs, version_of
-from app.tables.runs import curve_points, failures, run_name, state
+from app.tables.runs import curve_points, failures, latest, run_name, state
 from app.text import counted, plain
 from db.runs import Run, cancel, read_diagnostics, retry
 
@@ -59,12 +59,12 @@ def _live(study: Snapshot, drawn: float) -> None:
             with refusals():
                 cancel(study.home, study.stored.id)
                 st.rerun()
-        _curves(study, running[:_SHOWN])
+        _curves(study, latest(runs, len(running) + _SHOWN))
 
 
-def _curves(study: Snapshot, running: Sequence[Run]) -> None:
+def _curves(study: Snapshot, recent: Sequence[Run]) -> None:
     def draw() -> list[dict]:
-        points = curve_points(running, read_diagnostics(study.home, [run.id for run in running]))
+        points = curve_points(recent, read_diagnostics(study.home, [run.id for run in recent]))
         return [specification(curves(one, study.colours, 220)) for _, one in points.groupby("measure")]
 
     moment = int(time.monotonic() / REFRESH_SECONDS)

@@ -21,12 +21,15 @@ _HELP = (
 def show(study: Snapshot, setting: str) -> None:
     verdict, frame = study.verdict(setting), gains(study.verdict(setting).comparisons)
     statuses = study.results.loc[study.results["setting"] == setting, "status"]
+    waiting = statuses.isin(("queued", "running")).any()
+    if waiting and frame.empty:
+        st.caption(
+            "The verdict appears here once the baseline and another method have finished all their seeds."
+        )
+        return
     with st.container(border=True, key="verdict"):
         with st.container(gap=None):
-            st.caption(
-                "**VERDICT SO FAR**" if statuses.isin(("queued", "running")).any() else "**VERDICT**",
-                help=_HELP,
-            )
+            st.caption("**VERDICT SO FAR**" if waiting else "**VERDICT**", help=_HELP)
             st.subheader(plain(verdict.sentence), anchor=False)
         if verdict.recommended:
             # Labels are often the field's abbreviations, which the sentence's reader may not know.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from app.tables.metrics import Metric
-from app.text import MISSING, duration, number, result_name, words
+from app.text import MISSING, counted, duration, number, result_name, words
 
 _STATES = {"failed": "failed", "cancelled": "cancelled", "queued": "unfinished", "running": "unfinished"}
 _COLUMNS = ["method", "scenarios", "name", "setting", "mean", "sd", "seeds", "others"]
@@ -41,7 +41,7 @@ def _summed(group: list[Any], count: int) -> tuple[float, float, int, str]:
         fmean(values) if values else np.nan,
         stdev(values) if len(values) > 1 else np.nan,
         len(values),
-        ", ".join(f"{many} {state}" for state, many in others.items()),
+        ", ".join(f"{counted(many, 'run')} {state}" for state, many in others.items()),
     )
 
 

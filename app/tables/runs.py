@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -18,6 +19,11 @@ def state(counts: Counts) -> str:
         return f"{counts.ended:,} of {counted(counts.total, 'run')} finished"
     mishaps = {"failed": counts.failed, "cancelled": counts.cancelled}
     return ", ".join(f"{counted(many, 'run')} {what}" for what, many in mishaps.items() if many) or "Done"
+
+
+def latest(runs: Sequence[Run], count: int) -> list[Run]:
+    """The runs that started last."""
+    return sorted((run for run in runs if run.started), key=attrgetter("started"))[-count:]
 
 
 def run_name(run: Run) -> str:
@@ -55,7 +61,7 @@ def curve_points(runs: Sequence[Run], diagnostics: Diagnostics) -> pd.DataFrame:
         (run.label, run.id, run.seed, point["epoch"], point["validation"], point["measure"])
         for run in runs
         for curve in [diagnostics.get(run.id, {}).get("curve", [])]
-        for point in curve
+        for point in (curve if len(curve) > 1 else ())
         if (point["fold"], point["measure"]) == (curve[-1]["fold"], curve[-1]["measure"])
     ]
     return pd.DataFrame(rows, columns=["method", "run", "seed", "epoch", "validation", "measure"]).dropna()

@@ -58,5 +58,6 @@ def launched(app, home):
     before = len(list_studies(home))
     refused = errors(click(app, "Launch"))
     assert not refused, refused
-    assert len(studies := list_studies(home)) == before + 1
+    studies = list_studies(home)
+    assert len(studies) == before + 1
     return get_study(home, studies[0].id).study

@@ -10,7 +10,10 @@ from tests.db.cases import finish_here, submit_offers
 
 
 def listed(app):
-    return [shown(link.proto.label).strip("*") for link in app.get("page_link")]
+    return [
+        shown(link.proto.label).removeprefix(":primary[**").removesuffix("**]")
+        for link in app.get("page_link")
+    ]
 
 
 def test_the_first_example_is_outreach_and_one_click_queues_it(home):

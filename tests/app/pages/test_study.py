@@ -11,7 +11,7 @@ from db import queue
 from db.results import result_records
 from db.runs import list_runs
 from db.studies import count_studies, get_study
-from tests.app.pages.driving import HOSTILE, click, enter, errors, shown, tables, visit
+from tests.app.pages.driving import HOSTILE, click, enter, errors, shown, tables, upload, visit
 from tests.db.cases import definition, drain, finish_here, offers, submit_offers
 
 RULE = {"name": "rule", "column": "price"}
@@ -40,7 +40,7 @@ def test_a_failed_run_is_shown_as_failed_with_its_reason_and_can_be_retried(home
     queue.fail(home, queue.claim_next(home), "It ran out of [memory](x).")
     app = visit("study", id=study)
     assert errors(app) == ["1 run of “pfl” failed: It ran out of [memory](x)."]
-    assert tables(app)[0].iloc[1, -1] == "1 failed"
+    assert tables(app)[0].iloc[1, -1] == "1 run failed"
     click(app, "Retry 1 run")
     assert statuses(home, study) == ["done", "queued"]
 
@@ -128,6 +128,14 @@ def test_an_added_method_gets_a_free_label_and_its_runs(home):
     click(enter(app.selectbox, "Predictor", "trees"), "Add and train")
     assert get_study(home, study).study.method("pfl 2").predictor_name == "trees"
     assert [run.label for run in list_runs(home, study)] == ["pfl", "pfl 2"]
+
+
+def test_predictions_made_elsewhere_can_be_added(home):
+    study = submit_offers(home)
+    app = enter(visit("study", id=study, view="Add methods").multiselect, "Methods to run", ["external"])
+    click(upload(app, "Predictions", "perfect.csv", offers()[["week", "offer", "profit"]]), "Add and train")
+    drain(home)
+    assert result_records(home, study)[-1]["regret"] == pytest.approx(0)
 
 
 def test_deleting_asks_first(home):

@@ -29,9 +29,9 @@ def test_a_run_that_is_not_done_is_never_a_zero_and_is_missing_from_every_scenar
         ("saa", "", None, "cancelled", np.nan),
     )
     assert cells(frame) == [
-        ["a", "1 failed, 1 unfinished"],
-        ["saa, 1 scenario", "8.00 (1 cancelled)"],
-        ["saa, 10 scenarios", "4.00 (1 cancelled)"],
+        ["a", "1 run failed, 1 run unfinished"],
+        ["saa, 1 scenario", "8.00 (1 run cancelled)"],
+        ["saa, 10 scenarios", "4.00 (1 run cancelled)"],
     ]
 
 
