@@ -69,8 +69,8 @@ class LocalWorker:
     def _follow(self, child: "_Child", watch: Watch) -> Ending:
         allowed, begun = limits.RUN_SECONDS.value, False
         deadline = time.monotonic() + max(allowed, START_SECONDS)
+        memory_kills = self._machine.memory_kills()
         while True:
-            memory_kills = self._machine.memory_kills()
             message = child.listen(TICK)
             if isinstance(message, Finished | Failed):
                 return message

@@ -5,7 +5,7 @@ import threading
 from dataclasses import asdict, replace
 from importlib.metadata import version
 
-from distributed import get_worker
+from distributed import Status, get_worker
 
 from jobs.local import LocalWorker
 from jobs.messages import Ending, Failed, Job, Progressed
@@ -27,7 +27,8 @@ def relay(job: Job, uploads: list[bytes], release: str, topic: str) -> Ending:
         # Dask cannot stop a task, but it marks one that nobody waits for any more. Unlike an event
         # that the server would have to set, that also tells of a server that died.
         task = host.state.tasks.get(key)
-        return task is not None and task.state == "executing"
+        closing = host.status in (Status.closing, Status.closed)  # as when the scheduler has died
+        return task is not None and task.state == "executing" and not closing
 
     os.environ.update(job.limits)
     if not hasattr(_of_thread, "worker"):

@@ -125,7 +125,7 @@ class _Slot:
 
 
 def _pool(workers: int | None, scheduler: str | None) -> Pool:
-    if scheduler is None:
+    if not scheduler:
         return LocalPool(workers)
     try:
         from jobs.cluster import ClusterPool

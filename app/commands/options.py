@@ -17,6 +17,7 @@ WorkersOption = Annotated[
     int | None,
     typer.Option(
         "--workers",
+        envvar="DFLBOARD_WORKERS",
         min=1,
         max=1_024,
         metavar="N",
@@ -25,7 +26,12 @@ WorkersOption = Annotated[
 ]
 SchedulerOption = Annotated[
     str | None,
-    typer.Option("--scheduler", metavar="ADDRESS", help="Train on the Dask cluster with this scheduler."),
+    typer.Option(
+        "--scheduler",
+        envvar="DFLBOARD_SCHEDULER",
+        metavar="ADDRESS",
+        help="Train on the Dask cluster with this scheduler.",
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")]
 RunArgument = Annotated[int, typer.Argument(metavar="RUN", help="The id of a run that is done.")]

@@ -49,13 +49,16 @@ def cluster(tmp_path_factory):
         return processes[-1]
 
     try:
-        start(SCHEDULER, notice := folder / "scheduler.json")
+        scheduler = start(SCHEDULER, notice := folder / "scheduler.json")
         until(lambda: notice.exists() and notice.read_text().rstrip().endswith("}"))
         address = json.loads(notice.read_text())["address"]
         for worker in [start(WORKER, address), start(WORKER, address)]:
             assert worker.stdout.readline().strip() == b"joined"
         yield SimpleNamespace(
-            address=address, pids=[process.pid for process in processes], log=folder / "log"
+            scheduler=scheduler,
+            address=address,
+            pids=[process.pid for process in processes],
+            log=folder / "log",
         )
     finally:
         for process in processes:
@@ -89,8 +92,8 @@ def test_the_metrics_are_the_local_ones_even_when_a_dask_worker_is_killed(
         disturbed = submit_offers(home, **study | {"methods": [gated, *study["methods"]]})
         hit = list_runs(home, disturbed)[0].id
         worker = worker_of(home, hit)
-        assert (dask_worker := worker.parent()).pid in cluster.pids
-        dask_worker.kill()
+        assert worker.ppid() in cluster.pids
+        worker.parent().kill()
         until(lambda: is_gone(worker))
         (tmp_path / "gate").touch()
         ended(home, disturbed)
@@ -99,6 +102,16 @@ def test_the_metrics_are_the_local_ones_even_when_a_dask_worker_is_killed(
     assert figures(record for record in records if record["method"] != "puppet") == expected
     assert (get_run(home, hit).status, get_run(home, hit).attempts) == ("done", 2)
     assert "offer" not in cluster.log.read_text().lower()
+
+
+def test_no_worker_outlives_the_scheduler_and_the_run_waits_for_its_return(home, cluster):
+    """This ends the cluster, so it is the last test to use it."""
+    submit_offers(home, [{"name": "puppet", "act": "block"}])
+    with Supervisor(home, scheduler=cluster.address):
+        worker = worker_of(home, 1)
+        cluster.scheduler.kill()
+        until(lambda: is_gone(worker) and get_run(home, 1).status == "queued", 60)
+    assert get_run(home, 1).attempts == 1
 
 
 def test_a_scheduler_that_is_out_of_reach_is_bad_input(home, monkeypatch):

@@ -74,6 +74,7 @@ def test_progress_shows_cancel_kills_the_worker_and_retry_finishes(home, tmp_pat
     assert get_run(home, 1).status == "done"
 
 
+@pytest.mark.slow
 def test_a_run_that_kills_every_worker_fails_after_three(home):
     with Supervisor(home, 1):
         (run,) = outcome(home, puppet("exit"))
