@@ -31,18 +31,19 @@ class TooHardError(Exception):
 class ScenarioSearch:
     """`choice` is always the best one found so far."""
 
-    def __init__(self, scenarios: Scenarios, upper: Floats, start: Floats) -> None:
+    def __init__(self, scenarios: Scenarios, upper: Floats, starts: Floats) -> None:
         self._scenarios = scenarios
         self._upper = upper
         self._space = space_for(len(upper))
         self._tried: set[bytes] = set()
         self._value = 0.0
-        self._start = start
+        self._starts = starts
         self.choice: Floats = np.zeros(len(upper))
 
     def run(self, time_limit: float) -> float:
         """Returns the gap. The clock starts after the first bound, so there always is one."""
-        self._try(self._start)
+        for start in self._starts:
+            self._try(start)
         # Starting from the mean worth spares the steps that would only even out the scenarios' values.
         bonuses = self._scenarios.worth.mean(axis=0) - self._scenarios.worth
         root, shares = self._tightened(Node(math.inf, np.zeros(len(self._upper)), self._upper, bonuses))

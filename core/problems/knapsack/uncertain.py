@@ -16,6 +16,8 @@ from core.problems.problem import TIME_LIMIT
 if TYPE_CHECKING:
     from pyomo.environ import ConcreteModel
 
+FILLS = np.linspace(1.0, 0.5, 11)  # shares of the capacity
+
 
 class UncertainKnapsackProblem(KnapsackProblem):
     def __init__(self, rules: Rules, penalty: float) -> None:
@@ -52,15 +54,10 @@ class UncertainKnapsackProblem(KnapsackProblem):
             return self.solve(scenarios)
         values, weights, capacity = self._stacked(scenarios)
         first = scenarios.take([0])
-        mean = {
-            "values": values.mean(axis=0),
-            "weights": weights.mean(axis=0),
-            "capacity": capacity.mean()[None],
-        }
-        start, limits = self.solve(first.changed(**mean)).values, self.rules.limits(first)
+        starts, limits = self._starts(scenarios), self.rules.limits(first)
         at_stake = (1 + self.penalty) * np.maximum(values, 0.0)
         search = ScenarioSearch(
-            Scenarios(values - at_stake, at_stake, weights, capacity), limits.upper, start
+            Scenarios(values - at_stake, at_stake, weights, capacity), limits.upper, starts
         )
         search_limit = time_limit / 4 if self.rules.names else time_limit
         began = time.monotonic()
@@ -68,11 +65,17 @@ class UncertainKnapsackProblem(KnapsackProblem):
             gap = search.run(search_limit)
             if not self.rules.names or not (gap or limits.broken(search.choice, first.offsets)[0]):
                 return Decisions(search.choice, first.offsets, np.array([gap]), np.zeros(1, dtype=bool))
-        if not limits.broken(search.choice, first.offsets)[0]:
-            start = search.choice
+        start = starts[-1] if limits.broken(search.choice, first.offsets)[0] else search.choice
         kept = self._kept(np.tile(start, len(scenarios)), scenarios)
         left = max(time_limit - (time.monotonic() - began), 0.0)
         return self.highs.solve(scenarios, left, {"decision": start, "kept": kept})
+
+    def _starts(self, scenarios: Parameters) -> Floats:
+        """(choices, items) The best choices for the mean scenario, with more and more room left unused."""
+        values, weights, capacity = self._stacked(scenarios)
+        mean = scenarios.take([0]).changed(values=values.mean(axis=0), weights=weights.mean(axis=0))
+        cautious = mean.repeat(len(FILLS)).changed(capacity=capacity.mean() * FILLS)
+        return self.solve(cautious).values.reshape(len(FILLS), -1)
 
     def _stacked(self, scenarios: Parameters) -> tuple[Floats, Floats, Floats]:
         """Values and weights (scenarios, items), and capacities (scenarios,)."""
