@@ -73,15 +73,7 @@ def load(program: Program) -> highspy.Highs:
     highs = highspy.Highs()
     _set(highs, OPTIONS)
     variables, constraints = len(program.costs), len(program.floors)
-    status = highs.passModel(
-        variables,
-        constraints,
-        len(program.entries),
-        len(program.curvature),
-        int(highspy.MatrixFormat.kRowwise),
-        int(highspy.HessianFormat.kTriangular),
-        int(highspy.ObjSense.kMinimize),
-        float(program.constant),
+    arrays: tuple[np.ndarray, ...] = (
         program.costs,
         program.lower,
         program.upper,
@@ -94,6 +86,17 @@ def load(program: Program) -> highspy.Highs:
         np.ascontiguousarray(program.pairs[:, 1]),
         program.curvature,
         program.whole.astype(np.int32),
+    )
+    status = highs.passModel(
+        variables,
+        constraints,
+        len(program.entries),
+        len(program.curvature),
+        int(highspy.MatrixFormat.kRowwise),
+        int(highspy.HessianFormat.kTriangular),
+        int(highspy.ObjSense.kMinimize),
+        float(program.constant),
+        *arrays,
     )
     _checked(status)
     return highs

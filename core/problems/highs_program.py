@@ -55,7 +55,7 @@ class Program:
         costs = self.costs * units
         curvature = self.curvature * units[self.pairs].prod(axis=1)
         largest = max(np.abs(costs).max(initial=0.0), np.abs(curvature).max(initial=0.0))
-        cost_unit = _power_of_two(largest) / LARGEST_COST
+        cost_unit = float(_power_of_two(largest)) / LARGEST_COST
         scaled = replace(
             self,
             constant=self.constant / cost_unit,
@@ -74,7 +74,7 @@ class Program:
         real = ~self.whole[self.columns]
         own = self._row_maxima(np.abs(self.entries) * real)
         others = np.maximum(self._row_maxima(np.abs(self.entries) * ~real), self._sides())
-        sizes = others[own > 0] / own[own > 0]
+        sizes: Floats = others[own > 0] / own[own > 0]
         if not sizes.any():
             sizes = _finite(np.concatenate([self.lower[~self.whole], self.upper[~self.whole]]))
         typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0

@@ -30,7 +30,8 @@ class Limits(NamedTuple):
     def totals(self, amounts: Floats, offsets: Ints) -> Floats:
         """(instances, groups + 1) Each group's sum."""
         cells = owners(offsets) * len(self.most) + self.group
-        return np.bincount(cells, amounts, (len(offsets) - 1) * len(self.most)).reshape(-1, len(self.most))
+        totals = np.bincount(cells, amounts, (len(offsets) - 1) * len(self.most))
+        return totals.astype(np.float64, copy=False).reshape(-1, len(self.most))
 
     def broken(self, amounts: Floats, offsets: Ints) -> Bools:
         """(instances,) Whether the amounts pass a group's limit or miss its quota."""

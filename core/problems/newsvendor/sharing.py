@@ -38,7 +38,7 @@ class Sharing:
                 fits = _fits(self._instance, by_group * self._space, self._capacity)
                 proven |= exact.reshape(-1, groups).all(axis=1) & fits
         starts = np.searchsorted(self._instance, np.arange(instances + 1))
-        for instance in np.flatnonzero(~proven):
+        for instance in np.flatnonzero(~proven).tolist():
             own = slice(starts[instance], starts[instance + 1])
             proven[instance] = self._branch(instance, own, taken[own])
         return taken, proven
@@ -46,8 +46,8 @@ class Sharing:
     def _fill(self, bins: Ints, weights: Floats, rooms: Floats) -> tuple[Floats, Bools]:
         """The best pieces for each bin's room, and whether they are proven so."""
         _, packs, saving = self._pieces
-        taken, proven = packs.copy(), _fits(bins, packs * weights, rooms)
-        crowded = np.flatnonzero(~proven[bins] & (weights > 0))
+        taken, roomy = packs.copy(), _fits(bins, packs * weights, rooms)
+        crowded = np.flatnonzero(~roomy[bins] & (weights > 0))
         crowded = crowded[np.argsort(bins[crowded], kind="stable")]
         whole = self._whole[crowded]
         real, packed = crowded[~whole], crowded[whole]
