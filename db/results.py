@@ -66,7 +66,7 @@ def read_outcomes(home: Home, run_id: int, scenarios: int | None = None) -> Outc
     return Outcomes.from_bytes(held) if held else None
 
 
-def _of_study(study_id: int, *columns: Any) -> Select[Any]:
+def _of_study(study_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
     return (
         select(*_DESCRIPTION, *columns)
         .select_from(RunRow)

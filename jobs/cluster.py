@@ -116,7 +116,7 @@ class ClusterWorker:
         return sent
 
     def _follow(self, task: Future, watch: Watch) -> Ending:
-        looked = time.monotonic()
+        key, looked = str(task.key), time.monotonic()
         try:
             while True:
                 with suppress(TimeoutError):
@@ -127,7 +127,7 @@ class ClusterWorker:
                         f"The cluster could not start the run ({type(error).__name__}: {error}). "
                         "Check that dflboard is installed on its scheduler and on its workers."
                     )
-                news, self._pool.news[task.key] = self._pool.news[task.key], None
+                news, self._pool.news[key] = self._pool.news[key], None
                 if not watch(news):
                     return Abandoned()
                 if time.monotonic() - looked > 1:

@@ -95,7 +95,7 @@ class _Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a library's warning may quote the data
             env=os.environ | ONE_THREAD,
-            start_new_session=True,  # Ctrl-C is for the supervisor, which stops its workers in good order
+            process_group=0,  # Ctrl-C is for the supervisor, which stops its workers in good order
         )
         self.busy = False
         self._messages: SimpleQueue[Progressed | Finished | Failed | int] = SimpleQueue()

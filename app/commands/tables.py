@@ -21,32 +21,39 @@ def print_report(report: Record) -> None:
     out.print(
         f"Instances: {sizes['train']:,} training, {sizes['validation']:,} validation, {sizes['test']:,} test."
     )
-    out.print("Figures are on the test part, as mean ± standard deviation over seeds.")
+    out.print("Figures are on the test part, as mean ± standard deviation where seeds differ.")
 
     # A trial shows one outcome per person, so the best in hindsight, and with it regret, means nothing.
     trial = report["data"]["trial"]
     if trial:
-        _print_by_setting("Gain over choosing at random (more is better)", results, _spread("gain"))
+        _print_by_setting("Gain over choosing at random (more is better)", results, "gain")
     else:
-        key = "normalized_regret" if any(result["zero_optimum"] for result in results) else "relative_regret"
-        title = f"{key.replace('_', ' ').capitalize()} (less is better)"
-        _print_by_setting(title, results, _spread(key))
+        key = _regret_key(results)
+        _print_by_setting(f"{key.replace('_', ' ').capitalize()} (less is better)", results, key)
     if report["data"]["corrects"] or any(result["infeasibility"] for result in results):
         title = "Infeasibility (the share of decisions that needed correction)"
-        _print_by_setting(title, results, _spread("infeasibility"))
+        _print_by_setting(title, results, "infeasibility")
 
     for verdict in report["verdicts"]:
         within = [result for result in results if result["setting"] == verdict["setting"]]
         _print_details(_setting(verdict), within, trial)
-        _print_verdict(verdict)
+        _print_verdict(verdict, history=report["data"]["period"] is not None)
 
 
-def _print_by_setting(title: str, results: list[Record], cell: Cell) -> None:
+def _regret_key(results: list[Record]) -> str:
+    """Relative regret leaves out the optima that are 0, and if all are, only plain regret is defined."""
+    if not any(result["zero_optimum"] for result in results):
+        return "relative_regret"
+    done = [result for result in results if result["status"] == "done"]
+    return "regret" if any(result["normalized_regret"] is None for result in done) else "normalized_regret"
+
+
+def _print_by_setting(title: str, results: list[Record], key: str) -> None:
     def within(setting: str) -> Cell:
-        return lambda group: cell([result for result in group if _setting(result) == setting])
+        return lambda group: _spread(key)([result for result in group if _setting(result) == setting])
 
     settings = dict.fromkeys(map(_setting, results))
-    _print_table(title, results, {setting or "test": within(setting) for setting in settings})
+    _print_table(title, results, {setting or key.replace("_", " "): within(setting) for setting in settings})
 
 
 def _print_details(setting: str, results: list[Record], trial: bool) -> None:
@@ -62,14 +69,15 @@ def _print_details(setting: str, results: list[Record], trial: bool) -> None:
     _print_table(f"Details for {setting}" if setting else "Details", flat, columns | {"runs": _run_ids})
 
 
-def _print_verdict(verdict: Record) -> None:
+def _print_verdict(verdict: Record, history: bool) -> None:
     out.print()
     out.print(inert(verdict["sentence"]), style="bold")
     for note in verdict["notes"]:
         out.print(inert(note))
     if choice := verdict["recommended"]:
         scenarios = f" --scenarios {choice['scenarios']}" if choice["scenarios"] else ""
-        out.print(f"To decide with it: dflboard decide {choice['run']} FEATURES{scenarios}")
+        rows = "HISTORY --next 1" if history else "FEATURES"
+        out.print(f"To decide with it: dflboard decide {choice['run']} {rows}{scenarios}")
 
 
 def _print_table(title: str, results: list[Record], columns: dict[str, Cell]) -> None:
@@ -101,7 +109,7 @@ def _by_method(results: list[Record]) -> dict[str, list[Record]]:
 def _spread(key: str) -> Cell:
     def cell(group: list[Record]) -> str:
         values = _values(group, key)
-        figure = _mean(key)(group) + (f" ± {_number(stdev(values), 2)}" if len(values) > 1 else "")
+        figure = _mean(key)(group) + (f" ± {_number(stdev(values), 2)}" if len(set(values)) > 1 else "")
         others = Counter(result["status"] for result in group if result["status"] != "done")
         unfinished = ", ".join(f"{count} {status}" for status, count in others.items())
         return f"{figure} ({unfinished})" if values and others else unfinished or figure

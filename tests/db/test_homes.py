@@ -33,7 +33,5 @@ def test_a_stored_home_opens_whole_and_every_run_decides_as_it_did(revision, tmp
             for run in done:
                 table = decisions(home, run, folder / f"new-{key}.csv")
                 for column, then in study["decisions"][str(run.id)].items():
-                    assert table[column].tolist() == pytest.approx(then, rel=1e-5, abs=1e-6), (
-                        run.label,
-                        column,
-                    )
+                    same = then if isinstance(then[0], str) else pytest.approx(then, rel=1e-5, abs=1e-6)
+                    assert table[column].tolist() == same, (run.label, column)

@@ -10,6 +10,7 @@ def result(run, label, scenarios=None, status="done", **metrics):
 def printed(capsys, results, **data):
     verdict = {"setting": {}, "sentence": "It is unclear.", "notes": [], "recommended": None}
     data = {"instances": {"train": 8, "validation": 1, "test": 1}, "trial": False, "corrects": False} | data
+    data["period"] = None
     print_report({"study": 1, "name": "Name", "data": data, "results": results, "verdicts": [verdict]})
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
@@ -22,8 +23,13 @@ def test_cells_are_means_and_deviations_over_the_seeds_that_finished(capsys):
     ]
     lines = printed(capsys, results, corrects=True)
     assert "saa, 5 scenarios 0.2 ± 0.14 (1 failed)" in lines
-    assert "saa, 5 scenarios 0.5 ± 0 (1 failed)" in lines
+    assert "saa, 5 scenarios 0.5 (1 failed)" in lines
     assert "saa, 5 scenarios - - - - 1,500 1 2 3" in lines
+
+
+def test_plain_regret_leads_where_every_optimum_is_0(capsys):
+    lines = printed(capsys, [result(1, "pfl", regret=14.5, zero_optimum=8)])
+    assert {"Regret (less is better)", "pfl 14.5"} <= set(lines)
 
 
 def test_a_trial_shows_gain_and_no_regret(capsys):
