@@ -18,7 +18,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    os.nice(10)  # workers take every core, and the dashboard has to stay quick
+    os.nice(5)  # enough to keep the dashboard quick, without starving training on a busy host
     if sys.platform == "linux":
         # A native solve can hold the interpreter for hours, so the kernel has to end an orphan.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
