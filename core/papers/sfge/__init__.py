@@ -26,12 +26,12 @@ PAPER = Paper(
         "The paper finds that on set cover 5 x 25 at penalty 10, SAA with 100 scenarios does not match SFGE and "
         "takes over ten times as long, and in its appendix that SAA can win at over 50 times the cost. It plots "
         "these figures without numbers, so none stands beside ours.",
-        f"SAA on the knapsack is slow, so it has one data set, {FULL.sampled} test instances and "
-        f"{FULL.time_limit:g} seconds per solve. A solve that stops there may decide worse than SAA could.",
+        f"SAA on the knapsack is slow, so it has the first data set alone and {FULL.time_limit:g} seconds per "
+        "solve. HiGHS often stops at that limit, so its runtime there is a lower bound.",
     ),
     reduced=(
         f"A quick run has {QUICK.data_sets} data sets of {QUICK.instances} instances, and gives SAA on the "
-        f"knapsack {QUICK.sampled} test instances and {QUICK.time_limit:g} seconds per solve."
+        f"knapsack {QUICK.time_limit:g} seconds per solve."
     ),
     tables=TABLES,
     experiments=experiments,

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.papers.paper import Cell, Record, Table
-from core.papers.sfge.experiments import COVER_SCENARIOS, KNAPSACK_SCENARIOS, RECIPE, SAMPLED_KNAPSACK
-from core.papers.sfge.published import COVER_5, COVER_10, PENALTIES, PUBLISHED, Published
+from core.papers.sfge.experiments import COVER_SCENARIOS, KNAPSACK_SCENARIOS, RECIPE
+from core.papers.sfge.published import COVER_5, COVER_10, KNAPSACK_50, PENALTIES, PUBLISHED, Published
 
 METRICS = ("relative_regret", "infeasibility", "mse", "epochs")
 RUNTIMES = {"runtime_multiple": "highs_seconds", "fast_runtime_multiple": "inference_seconds"}
 FIGURES = {  # name -> the problem, and SAA's numbers of scenarios
     "F2": (COVER_5.problem, COVER_SCENARIOS),
     "F3": (COVER_10.problem, COVER_SCENARIOS),
-    "F4": (SAMPLED_KNAPSACK, KNAPSACK_SCENARIOS),
+    "F4": (KNAPSACK_50.problem, KNAPSACK_SCENARIOS),
 }
 
 _CAPTION = (
@@ -46,6 +46,8 @@ def _table(published: Published) -> Iterator[Cell]:
 
 def _figure(name: str, records: Sequence[Record]) -> Iterator[Cell]:
     problem, counts = FIGURES[name]
+    sampled = {one.study for one in records if one.label == "saa"}
+    records = [one for one in records if one.study in sampled]  # so that SFGE's line is of the same data sets
     for penalty in PENALTIES:
         for label, count in [("sfge", None), *(("saa", count) for count in counts)]:
             regret = Cell(name, problem, label, "relative_regret", {"penalty": penalty}, count).filled(
@@ -58,10 +60,10 @@ def _figure(name: str, records: Sequence[Record]) -> Iterator[Cell]:
 
 
 def _multiples(cell: Cell, metric: str, records: Sequence[Record]) -> Iterator[float]:
-    """Each run's time over that of SFGE on the same data set, which the seed stands for."""
+    """Each run's time over that of SFGE on the same data set."""
     alike = [one for one in records if (one.problem, one.setting) == (cell.problem, cell.setting)]
-    units = {one.seed: one.metrics.get(metric) for one in alike if one.label == "sfge"}
+    units = {one.study: one.metrics.get(metric) for one in alike if one.label == "sfge"}
     for one in alike:
-        seconds, unit = one.metrics.get(metric), units.get(one.seed)
+        seconds, unit = one.metrics.get(metric), units.get(one.study)
         if (one.label, one.scenarios) == (cell.label, cell.scenarios) and seconds is not None and unit:
             yield seconds / unit

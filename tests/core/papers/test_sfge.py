@@ -1,5 +1,3 @@
-import pandas as pd
-
 from core.papers.paper import Record
 from core.papers.sfge import PAPER
 
@@ -59,8 +57,9 @@ def test_findings_give_the_fewest_scenarios_that_match_or_say_that_none_does():
     assert never.endswith("7 of those solves stopped at the time limit.")
 
 
-def test_both_studies_of_saa_on_the_knapsack_train_and_test_on_the_same_instances():
-    first, second = (experiment.data() for experiment in PAPER.experiments(True)[-2:])
-    for name in ("features.csv", "weights.csv"):
-        kept = [data[name][data["features.csv"]["part"] != "validation"] for data in (first, second)]
-        pd.testing.assert_frame_equal(*kept)
+def test_a_figure_compares_sfge_on_the_data_sets_that_saa_ran_on():
+    cells = PAPER.cells([record("sfge", 1.0), record("saa", 2.0, scenarios=5), record("sfge", 9.0, seed=1)])
+    regrets = [
+        cell for cell in cells if (cell.label, cell.metric) == ("sfge", "relative_regret") and cell.runs
+    ]
+    assert {cell.table: cell.value for cell in regrets} == {"2": 5.0, "F2": 1.0}
