@@ -78,7 +78,7 @@ class Program:
         if not sizes.any():
             sizes = _finite(np.concatenate([self.lower[~self.whole], self.upper[~self.whole]]))
         typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
-        return 1.0 if 2.0**-4 <= typical <= 2.0**10 else float(_power_of_two(typical))
+        return 1.0 if 2.0**-4 <= typical <= 2.0**10 else float(_power_of_two(float(typical)))
 
     def _row_units(self, sizes: Floats) -> Floats:
         """Near each row's smallest entry, so that a big-M does not loosen the tolerance of the rest."""

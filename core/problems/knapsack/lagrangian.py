@@ -123,7 +123,7 @@ def _settle(pool: Pool, slack: float) -> tuple[Bools, float]:
                 lengths -= 1
             if first == lengths:
                 return best, 0.0
-            length = first + bounds[first:lengths].argmax()
+            length = first + int(bounds[first:lengths].argmax())
             value, weight = lines[length, FITS, 0], lines[length, FITS, 1]
             price = max((lines[length, HEAVY, 0] - value) / (lines[length, HEAVY, 1] - weight), 0.0)
             if bounds[length] > value + price * (pool.room - weight) and len(prices) < MOST_PRICES:

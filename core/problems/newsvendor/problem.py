@@ -27,7 +27,7 @@ class NewsvendorProblem(Problem):
 
     def solve(self, parameters: Parameters) -> Decisions:
         decisions, proven = self._order(parameters, parameters["demands"][:, None])
-        for instance in np.flatnonzero(~proven):
+        for instance in np.flatnonzero(~proven).tolist():
             put(decisions, instance, self._with_highs(parameters.take([instance]), TIME_LIMIT))
         return decisions
 

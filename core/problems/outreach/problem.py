@@ -30,7 +30,7 @@ class OutreachProblem(KnapsackProblem):
             )
         longest = _longest(parameters, limits)
         unhindered = _longest(parameters, limits._replace(quota=np.zeros_like(limits.quota)))
-        for instance in np.flatnonzero((longest <= 0) & (unhindered > 0))[:1]:
+        for instance in np.flatnonzero((longest <= 0) & (unhindered > 0))[:1].tolist():
             raise self._refusal(parameters.take([instance]), instances[instance])
         for group in promised:
             exhausted = np.minimum(sizes[:, group], limits.most[group]) < limits.quota[group] * (longest + 1)

@@ -45,7 +45,7 @@ class SetCoverProblem(Problem):
         decisions, proven = self._cover(
             self._demands(parameters)[:, :, None], self._shortage_costs(parameters)
         )
-        for instance in np.flatnonzero(~proven):
+        for instance in np.flatnonzero(~proven).tolist():
             put(decisions, instance, self.highs.solve(parameters.take([instance]), TIME_LIMIT))
         return decisions
 
@@ -68,7 +68,7 @@ class SetCoverProblem(Problem):
         short = demands - bought @ self.sets.coverage.T
         short[short <= SLACK * demands] = 0.0
         cost = (bought * self.sets.costs).sum(axis=1) + (short * self._shortage_costs(truth)).sum(axis=1)
-        return Outcome(cost, (short > 0).any(axis=1))
+        return Outcome(cost, short.max(axis=1) > 0)
 
     def model(self, scenarios: Parameters) -> "ConcreteModel":
         from core.problems.set_cover.model import set_cover_model
