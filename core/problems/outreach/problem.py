@@ -36,7 +36,7 @@ class OutreachProblem(KnapsackProblem):
             exhausted = np.minimum(sizes[:, group], limits.most[group]) < limits.quota[group] * (longest + 1)
             if (short := np.flatnonzero(exhausted & (longest < unhindered))).size:
                 message = (
-                    f"In {listing((instances[i] for i in short), most=3)}, too few people can be chosen from "
+                    f"In {listing((instances[i] for i in short.tolist()), most=3)}, too few people can be chosen from "
                     f"'{self.rules.names[group]}' for its quota to hold on a list as long as the budget allows."
                 )
                 notices.append(Notice("quota_shortens_list", message))
