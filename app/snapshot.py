@@ -67,7 +67,9 @@ class Snapshot:
     @cached_property
     def metrics(self) -> list[Metric]:
         """The measures of decision quality that mean something here, the most telling first."""
-        return quality_metrics(self.stored.summary["trial"], self._has_optima_near_zero())
+        metrics = quality_metrics(self.stored.summary["trial"], self._has_optima_near_zero())
+        # Where the best always costs 0, as with orders, no regret is a share of it.
+        return [metric for metric in metrics if self.done[metric.key].notna().any()] or metrics
 
     def within(self, setting: str) -> pd.DataFrame:
         """The finished results of one setting."""

@@ -59,7 +59,8 @@ def _live(study: Snapshot, drawn: float) -> None:
             with refusals():
                 cancel(study.home, study.stored.id)
                 st.rerun()
-        _curves(study, latest(runs, len(running) + _SHOWN))
+        # A whole round of the methods, so that the chart stays while those without a curve take their turn.
+        _curves(study, latest(runs, len(running) + len(study.titles)))
 
 
 def _curves(study: Snapshot, recent: Sequence[Run]) -> None:
@@ -68,9 +69,5 @@ def _curves(study: Snapshot, recent: Sequence[Run]) -> None:
         return [specification(curves(one, study.colours, 220)) for _, one in points.groupby("measure")]
 
     moment = int(time.monotonic() / REFRESH_SECONDS)
-    # A fixed height keeps the results below from jumping whenever a run starts or ends.
-    with st.container(height=230, border=False, horizontal=True):
-        for number, drawing in enumerate(drawings := study.once(("live", moment), draw)):
-            chart(drawing, f"live-{number}", save=False)
-        if not drawings:
-            st.caption("A method that trains in steps draws its learning curve here.")
+    for number, drawing in enumerate(study.once(("live", moment), draw)):
+        chart(drawing, f"live-{number}", save=False)

@@ -40,7 +40,8 @@ def show(study: Snapshot, setting: str) -> None:
 
 def choose_metric(study: Snapshot) -> Metric:
     by_name = {metric.name: metric for metric in study.metrics}
-    if len(by_name) == 1:
+    # The widget would keep its first choice, and only a result can say which is the right one.
+    if len(by_name) == 1 or study.done.empty:
         return study.metrics[0]
     name = st.selectbox(
         "Measure", list(by_name), key="measure", bind="query-params", label_visibility="collapsed", width=200

@@ -34,7 +34,7 @@ def show(study: Snapshot, setting: str) -> None:
         if verdict.recommended:
             # Labels are often the field's abbreviations, which the sentence's reader may not know.
             named = dict.fromkeys((verdict.recommended.label, verdict.baseline))
-            st.caption(plain(" ".join(f"“{label}”: {study.titles[label]}." for label in named)))
+            st.caption(plain("  ·  ".join(f"{label} = {study.titles[label]}" for label in named)))
         if len(frame):
             drawing = study.once(
                 ("verdict", setting),

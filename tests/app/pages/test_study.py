@@ -11,7 +11,7 @@ from db import queue
 from db.results import result_records
 from db.runs import list_runs
 from db.studies import count_studies, get_study
-from tests.app.pages.driving import HOSTILE, click, enter, errors, shown, tables, upload, visit
+from tests.app.pages.driving import HOSTILE, click, enter, errors, run, shown, tables, upload, visit
 from tests.db.cases import definition, drain, finish_here, offers, submit_offers
 
 RULE = {"name": "rule", "column": "price"}
@@ -19,7 +19,7 @@ VIEWS = ("Results", "Accuracy", "One decision", "Training", "Set-up", "Add metho
 
 
 def statuses(home, study):
-    return [run.status for run in list_runs(home, study)]
+    return [one.status for one in list_runs(home, study)]
 
 
 def test_the_table_has_a_row_per_method_and_a_column_per_setting(home):
@@ -107,6 +107,14 @@ def test_normalised_regret_comes_first_when_an_optimum_is_near_zero(home):
     assert tables(visit("study", id=usual))[0].columns[-1] == "Relative regret"
 
 
+def test_plain_regret_comes_first_when_every_optimum_is_zero_even_in_a_tab_opened_early(home):
+    problem = {"template": "newsvendor", "demands": "profit", "underage": 9, "overage": 1}
+    app = visit("study", id=submit_offers(home, problem=problem))
+    drain(home)
+    assert tables(run(app))[0].columns[-1] == "Regret"
+    assert list(tables(app)[-1].columns) == ["Method", "Waste", "Shortage", "Service level"]
+
+
 def test_a_trial_shows_gain_and_not_regret(home):
     frame = offers().assign(called=[0, 1] * 150)
     given = definition(
@@ -127,7 +135,7 @@ def test_an_added_method_gets_a_free_label_and_its_runs(home):
     app = enter(visit("study", id=study, view="Add methods").multiselect, "Methods to run", ["pfl"])
     click(enter(app.selectbox, "Predictor", "trees"), "Add and train")
     assert get_study(home, study).study.method("pfl 2").predictor_name == "trees"
-    assert [run.label for run in list_runs(home, study)] == ["pfl", "pfl 2"]
+    assert [one.label for one in list_runs(home, study)] == ["pfl", "pfl 2"]
 
 
 def test_predictions_made_elsewhere_can_be_added(home):
