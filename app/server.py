@@ -39,7 +39,7 @@ def serve(home: Path, host: str, port: int, access: Access | None = None) -> Non
         load_config_options(options(host, port, access.base_path))
         # Streamlit asks an outside service for this machine's address whenever a foreign origin connects,
         # and has no option against it.
-        net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+        net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
         config = uvicorn.Config(
             st.App(dashboard.main, middleware=layers(access, host, home)),
             log_level="warning",
