@@ -1,5 +1,6 @@
 """The time to open Home and a Study page, against the number of stored runs."""
 
+import logging
 import os
 import sys
 import tempfile
@@ -86,6 +87,7 @@ def rows(homes: list[Path]) -> Iterator[list[str]]:
 
 
 def main() -> None:
+    logging.disable(logging.WARNING)  # Streamlit warns at every run that no server is there
     with tempfile.TemporaryDirectory() as folder:
         homes = [Path(folder, str(runs)) for runs in STORED]
         for home, runs in zip(homes, STORED, strict=True):
