@@ -54,14 +54,14 @@ def dated(r: float) -> Case:
 
 PROMISED = {
     "normal": Case(),
-    "lognormal, σ 1 against 1": Case(lognormal(1), lognormal(1)),
-    "lognormal, σ 1 against 0.5": Case(lognormal(1), lognormal(0.5)),
-    "lognormal, σ 0.5 against 1": Case(lognormal(0.5), lognormal(1)),
+    "lognormal, σ 1 for all": Case(lognormal(1), lognormal(1)),
+    "lognormal, baseline σ 1 and rivals σ 0.5": Case(lognormal(1), lognormal(0.5)),
     "seed effect of 1 standard error": Case(seed_effect=1),
     "seed effect of 5 standard errors": Case(seed_effect=5),
     "autocorrelation 0.6": dated(0.6),
 }
 BEYOND = {
+    "lognormal, baseline σ 0.5 and rivals σ 1": Case(lognormal(0.5), lognormal(1)),
     "autocorrelation 0.9": dated(0.9),
     "one seed, no seed effect": Case(seeds=1),
     "one seed, seed effect of 1": Case(seeds=1, seed_effect=1),

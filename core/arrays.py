@@ -15,7 +15,7 @@ Arrays: TypeAlias = dict[str, np.ndarray]
 def offsets_of(sizes: Ints) -> Ints:
     """(groups,) sizes -> (groups + 1,) offsets: group g is `offsets[g]:offsets[g + 1]`."""
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.cumsum(sizes, out=offsets[1:])
+    sizes.cumsum(out=offsets[1:])
     return offsets
 
 
@@ -29,7 +29,7 @@ def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
     starts = offsets[groups]
     sizes = offsets[groups + 1] - starts
     selected = offsets_of(sizes)
-    return np.repeat(starts - selected[:-1], sizes) + np.arange(selected[-1]), selected
+    return (starts - selected[:-1]).repeat(sizes) + np.arange(selected[-1]), selected
 
 
 def sums(values: np.ndarray, offsets: Ints, axis: int = 0) -> Floats:

@@ -52,8 +52,8 @@ class Features:
         rows, offsets = select(self.offsets, instances)
         return replace(
             self,
-            numbers=self.numbers[rows],
-            codes=self.codes[rows],
+            numbers=self.numbers.take(rows, axis=0),
+            codes=self.codes.take(rows, axis=0),
             offsets=offsets,
             names=self.names[instances],
             rows=self.rows[rows],

@@ -63,7 +63,7 @@ class Task:
     def take(self, instances: Ints) -> Self:
         rows, _ = select(self.features.offsets, instances)
         batch = self.instances.take(instances)
-        return type(self)(self.problem, batch, self.targets[rows], self.tally, (self, instances))
+        return type(self)(self.problem, batch, self.targets.take(rows, axis=0), self.tally, (self, instances))
 
     def decide(self, predictions: Floats) -> Decisions:
         """One decision per instance and sample, in the order of `Instances.assume`."""
