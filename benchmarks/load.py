@@ -1,0 +1,173 @@
+"""How much slower the Study page gets while 20 tabs watch a study that has 200 runs queued.
+
+It starts its own server on loopback, with a temporary home folder and the default number of workers.
+The browser runs on the same machine, so its drawing competes with the server and the workers.
+"""
+
+import argparse
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import BrowserContext, Page, Response, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+from benchmarks.measure import duration, figure, table
+from core.arrays import Floats
+from core.examples.registry import EXAMPLES
+from core.prepared import prepare
+from core.study_file import parse_study, read_study
+from core.tables import Files
+from db.home import Home, open_home
+from db.studies import count_runs
+from db.submitting import submit
+
+PATIENCE_SECONDS = 300
+TARGET = 3.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tabs", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=7)
+    asked = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(open_home(Path(folder))) as home,
+        _server(home) as address,
+        _browser() as browser,
+    ):
+        sys.exit(0 if _compare(home, address, browser, asked.tabs, asked.runs, asked.rounds) else 1)
+
+
+def _compare(home: Home, address: str, browser: BrowserContext, tabs: int, runs: int, rounds: int) -> bool:
+    finished = _queue(home, runs=4, epochs=5)
+    _await(home, finished, runs=4)
+    failures: list[str] = []
+    browser.on("response", lambda response: _is_failure(response) and failures.append(response.url))
+    browser.on("weberror", lambda error: failures.append(str(error.error)))
+    _times(browser, address, finished, rounds=1)  # the first view imports the page's modules
+    idle = _times(browser, address, finished, rounds)
+
+    training = _queue(home, runs, epochs=300)
+    _await(home, training, runs=2)
+    watchers = [_open(browser, address, training) for _ in range(tabs)]
+    loaded = {
+        name: _times(browser, address, study, rounds)
+        for name, study in (("finished", finished), ("training", training))
+    }
+    counts = count_runs(home, [training])[training]
+    failures += ["a tab shows a fault or has lost its server" for tab in watchers if _is_broken(tab)]
+
+    rows = [
+        (name, part, before, after)
+        for name, times in loaded.items()
+        for part, before, after in zip(("sent by the server", "drawn in a new tab"), idle, times, strict=True)
+    ]
+    ratios = [float(np.median(after) / np.median(before)) for *_, before, after in rows]
+    table(
+        f"The Study page, median of {rounds}. Idle is the finished study's page with nothing else going on.",
+        ["Study", "Until it is", "Idle", f"{tabs} tabs, {runs} runs", "Ratio"],
+        [
+            (name, part, duration(before), duration(after), f"{figure(ratio)}×")
+            for (name, part, before, after), ratio in zip(rows, ratios, strict=True)
+        ],
+    )
+    print(f"\nAt the end {counts.queued} runs were still queued and {counts.failed} had failed.")
+    print(f"Failed requests: {len(failures)}", *sorted(set(failures)), sep="\n")
+    return not failures and not counts.failed and counts.queued > 0 and max(ratios) <= TARGET
+
+
+def _queue(home: Home, runs: int, epochs: int) -> int:
+    contents = EXAMPLES["knapsack"].files()
+    methods = [{"name": "pfl"}, {"name": "sfge", "epochs": epochs, "patience": epochs}]
+    changes = {"seeds": runs // len(methods), "methods": methods, "sweep": {}}
+    study, files = (
+        parse_study(read_study(contents["study.toml"]).to_dict() | changes),
+        Files(contents=contents),
+    )
+    return submit(home, prepare(study, files), files)
+
+
+def _await(home: Home, study: int, runs: int) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while count_runs(home, [study])[study].ended < runs:
+        if time.monotonic() > deadline:
+            sys.exit(f"{runs} runs did not end within {PATIENCE_SECONDS} s.")
+        time.sleep(0.5)
+
+
+def _times(browser: BrowserContext, address: str, study: int, rounds: int) -> Floats:
+    """(2, rounds) Seconds for the server alone, and for a new tab."""
+    times = np.empty((2, rounds))
+    for turn in range(rounds):
+        start = time.perf_counter()
+        _fetch(address, study)
+        sent = time.perf_counter()
+        with closing(_open(browser, address, study)):
+            times[:, turn] = sent - start, time.perf_counter() - sent
+    return times
+
+
+def _fetch(address: str, study: int) -> None:
+    """Ask for the page as a browser does, and read it to its end without drawing it."""
+    request = BackMsg(rerun_script={"page_name": "study", "query_string": f"id={study}"})
+    with connect(f"ws://{address}/_stcore/stream", proxy=None, max_size=None, open_timeout=60) as stream:
+        stream.send(request.SerializeToString())
+        while not ForwardMsg.FromString(stream.recv(PATIENCE_SECONDS, decode=False)).HasField(
+            "script_finished"
+        ):
+            pass
+
+
+def _open(browser: BrowserContext, address: str, study: int) -> Page:
+    tab = browser.new_page()
+    tab.goto(f"http://{address}/study?id={study}", wait_until="commit")
+    tab.locator(".st-key-table-regret table").wait_for()
+    return tab
+
+
+def _is_failure(response: Response) -> bool:
+    # Streamlit finds its base path by trying the page's own path first, and expects a 404 there.
+    return response.status >= 400 and "/study/_stcore/" not in response.url
+
+
+def _is_broken(tab: Page) -> bool:
+    connected = tab.locator("[data-test-connection-state=CONNECTED]").count()
+    return not connected or tab.get_by_test_id("stException").count() > 0
+
+
+@contextmanager
+def _server(home: Home) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [str(Path(sys.executable).with_name("dflboard")), "serve", "--home", str(home.folder)]
+    with subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)]) as server:
+        try:
+            yield f"127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def _browser() -> Iterator[BrowserContext]:
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        with closing(chromium):
+            context = chromium.new_context()
+            context.set_default_timeout(PATIENCE_SECONDS * 1_000)
+            yield context
+
+
+if __name__ == "__main__":
+    main()
