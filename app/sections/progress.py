@@ -41,9 +41,6 @@ def show(study: Snapshot) -> None:
 @st.fragment(run_every=REFRESH_SECONDS)
 def _live(study: Snapshot, drawn: float) -> None:
     counts, runs = current_runs(study.home, study.stored.id)
-    due = not counts.active or time.monotonic() - drawn > REDRAW_SECONDS
-    if due and version_of(runs) != study.version:
-        st.rerun()
     running = [run for run in runs if run.status == "running"]
     with st.container(border=True, key="progress"):
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -61,6 +58,10 @@ def _live(study: Snapshot, drawn: float) -> None:
                 st.rerun()
         # A whole round of the methods, so that the chart stays while those without a curve take their turn.
         _curves(study, latest(runs, len(running) + len(study.titles)))
+    # Last, because a redraw would swallow a click on Cancel that has not been read yet.
+    due = not counts.active or time.monotonic() - drawn > REDRAW_SECONDS
+    if due and version_of(runs) != study.version:
+        st.rerun()
 
 
 def _curves(study: Snapshot, recent: Sequence[Run]) -> None:
