@@ -9,12 +9,12 @@ BIN := .venv/bin
 run: install
 	$(BIN)/dflboard serve $(ARGS)
 
-install: .venv/.installed
+install: .venv/.installed .venv/.kernels
 
-test: .venv/.dev browser
+test: install .venv/.dev browser
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
 
-test-all: .venv/.dev browser
+test-all: install .venv/.dev browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
@@ -24,7 +24,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
 
-bench: .venv/.dev .venv-peer/.installed
+bench: install .venv/.dev .venv-peer/.installed
 	$(BIN)/python -m benchmarks $(PART)
 
 # The tests use a Chromium on PATH, or else Playwright's own, or else the system's package.
@@ -34,6 +34,11 @@ browser: .venv/.dev
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/.torch
 	$(BIN)/pip install -c constraints.txt -e .
+	touch $@
+
+# Numba notices a change in a kernel's own file, but not in the file of a kernel that it calls.
+.venv/.kernels: $(shell grep -rl --include='*.py' njit core) | .venv/.torch
+	find core -name '*.nb[ic]' -delete
 	touch $@
 
 .venv/.dev: .venv/.installed
