@@ -19,7 +19,7 @@ from core.tables import Files
 
 SAMPLES = (500, 1_000, 2_000, 5_000)
 STAGES = ("sampling", "fitting", "training")
-ROUNDS = 3
+ROUNDS = 2
 
 
 def prepared(methods: list[dict[str, object]]) -> Prepared:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from app.text import MISSING, number, result_name, words
+from app.text import MISSING, result_name, words
 from core.papers.paper import Cell, Table
 
 NOT_RUN = "not run"
@@ -14,7 +14,7 @@ AT_LIMIT_NOTE = (
     f"{AT_LIMIT} Some solves stopped at their time limit, and their best decision so far was used."
 )
 FIGURES_NOTE = "Figures are on the test part, as mean ± standard deviation over the generated data sets."
-_DECIMALS = ((100, 0), (1.1, 2), (0.06, 3), (0, 4))  # from what size on, and how many
+_DECIMALS = {"epochs": 0, "gaussian_error": 4, "empirical_error": 4}
 METRICS = {
     "mse": "MSE",
     "gaussian_error": "Error on Gaussian samples",
@@ -46,9 +46,16 @@ def side_by_side(table: Table, cells: Sequence[Cell]) -> pd.DataFrame:
     for each, cell in zip(keys, own, strict=True):
         row = rows.setdefault(tuple(each[key] for key in down), {words(key): each[key] for key in down})
         column = each[table.across]
-        ours = NOT_RUN if cell.value is None else figure(cell.value, cell.sd) + AT_LIMIT * (cell.unproven > 0)
+        ours = (
+            NOT_RUN
+            if cell.value is None
+            else figure(cell.value, cell.sd, cell.metric) + AT_LIMIT * (cell.unproven > 0)
+        )
         if column in compared:
-            row |= {f"{column}: ours": ours, f"{column}: paper": figure(cell.published, cell.published_sd)}
+            row |= {
+                f"{column}: ours": ours,
+                f"{column}: paper": figure(cell.published, cell.published_sd, cell.metric),
+            }
         else:
             row[column] = ours
     return pd.DataFrame(rows.values()).fillna(MISSING)
@@ -63,14 +70,11 @@ def panels(cells: Sequence[Cell]) -> dict[str, dict[str, list[Cell]]]:
     return found
 
 
-def figure(mean: float | None, sd: float | None) -> str:
-    """With the decimals that the papers give a figure of its size."""
+def figure(mean: float | None, sd: float | None, metric: str) -> str:
+    """With the decimals that the papers give a figure of its kind and size."""
     if mean is None:
         return MISSING
-    size = max(abs(mean), sd or 0) or 1
-    if size < 0.001:
-        return number(mean, 2) if sd is None else f"{number(mean, 2)} ± {number(sd, 2)}"
-    decimals = next(decimals for least, decimals in _DECIMALS if size >= least)
+    decimals = _DECIMALS.get(metric, 0 if abs(mean) >= 100 else 2 if abs(mean) >= 1.1 else 3)
     return " ± ".join(f"{value:z,.{decimals}f}" for value in (mean, sd) if value is not None)
 
 

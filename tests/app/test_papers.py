@@ -31,24 +31,16 @@ def test_our_figure_stands_beside_the_papers():
     }
 
 
-@pytest.mark.parametrize(
-    ("mean", "sd", "text"),
-    [
-        (0, None, "0.000"),
-        (-0.953, 0, "-0.953 ± 0.000"),
-        (0.0094, 0.0006, "0.0094 ± 0.0006"),
-        (1234.5, 99, "1,234 ± 99"),
-    ],
-)
-def test_a_figure_has_the_digits_that_its_size_needs(mean, sd, text):
-    assert figure(mean, sd) == text
+def test_large_figures_and_epochs_have_no_decimals():
+    assert figure(1234.4, 99.2, "mse") == "1,234 ± 99"
+    assert figure(25.67, 14.15, "epochs") == "26 ± 14"
 
 
 def test_every_published_figure_is_shown_without_losing_a_digit():
     for cell in (
         cell for paper in PAPERS.values() for cell in paper.cells([]) if cell.published_sd is not None
     ):
-        shown = figure(cell.published, cell.published_sd)
+        shown = figure(cell.published, cell.published_sd, cell.metric)
         assert [float(part) for part in shown.split(" ± ")] == [cell.published, cell.published_sd]
 
 

@@ -6,7 +6,7 @@ the predictor on the fitted losses. The problem is asked for nothing but regret.
 
 from dataclasses import replace
 from itertools import count
-from time import perf_counter
+from time import process_time
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -85,9 +85,9 @@ class Lodl(GradientMethod):
     patience: Patience = 15
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        began = perf_counter()
+        began = process_time()
         fit = super().fit(train, validation, seed, progress)
-        rest = perf_counter() - began - fit.figures["sampling_seconds"] - fit.figures["fitting_seconds"]
+        rest = process_time() - began - fit.figures["sampling_seconds"] - fit.figures["fitting_seconds"]
         return replace(fit, figures={**fit.figures, "training_seconds": rest})
 
     def gradient(self, training: Training) -> Gradient:

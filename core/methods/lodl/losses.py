@@ -1,7 +1,7 @@
 """Step 2 of LODL: a loss for every training instance, fitted to the regret of its samples."""
 
 from dataclasses import dataclass
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 
@@ -40,15 +40,15 @@ class Losses:
 
 
 def learn(family: Family, sampler: Sampler, training: Training) -> Losses:
-    """Sample and fit batch by batch, keeping the coefficients alone. Each stage's seconds go to the figures."""
+    """Sample and fit batch by batch, keeping the coefficients alone. Their CPU seconds go to the figures."""
     train, rng = training.train, training.rng
     offsets = Unknowns.of(train.instances).offsets
-    units, squares, fitting, began = np.empty(len(train)), 0.0, 0.0, perf_counter()
+    units, squares, fitting, began = np.empty(len(train)), 0.0, 0.0, process_time()
     done = 0
     for instances in sampler.batches(train):
         training.progress(Step("learning the losses", done / len(train)))
         errors, regrets = sampler.draw(train.take(instances), rng)
-        drawn = perf_counter()
+        drawn = process_time()
         units[instances] = unit = regrets.mean(axis=1)
         squares += float(np.vdot(errors, errors)) / sampler.samples
         fitted = family.fit(errors, (regrets / np.where(unit, unit, 1)[:, None]).astype(np.float32), rng)
@@ -57,8 +57,8 @@ def learn(family: Family, sampler: Sampler, training: Training) -> Losses:
         everything.per_number[select(offsets, instances)[0]] = fitted.per_number
         everything.per_instance[instances] = fitted.per_instance
         done += len(instances)
-        fitting += perf_counter() - drawn
-    training.figures.update(sampling_seconds=perf_counter() - began - fitting, fitting_seconds=fitting)
+        fitting += process_time() - drawn
+    training.figures.update(sampling_seconds=process_time() - began - fitting, fitting_seconds=fitting)
     # Where no sample had any regret, the floor is all that there is to train on, at any weight.
     return Losses(family, everything, offsets, units, sampler.scale, float(units.sum()) / squares or 1.0)
 
