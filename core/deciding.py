@@ -77,6 +77,7 @@ def decide(
     except DivergenceError:
         raise InputError(f"{rows.file()} has inputs so large that the predictions are not numbers.") from None
     warnings = [
+        *arranged.notices,
         *trained.encoder.surprises(dataset.inputs, part.rows),
         *problem.check(predicted, list(part.names)),
     ]

@@ -10,6 +10,7 @@ import numpy as np
 from core.arrays import Arrays, Floats
 from core.data.dataset import Dataset
 from core.data.encoding import Encoder
+from core.data.leaks import leaks
 from core.data.parameters import Known, read_targets, unknowns_of
 from core.data.splits import Fold, Part, default_kind, make_folds
 from core.data.trial import trial_scores
@@ -95,7 +96,7 @@ class Prepared:
     @cached_property
     def warnings(self) -> list[Notice]:
         """Asking for these checks every setting, and raises InputError at the first fault."""
-        found = list(self.dataset.leaks(self.targets, self.folds[-1].train.rows))
+        found = [*self.dataset.arranged.notices, *leaks(self.dataset, self.targets, self.folds[-1])]
         for setting in self.study.settings():
             found += self._check(setting)
         return list(dict.fromkeys(found))

@@ -21,7 +21,7 @@ from core.data.keys import (
 from core.data.options import Data, Layout
 from core.data.rows import Rows
 from core.data.timeline import Timeline
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.problems.binding import Bound
 from core.problems.template import Template
 from core.tables import Table
@@ -43,6 +43,7 @@ class Arrangement:
     spread: Mapping[str, Bound] = field(default_factory=dict)  # bindings that a wide history has made long
     built: tuple[Input, ...] = ()  # a history's inputs
     timeline: Timeline | None = None
+    notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:
         return len(self.names)

@@ -1,12 +1,10 @@
 """A study's data, read and arranged: the one way from files to instances, for training and for new rows alike."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from core.arrays import Arrays, Floats, Ints
+from core.arrays import Arrays
 from core.data import columns
 from core.data.arrangement import Arrangement, arrange, columns_of, infer_layout, require_same_items
 from core.data.encoding import Encoder, Input, Kind, input_kind, read_inputs
@@ -18,11 +16,9 @@ from core.data.parameters import Known, unknowns_of
 from core.data.rows import Rows
 from core.data.source import RowSource
 from core.data.splits import Part
-from core.errors import InputError, Notice
+from core.errors import InputError
 from core.problems.template import Setup, Template
 from core.tables import Files
-
-LEAK = 0.995  # the correlation with a target from which an input is suspect
 
 
 @dataclass(frozen=True)
@@ -119,23 +115,3 @@ class Dataset:
         bound = {name: columns_of(getattr(template, name)) for name in template.parameters()}
         items = self.arranged.items if template.same_items or self.arranged.layout == "wide" else ()
         return Setup(items, bound, learned, self.files, self.data)
-
-    def leaks(self, targets: Floats, train: Ints) -> Iterator[Notice]:
-        """Inputs that give a target away. `targets` is (rows, outputs)."""
-        if len(train) < 10:
-            return
-        centred = targets[train] - targets[train].mean(axis=0)
-        spread = np.linalg.norm(centred, axis=0)
-        for one in self.inputs:
-            if self.kinds.get(one.name) != "number" or np.isnan(values := one.values[train]).all():
-                continue
-            values = np.nan_to_num(values - np.nanmean(values))
-            if (
-                np.abs(values @ centred)
-                > LEAK * np.linalg.norm(values) * spread + 1e-9 * np.abs(targets).max()
-            ).any():
-                yield Notice(
-                    "leak",
-                    f"The input '{one.name}' predicts a target almost perfectly. If it is known only after the "
-                    "decision, leave it out, or the results will look better than they can be.",
-                )

@@ -69,8 +69,9 @@ def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, f
         first = np.flatnonzero(gaps)[entries.periods[gaps > 0].argmin()]
         period = entries.periods[first : first + 1] + 1
         whose = f"'{names[entries.items[first]]}' on " if (entries.periods == period).any() else ""
+        which = f"the first of {gaps.sum():,} gaps" if gaps.sum() > 1 else "its only gap"
         raise InputError(
-            f"{file} has nothing for {whose}{clock.spell(period)[0]}, the first of {gaps.sum():,} gaps. Say in "
+            f"{file} has nothing for {whose}{clock.spell(period)[0]}, {which}. Say in "
             '\'history\' what a gap means: missing = "zero" if nothing was sold, or missing = "skip" if there '
             "was nothing to decide, as on a closed day."
         )
@@ -89,22 +90,30 @@ def extend(entries: Entries, history: History, clock: Clock, count: int) -> Entr
     coming = np.isnan(entries.targets)
     periods = np.unique(entries.periods[coming])[:count].tolist()
     entries = entries.take(~coming | np.isin(entries.periods, periods))
-    cycle = CYCLE[clock.period]
-    # With `skip`, a weekday or an hour on which an item never appears is one on which it is closed.
-    open_slots = np.unique(entries.items * cycle + entries.periods % cycle)
-    period = int(entries.periods.max())
+    given, skip = entries, history.missing == "skip"
+    period, distinct = int(entries.periods.max()), np.unique(entries.periods)
+    stride = int(np.gcd.reduce(np.diff(distinct))) if skip and len(distinct) > 3 else 1  # such as a fortnight
     lasts = entries.take(entries.lasts)
-    alive = lasts.items[period - lasts.periods <= (patience(history) if history.missing == "skip" else 0)]
+    alive = lasts.items[period - lasts.periods <= (patience(history) if skip else 0)]
     while len(periods) < count:
-        period += 1
-        due = (
-            alive[np.isin(alive * cycle + period % cycle, open_slots)] if history.missing == "skip" else alive
-        )
+        period += stride
+        due = np.setdiff1d(alive, _closed(given, period, CYCLE[clock.period])) if skip else alive
         if len(due):
             after = entries.lasts[np.isin(entries.items[entries.lasts], due)]
             entries = entries.added(after, np.full(len(after), period), np.nan)
             periods.append(period)
     return entries
+
+
+def _closed(entries: Entries, period: int, cycle: int) -> Ints:
+    """The items that never appear on this period's weekday, hour or month, though they have had the chance."""
+    same = (period - entries.periods) % cycle == 0
+    lasts = entries.lasts
+    starts, ends = entries.periods[np.append(0, lasts[:-1] + 1)], entries.periods[lasts]
+    had_chance = (period - starts) % cycle <= ends - starts
+    # Where all are closed, as on a Sunday, so is an item too new to have seen one.
+    items = entries.items[lasts][had_chance | (had_chance.any() and not same.any())]
+    return np.setdiff1d(items, entries.items[same])
 
 
 def constant_within(groups: Ints, values: np.ndarray) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts, offsets_of
+from core.data import doubts
 from core.data.arrangement import Arrangement, columns_of, order_items
 from core.data.encoding import Input, calendar
 from core.data.entries import Entries, close_gaps, constant_within, extend
@@ -24,7 +25,12 @@ from core.tables import Table
 
 def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
     """The history's clock, and the period of each row."""
-    dates = key_values(rows, data.instance[0], dated=True)
+    if rows.look(column := data.instance[0]) != "date":
+        raise InputError(
+            f"{rows.place(0, column)}: '{rows.text(column)[0]}' is not a date, and 'history' needs 'instance' to "
+            "be a column of dates, such as 2024-03-14, 2024-W11 or 2024-03."
+        )
+    dates = key_values(rows, column, dated=True)
     clock = Clock.of(history.period or infer_period(dates), dates)
     return clock, clock.count(dates)
 
@@ -63,8 +69,14 @@ def arrange_history(
     items, entries = _read_entries(rows, data, history, periods, columns, items_table, trained, ahead > 0)
     names = np.array(items, dtype=object)
     entries = close_gaps(entries, history, clock, names, rows.file())
+    known = ~np.isnan([rows.numbers(column) for column in columns]).all(axis=0)
+    notices = [
+        *doubts.long_silence(entries, history, clock, rows.file()),
+        *doubts.partial_period(rows.dates(data.instance[0])[known], periods[known], clock, rows.file()),
+    ]
     if ahead:
         entries = extend(entries, history, clock, ahead)
+        notices += doubts.about_next(entries, history, clock, names, rows.file())
     entries = entries.take(
         np.lexsort((np.argsort(np.argsort(folded(names), kind="stable"))[entries.items], entries.periods))
     )
@@ -76,9 +88,11 @@ def arrange_history(
         long = join_items(long, items_table, names[entries.items])
     spread = _spread(long, template, entries, len(items)) if data.layout == "wide" else {}
     target = template.predict[0] if data.layout == "wide" else rows.column(columns[0])
-    long = long.with_made({f"{name} (by item)": values for name, values in spread.items()})
-    long = long.with_made({f"{template.predict[0]} (by item)": entries.targets})
-    bindings: dict[str, Bound] = {name: f"{name} (by item)" for name in (*spread, template.predict[0])}
+    bindings: dict[str, Bound] = {}
+    for name, values in (spread | {template.predict[0]: entries.targets}).items():
+        origins = np.array(columns_of(getattr(template, name)), dtype=object)
+        bindings[name] = made = f"{name} (by item)"
+        long = long.with_made(made, values, origins[entries.items % len(origins)])
 
     timeline = Timeline(history, clock, entries.items, entries.periods, entries.targets)
     identity = Input.of_text("item (identity)", names)
@@ -101,6 +115,7 @@ def arrange_history(
         bindings,
         built,
         timeline,
+        tuple(notices),
     )
 
 
@@ -137,6 +152,7 @@ def _read_entries(
     codes = key_codes([rows], data.item, fold=True)
     if history.repeats == "refuse":
         advice = (
+            f"An item has one row for each {history.period}. "
             "If the rows are transactions to be added up, say so with repeats = \"sum\" in 'history'. "
             "Otherwise remove one, or add a column to 'item'."
         )

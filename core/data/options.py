@@ -14,6 +14,7 @@ def _one_or_many(given: Any) -> Any:
 
 Columns: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
 Layout: TypeAlias = Literal["wide", "long", "list"]
+Periods: TypeAlias = tuple[Annotated[int, Field(gt=0, le=1_000_000)], ...]
 Period: TypeAlias = Literal["hour", "day", "week", "month"]
 
 
@@ -24,10 +25,10 @@ class History(Options):
     lead: PositiveInt = Field(
         1, le=1_000, title="Periods ahead", description="How many periods ahead the decision is made."
     )
-    lags: tuple[PositiveInt, ...] | None = Field(
+    lags: Periods | None = Field(
         None, max_length=100, title="Lags", description="Use the item's target this many periods before."
     )
-    windows: tuple[PositiveInt, ...] | None = Field(
+    windows: Periods | None = Field(
         None, max_length=100, title="Windows", description="Use the item's mean over this many periods."
     )
     season: PositiveInt | None = Field(

@@ -25,7 +25,9 @@ def infer_period(dates: np.ndarray) -> Period:
     steps = np.diff(seconds // DAY)
     if len(steps) == 0:
         return "day"
-    if 27 < np.median(steps) < 32 and np.diff(distinct.astype("datetime64[M]")).astype(np.int64).all():
+    months = np.diff(distinct.astype("datetime64[M]")).astype(np.int64)
+    # Quarters and years are months with gaps.
+    if months.all() and (27 < np.median(steps) < 32 or (np.median(steps) > 31 and (steps % 7).any())):
         return "month"
     return "week" if not (steps % 7).any() else "day"
 

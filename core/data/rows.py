@@ -1,7 +1,7 @@
 """A study's files seen as one table, whose every cell can still be traced to its file and row."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from core.arrays import Floats, Ints, Texts
 from core.errors import InputError, suggestion
 from core.tables import Table
+
+LARGEST = 1e100  # sums of squares of larger numbers can overflow
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Rows:
     views: Mapping[str, View]  # by the column's name in its file
     anchor: View  # any column of the file that has a row for each of these rows
     made: Mapping[str, np.ndarray]  # columns that were computed: float64, or text
+    origins: Mapping[str, Texts] = field(default_factory=dict)  # the column behind each row of a made one
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -55,7 +58,13 @@ class Rows:
         return found
 
     def numbers(self, column: str) -> Floats:
-        return self._read(column, Table.numbers)
+        values = self._read(column, Table.numbers)
+        if (vast := np.abs(values) > LARGEST).any():
+            raise InputError(
+                f"{self.place(vast.argmax(), column)}: {values[vast.argmax()]:g} is too large to compute with. "
+                "If it stands for a missing value, leave the cell empty."
+            )
+        return values
 
     def text(self, column: str) -> Texts:
         return self._read(column, Table.text)
@@ -83,6 +92,8 @@ class Rows:
         return self._view(column).table.name
 
     def place(self, row: int, column: str) -> str:
+        if column in self.origins:
+            column = self.origins[column][row]
         return f"{self.file(column)}, row {self.line(row, column)}, column '{self.find(column) or column}'"
 
     def take(self, rows: Ints) -> Self:
@@ -94,13 +105,14 @@ class Rows:
             return replace(view, index=taken[id(view.index)])
 
         views = {name: moved(view) for name, view in self.views.items()}
-        return type(self)(views, moved(self.anchor), {name: made[rows] for name, made in self.made.items()})
+        made, origins = ({name: held[name][rows] for name in held} for held in (self.made, self.origins))
+        return type(self)(views, moved(self.anchor), made, origins)
 
     def with_views(self, views: Mapping[str, View]) -> Self:
         return replace(self, views={**self.views, **views})
 
-    def with_made(self, made: Mapping[str, np.ndarray]) -> Self:
-        return replace(self, made={**self.made, **made})
+    def with_made(self, name: str, values: np.ndarray, origins: Texts) -> Self:
+        return replace(self, made={**self.made, name: values}, origins={**self.origins, name: origins})
 
     def _view(self, column: str | None) -> View:
         return self.views.get((column and self.find(column)) or "", self.anchor)

@@ -1,0 +1,74 @@
+"""Warnings about a history that can be read, but perhaps not as its owner meant it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints, Texts
+from core.data.entries import Entries, patience
+from core.data.options import History
+from core.data.periods import DAY, Clock
+from core.errors import Notice, listing
+
+
+def long_silence(entries: Entries, history: History, clock: Clock, file: str) -> Iterator[Notice]:
+    """One mistyped year is enough to add years of zeros."""
+    written = np.unique(entries.periods[entries.written])
+    steps = np.diff(written)
+    if history.missing == "zero" and steps.max(initial=0) > patience(history) + 1:
+        before, after = clock.spell(written[steps.argmax() :][:2])
+        yield Notice(
+            "long_gap",
+            f"{file} has no row between {before} and {after}, so those {steps.max() - 1:,} {clock.period}s "
+            'count as zero. Check the two dates, or use missing = "skip".',
+        )
+
+
+def partial_period(dates: np.ndarray, periods: Ints, clock: Clock, file: str) -> Iterator[Notice]:
+    """Rows that are summed into periods may stop in the middle of the last one. Both arrays are (rows,)."""
+    into = (dates - clock.starts(periods)).astype("timedelta64[s]").astype(np.int64)
+    grain = DAY if clock.period in ("week", "month") else 1
+    # Counted back from the period's end, since months differ in length.
+    left = (clock.starts(periods + 1) - clock.starts(periods)).astype(np.int64) - into - 1
+    spare = pd.Series(left // grain).groupby(periods).min().to_numpy()
+    if (
+        len(spare) > 3
+        and pd.Series(into).groupby(periods).nunique().max() > 1
+        and spare[-1] > spare[:-1].max()
+    ):
+        yield Notice(
+            "partial_period",
+            f"{file} stops early in the {clock.period} of {clock.spell(periods.max(keepdims=True))[0]}, which "
+            f"is counted as a whole {clock.period}. If it is not over yet, remove its rows.",
+        )
+
+
+def about_next(entries: Entries, history: History, clock: Clock, names: Texts, file: str) -> Iterator[Notice]:
+    """For entries that end with the periods to decide."""
+    coming = np.isnan(entries.targets)
+    past = entries.take(~coming & entries.written)
+    newest, first = past.periods.max(), entries.periods[coming].min()
+    recent = past.items[newest - past.periods <= patience(history)]
+    if len(left_out := np.setdiff1d(recent, entries.items[coming])):
+        yield Notice(
+            "items_left_out",
+            f"Nothing is decided for {listing(names[left_out])}, taken as ended or closed. To decide for an "
+            f"item, give {file} its rows for the periods to decide, with the target left blank.",
+        )
+    if history.missing == "zero" and first > newest + 1:
+        last, start = clock.spell(np.array([newest, first]))
+        yield Notice(
+            "stale_history",
+            f"{file} has no target after {last}, so every {clock.period} between that and {start} counts as "
+            "zero. If that is wrong, bring the file up to date.",
+        )
+    needed = max(
+        (*(history.lags or ()), *(history.lead - 1 + window for window in history.windows or ())), default=0
+    )
+    if (held := first - past.periods.min()) < needed:
+        yield Notice(
+            "short_history",
+            f"{file} reaches back {held:,} of the {needed:,} {clock.period}s that this run looks at, so means "
+            "stand in for the rest. Give it the older rows too.",
+        )

@@ -1,0 +1,105 @@
+"""Histories that were once read, without a word, in a way that their owner cannot have meant."""
+
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from tests.core.data.test_history import history
+from tests.core.studies import ORDERS, decided, run, sales
+
+
+def codes(found):
+    return [notice.code for notice in found.warnings if notice.code != "unseen_category"]
+
+
+def following(table, new=None, **options):
+    ready = history(table, **options)
+    return decided(ready, run(ready), table if new is None else new, next_periods=1)
+
+
+def every(frequency, count):
+    dates = pd.date_range("2024-01-01", periods=count, freq=frequency).strftime("%Y-%m-%d")
+    return sales(count, items=("bread",)).assign(date=dates)
+
+
+def test_a_plain_history_raises_no_doubt():
+    assert codes(history(sales())) == codes(following(sales())) == []
+    assert codes(history(every("ME", 26))) == codes(history(every("MS", 25))) == []
+
+
+@pytest.mark.parametrize(
+    ("frequency", "count", "expected"),
+    [("MS", 10, "2024-11-01"), ("QS", 12, "2027-01-01"), ("YS", 12, "2036-01-01"), ("14D", 12, "2024-06-17")],
+)
+def test_the_next_period_follows_the_files_own_step(frequency, count, expected):
+    assert following(every(frequency, count), missing="skip").table["instance"].tolist() == [expected]
+
+
+def test_a_new_item_is_not_closed_on_a_weekday_that_it_has_yet_to_see():
+    table = sales().query("product != 'pie' or date >= '2024-04-27'")
+    assert following(table, missing="skip").table["item"].tolist() == ["bread", "cake", "pie"]
+
+
+def test_a_new_item_is_closed_when_all_others_are():
+    table = sales(118).query("product != 'pie' or date >= '2024-04-25'")  # to Saturday 27 April
+    table = table[pd.to_datetime(table["date"]).dt.day_of_week != 6]
+    assert following(table, missing="skip").table["instance"].tolist() == ["2024-04-29"] * 3
+
+
+def test_an_item_that_drops_out_of_the_orders_is_named():
+    found = following(sales(), sales().iloc[:-1])
+    assert codes(found) == ["items_left_out"]
+    assert "for 'pie'," in found.warnings[0].message
+
+
+def test_a_new_file_that_is_short_or_stale():
+    assert codes(following(sales(), sales().tail(27 * 3))) == ["short_history"]
+    assert codes(following(sales(), sales().tail(28 * 3))) == []
+    later = sales(1, start="2024-05-03").assign(sold=None)
+    assert "stale_history" in codes(following(sales(), pd.concat([sales(), later]), missing="zero"))
+
+
+def test_a_mistyped_year():
+    table = sales()
+    table.loc[7, "date"] = "2027-01-03"
+    assert "between 2024-04-29 and 2027-01-03" in history(table, missing="zero").warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("period", "days", "expected"),
+    [
+        ("week", 119, []),
+        ("week", 120, ["partial_period"]),
+        ("month", 425, []),
+        ("month", 424, ["partial_period"]),
+    ],
+)
+def test_days_that_stop_within_the_period_that_they_are_summed_into(period, days, expected):
+    assert codes(history(sales(days), period=period, repeats="sum")) == expected
+
+
+def test_a_shuffled_history():
+    assert codes(history(sales(), study={"split": {"kind": "random"}})) == ["history_out_of_order"]
+    assert codes(history(sales(), study={"split": {"kind": "folds"}})) == []
+
+
+def test_takings_at_several_prices_give_the_sales_away():
+    table = sales()
+    prices = table["product"].map({"bread": 9.0, "cake": 1.0, "pie": 2.5})
+    assert codes(history(table.assign(price=prices))) == []
+    assert codes(history(table.assign(takings=prices * table["sold"]))) == ["leak"]
+
+
+def test_a_bad_target_is_placed_in_the_files_own_column():
+    table = sales()
+    table.loc[7, "sold"] = -2
+    with pytest.raises(InputError, match="row 9, column 'sold': -2"):
+        history(table)
+    wide = table.pivot(index="date", columns="product", values="sold").reset_index()
+    with pytest.raises(InputError, match="row 4, column 'cake': -2"):
+        history(wide, ORDERS | {"demands": ["bread", "cake", "pie"]}, keys=())
+
+
+def test_numbered_periods_are_refused():
+    with pytest.raises(InputError, match="'history' needs 'instance' to be a column of dates"):
+        history(sales().assign(date=[row // 3 for row in range(360)]))
