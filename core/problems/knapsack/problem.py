@@ -10,6 +10,7 @@ from core.errors import Notice
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.everyday.limits import SLACK, Limits, Rules, never_binds, refuse_excess
 from core.problems.knapsack.kernel import pack_batch
+from core.problems.knapsack.straight import pack_straight
 from core.problems.problem import TIME_LIMIT, Problem, put, relative_gap
 
 if TYPE_CHECKING:
@@ -35,9 +36,21 @@ class KnapsackProblem(Problem):
         decisions = Decisions.optimal(chosen, offsets)
         if self.rules.names:
             proven &= ~limits.broken(chosen, offsets)
+        else:
+            for instance in np.flatnonzero(~proven):
+                proven[instance] = self._try_straight(parameters, limits, instance, chosen)
         if not proven.all():
             self._settle(parameters, limits, np.flatnonzero(~proven), decisions)
         return decisions
+
+    def _try_straight(self, parameters: Parameters, limits: Limits, instance: int, chosen: Floats) -> bool:
+        values, weights, capacity = self.data(parameters)
+        own = np.arange(*parameters.offsets[instance : instance + 2])
+        free = own[limits.upper[own] > limits.lower[own]]
+        room = capacity[instance] - limits.lower[own] @ weights[own]
+        if (found := pack_straight(values[free], weights[free], room)) is not None:
+            chosen[free] = found
+        return found is not None
 
     def _settle(self, parameters: Parameters, limits: Limits, instances: Ints, decisions: Decisions) -> None:
         """Redo some instances with the slower kernel, and pass on to HiGHS what that cannot prove."""
