@@ -76,8 +76,10 @@ class Reproduction:
         for result in done:
             metrics = {key: value for key, value in result.items() if key not in (*KEYS, "details")}
             figures = diagnostics.get(result["run"], {}).get("figures", {})
-            described = (result[key] for key in ("label", "seed", "setting", "scenarios"))
-            yield Record(part.experiment.problem, part.experiment.name, *described, figures | metrics)
+            described = {key: result[key] for key in ("label", "seed", "setting", "scenarios")}
+            yield Record(
+                part.experiment.problem, part.experiment.name, **described, metrics=figures | metrics
+            )
 
 
 def expected_seconds(parts: list[Part], workers: int | None = None) -> float:

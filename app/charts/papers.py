@@ -1,6 +1,7 @@
 """A paper's figure: one metric against the number of scenarios, with the other methods as level lines."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -12,7 +13,7 @@ from core.papers.paper import Cell
 _PROVEN, _AT_LIMIT = "solved to the optimum", "some solves hit the time limit"
 
 
-def against_scenarios(cells: Sequence[Cell], colours: Mapping[str, str]) -> alt.LayerChart:
+def against_scenarios(cells: Sequence[Cell], colours: Mapping[str, str]) -> alt.TopLevelMixin:
     """`cells` have values, and share their problem, setting and metric."""
     metric = cells[0].metric
     frame = pd.DataFrame(
@@ -27,7 +28,7 @@ def against_scenarios(cells: Sequence[Cell], colours: Mapping[str, str]) -> alt.
     curves, levels = frame[frame.scenarios.notna()], frame[frame.scenarios.isna()]
     timed = metric.endswith(("seconds", "multiple")) and bool((frame.value > 0).all())
     title = f"{metric_title(metric)} ({'log scale' if timed else 'share of the optimum'})"
-    shared = {
+    shared: dict[str, Any] = {
         "y": alt.Y("value:Q", title=title, scale=alt.Scale(type="log" if timed else "linear")).axis(
             tickCount=4
         ),

@@ -43,7 +43,8 @@ def _descend(inputs: Floats, regrets: Floats, factors: Floats, steps: int) -> Fl
     size = np.sqrt(START * regrets.sum(axis=1) / (_inner(projected, projected) + TINY))[:, None, None]
     factors, projected = factors * size, projected * size
     mean = _damped_mean(inputs)
-    direction, last, last_norm = np.zeros_like(factors), np.zeros_like(factors), np.inf
+    direction, last = np.zeros_like(factors), np.zeros_like(factors)
+    last_norm: Floats = np.full(len(factors), np.inf, dtype=np.float32)
     for _ in range(steps):
         residuals = _rowwise(projected, projected) - regrets
         gradient = inputs.mT @ (projected * (residuals[:, :, None] / regrets.shape[1]))

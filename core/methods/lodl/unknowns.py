@@ -28,7 +28,7 @@ class Unknowns:
 
     def gather(self, errors: Floats) -> Floats:
         """(rows, outputs) errors of the predictions -> (numbers,) errors of the numbers."""
-        return np.bincount(self.positions.ravel(), (errors * self.shares).ravel())
+        return np.bincount(self.positions.ravel(), (errors * self.shares).ravel()).astype(float, copy=False)
 
     def spread(self, errors: Floats) -> Floats:
         """(..., numbers) -> (..., rows, outputs) errors of the predictions that give them."""

@@ -45,9 +45,9 @@ def _least_squares(columns: np.ndarray, regrets: np.ndarray, seed: int) -> np.nd
         own, regret = columns[instance], regrets[instance]
         norms = np.empty(size, dtype=np.float32)
         total = np.zeros(samples, dtype=np.float32)
-        for column in range(size):
-            norms[column] = _dot(own[column], own[column])
-            _add(total, own[column], np.float32(1))
+        for position, values in enumerate(own):
+            norms[position] = _dot(values, values)
+            _add(total, values, np.float32(1))
         weights[instance] = _dot(total, regret) / max(_dot(total, total), 1e-30)
         residual = regret.copy()
         _add(residual, total, -weights[instance, 0])
