@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from core.data.guessing import bindings
-from core.data.guessing.names import PEOPLE, hinted, is_future, words
+from core.data.guessing.names import PEOPLE, hinted, is_future, is_takings, words
 from core.data.guessing.upload import Upload
 from core.options import File
 from core.problems.registry import TEMPLATES
@@ -14,6 +14,7 @@ from core.problems.template import Template
 from core.tables import Dialect, Files, Table
 
 FEW, FEW_DATED = 300, 1_000  # with fewer instances, a tenth is too small a test part, and folds are suggested
+PER_GROUP, FEWEST_LISTS = 12, 30  # a list that has nobody from a group cannot meet that group's quota
 
 
 def suggest_template(
@@ -21,6 +22,8 @@ def suggest_template(
 ) -> str:
     """The template that finds a column for the most of what it needs, and lacks the least."""
     upload = Upload.read(files, features, (targets, items), dialect)
+    if not upload.dated and bindings.trial(upload):
+        return "outreach"
     names = [name for table in upload.tables for name in (table.name, *table.columns)]
 
     def fit(name: str) -> int:
@@ -66,7 +69,7 @@ def guess(
     split: dict[str, Any] = {"kind": "column", "column": upload.part} if upload.part else {}
 
     if not instance and width == 1:
-        size = data["cohort_size"] = min(100, max(5, len(upload.main) // 100))
+        size = data["cohort_size"] = _cohort_size(upload, template)
         count /= size
         people = [column for column in hinted(upload.main.columns, PEOPLE) if len(words(column)) <= 2]
         if not item and people and upload.distinct(people[0]) > len(upload.main) / 20:
@@ -80,7 +83,6 @@ def guess(
     data["exclude"] = [
         column for column in free if _is_free_text(upload.features, column) or (later and is_future(column))
     ]
-    data = {key: value for key, value in data.items() if value}
     if (
         upload.dated
         and targets is None
@@ -88,6 +90,9 @@ def guess(
         and not template.parameters()[next(iter(unknown))].several
     ):
         data["history"] = {}
+        # A day's takings are known only once it is over, and give its quantity away.
+        data["exclude"] += [column for column in free if is_takings(column)]
+    data = {key: value for key, value in data.items() if value or key == "history"}
     problem = {"template": template.name, "predict": list(unknown)}
     problem |= {name: bound for name, bound in unknown.items() if bound}
     return {
@@ -95,6 +100,16 @@ def guess(
         "split": split,
         "problem": problem | bindings.known(upload, template, unknown, taken, width, size),
     }
+
+
+def _cohort_size(upload: Upload, template: type[Template]) -> int:
+    table = upload.main
+    size = min(100, max(5, len(table) // 100))
+    if "quotas" in template.model_fields:
+        for column in hinted(table.columns, template.parameters()["groups"].hints)[:1]:
+            rarest = pd.Series(table.text(column)).value_counts(normalize=True).min()
+            size = max(size, min(round(PER_GROUP / rarest), 200, len(table) // FEWEST_LISTS))
+    return size
 
 
 def _columns(bound: object) -> Iterator[str]:

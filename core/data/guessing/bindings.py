@@ -1,13 +1,29 @@
 """The columns that a template's parameters seem to be in."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from core.data.guessing.names import OUTCOMES, TARGETS, TREATMENTS, hinted, is_future, siblings, words
+from core.arrays import Floats
+from core.data.guessing.names import (
+    CONTACTS,
+    COUNTS,
+    HARMS,
+    OUTCOMES,
+    TARGETS,
+    TREATMENTS,
+    hinted,
+    is_future,
+    numbered,
+    siblings,
+    words,
+)
 from core.data.guessing.upload import Upload
 from core.data.keys import folded
+from core.errors import InputError
 from core.problems.template import Template
 
 
@@ -16,8 +32,8 @@ def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
     instance, item = upload.keys
     marks, spare = template.parameters(), upload.spare(*instance, *item)
     usual = template.model_fields["predict"].default[0]
-    if usual == "benefits" and (trial := _trial(upload, spare)):
-        return {usual: trial}
+    if usual == "benefits" and (found_trial := trial(upload)):
+        return {usual: found_trial}
     several = (upload.size == 1 and not item) or marks[usual].several
     if upload.targets is not None:
         hints = {name: (name, *mark.hints) for name, mark in marks.items() if mark.predictable}
@@ -32,15 +48,18 @@ def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
             return {usual: _bound(spare)}
     if future := list(filter(is_future, spare)):
         return {usual: future[0]}
-    if found := hinted(spare, TARGETS) or hinted(spare, marks[usual].hints):
+    counts = hinted(spare, COUNTS) if usual == "demands" else []
+    if found := hinted(spare, TARGETS) or counts or hinted(spare, marks[usual].hints):
         return {usual: _bound(siblings(spare, found[0]) if several else found[:1])}
-    return {usual: _bound(spare if several and upload.dated else spare[-1:])}
+    if several and upload.dated:
+        return {usual: _bound([column for column in spare if words(column) != ["total"]] or spare)}
+    return {usual: _bound(numbered(spare, spare[-1]) if several and spare and instance else spare[-1:])}
 
 
 def known(
     upload: Upload,
     template: type[Template],
-    unknown: Collection[str],
+    unknown: Mapping[str, Any],
     taken: set[str],
     width: int,
     size: float,
@@ -49,6 +68,14 @@ def known(
     marks, taken = template.parameters(), set(taken)
     bound: dict[str, Any] = {}
     total = size  # what all of an instance's items would use up of a limit
+    if "weights" in unknown and len(weights := _values(upload, unknown["weights"])):
+        total = size * float(weights.mean())
+    if (
+        "step" in marks
+        and len(demands := _values(upload, unknown.get("demands")))
+        and not (demands % 1).any()
+    ):
+        bound["step"] = 1  # what is sold whole is ordered whole
     for name in [name for name in marks if name not in unknown]:
         mark, required = marks[name], template.model_fields[name].is_required()
         for table in upload.tables:
@@ -59,7 +86,9 @@ def known(
             ]
             # An optional parameter changes the problem, so only a column of just its name switches it on.
             found = [
-                column for column in hinted(free, (name, *mark.hints)) if required or len(words(column)) == 1
+                column
+                for column in hinted(free, (name, *mark.hints))
+                if required or len(set(words(column)) - set(CONTACTS)) == 1
             ]
             if found:
                 alike = siblings(free, found[0])
@@ -77,13 +106,32 @@ def known(
     return bound
 
 
-def _trial(upload: Upload, spare: Sequence[str]) -> dict[str, str] | None:
-    table = upload.targets or upload.features
-    treatments = [column for column in hinted(spare, TREATMENTS) if len(set(folded(table.text(column)))) == 2]
-    outcomes = [column for column in spare if column not in treatments[:1]]
-    if not treatments or not outcomes:
+def trial(upload: Upload) -> dict[str, str] | None:
+    table, spare = upload.targets or upload.features, upload.spare(*upload.keys[0], *upload.keys[1])
+
+    def is_binary(column: str) -> bool:
+        return len(set(folded(pd.unique(table.text(column))))) == 2
+
+    treatment = next(filter(is_binary, hinted(spare, TREATMENTS)), None)
+    others = [column for column in spare if column != treatment]
+    if treatment is None or not others:
         return None
-    return {"treatment": treatments[0], "outcome": (hinted(outcomes, OUTCOMES) or outcomes[-1:])[0]}
+    afterwards = [column for column in spare[spare.index(treatment) + 1 :] if is_binary(column)]
+    outcome = (hinted(others, OUTCOMES) or hinted(afterwards, HARMS) or afterwards[-1:] or others[-1:])[0]
+    return {"treatment": treatment, "outcome": outcome} | (
+        {"better": "lower"} if hinted([outcome], HARMS) else {}
+    )
+
+
+def _values(upload: Upload, bound: str | list[str] | None) -> Floats:
+    """The numbers in a predicted parameter's columns. One that cannot be read is refused at the launch."""
+    table, values = upload.targets or upload.features, np.empty(0)
+    with suppress(InputError):
+        if bound:
+            values = np.concatenate(
+                [table.numbers(one) for one in ([bound] if isinstance(bound, str) else bound)]
+            )
+    return values[np.isfinite(values)]
 
 
 def _bound(columns: list[str]) -> str | list[str] | None:

@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 
 INSTANCES = ("instance", "date", "day", "week", "period", "round", "batch", "cohort", "scenario")
-PEOPLE = ("person", "patient", "customer", "name", "id")
+PERSONS = ("person", "patient", "customer", "participant", "beneficiary", "member", "client", "mother")
+PEOPLE = (*PERSONS, "name", "id")
 ITEMS = ("item", "product", "sku", "store", "slot", "edge", "site", "stock", "option", *PEOPLE)
 TREATMENTS = ("treatment", "treated", "called", "contacted", "arm")
-OUTCOMES = ("outcome", "engaged", "retained", "attended", "response", "converted")
+OUTCOMES = ("outcome", "engaged", "retained", "attended", "response", "converted", "stayed")
+HARMS = ("dropped", "dropout", "churn", "churned", "died", "death", "readmitted", "defaulted", "relapsed")
+CONTACTS = ("call", "visit", "contact", "per", "of")  # "cost per call" says no more than "cost"
+COUNTS = ("demand", "quantity", "qty", "units", "sold")  # before "sales", which is as often money
+TAKINGS = ("total", "revenue", "sales", "turnover", "amount", "profit")
+MONEY = ("net", "gross", "price", "value", "eur", "usd", "gbp")
 TARGETS = ("target", "actual", "true", "y")
 FUTURE = "next"
 
@@ -28,5 +34,15 @@ def siblings(columns: Sequence[str], first: str) -> list[str]:
     return [column for column in columns if words(column)[:1] == words(first)[:1]]
 
 
+def numbered(columns: Sequence[str], one: str) -> list[str]:
+    """The columns that differ from this one in their digits alone."""
+    return [column for column in columns if re.sub(r"\d+", "0", column) == re.sub(r"\d+", "0", one)]
+
+
 def is_future(column: str) -> bool:
     return words(column)[:1] == [FUTURE]
+
+
+def is_takings(column: str) -> bool:
+    """Such as "Net sales (EUR)", and not "Sales promotion"."""
+    return bool(hinted([column], TAKINGS)) and set(words(column)) <= set(words(" ".join(TAKINGS + MONEY)))

@@ -8,7 +8,7 @@ from typing import Self
 
 import pandas as pd
 
-from core.data.guessing.names import INSTANCES, ITEMS, hinted, words
+from core.data.guessing.names import INSTANCES, ITEMS, PERSONS, hinted, words
 from core.data.keys import folded
 from core.data.splits import PARTS, SPELLINGS
 from core.tables import Dialect, Files, Table
@@ -51,6 +51,9 @@ class Upload:
         """The instance's columns and the item's."""
         columns = [column for column in self.main.columns if column != self.part]
         dates = self._looking("date")
+        # Where everyone comes once, a date is a fact about a person, such as when they enrolled.
+        if dates and (persons := list(filter(self._tells_apart, self._naming(PERSONS)))):
+            return [], persons[:1]
         named = [column for column in hinted(columns, INSTANCES) if set(words(column)) <= {*INSTANCES, "id"}]
         shared = [
             column
@@ -103,6 +106,11 @@ class Upload:
         if self.main.look(instance) == "date" and self.targets is None and recurring:
             return recurring[:1]  # transactions
         return [column for column in candidates[:1] if self._tells_apart(instance, column)]
+
+    def _naming(self, hints: Sequence[str]) -> list[str]:
+        """The columns such as "patient" and "patient ID"."""
+        said = {*words(" ".join(hints)), "id", "name", "number", "no"}
+        return [column for column in hinted(self.main.columns, hints) if set(words(column)) <= said]
 
     def _looking(self, kind: str) -> list[str]:
         return [column for column in self.main.columns if self.main.look(column) == kind]

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -68,3 +69,64 @@ def test_a_list_of_people_keeps_each_person_together_and_the_future_out():
 def test_a_trial_is_noticed():
     found = guessed(outreach.trial(1_000), template="outreach")
     assert (found["benefits"], found["item"]) == ({"treatment": "called", "outcome": "stayed"}, ["mother"])
+
+
+def patients(count=1_200):
+    """Simulated."""
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "Patient ID": [f"{number:05}" for number in range(count)],
+            "Region": rng.choice(["north", "south", "rural"], count),
+            "Cost per call": rng.choice([1, 2.5], count),
+            "Called": rng.choice(["Yes", "No"], count),
+            "Came": rng.integers(0, 2, count),
+            "Age": rng.integers(18, 45, count),
+        }
+    )
+
+
+def test_a_trial_is_an_outreach_whose_lists_can_meet_a_quota():
+    files = Files(contents={"f.csv": as_bytes(patients())})
+    assert suggest_template(files, "f.csv", None, Dialect()) == "outreach"
+    found = guess(files, "f.csv", None, None, TEMPLATES["outreach"], Dialect())
+    assert found["problem"]["benefits"] == {"treatment": "Called", "outcome": "Came"}
+    assert found["problem"]["costs"] == "Cost per call"
+    found["problem"]["quotas"] = {"rural": 0.4}
+    assert prepare(parse_study(found | {"methods": ["pfl"]}), files).summary["instances"]["test"] >= 20
+
+
+def test_fewer_dropouts_are_better():
+    assert guessed(patients().rename(columns={"Came": "Dropped out"}))["benefits"]["better"] == "lower"
+
+
+def test_a_date_of_enrolment_does_not_make_a_list_of_people_a_history():
+    found = guessed(patients().assign(Enrolled=pd.date_range("2024-01-01", periods=300).repeat(4)))
+    assert (found["template"], found["item"], "history" in found) == ("outreach", ["Patient ID"], False)
+
+
+@pytest.mark.parametrize(
+    ("quantity", "takings"), [("Qty", "Total"), ("Units sold", "Sales"), ("sold", "revenue")]
+)
+def test_a_days_takings_are_neither_its_demand_nor_an_input(quantity, takings):
+    table = sales().rename(columns={"sold": quantity}).assign(**{takings: 2.5 * sales()["sold"]})
+    found = guessed(table)
+    assert (found["demands"], found["exclude"]) == (quantity, [takings])
+
+
+def test_a_total_is_not_one_more_product():
+    wide = sales().pivot(index="date", columns="product", values="sold")
+    found = guessed(wide.assign(Total=wide.sum(axis=1)).reset_index())
+    assert (found["demands"], found["exclude"]) == (["bread", "cake", "pie"], ["Total"])
+
+
+def test_only_what_is_sold_whole_is_ordered_whole():
+    assert guessed(sales().assign(sold=sales()["sold"].round()))["step"] == 1
+    assert "step" not in guessed(sales().assign(sold=sales()["sold"].round() + 0.5))
+
+
+def test_numbered_columns_go_together_and_the_capacity_holds_a_quarter_of_their_weight():
+    days = pd.DataFrame({"day": range(40), "rain": np.linspace(0, 1, 40)})
+    weights = pd.DataFrame({"day": range(40), "weight_1": 10, "weight_2": 30, "weight_10": 40})
+    assert guessed(days.merge(weights), template="top_k")["benefits"] == ["weight_1", "weight_2", "weight_10"]
+    assert guessed(days, weights, "knapsack")["capacity"] == 20
