@@ -81,6 +81,12 @@ def decide(
         *trained.encoder.surprises(dataset.inputs, part.rows),
         *problem.check(predicted, list(part.names)),
     ]
+    if data.cohort_size not in (None, len(rows)) and getattr(template, "group_limits", None):
+        message = (
+            f"'group_limits' does not grow with the list. It held for {data.cohort_size:,} rows in the study, "
+            f"and holds for all {len(rows):,} here."
+        )
+        warnings.append(Notice("group_limits_unscaled", message))
     decisions = decisions_of(problem, restored, instances, count)
     if decisions.fell_back.any():
         message = (

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.arrays import owners
+from core.arrays import Arrays, owners
 from core.data.dataset import Dataset
 from core.data.splits import Part
 from core.problems.batch import Decisions, Parameters
@@ -36,10 +36,28 @@ def decision_table(
             columns = dataset.setup(dataset.template, {}).columns[name]
             table |= {f"predicted_{name}_{column}": one for column, one in zip(columns, held.T, strict=True)}
 
+    if variables is not None:
+        table |= _predictions_by_name(dataset, variables, predicted)
+
     rows = part.rows if by_row else part.rows[part.offsets[instance]]
     for key in (data.instance, data.item if by_row else ()):
         table |= {f"key_{column}": arranged.rows.text(column)[rows] for column in key if len(key) > 1}
     return pd.DataFrame(table)
+
+
+def _predictions_by_name(dataset: Dataset, variables: tuple[str, ...], predicted: Parameters) -> Arrays:
+    """Where the items are some of the decision's variables, as in a user's own model. The others get NaN."""
+    items = dataset.arranged.items
+    if not dataset.template.same_items or not set(items) <= set(variables):
+        return {}
+    place = pd.Index(items).get_indexer(pd.Index(variables))
+    return {
+        f"predicted_{name}": np.where(
+            place >= 0, predicted[name].reshape(len(predicted), -1)[:, place], np.nan
+        ).ravel()
+        for name in dataset.template.predict
+        if name in predicted.per_item and predicted[name].ndim == 1
+    }
 
 
 def item_table(parameters: Parameters) -> pd.DataFrame:

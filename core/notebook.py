@@ -4,18 +4,22 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from core.deciding import decide
-from core.errors import InputError, Notice, listing
+from core.errors import InputError, Notice, listing, suggestion
 from core.evaluation.verdict import Entry, Verdict, verdicts
 from core.prepared import Prepared, prepare
 from core.running import RunOutput, execute
-from core.study import RunKey
+from core.study import RunKey, Study
 from core.study_file import load_study, parse_study
 from core.tables import Files
+
+ROLES = ("features", "targets", "items")
+Rows: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | str | Path
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Findings:
     def decide(
         self,
         run: int,
-        rows: pd.DataFrame,
+        rows: Rows,
         *,
         scenarios: int | None = None,
         next: int | None = None,
@@ -47,9 +51,10 @@ class Findings:
     ) -> pd.DataFrame:
         """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`."""
         study, files = self._prepared.study, self._prepared.dataset.files
-        new = Files(contents={"rows": rows})
-        options: dict[str, Any] = {"scenarios": scenarios, "changes": changes, "next_periods": next}
-        decided = decide(study, files, self._output(run).policy, new, "rows", **options)
+        name = str(rows) if isinstance(rows, str | Path) else "rows"
+        new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: _frame("features", rows)})
+        options = _plain({"scenarios": scenarios, "changes": changes, "next_periods": next})
+        decided = decide(study, files, self._output(run).policy, new, name, **options)
         for notice in decided.warnings:
             warnings.warn(notice.message, stacklevel=2)
         return decided.table
@@ -60,17 +65,12 @@ class Findings:
         return self._outputs[run]
 
 
-def run_study(study: Mapping[str, Any] | str | Path, **frames: pd.DataFrame) -> Findings:
+def run_study(study: Mapping[str, Any] | str | Path, **frames: Rows) -> Findings:
     """Run a study file, or a dict with the same keys. A keyword's data frame stands for the file of that name.
 
     Frames named `features`, `targets` and `items` need no mention in the dict's `data`.
     """
-    if isinstance(study, Mapping):
-        named = {key: key for key in ("features", "targets", "items") if key in frames}
-        parsed, folder = parse_study({**study, "data": named | dict(study.get("data", {}))}), Path.cwd()
-    else:
-        parsed, folder = load_study(Path(study))[0], Path(study).resolve().parent
-    prepared = prepare(parsed, Files(folder, frames))
+    prepared = prepare(*_study_and_files(study, frames))
     keys: dict[int, RunKey] = dict(enumerate(prepared.study.runs(), start=1))
     outputs = {run: execute(prepared, key) for run, key in keys.items()}
     rows, entries = [], []
@@ -99,3 +99,46 @@ def run_study(study: Mapping[str, Any] | str | Path, **frames: pd.DataFrame) -> 
             )
     judged = verdicts(prepared.study, entries, prepared.summary["sequential"])
     return Findings(pd.DataFrame(rows), judged, prepared.warnings, prepared, outputs)
+
+
+def _study_and_files(
+    given: Mapping[str, Any] | str | Path, frames: Mapping[str, Rows]
+) -> tuple[Study, Files]:
+    roles = {role: role for role in ROLES if role in frames}
+    if isinstance(given, Mapping):
+        tables, folder = _plain(given), Path.cwd()
+        study = parse_study(tables | {"data": roles | dict(tables.get("data", {}))})
+    else:
+        study, folder = load_study(Path(given))[0], Path(given).resolve().parent
+    # A role's keyword also stands in for the file that the study names for that role.
+    study = study.model_copy(update={"data": study.data.model_copy(update=roles)})
+    for name in frames.keys() - set(study.files()):
+        raise InputError(f"The study has no file '{name}'. {suggestion(name, [*ROLES, *study.files()])}")
+    contents = {
+        name: Files(Path.cwd()).read(str(rows)) if isinstance(rows, str | Path) else _frame(name, rows)
+        for name, rows in frames.items()
+    }
+    return study, Files(folder, contents)
+
+
+def _frame(name: str, rows: Rows) -> pd.DataFrame:
+    """Columns that are only numbered are named as in an `.npz` file, so that features and targets do not clash."""
+    if not isinstance(rows, pd.DataFrame | pd.Series | np.ndarray) or rows.ndim not in (1, 2):
+        raise InputError(f"'{name}' must be a data frame, an array of rows and columns, or a file's path.")
+    frame = pd.DataFrame(rows)
+    if isinstance(frame.columns, pd.RangeIndex) and not isinstance(getattr(rows, "name", None), str):
+        return frame.set_axis([f"{name}_{column + 1}" for column in frame.columns], axis="columns")
+    return frame
+
+
+def _plain(given: Any) -> Any:
+    """NumPy's and pandas' numbers and lists, and paths, as a study file would hold them."""
+    if isinstance(given, Mapping):
+        return {key: _plain(value) for key, value in given.items()}
+    if isinstance(given, np.generic | np.ndarray | pd.Index | pd.Series):
+        return given.tolist()
+    if isinstance(given, list | tuple | range):
+        return [_plain(entry) for entry in given]
+    if isinstance(given, pd.DataFrame):
+        raise InputError("Pass a data frame as a keyword, as in run_study(study, features=frame).")
+    return str(given) if isinstance(given, Path) else given

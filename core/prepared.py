@@ -96,7 +96,8 @@ class Prepared:
     @cached_property
     def warnings(self) -> list[Notice]:
         """Asking for these checks every setting, and raises InputError at the first fault."""
-        found = [*self.dataset.arranged.notices, *leaks(self.dataset, self.targets, self.folds[-1])]
+        found = [*self.dataset.notices, *self.dataset.arranged.notices]
+        found += leaks(self.dataset, self.targets, self.folds[-1])
         for setting in self.study.settings():
             found += self._check(setting)
         return list(dict.fromkeys(found))

@@ -145,6 +145,8 @@ class Study(Options):
     @field_validator("seeds", mode="before")
     @classmethod
     def _count_or_list(cls, given: Any) -> Any:
+        if isinstance(given, bool | float | str) or (isinstance(given, int) and given < 1) or given == []:
+            raise ValueError("give a count of at least 1, such as 5, or a list, such as [0, 1]")
         if isinstance(given, int):
             limits.QUEUED_RUNS.check(given, f"seeds = {given}")
             return tuple(range(given))

@@ -1,5 +1,6 @@
 """Reading and writing a study, with messages that point at the key at fault."""
 
+import reprlib
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ from core.study import Study
 from core.tables import Files
 
 TABLES = ("data", "split", "problem", "sweep", "brief")
+# Pydantic words these faults in Python's terms.
+SHAPES = {
+    "tuple_type": "give a list in square brackets",
+    "model_type": "give a table of keys, or {} for the defaults",
+    "dict_type": "give a table of keys, such as { north = 20 }",
+}
 
 
 def load_study(path: Path) -> tuple[Study, Files]:
@@ -51,7 +58,9 @@ def explained() -> Iterator[None]:
         if fault["type"] == "missing":
             cause = "this is required"
         elif fault["type"] != "value_error":
-            cause = f"{cause[0].lower()}{cause[1:]}, not {fault['input']!r}"
+            cause = SHAPES.get(fault["type"], cause[0].lower() + cause[1:])
+            if not fault["type"].startswith("too_"):  # which end in the length that was given
+                cause = f"{cause}, not {reprlib.repr(fault['input'])}"
         message = f"{place}: {cause}" if (place := _place(fault["loc"])) else cause[0].upper() + cause[1:]
         raise InputError(message if message.endswith((".", "?")) else f"{message}.") from None
 

@@ -79,10 +79,24 @@ def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> N
     ):
         for name in names:
             rows.column(name, purpose)
-    roles = [rows.column(name) for name in (*data.instance, *data.item, *target_columns(template))]
+    trial = [column for one in _trials(template) for column in (one.treatment, one.outcome)]
+    roles = [rows.column(name) for name in (*data.instance, *data.item, *target_columns(template), *trial)]
     if len(set(roles)) < len(roles):
         twice = next(column for column in roles if roles.count(column) > 1)
         raise InputError(f"The column '{twice}' is named twice among the keys and the predicted parameters.")
+    afterwards = set(map(rows.find, afterwards_columns(template)))
+    for name, mark in template.parameters().items():
+        if name in template.predict or mark.hindsight or mark.text:
+            continue
+        if late := afterwards.intersection(map(rows.find, columns_of(getattr(template, name)))):
+            raise InputError(
+                f"[problem] {name}: {listing(sorted(map(str, late)))} is known only after the decision, so it "
+                "cannot give a number that is known before."
+            )
+
+
+def _trials(template: Template) -> list[Trial]:
+    return [bound for name in template.predict if isinstance(bound := getattr(template, name), Trial)]
 
 
 def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, features: Table) -> Sequence[str]:
@@ -94,9 +108,11 @@ def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, feat
                 f"[data] inputs: {listing(late)} is known only after the decision, so it cannot be an input."
             )
     else:
+        # A chance of treatment describes the trial, so new rows will not have it.
+        chances = [column for trial in _trials(template) for column in columns_of(trial.propensity)]
         left_out = {
             rows.find(name)
-            for name in (*data.instance, *data.item, split.column, split.group, *data.exclude)
+            for name in (*data.instance, *data.item, split.column, split.group, *data.exclude, *chances)
             if name
         }
         inputs = [

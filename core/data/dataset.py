@@ -1,7 +1,7 @@
 """A study's data, read and arranged: the one way from files to instances, for training and for new rows alike."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from core.arrays import Arrays
@@ -10,13 +10,13 @@ from core.data.arrangement import Arrangement, arrange, columns_of, infer_layout
 from core.data.encoding import Encoder, Input, Kind, input_kind, read_inputs
 from core.data.history import arrange_history
 from core.data.instances import Features, Instances
-from core.data.joining import join_targets
+from core.data.joining import join_targets, namesakes
 from core.data.options import Data, Split
 from core.data.parameters import Known, unknowns_of
 from core.data.rows import Rows
 from core.data.source import RowSource
 from core.data.splits import Part
-from core.errors import InputError
+from core.errors import InputError, Notice, listing
 from core.problems.template import Setup, Template
 from core.tables import Files
 
@@ -30,16 +30,26 @@ class Dataset:
     kinds: Mapping[str, Kind]  # of the files' columns that are inputs
     inputs: tuple[Input, ...]
     source: RowSource
+    notices: tuple[Notice, ...] = ()  # about how its files were joined
 
     @classmethod
     def read(cls, files: Files, data: Data, split: Split, template: Template) -> Self:
         features = files.table(data.features, data)
         targets = None if data.targets in (None, data.features) else files.table(str(data.targets), data)
         template = columns.bind_targets(template, data, split, features, targets)
-        rows = Rows.of(features)
+        rows, notices = Rows.of(features), []
         if targets is not None:
             predicted = list(columns.afterwards_columns(template))
             rows = join_targets(features, targets, data.instance, data.item, predicted)
+            if hidden := namesakes(features, targets, predicted):
+                message = (
+                    f"{features.name} and {targets.name} hold different values under the same names: "
+                    f"{listing(hidden)}. They are read as targets only. To predict from those of "
+                    f"{features.name}, rename them."
+                )
+                if len(hidden) == len(features.columns) and not data.history:
+                    raise InputError(message)
+                notices.append(Notice("same_name", message))
         columns.check_columns(rows, data, split, template)
         layout = data.layout or infer_layout(rows, data, template)
         if layout == "wide" and data.item:
@@ -52,7 +62,7 @@ class Dataset:
         data = data.model_copy(
             update={"layout": layout, "inputs": inputs, "exclude": (), "population": population}
         )
-        return cls.of(rows, files, data, template)
+        return replace(cls.of(rows, files, data, template), notices=tuple(notices))
 
     @classmethod
     def of(
@@ -79,9 +89,9 @@ class Dataset:
         else:
             arranged = arrange(rows, data, template, items_table, items)
         require_same_items(arranged, template, items)
-        for name in names:
-            arranged.rows.column(name, "'inputs'")
         deciding = kinds is not None
+        for name in names:
+            arranged.rows.column(name, "the study" if deciding else "'inputs'")
         if kinds is None:
             kinds = {name: input_kind(arranged.rows, name) for name in names}
         afterwards = set(filter(None, map(rows.find, columns.afterwards_columns(template))))

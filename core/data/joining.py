@@ -30,10 +30,23 @@ def join_targets(
     else:
         right = right.take(match(left, right, shared))
     from_targets = {targets.find(name) for name in predicted}
+    if not shared or key_codes([right], shared).max() + 1 < len(right):
+        _refuse_other_order(left, right, [name for name in right.views if name not in from_targets])
     hidden = {features.find(column) for column in from_targets if column}
     views = {name: view for name, view in left.views.items() if name not in hidden}
     views |= {name: view for name, view in right.views.items() if name in from_targets or not left.find(name)}
     return replace(left, views=views)
+
+
+def namesakes(features: Table, targets: Table, predicted: Collection[str]) -> list[str]:
+    """The features' columns that are named like a target, and so are not read, though they hold other values."""
+    both = [name for name in predicted if features.find(name) and targets.find(name)]
+    return [
+        features.column(name)
+        for name in both
+        if features.look(features.column(name)) != "empty"
+        and set(features.text(features.column(name))) != set(targets.text(targets.column(name)))
+    ]
 
 
 def match(left: Rows, right: Rows, keys: Sequence[str]) -> Ints:
@@ -77,6 +90,19 @@ def join_items(rows: Rows, items: Table, names: Texts) -> Rows:
     return rows.with_views(
         {name: View(items, name, index) for name in items.columns[1:] if not rows.find(name)}
     )
+
+
+def _refuse_other_order(left: Rows, right: Rows, columns: Sequence[str]) -> None:
+    """Rows were paired by their order. A column that both files have can show that this went wrong."""
+    for column in filter(left.find, columns):
+        ours, theirs = left.text(column), right.text(column)
+        if (apart := ours != theirs).any() and np.array_equal(np.sort(ours), np.sort(theirs)):
+            row = int(apart.argmax())
+            raise InputError(
+                f"{left.place(row, column)} is '{ours[row]}', but would be joined to '{theirs[row]}' in "
+                f"{right.file()}, row {right.line(row)}. Name '{column}' in 'instance' or 'item' in [data], "
+                "or put both files in the same order."
+            )
 
 
 def _one_row_each(features: Rows, targets: Rows, keys: Sequence[str]) -> Ints:

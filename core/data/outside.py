@@ -73,7 +73,8 @@ def _matching_rows(given: Rows, arranged: Arrangement, data: Data) -> Ints:
         return rows.anchor.index
     for key in keys:
         given.column(key, "the study's key")
-    fold = arranged.timeline is not None
+    # As between the study's own files, letter case counts only where it tells two keys apart.
+    fold = arranged.timeline is not None or key_codes([rows], keys, fold=True).max() + 1 == len(rows)
     codes = key_codes([given, rows], data.item if arranged.timeline else keys, fold=fold)
     if timeline := arranged.timeline:
         periods = timeline.clock.count(given.dates(data.instance[0]))

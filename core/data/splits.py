@@ -59,13 +59,14 @@ def default_kind(arranged: Arrangement, split: Split) -> str:
 def make_folds(arranged: Arrangement, split: Split, cohort_size: int | None) -> list[Fold]:
     """One fold, unless the split is into several."""
     rng = np.random.default_rng(split.seed)
-    deals = _deal(arranged, split, _blocks(arranged, split), rng)
+    blocks = _blocks(arranged, split)
+    deals = _deal(arranged, split, blocks, rng)
     folds = []
     for number, deal in enumerate(deals, start=1):
         parts = []
         for index, name in enumerate(PARTS):
             if len(units := np.flatnonzero(deal == index)) == 0:
-                raise InputError(_empty(arranged, split, name))
+                raise InputError(_empty(arranged, split, name, int(blocks.max()) + 1))
             prefix = f"fold {number} {name}" if len(deals) > 1 else name
             parts.append(
                 _cohorts(units, cohort_size, prefix, rng) if cohort_size else Part.of(arranged, units)
@@ -140,11 +141,18 @@ def _by_column(arranged: Arrangement, split: Split, blocks: Ints) -> Ints:
     return parts[arranged.offsets[:-1]]
 
 
-def _empty(arranged: Arrangement, split: Split, part: str) -> str:
+def _empty(arranged: Arrangement, split: Split, part: str, blocks: int) -> str:
     if split.kind == "column":
         where = f"{arranged.rows.file(split.column)}, column '{split.column}'"
         return f"{where}: the {part} part is empty. Mark some rows as '{part}'."
+    if split.kind != "folds" and split.fractions[PARTS.index(part)] == 0:
+        return f"[split] fractions: the {part} part is empty. Give it a share above 0."
     units = "rows" if arranged.layout == "list" else "instances"
+    if split.group and blocks < len(PARTS) <= len(arranged):
+        return (
+            f"{arranged.rows.file()}: the {part} part is empty, since '{split.group}' ties the {len(arranged):,} "
+            f"{units} into fewer groups than there are parts. Change or remove 'group' in [split]."
+        )
     together = f", kept together by '{split.group}'," if split.group else ""
     advice = "use fewer 'folds'" if split.kind == "folds" else "change 'fractions'"
     return (

@@ -102,3 +102,35 @@ def test_a_notebook_runs_a_study_from_data_frames(trained):
     assert findings.results["regret"].tolist() == [trained[1].results[0].metrics["regret"]]
     assert findings.outcomes(1)["regret"].mean() == pytest.approx(findings.results["regret"][0])
     assert findings.decide(1, table[:6], k=4)["decision"].sum() == 4
+
+
+def test_a_model_with_further_variables_shows_the_predictions_that_it_has():
+    model = "Maximize\n 3 a + 5 b - extra\nSubject To\n room: a + b - extra <= 1\nBounds\n extra <= 1\nEnd\n"
+    table = long_table()[["x"]].eval("a = 2 * x").eval("b = 1 - x")
+    problem = {"template": "custom", "model": "m.lp", "objective": ["b", "a"]}
+    ready = prepared(problem, features=table, files={"m.lp": model})
+    found = decided(ready, run(ready), "x\n0.25\n").table.set_index("item")["predicted_objective"]
+    assert found.dropna().to_dict() == pytest.approx({"a": 0.5, "b": 0.75})
+
+
+def test_a_group_limit_is_said_not_to_grow_with_the_list():
+    problem = TOP_2 | {"groups": "kind", "group_limits": {"red": 1}}
+    ready = prepared(problem, features=long_table(), data={"cohort_size": 12})
+    assert [one.code for one in decided(ready, run(ready), long_table()).warnings] == [
+        "group_limits_unscaled"
+    ]
+
+
+def test_outside_predictions_match_whatever_their_letter_case():
+    table = long_table()
+    outside = table[["day", "item", "value"]].assign(item=table["item"].str.upper())
+    methods = [{"name": "external", "predictions": "p.csv"}]
+    ready = prepared(TOP_2, features=table, data=LONG, methods=methods, files={"p.csv": outside})
+    assert run(ready).results[0].metrics["regret"] == 0
+
+
+def test_new_rows_need_no_chance_of_treatment():
+    table = long_table().assign(called=[0, 1] * 180, chance=0.5)
+    trial = {"treatment": "called", "outcome": "value", "propensity": "chance"}
+    ready = prepared(TOP_2 | {"benefits": trial}, features=table, data=LONG)
+    assert len(decided(ready, run(ready), long_table().drop(columns="value")).table) == 360

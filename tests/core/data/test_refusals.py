@@ -97,3 +97,40 @@ def test_an_input_that_gives_the_target_away_is_warned_of():
     assert prepared(TOP_2, features=table, data=LONG).warnings == []
     (warning,) = prepared(TOP_2, features=table.assign(revenue=table["value"] * 3 + 1), data=LONG).warnings
     assert (warning.code, "'revenue'" in warning.message) == ("leak", True)
+
+
+@pytest.mark.parametrize("data", [{"instance": "day"}, {"cohort_size": 6}])
+def test_files_in_different_orders_are_not_joined_by_order(data):
+    table = long_table()
+    features, targets = table.drop(columns="value"), table[["day", "item", "value"]]
+    prepared(TOP_2, features=features, targets=targets, data=data)
+    swapped = targets.iloc[[1, 0, *range(2, 360)]]
+    message = refusal(TOP_2, features=features, targets=swapped, data=data)
+    assert "features.csv, row 2, column 'item' is 'i0', but would be joined to 'i1' in targets.csv" in message
+
+
+def test_an_input_named_like_a_target_is_not_dropped_in_silence():
+    table = long_table()
+    study = {"targets": table[["value"]], "data": LONG}
+    assert prepared(TOP_2, features=table, **study).warnings == []
+    (warning,) = prepared(TOP_2, features=table.assign(value=table["x"]), **study).warnings
+    assert (warning.code, "'value'" in warning.message) == ("same_name", True)
+    only = table[["x"]].rename(columns={"x": "value"})
+    assert "under the same names" in refusal(TOP_2, features=only, targets=table[["value"]], data={})
+
+
+@pytest.mark.parametrize(
+    ("study", "part"),
+    [
+        ({"problem": KNAPSACK | {"weights": "value"}}, "weights: 'value' is known only after the decision"),
+        ({"problem": TOP_2 | {"benefits": {"treatment": "x", "outcome": "x"}}}, "'x' is named twice"),
+        ({"features": changed(7, "x", 1.7e308)}, "row 9, column 'x': 1.7e+308 is too large"),
+        ({"split": {"group": "item"}}, "'item' ties the 60 instances into fewer groups"),
+        ({"split": {"fractions": [0.8, 0, 0.2]}}, "the validation part is empty. Give it a share above 0"),
+        ({"split": {"fractions": 0.8}}, "[split] fractions: give a list in square brackets, not 0.8."),
+        ({"data": LONG | {"history": True}}, "history: give a table of keys"),
+        ({"seeds": 0}, "seeds: give a count of at least 1"),
+    ],
+)
+def test_an_everyday_slip(study, part):
+    assert part in refusal(**study)
