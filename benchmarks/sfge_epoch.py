@@ -76,7 +76,7 @@ def main(samples: int = 1, rounds: int = 3) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--samples", type=int, default=1, help="1 as in the paper, where the kernels gain least"
+        "--samples", type=int, default=1, help="per instance: 1 in the paper, 16 by default in sfge"
     )
     parser.add_argument("--rounds", type=int, default=3)
     main(**vars(parser.parse_args()))
