@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from app.charts.style import by_method
+from app.charts.style import TICKS, by_method
 from app.tables.metrics import Metric
 
 MOST_POINTS = 1_500
@@ -18,7 +18,7 @@ def error_against_quality(
     """`errors` and `quality` are one setting's `over_seeds`: of `mse`, and of the metric."""
     frame = quality[["method", "name", "mean"]].assign(error=errors["mean"].to_numpy()).dropna()
     wide = len(frame) > 0 and frame["error"].max() > 30 * frame["error"].min() > 0
-    style = "~%" if metric.share else "~g"
+    style = "~%" if metric.share else TICKS
     shown = [label for label in colours if label in set(frame["method"])]
     return (
         alt.Chart(frame)
@@ -28,7 +28,7 @@ def error_against_quality(
                 "error:Q",
                 title="Prediction error (mean squared, in your units squared)",
                 scale=alt.Scale(type="log" if wide else "linear", zero=False, padding=24),
-                axis=alt.Axis(tickCount=6, format=",~g"),
+                axis=alt.Axis(tickCount=6, format=TICKS),
             ),
             y=alt.Y(
                 "mean:Q",
@@ -40,8 +40,8 @@ def error_against_quality(
             shape=alt.Shape("method:N", scale=alt.Scale(domain=shown), legend=alt.Legend(title=None)),
             tooltip=[
                 alt.Tooltip("name:N", title="Method"),
-                alt.Tooltip("error:Q", title="Prediction error", format=".4~g"),
-                alt.Tooltip("mean:Q", title=metric.name, format=".2%" if metric.share else ".4~g"),
+                alt.Tooltip("error:Q", title="Prediction error", format=",.4~r"),
+                alt.Tooltip("mean:Q", title=metric.name, format=".2%" if metric.share else ",.4~r"),
             ],
         )
         .properties(height=380)

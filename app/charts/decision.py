@@ -62,8 +62,8 @@ def choices(frame: pd.DataFrame, unknown: str) -> alt.Chart:
             shape=alt.Shape("agreement:N", scale=shapes, legend=alt.Legend(title=None)),
             tooltip=[
                 "item:N",
-                alt.Tooltip("predicted:Q", format=".4~g"),
-                alt.Tooltip("true:Q", format=".4~g"),
+                alt.Tooltip("predicted:Q", format=",.4~r"),
+                alt.Tooltip("true:Q", format=",.4~r"),
             ],
         )
         .properties(height=380)
@@ -88,7 +88,7 @@ def amounts(frame: pd.DataFrame, colour: str) -> alt.Chart:
             xOffset=alt.XOffset("side:N", sort=list(sides.values())),
             y=alt.Y("amount:Q", title="Amount decided (your units)", axis=alt.Axis(tickCount=5)),
             color=alt.Color("side:N", scale=scale, legend=alt.Legend(title=None)),
-            tooltip=["item:N", "side:N", alt.Tooltip("amount:Q", format=".4~g")],
+            tooltip=["item:N", "side:N", alt.Tooltip("amount:Q", format=",.4~r")],
         )
         .properties(height=340)
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import altair as alt
 import pandas as pd
 
-from app.charts.style import by_method
+from app.charts.style import TICKS, by_method
 
 
 def against_scenarios(
@@ -28,7 +28,7 @@ def against_scenarios(
         "mean:Q",
         title=title,
         scale=alt.Scale(type="log" if log else "linear", padding=12),
-        axis=alt.Axis(format=",~%" if share else ",~g", tickCount=5),
+        axis=alt.Axis(format=",~%" if share else TICKS, tickCount=5),
     )
     x = alt.X(
         "scenarios:Q",
@@ -38,7 +38,7 @@ def against_scenarios(
     )
     tooltip = [
         alt.Tooltip("name:N", title="Method"),
-        alt.Tooltip("mean:Q", title=title, format=".3~%" if share else ".3~g"),
+        alt.Tooltip("mean:Q", title=title, format=".3~%" if share else ",.3~r"),
     ]
     references = alt.Chart(others).mark_rule(strokeDash=[6, 4], strokeWidth=2)
     line = alt.Chart(sampled).encode(x=x, y=y, color=colour)

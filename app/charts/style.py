@@ -14,6 +14,9 @@ PALETTE = (
     *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#cc6677", "#000000"),
 )
 
+# On an axis, Vega gives "g" just enough digits to tell the ticks apart, which writes 20 as 2e+1.
+TICKS = ",.12~g"
+
 _FONT = "Source Sans, Source Sans Pro, Helvetica, Arial, sans-serif"
 _TEXT = {"labelFontSize": 13, "titleFontSize": 13, "titleFontWeight": 400, "titleColor": MUTED}
 _CONFIG = {

@@ -97,3 +97,10 @@ def test_an_agent_and_a_task_of_one_name_are_two_nodes():
 def test_nodes_stand_in_columns_by_their_steps_from_the_start_and_cycles_are_placed_too():
     placed = positions([("s", "a"), ("s", "b"), ("a", "t"), ("b", "t"), ("x", "y"), ("y", "x")])
     assert placed == {"s": (0, 0), "a": (1, -0.5), "b": (1, 0.5), "t": (2, 0), "x": (3, 0), "y": (4, 0)}
+
+
+def test_round_numbers_on_an_axis_have_no_exponent():
+    tens = SUMMARY.assign(mean=10 * SUMMARY["mean"])
+    drawing = against_scenarios(tens, tens.assign(mean=0), COLOURS, "Regret")
+    labels = {text.strip() for text in ElementTree.fromstring(to_svg(specification(drawing))).itertext()}
+    assert {"10", "20", "30", "40"} <= labels
