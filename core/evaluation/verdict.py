@@ -195,10 +195,11 @@ def _sentence(baseline: Contender, winner: Contender, comparisons: Sequence[Comp
             f"decision, and very likely by between {least} and {most}."
         )
     unclear = [one.detectable or 0.0 for one in judged if one.outcome == "unclear"]
+    other = "other method" if len(judged) == len(comparisons) else "other method with a result"
     if not unclear:
-        return f"Keep {base}: every other method makes worse decisions."
+        return f"Keep {base}: every {other} makes worse decisions."
     if max(unclear) == 0:
-        return f"No gain over {base}: no other method did better on any test instance."
+        return f"No gain over {base}: no {other} did better on any test instance."
     return (
         f"No detectable gain over {base}: this data would most likely have shown a gain of {amount(max(unclear))} "
         "or more per decision, but a smaller one could be hidden."

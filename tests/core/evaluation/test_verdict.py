@@ -144,3 +144,9 @@ def test_on_set_cover_sfge_is_better_and_pfl_is_worse():
     assert [
         verdicts(study, entries, False)[0].comparisons[0].outcome for study in (ready.study, backwards)
     ] == ["better", "worse"]
+
+
+def test_a_method_without_a_result_is_not_called_worse():
+    regrets = {"base": 3 + NOISE[0], "a": 9 + NOISE[1], "b": 9 + NOISE[2]}
+    assert "every other method makes worse" in judged(regrets).sentence
+    assert "every other method with a result" in judged(regrets, statuses={4: "cancelled"}).sentence
