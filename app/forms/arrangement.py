@@ -23,7 +23,7 @@ _SPLITS = {
     "folds": "Several parts in turn (folds)",
     "column": "A column says which",
 }
-_QUESTIONS = {
+QUESTIONS = {
     "repeats": (
         "Some dates have several rows for one item. What are they?",
         {"sum": "Transactions: add them up", "refuse": "A mistake: I will correct the file"},
@@ -50,7 +50,12 @@ def ask_rows(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str, 
         **form.kept("pooled", "cohort_size" in start),
     )
     if pooled:
-        return fields.options(form, Data, ("item", "cohort_size", "population"), start) | {"layout": "list"}
+        pool = fields.options(form, Data, ("item", "cohort_size", "population"), start)
+        st.caption(
+            "The rows are dealt into lists, and each list is one decision to test on. To give the budget or count "
+            "of your whole programme, enter its number of people under “Limits are per”."
+        )
+        return pool | {"layout": "list"}
     entered = {}
     with st.grid(3, min_column_width=240):
         for name, blank in (("instance", "Row"), ("item", "Column, or row of a decision")):
@@ -120,9 +125,9 @@ def look_for_questions(
             return str(error)
         return ""
 
-    if "history" in data and not form.draft.asked.issuperset(_QUESTIONS):
+    if "history" in data and not form.draft.asked.issuperset(QUESTIONS):
         key = "history", repr(data), repr([getattr(template, name) for name in template.predict])
-        form.draft.ask(form.draft.once(key, refusal), _QUESTIONS)
+        form.draft.ask(form.draft.once(key, refusal), QUESTIONS)
 
 
 def _is_dated(upload: Upload, instance: list[str]) -> bool:
@@ -139,7 +144,7 @@ def _ask_history(form: Form, start: Mapping[str, Any]) -> dict[str, Any] | None:
     ):
         return None
     form, first, entered = form.within("history"), start.get("history", {}), {}
-    for name, (question, answers) in _QUESTIONS.items():
+    for name, (question, answers) in QUESTIONS.items():
         if name in form.draft.asked or first.get(name) not in (None, "refuse"):
             help_text = fields.labelled(name, History.model_fields[name])["help"]
             entered[name] = st.container(border=True).radio(
@@ -151,5 +156,5 @@ def _ask_history(form: Form, start: Mapping[str, Any]) -> dict[str, Any] | None:
                 **form.kept(name, first.get(name)),
             )
     with st.expander("Choose how far to look ahead and back"):
-        rest = [name for name in History.model_fields if name not in _QUESTIONS]
+        rest = [name for name in History.model_fields if name not in QUESTIONS]
         return fields.given(entered) | fields.options(form, History, rest, first)

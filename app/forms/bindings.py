@@ -21,7 +21,15 @@ NUMBER, COLUMNS, NUMBERS, NAMES, TRIAL = (
 )
 
 
-def binding(form: Form, name: str, field: FieldInfo, mark: Parameter, predicted: bool, start: Any) -> Any:
+def binding(
+    form: Form,
+    name: str,
+    field: FieldInfo,
+    mark: Parameter,
+    predicted: bool,
+    start: Any,
+    per_rows: int | None,
+) -> Any:
     ways = _ways(mark, predicted, isinstance(start, dict))
     first = _way_of(start if start is not None else field.default, mark, form.columns)
     first, start = (first, start) if first in ways else (ways[0], None)
@@ -36,6 +44,8 @@ def binding(form: Form, name: str, field: FieldInfo, mark: Parameter, predicted:
     form, start, label = form.within(way), start if way == first else None, fields.labelled(name, field)
     if predicted:
         label["label"] += " :primary-badge[to be predicted]"
+    elif mark.limit and per_rows:
+        label["label"] += f" :orange-badge[for every {per_rows:,} rows]"
     with value_place:
         if way == TRIAL:
             st.markdown(label["label"], help=label["help"])
@@ -76,9 +86,12 @@ def per_group(
     )
     if not chosen:
         return None
+    example = "Such as 0.4 for 40%" if name == "quotas" else None
     with st.grid(4, min_column_width=180):
         numbers = {
-            group: fields.real(form.within(name), group, {"label": plain(group)}, start.get(group))
+            group: fields.real(
+                form.within(name), group, {"label": plain(group), "placeholder": example}, start.get(group)
+            )
             for group in chosen
         }
     return fields.given(numbers) or None

@@ -33,6 +33,11 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
     usual = usual_methods(situation)
     if way == _USUAL:
         explain_methods([METHODS[one["name"]].model_validate(_options_of(one)) for one in usual])
+        if not situation.history and not METHODS["rule"].objection(situation):
+            st.caption(
+                f"To compare with what you do today, click “{_OWN}”, add “{METHODS['rule'].title}” "
+                "and make it the baseline."
+            )
         return usual
     chosen = pick_methods(form, situation, start or usual[:1])
     if len(chosen) < 2:

@@ -34,9 +34,9 @@ def ask_template(form: Form, start: str) -> type[Template]:
 
 
 def ask_problem(
-    form: Form, upload: Upload, template: type[Template], start: Mapping[str, Any]
+    form: Form, upload: Upload, template: type[Template], start: Mapping[str, Any], per_rows: int | None
 ) -> dict[str, Any]:
-    """The `[problem]` table."""
+    """The `[problem]` table. With one long list, a limit counts for every `per_rows` of its rows."""
     predict = _ask_predicted(form, template, start)
     entered: dict[str, Any] = {"template": template.name, "predict": predict}
     front = st.container()
@@ -46,7 +46,7 @@ def ask_problem(
             continue
         with front if _comes_first(form, template, name, predict, start) else rest:
             if mark := template.parameters().get(name):
-                entered[name] = binding(form, name, field, mark, name in predict, start.get(name))
+                entered[name] = binding(form, name, field, mark, name in predict, start.get(name), per_rows)
             elif get_origin(field.annotation) is dict:
                 groups = _groups(form, upload, entered.get("groups"))
                 entered[name] = per_group(form, name, field, groups, start.get(name, {}))

@@ -85,7 +85,9 @@ def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> 
         first = Dialect.model_validate({key: start[key] for key in Dialect.model_fields if key in start})
     shared = [key for key in Dialect.model_fields if key not in _PER_FILE]
     front = [key for key in shared if key in form.draft.asked]
-    sheets = {base_name(name): _ask_sheet(form, name, first) for name in names}
+    sheets = {base_name(name): _ask_sheet(form, name, first, names) for name in names}
+    if len(names) == 1 and any(sheets.values()):
+        st.caption("If the outcomes or the items are on another sheet, upload the same workbook there too.")
     entered = fields.options(form, Dialect, front, start) if front else {}
     with st.expander("Read the files another way", expanded="header_row" in form.draft.asked):
         entered |= fields.options(form, Dialect, [key for key in shared if key not in front], start)
@@ -96,12 +98,17 @@ def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> 
         return Dialect.model_validate(entered | per_file)
 
 
-def _ask_sheet(form: Form, name: str, first: Dialect) -> str | None:
+def _ask_sheet(form: Form, name: str, first: Dialect, names: Sequence[str]) -> str | None:
     sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
     if len(sheets) < 2:
         return None
     start = first.sheet_of(base_name(name))
-    kept = form.within(name, *sheets).kept("sheet", start if start in sheets else sheets[0])
+    # The same workbook in a second slot is there for its next sheet.
+    contents = form.draft.files.contents
+    earlier = sum(contents.get(other) == contents.get(name) for other in names[: names.index(name)])
+    kept = form.within(name, *sheets).kept(
+        "sheet", start if start in sheets else sheets[earlier % len(sheets)]
+    )
     return st.selectbox(f"Sheet of {plain(name)}", sheets, width=360, **kept)
 
 

@@ -1,6 +1,5 @@
 """A new study in three steps: the data, the decision, the methods."""
 
-import re
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import Any
@@ -16,6 +15,7 @@ from app.forms.draft import Draft, Form
 from app.forms.methods import ask_methods
 from app.forms.problem import ask_problem, ask_sweep, ask_template, so_far
 from app.forms.reading import Upload, ask_files
+from app.forms.wording import in_form_words
 from app.launching import launch
 from app.session import store
 from app.text import counted
@@ -52,7 +52,7 @@ def show() -> None:
         situation = Situation(template, history="history" in definition["data"])
         definition["methods"] = ask_methods(form.within("methods"), situation, draft.start.get("methods", ()))
         definition |= _run_options(form, upload)
-    _launch(draft, draft.start | definition, type(template))
+    _launch(form, draft.start | definition, type(template))
 
 
 def _draft() -> Draft:
@@ -89,9 +89,13 @@ def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
             lambda: guess(draft.files, features, names["targets"], names["items"], kind, upload.dialect),
         )
     form = form.within(kind.name)
-    problem = ask_problem(form.within("problem"), upload, kind, start["problem"])
+    # The rows are asked first and shown second, since they say what a limit is meant for.
+    above = st.container()
     st.space("xsmall")
     data = upload.keys | ask_rows(form.within("data"), upload, start["data"])
+    with above:
+        per_rows = data.get("population") or data.get("cohort_size")
+        problem = ask_problem(form.within("problem"), upload, kind, start["problem"], per_rows)
     data |= ask_inputs(form.within("data"), start["data"])
     split = ask_split(form.within("split"), start["split"])
     sweep = ask_sweep(form, kind, problem, start.get("sweep", {}))
@@ -116,25 +120,21 @@ def _run_options(form: Form, upload: Upload) -> dict[str, Any]:
     }
 
 
-def _launch(draft: Draft, definition: Mapping[str, Any], template: type[Template]) -> None:
+def _launch(form: Form, definition: Mapping[str, Any], template: type[Template]) -> None:
     seeds = definition["seeds"] if isinstance(definition["seeds"], int) else len(definition["seeds"])
     runs = seeds * len(definition["methods"]) * max(sum(map(len, definition["sweep"].values())), 1)
+    answer = st.container()  # above the button, which is often the last thing on the screen
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         clicked = st.button("Launch", type="primary", icon=":material/play_arrow:", key="launch")
         st.caption(f"{counted(runs, 'run')} will train in the background. You can close the tab meanwhile.")
-    if clicked:
-        with refusals(), st.spinner("Checking the data"):
-            study_id = launch(store(), _parsed(definition, template), draft.files)
-            del st.session_state["draft"]
-            navigation.go("study", id=study_id)
-
-
-def _parsed(definition: Mapping[str, Any], template: type[Template]) -> Study:
-    """A refusal names a parameter by its key, which the form shows under its title."""
-    try:
-        return parse_study(definition)
-    except InputError as error:
-        if (found := re.match(r"\[problem\] (\w+)", str(error))) and found[1] in template.model_fields:
-            title = template.model_fields[found[1]].title
-            raise InputError(f"{title} ({found[1]}){str(error)[found.end() :]}") from None
-        raise
+    if not clicked:
+        return
+    with answer, refusals(), st.spinner("Checking the data"):
+        try:
+            study_id = launch(store(), parse_study(definition), form.draft.files)
+        except InputError as error:
+            raise InputError(
+                in_form_words(str(error), template, definition["methods"], form.columns)
+            ) from None
+        del st.session_state["draft"]
+        navigation.go("study", id=study_id)

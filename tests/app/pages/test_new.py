@@ -64,7 +64,9 @@ def test_a_history_is_asked_about_its_repeats_and_its_gaps(home):
     app = with_costs(pd.concat([history.drop(index=[20, 21]), history.head(1)]))
     assert len(app.radio) == 1
     app = run(app.radio[0].set_value("sum"))
-    assert "2024-01-11" in errors(click(app, "Launch"))[0]
+    (message,) = errors(click(app, "Launch"))
+    assert "2024-01-11" in message
+    assert shown(app.radio[1].label).strip("*") in message
     study = launched(run(app.radio[1].set_value("skip")), home)
     assert (study.data.history.repeats, study.data.history.missing) == ("sum", "skip")
 
@@ -73,6 +75,26 @@ def test_a_missing_cost_is_refused_by_the_name_that_the_form_gives_it(home):
     app = click(with_data(sales()), "Launch")
     assert errors(app) == ["Cost of one too few (underage): this is required."]
     assert count_studies(home) == 0
+
+
+def test_a_refusal_calls_methods_and_options_what_the_form_calls_them(home):
+    app = click(choose(with_data(offers()), "pfl", "external"), "Launch")
+    assert errors(app) == ["Your own predictions, Predictions (predictions): this is required."]
+    (message,) = errors(click(with_data(offers().drop(columns=["week", "offer"]).head(3)), "Launch"))
+    assert message.endswith("use fewer “Folds” in step 2.")
+
+
+def test_a_column_named_like_an_option_keeps_its_name_in_a_refusal(home):
+    faulty = offers().rename(columns={"profit": "benefits"})
+    faulty.loc[7, "benefits"] = None
+    assert "'benefits'" in errors(click(with_data(faulty), "Launch"))[0]
+
+
+def test_a_lists_limit_says_how_many_rows_it_is_for(home):
+    app = enter(with_data(offers().drop(columns=["week", "offer"])).number_input, "Rows per list", 30)
+    assert "for every 30 rows" in widget(app.number_input, "How many to choose").label
+    app = enter(app.number_input, "Limits are per", 3_000)
+    assert "for every 3,000 rows" in widget(app.number_input, "How many to choose").label
 
 
 def test_bad_input_gets_one_message_and_a_corrected_file_keeps_what_was_entered(home):
@@ -111,7 +133,7 @@ def test_one_workbook_can_give_both_files(home):
         offers().drop(columns="profit").to_excel(writer, sheet_name="before", index=False)
         offers()[["week", "offer", "profit"]].to_excel(writer, sheet_name="after", index=False)
     app = upload(with_data(book.getvalue(), "book.xlsx"), "Outcomes (optional)", "book.xlsx", book.getvalue())
-    study = launched(enter(app.selectbox, "Sheet of book (2).xlsx", "after"), home)
+    study = launched(app, home)
     assert (study.problem.benefits, study.data.inputs) == ("profit", ("reach", "price"))
 
 

@@ -1,0 +1,45 @@
+"""A refusal names options by their keys in a study file. The form shows them under their titles."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from app.forms.arrangement import QUESTIONS
+from core.data.options import Data, History, Split
+from core.methods.registry import METHODS
+from core.problems.template import Template
+
+_SHARED = Data.model_fields | History.model_fields | Split.model_fields
+
+
+def in_form_words(
+    refusal: str, template: type[Template], methods: Sequence[Mapping[str, Any]], columns: Collection[str]
+) -> str:
+    """A quoted name that is one of the user's `columns` stays as it is."""
+    known = _SHARED | template.model_fields
+
+    def place(found: re.Match[str]) -> str:
+        return _titled(known, found[1]) or found[0]
+
+    def method(found: re.Match[str]) -> str:
+        kind = METHODS[methods[int(found[1]) - 1]["name"]]
+        return ", ".join(filter(None, [kind.title, _titled(kind.model_fields, found[2]) or found[2]]))
+
+    def quoted(found: re.Match[str]) -> str:
+        title = found[1] in known and found[1] not in columns and known[found[1]].title
+        return f"“{title}”" if title else found[0]
+
+    for key, (question, _) in QUESTIONS.items():
+        if f'{key} = "' in refusal:
+            return f"{refusal.split('. ')[0]}. Answer the question in step 2: “{question}”"
+    refusal = re.sub(r"^\[(?:problem|data|split)\] (\w+)(?=[:.])", place, refusal)
+    refusal = re.sub(r"^method (\d+) ?(\w*)", method, refusal)
+    refusal = re.sub(r"^\[\w+\] needs", "Step 2 needs", refusal)
+    refusal = re.sub(r" in \[(?:problem|data|split)\]", " in step 2", refusal)
+    return re.sub(r"(?<!\w)'(\w+)'", quoted, refusal)
+
+
+def _titled(known: Mapping[str, FieldInfo], key: str) -> str | None:
+    return f"{known[key].title} ({key})" if key in known and known[key].title else None
