@@ -8,7 +8,15 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.brief.evidence import Evidence
-from app.brief.wording import headline, limit_title, limits_of_evidence, plain_name, quota_sentence, unit_of
+from app.brief.wording import (
+    headline,
+    limit_title,
+    limits_of_evidence,
+    plain_name,
+    quota_sentence,
+    side_by_side,
+    unit_of,
+)
 from app.charts.budget import gain_against_limit
 from app.charts.style import specification, to_svg
 from app.text import percent, setting_name
@@ -30,6 +38,7 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         chart=_chart(stored, setting, evidence, wording),
         newest_only=stored.summary["folds"] > 1,
         groups=_groups(evidence),
+        figures=list(side_by_side(stored, evidence, wording)),
         ours=plain_name(evidence.method),
         theirs=plain_name(evidence.baseline),
         quotas=quota_sentence(evidence, wording),

@@ -1,6 +1,7 @@
 """What a Brief rests on, per decision. None of it depends on how the reader words it."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import pandas as pd
 
@@ -22,6 +23,9 @@ class Evidence:
     rivals: int  # how many methods were judged against the baseline
     unfinished: bool
     rare_penalty: bool
+    figures: (
+        pd.DataFrame
+    )  # the columns theirs and ours, with the row achieved and the problem's own, such as waste
     by_limit: pd.DataFrame | None
     groups: pd.DataFrame | None
     baseline_groups: pd.DataFrame | None
@@ -47,11 +51,19 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             len({one.label for one, _ in judged}),
             len(judged) < len(rivals),
             stored.summary["corrects"] and corrected < FEWEST_PENALTIES,
+            pd.DataFrame({"theirs": _figures(study, baseline), "ours": _figures(study, rival)}),
             gain_by_limit(prepared, verdict.setting, ours, theirs, len(rivals)),
             served(prepared, ours),
             served(prepared, theirs),
             cost_of_quotas(prepared, ours),
         )
+
+
+def _figures(study: Snapshot, contender: Contender) -> pd.Series:
+    done = study.done[study.done["run"].isin([entry.run for entry in contender.entries])]
+    details = done.loc[done["scenarios"].fillna(0) == (contender.scenarios or 0), "details"]
+    achieved = fmean(outcomes.achieved.mean() for outcomes in contender.outcomes)
+    return pd.Series({"achieved": achieved, **pd.DataFrame(list(details)).mean()})
 
 
 def _seeds(study: Snapshot, contender: Contender) -> Seeds:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from app.brief.evidence import Evidence
-from app.text import counted, number
+from app.tables.results import SHARES
+from app.text import counted, number, percent, words
 from core.methods.method import Method
 from core.problems.template import Template
 from core.study import Wording
@@ -25,7 +26,11 @@ class Headline:
 
 
 def default_wording(stored: StoredStudy) -> Wording:
-    given = stored.study.brief
+    given, data = stored.study.brief, stored.study.data
+    if data.cohort_size and data.population and not given.period and given.per_period == 1:
+        # The lists are a device of the test. The reader's own is as long as the limit is meant for.
+        lists = data.population / data.cohort_size
+        return given.model_copy(update={"period": f"list of {data.population:,}", "per_period": lists})
     return given.model_copy(update={"period": given.period or stored.summary["period"] or "decision"})
 
 
@@ -68,9 +73,23 @@ def headline(stored: StoredStudy, evidence: Evidence, wording: Wording) -> Headl
     return Headline(str(compared.outcome), finding, _signed(gain), unit_of(stored, wording), interval, advice)
 
 
+def side_by_side(stored: StoredStudy, evidence: Evidence, wording: Wording) -> Iterator[tuple[str, ...]]:
+    """Rows of a title, the baseline's figure and the other method's."""
+    for key, pair in evidence.figures.iterrows():
+        title = (
+            ("Total benefit" if stored.summary["maximise"] else "Total cost")
+            if key == "achieved"
+            else words(str(key))
+        )
+        if key in SHARES:
+            yield title, *(percent(share, 0) for share in pair)
+        else:
+            yield f"{title} per {wording.period}", *(number(wording.per_period * value) for value in pair)
+
+
 def limit_title(problem: Template, population: int | None) -> str:
     title = type(problem).model_fields[str(problem.limit)].title or problem.limit
-    return f"{title}, for every {population:,}" if population else f"{title}, per decision"
+    return f"{title}, for every {population:,} to choose from" if population else f"{title}, per decision"
 
 
 def quota_sentence(evidence: Evidence, wording: Wording) -> str | None:
@@ -90,7 +109,11 @@ def quota_sentence(evidence: Evidence, wording: Wording) -> str | None:
 def limits_of_evidence(stored: StoredStudy, evidence: Evidence, wording: Wording) -> Iterator[str]:
     summary, population = stored.summary, stored.study.data.cohort_size
     kind = f"lists of about {population:,}" if population else "past decisions"
-    scaled = f", counting {wording.per_period:,.12g} to a {wording.period}" if wording.per_period != 1 else ""
+    scaled = (
+        f", counting {round(wording.per_period, 3):,.12g} to a {wording.period}"
+        if wording.per_period != 1
+        else ""
+    )
     yield f"Measured on {summary['instances']['test']:,} {kind} that were kept out of training{scaled}."
     yield (
         "“Very likely” is a range that holds the true gain about 19 times in 20"

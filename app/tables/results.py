@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from app.tables.metrics import Metric
-from app.text import MISSING, counted, duration, number, result_name, words
+from app.text import MISSING, counted, duration, number, percent, result_name, words
 
+SHARES = ("service_level",)  # among a problem's own figures
 _STATES = {"failed": "failed", "cancelled": "cancelled", "queued": "unfinished", "running": "unfinished"}
 _COLUMNS = ["method", "scenarios", "name", "setting", "mean", "sd", "seeds", "others"]
 
@@ -65,7 +66,8 @@ def details(done: pd.DataFrame) -> pd.DataFrame:
     """The problem's own figures, such as waste, as text. `done` holds one setting's finished results."""
     figures = pd.DataFrame(list(done["details"]), index=done.index)
     means = _means(done[["label", "scenarios"]], figures)
-    return means.map(number).rename(columns=words).reset_index(names="Method", allow_duplicates=True)
+    written = means.apply(lambda figure: figure.map(percent if figure.name in SHARES else number))
+    return written.rename(columns=words).reset_index(names="Method", allow_duplicates=True)
 
 
 def costs(done: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,44 @@
+import re
+
+import pytest
+
+from app.brief.document import brief_html
+from app.brief.evidence import gather
+from app.brief.wording import default_wording
+from app.launching import launch
+from app.snapshot import snapshot
+from core.study import Wording
+from core.study_file import parse_study
+from core.tables import Files
+from tests.core.studies import as_bytes, sales
+from tests.db.cases import drain, offers
+
+
+def finished(home, table, data, problem, methods):
+    study = {"seeds": 1, "data": {"features": "f.csv"} | data, "problem": problem, "methods": methods}
+    study_id = launch(home, parse_study(study), Files(contents={"f.csv": as_bytes(table)}))
+    drain(home)
+    return snapshot(home, study_id)
+
+
+def test_orders_are_set_side_by_side_in_the_readers_period(home):
+    data = {"instance": "date", "item": "product", "history": {}}
+    problem = {"template": "newsvendor", "demands": "sold", "underage": 9, "overage": 1}
+    study = finished(home, sales(days=150), data, problem, ["last", "quantile"])
+    evidence = gather(study, "")
+    html = brief_html(study.stored, {}, evidence, Wording(period="week", per_period=7))
+    rows = {
+        title: [float(cell.strip("%").replace(",", "")) for cell in cells]
+        for title, *cells in re.findall(r'"row">(.*?)</th><td>(.*?)</td><td>(.*?)</td>', html)
+    }
+    cost, waste, shortage = (rows[f"{name} per week"] for name in ("Total cost", "Waste", "Shortage"))
+    assert cost == pytest.approx([waste[side] + 9 * shortage[side] for side in (0, 1)], rel=0.01)
+    assert cost[0] - cost[1] == pytest.approx(-7 * evidence.comparison.difference, abs=1)
+    assert 1 < rows["Service level"][0] < rows["Service level"][1] <= 100
+
+
+def test_a_lists_gain_is_for_as_many_people_as_its_limit(home):
+    data = {"cohort_size": 10, "population": 2_000, "inputs": ["reach", "price"]}
+    study = finished(home, offers(), data, {"template": "top_k", "benefits": "profit", "k": 400}, ["pfl"])
+    wording = default_wording(study.stored)
+    assert (wording.period, wording.per_period) == ("list of 2,000", 200)
