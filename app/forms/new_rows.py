@@ -8,7 +8,9 @@ import streamlit as st
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.text import plain
 from core.data.options import History
+from core.errors import listing
 from core.problems.binding import is_number
 from core.problems.template import Template
 from core.study_file import explained
@@ -37,8 +39,10 @@ def ask_rows(form: Form, stored: StoredStudy) -> NewRows | None:
     if name is None:
         if data.history:
             st.caption("Until you upload a newer one, the study's own history is used.")
-        elif not st.toggle("Try it on the study's own rows", key=form.key("own")):
-            return None
+        else:
+            st.caption(plain(f"The predictions are made from {listing(data.inputs or (), most=12)}."))
+            if not st.toggle("Try it on the study's own rows", key=form.key("own")):
+                return None
         return NewRows(Files(stored.files.folder), data.features, data, {})
     sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
     sheet = (

@@ -68,15 +68,21 @@ def show() -> None:
     except InputError as error:
         form.draft.ask(str(error), ASKABLE)
         raise
-    decided.show(made, free, stored.study.method(run.label))
+    decided.show(made, free, stored.study, stored.study.method(run.label))
 
 
 def _choose_run(study: Snapshot, run: Run, scenarios: int | None) -> None:
     offered = representatives(study.within(setting_name(run.setting)))
     current = result_name(run.label, scenarios)
     names = list(dict.fromkeys([*offered, current]))
+    labels = {current: run.label} | {name: label for name, (label, *_) in offered.items()}
     chosen = st.selectbox(
-        "Method", names, names.index(current), width=280, key=f"method {run.id} {scenarios}"
+        "Method",
+        names,
+        names.index(current),
+        lambda name: f"{name}: {study.titles[labels[name]]}",
+        width=400,
+        key=f"method {run.id} {scenarios}",
     )
     if chosen != current:
         navigation.go("decide", run=offered[chosen][1], scenarios=offered[chosen][2])

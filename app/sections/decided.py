@@ -8,13 +8,14 @@ from app.tables.decided import group_table, is_choice, listing, order_points, qu
 from app.text import percent, plain, words
 from core.deciding import Decided
 from core.methods.method import Method
+from core.study import Study
 from core.tables.writing import to_csv, to_excel
 
 _ROWS_ON_SCREEN = 5_000
 _CHARTS, _MOST_CHARTS = 9, 30
 
 
-def show(decided: Decided, without_quotas: Decided | None, method: Method) -> None:
+def show(decided: Decided, without_quotas: Decided | None, study: Study, method: Method) -> None:
     warnings(notice.message for notice in decided.warnings)
     with st.container(horizontal=True, gap="large"):
         for label, value in totals(decided).items():
@@ -28,7 +29,7 @@ def show(decided: Decided, without_quotas: Decided | None, method: Method) -> No
         st.space("stretch")
         download("CSV", "decisions.csv", lambda: to_csv(rows))
         download("Excel", "decisions.xlsx", lambda: to_excel(rows))
-    st.dataframe(readable(rows.head(_ROWS_ON_SCREEN)), hide_index=True)
+    st.dataframe(readable(rows.head(_ROWS_ON_SCREEN), study), hide_index=True)
     if len(rows) > _ROWS_ON_SCREEN:
         st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
     if method.approach != "prediction-focused" or method.name == "margin":

@@ -1,9 +1,12 @@
 """Decisions for new rows as the Decide page lists, counts and draws them."""
 
+import math
+
 import pandas as pd
 
 from app.text import MISSING, number, percent, words
 from core.deciding import Decided
+from core.study import Study
 
 
 def is_choice(decided: Decided) -> bool:
@@ -23,11 +26,22 @@ def listing(decided: Decided, chosen_only: bool) -> pd.DataFrame:
     return table[table["decision"] != 0] if chosen_only else table
 
 
-def readable(table: pd.DataFrame) -> pd.DataFrame:
+def readable(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """For the screen: under the user's own column names, and without digits that no prediction has."""
     shown = table.drop(columns="instance") if table["instance"].nunique() == 1 else table
-    return shown.rename(
-        columns=lambda name: name[4:] if name.startswith("key_") and name[4:] not in table else words(name)
+    keys = {"instance": study.data.instance, "item": study.data.item}
+    own = {name: bound for name, bound in study.problem if isinstance(bound, str)}
+    own |= {name: columns[0] for name, columns in keys.items() if len(columns) == 1}
+    own |= {name: name[4:] for name in shown if name.startswith("key_")}
+    titles = [own.get(name) or words(name) for name in shown]
+    rounded = shown.round(
+        {
+            name: max(0, 3 - math.floor(math.log10(shown[name].abs().median() or 1)))
+            for name in shown.select_dtypes(float).dropna(axis="columns")
+            if name.startswith(("decision", "predicted_")) and len(shown)
+        }
     )
+    return rounded.set_axis(titles if len(set(titles)) == len(titles) else shown.columns, axis="columns")
 
 
 def totals(decided: Decided) -> dict[str, str]:
