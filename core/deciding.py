@@ -60,8 +60,7 @@ def decide(
     ahead = _periods_ahead(data, next_periods)
 
     rows = Rows.of(new.table(name, _dialect(study.data, dialect)))
-    for column in (*data.instance, *data.item, *(target_columns(template) if ahead else ())):
-        rows.column(column, "the study")
+    rows.require((*data.instance, *data.item, *(target_columns(template) if ahead else ())))
     dataset = Dataset.of(rows, files, data, template, trained.kinds, trained.items, ahead)
     arranged = dataset.arranged
     if arranged.layout == "list":
@@ -76,9 +75,11 @@ def decide(
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:
         raise InputError(f"{rows.file()} has inputs so large that the predictions are not numbers.") from None
+    month = data.history and f"{data.instance[0]} (month)"
     warnings = [
         *arranged.notices,
-        *trained.encoder.surprises(dataset.inputs, part.rows),
+        # A history's next date is often in a month that training has not reached, and nobody can mend that.
+        *trained.encoder.surprises([one for one in dataset.inputs if one.name != month], part.rows),
         *problem.check(predicted, list(part.names)),
     ]
     if data.cohort_size not in (None, len(rows)) and getattr(template, "group_limits", None):

@@ -20,8 +20,9 @@ def decision_table(
         items = arranged.item_names[part.rows]
     else:
         items = np.tile(np.array(variables or arranged.items, dtype=object), len(part))
-    values = decisions.values + 0.0  # which turns -0 into 0
-    whole = (values == np.round(values)).all()
+    nearest = np.round(decisions.values)
+    close = np.isclose(decisions.values, nearest, rtol=1e-12, atol=0)  # a solver's 3.000000000000008 is 3
+    values, whole = np.where(close, nearest, decisions.values) + 0.0, close.all()  # adding 0 turns -0 into 0
     table = {
         "instance": part.names[instance],
         "item": items,

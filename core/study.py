@@ -165,6 +165,18 @@ class Study(Options):
                 raise ValueError(f"'{key}' must be a list of different numbers")
         return given
 
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _check_placing(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            raise ValueError("start each method with [[methods]], in double brackets")
+        # In TOML, a key added at the end of the file falls into the last table.
+        last = given[-1] if isinstance(given, list) and given else None
+        for key in ("seeds", "tune", "random_range"):
+            if isinstance(last, dict) and key in last:
+                raise ValueError(f"'{key}' belongs to the whole study. Move it to the top of the file")
+        return given
+
     @field_validator("methods")
     @classmethod
     def _label(cls, methods: tuple[Method, ...]) -> tuple[Method, ...]:

@@ -34,7 +34,11 @@ def read_study(content: bytes, name: str = "study.toml") -> Study:
         return parse_study(tomllib.loads(content.decode("utf-8-sig")))
     except UnicodeDecodeError:
         raise InputError(f"{name}: a study file must be saved as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, InputError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{name}: {error}. A study file is TOML: put text in straight quotes, and write paths with /."
+        ) from None
+    except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 

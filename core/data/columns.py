@@ -6,9 +6,10 @@ import numpy as np
 
 from core.data.arrangement import columns_of
 from core.data.history import varies_within_keys
+from core.data.keys import first_rows, instance_and_item_codes, key_names
 from core.data.options import Data, Split
 from core.data.rows import Rows
-from core.errors import InputError, listing
+from core.errors import InputError, Notice, listing
 from core.problems.binding import Trial
 from core.problems.template import Template
 from core.tables import Table
@@ -97,6 +98,27 @@ def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> N
 
 def _trials(template: Template) -> list[Trial]:
     return [bound for name in template.predict if isinstance(bound := getattr(template, name), Trial)]
+
+
+def unclear_lists(rows: Rows, data: Data, template: Template) -> Iterator[Notice]:
+    """A list with a number for each item follows the file's order, and a long file may have no one order."""
+    listed = [
+        name
+        for name, mark in template.parameters().items()
+        if isinstance(bound := getattr(template, name), tuple) and len(bound) > 1
+        if mark.per == "item" and not mark.several and not all(map(rows.find, map(str, bound)))
+    ]
+    if not listed:
+        return
+    instances, items = instance_and_item_codes(rows, data.instance, data.item)
+    by = np.argsort(instances, kind="stable")
+    if ((np.diff(instances[by]) == 0) & (np.diff(items[by]) < 0)).any():
+        order = listing(key_names(rows.take(first_rows(items)), data.item))
+        yield Notice(
+            "list_order",
+            f"The items of {rows.file()} come in different orders, so the list for {listing(listed)} follows "
+            f"their first rows: {order}. If you meant another order, give the values in an 'items' file.",
+        )
 
 
 def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, features: Table) -> Sequence[str]:

@@ -30,7 +30,7 @@ class Dataset:
     kinds: Mapping[str, Kind]  # of the files' columns that are inputs
     inputs: tuple[Input, ...]
     source: RowSource
-    notices: tuple[Notice, ...] = ()  # about how its files were joined
+    notices: tuple[Notice, ...] = ()  # about how its files were read
 
     @classmethod
     def read(cls, files: Files, data: Data, split: Split, template: Template) -> Self:
@@ -57,6 +57,8 @@ class Dataset:
                 "[data] item: each row is a whole instance here, so it has no item. For a row per item, predict one "
                 "column, and set 'instance' or 'cohort_size'."
             )
+        if layout == "long" and data.item and data.items is None:
+            notices += columns.unclear_lists(rows, data, template)
         inputs = tuple(columns.choose_inputs(rows, data, split, template, features))
         population = data.population or data.cohort_size
         data = data.model_copy(
@@ -89,9 +91,10 @@ class Dataset:
         else:
             arranged = arrange(rows, data, template, items_table, items)
         require_same_items(arranged, template, items)
-        deciding = kinds is not None
+        if deciding := kinds is not None:
+            arranged.rows.require(names)
         for name in names:
-            arranged.rows.column(name, "the study" if deciding else "'inputs'")
+            arranged.rows.column(name, "'inputs'")
         if kinds is None:
             kinds = {name: input_kind(arranged.rows, name) for name in names}
         afterwards = set(filter(None, map(rows.find, columns.afterwards_columns(template))))

@@ -79,7 +79,8 @@ def item_rows(items: Table, names: Sequence[str] | Texts) -> Ints:
     if (found < 0).any():
         raise InputError(
             f"{items.name} has no row for the item '{names[int(found.argmin())]}'. "
-            f"Its first column, '{key[0]}', must name every item."
+            f"Its first column, '{key[0]}', must name every item. Where each item has a column of its own, "
+            "that column's name is the item's."
         )
     return found
 

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from core.options import File, Options
 from core.tables import Dialect
@@ -114,6 +121,18 @@ class Split(Options):
         None, title="Keep together", description="Rows that share this column's value stay in one part."
     )
     seed: int = Field(0, ge=0, lt=2**32, title="Split seed", description="Fixes the shuffle.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _folds_imply_their_kind(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "folds" in given and not (given.get("kind") or given.get("column")):
+            return given | {"kind": "folds"}
+        return given
+
+    @model_serializer(mode="wrap")
+    def _write(self, plainly: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Read back, the default number of folds would settle a kind that is still open."""
+        return {key: value for key, value in plainly(self).items() if self.kind or key != "folds"}
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:

@@ -1,13 +1,13 @@
 """A study's files seen as one table, whose every cell can still be traced to its file and row."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Texts
-from core.errors import InputError, suggestion
+from core.errors import InputError, listing, suggestion
 from core.tables import Table
 
 LARGEST = 1e100  # sums of squares of larger numbers can overflow
@@ -56,6 +56,14 @@ class Rows:
                 f"There is no column '{name}' in {files}{wanted}. {suggestion(name, self.views)}"
             )
         return found
+
+    def require(self, names: Iterable[str]) -> None:
+        """Refuse new rows that lack columns of the study's."""
+        if absent := [name for name in names if self.find(name) is None]:
+            raise InputError(
+                f"There is no column {listing(absent)} in {self.file()}, and the study was trained with "
+                f"{'it' if len(absent) == 1 else 'them'}. Add what is missing, or rename one of {listing(self.views)}."
+            )
 
     def numbers(self, column: str) -> Floats:
         values = self._read(column, Table.numbers)

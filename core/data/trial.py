@@ -3,12 +3,14 @@
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.data.keys import folded
 from core.data.rows import Rows
-from core.errors import InputError
+from core.errors import InputError, listing
 from core.problems.binding import Trial
 
 LEAST, MOST = 0.02, 0.98
 CROSS_FITS = 5
+UNTREATED = frozenset({"control", "control group", "placebo", "untreated", "holdout"})
 
 
 def trial_scores(rows: Rows, trial: Trial, numbers: Floats, codes: Ints, levels: int, train: Ints) -> Floats:
@@ -16,11 +18,7 @@ def trial_scores(rows: Rows, trial: Trial, numbers: Floats, codes: Ints, levels:
     from scipy.sparse import csr_array, hstack
     from sklearn.linear_model import Ridge
 
-    treated, outcome = _filled(rows, trial.treatment), _filled(rows, trial.outcome)
-    if (odd := (treated != 0) & (treated != 1)).any():
-        raise InputError(
-            f"{rows.place(odd.argmax(), trial.treatment)}: the treatment must be 1 or 0, or yes or no."
-        )
+    treated, outcome = _treated(rows, trial.treatment), _filled(rows, trial.outcome)
     if min(treated[train].sum(), (1 - treated[train]).sum()) < CROSS_FITS:
         raise InputError(
             f"{rows.file(trial.treatment)}, column '{trial.treatment}': a trial needs at least {CROSS_FITS} "
@@ -48,6 +46,22 @@ def trial_scores(rows: Rows, trial: Trial, numbers: Floats, codes: Ints, levels:
         - (1 - treated) * (outcome - without) / (1 - chance)
     )
     return scores if trial.better == "higher" else -scores
+
+
+def _treated(rows: Rows, column: str) -> Floats:
+    if rows.look(column) == "text":
+        written = folded(rows.text(column))
+        if len(arms := set(written)) == 2 and len(control := arms & UNTREATED) == 1 and "" not in arms:
+            return (written != control.pop()).astype(np.float64)
+        if not arms <= {"0", "1"}:
+            raise InputError(
+                f"{rows.file(column)}, column '{column}' holds {listing(sorted(arms))}. The treatment must be 1 or "
+                "0, yes or no, or two names of which one is 'control'."
+            )
+    treated = _filled(rows, column)
+    if (odd := (treated != 0) & (treated != 1)).any():
+        raise InputError(f"{rows.place(odd.argmax(), column)}: the treatment must be 1 or 0, or yes or no.")
+    return treated
 
 
 def _filled(rows: Rows, column: str) -> Floats:

@@ -93,4 +93,8 @@ class KnapsackProblem(Problem):
         refuse_excess(sums(weights * limits.lower, parameters.offsets), capacity, name, instances)
         if (sums(weights * limits.upper, parameters.offsets) <= capacity * (1 + SLACK)).all():
             notices.append(never_binds(f"'{name}'", "all the items together always fit"))
+        fits = weights <= np.repeat(capacity, parameters.sizes) * (1 + SLACK)
+        if limits.upper.any() and not (fits * limits.upper).any():
+            message = f"No item fits into '{name}', so nothing is chosen. Check its value and its unit."
+            notices.append(Notice("nothing_fits", message))
         return notices

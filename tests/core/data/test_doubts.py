@@ -9,7 +9,7 @@ from tests.core.studies import ORDERS, decided, run, sales
 
 
 def codes(found):
-    return [notice.code for notice in found.warnings if notice.code != "unseen_category"]
+    return [notice.code for notice in found.warnings]
 
 
 def following(table, new=None, **options):

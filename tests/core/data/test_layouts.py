@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.data.options import Split
 from core.errors import InputError
 from tests.core.studies import KNAPSACK, LONG, TOP_2, decided, long_table, metrics, prepared, run
 
@@ -155,3 +156,15 @@ def test_outside_predictions_are_matched_by_key():
         study(made.drop(index=359))
     with pytest.raises(InputError, match=r"made\.csv, row 362: the study has no '060 / i0'"):
         study(pd.concat([made, pd.DataFrame([{"item": "i0", "day": "060", "guess": 1}])]))
+
+
+def test_a_number_of_folds_is_enough_to_ask_for_them():
+    assert len(prepared(TOP_2, features=long_table(), data=LONG, split={"folds": 5}).folds) == 5
+    assert Split.model_validate(Split().model_dump()).kind is None
+
+
+def test_a_list_of_numbers_says_which_order_it_took_where_the_file_has_several():
+    table, problem = long_table(), KNAPSACK | {"weights": [1, 2, 3, 4, 5, 6]}
+    assert prepared(problem, features=table, data=LONG).warnings == []
+    (warning,) = prepared(problem, features=table.iloc[[1, 0, *range(2, 360)]], data=LONG).warnings
+    assert "first rows: 'i1', 'i0', 'i2'" in warning.message

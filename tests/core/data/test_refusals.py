@@ -3,6 +3,7 @@
 import pytest
 
 from core.errors import InputError
+from core.study_file import read_study
 from tests.core.studies import KNAPSACK, LONG, TOP_2, long_table, prepared
 
 
@@ -134,3 +135,17 @@ def test_an_input_named_like_a_target_is_not_dropped_in_silence():
 )
 def test_an_everyday_slip(study, part):
     assert part in refusal(**study)
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ('[methods]\nname = "pfl"', "[[methods]], in double brackets"),
+        ('[[methods]]\nname = "pfl"\nseeds = 2', "Move it to the top"),
+        ('model = "C:\\data"', "write paths with /"),
+    ],
+)
+def test_a_slip_in_writing_toml(text, part):
+    with pytest.raises(InputError) as caught:
+        read_study(f'[data]\nfeatures = "f.csv"\n[problem]\ntemplate = "top_k"\nk = 1\n{text}'.encode())
+    assert part in str(caught.value)

@@ -4,7 +4,7 @@ import pytest
 from core.errors import InputError
 from core.evaluation.verdict import Entry, verdicts
 from core.examples import outreach
-from tests.core.studies import decided, prepared, run
+from tests.core.studies import LONG, TOP_2, decided, long_table, prepared, run
 
 STUDY = outreach.EXAMPLE.study
 TRIAL = STUDY["problem"]["benefits"]
@@ -77,3 +77,15 @@ def test_a_trial_that_cannot_be_scored_is_refused():
         study(table.assign(called=table["called"].where(table.index > 0, 2)))
     with pytest.raises(InputError, match="5 untreated rows"):
         study(table.assign(called=1))
+
+
+def test_the_arms_may_be_named():
+    table, called = long_table(), np.arange(360) % 3 == 0
+    problem = TOP_2 | {"benefits": {"treatment": "arm", "outcome": "value"}}
+
+    def scores(arm):
+        return prepared(problem, features=table.assign(arm=arm), data=LONG).tasks()[0].targets
+
+    assert np.array_equal(scores(np.where(called, "Call", "Control")), scores(called * 1))
+    with pytest.raises(InputError, match="column 'arm' holds 'a', 'b'"):
+        scores(np.where(called, "A", "B"))

@@ -97,3 +97,11 @@ def test_a_group_too_small_for_the_budget_gets_a_warning():
 def test_quotas_must_be_shares(quotas, message):
     with pytest.raises(ValueError, match=message):
         outreach(quotas)
+
+
+def test_a_budget_below_every_cost_is_warned_of():
+    def codes(budget):
+        people = batch([3], LABELS, {"budget": budget}, benefits=1, costs=[2, 3, 4], groups=[0, 1, 2])
+        return [notice.code for notice in outreach({}).check(people, ["May"])]
+
+    assert (codes(1.9), codes(2)) == (["nothing_fits"], [])
