@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -42,6 +43,9 @@ class _Log:
             step = replace(step, stage=stage, done=(self.fold + step.done) / self.folds)
         self.progress(step)
 
+    def at(self, stage: str, done: float) -> None:
+        self(Step(stage, done))
+
     def diagnostics(self, fit: Fit) -> dict[str, Any]:
         figures = {name: float(value) for name, value in fit.figures.items() if np.isfinite(value)}
         return {"curve": self.curve, "chosen": dict(fit.chosen), "figures": figures}
@@ -67,16 +71,7 @@ def execute(prepared: Prepared, key: RunKey, progress: Progress = lambda step: N
         )
         for count, folds in scores.items():
             doing = "deciding" if count is None else f"deciding on {count} scenarios"
-            folds.append(
-                score(
-                    fit.policy,
-                    count,
-                    validation,
-                    test,
-                    references,
-                    lambda share, doing=doing: log(Step(doing, share)),
-                )
-            )  # type: ignore[misc]
+            folds.append(score(fit.policy, count, validation, test, references, partial(log.at, doing)))
 
     compares_solvers = any(other.counts for other in study.methods)
     results = []

@@ -72,4 +72,4 @@ def fitted_lines(
         .encode(x=x, y="prediction:Q", color=colour)
         for label, width in zip(order, widths, strict=True)
     ]
-    return alt.layer(truth, *fitted).properties(height=400)
+    return alt.LayerChart(layer=[truth, *fitted]).properties(height=400)

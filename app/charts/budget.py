@@ -15,12 +15,14 @@ def gain_against_limit(curve: pd.DataFrame, now: float, limit_title: str, unit: 
         x=alt.X("limit:Q", title=limit_title, axis=alt.Axis(tickCount=6, grid=False))
     )
     today = base.transform_filter(alt.datum.limit == now).encode(y="gain:Q")
-    return alt.layer(
-        base.mark_area(color=ACCENT, opacity=0.15).encode(
-            y=alt.Y("low:Q", title=title, axis=alt.Axis(tickCount=5)), y2="high:Q"
-        ),
-        alt.Chart().mark_rule(color=MUTED).encode(y=alt.datum(0)),
-        base.mark_line(color=ACCENT, strokeWidth=2.5).encode(y="gain:Q"),
-        today.mark_circle(color=ACCENT, size=110, opacity=1),
-        today.mark_text(text="today's budget", dy=-16),
+    return alt.LayerChart(
+        layer=[
+            base.mark_area(color=ACCENT, opacity=0.15).encode(
+                y=alt.Y("low:Q", title=title, axis=alt.Axis(tickCount=5)), y2="high:Q"
+            ),
+            alt.Chart().mark_rule(color=MUTED).encode(y=alt.datum(0)),
+            base.mark_line(color=ACCENT, strokeWidth=2.5).encode(y="gain:Q"),
+            today.mark_circle(color=ACCENT, size=110, opacity=1),
+            today.mark_text(text="today's budget", dy=-16),
+        ]
     ).properties(width=420, height=190)

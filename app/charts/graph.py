@@ -70,4 +70,6 @@ def network(frame: pd.DataFrame, tails: str, heads: str, two_sided: bool) -> alt
         layers.append(
             alt.Chart(nodes).mark_text(dy=-13, fontSize=12, limit=110).encode(x=x, y=y, text="name:N")
         )
-    return alt.layer(*layers).properties(height=int(min(max(44 * nodes["x"].value_counts().max(), 400), 800)))
+    return alt.LayerChart(layer=[*layers]).properties(
+        height=int(min(max(44 * nodes["x"].value_counts().max(), 400), 800))
+    )

@@ -45,8 +45,10 @@ def against_scenarios(
     shape = alt.Shape(
         "stopped:N", scale=alt.Scale(domain=[False, True], range=["circle", "triangle-up"]), legend=None
     )
-    return alt.layer(
-        references.encode(y=y, color=colour, tooltip=tooltip),
-        line.mark_line(strokeWidth=2.5),
-        line.mark_point(filled=True, size=90, opacity=1).encode(shape=shape, tooltip=tooltip),
+    return alt.LayerChart(
+        layer=[
+            references.encode(y=y, color=colour, tooltip=tooltip),
+            line.mark_line(strokeWidth=2.5),
+            line.mark_point(filled=True, size=90, opacity=1).encode(shape=shape, tooltip=tooltip),
+        ]
     ).properties(height=340)

@@ -61,4 +61,4 @@ def picture(model: Model) -> alt.LayerChart:
     )
     ticks = base.mark_tick(size=58, thickness=2, color=INK, opacity=1).encode(y="true:Q")
     words = base.mark_text(align="left", dx=33, text="true").encode(y="true:Q")
-    return alt.layer(bars, ticks, words).properties(height=210)
+    return alt.LayerChart(layer=[bars, ticks, words]).properties(height=210)

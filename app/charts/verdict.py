@@ -54,6 +54,6 @@ def differences(frame: pd.DataFrame, baseline: str, colours: Mapping[str, str]) 
     lines = base.mark_rule(strokeWidth=3, strokeCap="round").encode(x=x, x2="most:Q", color=colour)
     points = base.mark_circle(size=140, opacity=1).encode(x="gain:Q", color=colour)
     outcomes = base.mark_text(align="left", dx=28, fontSize=14).encode(x="edge:Q", text="outcome:N")
-    return alt.layer(lines, zero, points, outcomes).properties(
+    return alt.LayerChart(layer=[lines, zero, points, outcomes]).properties(
         height=60 + (36 if len(frame) <= 6 else 28) * len(frame)
     )

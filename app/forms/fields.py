@@ -31,7 +31,7 @@ def given(entered: Mapping[str, Any]) -> dict[str, Any]:
 
 def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
     kinds, label = list(_kinds(field.annotation)), labelled(name, field)
-    blank = {"placeholder": _placeholder(field)}
+    blank: dict[str, Any] = {"placeholder": _placeholder(field)}
     if files := [mark for mark in field.metadata if isinstance(mark, File)]:
         file = upload(form, name, label, start, files[0].endings)
         if not file:

@@ -100,7 +100,8 @@ def so_far(template: type[Template], problem: Mapping[str, Any]) -> Template:
         required = [name for name, field in template.model_fields.items() if field.is_required()]
         held = {key: tuple(value) if isinstance(value, list) else value for key, value in entered.items()}
         predict = held["predict"] or template.model_fields["predict"].default
-        return template.model_construct(**dict.fromkeys(required) | held | {"predict": predict})
+        values: dict[str, Any] = dict.fromkeys(required) | held | {"predict": predict}
+        return template.model_construct(**values)
 
 
 def _ask_predicted(form: Form, template: type[Template], start: Mapping[str, Any]) -> list[str]:

@@ -20,7 +20,7 @@ FAR = 0.5  # an input is far outside the training range once it is this many wid
 @dataclass(frozen=True)
 class Input:
     name: str
-    values: Floats | Ints  # (rows,) numbers with NaN for blanks, or positions in `levels`
+    values: np.ndarray  # (rows,) numbers with NaN for blanks, or positions in `levels`
     levels: tuple[str, ...] | None = None
 
     @classmethod

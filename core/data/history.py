@@ -175,9 +175,9 @@ def _read_entries(
     # Sorted by value too, so that not even the rounding of a sum depends on the order of the file.
     groups = frame.sort_values("target", kind="stable").groupby(["item", "period"])
     summed = groups["target"].sum(min_count=1)
-    keys = (summed.index.get_level_values(level).to_numpy() for level in ("item", "period"))
+    item, period = (summed.index.get_level_values(level).to_numpy() for level in ("item", "period"))
     return items, Entries(
-        *keys, summed.to_numpy(), groups["row"].min().to_numpy(), np.ones(len(summed), bool)
+        item, period, summed.to_numpy(), groups["row"].min().to_numpy(), np.ones(len(summed), bool)
     )
 
 

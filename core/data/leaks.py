@@ -18,7 +18,7 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> Iterator[Notice]:
     """`targets` is (rows, outputs)."""
     arranged, train = dataset.arranged, fold.train.rows
     # Takings give away each item's sales, yet are no one line over items with different prices.
-    groupings = [np.zeros(len(train), dtype=np.int64)]
+    groupings: list[Ints] = [np.zeros(len(train), dtype=np.int64)]
     if arranged.layout == "long" and arranged.item_codes is not None:
         groupings.append(arranged.item_codes[train])
     numbers = [one for one in dataset.inputs if dataset.kinds.get(one.name) == "number"]

@@ -43,7 +43,7 @@ def unknowns_of(arranged: Arrangement, template: Template) -> tuple[Unknown, ...
 
 def read_targets(arranged: Arrangement, template: Template) -> Floats:
     """(rows, outputs) A trial's column is left at 0: its scores depend on the split."""
-    columns = []
+    columns: list[Floats] = []
     for name in template.predict:
         bound, mark = binding(arranged, template, name), template.parameters()[name]
         if isinstance(bound, Trial):

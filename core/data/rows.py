@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, SupportsIndex
 
 import numpy as np
 
@@ -92,14 +92,14 @@ class Rows:
         view = self.views[self.column(column)]
         return view.table.look(view.column)
 
-    def line(self, row: int, column: str | None = None) -> int:
+    def line(self, row: SupportsIndex, column: str | None = None) -> int:
         view = self._view(column)
         return int(view.table.lines[view.index[row]])
 
     def file(self, column: str | None = None) -> str:
         return self._view(column).table.name
 
-    def place(self, row: int, column: str) -> str:
+    def place(self, row: SupportsIndex, column: str) -> str:
         if column in self.origins:
             column = self.origins[column][row]
         return f"{self.file(column)}, row {self.line(row, column)}, column '{self.find(column) or column}'"

@@ -84,8 +84,9 @@ def _cohorts(rows: Ints, size: int, prefix: str, rng: np.random.Generator) -> Pa
 def _blocks(arranged: Arrangement, split: Split) -> Ints:
     """(units,) Units that must stay in one part share a number. The numbers rise with their first unit."""
     if split.group is None:
-        by_date = arranged.times is not None and split.kind in ("ordered", "folds")
-        return np.unique(arranged.times, return_inverse=True)[1] if by_date else np.arange(len(arranged))  # type: ignore[arg-type]
+        if arranged.times is not None and split.kind in ("ordered", "folds"):
+            return np.unique(arranged.times, return_inverse=True)[1]
+        return np.arange(len(arranged))
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

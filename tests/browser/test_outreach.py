@@ -22,7 +22,9 @@ def downloaded(page, label):
 
 
 def figures(text):
-    return [float(number.replace("−", "-").replace(",", "")) for number in re.findall(r"(?<!\S)[+−][\d,.]+", text)]
+    return [
+        float(number.replace("−", "-").replace(",", "")) for number in re.findall(r"(?<!\S)[+−][\d,.]+", text)
+    ]
 
 
 def test_from_home_to_a_brief_and_a_call_list(server, page, context, tmp_path):

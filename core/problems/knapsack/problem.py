@@ -37,7 +37,7 @@ class KnapsackProblem(Problem):
         if self.rules.names:
             proven &= ~limits.broken(chosen, offsets)
         else:
-            for instance in np.flatnonzero(~proven):
+            for instance in np.flatnonzero(~proven).tolist():
                 proven[instance] = self._try_straight(parameters, limits, instance, chosen)
         if not proven.all():
             self._settle(parameters, limits, np.flatnonzero(~proven), decisions)
