@@ -114,6 +114,8 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, wording: Wording
         if wording.per_period != 1
         else ""
     )
+    if population and wording.period == f"list of {round(wording.per_period * population):,}":
+        scaled = scaled and f", and scaled to a {wording.period}"
     yield f"Measured on {summary['instances']['test']:,} {kind} that were kept out of training{scaled}."
     yield (
         "“Very likely” is a range that holds the true gain about 19 times in 20"

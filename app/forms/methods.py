@@ -35,20 +35,20 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
         explain_methods([METHODS[one["name"]].model_validate(_options_of(one)) for one in usual])
         if not situation.history and not METHODS["rule"].objection(situation):
             st.caption(
-                f"To compare with what you do today, click “{_OWN}”, add “{METHODS['rule'].title}” "
-                "and make it the baseline."
+                f"To compare with what you do today, click “{_OWN}” and add “{METHODS['rule'].title}”."
             )
         return usual
     chosen = pick_methods(form, situation, start or usual[:1])
     if len(chosen) < 2:
         return chosen
     labels = [method["label"] for method in chosen]
+    rules = [] if start else [method["label"] for method in chosen if method["name"] == "rule"]
     baseline = st.selectbox(
         "Compare the others with",
         labels,
         width=360,
         help="The baseline: what you would do otherwise, such as today's rule.",
-        **form.kept("baseline", labels[0]),
+        **form.kept("baseline", (rules or labels)[0]),
     )
     return sorted(chosen, key=lambda method: method["label"] != baseline)
 

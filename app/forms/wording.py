@@ -15,13 +15,10 @@ _SHARED = Data.model_fields | History.model_fields | Split.model_fields
 
 
 def in_form_words(
-    refusal: str, template: type[Template], methods: Sequence[Mapping[str, Any]], columns: Collection[str]
+    refusal: str, template: type[Template], columns: Collection[str], methods: Sequence[Mapping[str, Any]]
 ) -> str:
     """A quoted name that is one of the user's `columns` stays as it is."""
     known = _SHARED | template.model_fields
-
-    def place(found: re.Match[str]) -> str:
-        return _titled(known, found[1]) or found[0]
 
     def method(found: re.Match[str]) -> str:
         kind = METHODS[methods[int(found[1]) - 1]["name"]]
@@ -34,12 +31,19 @@ def in_form_words(
     for key, (question, _) in QUESTIONS.items():
         if f'{key} = "' in refusal:
             return f"{refusal.split('. ')[0]}. Answer the question in step 2: “{question}”"
-    refusal = re.sub(r"^\[(?:problem|data|split)\] (\w+)(?=[:.])", place, refusal)
+    refusal = with_title(refusal, known)
     refusal = re.sub(r"^method (\d+) ?(\w*)", method, refusal)
     refusal = re.sub(r"^\[\w+\] needs", "Step 2 needs", refusal)
     refusal = re.sub(r" in \[(?:problem|data|split)\]", " in step 2", refusal)
     return re.sub(r"(?<!\w)'(\w+)'", quoted, refusal)
 
 
+def with_title(refusal: str, known: Mapping[str, FieldInfo]) -> str:
+    """Call the option that a refusal starts with by its title."""
+    start = r"^\[(?:problem|data|split)\] (\w+)(?=[:.])"
+    return re.sub(start, lambda found: _titled(known, found[1]) or found[0], refusal)
+
+
 def _titled(known: Mapping[str, FieldInfo], key: str) -> str | None:
-    return f"{known[key].title} ({key})" if key in known and known[key].title else None
+    title = known[key].title if key in known else None
+    return title if not title or title.casefold() == key else f"{title} ({key})"

@@ -64,4 +64,8 @@ def _ask_wording(study: Snapshot) -> Wording:
             key="per_period",
             bind="query-params",
         )
+        if size := study.stored.study.data.cohort_size:
+            st.caption(
+                f"One decision is a list of {size:,}, so this counts {round(size * per_period):,} in all."
+            )
     return Wording(units=units or "", period=period or first.period, per_period=per_period)

@@ -7,6 +7,7 @@ import streamlit as st
 from app import navigation
 from app.forms.draft import Draft, Form
 from app.forms.new_rows import ASKABLE, ask_numbers, ask_rows
+from app.forms.wording import with_title
 from app.replaying import representatives
 from app.sections import decided
 from app.session import store
@@ -67,7 +68,7 @@ def show() -> None:
             )
     except InputError as error:
         form.draft.ask(str(error), ASKABLE)
-        raise
+        raise InputError(with_title(str(error), type(template).model_fields)) from None
     decided.show(made, free, stored.study, stored.study.method(run.label))
 
 

@@ -134,7 +134,7 @@ def _launch(form: Form, definition: Mapping[str, Any], template: type[Template])
             study_id = launch(store(), parse_study(definition), form.draft.files)
         except InputError as error:
             raise InputError(
-                in_form_words(str(error), template, definition["methods"], form.columns)
+                in_form_words(str(error), template, form.columns, definition["methods"])
             ) from None
         del st.session_state["draft"]
         navigation.go("study", id=study_id)

@@ -26,7 +26,7 @@ def show(decided: Decided, without_quotas: Decided | None, study: Study, method:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         rows = listing(decided, is_choice(decided) and st.toggle("Only the chosen", value=True))
-        st.space("stretch")
+        # On the left, since the table's own toolbar comes up over its top right corner.
         download("CSV", "decisions.csv", lambda: to_csv(rows))
         download("Excel", "decisions.xlsx", lambda: to_excel(rows))
     st.dataframe(readable(rows.head(_ROWS_ON_SCREEN), study), hide_index=True)

@@ -14,7 +14,8 @@ from core.problems.template import Template
 from core.tables import Dialect, Files, Table
 
 FEW, FEW_DATED = 300, 1_000  # with fewer instances, a tenth is too small a test part, and folds are suggested
-PER_GROUP, FEWEST_LISTS = 12, 30  # a list that has nobody from a group cannot meet that group's quota
+PER_GROUP = 12  # a list that has nobody from a group cannot meet that group's quota
+FEWEST_LISTS = 55  # so that each of five folds has enough for an interval
 
 
 def suggest_template(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from core.data.guessing.names import (
 )
 from core.data.guessing.upload import Upload
 from core.data.keys import folded
+from core.data.trial import UNTREATED
 from core.errors import InputError
 from core.problems.template import Template
 
@@ -112,11 +114,24 @@ def trial(upload: Upload) -> dict[str, str] | None:
     def is_binary(column: str) -> bool:
         return len(set(folded(pd.unique(table.text(column))))) == 2
 
-    treatment = next(filter(is_binary, hinted(spare, TREATMENTS)), None)
+    def names_arms(column: str) -> bool:
+        return (
+            table.look(column) == "text"
+            and is_binary(column)
+            and not UNTREATED.isdisjoint(folded(pd.unique(table.text(column))))
+        )
+
+    treatment = next(
+        chain(filter(is_binary, hinted(spare, TREATMENTS)), filter(names_arms, table.columns)), None
+    )
     others = [column for column in spare if column != treatment]
     if treatment is None or not others:
         return None
-    afterwards = [column for column in spare[spare.index(treatment) + 1 :] if is_binary(column)]
+    afterwards = [
+        column
+        for column in table.columns[table.columns.index(treatment) :]
+        if column in others and is_binary(column)
+    ]
     outcome = (hinted(others, OUTCOMES) or hinted(afterwards, HARMS) or afterwards[-1:] or others[-1:])[0]
     return {"treatment": treatment, "outcome": outcome} | (
         {"better": "lower"} if hinted([outcome], HARMS) else {}

@@ -79,7 +79,7 @@ def test_a_missing_cost_is_refused_by_the_name_that_the_form_gives_it(home):
 
 def test_a_refusal_calls_methods_and_options_what_the_form_calls_them(home):
     app = click(choose(with_data(offers()), "pfl", "external"), "Launch")
-    assert errors(app) == ["Your own predictions, Predictions (predictions): this is required."]
+    assert errors(app) == ["Your own predictions, Predictions: this is required."]
     (message,) = errors(click(with_data(offers().drop(columns=["week", "offer"]).head(3)), "Launch"))
     assert message.endswith("use fewer “Folds” in step 2.")
 
@@ -88,6 +88,12 @@ def test_a_column_named_like_an_option_keeps_its_name_in_a_refusal(home):
     faulty = offers().rename(columns={"profit": "benefits"})
     faulty.loc[7, "benefits"] = None
     assert "'benefits'" in errors(click(with_data(faulty), "Launch"))[0]
+
+
+def test_todays_rule_becomes_the_baseline_when_it_is_added(home):
+    app = choose(with_data(offers()), "pfl", "sfge")
+    app = enter(app.multiselect, "Methods to run", ["pfl", "sfge", "rule"])
+    assert launched(enter(app.multiselect, "Column", ["price"]), home).methods[0].name == "rule"
 
 
 def test_a_lists_limit_says_how_many_rows_it_is_for(home):

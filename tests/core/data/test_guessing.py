@@ -130,3 +130,9 @@ def test_numbered_columns_go_together_and_the_capacity_holds_a_quarter_of_their_
     weights = pd.DataFrame({"day": range(40), "weight_1": 10, "weight_2": 30, "weight_10": 40})
     assert guessed(days.merge(weights), template="top_k")["benefits"] == ["weight_1", "weight_2", "weight_10"]
     assert guessed(days, weights, "knapsack")["capacity"] == 20
+
+
+def test_a_column_with_a_control_group_is_the_treatment_and_no_group_to_serve():
+    table = patients().replace({"Called": {"Yes": "Intervention", "No": "Control"}})
+    found = guessed(table.rename(columns={"Called": "Group"}))
+    assert (found["benefits"], found["groups"]) == ({"treatment": "Group", "outcome": "Came"}, "Region")
