@@ -55,7 +55,7 @@ def launch(page, server, folder):
     enter(page, "textbox", "Values", "3, 4, 5, 6")
     enter(page, "spinbutton", "Capacity", "9")
 
-    page.get_by_text("Choose the methods").click()
+    page.get_by_text("Choose the methods", exact=True).click()
     pick(page, "Methods to run", "(saa)")
     saa = options_of(page, "saa")
     enter(saa, "textbox", "Scenarios", ", ".join(map(str, SCENARIOS)))
