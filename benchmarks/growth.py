@@ -21,6 +21,7 @@ from core.study import RunKey
 from core.study_file import load_study
 
 METHODS = [{"name": "pfl"}, {"name": "sfge", "epochs": 1}]
+ROUNDS = 5
 GROWTHS: dict[str, tuple[Callable[[int], cases.Case], int]] = {
     "instances of 50 items": (cases.long_table, 2_000),
     "inputs, 100,000 rows": (partial(cases.long_table, 2_000, 50), 8),
@@ -54,10 +55,12 @@ def seconds_of(study: Path) -> list[float]:
 
 
 def costs(tiny: Path, study: Path) -> list[float]:
-    """The times, then the peak memory above that of a tiny study, which loads all the libraries, and in all."""
+    """Median times, then the peak memory above that of a tiny study, which loads all the libraries, and in all."""
     seconds_of(tiny)
     idle = peak_megabytes()
-    return [*seconds_of(study), peak_megabytes() - idle, peak_megabytes()]
+    first, peak = seconds_of(study), peak_megabytes()
+    seconds = np.median([first, *(seconds_of(study) for _ in range(ROUNDS - 1))], axis=0)
+    return [*seconds, peak - idle, peak]
 
 
 def rows() -> Iterator[list[str]]:

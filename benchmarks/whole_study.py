@@ -19,7 +19,7 @@ from benchmarks.peer import pyepo
 from benchmarks.training import EPOCHS, PEER_RATES, their_run
 
 METHODS = ["pfl", "sfge", "lodl", "spo+", "pfy", "dbb", "imle", "nce", "ltr", "pg"]
-SEEDS, ROUNDS = 5, 3
+SEEDS, ROUNDS = 5, 5
 
 
 def run_command(study: Path, home: Path, workers: int) -> list[dict[str, Any]]:

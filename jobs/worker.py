@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from jobs.imports import lasting
 from jobs.messages import Job
 from jobs.runner import Runner
 
@@ -34,6 +35,10 @@ def main() -> None:
 
     jobs: SimpleQueue[Job] = SimpleQueue()
     threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
+    with lasting(), suppress(Exception):  # the runner will meet the same fault, and fail the run with it
+        import numba  # noqa: F401
+
+        import core.running  # noqa: F401
     runner = Runner(send)
     with suppress(Empty):
         while True:

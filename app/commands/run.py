@@ -7,6 +7,7 @@ import typer
 
 from app.commands.console import emit, tell, warn
 from app.commands.options import HomeOption, JsonOption, SchedulerOption, StudyArgument, WorkersOption
+from jobs.imports import lasting
 
 if TYPE_CHECKING:
     from db.home import Home
@@ -21,11 +22,12 @@ def run(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Run a study to its end, store it for the dashboard, and print the results."""
-    from app.commands.opening import opened
-    from core.prepared import prepare
-    from core.study_file import load_study
-    from db.submitting import submit
-    from jobs.supervisor import Supervisor
+    with lasting():
+        from app.commands.opening import opened
+        from core.prepared import prepare
+        from core.study_file import load_study
+        from db.submitting import submit
+        from jobs.supervisor import Supervisor
 
     with opened(home, create=True) as store:
         study, files = load_study(path)

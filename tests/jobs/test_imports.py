@@ -1,0 +1,15 @@
+import gc
+
+import pytest
+
+from jobs.imports import lasting
+
+
+def test_the_collector_runs_again_after_an_import_that_fails():
+    before = gc.get_freeze_count()
+    with pytest.raises(ImportError), lasting():
+        raise ImportError
+    frozen = gc.get_freeze_count()
+    gc.unfreeze()
+    assert gc.isenabled()
+    assert frozen > before
