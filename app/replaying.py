@@ -67,7 +67,7 @@ def _replay(study: Snapshot, run: int, scenarios: int | None) -> Iterator[Replay
         yield Replay(prepared, read_policy(study.home, run), scenarios)
 
 
-@st.cache_resource(ttl=900, max_entries=2, show_spinner=False)
+@st.cache_resource(max_entries=2, show_spinner=False)
 def _prepared(_stored: StoredStudy, folder: str, study_id: int, methods: int) -> Prepared:
     # Fresh files, since they keep the tables that they read and the snapshot lives longer than this.
     return prepare(_stored.study, Files(_stored.files.folder), check=False)

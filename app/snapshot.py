@@ -1,5 +1,6 @@
 """A study's results as the Study page needs them, worked out once for all the tabs that show it."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -95,7 +96,7 @@ def count_of(scenarios: Any) -> int | None:
 def current_runs(home: Home, study_id: int) -> tuple[Counts, list[Run]]:
     """The counts as they are now, and the runs with their progress of at most a second ago."""
     counts = count_runs(home, [study_id])[study_id]
-    return counts, _runs(home, str(home.folder), study_id, counts)
+    return counts, _runs(home, str(home.folder), study_id, counts, int(time.monotonic()))
 
 
 def version_of(runs: list[Run]) -> int:
@@ -106,12 +107,13 @@ def snapshot(home: Home, study_id: int) -> Snapshot:
     return _snapshot(home, str(home.folder), study_id, version_of(current_runs(home, study_id)[1]))
 
 
-@st.cache_resource(ttl=1, max_entries=64, show_spinner=False)
-def _runs(_home: Home, folder: str, study_id: int, counts: Counts) -> list[Run]:
+# No cache here has a ttl: Streamlit raises a KeyError if an entry expires while it is being read.
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _runs(_home: Home, folder: str, study_id: int, counts: Counts, second: int) -> list[Run]:
     return list_runs(_home, study_id)
 
 
-@st.cache_resource(ttl=3_600, max_entries=24, show_spinner=False)
+@st.cache_resource(max_entries=24, show_spinner=False)
 def _snapshot(_home: Home, folder: str, study_id: int, version: int) -> Snapshot:
     results = results_frame(_home, study_id)
     results["setting"] = results["setting"].map(setting_name)

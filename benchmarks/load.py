@@ -1,7 +1,8 @@
 """How much slower the Study page gets while 20 tabs watch a study that has 200 runs queued.
 
 It starts its own server on loopback, with a temporary home folder and the default number of workers.
-The browser runs on the same machine, so its drawing competes with the server and the workers.
+The watching tabs stand for browsers on other machines: they ask for everything and draw nothing. With --drawn they
+are Chromium's, whose drawing then competes with the server and the workers.
 """
 
 import argparse
@@ -12,16 +13,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 from playwright.sync_api import BrowserContext, Page, Response, sync_playwright
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
 from benchmarks.measure import duration, figure, table
+from benchmarks.undrawn_tab import PATIENCE_SECONDS, UndrawnTab
 from core.arrays import Floats
 from core.examples.registry import EXAMPLES
 from core.prepared import prepare
@@ -31,7 +32,6 @@ from db.home import Home, open_home
 from db.studies import count_runs
 from db.submitting import submit
 
-PATIENCE_SECONDS = 300
 TARGET = 3.0
 
 
@@ -40,6 +40,7 @@ def main() -> None:
     parser.add_argument("--tabs", type=int, default=20)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--drawn", action="store_true")
     asked = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -47,10 +48,11 @@ def main() -> None:
         _server(home) as address,
         _browser() as browser,
     ):
-        sys.exit(0 if _compare(home, address, browser, asked.tabs, asked.runs, asked.rounds) else 1)
+        sys.exit(0 if _compare(home, address, browser, asked) else 1)
 
 
-def _compare(home: Home, address: str, browser: BrowserContext, tabs: int, runs: int, rounds: int) -> bool:
+def _compare(home: Home, address: str, browser: BrowserContext, asked: argparse.Namespace) -> bool:
+    tabs, runs, rounds = asked.tabs, asked.runs, asked.rounds
     finished = _queue(home, runs=4, epochs=5)
     _await(home, finished, runs=4)
     failures: list[str] = []
@@ -61,13 +63,12 @@ def _compare(home: Home, address: str, browser: BrowserContext, tabs: int, runs:
 
     training = _queue(home, runs, epochs=300)
     _await(home, training, runs=2)
-    watchers = [_open(browser, address, training) for _ in range(tabs)]
-    loaded = {
-        name: _times(browser, address, study, rounds)
-        for name, study in (("finished", finished), ("training", training))
-    }
-    counts = count_runs(home, [training])[training]
-    failures += ["a tab shows a fault or has lost its server" for tab in watchers if _is_broken(tab)]
+    with (_drawn_tabs if asked.drawn else _undrawn_tabs)(browser, address, training, tabs, failures):
+        loaded = {
+            name: _times(browser, address, study, rounds)
+            for name, study in (("finished", finished), ("training", training))
+        }
+        counts = count_runs(home, [training])[training]
 
     rows = [
         (name, part, before, after)
@@ -86,6 +87,35 @@ def _compare(home: Home, address: str, browser: BrowserContext, tabs: int, runs:
     print(f"\nAt the end {counts.queued} runs were still queued and {counts.failed} had failed.")
     print(f"Failed requests: {len(failures)}", *sorted(set(failures)), sep="\n")
     return not failures and not counts.failed and counts.queued > 0 and max(ratios) <= TARGET
+
+
+@contextmanager
+def _drawn_tabs(
+    browser: BrowserContext, address: str, study: int, count: int, failures: list[str]
+) -> Iterator[None]:
+    tabs = [_open(browser, address, study) for _ in range(count)]
+    yield
+    failures += ["a tab shows a fault or has lost its server" for tab in tabs if _is_broken(tab)]
+
+
+@contextmanager
+def _undrawn_tabs(
+    _: BrowserContext, address: str, study: int, count: int, failures: list[str]
+) -> Iterator[None]:
+    tabs, watching, stop, start = [], [], Event(), time.monotonic()
+    with ThreadPoolExecutor(count) as threads:
+        try:
+            for _tab in range(count):
+                tabs.append(UndrawnTab(address, study))
+                watching.append(threads.submit(tabs[-1].watch, stop))
+            yield
+        finally:
+            stop.set()
+    for tab, watch in zip(tabs, watching, strict=True):
+        failures += tab.faults + ([repr(watch.exception())] if watch.exception() else [])
+        tab.close()
+    least = min(tab.refreshes for tab in tabs)
+    print(f"Each tab was refreshed at least {least} times in {time.monotonic() - start:.0f} s.")
 
 
 def _queue(home: Home, runs: int, epochs: int) -> int:
@@ -112,22 +142,11 @@ def _times(browser: BrowserContext, address: str, study: int, rounds: int) -> Fl
     times = np.empty((2, rounds))
     for turn in range(rounds):
         start = time.perf_counter()
-        _fetch(address, study)
-        sent = time.perf_counter()
+        with closing(UndrawnTab(address, study)):
+            sent = time.perf_counter()
         with closing(_open(browser, address, study)):
             times[:, turn] = sent - start, time.perf_counter() - sent
     return times
-
-
-def _fetch(address: str, study: int) -> None:
-    """Ask for the page as a browser does, and read it to its end without drawing it."""
-    request = BackMsg(rerun_script={"page_name": "study", "query_string": f"id={study}"})
-    with connect(f"ws://{address}/_stcore/stream", proxy=None, max_size=None, open_timeout=60) as stream:
-        stream.send(request.SerializeToString())
-        while not ForwardMsg.FromString(stream.recv(PATIENCE_SECONDS, decode=False)).HasField(
-            "script_finished"
-        ):
-            pass
 
 
 def _open(browser: BrowserContext, address: str, study: int) -> Page:
