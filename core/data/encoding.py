@@ -15,6 +15,7 @@ from core.errors import Notice, listing
 
 Kind: TypeAlias = Literal["number", "text", "date", "time"]
 FAR = 0.5  # an input is far outside the training range once it is this many widths of that range beyond it
+_BLOCK_ROWS = 4_096
 
 
 @dataclass(frozen=True)
@@ -107,14 +108,10 @@ class Encoder:
         """(rows, numbers) and (rows, categorical inputs), as `Features` holds them."""
         by_name = {one.name: one for one in inputs}
         numbers = np.empty((len(rows), sum(1 + scale.flagged for scale in self.scales.values())))
-        flag = len(self.scales)
-        for column, (name, scale) in enumerate(self.scales.items()):
-            values = by_name[name].values[rows]
-            blank = np.isnan(values)
-            numbers[:, column] = np.where(blank, 0.0, (values - scale.mean) / scale.deviation)
-            if scale.flagged:
-                numbers[:, flag] = blank
-                flag += 1
+        # Columns are written across rows, which is slow unless those rows stay in the processor's cache.
+        for first in range(0, len(rows), _BLOCK_ROWS):
+            block = slice(first, first + _BLOCK_ROWS)
+            self._standardise(by_name, rows[block], numbers[block])
         codes, start = np.empty((len(rows), len(self.levels)), dtype=np.int64), 0
         for column, (name, seen) in enumerate(self.levels.items()):
             found = self._known(by_name[name])
@@ -123,6 +120,16 @@ class Encoder:
             ]
             start += len(seen)
         return numbers, codes
+
+    def _standardise(self, inputs: Mapping[str, Input], rows: Ints, numbers: Floats) -> None:
+        flag = len(self.scales)
+        for column, (name, scale) in enumerate(self.scales.items()):
+            values = inputs[name].values[rows]
+            blank = np.isnan(values)
+            numbers[:, column] = np.where(blank, 0.0, (values - scale.mean) / scale.deviation)
+            if scale.flagged:
+                numbers[:, flag] = blank
+                flag += 1
 
     def surprises(self, inputs: Sequence[Input], rows: Ints) -> Iterator[Notice]:
         """What these rows hold that training never saw."""
