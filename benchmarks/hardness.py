@@ -31,14 +31,14 @@ def proven(solve: Callable[[Parameters], Decisions], instances: Sequence[Paramet
     return duration(np.array(seconds)), "yes"
 
 
-def by_items() -> Iterator[list[str]]:
+def by_items(decimals: int) -> Iterator[list[str]]:
     task = cases.long_table(30).prepared().tasks()[0]
     task.problem.solve(task.truth)  # loads the kernel
     for kind, values_of in VALUES.items():
         for items in ITEMS:
             rng, instances = np.random.default_rng(0), []
             for _ in range(INSTANCES):
-                weights = rng.uniform(3, 8, items).round(2)
+                weights = rng.uniform(3, 8, items).round(decimals)
                 per_item = {"weights": weights, "values": values_of(weights, rng)}
                 instance = replace(task.truth.take([0]), offsets=np.array([0, items]), per_item=per_item)
                 instances.append(instance.changed(capacity=np.array([2.0 * items])))
@@ -52,7 +52,7 @@ def by_scenarios() -> Iterator[list[str]]:
     for case, counts in (
         (cases.newsvendor(), (10, 100, 1_000)),
         (cases.set_cover(), (10, 100, 1_000)),
-        (cases.unknown_weights(), (1, 3, 10, 25, 50)),
+        (cases.unknown_weights(), (1, 10, 50, 100, 300, 1_000)),
     ):
         for count in counts:
             problem, instances = cases.scenarios(case, count, INSTANCES)
@@ -66,7 +66,9 @@ def by_scenarios() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    table("One knapsack, with weights to two decimals", ["Kind", "Items", "Time", "Proven"], by_items())
+    for decimals in (2, 12):
+        title = f"One knapsack, with weights to {decimals} decimals"
+        table(title, ["Kind", "Items", "Time", "Proven"], by_items(decimals))
     table(
         "One SAA decision, within the default limit",
         ["Problem", "Scenarios", "Time", "Proven"],
