@@ -18,6 +18,7 @@ from core.tables import Files
 # Pyomo and PuLP write a constant as a fixed variable, which is no part of the user's decision.
 CONSTANTS = {"ONE_VAR_CONSTANT": 1.0, "__dummy": 0.0}
 ROWS_OF_CONSTANTS = ("c_e_ONE_VAR_CONSTANT", "_dummy")
+SIGNS = str.maketrans({"\N{MINUS SIGN}": "-", "≤": "<=", "≥": ">="})  # as a model is copied from a paper
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,9 @@ def _text(file: str, data: bytes) -> str:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None:
         raise InputError(f"{file} is not text. Write the model again as a plain .lp or .mps file.")
-    return str(match).lstrip("\ufeff")
+    # HiGHS takes a no-break space for part of a name, so that "3 x" would become a variable of its own.
+    spaced = re.sub(r"[^\S\r\n\t]", " ", re.sub("[\ufeff\u200b]", "", str(match)))
+    return re.sub(r"\r\n?", "\n", spaced).translate(SIGNS)
 
 
 def _parse(file: str, ending: str, text: str) -> highspy.HighsModel:
