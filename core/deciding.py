@@ -10,6 +10,7 @@ import pandas as pd
 from core import limits
 from core.data.columns import target_columns
 from core.data.dataset import Dataset
+from core.data.newcomers import IDENTITY, new_items
 from core.data.options import Data
 from core.data.parameters import Known
 from core.data.rows import Rows
@@ -79,9 +80,15 @@ def decide(
     warnings = [
         *arranged.notices,
         # A history's next date is often in a month that training has not reached, and nobody can mend that.
-        *trained.encoder.surprises([one for one in dataset.inputs if one.name != month], part.rows),
+        *trained.encoder.surprises(
+            [one for one in dataset.inputs if one.name not in (month, IDENTITY)], part.rows
+        ),
+        *new_items(arranged, trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
     ]
+    # One quiet day says nothing against a limit that the study has checked, and scenarios reach past the prediction.
+    if count is not None or (data.history and template.limit not in changes):
+        warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
     if data.cohort_size not in (None, len(rows)) and getattr(template, "group_limits", None):
         message = (
             f"'group_limits' does not grow with the list. It held for {data.cohort_size:,} rows in the study, "

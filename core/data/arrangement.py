@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.arrays import Ints, Texts, offsets_of, owners
 from core.data.encoding import Input
-from core.data.joining import join_items
+from core.data.items_file import ItemsFile
 from core.data.keys import (
     combined,
     first_rows,
@@ -24,7 +24,6 @@ from core.data.timeline import Timeline
 from core.errors import InputError, Notice
 from core.problems.binding import Bound
 from core.problems.template import Template
-from core.tables import Table
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Arrangement:
     items: tuple[str, ...]  # every item once, in the order that a list of numbers refers to
     item_codes: Ints | None  # (rows,) each row's position in `items`, unless the layout is wide
     item_names: Texts | None  # (rows,) as written
-    items_table: Table | None
+    items_file: ItemsFile | None
     spread: Mapping[str, Bound] = field(default_factory=dict)  # bindings that a wide history has made long
     built: tuple[Input, ...] = ()  # a history's inputs
     timeline: Timeline | None = None
@@ -69,7 +68,7 @@ def infer_layout(rows: Rows, data: Data, template: Template) -> Layout:
     return "long" if repeats or (data.instance and data.item) else "wide"
 
 
-def wide_items(template: Template, items_table: Table | None) -> tuple[str, ...]:
+def wide_items(template: Template, items_file: ItemsFile | None) -> tuple[str, ...]:
     """The items' names: the first predicted parameter's columns, or failing that whatever lists the items."""
     marks = template.parameters()
     per_item = [name for name in (*template.predict, *marks) if marks[name].per == "item"]
@@ -79,21 +78,21 @@ def wide_items(template: Template, items_table: Table | None) -> tuple[str, ...]
         if isinstance(bound := getattr(template, name), tuple):
             named = not marks[name].text and columns_of(bound)
             return named or tuple(str(number + 1) for number in range(len(bound)))
-    if items_table is not None:
-        return tuple(items_table.text(items_table.columns[0]))
+    if items_file is not None:
+        return tuple(items_file.names)
     return columns_of(getattr(template, template.predict[0]))
 
 
 def arrange(
-    rows: Rows, data: Data, template: Template, items_table: Table | None, items: Sequence[str] = ()
+    rows: Rows, data: Data, template: Template, items_file: ItemsFile | None, items: Sequence[str] = ()
 ) -> Arrangement:
     """`items` is the order of a trained policy's items, when these are new rows for it."""
     numbers = (np.arange(len(rows)) + 1).astype(str).astype(object)
     if data.layout == "wide":
-        return _wide(rows, data, numbers, wide_items(template, items_table), items_table)
+        return _wide(rows, data, numbers, wide_items(template, items_file), items_file)
     if data.layout == "long" and not data.instance:
         raise InputError("[data] needs 'instance', the column that says which rows belong to one decision.")
-    if not data.item and (template.same_items or items_table is not None):
+    if not data.item and (template.same_items or items_file is not None):
         raise InputError("[data] needs 'item', the column that says which item each row is about.")
 
     instances, item_codes = instance_and_item_codes(rows, data.instance, data.item)
@@ -101,13 +100,13 @@ def arrange(
     if data.item:
         advice = "Remove one of them, or add a column to the key that tells them apart."
         refuse_repeats(rows, (*data.instance, *data.item), combined(instances, item_codes), advice)
-        items, item_codes = order_items(names[first_rows(item_codes)], item_codes, items_table, items)
-        rows = rows if items_table is None else join_items(rows, items_table, names)
+        items, item_codes = order_items(names[first_rows(item_codes)], item_codes, items_file, items)
+        rows = rows if items_file is None else items_file.join(rows, names)
     else:
         item_codes = pd.Series(instances).groupby(instances).cumcount().to_numpy()
     if data.layout == "list":
         return Arrangement(
-            rows, "list", np.arange(len(rows) + 1), names, None, tuple(items), item_codes, names, items_table
+            rows, "list", np.arange(len(rows) + 1), names, None, tuple(items), item_codes, names, items_file
         )
 
     firsts = first_rows(instances)
@@ -125,12 +124,12 @@ def arrange(
         tuple(items),
         item_codes[by],
         names[by],
-        items_table,
+        items_file,
     )
 
 
 def order_items(
-    distinct: Texts, codes: Ints, items_table: Table | None, trained: Sequence[str]
+    distinct: Texts, codes: Ints, items_file: ItemsFile | None, trained: Sequence[str]
 ) -> tuple[tuple[str, ...], Ints]:
     """The items in the order of training, or of the items file, or as they come; and the codes to match."""
     if trained:
@@ -138,11 +137,9 @@ def order_items(
         new = place < 0
         place[new] = len(trained) + np.arange(new.sum())
         return (*trained, *distinct[new]), place[codes]
-    if items_table is None:
+    if items_file is None:
         return tuple(distinct), codes
-    order = np.argsort(
-        positions(distinct, pd.unique(items_table.text(items_table.columns[0]))), kind="stable"
-    )
+    order = items_file.order(distinct)
     return tuple(distinct[order]), np.argsort(order)[codes]
 
 
@@ -163,7 +160,7 @@ def require_same_items(arranged: Arrangement, template: Template, trained: Seque
 
 
 def _wide(
-    rows: Rows, data: Data, numbers: Texts, items: tuple[str, ...], items_table: Table | None
+    rows: Rows, data: Data, numbers: Texts, items: tuple[str, ...], items_file: ItemsFile | None
 ) -> Arrangement:
     if data.instance:
         advice = "Each row is one decision here. Remove one of them, or add a column to the key."
@@ -171,7 +168,7 @@ def _wide(
     order, times = _instance_order(rows, data.instance)
     names = key_names(rows, data.instance)[order] if data.instance else numbers
     return Arrangement(
-        rows.take(order), "wide", np.arange(len(rows) + 1), names, times, items, None, None, items_table
+        rows.take(order), "wide", np.arange(len(rows) + 1), names, times, items, None, None, items_file
     )
 
 

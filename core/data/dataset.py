@@ -6,11 +6,21 @@ from typing import Self
 
 from core.arrays import Arrays
 from core.data import columns
-from core.data.arrangement import Arrangement, arrange, columns_of, infer_layout, require_same_items
+from core.data.arrangement import (
+    Arrangement,
+    arrange,
+    columns_of,
+    infer_layout,
+    require_same_items,
+    wide_items,
+)
 from core.data.encoding import Encoder, Input, Kind, input_kind, read_inputs
 from core.data.history import arrange_history
 from core.data.instances import Features, Instances
+from core.data.items_file import ItemsFile
 from core.data.joining import join_targets, namesakes
+from core.data.keys import key_names
+from core.data.newcomers import with_stand_ins
 from core.data.options import Data, Split
 from core.data.parameters import Known, unknowns_of
 from core.data.rows import Rows
@@ -78,7 +88,7 @@ class Dataset:
         ahead: int = 0,
     ) -> Self:
         """New rows come with the `kinds` and `items` of training, and a history with the periods `ahead`."""
-        items_table = None if data.items is None else files.table(data.items, data)
+        items_file = _items_file(rows, files, data, template)
         names = [
             name
             for name in data.inputs or ()
@@ -86,10 +96,10 @@ class Dataset:
         ]
         if data.history:
             used = [*filter(rows.find, names), *columns.known_columns(template, rows)]
-            arranged = arrange_history(rows, data, template, items_table, used, trained=items, ahead=ahead)
+            arranged = arrange_history(rows, data, template, items_file, used, trained=items, ahead=ahead)
             data = data.model_copy(update={"history": arranged.timeline and arranged.timeline.history})
         else:
-            arranged = arrange(rows, data, template, items_table, items)
+            arranged = arrange(rows, data, template, items_file, items)
         require_same_items(arranged, template, items)
         if deciding := kinds is not None:
             arranged.rows.require(names)
@@ -115,7 +125,8 @@ class Dataset:
     def instances(
         self, part: Part, known: Known, encoder: Encoder, absolute: Collection[str] = ()
     ) -> Instances:
-        numbers, codes = encoder.encode(self.inputs, part.rows)
+        inputs = with_stand_ins(self.inputs, self.arranged.timeline, encoder, part.rows)
+        numbers, codes = encoder.encode(inputs, part.rows)
         features = Features(
             numbers, codes, encoder.total_levels, part.offsets, part.names, self.source, part.rows
         )
@@ -128,3 +139,10 @@ class Dataset:
         bound = {name: columns_of(getattr(template, name)) for name in template.parameters()}
         items = self.arranged.items if template.same_items or self.arranged.layout == "wide" else ()
         return Setup(items, bound, learned, self.files, self.data)
+
+
+def _items_file(rows: Rows, files: Files, data: Data, template: Template) -> ItemsFile | None:
+    if data.items is None:
+        return None
+    names = key_names(rows, data.item) if data.item else wide_items(template, None)
+    return ItemsFile.of(files.table(data.items, data), data.item, names)

@@ -114,7 +114,7 @@ class Encoder:
             self._standardise(by_name, rows[block], numbers[block])
         codes, start = np.empty((len(rows), len(self.levels)), dtype=np.int64), 0
         for column, (name, seen) in enumerate(self.levels.items()):
-            found = self._known(by_name[name])
+            found = self.known(by_name[name])
             codes[:, column] = np.where(found < 0, self.total_levels, start + found)[
                 by_name[name].values[rows]
             ]
@@ -137,7 +137,7 @@ class Encoder:
             values = one.values[rows]
             if one.levels is None:
                 yield from _far_values(one.name, values, self.scales[one.name])
-            elif len(unseen := values[self._known(one)[values] < 0]):
+            elif len(unseen := values[self.known(one)[values] < 0]):
                 names = listing(one.levels[code] or "(blank)" for code in np.unique(unseen))
                 yield Notice(
                     "unseen_category",
@@ -145,7 +145,8 @@ class Encoder:
                     "Those rows are predicted from their other inputs.",
                 )
 
-    def _known(self, one: Input) -> Ints:
+    def known(self, one: Input) -> Ints:
+        """Where each of an input's levels is among those of training, or -1."""
         return pd.Index(self.levels[one.name], dtype=object).get_indexer(pd.Index(one.levels, dtype=object))
 
 

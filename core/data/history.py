@@ -1,5 +1,6 @@
 """Arranging a plain history: dates, items and quantities become instances with inputs from their own past."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,8 +12,9 @@ from core.data import doubts
 from core.data.arrangement import Arrangement, columns_of, order_items
 from core.data.encoding import Input, calendar
 from core.data.entries import Entries, close_gaps, constant_within, extend
-from core.data.joining import join_items
+from core.data.items_file import ItemsFile
 from core.data.keys import combined, first_rows, folded, key_codes, key_names, key_values, refuse_repeats
+from core.data.newcomers import IDENTITY
 from core.data.options import Data, History
 from core.data.periods import CALENDAR, Clock, infer_period, with_defaults
 from core.data.rows import Rows
@@ -20,15 +22,16 @@ from core.data.timeline import Timeline
 from core.errors import InputError
 from core.problems.binding import Bound
 from core.problems.template import Template
-from core.tables import Table
 
 
 def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
     """The history's clock, and the period of each row."""
     if rows.look(column := data.instance[0]) != "date":
+        serial = re.fullmatch(r"[34]\d{4}([.,]\d+)?", rows.text(column)[0])
         raise InputError(
             f"{rows.place(0, column)}: '{rows.text(column)[0]}' is not a date, and 'history' needs 'instance' to "
             "be a column of dates, such as 2024-03-14, 2024-W11 or 2024-03."
+            + (" If it is a spreadsheet's serial date, format the column as dates." if serial else "")
         )
     dates = key_values(rows, column, dated=True)
     clock = Clock.of(history.period or infer_period(dates), dates)
@@ -47,7 +50,7 @@ def arrange_history(
     rows: Rows,
     data: Data,
     template: Template,
-    items_table: Table | None,
+    items_file: ItemsFile | None,
     used: Sequence[str],
     *,
     trained: Sequence[str] = (),
@@ -66,7 +69,7 @@ def arrange_history(
             f"{rows.file(varying[0])}: '{varying[0]}' differs among the rows that are summed for one item and "
             f"{clock.period}, so it cannot be used. Leave it out."
         )
-    items, entries = _read_entries(rows, data, history, periods, columns, items_table, trained, ahead > 0)
+    items, entries = _read_entries(rows, data, history, periods, columns, items_file, trained, ahead > 0)
     names = np.array(items, dtype=object)
     entries = close_gaps(entries, history, clock, names, rows.file())
     known = ~np.isnan([rows.numbers(column) for column in columns]).all(axis=0)
@@ -84,10 +87,11 @@ def arrange_history(
         entries = entries.take(np.lexsort((entries.items, entries.periods)))
 
     long = _borrow(rows, entries, periods, used, clock)
-    if items_table is not None:
-        long = join_items(long, items_table, names[entries.items])
+    if items_file is not None:
+        long = items_file.join(long, names[entries.items])
     spread = _spread(long, template, entries, len(items)) if data.layout == "wide" else {}
-    target = template.predict[0] if data.layout == "wide" else rows.column(columns[0])
+    # Inputs are stored under their names, so these follow the study and not one file's spelling.
+    target = template.predict[0] if data.layout == "wide" else columns[0]
     bindings: dict[str, Bound] = {}
     for name, values in (spread | {template.predict[0]: entries.targets}).items():
         origins = np.array(columns_of(getattr(template, name)), dtype=object)
@@ -95,7 +99,7 @@ def arrange_history(
         long = long.with_made(made, values, origins[entries.items % len(origins)])
 
     timeline = Timeline(history, clock, entries.items, entries.periods, entries.targets)
-    identity = Input.of_text("item (identity)", names)
+    identity = Input.of_text(IDENTITY, names)
     built = (
         *timeline.inputs(target),
         replace(identity, values=identity.values[entries.items]),
@@ -111,7 +115,7 @@ def arrange_history(
         items,
         entries.items,
         names[entries.items],
-        items_table,
+        items_file,
         bindings,
         built,
         timeline,
@@ -133,7 +137,7 @@ def _read_entries(
     history: History,
     periods: Ints,
     columns: Sequence[str],
-    items_table: Table | None,
+    items_file: ItemsFile | None,
     trained: Sequence[str],
     deciding: bool,
 ) -> tuple[tuple[str, ...], Entries]:
@@ -159,7 +163,7 @@ def _read_entries(
         refuse_repeats(rows, (*data.instance, *data.item), combined(periods, codes), advice)
     if data.item:
         spellings = pd.Series(key_names(rows, data.item)).groupby(codes).min().to_numpy(dtype=object)
-        items, codes = order_items(spellings, codes, items_table, trained)
+        items, codes = order_items(spellings, codes, items_file, trained)
     else:
         items = tuple(columns)
     present = ~blank

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Ints, Texts
-from core.data.keys import JOINT, combined, key_codes, key_names, positions, refuse_repeats
-from core.data.rows import Rows, View
+from core.arrays import Ints
+from core.data.keys import JOINT, combined, key_codes, key_names, refuse_repeats
+from core.data.rows import Rows
 from core.errors import InputError
 from core.tables import Table
 
@@ -69,28 +69,6 @@ def match(left: Rows, right: Rows, keys: Sequence[str]) -> Ints:
             )
             refuse_repeats(one.take(same), keys, codes[same], advice)
     return pd.Index(right_pairs).get_indexer(left_pairs)
-
-
-def item_rows(items: Table, names: Sequence[str] | Texts) -> Ints:
-    """The row of the items file for each name."""
-    listed, key = Rows.of(items), items.columns[:1]
-    refuse_repeats(listed, key, key_codes([listed], key), "Give each item one row.")
-    found = positions(names, items.text(key[0]))
-    if (found < 0).any():
-        raise InputError(
-            f"{items.name} has no row for the item '{names[int(found.argmin())]}'. "
-            f"Its first column, '{key[0]}', must name every item. Where each item has a column of its own, "
-            "that column's name is the item's."
-        )
-    return found
-
-
-def join_items(rows: Rows, items: Table, names: Texts) -> Rows:
-    """Add the items file's columns, given the item of each row."""
-    index = item_rows(items, names)
-    return rows.with_views(
-        {name: View(items, name, index) for name in items.columns[1:] if not rows.find(name)}
-    )
 
 
 def _refuse_other_order(left: Rows, right: Rows, columns: Sequence[str]) -> None:

@@ -10,7 +10,6 @@ import pandas as pd
 from core.arrays import Floats, owners
 from core.data.arrangement import Arrangement, columns_of
 from core.data.instances import Unknown
-from core.data.joining import item_rows
 from core.data.keys import folded
 from core.data.rows import Rows
 from core.data.splits import Part
@@ -108,11 +107,11 @@ class Known:
 def _values(arranged: Arrangement, name: str, mark: Parameter, bound: Bound) -> np.ndarray:
     if isinstance(bound, Trial):
         raise InputError(f"[problem] {name}: only a predicted parameter can come from a trial.")
-    rows, items = arranged.rows, arranged.items_table
+    rows, items = arranged.rows, arranged.items_file
     across = arranged.layout == "wide" and mark.per == "item"
     entries = bound if isinstance(bound, tuple) else (bound,)
-    if across and isinstance(bound, str) and not rows.find(bound) and items and items.find(bound):
-        values = _column(Rows.of(items).take(item_rows(items, arranged.items)), bound, name, mark)[None]
+    if across and isinstance(bound, str) and not rows.find(bound) and items and items.table.find(bound):
+        values = _column(Rows.of(items.table).take(items.rows(arranged.items)), bound, name, mark)[None]
     elif isinstance(entries[0], str) and (not mark.text or all(map(rows.find, columns_of(bound)))):
         if len(entries) > 1:
             _check_width(arranged, name, mark, len(entries))

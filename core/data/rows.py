@@ -62,7 +62,8 @@ class Rows:
         if absent := [name for name in names if self.find(name) is None]:
             raise InputError(
                 f"There is no column {listing(absent)} in {self.file()}, and the study was trained with "
-                f"{'it' if len(absent) == 1 else 'them'}. Add what is missing, or rename one of {listing(self.views)}."
+                f"{'it' if len(absent) == 1 else 'them'}. Add what is missing, or rename one of "
+                f"{listing(self.anchor.table.columns)}."
             )
 
     def numbers(self, column: str) -> Floats:

@@ -54,19 +54,27 @@ class Timeline:
 
         Where a lag reaches back before the item's start, the item's mean so far takes its place.
         """
-        times, lead = self._times, self.history.lead
-        past = _Series(self.items, times, self.targets, int(times.max()) + 1)
+        times, lead, past = self._times, self.history.lead, self._past()
         start, end = past.through(self.items, -1), past.through(self.items, times - lead)
         so_far = past.mean(start, start, end)
         for lag in self.history.lags or ():
             after = past.through(self.items, times - lag)
             yield Input(f"{name} (lag {lag})", np.where(after > start, past.values[after - 1], so_far))
         for window in self.history.windows or ():
-            low = past.through(self.items, times - lead - window)
-            yield Input(
-                f"{name} (mean of {window})",
-                past.mean(start, np.maximum(np.minimum(low, end - 1), start), end),
-            )
+            yield Input(f"{name} (mean of {window})", self._window(past, start, end, window))
+
+    def means(self, window: int) -> Floats:
+        """(rows,) The item's mean over this many periods, ending at `lead`. NaN while it has no past."""
+        past = self._past()
+        start, end = past.through(self.items, -1), past.through(self.items, self._times - self.history.lead)
+        return self._window(past, start, end, window)
+
+    def _past(self) -> _Series:
+        return _Series(self.items, self._times, self.targets, int(self._times.max()) + 1)
+
+    def _window(self, past: _Series, start: Ints, end: Ints, window: int) -> Floats:
+        low = past.through(self.items, self._times - self.history.lead - window)
+        return past.mean(start, np.maximum(np.minimum(low, end - 1), start), end)
 
     def seasons(self, rows: Ints) -> Floats:
         """(rows, SEASONS) The known targets of the same item and season, newest first, then NaN."""
