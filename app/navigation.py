@@ -17,6 +17,9 @@ _PAGES: dict[Name, tuple[str, Literal["visible", "hidden"]]] = {
     "papers": ("Papers", "visible"),
 }
 
+# The widgets that keep their value in the address, and whose value means something for one study only.
+_PER_STUDY = ("view", "at", "measure", "method", "decision", "units", "period", "per_period")
+
 
 def page(name: Name) -> st.Page:
     def show() -> None:
@@ -43,6 +46,14 @@ def requested(key: str) -> int | None:
     """The id that the URL gives under `key`, if it is one."""
     text = st.query_params.get(key, "")
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 18 else None
+
+
+def turn_to(study_id: int) -> None:
+    """Forget what was chosen for another study. Streamlit would carry it over, and write it into the address."""
+    if st.session_state.get("shown study", study_id) != study_id:
+        for key in _PER_STUDY:
+            st.session_state.pop(key, None)
+    st.session_state["shown study"] = study_id
 
 
 def _as_text(query: dict[str, object]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A Brief's sentences, in its reader's units and with no term of the field."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,6 +33,17 @@ def default_wording(stored: StoredStudy) -> Wording:
         lists = data.population / data.cohort_size
         return given.model_copy(update={"period": f"list of {data.population:,}", "per_period": lists})
     return given.model_copy(update={"period": given.period or stored.summary["period"] or "decision"})
+
+
+def unscaled(stored: StoredStudy, wording: Wording) -> Iterator[str]:
+    """A warning, if a known period was given another name and still has as many decisions."""
+    first = default_wording(stored)
+    renamed = first.period != "decision" and wording.period.strip().casefold() != first.period.casefold()
+    if renamed and math.isclose(wording.per_period, first.per_period):
+        yield (
+            f"These figures are still those of one {first.period}. Under “Units and period”, enter how many "
+            f"decisions are made per {wording.period}."
+        )
 
 
 def plain_name(method: Method) -> str:
@@ -111,7 +123,7 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, wording: Wording
     kind = f"lists of about {population:,}" if population else "past decisions"
     scaled = (
         f", counting {round(wording.per_period, 3):,.12g} to a {wording.period}"
-        if wording.per_period != 1
+        if wording.per_period != 1 or wording.period != default_wording(stored).period
         else ""
     )
     if population and wording.period == f"list of {round(wording.per_period * population):,}":

@@ -5,8 +5,8 @@ import streamlit as st
 from app import navigation
 from app.brief.document import brief_file, brief_html
 from app.brief.evidence import gather
-from app.brief.wording import default_wording
-from app.display import download
+from app.brief.wording import default_wording, unscaled
+from app.display import download, warnings
 from app.session import store
 from app.snapshot import Snapshot, snapshot
 from app.text import plain
@@ -18,6 +18,7 @@ def show() -> None:
         st.info("This address names no study.")
         navigation.link("home", "See all studies", ":material/arrow_back:")
         return
+    navigation.turn_to(study_id)
     study = snapshot(store(), study_id)
     setting = study.settings[min(navigation.requested("setting") or 0, len(study.settings) - 1)]
     verdict, stored = study.verdict(setting), study.stored
@@ -27,7 +28,8 @@ def show() -> None:
         navigation.link("study", "Back to the study", ":material/arrow_back:", id=study_id)
         if evidence is not None and verdict.recommended is not None:
             st.space("stretch")
-            html = brief_html(stored, verdict.setting, evidence, _ask_wording(study))
+            wording = _ask_wording(study)
+            html = brief_html(stored, verdict.setting, evidence, wording)
             download(
                 "Download the brief", f"brief-{study_id}.html", lambda: brief_file(stored.study.name, html)
             )
@@ -36,6 +38,7 @@ def show() -> None:
     if evidence is None or verdict.recommended is None:
         st.info(f"There is nothing to brief on yet. {plain(verdict.sentence)}")
     else:
+        warnings(unscaled(stored, wording))
         st.html(html)
 
 

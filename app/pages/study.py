@@ -34,6 +34,7 @@ def show() -> None:
     if (study_id := navigation.requested("id")) is None:
         st.info("This address names no study.")
     else:
+        navigation.turn_to(study_id)
         with refusals():
             _study(snapshot(store(), study_id))
             return

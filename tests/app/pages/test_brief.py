@@ -10,6 +10,7 @@ from app.snapshot import snapshot
 from core.study import Wording
 from core.study_file import parse_study
 from core.tables import Files
+from tests.app.pages.driving import enter, shown, visit
 from tests.core.studies import as_bytes, sales
 from tests.db.cases import drain, offers
 
@@ -21,10 +22,23 @@ def finished(home, table, data, problem, methods):
     return snapshot(home, study_id)
 
 
-def test_orders_are_set_side_by_side_in_the_readers_period(home):
+def orders(home):
     data = {"instance": "date", "item": "product", "history": {}}
     problem = {"template": "newsvendor", "demands": "sold", "underage": 9, "overage": 1}
-    study = finished(home, sales(days=150), data, problem, ["last", "quantile"])
+    return finished(home, sales(days=150), data, problem, ["last", "quantile"])
+
+
+def test_a_days_gain_does_not_silently_become_a_weeks(home):
+    app = visit("brief", study=orders(home).stored.id)
+    assert not app.warning
+    app = enter(app.text_input, "Period", "week")
+    assert "still those of one day" in shown(app.warning[0].value)
+    assert "counting 1 to a week" in app.get("html")[0].proto.body
+    assert not enter(app.number_input, "Decisions per period", 7.0).warning
+
+
+def test_orders_are_set_side_by_side_in_the_readers_period(home):
+    study = orders(home)
     evidence = gather(study, "")
     html = brief_html(study.stored, {}, evidence, Wording(period="week", per_period=7))
     rows = {
