@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.guesses import unpooled
 from app.forms.reading import Upload
 from app.text import plain
 from core.data.dataset import Dataset
@@ -56,7 +57,7 @@ def ask_rows(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str, 
             "of your whole programme, enter its number of people under “Limits are per”."
         )
         return pool | {"layout": "list"}
-    entered = {}
+    entered, start = {}, unpooled(start)
     with st.grid(3, min_column_width=240):
         for name, blank in (("instance", "Row"), ("item", "Column, or row of a decision")):
             label = fields.labelled(name, _FIELDS[name]) | {"placeholder": blank}

@@ -76,6 +76,10 @@ class Form:
     def key(self, name: str) -> str:
         return f"{self.draft.id}{self.scope}.{name}"
 
+    def slot(self, name: str) -> str:
+        """Where the draft holds the name of the file uploaded as `name`."""
+        return f"{self.scope}.{name}".strip(".")
+
     def kept(self, name: str, start: Any) -> dict[str, Any]:
         """The arguments of a widget that begins at `start`, can be cleared, and keeps its value while hidden.
 

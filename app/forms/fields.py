@@ -105,8 +105,7 @@ def upload(
     form: Form, name: str, label: Mapping[str, Any], start: str | None, endings: Sequence[str] = ()
 ) -> str | None:
     """The name of the file in this slot. The draft holds it, since a widget forgets its file when it is hidden."""
-    draft, key = form.draft, form.key(name)
-    slot = f"{form.scope}.{name}".strip(".")
+    draft, key, slot = form.draft, form.key(name), form.slot(name)
     draft.names.setdefault(slot, start)
 
     def changed() -> None:

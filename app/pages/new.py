@@ -12,6 +12,7 @@ from app.display import refusals
 from app.forms import fields
 from app.forms.arrangement import ask_inputs, ask_rows, ask_split, look_for_questions
 from app.forms.draft import Draft, Form
+from app.forms.guesses import first_answers
 from app.forms.methods import ask_methods
 from app.forms.problem import ask_problem, ask_sweep, ask_template, so_far
 from app.forms.reading import Upload, ask_files
@@ -19,7 +20,7 @@ from app.forms.wording import in_form_words
 from app.launching import launch
 from app.session import store
 from app.text import counted
-from core.data.guessing import guess, suggest_template
+from core.data.guessing import suggest_template
 from core.errors import InputError
 from core.methods.method import Situation
 from core.problems.template import Template
@@ -84,9 +85,9 @@ def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
     kind = ask_template(form, suggested)
     start = draft.start
     if kind.name != copied:
+        model = draft.names.get(form.within(kind.name, "problem").slot("model"))
         start = draft.once(
-            ("guess", kind.name, known),
-            lambda: guess(draft.files, features, names["targets"], names["items"], kind, upload.dialect),
+            ("guess", kind.name, known), lambda: first_answers(draft.files, upload, kind, model)
         )
     form = form.within(kind.name)
     # The rows are asked first and shown second, since they say what a limit is meant for.

@@ -196,9 +196,35 @@ def test_a_custom_model_shows_its_variables_and_rows(home):
     app = enter(with_data(wide).selectbox, "What kind of decision is it?", "custom")
     app = upload(app, "Model", "pick.lp", MODEL)
     assert [frame.value["name"].tolist() for frame in app.dataframe[1:]] == [["a", "b"], ["room"]]
-    app = enter(app.segmented_control, "How are the rows arranged?", False)
-    study = launched(enter(app.multiselect, "Objective coefficients", ["a", "b"]), home)
+    study = launched(app, home)
     assert study.problem.model.endswith("/pick.lp")
+    assert (study.problem.objective, study.data.inputs) == (("a", "b"), ("x",))
+
+
+def test_a_column_named_after_a_models_row_is_its_right_hand_side(home):
+    wide = offers().head(60)[["reach", "price"]].abs().set_axis(["x", "Room"], axis=1)
+    app = enter(with_data(wide).selectbox, "What kind of decision is it?", "custom")
+    app = enter(upload(app, "Model", "pick.lp", MODEL).number_input, "Penalty", 4.0)
+    problem = launched(app, home).problem
+    assert (problem.predict, problem.objective) == (("rhs",), None)
+
+
+def test_a_lists_key_names_the_decision_once_the_rows_are_not_a_list(home):
+    people = offers().drop(columns=["week", "offer"]).assign(person=[f"p{row}" for row in range(300)])
+    app = enter(with_data(people).segmented_control, "How are the rows arranged?", False)
+    assert [widget(app.multiselect, label).value for label in ("One decision per", "Item")] == [
+        ["person"],
+        [],
+    ]
+
+
+def test_the_two_columns_that_name_an_edge_are_its_ends(home):
+    edges = [("b", "a"), ("c", "b"), ("c", "a")]
+    roads = pd.DataFrame([(day, *edge) for day in range(60) for edge in edges], columns=["day", "to", "from"])
+    roads[["traffic", "minutes"]] = np.random.default_rng(0).uniform(1, 9, (180, 2))
+    app = enter(with_data(roads).selectbox, "What kind of decision is it?", "shortest_path")
+    problem = launched(enter(enter(app.text_input, "Start", "a").text_input, "End", "c"), home).problem
+    assert (problem.tails, problem.heads) == ("from", "to")
 
 
 def test_every_template_has_a_form_even_for_data_that_does_not_suit_it(home):
