@@ -27,6 +27,6 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that points from a name that does not exist to the nearest one that does."""
     by_spelling = {candidate.casefold(): candidate for candidate in known}
-    if nearest := get_close_matches(name.casefold(), by_spelling, n=1):
+    if nearest := get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.65):
         return f"Did you mean '{by_spelling[nearest[0]]}'?"
     return f"Choose from {listing(by_spelling.values(), most=24)}."

@@ -54,6 +54,9 @@ class Findings:
         name = str(rows) if isinstance(rows, str | Path) else "rows"
         new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: _frame("features", rows)})
         options = _plain({"scenarios": scenarios, "changes": changes, "next_periods": next})
+        for keyword, count in (("scenarios", options["scenarios"]), ("next", options["next_periods"])):
+            if count is not None and (type(count) is not int or count < 1):
+                raise InputError(f"'{keyword}' must be a whole number of at least 1, not {count!r}.")
         decided = decide(study, files, self._output(run).policy, new, name, **options)
         for notice in decided.warnings:
             warnings.warn(notice.message, stacklevel=2)
@@ -107,9 +110,14 @@ def _study_and_files(
     roles = {role: role for role in ROLES if role in frames}
     if isinstance(given, Mapping):
         tables, folder = _plain(given), Path.cwd()
-        study = parse_study(tables | {"data": roles | dict(tables.get("data", {}))})
-    else:
+        data = tables.get("data", {})
+        study = parse_study(tables | {"data": roles | data if isinstance(data, dict) else data})
+    elif isinstance(given, str | Path):
         study, folder = load_study(Path(given))[0], Path(given).resolve().parent
+    else:
+        raise InputError(
+            "Give the study first, as a dict or a file's path: run_study(study, features=frame)."
+        )
     # A role's keyword also stands in for the file that the study names for that role.
     study = study.model_copy(update={"data": study.data.model_copy(update=roles)})
     for name in frames.keys() - set(study.files()):

@@ -12,7 +12,9 @@ from core.data.dataset import Dataset
 from core.data.encoding import Encoder
 from core.data.leaks import leaks
 from core.data.parameters import Known, read_targets, unknowns_of
+from core.data.spelling import doubtful_names
 from core.data.splits import Fold, Part, default_kind, make_folds
+from core.data.stated import check_categories, unknown_files
 from core.data.trial import trial_scores
 from core.errors import Notice
 from core.evaluation.references import References
@@ -96,7 +98,10 @@ class Prepared:
     @cached_property
     def warnings(self) -> list[Notice]:
         """Asking for these checks every setting, and raises InputError at the first fault."""
+        check_categories(self.dataset.files, self.study.data)
         found = [*self.dataset.notices, *self.dataset.arranged.notices]
+        found += unknown_files(self.study.data, self.study.files())
+        found += doubtful_names(self.dataset, Known.read(self.dataset.arranged, self.study.problem).labels)
         found += leaks(self.dataset, self.targets, self.folds[-1])
         for setting in self.study.settings():
             found += self._check(setting)

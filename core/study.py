@@ -19,6 +19,7 @@ from core.errors import listing, suggestion
 from core.methods.method import Method, Situation
 from core.methods.registry import METHODS
 from core.options import File, Options
+from core.placing import refuse_misplaced
 from core.problems.binding import is_number
 from core.problems.registry import TEMPLATES
 from core.problems.template import Template
@@ -133,6 +134,13 @@ class Study(Options):
             name = given["problem"].get("template")
             fields = TEMPLATES[name].model_fields if isinstance(name, str) and name in TEMPLATES else {}
             return given | {"problem": {key: swept[key] for key in swept if key in fields} | given["problem"]}
+        return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_tables(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            refuse_misplaced(given, cls.model_fields)
         return given
 
     @field_validator("format")

@@ -1,5 +1,6 @@
 """Reading and writing a study, with messages that point at the key at fault."""
 
+import re
 import reprlib
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -31,15 +32,25 @@ def load_study(path: Path) -> tuple[Study, Files]:
 
 def read_study(content: bytes, name: str = "study.toml") -> Study:
     try:
-        return parse_study(tomllib.loads(content.decode("utf-8-sig")))
+        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).replace("\N{NO-BREAK SPACE}", " ")
+        return parse_study(tomllib.loads(text))
     except UnicodeDecodeError:
         raise InputError(f"{name}: a study file must be saved as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{name}: {error}. A study file is TOML: put text in straight quotes, and write paths with /."
-        ) from None
+        raise InputError(f"{name}: {_toml_fault(str(error), text)}") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _toml_fault(cause: str, text: str) -> str:
+    place = re.search(r"line (\d+)", cause)
+    line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+    advice = "A study file is TOML: put text in straight quotes, and write paths with /."
+    if re.search("overwrite|twice", cause):
+        advice = "It is given twice: keep one, or start another method with [[methods]]."
+    elif re.search(r"=\s*[-+]?\d[\d.]*(,\d|\s*%)", line):
+        advice = "Write a number with a decimal point and no other mark, such as 2500 or 0.4."
+    return f"{cause}{f', in {line[:60]!r}' if line else ''}. {advice}"
 
 
 def parse_study(given: Mapping[str, Any]) -> Study:

@@ -25,6 +25,15 @@ def long_silence(entries: Entries, history: History, clock: Clock, file: str) ->
         )
 
 
+def lead_too_long(entries: Entries, history: History, clock: Clock, file: str) -> Iterator[Notice]:
+    if (span := int(np.ptp(entries.periods)) + 1) <= history.lead:
+        yield Notice(
+            "short_history",
+            f"{file} covers {span:,} {clock.period}s, so with lead = {history.lead} no decision in it has a past "
+            f"to look at. 'lead' counts {clock.period}s.",
+        )
+
+
 def partial_period(dates: np.ndarray, periods: Ints, clock: Clock, file: str) -> Iterator[Notice]:
     """Rows that are summed into periods may stop in the middle of the last one. Both arrays are (rows,)."""
     into = (dates - clock.starts(periods)).astype("timedelta64[s]").astype(np.int64)

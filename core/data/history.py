@@ -80,6 +80,8 @@ def arrange_history(
     if ahead:
         entries = extend(entries, history, clock, ahead)
         notices += doubts.about_next(entries, history, clock, names, rows.file())
+    else:
+        notices += doubts.lead_too_long(entries, history, clock, rows.file())
     entries = entries.take(
         np.lexsort((np.argsort(np.argsort(folded(names), kind="stable"))[entries.items], entries.periods))
     )

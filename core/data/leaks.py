@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, owners, sums
+from core.data.arrangement import Arrangement
 from core.data.dataset import Dataset
 from core.data.splits import Fold
 from core.errors import Notice
 
 LEAK = 0.995  # the correlation with a target from which an input is suspect
+SUM = 1 - 1e-6  # the same for their total, in which noise cancels, so that honest inputs come close too
 LEAST_ROWS = 10
 
 
@@ -22,18 +24,20 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> Iterator[Notice]:
     if arranged.layout == "long" and arranged.item_codes is not None:
         groupings.append(arranged.item_codes[train])
     numbers = [one for one in dataset.inputs if dataset.kinds.get(one.name) == "number"]
+    watched = np.column_stack([targets, _totals(arranged, targets)])
+    bars = np.append(np.full(targets.shape[1], LEAK), SUM)
     suspects: dict[str, None] = {}
     for groups in groupings:
-        shapes = _shapes(targets[train], groups)
+        shapes = _shapes(watched[train], groups)
         varying = np.square(shapes).sum(axis=0)  # the number of groups in which each target varies
         for one in numbers:
             shape = _shapes(one.values[train, None], groups)[:, 0]
-            if (np.abs(shape @ shapes) > LEAK * varying + 1e-9).any():
+            if (np.abs(shape @ shapes) > bars * varying + 1e-9).any():
                 suspects[one.name] = None
     for name in suspects:
         yield Notice(
             "leak",
-            f"The input '{name}' predicts a target almost perfectly. If it is known only after the "
+            f"The input '{name}' predicts a target, or their total, almost perfectly. If it is known only after the "
             "decision, leave it out, or the results will look better than they can be.",
         )
     if arranged.timeline is not None:
@@ -44,6 +48,11 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> Iterator[Notice]:
                 "This split trains on dates after some that it tests, and their lags hold the tested targets. "
                 'The results may look better than they can be. Use kind = "ordered" or "folds" in [split].',
             )
+
+
+def _totals(arranged: Arrangement, targets: Floats) -> Floats:
+    """(rows,) The sum of the targets of each row's instance, which an export often has as a column."""
+    return sums(targets.sum(axis=1), arranged.offsets)[owners(arranged.offsets)]
 
 
 def _shapes(values: Floats, groups: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """From what a study binds to each parameter, to the numbers that a problem gets."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -165,8 +166,20 @@ def _check_width(arranged: Arrangement, name: str, mark: Parameter, width: int) 
 
 
 def _column(rows: Rows, column: str, name: str, mark: Parameter) -> np.ndarray:
+    if not rows.find(column) and re.fullmatch(r"[-+$€£]?\d[\d.,' ]*[%€]?", column):
+        raise InputError(
+            f"[problem] {name}: '{column}' in quotes names a column, and there is none. "
+            "Write a number bare, such as 2500 or 0.4."
+        )
     column = rows.column(column, f"'{name}'")
-    return rows.text(column) if mark.text else _checked(rows, column, name, mark, f"'{name}'")
+    if not mark.text:
+        return _checked(rows, column, name, mark, f"'{name}'")
+    names = rows.text(column)
+    if mark.filled and (blank := names == "").any():
+        raise InputError(
+            f"{rows.place(blank.argmax(), column)}: '{name}' is blank. Fill it in or remove the row."
+        )
+    return names
 
 
 def _checked(rows: Rows, column: str, name: str, mark: Parameter, subject: str) -> Floats:

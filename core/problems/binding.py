@@ -15,6 +15,7 @@ class Parameter:
 
     per: Literal["item", "instance"] = "item"
     text: bool = False  # names, such as a group or a node, and not numbers
+    filled: bool = False  # with `text`: a blank name is refused
     several: bool = False  # a list of columns gives several numbers per item or instance
     predictable: bool = False
     least: float = -math.inf  # true values outside these bounds are refused
@@ -48,6 +49,8 @@ def is_number(value: object) -> bool:
 def _checked(given: Any) -> Any:
     """Say what a binding may be in one sentence, where the union would give one per member."""
     if isinstance(given, dict):
+        if given and all(map(is_number, given.values())) and not given.keys() & Trial.model_fields.keys():
+            raise ValueError("for a number per item, name a column that holds it, as in an 'items' file")
         return Trial.model_validate(given)
     entries = given if isinstance(given, list | tuple) else [given]
     alike = all(map(is_number, entries)) or all(isinstance(entry, str) for entry in entries)

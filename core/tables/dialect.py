@@ -1,12 +1,15 @@
 """What a user may state about their files when the files cannot settle it themselves."""
 
-from typing import Literal
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from typing import Literal, TypeVar
 
 from pydantic import Field, NonNegativeInt, field_validator
 
 from core.options import Options
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+Stated = TypeVar("Stated")
 
 
 class Dialect(Options):
@@ -47,6 +50,11 @@ class Dialect(Options):
         description="Columns to treat as text whatever they look like, such as numeric codes.",
     )
 
+    @field_validator("categories", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return (given,) if isinstance(given, str) else given
+
     @field_validator("separator")
     @classmethod
     def _one_character(cls, given: str | None) -> str | None:
@@ -68,7 +76,16 @@ class Dialect(Options):
         return given
 
     def sheet_of(self, file: str) -> str | None:
-        return self.sheet.get(file) if isinstance(self.sheet, dict) else self.sheet
+        return _for_file(self.sheet, file) if isinstance(self.sheet, dict) else self.sheet
 
     def header_row_of(self, file: str) -> int | None:
-        return self.header_row.get(file) if isinstance(self.header_row, dict) else self.header_row
+        return _for_file(self.header_row, file) if isinstance(self.header_row, dict) else self.header_row
+
+
+def base_name(name: str) -> str:
+    return PureWindowsPath(name).name or name  # which splits at either kind of slash
+
+
+def _for_file(stated: Mapping[str, Stated], file: str) -> Stated | None:
+    """A file may be named with its folder, as the study names it."""
+    return stated.get(file, next((stated[name] for name in stated if base_name(name) == file), None))

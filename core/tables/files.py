@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import pandas as pd
 from python_calamine import PasswordError
@@ -12,7 +12,7 @@ from python_calamine import PasswordError
 from core import limits
 from core.errors import InputError
 from core.tables.delimited import read_delimited
-from core.tables.dialect import Dialect
+from core.tables.dialect import Dialect, base_name
 from core.tables.layout import cut_table
 from core.tables.sizes import MB, check_unpacked
 from core.tables.table import Content, Table
@@ -41,25 +41,25 @@ class Files:
             content = self.contents[name]
             if isinstance(content, pd.DataFrame):
                 return content.rename(columns=str).to_parquet()
-            limits.UPLOAD_MB.check(len(content) / MB, _base(name))
+            limits.UPLOAD_MB.check(len(content) / MB, base_name(name))
             return content
         if self.folder is None:
             raise InputError(f"The file '{name}' is missing. Add it, or correct its name.")
-        path = self.folder / name
+        path = Path.home() / name[2:] if name.startswith("~/") else self.folder / name
         try:
             if path.exists() and not path.is_file():
                 raise InputError(f"'{name}' is not a file. Correct its name.")
-            limits.UPLOAD_MB.check(path.stat().st_size / MB, _base(name))
+            limits.UPLOAD_MB.check(path.stat().st_size / MB, base_name(name))
             return path.read_bytes()
         except (FileNotFoundError, ValueError):
-            raise InputError(f"The file '{name}' is missing: there is no {path}. Correct its name.") from None
+            raise InputError(_why_missing(name, path)) from None
         except OSError as error:
             raise InputError(f"The file '{name}' cannot be read: {error.strerror}.") from None
 
     def table(self, name: str, dialect: Dialect = _NOTHING_STATED) -> Table:
         key = name, repr([getattr(dialect, field) for field in Dialect.model_fields])
         if key not in self._tables:
-            given, base = self.contents.get(name), _base(name)
+            given, base = self.contents.get(name), base_name(name)
             if isinstance(given, pd.DataFrame):
                 content = read_frame(base, given)
             else:
@@ -71,15 +71,21 @@ class Files:
         """A workbook's visible sheets that have something in them. Any other file has none."""
         if isinstance(self.contents.get(name), pd.DataFrame):
             return []
-        data, base = self.read(name), _base(name)
+        data, base = self.read(name), base_name(name)
         if not data.startswith((_ZIP, _OLD_EXCEL)):
             return []
         with _refusing_damage(base):
             return [] if _arrays_in(base, data) else sheets_with_cells(base, data)
 
 
-def _base(name: str) -> str:
-    return PureWindowsPath(name).name or name  # which splits at either kind of slash
+def _why_missing(name: str, path: Path) -> str:
+    if "://" in name:
+        return f"'{name}' is an address, and nothing is downloaded. Save the file, and give its path."
+    if not name.isprintable():
+        return (
+            f"The file {name!r} is missing. In a study file, a backslash starts a special character: write /."
+        )
+    return f"The file '{name}' is missing: there is no {path}. Correct its name."
 
 
 def _read(name: str, data: bytes, dialect: Dialect) -> Content:

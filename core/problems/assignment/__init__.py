@@ -32,12 +32,12 @@ class Assignment(Template):
     ]
     agents: Annotated[
         Binding,
-        Parameter(text=True, hints=("agent", "worker", "driver", "employee")),
+        Parameter(text=True, filled=True, hints=("agent", "worker", "driver", "employee")),
         Field(title="Agents", description="Who would do the work in each pair."),
     ]
     tasks: Annotated[
         Binding,
-        Parameter(text=True, hints=("task", "job", "shift")),
+        Parameter(text=True, filled=True, hints=("task", "job", "shift")),
         Field(title="Tasks", description="The work to be done in each pair."),
     ]
     eligible: Eligible = None

@@ -94,7 +94,7 @@ class Rules:
             raise InputError(
                 f"In '{instances[instance]}', no amount of item number "
                 f"{clashes[0] - parameters.offsets[instance] + 1} lies between its 'least' and its 'most'. "
-                "Lower the one or raise the other."
+                "Lower the one or raise the other, and mind any 'step'."
             )
         if not self.names:
             return []

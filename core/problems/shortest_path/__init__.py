@@ -30,22 +30,22 @@ class ShortestPath(Template):
     ]
     tails: Annotated[
         Binding,
-        Parameter(text=True, hints=("tail", "from")),
+        Parameter(text=True, filled=True, hints=("tail", "from")),
         Field(title="From", description="The node that each edge leaves."),
     ]
     heads: Annotated[
         Binding,
-        Parameter(text=True, hints=("head", "to")),
+        Parameter(text=True, filled=True, hints=("head", "to")),
         Field(title="To", description="The node that each edge enters."),
     ]
     source: Annotated[
         Binding,
-        Parameter(per="instance", text=True, hints=("source", "origin")),
+        Parameter(per="instance", text=True, filled=True, hints=("source", "origin")),
         Field(title="Start", description="The node where the route starts: its name, or a column."),
     ]
     sink: Annotated[
         Binding,
-        Parameter(per="instance", text=True, hints=("sink", "destination")),
+        Parameter(per="instance", text=True, filled=True, hints=("sink", "destination")),
         Field(title="End", description="The node where the route ends: its name, or a column."),
     ]
     eligible: Eligible = None

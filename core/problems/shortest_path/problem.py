@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.arrays import Bools, Floats, owners, sums
-from core.errors import InputError, Notice, suggestion
+from core.errors import InputError, Notice, listing, suggestion
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.everyday.eligibility import eligibility
 from core.problems.problem import NoOptimumError, Problem
@@ -43,7 +43,7 @@ class ShortestPathProblem(Problem):
                 f"In instance '{instances[faulty[0]]}', {_why_no_path(parameters.take(faulty[:1]))}"
             )
         _refuse_negative_costs(parameters, instances)
-        return []
+        return _dead_ends(parameters)
 
     def model(self, scenarios: Parameters) -> "ConcreteModel":
         from core.problems.shortest_path.model import shortest_path_model
@@ -83,6 +83,19 @@ def _why_no_path(graph: Parameters) -> str:
         f"no path of eligible edges leads from '{source}' to '{sink}'. An edge goes one way, from its tail to its "
         "head, so give a two-way road two edges."
     )
+
+
+def _dead_ends(graph: Parameters) -> list[Notice]:
+    """A mistyped node quietly takes its edge out of every route."""
+    unreached = np.setdiff1d(graph["tails"], np.union1d(graph["heads"], graph["source"]))
+    unleft = np.setdiff1d(graph["heads"], np.union1d(graph["tails"], graph["sink"]))
+    if not len(nodes := np.union1d(unreached, unleft)):
+        return []
+    message = (
+        f"No route can pass through {listing(graph.labels[node] for node in nodes)}, for lack of an edge in or "
+        "an edge out. Check the spelling, and give a two-way road two edges."
+    )
+    return [Notice("dead_end", message)]
 
 
 def _refuse_negative_costs(graph: Parameters, instances: Sequence[str]) -> None:

@@ -1,0 +1,40 @@
+"""Warnings about names that can be read, but are probably not what their owner meant."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from core.data.dataset import Dataset
+from core.data.newcomers import IDENTITY
+from core.errors import Notice, listing
+from core.tables.cells import folded
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_TOTAL = re.compile(r"(grand |overall |sub-? ?)?(totals?|sum|summe|gesamt|gesamtergebnis):?")
+
+
+def doubtful_names(dataset: Dataset, labels: Iterable[str]) -> Iterator[Notice]:
+    """`labels` are the names in the problem's parameters, such as groups and nodes."""
+    items = dataset.arranged.items if dataset.arranged.layout != "list" else ()
+    levels = [one.levels for one in dataset.inputs if one.levels and one.name != IDENTITY]
+    pairs = dict.fromkeys(pair for names in (items, labels, *levels) for pair in _near_twins(names))
+    for pair in list(pairs)[:3]:
+        yield Notice(
+            "similar_names",
+            f"'{pair[0]}' and '{pair[1]}' count as different names. If they are one, spell them alike.",
+        )
+    totals = [item for item in items if any(map(_TOTAL.fullmatch, folded(item).split(" / ")))]
+    if totals:
+        yield Notice(
+            "total_item",
+            f"{listing(totals, most=3)} is decided on like any other item. If it is a sum of others, remove it.",
+        )
+
+
+def _near_twins(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Names that differ only in accents, the width of letters or a closing mark."""
+    seen: dict[str, str] = {}
+    for name in map(folded, names):
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).rstrip(".,;: ")
+        if bare and (first := seen.setdefault(bare, name)) != name:
+            yield min(first, name), max(first, name)

@@ -1,0 +1,29 @@
+"""Keys on how to read files that name nothing in the study, and so would have no effect."""
+
+from collections.abc import Iterator, Sequence
+
+from core.data.options import Data
+from core.errors import InputError, Notice, suggestion
+from core.tables import Files
+from core.tables.dialect import base_name
+
+
+def check_categories(files: Files, data: Data) -> None:
+    """A mistyped name would leave codes to be read as amounts."""
+    tables = [files.table(name, data) for name in (data.features, data.targets, data.items) if name]
+    for name in data.categories:
+        if not any(table.find(name) for table in tables):
+            columns = [column for table in tables for column in table.columns]
+            raise InputError(f"[data] categories: there is no column '{name}'. {suggestion(name, columns)}")
+
+
+def unknown_files(data: Data, names: Sequence[str]) -> Iterator[Notice]:
+    """`names` are the study's files."""
+    known = [base_name(name) for name in names]
+    for key, stated in (("sheet", data.sheet), ("header_row", data.header_row)):
+        for name in stated if isinstance(stated, dict) else ():
+            if base_name(name) not in known:
+                yield Notice(
+                    "unknown_file",
+                    f"[data] {key} names '{name}', which is no file of the study. {suggestion(name, known)}",
+                )

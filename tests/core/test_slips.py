@@ -1,0 +1,130 @@
+"""Ordinary slips in a study, which once passed in silence or got a message about something else."""
+
+import pandas as pd
+import pytest
+
+from core import InputError, run_study
+from core.study_file import read_study
+from core.tables import Dialect, Files
+from tests.core.studies import KNAPSACK, LONG, ORDERS, TOP_2, long_table, prepared, sales
+
+HISTORY = {"instance": "date", "item": "product", "history": {}}
+FILE = 'methods = ["pfl"]\n[data]\nfeatures = "f.csv"\n[problem]\ntemplate = "top_k"\nk = 2\n'
+ROUTE = {
+    "template": "shortest_path",
+    "costs": ["i0", "i1", "i2"],
+    "tails": "from",
+    "heads": "to",
+    "source": "home",
+    "sink": "work",
+}
+
+
+def codes(ready):
+    return [notice.code for notice in ready.warnings]
+
+
+def wide():
+    return long_table(items=3).pivot(index="day", columns="item", values="value").assign(x=range(60))
+
+
+def route(second):
+    return prepared(
+        ROUTE, features=wide(), items=f"edge,from,to\ni0,home,mill\ni1,{second},work\ni2,home,work\n"
+    )
+
+
+@pytest.mark.parametrize(("plain", "saved"), [("\n", "\r"), (" ", "\xa0")])
+def test_a_pasted_study_file_is_the_same_study(plain, saved):
+    assert read_study(FILE.replace(plain, saved).encode()) == read_study(FILE.encode())
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("k = 2", "k = 2,000", "in 'k = 2,000'. Write a number with a decimal point"),
+        ("k = 2", "k = 2\nk = 3", "in 'k = 3'. It is given twice"),
+        ('"top_k"', "“top_k”", "in 'template = “top_k”'. A study file is TOML"),
+        ("k = 2\n", "k = [", "end of document"),
+        ("[problem]\n", "", "[data]: 'template' belongs under [problem]."),
+        ("[data]\n", "", "'features' belongs under [data]."),
+        ("[problem]", 'missing = "zero"\n[problem]', "'missing' belongs inside 'history' in [data]."),
+        ("[problem]", "seeds = 2\n[problem]", "[data]: 'seeds' belongs at the top"),
+        ("k = 2", "k = 2\nbenefits = { bread = 2 }", "benefits: for a number per item, name a column"),
+    ],
+)
+def test_a_slip_in_the_file_is_named(right, wrong, message):
+    with pytest.raises(InputError) as refusal:
+        read_study(FILE.replace(right, wrong).encode())
+    assert message in str(refusal.value)
+
+
+def test_a_number_in_quotes_is_explained():
+    with pytest.raises(InputError, match="capacity: '2,000' in quotes names a column"):
+        prepared(KNAPSACK | {"capacity": "2,000"}, features=long_table(), data=LONG)
+
+
+def test_a_mistyped_category_is_refused():
+    with pytest.raises(InputError, match=r"categories: there is no column 'wieght'\. Did you mean 'weight'"):
+        prepared(TOP_2, features=long_table(), data=LONG | {"categories": "wieght"})
+
+
+def test_a_key_for_each_file_may_have_the_folder_and_must_name_a_file():
+    assert Dialect(header_row={"data/a.csv": 3}).header_row_of("a.csv") == 3
+    ready = prepared(TOP_2, features=long_table(), data=LONG | {"header_row": {"feature.csv": 1}})
+    assert codes(ready) == ["unknown_file"]
+
+
+def test_paths_as_people_write_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "a.csv").write_bytes(b"x")
+    files = Files(tmp_path / "elsewhere")
+    assert files.read("~/a.csv") == b"x"
+    for name, cause in (("data\trial.csv", "backslash"), ("https://example.invalid/a.csv", "an address")):
+        with pytest.raises(InputError, match=cause):
+            files.read(name)
+
+
+@pytest.mark.parametrize("typed", ["bread.", "bréad", "\uff42read"])
+def test_a_name_that_is_nearly_another_gets_a_warning(typed):
+    table = sales()
+    table.loc[0, "product"] = typed
+    assert codes(prepared(ORDERS, features=table, data=HISTORY)) == ["similar_names"]
+    table = long_table()
+    table.loc[0, "kind"] = typed.replace("read", "lue").replace("réad", "lué")
+    assert codes(prepared(TOP_2, features=table, data=LONG)) == ["similar_names"]
+
+
+def test_totals_get_a_warning_as_an_item_and_as_an_input():
+    table = sales()
+    totals = table.groupby("date", as_index=False)["sold"].sum().assign(product="Total")
+    assert codes(prepared(ORDERS, features=pd.concat([table, totals]), data=HISTORY)) == ["total_item"]
+    table = wide().assign(all=lambda frame: frame["i0"] + frame["i1"] + frame["i2"])
+    assert codes(prepared(TOP_2 | {"benefits": ["i0", "i1", "i2"]}, features=table)) == ["leak"]
+
+
+def test_a_mistyped_node_gets_a_warning_and_a_blank_one_is_refused():
+    assert codes(route("Mill")) == []
+    assert codes(route("mil")) == ["dead_end"]
+    with pytest.raises(InputError, match="row 3, column 'from': 'tails' is blank"):
+        route("")
+
+
+def test_a_lead_beyond_the_file_and_serial_dates_are_explained():
+    assert codes(prepared(ORDERS, features=sales(), data=HISTORY | {"history": {"lead": 168}})) == [
+        "short_history"
+    ]
+    with pytest.raises(InputError, match="serial date"):
+        prepared(ORDERS, features=sales(items=("bread",)).assign(date=range(45_292, 45_412)), data=HISTORY)
+
+
+def test_python_arguments_of_the_wrong_kind_are_input_errors():
+    findings = run_study({"data": HISTORY, "problem": ORDERS, "methods": ["last"]}, features=sales())
+    for call in (
+        lambda: run_study(sales()),
+        lambda: run_study({"data": "sales.csv"}),
+        lambda: findings.decide(1, sales(), next="1"),
+        lambda: findings.decide(1, sales(), next=1.5),
+    ):
+        with pytest.raises(InputError):
+            call()
