@@ -10,6 +10,7 @@ import pandas as pd
 from core import limits
 from core.data.columns import target_columns
 from core.data.dataset import Dataset
+from core.data.new_file import new_table
 from core.data.newcomers import IDENTITY, new_items
 from core.data.options import Data
 from core.data.parameters import Known
@@ -60,7 +61,7 @@ def decide(
     count = _scenario_count(trained, scenarios)
     ahead = _periods_ahead(data, next_periods)
 
-    rows = Rows.of(new.table(name, _dialect(study.data, dialect)))
+    rows = Rows.of(new_table(new, name, study.data, dialect))
     rows.require((*data.instance, *data.item, *(target_columns(template) if ahead else ())))
     dataset = Dataset.of(rows, files, data, template, trained.kinds, trained.items, ahead)
     arranged = dataset.arranged
@@ -154,18 +155,6 @@ def _periods_ahead(data: Data, asked: int | None) -> int:
             "To look further, train a study with a greater 'lead' in 'history'."
         )
     return asked or 1
-
-
-def _dialect(study: Dialect, stated: Dialect | None) -> Dialect:
-    """How numbers and dates are written carries over from the study. Where its files' tables lie does not."""
-    carried = Dialect(decimal=study.decimal, date_order=study.date_order, categories=study.categories)
-    return carried.model_copy(
-        update={
-            key: value
-            for key, value in dict(stated or Dialect()).items()
-            if value and key in Dialect.model_fields
-        }
-    )
 
 
 def _past(dataset: Dataset) -> pd.DataFrame | None:

@@ -45,6 +45,9 @@ def decide(
     decimal: Annotated[str | None, typer.Option(metavar=".|,", help="The file's decimal mark.")] = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="How the file's dates are written.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet to read.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1250.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Print a finished run's decisions for new rows, as CSV."""
@@ -58,6 +61,7 @@ def decide(
 
     changed = _read_changes(changes or [])
     stated = {"decimal": decimal, "date_order": date_order and date_order.value, "sheet": sheet}
+    stated["encoding"] = encoding
     with explained():
         dialect = Dialect.model_validate(stated) if any(stated.values()) else None
     with opened(home) as store:
