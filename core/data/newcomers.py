@@ -18,6 +18,7 @@ from core.data.timeline import Timeline
 from core.errors import Notice, listing
 
 IDENTITY = "item (identity)"
+ALIKE = 1.5  # the greatest ratio of two recent means at which one item is a fair guide to the other
 
 
 def with_stand_ins(
@@ -26,26 +27,37 @@ def with_stand_ins(
     """The inputs, in which the newcomers among `rows` have their borrowed identities."""
     if timeline is None or not (new := _are_new(inputs, encoder, rows)).any():
         return inputs
-    means = timeline.means(patience(timeline.history))
-    table = pd.DataFrame({"row": rows, "period": timeline.periods[rows], "mean": means[rows], "new": new})
-    table = table.dropna().sort_values("mean", kind="stable")
-    nearest = pd.merge_asof(
-        table[table["new"]], table[~table["new"]], on="mean", by="period", direction="nearest"
-    ).dropna()
-    source = np.arange(len(means))
-    source[nearest["row_x"].to_numpy(dtype=np.int64)] = nearest["row_y"].to_numpy(dtype=np.int64)
+    pairs = _pairs(timeline, rows, new).dropna()
+    source = np.arange(len(timeline.items))
+    source[pairs["row"].to_numpy(dtype=np.int64)] = pairs["known_row"].to_numpy(dtype=np.int64)
     return [replace(one, values=one.values[source]) if one.name == IDENTITY else one for one in inputs]
 
 
 def new_items(arranged: Arrangement, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
-    if arranged.timeline is None or arranged.item_names is None:
+    timeline, names = arranged.timeline, arranged.item_names
+    if timeline is None or names is None or not (new := _are_new(arranged.built, encoder, rows)).any():
         return
-    if len(names := pd.unique(arranged.item_names[rows[_are_new(arranged.built, encoder, rows)]])):
-        yield Notice(
-            "new_item",
-            f"Training never saw {listing(names)}. A trained predictor treats a new item like the known one "
-            "whose recent mean is nearest, so check its decisions. To learn from it, run the study on newer data.",
-        )
+    pairs = _pairs(timeline, rows, new)
+    alike = pairs.loc[(pairs["mean"] / pairs["known_mean"]).between(1 / ALIKE, ALIKE), "row"]
+    advice = "so check its decisions"
+    if len(unlike := np.setdiff1d(rows[new], alike)):
+        advice = f"but none is near {listing(pd.unique(names[unlike]))}: do not rely on its prediction there"
+    yield Notice(
+        "new_item",
+        f"Training never saw {listing(pd.unique(names[rows[new]]))}. A trained predictor treats a new item like "
+        f"the known one whose recent mean is nearest, {advice}. To learn from it, run the study on newer data.",
+    )
+
+
+def _pairs(timeline: Timeline, rows: Ints, new: np.ndarray) -> pd.DataFrame:
+    """Each newcomer's row that has a past, beside the nearest known row of its period, or NaN."""
+    means = timeline.means(patience(timeline.history))[rows]
+    table = pd.DataFrame({"row": rows, "period": timeline.periods[rows], "mean": means, "new": new})
+    table = table.dropna().sort_values("mean", kind="stable")
+    known = table[~table["new"]].rename(columns={"row": "known_row", "mean": "known_mean"})
+    return pd.merge_asof(
+        table[table["new"]], known, left_on="mean", right_on="known_mean", by="period", direction="nearest"
+    )
 
 
 def _are_new(inputs: Sequence[Input], encoder: Encoder, rows: Ints) -> np.ndarray:

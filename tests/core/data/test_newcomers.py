@@ -27,6 +27,14 @@ def test_a_new_item_is_ordered_like_the_known_one_that_it_resembles():
     assert "'tart'" in found.warnings[0].message
 
 
+def test_the_warning_names_a_new_item_that_no_known_one_is_near():
+    ready = prepared(ORDERS, features=shop(), data=DATA)
+    new = pd.concat([with_twin(shop(), 40), sales(200, items=("saffron",)).assign(sold=1.0)])
+    assert "none is near 'saffron':" in decided(ready, run(ready), new).warnings[0].message
+    alone = decided(ready, run(ready), sales(200, items=("saffron",)))
+    assert "none is near 'saffron':" in alone.warnings[0].message
+
+
 def test_an_item_that_starts_after_training_is_scored_in_the_same_way():
     plain, late = (prepared(ORDERS, features=table, data=DATA) for table in (shop(), with_twin(shop(), 35)))
     assert metrics(run(late))["mse"] < metrics(run(plain))["mse"]  # the smallest item has the least noise
