@@ -22,6 +22,11 @@ def plain(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
 
 
+def unmarked(label: str) -> str:
+    """The words of a label that `plain` wrote, without the badges after them."""
+    return re.sub(r"\\(.)", r"\1", re.sub(r" :\w+-badge\[.*", "", label))
+
+
 def number(value: float | None, digits: int = 3) -> str:
     """`digits` significant digits, but every digit before the point."""
     if value is None or not math.isfinite(value):

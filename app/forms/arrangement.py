@@ -148,7 +148,8 @@ def _ask_history(form: Form, start: Mapping[str, Any]) -> dict[str, Any] | None:
     for name, (question, answers) in QUESTIONS.items():
         if name in form.draft.asked or first.get(name) not in (None, "refuse"):
             help_text = fields.labelled(name, History.model_fields[name])["help"]
-            entered[name] = st.container(border=True).radio(
+            box = st.container(border=True, gap="xsmall")
+            entered[name] = box.radio(
                 f"**{plain(question)}**",
                 list(answers),
                 index=None,
@@ -156,6 +157,8 @@ def _ask_history(form: Form, start: Mapping[str, Any]) -> dict[str, Any] | None:
                 help=help_text,
                 **form.kept(name, first.get(name)),
             )
+            if prompt := form.draft.prompts.get(name):
+                box.caption(plain(prompt))
     with st.expander("Choose how far to look ahead and back"):
         rest = [name for name in History.model_fields if name not in QUESTIONS]
         return fields.given(entered) | fields.options(form, History, rest, first)

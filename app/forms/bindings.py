@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.typed import as_number
 from app.text import plain
 from core.problems.binding import Parameter, Trial
 from core.tables.cells import folded
@@ -63,9 +64,10 @@ def binding(
             return chosen[0] if len(chosen) == 1 and not mark.several else chosen
         else:
             start = start if start is None or isinstance(start, list) else [start]
-            entries = fields.listed(form, name, label | {"placeholder": "Separate them with commas"}, start)
+            label["placeholder"] = "Separate them with commas" if mark.per == "item" else "Its name"
             if way == NUMBERS:
-                return [fields.as_number(entry) for entry in entries]
+                return fields.numbers(form, name, label | {"placeholder": "Such as 3, 5, 2"}, start)
+            entries = fields.listed(form, name, label, start)
             names = (
                 start if start and entries == list(map(str, start)) else entries
             )  # a copy keeps its node 0 a number
@@ -138,5 +140,5 @@ def _trial(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
             **form.kept("propensity", first),
         )
     st.caption("This needs a randomised trial, or a known chance of treatment for every row.")
-    propensity = chance if chance is None or chance in form.columns else fields.as_number(chance)
+    propensity = chance if chance is None or chance in form.columns else as_number(chance)
     return fields.given(entered | {"propensity": propensity})

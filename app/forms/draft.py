@@ -24,6 +24,8 @@ class Draft:
     files: Files = field(default_factory=Files)
     names: dict[str, str | None] = field(default_factory=dict)  # the file in each upload slot
     asked: set[str] = field(default_factory=set)  # options that a refusal has brought to the front
+    prompts: dict[str, str] = field(default_factory=dict)  # by option: the first sentence of that refusal
+    faults: dict[str, str] = field(default_factory=dict)  # by widget: what it cannot hand over as typed
     columns: tuple[str, ...] = ()  # of the files, as last read
     starts: dict[str, Any] = field(default_factory=dict)  # what each widget last began at
     id: str = field(default_factory=lambda: uuid4().hex[:8])
@@ -45,7 +47,7 @@ class Draft:
             path = PureWindowsPath(name)
             name = next(free for free in _variants(path) if free not in others)
             contents[name] = content
-        self.names[slot], self.files, self._made = name, Files(contents=contents), {}
+        self.names[slot], self.files, self._made, self.prompts = name, Files(contents=contents), {}, {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """Remember what was worked out from the files, until one of them changes."""
@@ -56,6 +58,7 @@ class Draft:
     def ask(self, refusal: str, keys: Collection[str]) -> None:
         """Bring to the front the options that a refusal tells its reader to set."""
         named = {key for key in keys if re.search(rf"\b{key} =|`{key}`", refusal)}
+        self.prompts |= dict.fromkeys(named, refusal.split(". ")[0] + ".")
         if named - self.asked:
             self.asked |= named
             st.rerun()

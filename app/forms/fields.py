@@ -9,7 +9,8 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from app.forms.draft import Form
-from app.text import plain, words
+from app.forms.typed import as_numbers
+from app.text import plain, unmarked, words
 from core.options import File, Options
 from core.tables import ENDINGS
 
@@ -54,7 +55,7 @@ def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
     if get_origin(kinds[0]) is tuple:
         if list(_kinds(get_args(kinds[0])[0])) == [str]:
             return columns(form, name, label, start)
-        return [as_number(entry) for entry in listed(form, name, label | blank, start)]
+        return numbers(form, name, label | blank, start)
     return st.text_input(**label, **blank, **form.kept(name, start or ""))
 
 
@@ -75,14 +76,14 @@ def listed(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any]
     return [entry.strip() for entry in next(csv.reader([text], skipinitialspace=True)) if entry.strip()]
 
 
-def as_number(text: str) -> int | float | str:
-    """Anything else stays text, for the study's own checks to refuse by name."""
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            continue
-    return text
+def numbers(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None) -> list[Any]:
+    """An entry that is no number is pointed out at once, and again by the launch."""
+    entries = as_numbers(st.text_input(**label, **form.kept(name, _joined(start or ()))))
+    if stray := [entry for entry in entries if isinstance(entry, str)]:
+        fault = f"'{stray[0]}' is not a number. Write the numbers like this: 2, 0.5, 1500."
+        st.caption(f":red[{plain(fault)}]")
+        form.draft.faults[form.key(name)] = f"{unmarked(label['label'])}: {fault}"
+    return list(entries)
 
 
 def columns(form: Form, name: str, label: Mapping[str, Any], start: str | Sequence[str] | None) -> list[str]:

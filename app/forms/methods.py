@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from app.display import table
 from app.forms import fields
 from app.forms.draft import Form
-from app.tables.setup import method_title
+from app.tables.setup import method_summary, method_title
 from app.text import plain
 from core.methods.method import Method, Situation
 from core.methods.registry import METHODS
@@ -32,12 +32,11 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
     )
     usual = usual_methods(situation)
     if way == _USUAL:
-        explain_methods([METHODS[one["name"]].model_validate(_options_of(one)) for one in usual])
-        if not situation.history and not METHODS["rule"].objection(situation):
-            st.caption(
-                f"To compare with what you do today, click “{_OWN}” and add “{METHODS['rule'].title}”."
-            )
-        return usual
+        cards = st.container()
+        methods = [*_ask_rule(form, situation), *usual]
+        with cards:
+            explain_methods([METHODS[one["name"]].model_validate(_options_of(one)) for one in methods])
+        return methods
     chosen = pick_methods(form, situation, start or usual[:1])
     if len(chosen) < 2:
         return chosen
@@ -62,7 +61,7 @@ def explain_methods(methods: Sequence[Method]) -> None:
                 "" if number else " :primary-badge[baseline]"
             )
             st.markdown(f"**{plain(method_title(method))}** {badges}")
-            st.caption(plain(method.summary))
+            st.caption(plain(method_summary(method)))
 
 
 def pick_methods(
@@ -87,6 +86,17 @@ def pick_methods(
         with st.expander("Methods that do not fit this problem", type="compact"):
             table(pd.DataFrame({"Method": list(unfit), "Why not": list(unfit.values())}), key="unfit")
     return chosen
+
+
+def _ask_rule(form: Form, situation: Situation) -> Tables:
+    """Today's rule, to be the usual methods' baseline. A history has its own."""
+    rule = METHODS["rule"]
+    if situation.history or rule.objection(situation):
+        return []
+    with st.expander("Compare with what you do today"):
+        st.caption(plain(rule.summary))
+        entered = fields.options(form.within("today"), rule, ("column", "better"), {})
+    return [{"name": rule.name} | entered] if "column" in entered else []
 
 
 def _ask_versions(form: Form, method: type[Method], firsts: Tables, taken: list[str]) -> Tables:

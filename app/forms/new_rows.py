@@ -20,6 +20,7 @@ from db.studies import StoredStudy
 _READING = ("decimal", "date_order", "separator", "encoding")
 _GAPS = ("missing", "repeats")
 ASKABLE = (*_READING, *_GAPS)
+_FURTHER = " To decide further ahead, copy the study and raise “Periods ahead” in its step 2."
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,14 @@ def ask_rows(form: Form, stored: StoredStudy) -> NewRows | None:
     name = fields.upload(form, "new", {"label": label, "help": meaning}, None)
     if name is None:
         if data.history:
-            st.caption("Until you upload a newer one, the study's own history is used.")
+            st.caption(
+                "Until you upload a newer one, the study's own history is used."
+                + (_FURTHER if data.history.lead == 1 else "")
+            )
         else:
-            st.caption(plain(f"The predictions are made from {listing(data.inputs or (), most=12)}."))
+            keys = [*data.instance, *data.item]
+            named = f" Each row is named by {listing(keys)}." if keys else ""
+            st.caption(plain(f"The predictions are made from {listing(data.inputs or (), most=12)}.{named}"))
             if not st.toggle("Try it on the study's own rows", key=form.key("own")):
                 return None
         return NewRows(Files(stored.files.folder), data.features, data, {})

@@ -86,9 +86,12 @@ def ask_sweep(
             help="A sweep: every method is trained and tested at each value.",
             **form.kept("sweep", first),
         )
-        label = {"label": "Values", "placeholder": "Such as 60, 120, 180"}
-        values = fields.listed(form.within("sweep"), "values", label, start.get(first or ""))
-    return {name: [fields.as_number(value) for value in values]} if name else {}
+        label = {"label": "Values to try", "placeholder": "Such as 60, 120, 180"}
+        with st.container():
+            values = fields.numbers(form.within("sweep"), "values", label, start.get(first or ""))
+    if not name:
+        form.draft.faults.pop(form.within("sweep").key("values"), None)
+    return {name: values} if name else {}
 
 
 def so_far(template: type[Template], problem: Mapping[str, Any]) -> Template:

@@ -10,6 +10,7 @@ import streamlit as st
 from app.display import warnings
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.titles import with_controls
 from app.tables.preview import preview
 from app.text import counted, plain
 from core.errors import InputError
@@ -71,7 +72,7 @@ def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
     with previews:
         found = _preview(form, upload)
     with doubts:
-        warnings(found[:_SHOWN_DOUBTS])
+        warnings(with_controls(doubt, Dialect.model_fields) for doubt in found[:_SHOWN_DOUBTS])
     form.draft.ask(" ".join(found), Dialect.model_fields)
     # The dialect is asked before the files are read, but its `categories` are chosen among their columns.
     if upload.columns != form.draft.columns:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from pydantic.fields import FieldInfo
-
 from app.forms.arrangement import QUESTIONS
+from app.forms.titles import titled, with_controls, with_title
 from core.data.options import Data, History, Split
 from core.methods.registry import METHODS
 from core.problems.template import Template
+from core.study import Study
 
 _SHARED = Data.model_fields | History.model_fields | Split.model_fields
 
@@ -22,7 +22,7 @@ def in_form_words(
 
     def method(found: re.Match[str]) -> str:
         kind = METHODS[methods[int(found[1]) - 1]["name"]]
-        return ", ".join(filter(None, [kind.title, _titled(kind.model_fields, found[2]) or found[2]]))
+        return ", ".join(filter(None, [kind.title, titled(kind.model_fields, found[2]) or found[2]]))
 
     def quoted(found: re.Match[str]) -> str:
         title = found[1] in known and found[1] not in columns and known[found[1]].title
@@ -33,17 +33,8 @@ def in_form_words(
             return f"{refusal.split('. ')[0]}. Answer the question in step 2: “{question}”"
     refusal = with_title(refusal, known)
     refusal = re.sub(r"^method (\d+) ?(\w*)", method, refusal)
+    refusal = re.sub(r"^\[sweep\]", "Values to try", refusal)
+    refusal = re.sub(r"^(tune|seeds)(?=:)", lambda found: str(titled(Study.model_fields, found[1])), refusal)
     refusal = re.sub(r"^\[\w+\] needs", "Step 2 needs", refusal)
     refusal = re.sub(r" in \[(?:problem|data|split)\]", " in step 2", refusal)
-    return re.sub(r"(?<!\w)'(\w+)'", quoted, refusal)
-
-
-def with_title(refusal: str, known: Mapping[str, FieldInfo]) -> str:
-    """Call the option that a refusal starts with by its title."""
-    start = r"^\[(?:problem|data|split)\] (\w+)(?=[:.])"
-    return re.sub(start, lambda found: _titled(known, found[1]) or found[0], refusal)
-
-
-def _titled(known: Mapping[str, FieldInfo], key: str) -> str | None:
-    title = known[key].title if key in known else None
-    return title if not title or title.casefold() == key else f"{title} ({key})"
+    return re.sub(r"(?<!\w)'(\w+)'", quoted, with_controls(refusal, known))

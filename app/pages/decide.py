@@ -7,7 +7,7 @@ import streamlit as st
 from app import navigation
 from app.forms.draft import Draft, Form
 from app.forms.new_rows import ASKABLE, ask_numbers, ask_rows
-from app.forms.wording import with_title
+from app.forms.titles import with_title
 from app.replaying import representatives
 from app.sections import decided
 from app.session import store

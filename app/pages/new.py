@@ -31,6 +31,7 @@ from db.studies import get_study
 
 def show() -> None:
     draft = _draft()
+    draft.faults.clear()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("New study", anchor=False)
         if any(draft.names.values()) or draft.copied:
@@ -131,6 +132,8 @@ def _launch(form: Form, definition: Mapping[str, Any], template: type[Template])
     if not clicked:
         return
     with answer, refusals(), st.spinner("Checking the data"):
+        if faults := list(form.draft.faults.values()):
+            raise InputError(faults[0])
         try:
             study_id = launch(store(), parse_study(definition), form.draft.files)
         except InputError as error:

@@ -63,6 +63,13 @@ def method_title(method: Method) -> str:
     return method.title + _PREDICTORS.get(method.predictor_name or "", "")
 
 
+def method_summary(method: Method) -> str:
+    """What it does. An unusual predictor's description takes the place of remarks on the usual one."""
+    if method.predictor_name not in _PREDICTORS:
+        return method.summary
+    return f"{method.summary.split('. ')[0].rstrip('.')}. {dict(method)['predictor'].__doc__}"
+
+
 def _written(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key}: {_written(held)}" for key, held in value.items())

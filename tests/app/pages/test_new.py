@@ -64,6 +64,7 @@ def test_a_history_is_asked_about_its_repeats_and_its_gaps(home):
     app = with_costs(pd.concat([history.drop(index=[20, 21]), history.head(1)]))
     assert len(app.radio) == 1
     app = run(app.radio[0].set_value("sum"))
+    assert any("2024-01-11" in shown(caption.value) for caption in app.caption)
     (message,) = errors(click(app, "Launch"))
     assert "2024-01-11" in message
     assert shown(app.radio[1].label).strip("*") in message
@@ -160,7 +161,7 @@ def test_a_method_twice_with_the_second_as_baseline_and_a_sweep(home):
     app = enter(app.selectbox, "Predictor", "mlp", nth=1)
     app = enter(app.text_input, "Hidden units", "8, 4")
     app = enter(app.selectbox, "Compare the others with", "pfl 2")
-    app = enter(enter(app.selectbox, "Number to vary", "k").text_input, "Values", "1, 2")
+    app = enter(enter(app.selectbox, "Number to vary", "k").text_input, "Values to try", "1, 2")
     study = launched(app, home)
     assert [(method.label, method.predictor_name) for method in study.methods] == [
         ("pfl 2", "mlp"),
@@ -250,3 +251,17 @@ def test_a_copy_launched_untouched_is_the_same_study(home, name):
     original = get_study(home, launch(home, read_study(contents["study.toml"]), Files(contents=contents)))
     copy = launched(visit("new", copy=original.id), home)
     assert copy.to_dict() == original.study.to_dict() | {"name": f"{original.study.name} (copy)"}
+
+
+def test_a_stray_entry_in_a_list_of_numbers_is_refused_by_name(home):
+    app = enter(with_data(offers()).selectbox, "Number to vary", "k")
+    assert errors(click(app, "Launch"))[0].startswith("Values to try: “How many to choose” must be")
+    (message,) = errors(click(enter(app.text_input, "Values to try", "1, two"), "Launch"))
+    assert message.startswith("Values to try: 'two' is not a number.")
+    assert launched(enter(app.text_input, "Values to try", "1\t2"), home).sweep == {"k": (1, 2)}
+
+
+def test_todays_rule_can_lead_the_usual_methods(home):
+    usual = launched(with_data(offers()), home).methods
+    rule, *others = launched(enter(with_data(offers()).multiselect, "Column", ["price"]), home).methods
+    assert (rule.name, tuple(others)) == ("rule", usual)

@@ -1,0 +1,25 @@
+"""Numbers as people type or paste them into one field."""
+
+import re
+
+_GROUPED = re.compile(r"[+-]?\d{1,3}(,\d{3})+(\.\d+)?")
+
+
+def as_number(text: str) -> int | float | str:
+    """Anything else stays text, to be refused by name."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text
+
+
+def as_numbers(text: str) -> list[int | float | str]:
+    """Commas, semicolons and spaces all separate. A comma that may be a number's own mark leaves it text."""
+    pieces = [piece for piece in re.split(r",?[\s;]+", text.strip("[] ")) if piece]
+    entries: list[str] = []
+    for piece in pieces:
+        own_mark = len(pieces) > 1 and (", " not in text or _GROUPED.fullmatch(piece))
+        entries += [piece.strip(",")] if own_mark else piece.split(",")
+    return [as_number(entry) for entry in entries if entry]
