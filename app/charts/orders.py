@@ -10,9 +10,23 @@ KINDS = {"History": MUTED, "Prediction": "#e69f00", "Order": "#0072b2"}
 
 def history_and_orders(points: pd.DataFrame, quantity: str) -> alt.FacetChart:
     """`points` has the columns item, date, kind and value."""
+    panel = alt.Facet(
+        "item:N", title=None, sort=None, header=alt.Header(labelFontSize=14, labelAnchor="start")
+    )
+    drawn = _layers(points, quantity).properties(width=280, height=120)
+    return drawn.facet(panel, columns=3).resolve_scale(y="independent", x="independent")
+
+
+def one_items_orders(points: pd.DataFrame, item: str, quantity: str) -> alt.LayerChart:
+    return _layers(points, quantity).properties(
+        height=250, title=alt.Title(item, anchor="start", fontSize=14)
+    )
+
+
+def _layers(points: pd.DataFrame, quantity: str) -> alt.LayerChart:
     colour = alt.Color("kind:N", title=None, scale=alt.Scale(domain=list(KINDS), range=list(KINDS.values())))
     base = alt.Chart().encode(
-        x=alt.X("date:T", title="Date", scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=4, grid=False)),
+        x=alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=4, grid=False)),
         y=alt.Y("value:Q", title=quantity),
         color=colour,
         tooltip=[alt.Tooltip("kind:N", title="What"), alt.Tooltip("value:Q", title="Amount", format=",.4~r")],
@@ -21,8 +35,4 @@ def history_and_orders(points: pd.DataFrame, quantity: str) -> alt.FacetChart:
     # The prediction is a ring, since the order often lies exactly on it.
     predicted = base.transform_filter(alt.datum.kind == "Prediction").mark_point(size=170, strokeWidth=2.5)
     ordered = base.transform_filter(alt.datum.kind == "Order").mark_circle(size=70, opacity=1)
-    panel = alt.Facet(
-        "item:N", title=None, sort=None, header=alt.Header(labelFontSize=14, labelAnchor="start")
-    )
-    drawn = alt.layer(past, predicted, ordered, data=points).properties(width=280, height=120)
-    return drawn.facet(panel, columns=3).resolve_scale(y="independent", x="independent")
+    return alt.LayerChart(layer=[past, predicted, ordered], data=points)

@@ -48,7 +48,8 @@ def _study(study: Snapshot) -> None:
         with st.container(gap=None):
             st.title(plain(stored.study.name), anchor=False)
             st.caption(plain(overview(stored)))
-        actions.show(study)
+        with st.container(horizontal=True, width="content"):
+            actions.show(study)
 
     # Each part has a container of its own, so that the parts below keep their state as those above come and go.
     with st.container():

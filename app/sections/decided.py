@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from app.charts.orders import history_and_orders
+from app.charts.orders import history_and_orders, one_items_orders
+from app.charts.style import specification, to_svg
 from app.display import chart, download, table, warnings
 from app.tables.decided import group_table, is_choice, listing, order_points, quota_effect, readable, totals
+from app.tables.headings import under_own_names
 from app.text import percent, plain, words
 from core.deciding import Decided
 from core.methods.method import Method
@@ -28,7 +30,7 @@ def show(decided: Decided, without_quotas: Decided | None, study: Study, method:
         rows = listing(decided, is_choice(decided) and st.toggle("Only the chosen", value=True))
         # On the left, since the table's own toolbar comes up over its top right corner.
         download("CSV", "decisions.csv", lambda: to_csv(rows))
-        download("Excel", "decisions.xlsx", lambda: to_excel(rows))
+        download("Excel", "decisions.xlsx", lambda: to_excel(under_own_names(rows, study)))
     st.dataframe(readable(rows.head(_ROWS_ON_SCREEN), study), hide_index=True)
     if len(rows) > _ROWS_ON_SCREEN:
         st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
@@ -50,4 +52,16 @@ def _orders(decided: Decided) -> None:
         items = st.multiselect("Items", items, items[:_CHARTS], max_selections=_MOST_CHARTS)
     if items:
         quantity = words(decided.table.filter(like="predicted_").columns[0].removeprefix("predicted_"))
-        chart(history_and_orders(order_points(decided, items), quantity), "orders")
+        points = order_points(decided, items)
+        # A chart per item, because one chart of panels cannot wrap to the window's width.
+        grid = st.container(key="chart-orders").grid(3, min_column_width=280)
+        for place, (item, own) in enumerate(points.groupby("item", sort=False)):
+            with grid.container():
+                chart(one_items_orders(own, str(item), quantity), f"orders-{place}", save=False)
+        with st.container(horizontal_alignment="right"):
+            download(
+                "SVG",
+                "orders.svg",
+                lambda: to_svg(specification(history_and_orders(points, quantity))),
+                quiet=True,
+            )

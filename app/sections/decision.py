@@ -54,7 +54,7 @@ def show(study: Snapshot, setting: str) -> None:
     if is_choice(frame):
         st.markdown(overlap(frame))
     chart(_picture(frame, study.colours[label]), "decision")
-    st.dataframe(readable(frame), hide_index=True, height=min(38 + 35 * len(frame), 320))
+    st.dataframe(readable(frame, study.stored.study), hide_index=True, height=min(38 + 35 * len(frame), 320))
     download("CSV", "decision.csv", lambda: to_csv(frame), quiet=True)
 
 

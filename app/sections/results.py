@@ -14,6 +14,7 @@ from app.text import counted
 from core.tables.writing import to_csv
 
 _TIMES = {"Same solver": "highs_seconds", "Fastest solver": "inference_seconds"}
+_ONE_COUNT = "For a curve, add this method again under “Add methods”, with several numbers of scenarios."
 
 
 def show(study: Snapshot, setting: str) -> None:
@@ -87,7 +88,8 @@ def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:
     st.caption(
         "Dashed lines are the methods that decide on one prediction. "
         + ("All are timed with the same solver, HiGHS. " if timed == "Same solver" else "")
-        + ("A triangle marks solves that stopped at their time limit." if done["unproven"].any() else "")
+        + ("A triangle marks solves that stopped at their time limit. " if done["unproven"].any() else "")
+        + (_ONE_COUNT if done["scenarios"].nunique() == 1 else "")
     )
 
     def drawing(key: str, title: str, **style: bool) -> dict:

@@ -1,5 +1,7 @@
 """The answer to the study's question, and the two things to do with it."""
 
+from collections.abc import Iterator
+
 import streamlit as st
 
 from app import navigation
@@ -7,8 +9,8 @@ from app.charts.style import specification, to_svg
 from app.charts.verdict import differences, gains
 from app.display import chart, download
 from app.snapshot import Snapshot
-from app.text import plain
-from core.evaluation.verdict import Choice
+from app.text import plain, result_name
+from core.evaluation.verdict import Choice, Verdict
 
 _HELP = (
     "Every method is tested on the same decisions, which none of them saw in training, and compared with the "
@@ -41,7 +43,7 @@ def show(study: Snapshot, setting: str) -> None:
                 lambda: specification(differences(frame, verdict.baseline, study.colours)),
             )
             chart(drawing, "verdict", save=False)
-        for note in verdict.notes:
+        for note in (*verdict.notes, *_passed_over(verdict)):
             st.caption(f":material/info: {plain(note)}")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if verdict.recommended:
@@ -49,6 +51,18 @@ def show(study: Snapshot, setting: str) -> None:
             if len(frame):
                 st.space("stretch")
                 download("SVG", "verdict.svg", lambda: to_svg(drawing), quiet=True)
+
+
+def _passed_over(verdict: Verdict) -> Iterator[str]:
+    """Why the winner is not the one furthest right."""
+    better = [one for one in verdict.comparisons if one.outcome == "better"]
+    if better and (won := verdict.recommended):
+        ahead = min(better, key=lambda one: one.difference or 0.0)
+        if (ahead.label, ahead.scenarios) != (won.label, won.scenarios):
+            yield (
+                f"“{result_name(ahead.label, ahead.scenarios)}” is further ahead in this test. The winner is "
+                "picked on the validation data, since picking it on the test would overstate its gain."
+            )
 
 
 def _next_steps(study: Snapshot, setting: str, choice: Choice) -> None:

@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-from app.text import MISSING, number, percent, words
+from app.tables.headings import under_own_names
+from app.text import MISSING, number, percent
 from core.deciding import Decided
 from core.study import Study
 
@@ -19,7 +20,8 @@ def listing(decided: Decided, chosen_only: bool) -> pd.DataFrame:
     reasons = decided.reasons.loc[:, decided.reasons.nunique() > 1]
     table = pd.concat([decided.table, reasons], axis="columns")
     if is_choice(decided):
-        by = ["decision", *table.filter(like="predicted_").columns[:1]]
+        # A route's edges are no ranking, so they stay in the file's order.
+        by = ["decision", *table.filter(like="predicted_").columns[: 0 if "tails" in table else 1]]
         table = table.sort_values(by, ascending=False, kind="stable")
         turn = pd.Series(pd.factorize(decided.table["instance"])[0])
         table = table.loc[turn[table.index].sort_values(kind="stable").index]
@@ -29,11 +31,6 @@ def listing(decided: Decided, chosen_only: bool) -> pd.DataFrame:
 def readable(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """For the screen: under the user's own column names, and without digits that no prediction has."""
     shown = table.drop(columns="instance") if table["instance"].nunique() == 1 else table
-    keys = {"instance": study.data.instance, "item": study.data.item}
-    own = {name: bound for name, bound in study.problem if isinstance(bound, str)}
-    own |= {name: columns[0] for name, columns in keys.items() if len(columns) == 1}
-    own |= {name: name[4:] for name in shown if name.startswith("key_")}
-    titles = [own.get(name) or words(name) for name in shown]
     rounded = shown.round(
         {
             name: max(0, 3 - math.floor(math.log10(shown[name].abs().median() or 1)))
@@ -41,7 +38,7 @@ def readable(table: pd.DataFrame, study: Study) -> pd.DataFrame:
             if name.startswith(("decision", "predicted_")) and len(shown)
         }
     )
-    return rounded.set_axis(titles if len(set(titles)) == len(titles) else shown.columns, axis="columns")
+    return under_own_names(rounded, study)
 
 
 def totals(decided: Decided) -> dict[str, str]:

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from app.text import words
+from app.tables.headings import under_own_names
+from core.study import Study
 
 
-def readable(frame: pd.DataFrame) -> pd.DataFrame:
+def readable(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     """`Replay.instance`, with what either decision takes at the top."""
     order = (
         (frame["decision"].ne(0) * 2 + frame["best"].ne(0)).sort_values(ascending=False, kind="stable").index
     )
-    titles = {"decision": "This method", "best": "Best in hindsight"}
-    return frame.loc[order].rename(columns=lambda name: titles.get(name) or words(name))
+    return under_own_names(frame.loc[order], study, decision="This method", best="Best in hindsight")

@@ -90,7 +90,7 @@ def test_one_decision_adds_up_to_the_outcome_above_it(home):
     assert [float(one.value) for one in app.metric] == pytest.approx(
         [achieved, best, best - achieved], abs=0.01
     )
-    assert set(app.dataframe[0].value.query("`This method` == 1")["Item"]) == set(
+    assert set(app.dataframe[0].value.query("`This method` == 1")["offer"]) == set(
         week.nlargest(2, "price")["offer"]
     )
 
