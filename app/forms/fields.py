@@ -9,7 +9,7 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from app.forms.draft import Form
-from app.forms.typed import as_numbers
+from app.forms.typed import as_numbers, may_be_one_number
 from app.text import plain, unmarked, words
 from core.options import File, Options
 from core.tables import ENDINGS
@@ -78,11 +78,16 @@ def listed(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any]
 
 def numbers(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None) -> list[Any]:
     """An entry that is no number is pointed out at once, and again by the launch."""
-    entries = as_numbers(st.text_input(**label, **form.kept(name, _joined(start or ()))))
+    text = st.text_input(**label, **form.kept(name, _joined(start or ())))
+    entries = as_numbers(text)
     if stray := [entry for entry in entries if isinstance(entry, str)]:
         fault = f"'{stray[0]}' is not a number. Write the numbers like this: 2, 0.5, 1500."
         st.caption(f":red[{plain(fault)}]")
         form.draft.faults[form.key(name)] = f"{unmarked(label['label'])}: {fault}"
+    elif may_be_one_number(text):
+        st.caption(
+            f":orange[Read as {len(entries)} numbers. Write a single one without a comma: 1500 or 2.5.]"
+        )
     return list(entries)
 
 

@@ -23,3 +23,8 @@ def as_numbers(text: str) -> list[int | float | str]:
         own_mark = len(pieces) > 1 and (", " not in text or _GROUPED.fullmatch(piece))
         entries += [piece.strip(",")] if own_mark else piece.split(",")
     return [as_number(entry) for entry in entries if entry]
+
+
+def may_be_one_number(text: str) -> bool:
+    """Such as 1,500 or 2,5, which `as_numbers` reads as two."""
+    return bool(_GROUPED.fullmatch(text.strip()) or re.fullmatch(r"[+-]?\d+,\d+", text.strip()))

@@ -265,3 +265,11 @@ def test_todays_rule_can_lead_the_usual_methods(home):
     usual = launched(with_data(offers()), home).methods
     rule, *others = launched(enter(with_data(offers()).multiselect, "Column", ["price"]), home).methods
     assert (rule.name, tuple(others)) == ("rule", usual)
+
+
+@pytest.mark.parametrize(
+    ("text", "told"), [("1,500", True), ("2,5", True), ("2, 5", False), ("1,2,3", False)]
+)
+def test_a_comma_that_may_belong_to_one_number_is_pointed_out(home, text, told):
+    app = enter(enter(with_data(offers()).selectbox, "Number to vary", "k").text_input, "Values to try", text)
+    assert any("without a comma" in caption.value for caption in app.caption) == told
