@@ -8,7 +8,8 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 
-LARGEST_COST = 2.0**12  # costs a billionth of the largest then still lie above HiGHS's tolerance
+USUAL_COST, LARGEST_COST = 2.0**12, 2.0**24  # of a scaled program's greatest cost
+SMALLEST_COST = 2.0**-10  # well above HiGHS's dual tolerance of 1e-7
 LARGEST_ENTRY = 2.0**14
 
 
@@ -54,8 +55,7 @@ class Program:
         row_units = self._row_units(np.abs(entries))
         costs = self.costs * units
         curvature = self.curvature * units[self.pairs].prod(axis=1)
-        largest = max(np.abs(costs).max(initial=0.0), np.abs(curvature).max(initial=0.0))
-        cost_unit = float(_power_of_two(largest)) / LARGEST_COST
+        cost_unit = _cost_unit(np.abs(costs), np.abs(curvature))
         scaled = replace(
             self,
             constant=self.constant / cost_unit,
@@ -95,6 +95,14 @@ class Program:
 
     def _sides(self) -> Floats:
         return np.maximum(_finite(self.floors), _finite(self.ceilings))
+
+
+def _cost_unit(costs: Floats, curvature: Floats) -> float:
+    """A linear objective is scaled further up where a steep penalty would hide its other costs."""
+    largest = max(costs.max(initial=0.0), curvature.max(initial=0.0))
+    smallest = largest if curvature.any() else costs.min(initial=largest, where=costs > 0)
+    top, bottom = float(_power_of_two(largest)), float(_power_of_two(smallest))
+    return max(top / LARGEST_COST, min(top / USUAL_COST, bottom / SMALLEST_COST))
 
 
 def _finite(values: Floats) -> Floats:

@@ -9,7 +9,8 @@ from core.problems.set_cover import SetCover
 from core.problems.template import Setup
 from core.tables import Files
 from tests.core.problems.cases import batch
-from tests.core.problems.cases.set_cover import cover
+from tests.core.problems.cases.set_cover import cases, cover
+from tests.core.problems.contract import the_kernel_equals_the_model
 
 SETS = "Set,Cost,Nails,bolts\nbox,3,1,1\nbag,2,,2\n"
 
@@ -84,3 +85,9 @@ def test_a_faulty_table_of_sets_is_refused(text, message):
 def test_a_column_that_matches_no_product_gets_a_warning():
     (notice,) = from_text("set,cost,nails,bolts,nuts\nbox,3,1,1,1\n").check(batch([2], demands=1), ["a"])
     assert "'nuts'" in notice.message
+
+
+@pytest.mark.parametrize("seed", [6, 8])
+def test_a_shortage_that_costs_billions_of_sets_does_not_hide_the_sets_costs_from_highs(seed):
+    _, _, in_billions, _ = cases(np.random.default_rng(seed))
+    the_kernel_equals_the_model(in_billions)
