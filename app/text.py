@@ -54,6 +54,14 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return MISSING if share is None or not math.isfinite(share) else f"{share:,.{decimals}%}"
 
 
+def gap_note(gap: float) -> str:
+    """For a decision that is not proven best. The gap is rounded up, so that it never reads as zero."""
+    if not math.isfinite(gap):
+        return "This decision is not proven to be the best on these predictions."
+    share = percent(math.ceil(gap * 1e5) / 1e5, 3)
+    return f"This is at most {share} from the best possible decision on these predictions."
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None or not math.isfinite(seconds):
         return MISSING

@@ -10,6 +10,7 @@ import typer
 
 from app.commands.console import emit, tell, warn
 from app.commands.options import HomeOption, RunArgument
+from app.text import gap_note
 from core.errors import InputError
 
 WORDED = ("missing", "repeats")  # how a new history's gaps and repeated rows are read
@@ -80,7 +81,7 @@ def decide(
     )
     warn(decided.warnings)
     if decided.gap:
-        tell(f"Warning: a solve stopped at its time limit, up to {decided.gap:.2%} from the best decision.")
+        tell(gap_note(decided.gap))
     emit(to_csv(decided.table, raw))
 
 

@@ -7,7 +7,7 @@ from app.charts.style import specification, to_svg
 from app.display import chart, download, table, warnings
 from app.tables.decided import group_table, is_choice, listing, order_points, quota_effect, readable, totals
 from app.tables.headings import under_own_names
-from app.text import percent, plain, words
+from app.text import gap_note, plain, words
 from core.deciding import Decided
 from core.methods.method import Method
 from core.study import Study
@@ -23,9 +23,7 @@ def show(decided: Decided, without_quotas: Decided | None, study: Study, method:
         for label, value in totals(decided).items():
             st.metric(label, plain(value), width="content")
     if decided.gap:
-        st.caption(
-            f"This is at most {percent(decided.gap, 3)} from the best possible decision on these predictions."
-        )
+        st.caption(gap_note(decided.gap))
     with st.container(horizontal=True, vertical_alignment="center"):
         rows = listing(decided, is_choice(decided) and st.toggle("Only the chosen", value=True))
         # On the left, since the table's own toolbar comes up over its top right corner.

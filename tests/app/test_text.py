@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from app.text import duration, moment, number, plain, spread
+from app.text import duration, gap_note, moment, number, plain, spread
 
 
 @given(st.text(alphabet="ab1 <>[]()*_`!#&;:\\-+.=|~$@/", min_size=1).filter(str.strip))
@@ -41,3 +41,10 @@ def test_a_deviation_ends_at_its_means_last_digit():
 def test_times():
     assert [duration(seconds) for seconds in (7e-6, 0.038, 90)] == ["7.0 µs", "38 ms", "1.5 min"]
     assert moment(datetime(2024, 2, 29, 23, 30), minutes_behind=-60) == "1 Mar 2024, 00:30"
+
+
+@pytest.mark.parametrize(
+    ("gap", "said"), [(2e-8, "0.001%"), (0.0125, "1.250%"), (float("inf"), "not proven")]
+)
+def test_a_gap_never_reads_as_zero(gap, said):
+    assert said in gap_note(gap)
