@@ -150,8 +150,21 @@ class Prepared:
             for notice in whole.problem.check(whole.truth, list(whole.features.names)):
                 yield Notice(notice.code, where + notice.message)
             whole.problem.check_truth(whole.truth, list(whole.features.names))
+            yield from _nothing_to_gain(whole, self.study.problem)
             for method in self.study.methods:
                 method.check(held_out.instances)
+
+
+def _nothing_to_gain(task: Task, template: Template) -> Iterator[Notice]:
+    """Costs with a minus sign would give every method an empty decision, and so a regret of 0."""
+    if not (template.linear and task.problem.maximise) or (task.targets > 0).any():
+        return
+    if not task.problem.solve(task.truth.take([0])).values.any():
+        yield Notice(
+            "nothing_to_gain",
+            f"None of the {template.predict[0]} is above 0, so the best decision is to choose nothing. "
+            "Check their sign. For costs or times, take a template that minimises.",
+        )
 
 
 def prepare(study: Study, files: Files, *, check: bool = True) -> Prepared:

@@ -10,6 +10,7 @@ TEMPLATES: Registry[type[Template]] = Registry(
         "newsvendor": "core.problems.newsvendor:Newsvendor",
         "set_cover": "core.problems.set_cover:SetCover",
         "assignment": "core.problems.assignment:Assignment",
+        "dispatch": "core.problems.assignment:Dispatch",
         "shortest_path": "core.problems.shortest_path:ShortestPath",
         "portfolio": "core.problems.portfolio:Portfolio",
         "advertising": "core.problems.advertising:Advertising",

@@ -128,3 +128,12 @@ def test_python_arguments_of_the_wrong_kind_are_input_errors():
     ):
         with pytest.raises(InputError):
             call()
+
+
+@pytest.mark.parametrize(
+    ("problem", "warned"), [(KNAPSACK, True), (TOP_2 | {"at_most": True}, True), (TOP_2, False)]
+)
+def test_costs_given_as_negative_benefits_are_pointed_out_where_nothing_is_then_chosen(problem, warned):
+    table = long_table()
+    ready = prepared(problem, features=table.assign(value=-table["value"].abs()), data=LONG)
+    assert ("nothing_to_gain" in [notice.code for notice in ready.warnings]) == warned

@@ -1,6 +1,6 @@
-"""Pair agents with tasks, each at most once, for most benefit."""
+"""Pair agents with tasks, each at most once: for most benefit, or as many as possible at least cost."""
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
@@ -9,13 +9,24 @@ from core.problems.everyday.fields import Eligible
 from core.problems.problem import Problem
 from core.problems.template import Setup, Template
 
+Agents: TypeAlias = Annotated[
+    Binding,
+    Parameter(text=True, filled=True, hints=("agent", "worker", "driver", "employee")),
+    Field(title="Agents", description="Who would do the work in each pair."),
+]
+Tasks: TypeAlias = Annotated[
+    Binding,
+    Parameter(text=True, filled=True, hints=("task", "job", "shift")),
+    Field(title="Tasks", description="The work to be done in each pair."),
+]
+
 
 class Assignment(Template):
     name = "assignment"
     title = "Match people to tasks"
     summary = (
         "Give each agent at most one task, and each task at most one agent, for the most benefit. "
-        "Each item is a pair that is allowed."
+        "Each item is a pair that is allowed. For times or costs, choose “Hand out tasks at least cost”."
     )
 
     predict: tuple[str, ...] = Field(
@@ -30,22 +41,44 @@ class Assignment(Template):
             title="Benefits", description="What each pair is worth. One worth less than 0 is never chosen."
         ),
     ]
-    agents: Annotated[
-        Binding,
-        Parameter(text=True, filled=True, hints=("agent", "worker", "driver", "employee")),
-        Field(title="Agents", description="Who would do the work in each pair."),
-    ]
-    tasks: Annotated[
-        Binding,
-        Parameter(text=True, filled=True, hints=("task", "job", "shift")),
-        Field(title="Tasks", description="The work to be done in each pair."),
-    ]
+    agents: Agents
+    tasks: Tasks
     eligible: Eligible = None
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.assignment.problem import AssignmentProblem
 
         return AssignmentProblem()
+
+    @property
+    def linear(self) -> bool:
+        return True
+
+
+class Dispatch(Template):
+    name = "dispatch"
+    title = "Hand out tasks at least cost"
+    summary = (
+        "Give out as many tasks as possible, one per agent, for the least total cost or time. "
+        "Each item is a pair that is allowed."
+    )
+
+    predict: tuple[str, ...] = Field(
+        ("costs",), title="Unknown when deciding", description="The parameters that have to be predicted."
+    )
+    costs: Annotated[
+        Binding,
+        Parameter(predictable=True, hints=("cost", "minutes", "hours", "duration", "time")),
+        Field(title="Costs", description="What each pair costs, or how long it takes."),
+    ]
+    agents: Agents
+    tasks: Tasks
+    eligible: Eligible = None
+
+    def build(self, setup: Setup) -> Problem:
+        from core.problems.assignment.dispatch import DispatchProblem
+
+        return DispatchProblem()
 
     @property
     def linear(self) -> bool:

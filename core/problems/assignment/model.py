@@ -6,12 +6,28 @@ from core.problems.batch import Parameters
 
 
 def assignment_model(instance: Parameters) -> pyo.ConcreteModel:
+    model = _matchings(instance)
+    model.benefits = pyo.Param(model.pairs, mutable=True)
+    model.benefit = pyo.Objective(expr=pyo.sum_product(model.benefits, model.decision), sense=pyo.maximize)
+    return model
+
+
+def dispatch_model(instance: Parameters) -> pyo.ConcreteModel:
+    """The largest matchings are a face of all matchings, so its corners are whole too."""
+    model = _matchings(instance)
+    model.costs = pyo.Param(model.pairs, mutable=True)
+    model.most_pairs = pyo.Param(range(1), mutable=True)
+    model.full = pyo.Constraint(expr=pyo.sum_product(model.decision) >= model.most_pairs[0])
+    model.cost = pyo.Objective(expr=pyo.sum_product(model.costs, model.decision))
+    return model
+
+
+def _matchings(instance: Parameters) -> pyo.ConcreteModel:
     """The matrix is a bipartite graph's, so the LP's corners are matchings."""
-    pairs = range(instance.offsets[1])
     model = pyo.ConcreteModel()
-    model.benefits = pyo.Param(pairs, mutable=True)
-    model.eligible = pyo.Param(pairs, mutable=True)
-    model.decision = pyo.Var(pairs, bounds=lambda m, pair: (0, m.eligible[pair]))
+    model.pairs = pyo.Set(initialize=range(instance.offsets[1]))
+    model.eligible = pyo.Param(model.pairs, mutable=True)
+    model.decision = pyo.Var(model.pairs, bounds=lambda m, pair: (0, m.eligible[pair]))
     rivals = defaultdict(list)
     for side in ("agents", "tasks"):
         for pair, code in enumerate(instance[side]):
@@ -19,6 +35,4 @@ def assignment_model(instance: Parameters) -> pyo.ConcreteModel:
     model.once = pyo.ConstraintList()
     for sharing in rivals.values():
         model.once.add(pyo.quicksum(sharing) <= 1)
-    total = pyo.quicksum(model.benefits[pair] * model.decision[pair] for pair in pairs)
-    model.benefit = pyo.Objective(expr=total, sense=pyo.maximize)
     return model

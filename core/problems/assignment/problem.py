@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.arrays import owners, sums
+from core.arrays import Floats, owners, sums
 from core.errors import Notice
 from core.problems.assignment import kernel
 from core.problems.batch import Decisions, Outcome, Parameters
@@ -23,8 +23,11 @@ class AssignmentProblem(Problem):
         )
 
     def solve(self, parameters: Parameters) -> Decisions:
+        return self.match(parameters["benefits"], parameters)
+
+    def match(self, benefits: Floats, parameters: Parameters) -> Decisions:
         pairs = parameters["agents"], parameters["tasks"], eligibility(parameters), parameters.offsets
-        chosen = kernel.best_matchings(parameters["benefits"], *pairs, len(parameters.labels))
+        chosen = kernel.best_matchings(benefits, *pairs, len(parameters.labels))
         return Decisions.optimal(chosen, parameters.offsets)
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:

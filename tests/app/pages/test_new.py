@@ -228,6 +228,14 @@ def test_the_two_columns_that_name_an_edge_are_its_ends(home):
     assert (problem.tails, problem.heads) == ("from", "to")
 
 
+@pytest.mark.parametrize(("column", "template"), [("minutes", "dispatch"), ("profit", "assignment")])
+def test_pairs_are_matched_in_the_direction_that_their_column_suggests(home, column, template):
+    pairs = [(day, worker, job) for day in range(60) for worker in "abc" for job in "xyz"]
+    jobs = pd.DataFrame(pairs, columns=["day", "worker", "job"])
+    jobs[["skill", column]] = np.random.default_rng(0).uniform(1, 9, (540, 2))
+    assert launched(with_data(jobs), home).problem.name == template
+
+
 def test_every_template_has_a_form_even_for_data_that_does_not_suit_it(home):
     app = with_data(sales())
     for name in TEMPLATES:
