@@ -1,6 +1,6 @@
 """Decisions for new rows, from a finished run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from core.data.parameters import Known
 from core.data.rows import Rows
 from core.data.splits import Part
 from core.decision_table import decision_table, item_table
-from core.errors import InputError, Notice, suggestion
+from core.errors import InputError, Notice, listing, suggestion
 from core.evaluation.groups import group_shares
 from core.evaluation.scoring import assumed, decisions_of
 from core.methods.task import DivergenceError
@@ -86,6 +86,7 @@ def decide(
         ),
         *new_items(arranged, trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
+        *_unheeded(study.problem.changed(trained.key.setting), template, trained),
     ]
     # One quiet day says nothing against a limit that the study has checked, and scenarios reach past the prediction.
     if count is not None or (data.history and template.limit not in changes):
@@ -118,6 +119,18 @@ def _changed(template: Template, changes: Mapping[str, Any]) -> Template:
             raise InputError(f"'{key}' is not a known number of this problem. {suggestion(key, open_keys)}")
     with explained():
         return template.changed(changes)
+
+
+def _unheeded(before: Template, now: Template, trained: Trained) -> Iterator[Notice]:
+    """A solve on one prediction takes it for certain, so any caution was fixed in training."""
+    changed = [key for key in now.stakes if getattr(now, key) != getattr(before, key)]
+    if changed and now.two_stage and trained.scenarios is None:
+        yield Notice(
+            "stakes_changed",
+            f"These decisions hardly follow the new {listing(changed)}: “{trained.key.label}” decides on one "
+            "prediction, and keeps any safety margin that it had in the study. Copy the study with the new "
+            "value, or decide with saa, which weighs the costs anew.",
+        )
 
 
 def _with_history_changes(data: Data, changes: dict[str, Any]) -> Data:

@@ -39,6 +39,7 @@ class Template(Options):
     title: ClassVar[str]  # in plain words, such as "Pick the best few"
     summary: ClassVar[str]  # a sentence or two for the form and the docs
     same_items: ClassVar[bool] = False  # every instance must have the same items, and gets them in one order
+    stakes: ClassVar[tuple[str, ...]] = ()  # the keys that say what a wrong prediction costs
 
     predict: tuple[str, ...] = Field(
         title="Unknown when deciding", description="The parameters that have to be predicted."

@@ -23,6 +23,7 @@ class Custom(Template):
         "objective coefficients, and columns named after its rows give right-hand sides."
     )
     same_items = True
+    stakes = ("penalty",)
 
     predict: tuple[str, ...] = Field(
         ("objective",),

@@ -18,6 +18,7 @@ class Knapsack(Grouped):
         "Choose the items of most total value whose weights fit a capacity. "
         "If they turn out not to fit, some are discarded at a penalty."
     )
+    stakes = ("penalty",)
 
     predict: tuple[str, ...] = Field(
         ("values",), title="Unknown when deciding", description="The parameters that have to be predicted."

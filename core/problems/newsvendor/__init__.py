@@ -16,6 +16,7 @@ class Newsvendor(Grouped):
     name = "newsvendor"
     title = "Decide how much to order"
     summary = "Order each item before its demand is known, where too little and too much both have a cost."
+    stakes = ("underage", "overage")
 
     predict: tuple[str, ...] = Field(
         ("demands",), title="Unknown when deciding", description="The parameters that have to be predicted."

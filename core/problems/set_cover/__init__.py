@@ -19,6 +19,7 @@ class SetCover(Grouped):
         "Demand that is left uncovered costs extra."
     )
     same_items = True
+    stakes = ("penalty", "shortage_cost")
 
     predict: tuple[str, ...] = Field(
         ("demands",), title="Unknown when deciding", description="The parameters that have to be predicted."
