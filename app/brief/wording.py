@@ -109,13 +109,14 @@ def quota_sentence(evidence: Evidence, wording: Wording) -> str | None:
         return None
     if cost.low == cost.high == 0:
         return "The quotas cost nothing: the lists met them anyway."
+    rate = f"{wording.units} per {wording.period}".strip()
     if cost.low <= 0:
         most = number(wording.per_period * max(cost.high, 0))
-        return f"The quotas have no detectable cost, and very likely under {most} per {wording.period}."
+        return f"The quotas have no detectable cost, and very likely under {most} {rate}."
     lost, least, most = (
         number(wording.per_period * value) for value in (cost.difference, cost.low, cost.high)
     )
-    return f"The quotas cost about {lost} per {wording.period}, very likely between {least} and {most}."
+    return f"The quotas cost about {lost} {rate}, very likely between {least} and {most}."
 
 
 def limits_of_evidence(stored: StoredStudy, evidence: Evidence, wording: Wording) -> Iterator[str]:

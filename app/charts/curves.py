@@ -27,7 +27,7 @@ def curves(points: pd.DataFrame, colours: Mapping[str, str], height: int = 300) 
                 "validation:Q",
                 title=_TITLES[points["measure"].iloc[0]],
                 scale=alt.Scale(zero=False),
-                axis=alt.Axis(tickCount=5),
+                axis=alt.Axis(tickCount=5, format=",.4~r"),
             ),
             color=by_method(colours, points["method"]).legend(title=None, orient="right"),
             detail="run:N",

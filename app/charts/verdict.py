@@ -22,7 +22,7 @@ def gains(comparisons: Sequence[Comparison]) -> pd.DataFrame:
             "gain": -one.difference,
             "least": -(one.difference if one.high is None else one.high),
             "most": -(one.difference if one.low is None else one.low),
-            "outcome": _OUTCOMES[one.outcome],
+            "outcome": "No difference" if one.low == one.high == 0 else _OUTCOMES[one.outcome],
         }
         for one in comparisons
         if one.difference is not None

@@ -44,13 +44,19 @@ def show() -> None:
 def _choose() -> Reproduction:
     with st.container(horizontal=True, gap="large"):
         name = _one_of("Paper", {name: name.upper() for name in PAPERS}, "paper")
-        size = _one_of("Size", {"full": "Full", "quick": "Quick"}, "size")
+        size = _one_of("Size", {"full": "Full", "quick": "Quick"}, "size", PAPERS[name].reduced)
     return Reproduction(store(), PAPERS[name], size == "quick")
 
 
-def _one_of(label: str, titles: dict[str, str], key: str) -> str:
+def _one_of(label: str, titles: dict[str, str], key: str, meaning: str = "") -> str:
     return st.radio(
-        label, list(titles), format_func=titles.get, horizontal=True, key=key, bind="query-params"
+        label,
+        list(titles),
+        format_func=titles.get,
+        horizontal=True,
+        help=plain(meaning) or None,
+        key=key,
+        bind="query-params",
     )
 
 

@@ -37,7 +37,10 @@ def show(study: Snapshot, setting: str) -> None:
                 chart(drawing, f"curves-{number + 1}")
     if len(chosen):
         st.subheader("What tuning chose" if study.stored.study.tune else "What training chose", anchor=False)
-        st.caption("Chosen on the validation data alone. The time counts as training.")
+        st.caption(
+            "Chosen on the validation data alone. The time and the epochs of every try count as training. "
+            "“epochs 0” means that no epoch beat the starting forecast, so it was kept."
+        )
         table(chosen, key="chosen")
 
     st.subheader("Runs", anchor=False)

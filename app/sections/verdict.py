@@ -36,7 +36,10 @@ def show(study: Snapshot, setting: str) -> None:
         if verdict.recommended:
             # Labels are often the field's abbreviations, which the sentence's reader may not know.
             named = dict.fromkeys((verdict.recommended.label, verdict.baseline))
-            st.caption(plain("  ·  ".join(f"{label} = {study.titles[label]}" for label in named)))
+            meanings = [f"{label} = {study.titles[label]}" for label in named]
+            if size := study.stored.study.data.cohort_size:
+                meanings.append(f"A decision = a choice among {size:,} rows")
+            st.caption(plain("  ·  ".join(meanings)))
         if len(frame):
             drawing = study.once(
                 ("verdict", setting),

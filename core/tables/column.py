@@ -18,7 +18,7 @@ Kind = Literal["number", "date", "text", "empty"]
 # Asked only when the column itself leaves the decimal mark or the date order open.
 Settle = Callable[[], str | None]
 
-_MEND = "Correct it, or leave the cell empty. If the column holds labels, name it in `categories`."
+_MEND = "Correct it, or leave the cell empty if it is an input. If the column holds labels, name it in `categories`."
 
 
 class Column:
@@ -128,7 +128,7 @@ class Column:
             raise InputError(
                 f"{self.file}, row {self.lines[infinite[0]]}, column '{self.name}': "
                 f"'{self.cells.text[infinite[0]]}' is not a finite number. "
-                "Correct it, or leave the cell empty."
+                "Correct it, or leave the cell empty if it is an input."
             )
         return values
 

@@ -16,7 +16,8 @@ FIGURES = {  # name -> the problem, and SAA's numbers of scenarios
 }
 
 _CAPTION = (
-    "Relative post-hoc regret, and the share of decisions that needed correction: mean ± sd over data sets."
+    "Relative post-hoc regret, and the share of decisions that needed correction. Lower is better. "
+    "pfl and mle train for accuracy, and sfge has our defaults."
 )
 _SAA_CAPTION = (
     "Runtime is per decision, as a multiple of SFGE's: with HiGHS solving for both, and by the fastest path."
