@@ -8,6 +8,11 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from core.errors import suggestion
 
 
+def one_or_many(given: Any) -> Any:
+    """A single name may stand for a list of one."""
+    return (given,) if isinstance(given, str) else given
+
+
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 

@@ -11,15 +11,10 @@ from pydantic import (
     model_validator,
 )
 
-from core.options import File, Options
+from core.options import File, Options, one_or_many
 from core.tables import Dialect
 
-
-def _one_or_many(given: Any) -> Any:
-    return (given,) if isinstance(given, str) else given
-
-
-Columns: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Columns: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
 Layout: TypeAlias = Literal["wide", "long", "list"]
 Periods: TypeAlias = tuple[Annotated[int, Field(gt=0, le=1_000_000)], ...]
 Period: TypeAlias = Literal["hour", "day", "week", "month"]

@@ -9,13 +9,20 @@ from pydantic import Field, field_validator, model_validator
 
 from core.arrays import Arrays
 from core.errors import listing
-from core.options import Options
+from core.options import Options, one_or_many
 from core.problems.batch import Parameters
 from core.problems.binding import Parameter, is_number
 from core.tables import Dialect, Files
 
 if TYPE_CHECKING:
     from core.problems.problem import Problem
+
+_PREDICT_TITLE, _PREDICT_MEANING = "Unknown when deciding", "The parameters that have to be predicted."
+
+
+def predicting(usual: str) -> tuple[str, ...]:
+    """A template's `predict` field, which names this parameter by default."""
+    return Field((usual,), title=_PREDICT_TITLE, description=_PREDICT_MEANING)
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,7 @@ class Template(Options):
     same_items: ClassVar[bool] = False  # every instance must have the same items, and gets them in one order
     stakes: ClassVar[tuple[str, ...]] = ()  # the keys that say what a wrong prediction costs
 
-    predict: tuple[str, ...] = Field(
-        title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = Field(title=_PREDICT_TITLE, description=_PREDICT_MEANING)
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -95,14 +100,14 @@ class Template(Options):
     @field_validator("predict", mode="before")
     @classmethod
     def _one_or_many(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
+        return one_or_many(given)
 
     @model_validator(mode="before")
     @classmethod
     def _leave_predicted_unbound(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        predicted = cls._one_or_many(given.get("predict", cls.model_fields["predict"].default))
+        predicted = one_or_many(given.get("predict", cls.model_fields["predict"].default))
         if not isinstance(predicted, list | tuple):
             return given
         return {name: None for name in cls.parameters() if name in predicted} | given

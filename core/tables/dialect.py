@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import Field, NonNegativeInt, field_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator
 
-from core.options import Options
+from core.options import Options, one_or_many
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 Stated = TypeVar("Stated")
@@ -44,16 +44,11 @@ class Dialect(Options):
         description="The row with the column names, or 0 if there is none: one number, or a number for each "
         "file. Usually detected.",
     )
-    categories: tuple[str, ...] = Field(
+    categories: Annotated[tuple[str, ...], BeforeValidator(one_or_many)] = Field(
         (),
         title="Category columns",
         description="Columns to treat as text whatever they look like, such as numeric codes.",
     )
-
-    @field_validator("categories", mode="before")
-    @classmethod
-    def _one_or_many(cls, given: object) -> object:
-        return (given,) if isinstance(given, str) else given
 
     @field_validator("separator")
     @classmethod

@@ -7,7 +7,7 @@ from pydantic import Field
 from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible
 from core.problems.problem import Problem
-from core.problems.template import Setup, Template
+from core.problems.template import Setup, Template, predicting
 
 
 class Advertising(Template):
@@ -18,11 +18,7 @@ class Advertising(Template):
         "The data has a row for each site, and a column of click rates for each user."
     )
 
-    predict: tuple[str, ...] = Field(
-        ("click_rates",),
-        title="Unknown when deciding",
-        description="The parameters that have to be predicted.",
-    )
+    predict: tuple[str, ...] = predicting("click_rates")
     click_rates: Annotated[
         Binding,
         Parameter(several=True, predictable=True, least=0, most=1, hints=("click", "rate", "ctr", "user")),

@@ -7,7 +7,7 @@ from pydantic import Field
 from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible
 from core.problems.problem import Problem
-from core.problems.template import Setup, Template
+from core.problems.template import Setup, Template, predicting
 
 Agents: TypeAlias = Annotated[
     Binding,
@@ -29,11 +29,7 @@ class Assignment(Template):
         "Each item is a pair that is allowed. For times or costs, choose “Hand out tasks at least cost”."
     )
 
-    predict: tuple[str, ...] = Field(
-        ("benefits",),
-        title="Unknown when deciding",
-        description="The parameters that have to be predicted.",
-    )
+    predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
         Binding,
         Parameter(predictable=True, hints=("benefit", "value", "profit", "score")),
@@ -63,9 +59,7 @@ class Dispatch(Template):
         "Each item is a pair that is allowed."
     )
 
-    predict: tuple[str, ...] = Field(
-        ("costs",), title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = predicting("costs")
     costs: Annotated[
         Binding,
         Parameter(predictable=True, hints=("cost", "minutes", "hours", "duration", "time")),

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import owners, sums
 from core.problems.assignment.problem import AssignmentProblem
-from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.batch import Decisions, Parameters
 from core.problems.everyday.eligibility import eligibility
 
 if TYPE_CHECKING:
@@ -16,11 +16,7 @@ if TYPE_CHECKING:
 
 class DispatchProblem(AssignmentProblem):
     maximise = False
-
-    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
-        return Outcome(
-            sums(decisions.values * truth["costs"], truth.offsets), np.zeros(len(truth), dtype=bool)
-        )
+    objective = "costs"
 
     def solve(self, parameters: Parameters) -> Decisions:
         costs = parameters["costs"] * eligibility(parameters)
@@ -35,8 +31,5 @@ class DispatchProblem(AssignmentProblem):
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         first = scenarios.take([0])
-        return {
-            "costs": scenarios["costs"].reshape(len(scenarios), -1).mean(axis=0),
-            "eligible": eligibility(first),
-            "most_pairs": self.match(np.ones(first.offsets[1]), first).values.sum(keepdims=True),
-        }
+        most_pairs = self.match(np.ones(first.offsets[1]), first).values.sum(keepdims=True)
+        return {**super().coefficients(scenarios), "most_pairs": most_pairs}

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 class AssignmentProblem(Problem):
     maximise = True
+    objective = "benefits"  # the parameter that is summed over the chosen pairs
 
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
         return Outcome(
-            sums(decisions.values * truth["benefits"], truth.offsets), np.zeros(len(truth), dtype=bool)
+            sums(decisions.values * truth[self.objective], truth.offsets), np.zeros(len(truth), dtype=bool)
         )
 
     def solve(self, parameters: Parameters) -> Decisions:
@@ -45,8 +46,8 @@ class AssignmentProblem(Problem):
         return assignment_model(scenarios.take([0]))
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
-        benefits = scenarios["benefits"].reshape(len(scenarios), -1).mean(axis=0)
-        return {"benefits": benefits, "eligible": eligibility(scenarios.take([0]))}
+        mean = scenarios[self.objective].reshape(len(scenarios), -1).mean(axis=0)
+        return {self.objective: mean, "eligible": eligibility(scenarios.take([0]))}
 
     def structure(self, scenarios: Parameters) -> Hashable:
         first = scenarios.take([0])

@@ -10,7 +10,7 @@ from core.problems.batch import Parameters
 from core.problems.binding import Binding, Parameter
 from core.problems.custom.description import describe
 from core.problems.problem import Problem
-from core.problems.template import Setup, Template
+from core.problems.template import Setup, Template, predicting
 
 __all__ = ["Custom", "describe"]
 
@@ -25,11 +25,7 @@ class Custom(Template):
     same_items = True
     stakes = ("penalty",)
 
-    predict: tuple[str, ...] = Field(
-        ("objective",),
-        title="Unknown when deciding",
-        description="The parameters that have to be predicted.",
-    )
+    predict: tuple[str, ...] = predicting("objective")
     model: Annotated[str, File("lp", "mps"), Field(title="Model", description="An .lp or .mps file.")]
     objective: Annotated[
         Binding,

@@ -8,7 +8,7 @@ from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible, Grouped, GroupLimits, Groups, LeastChosen, MostChosen
 from core.problems.everyday.limits import Rules
 from core.problems.problem import Problem
-from core.problems.template import Setup
+from core.problems.template import Setup, predicting
 
 
 class Knapsack(Grouped):
@@ -20,9 +20,7 @@ class Knapsack(Grouped):
     )
     stakes = ("penalty",)
 
-    predict: tuple[str, ...] = Field(
-        ("values",), title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = predicting("values")
     values: Annotated[
         Binding,
         Parameter(predictable=True, hints=("value", "profit", "benefit", "revenue", "price")),

@@ -9,7 +9,7 @@ from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible, Grouped, GroupLimits, Groups, Least, Most
 from core.problems.everyday.limits import Rules
 from core.problems.problem import Problem
-from core.problems.template import Setup
+from core.problems.template import Setup, predicting
 
 
 class Newsvendor(Grouped):
@@ -18,9 +18,7 @@ class Newsvendor(Grouped):
     summary = "Order each item before its demand is known, where too little and too much both have a cost."
     stakes = ("underage", "overage")
 
-    predict: tuple[str, ...] = Field(
-        ("demands",), title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = predicting("demands")
     demands: Annotated[
         Binding,
         Parameter(

@@ -18,7 +18,7 @@ from core.problems.everyday.fields import (
 )
 from core.problems.everyday.limits import Rules
 from core.problems.problem import Problem
-from core.problems.template import Setup
+from core.problems.template import Setup, predicting
 
 
 def _shares(quotas: Mapping[str, float]) -> Mapping[str, float]:
@@ -38,9 +38,7 @@ class Outreach(Grouped):
         "and with a least share of the list for the groups that you name."
     )
 
-    predict: tuple[str, ...] = Field(
-        ("benefits",), title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
         Binding,
         Parameter(predictable=True, hints=("benefit", "uplift", "effect", "gain", "value")),

@@ -10,7 +10,7 @@ from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible
 from core.problems.portfolio.risk import correlation, covariance
 from core.problems.problem import Problem
-from core.problems.template import Setup, Template
+from core.problems.template import Setup, Template, predicting
 
 
 class Portfolio(Template):
@@ -22,11 +22,7 @@ class Portfolio(Template):
     )
     same_items = True
 
-    predict: tuple[str, ...] = Field(
-        ("returns",),
-        title="Unknown when deciding",
-        description="The parameters that have to be predicted.",
-    )
+    predict: tuple[str, ...] = predicting("returns")
     returns: Annotated[
         Binding,
         Parameter(predictable=True, hints=("return", "yield", "growth")),

@@ -8,7 +8,7 @@ from core.options import File
 from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Grouped, GroupLimits
 from core.problems.problem import Problem
-from core.problems.template import Setup
+from core.problems.template import Setup, predicting
 
 
 class SetCover(Grouped):
@@ -21,9 +21,7 @@ class SetCover(Grouped):
     same_items = True
     stakes = ("penalty", "shortage_cost")
 
-    predict: tuple[str, ...] = Field(
-        ("demands",), title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = predicting("demands")
     demands: Annotated[
         Binding,
         Parameter(predictable=True, least=0, cautious=1, hints=("demand", "need", "sales", "quantity")),

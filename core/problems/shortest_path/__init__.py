@@ -7,7 +7,7 @@ from pydantic import Field
 from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible
 from core.problems.problem import Problem
-from core.problems.template import Setup, Template
+from core.problems.template import Setup, Template, predicting
 
 
 class ShortestPath(Template):
@@ -15,11 +15,7 @@ class ShortestPath(Template):
     title = "Find the cheapest route"
     summary = "Go from one node of a network to another at least cost. Each item is a one-way edge."
 
-    predict: tuple[str, ...] = Field(
-        ("costs",),
-        title="Unknown when deciding",
-        description="The parameters that have to be predicted.",
-    )
+    predict: tuple[str, ...] = predicting("costs")
     costs: Annotated[
         Binding,
         Parameter(predictable=True, hints=("cost", "minutes", "duration", "travel", "length", "distance")),

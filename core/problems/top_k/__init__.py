@@ -9,7 +9,7 @@ from core.problems.binding import Binding, Parameter
 from core.problems.everyday.fields import Eligible, Grouped, GroupLimits, Groups, LeastChosen, MostChosen
 from core.problems.everyday.limits import Rules
 from core.problems.problem import Problem
-from core.problems.template import Setup
+from core.problems.template import Setup, predicting
 
 
 class TopK(Grouped):
@@ -17,9 +17,7 @@ class TopK(Grouped):
     title = "Pick the best few"
     summary = "Choose a fixed number or share of the items, for the most total benefit."
 
-    predict: tuple[str, ...] = Field(
-        ("benefits",), title="Unknown when deciding", description="The parameters that have to be predicted."
-    )
+    predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
         Binding,
         Parameter(predictable=True, hints=("benefit", "value", "gain", "profit", "revenue", "score")),
