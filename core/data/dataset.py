@@ -144,5 +144,7 @@ class Dataset:
 def _items_file(rows: Rows, files: Files, data: Data, template: Template) -> ItemsFile | None:
     if data.items is None:
         return None
-    names = key_names(rows, data.item) if data.item else wide_items(template, None)
-    return ItemsFile.of(files.table(data.items, data), data.item, names)
+    table = files.table(data.items, data)
+    if key := tuple(filter(table.find, data.item)):
+        return ItemsFile(table, key, shared=True)
+    return ItemsFile.naming(table, key_names(rows, data.item) if data.item else wide_items(template, None))

@@ -21,18 +21,16 @@ class ItemsFile:
     shared: bool  # whether they are the study's `item` columns, or some of them
 
     @classmethod
-    def of(cls, table: Table, item: Sequence[str], names: Sequence[str] | Texts) -> Self:
-        """The key is what the file has of the `item` columns, or else its first column that holds these names."""
-        if shared := tuple(filter(table.find, item)):
-            return cls(table, shared, True)
+    def naming(cls, table: Table, names: Sequence[str] | Texts) -> Self:
+        """For a file with none of the `item` columns. The key is its first column that holds these names."""
         # A column of numbers can hold the names 1, 2 and 3 by chance.
         others = (column for column in table.columns[1:] if table.look(column) == "text")
-        naming = (
+        keys = (
             column
             for column in (table.columns[0], *others)
             if (positions(names, pd.unique(table.text(column))) >= 0).all()
         )
-        return cls(table, (next(naming, table.columns[0]),), False)
+        return cls(table, (next(keys, table.columns[0]),), shared=False)
 
     @property
     def names(self) -> Texts:
