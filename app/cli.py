@@ -58,9 +58,8 @@ def invoke(arguments: list[str] | None = None) -> None:
 def main() -> None:
     os.environ.update(ONE_THREAD)  # as in a worker, so that `decide` repeats a run's arithmetic
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, to stop the workers
-    atexit.register(
-        gc.freeze
-    )  # or Python spends half a second collecting the libraries' objects on its way out
+    # Otherwise Python spends half a second collecting the libraries' objects on its way out.
+    atexit.register(gc.freeze)
     log = logging.getLogger("jobs")
     log.addHandler(Teller())
     log.propagate = False

@@ -61,8 +61,12 @@ def decide(
     from db.studies import get_study
 
     changed = _read_changes(changes or [])
-    stated = {"decimal": decimal, "date_order": date_order and date_order.value, "sheet": sheet}
-    stated["encoding"] = encoding
+    stated = {
+        "decimal": decimal,
+        "date_order": date_order and date_order.value,
+        "sheet": sheet,
+        "encoding": encoding,
+    }
     with explained():
         dialect = Dialect.model_validate(stated) if any(stated.values()) else None
     with opened(home) as store:

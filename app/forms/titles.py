@@ -14,12 +14,11 @@ def with_title(refusal: str, known: Mapping[str, FieldInfo]) -> str:
 
 def with_controls(message: str, known: Mapping[str, FieldInfo]) -> str:
     """Call each option that a message sets in backticks by its title."""
+    return re.sub(r"`(\w+)`", lambda found: control(known, found[1]) or found[0], message)
 
-    def control(found: re.Match[str]) -> str:
-        title = found[1] in known and known[found[1]].title
-        return f"“{title}”" if title else found[0]
 
-    return re.sub(r"`(\w+)`", control, message)
+def control(known: Mapping[str, FieldInfo], key: str) -> str | None:
+    return f"“{known[key].title}”" if key in known and known[key].title else None
 
 
 def titled(known: Mapping[str, FieldInfo], key: str) -> str | None:

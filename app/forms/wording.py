@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from app.forms.arrangement import QUESTIONS
-from app.forms.titles import titled, with_controls, with_title
+from app.forms.titles import control, titled, with_controls, with_title
 from core.data.options import Data, History, Split
 from core.methods.registry import METHODS
 from core.problems.template import Template
@@ -25,8 +25,7 @@ def in_form_words(
         return ", ".join(filter(None, [kind.title, titled(kind.model_fields, found[2]) or found[2]]))
 
     def quoted(found: re.Match[str]) -> str:
-        title = found[1] in known and found[1] not in columns and known[found[1]].title
-        return f"“{title}”" if title else found[0]
+        return found[0] if found[1] in columns else control(known, found[1]) or found[0]
 
     for key, (question, _) in QUESTIONS.items():
         if f'{key} = "' in refusal:

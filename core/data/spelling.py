@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from core.data.dataset import Dataset
+from core.data.keys import JOINT
 from core.data.newcomers import IDENTITY
 from core.errors import Notice, listing
 from core.tables.cells import folded
@@ -23,7 +24,7 @@ def doubtful_names(dataset: Dataset, labels: Iterable[str]) -> Iterator[Notice]:
             "similar_names",
             f"'{pair[0]}' and '{pair[1]}' count as different names. If they are one, spell them alike.",
         )
-    totals = [item for item in items if any(map(_TOTAL.fullmatch, folded(item).split(" / ")))]
+    totals = [item for item in items if any(map(_TOTAL.fullmatch, folded(item).split(JOINT)))]
     if totals:
         yield Notice(
             "total_item",

@@ -70,6 +70,7 @@ def sales(days=120, items=("bread", "cake", "pie"), seed=0, start="2024-01-01"):
 
 
 LONG = {"instance": "day", "item": "item"}
+HISTORY = {"instance": "date", "item": "product", "history": {}}
 TOP_2 = {"template": "top_k", "benefits": "value", "k": 2}
 KNAPSACK = {"template": "knapsack", "values": "value", "weights": "weight", "capacity": 8}
 ORDERS = {"template": "newsvendor", "demands": "sold", "underage": 9, "overage": 1}

@@ -6,7 +6,18 @@ import pytest
 import core
 from core.errors import InputError
 from core.trained import Trained
-from tests.core.studies import KNAPSACK, LONG, ORDERS, TOP_2, decided, long_table, prepared, run, sales
+from tests.core.studies import (
+    HISTORY,
+    KNAPSACK,
+    LONG,
+    ORDERS,
+    TOP_2,
+    decided,
+    long_table,
+    prepared,
+    run,
+    sales,
+)
 
 ORDERED = {"kind": "ordered", "fractions": [0.6, 0.1, 0.3]}
 UNKNOWN_WEIGHTS = KNAPSACK | {"predict": ["values", "weights"], "penalty": 2}
@@ -140,8 +151,7 @@ def test_new_rows_need_no_chance_of_treatment():
     ("method", "follows"), [("quantile", False), ({"name": "saa", "scenarios": [20]}, True)]
 )
 def test_a_new_cost_changes_the_orders_or_gets_a_warning(method, follows):
-    data = {"instance": "date", "item": "product", "history": {}}
-    ready = prepared(ORDERS, features=sales(), data=data, methods=[method])
+    ready = prepared(ORDERS, features=sales(), data=HISTORY, methods=[method])
     output = run(ready)
     same, cheap = (decided(ready, output, sales(), changes={"underage": cost}) for cost in (9, 0.1))
     assert (cheap.table["decision"] < same.table["decision"]).all() == follows

@@ -6,9 +6,8 @@ import pytest
 from core import InputError, run_study
 from core.study_file import read_study
 from core.tables import Dialect, Files
-from tests.core.studies import KNAPSACK, LONG, ORDERS, TOP_2, long_table, prepared, sales
+from tests.core.studies import HISTORY, KNAPSACK, LONG, ORDERS, TOP_2, long_table, prepared, sales
 
-HISTORY = {"instance": "date", "item": "product", "history": {}}
 FILE = 'methods = ["pfl"]\n[data]\nfeatures = "f.csv"\n[problem]\ntemplate = "top_k"\nk = 2\n'
 ROUTE = {
     "template": "shortest_path",
@@ -136,4 +135,4 @@ def test_python_arguments_of_the_wrong_kind_are_input_errors():
 def test_costs_given_as_negative_benefits_are_pointed_out_where_nothing_is_then_chosen(problem, warned):
     table = long_table()
     ready = prepared(problem, features=table.assign(value=-table["value"].abs()), data=LONG)
-    assert ("nothing_to_gain" in [notice.code for notice in ready.warnings]) == warned
+    assert ("nothing_to_gain" in codes(ready)) == warned

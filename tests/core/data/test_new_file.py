@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.core.studies import ORDERS, decided, prepared, run, sales
+from tests.core.studies import HISTORY, ORDERS, decided, prepared, run, sales
 
-DATA = {"instance": "date", "item": "product", "history": {}}
 TABLE = sales(items=("chleb żytni", "bułka"))
 
 
@@ -18,9 +17,9 @@ TABLE = sales(items=("chleb żytni", "bułka"))
     ids=["encoding", "separator", "header_row"],
 )
 def test_the_same_export_and_a_plain_table_both_give_the_plain_decisions(keys, saved):
-    plain = prepared(ORDERS, features=TABLE, data=DATA)
+    plain = prepared(ORDERS, features=TABLE, data=HISTORY)
     expected = decided(plain, run(plain), TABLE).table
-    ready = prepared(ORDERS, features=saved, data=DATA | keys)
+    ready = prepared(ORDERS, features=saved, data=HISTORY | keys)
     for new in (saved, TABLE):
         assert decided(ready, run(ready), new).table.equals(expected)
 
