@@ -53,7 +53,7 @@ def what_is_compared(evidence: Evidence) -> str:
 
 def headline(evidence: Evidence, scale: Scale) -> Headline:
     compared = evidence.comparison
-    gain, least, most = (-(value or 0.0) for value in (compared.difference, compared.high, compared.low))
+    gain, least, most = compared.gains
     ours, theirs = f"“{evidence.ours}”", f"“{evidence.theirs}”"
     if compared.outcome == "better":
         finding, advice = f"{ours} does better than {theirs}.", f"The evidence supports changing to {ours}."
@@ -64,19 +64,23 @@ def headline(evidence: Evidence, scale: Scale) -> Headline:
         finding, advice = f"{ours} does exactly as well as {theirs}.", f"Keep {theirs}."
     else:
         finding = f"No detectable gain from {ours} over {theirs}."
+        if gain > 0:
+            finding = f"{ours} is ahead of {theirs} in the test, but that could be chance."
         advice = f"Keep {theirs} for now."
         if evidence.choice.label == compared.label:
             advice = f"{ours} did best on separate data, so it is the better bet, but its lead is unproven."
         advice += " " + _what_could_be_hidden(compared, scale)
-    interval = f"Very likely between {scale.signed(least)} and {scale.signed(most)}"
+    interval = f"Very likely {scale.signed(least)} or better"
+    if most is not None:
+        interval = f"Very likely between {scale.signed(least)} and {scale.signed(most)}"
     return Headline(str(compared.outcome), finding, scale.signed(gain), interval, advice)
 
 
 def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
-    hidden = "The results vary so much that even a large gain could be hidden."
+    hidden = "The results vary so much that even a large gain could go unproven."
     if compared.detectable is not None:
         hidden = (
-            f"This data would most likely have shown a gain of {scale.amount(compared.detectable)} or more."
+            f"This data would most likely have proven a gain of {scale.amount(compared.detectable)} or more."
         )
     if compared.needs is None:
         return f"{hidden} Even far more data might not settle it."

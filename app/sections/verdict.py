@@ -14,6 +14,7 @@ from core.charts.verdict import differences, gains
 from core.data.layouts.registry import layout_of
 from core.evaluation.formats import result_name
 from core.evaluation.verdict import Verdict
+from core.evaluation.verdict_text import TRY_FOLDS, WHY_FOLDS
 from db.runs import best_trained
 
 _HELP = (
@@ -23,6 +24,9 @@ _HELP = (
     "only if its line stays clear of zero. A separate part of the data (validation) picks the "
     "method to decide with, so it need not be the one furthest right here. The best in hindsight is what you "
     "would have decided if you had known the true numbers. The percentages compare totals over the test."
+)
+_TRY_FOLDS = (
+    f"{WHY_FOLDS} For that, copy the study, and in its step 2 open “Choose what is set aside for testing”."
 )
 
 
@@ -40,14 +44,14 @@ def show(study: Snapshot, setting: str) -> None:
         if verdict.advice:
             st.markdown(plain(verdict.advice))
         if len(frame):
-            st.caption(plain(_scale(study)))
+            st.caption(plain(" ".join(_how_to_read(study, verdict))))
             baseline, maximise = study.names[verdict.baseline], study.stored.summary["maximise"]
             drawing = study.drawing(
                 "verdict", setting, lambda: differences(frame, baseline, study.colours, maximise)
             )
             chart(drawing, "verdict", save=False)
         for note in (*verdict.notes, *_why_not_the_furthest(verdict, study.names)):
-            st.caption(f":material/info: {plain(note)}")
+            st.caption(f":material/info: {plain(_TRY_FOLDS if note == TRY_FOLDS else note)}")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _next_steps(study, setting, verdict)
             if len(frame):
@@ -57,14 +61,16 @@ def show(study: Snapshot, setting: str) -> None:
             adopting.offer(study.stored, best_trained(study.home, choice.run))
 
 
-def _scale(study: Snapshot) -> str:
-    """What the verdict's decisions and amounts are."""
-    data, units = study.stored.study.data, study.stored.study.brief.units
-    decision = (
-        f"There is one decision per {study.stored.summary['period'] or layout_of(data).one_decision(data)}."
-    )
-    amounts = "" if units else "Amounts are in the units of your data."
-    return f"{decision} {amounts} Each line shows the range that very likely holds the true gain."
+def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
+    """What the chart's decisions, amounts and lines are."""
+    data = study.stored.study.data
+    yield f"There is one decision per {study.stored.summary['period'] or layout_of(data).one_decision(data)}."
+    if not study.stored.study.brief.units:
+        yield "Amounts are in the units of your data."
+    if ranged := [one for one in verdict.comparisons if one.low != one.high]:
+        yield "Each line shows the range that very likely holds the true gain."
+    if any(one.gains[-1] is None for one in ranged):
+        yield "A line can reach past all that there was to gain in this test, since other data may hold more."
 
 
 def _why_not_the_furthest(verdict: Verdict, names: Mapping[str, str]) -> Iterator[str]:

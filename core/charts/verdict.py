@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 
 from core.charts.style import FAINT, MUTED, by_method
-from core.evaluation.formats import number, result_name
+from core.evaluation.formats import MISSING, number, result_name
 from core.evaluation.verdict import Verdict
 
 _OUTCOMES = {"better": "better", "worse": "worse", "unclear": "no clear difference", None: "too few to judge"}
@@ -46,11 +46,12 @@ def differences(
     }
     frame = pd.DataFrame([first, *frame.to_dict("records")])
     captions = frame["name"] + ": " + frame["outcome"]
+    ranges = frame["least"].map(number) + " to " + frame["most"].map(number)
     frame = frame.assign(
         caption=captions,
         wrapped=[textwrap.fill(caption, _PHONE_LINE) for caption in captions],
         figure=frame["gain"].map(number),
-        interval=frame["least"].map(number) + " to " + frame["most"].map(number),
+        interval=ranges.where(frame["least"] < frame["most"], MISSING),
     )
     # Each row is as tall as its caption is on a phone. `level` is the pixel at which its interval is drawn.
     frame["lines"] = frame["wrapped"].str.count("\n") + 1

@@ -23,6 +23,17 @@ class Comparison:
     reason: str | None = None  # why there is no outcome
     share: float | None = None  # `difference` over the baseline's regret
     needs: Size | None = None  # the study that would settle an unclear outcome, if one is within reach
+    baseline_regret: float | None = None
+
+    @property
+    def gains(self) -> tuple[float, float, float | None]:
+        """The gain over the baseline, and the least and the most that it very likely is.
+
+        The most is None if it is above the baseline's whole regret in the test. The interval is right to go there,
+        since the baseline's true regret may be higher too, but in a sentence that figure reads as impossible.
+        """
+        gain, least, most = (-(value or 0.0) for value in (self.difference, self.high, self.low))
+        return gain, least, None if self.baseline_regret is not None and most > self.baseline_regret else most
 
 
 def compare(rival: Contender, baseline: Contender, comparisons: int, sequential: bool) -> Comparison:
@@ -37,7 +48,14 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
 
     if reason := too_few(baseline):
         difference = float(differences.mean())
-        return Comparison(rival.label, rival.scenarios, difference, reason=reason, share=share(difference))
+        return Comparison(
+            rival.label,
+            rival.scenarios,
+            difference,
+            reason=reason,
+            share=share(difference),
+            baseline_regret=regret,
+        )
     penalties = rival.penalty, baseline.penalty
     found = paired_interval(differences, comparisons, sequential, negligible, penalties)
     unclear = found.outcome == "unclear"
@@ -51,6 +69,7 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
         detectable=found.detectable if found.detectable <= regret else None,
         share=share(found.difference),
         needs=found.size_needed() if unclear else None,
+        baseline_regret=regret,
     )
 
 
@@ -59,6 +78,5 @@ def too_few(baseline: Contender) -> str | None:
     if (tested := len(baseline.outcomes[0])) >= FEWEST_INSTANCES:
         return None
     return (
-        f"the test part has only {tested} of the {FEWEST_INSTANCES} decisions that a verdict needs. "
-        "Add data, or test in folds, so that all parts of the data take turns as the test"
+        f"the test part has only {tested} of the {FEWEST_INSTANCES} decisions that a verdict needs. Add data"
     )

@@ -30,12 +30,12 @@ class Scale:
         rate = "per decision" if decisions == 1 else f"per {decisions:,} decisions"
         return [f"{gain * decisions:,.0f}" for gain in gains], f"{self.units} {rate}".strip()
 
-    def gain(self, gain: float, least: float, most: float, achieved: Floats) -> str:
+    def gain(self, gain: float, least: float, most: float | None, achieved: Floats) -> str:
         """What a better method gains or saves. `achieved` is the baseline's objective on each instance."""
-        (figure, low, high), rate = self.write(gain, least, most)
+        (figure, low, high), rate = self.write(gain, least, most or gain)
         verb = "is ahead by" if self.units else "gains" if self.maximise else "saves"
-        share = self._share(gain, achieved)
-        return f"it {verb} {figure} {rate}{share}, and very likely between {low} and {high}"
+        likely = f"at least {low}" if most is None else f"between {low} and {high}"
+        return f"it {verb} {figure} {rate}{self._share(gain, achieved)}, and very likely {likely}"
 
     def standing(self, difference: float, share: float | None) -> str:
         """Such as "ahead by 1.20 per decision (12% closer to the best in hindsight)", for a difference in regret."""

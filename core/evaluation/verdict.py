@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from core.evaluation import verdict_text as text
-from core.evaluation.comparison import Comparison, compare, too_few
+from core.evaluation.comparison import FEWEST_INSTANCES, Comparison, compare, too_few
 from core.evaluation.contenders import Choice, Contender, Entry, best_on_validation, contenders
+from core.evaluation.interval import Size
 from core.evaluation.sentences import Scale
 from core.study.schema import Study
 
@@ -63,10 +64,11 @@ def _verdict(
     beaten = lead.outcome == "worse" if lead else winner is not baseline
     chosen = winner if beaten else leader
 
-    notes, versus = [], None
+    close = None if reason else _open_question(chosen, compared)
+    notes, versus = [text.what_would_settle(close, baseline, compared[close])] if close else [], None
+    if data["folds"] == 1 and _lacks_test_data(baseline, compared[close].needs if close else None):
+        notes.append(text.TRY_FOLDS)
     if reason is None:
-        if (close := _open_question(chosen, compared)) is not None:
-            notes.append(text.what_would_settle(close, baseline, compared[close], data["folds"] > 1))
         if pair := _trained_and_forecast(study, baseline, rivals):
             versus = VersusForecast(pair[1].choice, compare(*pair, 1, sequential))
             notes.append(text.versus_forecast(*pair, versus.comparison, scale))
@@ -93,6 +95,12 @@ def _open_question(chosen: Contender | None, compared: Mapping[Contender, Compar
     return best_on_validation(
         rival for rival, one in compared.items() if one.outcome == "unclear" and one.low != one.high
     )
+
+
+def _lacks_test_data(baseline: Contender, needs: Size | None) -> bool:
+    """Whether the test part is too small for any verdict, or for the study that `needs` describes."""
+    wanted = needs.instances if needs else FEWEST_INSTANCES
+    return not baseline.unfinished and len(baseline.outcomes[0]) < wanted
 
 
 def _trained_and_forecast(

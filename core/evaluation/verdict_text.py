@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from core.errors import Key
 from core.evaluation.comparison import Comparison
 from core.evaluation.contenders import Contender
 from core.evaluation.formats import number
@@ -14,6 +15,8 @@ from core.study.schema import Study
 
 # True of every prediction-focused method, even one that then adds a margin or draws scenarios.
 BEST_FORECAST = "the best of the methods that start from a forecast trained only for accuracy"
+WHY_FOLDS = "The same data gives more test decisions if its parts take turns as the test (folds)."
+TRY_FOLDS = f"{WHY_FOLDS} For that, set {Key('kind', 'folds', table='split')}."
 _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did not clearly beat"}
 _VALIDATED = "did best on the data set aside for choosing a method"
 
@@ -27,30 +30,35 @@ def sentence(
         return f"There is no other method to compare {base} with."
     if winner is not baseline:
         won = compared[winner]
-        gain, least, most = (-(value or 0.0) for value in (won.difference, won.high, won.low))
         achieved = np.mean([outcomes.achieved for outcomes in baseline.outcomes], axis=0)
-        ahead = scale.gain(gain, least, most, achieved)
+        ahead = scale.gain(*won.gains, achieved)
         # Where the best costs nothing, as with orders, the share of the cost already is the share of the regret.
         regret = scale.regret_change(won.share) if baseline.outcomes[0].best.any() else None
         said = f"{winner.quoted} makes better decisions than {base}: {ahead}."
         return f"{said} In total, that is {regret}." if regret else said
-    unclear = [one.detectable for one in judged if one.outcome == "unclear"]
+    unclear = {rival: one for rival, one in compared.items() if one.outcome == "unclear"}
     other = "other method" if len(judged) == len(compared) else "other method with a result"
     if not unclear:
         return f"Keep {base}: every {other} makes worse decisions."
     if all(one.share is None for one in judged):
         return f"No gain over {base}: it made the best possible decision every time in the test."
-    if None in unclear:
-        return (
-            f"No detectable gain over {base}: the results vary so much that even a large one could be hidden."
-        )
-    if not any(unclear):
+    if all(one.detectable == 0 for one in unclear.values()):
         return f"No gain over {base}: no {other} did better on any test decision."
-    (detectable,), rate = scale.write(max(filter(None, unclear)))
+    hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], scale)
+    furthest = min(unclear, key=lambda rival: unclear[rival].difference or 0.0)
+    if (unclear[furthest].difference or 0.0) >= 0:
+        return f"No detectable gain over {base}: {hidden}."
     return (
-        f"No detectable gain over {base}: this data would most likely have shown a gain of {detectable} "
-        f"or more {rate}, but a smaller one could be hidden."
+        f"No proven gain over {base}: {furthest.quoted} is ahead in the test, but that could be chance. "
+        f"{hidden[0].upper()}{hidden[1:]}."
     )
+
+
+def _what_could_be_hidden(detectable: Sequence[float | None], scale: Scale) -> str:
+    if None in detectable:
+        return "the results vary so much that even a large gain could go unproven"
+    (gain,), rate = scale.write(max(filter(None, detectable)))
+    return f"this data would most likely have proven a gain of {gain} or more {rate}, but not a smaller one"
 
 
 def advice(
@@ -75,7 +83,7 @@ def versus_forecast(trained: Contender, forecast: Contender, compared: Compariso
     return f"{trained.quoted} {did} {forecast.quoted}, {BEST_FORECAST}. It is {standing}."
 
 
-def what_would_settle(rival: Contender, baseline: Contender, compared: Comparison, in_folds: bool) -> str:
+def what_would_settle(rival: Contender, baseline: Contender, compared: Comparison) -> str:
     pair, (seeds, instances) = f"{rival.quoted} and {baseline.quoted}", rival.regret.shape
     if (needs := compared.needs) is None:
         return f"Even {MOST_SEEDS} trainings (seeds) and {MOST_GROWTH} times the data might not tell {pair} apart."
@@ -86,8 +94,7 @@ def what_would_settle(rival: Contender, baseline: Contender, compared: Compariso
     growth = number(needs.instances / instances, 2, trailing_zeros=False)
     more_data = f"about {growth} times the data ({needs.instances:,} test decisions instead of {instances:,})"
     rest = f", and {more_seeds}." if needs.seeds > seeds else ". More trainings alone would not do."
-    folds = " The same data gives more test decisions if its parts take turns as the test (folds)."
-    return f"{start} {more_data}{rest}{'' if in_folds else folds}"
+    return f"{start} {more_data}{rest}"
 
 
 def cautions(study: Study, everyone: Sequence[Contender]) -> list[str]:

@@ -12,7 +12,7 @@ from core.arrays import Floats
 from core.errors import Notice, counted, listing
 from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.formats import number, percent
-from core.evaluation.interval import paired_interval
+from core.evaluation.interval import Interval, paired_interval
 from core.evaluation.results import ROUNDING
 from core.plans.holdout import FEWEST_PEOPLE, Effect
 from core.plans.record import Line
@@ -86,7 +86,8 @@ def against_baseline(record: TrackRecord) -> TrackRecord:
     is_dated = scored[0].time is not None
     found = paired_interval(differences[None], 1, is_dated, ROUNDING * float(np.abs(best).mean()))
     record = replace(record, outcome=found.outcome, low=found.low, high=found.high)
-    return replace(record, sentence=f"{said} {_standing(found.outcome, found.low, found.high)}")
+    regret = float(np.abs(best - baseline)[paired].mean())
+    return replace(record, sentence=f"{said} {_standing(found, regret)}")
 
 
 def against_holdout(record: TrackRecord) -> TrackRecord:
@@ -134,14 +135,18 @@ def _effect_in_words(effect: Effect, offers: float) -> str:
     )
 
 
-def _standing(outcome: str, low: float, high: float) -> str:
-    if outcome == "better":
-        return f"The plan is ahead, very likely by between {number(-high)} and {number(-low)} per decision."
-    if outcome == "worse":
+def _standing(found: Interval, baseline_regret: float) -> str:
+    """As in the verdict, a gain above the baseline's whole regret is not quoted: see `Comparison.gains`."""
+    low, high, is_possible = found.low, found.high, -found.low <= baseline_regret
+    if found.outcome == "better":
+        lead = f"between {number(-high)} and {number(-low)}" if is_possible else f"at least {number(-high)}"
+        return f"The plan is ahead, very likely by {lead} per decision."
+    if found.outcome == "worse":
         return f"The plan is behind, very likely by between {number(low)} and {number(high)} per decision."
     if low == high:
         return "The two have done the same."
-    return f"The difference is unclear: the plan may be {number(-low)} ahead or {number(high)} behind per decision."
+    ahead = f"{number(-low)} ahead" if is_possible else "well ahead"
+    return f"The difference is unclear: the plan may be {ahead} or {number(high)} behind per decision."
 
 
 def _incomplete(lines: Sequence[Line]) -> Iterator[Notice]:

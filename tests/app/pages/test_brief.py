@@ -135,6 +135,20 @@ def test_an_unproven_leader_is_called_the_better_bet(home):
     unclear = replace(evidence.comparison, outcome="unclear", detectable=None, needs=Size(1, 450))
     evidence = replace(evidence, comparison=unclear, versus_forecast=("unclear", "Trained", "Plain"))
     html = brief_html(study.stored, {}, evidence, default_wording(study.stored))
+    assert "in the test, but that could be chance" in html
+    assert "No detectable gain" not in html
     assert "the better bet, but its lead is unproven" in html
-    assert "even a large gain could be hidden. To settle it, test on about 450 decisions" in html
+    assert "even a large gain could go unproven. To settle it, test on about 450 decisions" in html
     assert "“Trained” does not do clearly better than “Plain”, the best of the methods that start" in html
+
+
+def test_a_range_stops_short_of_more_than_the_baseline_could_save(home):
+    study = orders(home)
+    evidence = gather(study, "")
+
+    def written(most):
+        compared = replace(evidence.comparison, difference=-8, low=-most, high=-5, baseline_regret=10)
+        return brief_html(study.stored, {}, replace(evidence, comparison=compared), Wording(period="day"))
+
+    assert "Very likely between +5.00 and +9.00<" in written(9)
+    assert "Very likely +5.00 or better<" in written(11)

@@ -238,3 +238,13 @@ def test_deleting_asks_first(home):
 def test_an_address_that_names_no_study_says_so(home):
     assert "99" in errors(visit("study", id=99))[0]
     assert visit("study", id="9" * 30).info[0].value == "This address names no study."
+
+
+@pytest.mark.parametrize(("fractions", "judged"), [([0.8, 0.1, 0.1], False), ([0.5, 0.2, 0.3], True)])
+def test_ranges_are_explained_only_with_a_verdict_and_folds_only_without(home, fractions, judged):
+    study = submit_offers(home, [RULE, "pfl"], split={"fractions": fractions})
+    drain(home)
+    said = " ".join(shown(one.value) for one in visit("study", id=study).caption)
+    assert ("Each line shows the range" in said) == judged
+    assert ("open “Choose what is set aside for testing”" in said) != judged
+    assert "[split]" not in said

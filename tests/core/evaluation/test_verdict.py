@@ -35,7 +35,7 @@ def outcomes(regret):
     )
 
 
-def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None):
+def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None, folds=1):
     """`regrets` maps a label to its regret per instance, which both seeds share."""
     methods = [(methods or {}).get(label, {"name": "pfl"}) | {"label": label} for label in regrets]
     study = parse_study({"seeds": 2, "data": {"features": "f"}, "problem": problem, "methods": methods})
@@ -46,7 +46,7 @@ def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None)
         entries.append(
             Entry(run, key.label, key.seed, {}, None, status, (validation or {}).get(run, 5.0), result)
         )
-    return verdicts(study, entries, DATA)[0]
+    return verdicts(study, entries, DATA | {"folds": folds})[0]
 
 
 def test_a_symmetric_sample_gets_students_interval():
@@ -116,7 +116,7 @@ def test_no_gain_beyond_the_baselines_whole_regret_is_called_detectable():
     spike = np.eye(40)[0]
     verdict = judged({"base": 40 * spike, "rival": 39 * spike[::-1]})
     assert (verdict.comparisons[0].outcome, verdict.comparisons[0].detectable) == ("unclear", None)
-    assert "even a large one could be hidden" in verdict.sentence
+    assert "even a large gain could go unproven" in verdict.sentence
     perfect = judged({"base": 0 * spike, "rival": spike})
     assert perfect.comparisons[0].share is None
     assert "the best possible decision every time" in perfect.sentence
@@ -205,7 +205,7 @@ def test_an_unclear_verdict_says_how_large_a_gain_would_have_shown():
     assert (compared.outcome, verdict.recommended.label) == ("unclear", "base")
     assert compared.detectable > compared.high
     assert (
-        f"No detectable gain over “base”: this data would most likely have shown a gain of {compared.detectable:.3f}"
+        f"No detectable gain over “base”: this data would most likely have proven a gain of {compared.detectable:.3f}"
         in verdict.sentence
     )
 
@@ -289,3 +289,31 @@ def test_a_method_without_a_result_is_not_called_worse():
     regrets = {"base": 3 + NOISE[0], "a": 9 + NOISE[1], "b": 9 + NOISE[2]}
     assert "every other method makes worse" in judged(regrets).sentence
     assert "every other method with a result" in judged(regrets, statuses={4: "cancelled"}).sentence
+
+
+def test_a_large_unproven_lead_is_not_called_no_gain():
+    verdict = judged(
+        {"base": np.full(40, 40.0), "level": 40 + symmetric(40, 20), "rival": 34 + symmetric(40, 20)}
+    )
+    assert [one.outcome for one in verdict.comparisons] == ["unclear", "unclear"]
+    assert verdict.sentence.startswith(
+        "No proven gain over “base”: “rival” is ahead in the test, but that could be chance. This data would"
+    )
+
+
+def test_no_gain_above_the_baselines_whole_regret_is_quoted_but_the_interval_is_kept():
+    regret = 10 + symmetric(40, 5)
+    low, high = stats.ttest_1samp(regret, 0).confidence_interval(0.95)
+    perfect = judged({"base": regret, "rival": 0 * regret})
+    assert f"and very likely at least {low:.2f}. In total" in perfect.sentence
+    assert (perfect.comparisons[0].low, perfect.comparisons[0].high) == pytest.approx((-high, -low))
+    halved = judged({"base": regret, "rival": regret / 2})
+    assert f"very likely between {low / 2:.2f} and {high / 2:.2f}." in halved.sentence
+
+
+@pytest.mark.parametrize("instances", [9, 40])
+def test_advice_to_use_folds_names_their_key_and_is_not_given_twice(instances):
+    regrets = {"base": np.full(instances, 20.0), "rival": 19 + symmetric(instances, 5)}
+    assert judged(regrets).notes[-1].endswith('set kind = "folds" in [split].')
+    in_folds = judged(regrets, folds=5)
+    assert "folds" not in " ".join([in_folds.sentence, *in_folds.notes])

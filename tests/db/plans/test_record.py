@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
+from core.plans.record import Line
+from core.plans.track_record import TrackRecord, against_baseline
 from db.plans.scoring import track_record
 from db.results import read_outcomes
 from db.runs import list_runs
@@ -186,3 +188,24 @@ def test_a_baseline_that_cannot_decide_does_not_stop_the_plan(home):
     assert codes(decide(home, week.drop(columns="risk"))) == ["no_baseline"]
     record = give(home, week)
     assert (record.instances, record.baseline) == (1, None)
+
+
+def test_a_plans_lead_is_not_said_to_exceed_all_that_the_baseline_lost():
+    def sentence(share_won):
+        decided = {
+            "run": 1,
+            "decided": "",
+            "time": None,
+            "digest": "",
+            "rows": 1,
+            "changed": False,
+            "inputs": {},
+        }
+        lines = [
+            Line(str(lost), str(lost), **decided, known=1, achieved=share_won * lost, baseline=0, best=lost)
+            for lost in range(5, 25)
+        ]
+        return against_baseline(TrackRecord("plan", lines, True, "rule")).sentence
+
+    assert "ahead, very likely by between" in sentence(0.5)
+    assert "ahead, very likely by at least" in sentence(1.0)
