@@ -12,6 +12,7 @@ from app.brief.evidence import Evidence
 from app.brief.units import Scale
 from app.charts.budget import gain_against_limit
 from app.tables.setup import field_title, setting_title
+from app.theme import DARK
 from core.charts.style import specification, to_svg
 from core.evaluation.formats import percent
 from core.evaluation.groups import offer_mix
@@ -22,6 +23,10 @@ from db.studies import StoredStudy
 SHOWN_GROUPS = 8  # more would not print on one page
 _TEMPLATES = Environment(loader=PackageLoader("app.brief"), autoescape=True, undefined=StrictUndefined)
 _TEMPLATES.filters["percent"] = lambda share: percent(share, 0)
+# An image does not inherit the page's text colour, but it can ask for its mode. Streamlit would drop an inline SVG.
+_CHART_STYLE = (
+    f"<style>@media (prefers-color-scheme: dark) {{ svg {{ color: {DARK['textColor']} }} }}</style>"
+)
 
 
 def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Evidence, units: Wording) -> str:
@@ -63,7 +68,8 @@ def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: Sc
         f"{field_title(problem, str(problem.limit))}, {per}",
         scale.unit,
     )
-    return "data:image/svg+xml;base64," + b64encode(to_svg(specification(drawing)).encode()).decode()
+    svg = to_svg(specification(drawing), "transparent").removesuffix("</svg>") + f"{_CHART_STYLE}</svg>"
+    return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 
 
 def _groups(evidence: Evidence) -> list[dict[str, Any]]:

@@ -94,8 +94,8 @@ def panels(spec: dict[str, Any]) -> list[dict[str, Any]]:
     return [first | {"title": spec.get("title", "")}, *others]
 
 
-def to_svg(spec: Mapping[str, Any]) -> str:
-    """Black on white, whatever the page's mode."""
+def to_svg(spec: Mapping[str, Any], background: str = "white") -> str:
+    """Its text is black, whatever the page's mode."""
     import vl_convert
 
-    return vl_convert.vegalite_to_svg({**spec, "background": "white"}, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg({**spec, "background": background}, allowed_base_urls=[])

@@ -1,4 +1,4 @@
-"""The Study page on a phone, and in the device's light and dark modes."""
+"""The Study page on a phone, and it and the Brief in the device's light and dark modes."""
 
 import io
 from contextlib import closing
@@ -55,3 +55,14 @@ def test_captions_and_charts_follow_the_devices_mode_and_can_be_read(page, addre
         pixels = luminance(element)
         assert (np.median(pixels) < 0.1) == (mode == "dark")
         assert (pixels.max() + 0.05) / (pixels.min() + 0.05) >= 4.5
+
+
+@pytest.mark.parametrize("mode", ["light", "dark"])
+def test_the_briefs_chart_follows_the_devices_mode_and_can_be_read(page, address, mode):
+    page.emulate_media(color_scheme=mode)
+    open_verdict(page, address)
+    page.get_by_role("button", name="Open the brief").click()
+    pixels = luminance(page.locator(".brief img"))
+    assert (np.median(pixels) < 0.1) == (mode == "dark")
+    axis_title = pixels[-30:]
+    assert (axis_title.max() + 0.05) / (axis_title.min() + 0.05) >= 4.5
