@@ -17,6 +17,7 @@ _BY_CODE = {
     "quota_shortens_list": "A group is sometimes too small to fill its quota, so part of the budget goes unused.",
     "uncovered_periods": "No shift covers some hours, so their demand goes unserved whatever is decided.",
     "sold_out": "Sales on sold-out days understate demand, so orders learned from them will be too low.",
+    "older_data": "The data ends earlier than the data that was used before, so it may be out of date.",
     "similar_names": _NAMES,
     "total_item": _NAMES,
     "long_gap": _GAPS,

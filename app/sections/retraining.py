@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app import navigation
-from app.display import refusals
+from app.display import refusals, warnings
 from app.forms import fields
 from app.forms.draft import Form
 from app.forms.new_rows import ask_file, asking
@@ -12,14 +12,17 @@ from app.text import moment, plain
 from db.models import UNFINISHED
 from db.plans.names import Adoption, Plan, adopt, get_plan
 from db.plans.retraining import failure, refit_plan, retrain
-from db.studies import StoredStudy
+from db.studies import StoredStudy, get_study
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     with st.container(key="runs", gap="xsmall"):
         for adoption in reversed(plan.runs):
             _run(plan, adoption)
-    if plan.next_run and plan.next_run.status in UNFINISHED:
+    is_training = plan.next_run and plan.next_run.status in UNFINISHED
+    newest = get_study(store(), plan.next_run.study_id) if plan.next_run and is_training else stored
+    warnings(warning.message for warning in newest.warnings if warning.code == "older_data")
+    if is_training:
         _await_next_run(plan.name)
         return
     if plan.next_run:

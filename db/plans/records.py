@@ -50,8 +50,12 @@ def usual_inputs(home: Home, plan: Plan, stored: StoredStudy) -> UsualInputs:
     with home.reading() as session:
         if held := next(filter(None, session.scalars(select(AdoptionRow.usual_inputs).where(*own))), None):
             return UsualInputs.from_dict(held)
-    study = stored.study
-    usual = UsualInputs.of(Dataset.read(stored.files, study.data, study.split, study.problem, strict=False))
+    usual = UsualInputs.of(stored_dataset(stored))
     with home.writing() as session:
         session.execute(update(AdoptionRow).where(*own).values(usual_inputs=asdict(usual)))
     return usual
+
+
+def stored_dataset(stored: StoredStudy) -> Dataset:
+    study = stored.study
+    return Dataset.read(stored.files, study.data, study.split, study.problem, strict=False)

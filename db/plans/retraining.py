@@ -1,10 +1,12 @@
 """Retraining a plan's method. The name moves when the run is done, in whichever process that happens."""
 
+from contextlib import suppress
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from core.errors import InputError
-from core.plans.newer_data import check_numbers, on_newer_data
+from core.plans.newer_data import check_numbers, older_data, on_newer_data
 from core.runs.prepare import prepare
 from core.runs.trained import Trained
 from core.study.schema import RunKey
@@ -13,6 +15,7 @@ from core.tables.dialect import base_name
 from db.home import Home, fetch
 from db.models import RunRow
 from db.plans.names import get_plan, plan_row
+from db.plans.records import stored_dataset
 from db.queue import move_name
 from db.runs import Run, get_run, read_policy
 from db.studies import get_study
@@ -48,6 +51,8 @@ def retrain(
 
     prepared = prepare(study, study_files)
     check_numbers(prepared.dataset, Trained.from_bytes(read_policy(home, plan.run.id)).kinds)
+    with suppress(InputError):  # a damaged copy of the earlier data must not stand in the way of retraining
+        prepared.warnings.extend(older_data(prepared.dataset.layout, stored_dataset(stored).layout))
     submit(home, prepared, study_files, owner=stored.owner, then=queue_refits)
     return queued[-1]
 

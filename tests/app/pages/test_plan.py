@@ -13,9 +13,10 @@ from db.plans.deciding import decide_and_record
 from db.plans.names import adopt, get_plan
 from db.plans.scoring import track_record
 from tests.app.pages.driving import click, downloaded, enter, errors, run, shown, upload, visit
-from tests.core.studies import as_bytes
+from tests.core.studies import HISTORY, ORDERS, as_bytes, sales
 from tests.core.test_reasons import LIST, people
 from tests.db.cases import drain
+from tests.db.plans.programmes import start
 
 RECORD = "Record these decisions"
 
@@ -119,3 +120,17 @@ def test_a_trials_effect_is_that_of_the_downloaded_holdout(home):
     effect = stayed[called].mean() - stayed[held_out].mean()
     assert app.dataframe[-1].value["The plan"].tolist() == pytest.approx([60 * effect])
     assert app.dataframe[-1].value["No offer"].tolist() == [0]
+
+
+def test_a_file_older_than_the_plans_data_is_pointed_out_until_the_plan_goes_back(home):
+    def is_warned(app):
+        return any("old.csv is older" in shown(warning.value) for warning in app.warning)
+
+    start(home, ORDERS, sales(120), HISTORY, ["last", "quantile"])
+    app = click(
+        upload(visit("plan", name="plan"), "Newer data", "old.csv", sales(90)), "Retrain on this file"
+    )
+    assert is_warned(app)
+    drain(home)
+    assert is_warned(run(app))
+    assert not is_warned(click(app, "Use run 2"))

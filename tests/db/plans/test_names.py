@@ -15,7 +15,7 @@ from db.plans.retraining import failure, refit_plan, retrain
 from db.plans.scoring import track_record
 from db.runs import get_run, read_policy
 from db.studies import count_studies, delete_study, get_study, plans_using
-from tests.core.studies import LONG, TOP_2, long_table
+from tests.core.studies import HISTORY, LONG, ORDERS, TOP_2, long_table, sales
 from tests.db.cases import drain, finish_here, is_sound
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start, upload
 
@@ -111,3 +111,15 @@ def test_a_backup_has_the_plans_and_no_file_has_a_name_or_phone(home, plan, tmp_
     with closing(open_home(tmp_path / "copy")) as copy:
         assert list_plans(copy) == list_plans(home)
         assert track_record(copy, "plan") == track_record(home, "plan")
+
+
+@pytest.mark.parametrize(("days", "warned"), [(90, True), (120, False), (150, False)])
+def test_retraining_warns_of_a_file_that_ends_before_the_plans_data(home, days, warned):
+    start(home, ORDERS, sales(120), HISTORY, ["last", "quantile"])
+    run_id = retrain(home, "plan", *upload(sales(days)))
+    said = [one.message for one in get_study(home, get_run(home, run_id).study_id).warnings]
+    assert (
+        any("week.csv is older" in one and "'2024-03-30', and that at '2024-04-29'" in one for one in said)
+        == warned
+    )
+    assert bool(said) == warned
