@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from app import display, navigation
-from app.charts.papers import against_scenarios
+from app.charts.papers import panel_chart
 from app.reproduction import Progress, Reproduction, expected_seconds, total_counts
 from app.session import store
 from app.tables.papers import (
@@ -186,7 +186,7 @@ def _figure(table: Table, cells: list[Cell], colours: dict[str, str]) -> None:
         st.columns(len(settings[setting])), settings[setting].items(), strict=True
     ):
         with column:
-            display.chart(against_scenarios(panel, colours), f"{table.name} {metric}")
+            display.chart(panel_chart(panel, colours), f"{table.name} {metric}")
 
 
 def _studies(parts: list[Progress]) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from app.display import chart, csv_download, download, table
 from app.snapshot import Snapshot
 from app.tables.results import as_text, details, for_download, in_total, worked_example
-from core.charts.scenarios import against_scenarios
+from core.charts.scenarios import against_scenarios, with_stops
 from core.evaluation.metrics import INFEASIBILITY, NORMALIZED_REGRET, RELATIVE_REGRET, Metric
 from core.evaluation.summary import over_seeds
 from core.evaluation.table import by_setting
@@ -123,18 +123,12 @@ def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:
     st.caption(
         "A scenario is one possible future. Dashed lines are the methods that decide on one prediction. "
         + ("All are timed with HiGHS, a general-purpose solver. " if timed == "Same solver" else "")
-        + (
-            "A triangle marks decisions whose search stopped at its time limit. "
-            if done["unproven"].any()
-            else ""
-        )
         + (_ONE_COUNT if done["scenarios"].nunique() == 1 else "")
     )
 
     def drawing(key: str, title: str, **style: bool) -> dict:
         def draw() -> alt.LayerChart:
-            summary, stopped = over_seeds(done, key), over_seeds(done, "unproven")
-            return against_scenarios(summary, stopped, study.colours, title, **style)
+            return against_scenarios(with_stops(done, key), study.colours, title, **style)
 
         return study.drawing(("scenarios", key), setting, draw)
 

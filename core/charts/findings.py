@@ -6,11 +6,10 @@ import altair as alt
 import pandas as pd
 
 from core.charts.curves import Curve, curves, points_of
-from core.charts.scenarios import against_scenarios
+from core.charts.scenarios import against_scenarios, with_stops
 from core.charts.style import method_colours, styled
 from core.charts.verdict import differences, gains
 from core.evaluation.metrics import Metric
-from core.evaluation.summary import over_seeds
 from core.evaluation.verdict import Verdict
 
 
@@ -27,6 +26,6 @@ def study_charts(
     points = points_of((one.label, one.run, one.seed, by_run[one.run]) for one in runs)
     charts |= {f"validation_{measure}": curves(own, colours) for measure, own in points.groupby("measure")}
     if results["scenarios"].notna().any():
-        summary, stopped = over_seeds(results, metric.key), over_seeds(results, "unproven")
-        charts["scenarios"] = against_scenarios(summary, stopped, colours, metric.axis, share=metric.share)
+        summary = with_stops(results, metric.key)
+        charts["scenarios"] = against_scenarios(summary, colours, metric.axis, share=metric.share)
     return {name: styled(chart) for name, chart in charts.items()}

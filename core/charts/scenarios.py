@@ -6,23 +6,24 @@ import altair as alt
 import pandas as pd
 
 from core.charts.style import TICKS, by_method
+from core.evaluation.summary import over_seeds
 from core.evaluation.table import result_names
 
 _DASH = 8  # pixels
+_SOLVES = {False: "solved to the optimum", True: "some solves hit the time limit"}
+
+
+def with_stops(results: pd.DataFrame, key: str) -> pd.DataFrame:
+    """One setting's `over_seeds`, and whether some of a row's solves `stopped` at a limit."""
+    return over_seeds(results, key).assign(stopped=over_seeds(results, "unproven")["mean"] > 0)
 
 
 def against_scenarios(
-    summary: pd.DataFrame,
-    stopped: pd.DataFrame,
-    colours: Mapping[str, str],
-    title: str,
-    *,
-    share: bool = False,
-    log: bool = False,
+    summary: pd.DataFrame, colours: Mapping[str, str], title: str, *, share: bool = False, log: bool = False
 ) -> alt.LayerChart:
-    """`summary` and `stopped` are one setting's `over_seeds`: of the measure, and of the unproven solves."""
+    """`summary` has the columns label, scenarios, mean and stopped, as from `with_stops`."""
     frame = summary[["scenarios", "mean"]].assign(method=summary["label"], name=result_names(summary))
-    frame["stopped"] = stopped["mean"] > 0
+    frame["solves"] = summary["stopped"].map(_SOLVES)
     frame = frame[frame["mean"] > 0] if log else frame.dropna(subset="mean")
     sampled = frame.dropna(subset="scenarios").astype({"scenarios": int})
     others = frame[frame["scenarios"].isna()].drop(columns="scenarios")
@@ -55,7 +56,9 @@ def against_scenarios(
     turns, methods = pd.factorize(sampled["method"])
     line = alt.Chart(sampled.assign(size=90 * (len(methods) - turns) ** 1.5)).encode(x=x, y=y, color=colour)
     shape = alt.Shape(
-        "stopped:N", scale=alt.Scale(domain=[False, True], range=["circle", "triangle-up"]), legend=None
+        "solves:N",
+        scale=alt.Scale(domain=list(_SOLVES.values()), range=["circle", "triangle-up"]),
+        legend=alt.Legend(title=None, direction="vertical") if summary["stopped"].any() else None,
     )
     points = line.mark_point(filled=True, opacity=1).encode(
         shape=shape, size=alt.Size("size:Q", scale=None), tooltip=tooltip

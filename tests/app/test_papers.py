@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from app.charts.papers import against_scenarios
+from app.charts.papers import panel_chart
 from app.reproduction import Reproduction
 from app.tables.papers import figure, panels, side_by_side
 from core.charts.style import method_colours, specification, to_svg
@@ -61,7 +61,7 @@ def test_a_chart_marks_the_solves_that_hit_their_limit(unproven):
         Cell("F", "knapsack", "saa", "runtime_multiple", scenarios=10, value=300, unproven=unproven),
         Cell("F", "knapsack", "saa", "runtime_multiple", scenarios=77),
     ]
-    chart = against_scenarios(panels(cells)[""]["runtime_multiple"], method_colours(["sfge", "saa"]))
+    chart = panel_chart(panels(cells)[""]["runtime_multiple"], method_colours(["sfge", "saa"]))
     drawn = to_svg(specification(chart))
     assert ("hit the time limit" in drawn) == bool(unproven)
     assert ">10<" in drawn

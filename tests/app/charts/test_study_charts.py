@@ -63,7 +63,7 @@ def test_a_lower_regret_is_a_gain_and_its_interval_turns_with_it():
 def test_equal_methods_do_not_hide_each_other():
     scenarios = pd.Series([None, None, 5, 5], dtype=object)
     equal = pd.DataFrame({"label": list("abcd"), "scenarios": scenarios, "mean": 2.0})
-    chart = against_scenarios(equal, equal.assign(mean=0), method_colours("abcd"), "Regret")
+    chart = against_scenarios(equal.assign(stopped=False), method_colours("abcd"), "Regret")
     under, over = marks(chart, "rule")
     dash, gap = map(float, over.get("stroke-dasharray").split(","))
     shift = float(under.get("stroke-dashoffset", 0)) - float(over.get("stroke-dashoffset"))
@@ -74,7 +74,7 @@ def test_equal_methods_do_not_hide_each_other():
 
 @pytest.mark.parametrize("log", [False, True])
 def test_each_scenario_count_is_a_point_and_one_that_hit_the_limit_has_another_shape(log):
-    chart = against_scenarios(SUMMARY, SUMMARY.assign(mean=[0, 0, 0, 2]), COLOURS, "Regret", log=log)
+    chart = against_scenarios(SUMMARY.assign(stopped=[False, False, False, True]), COLOURS, "Regret", log=log)
     one, five, many = (mark.get("d") for mark in marks(chart, "symbol"))
     assert one == five != many
     assert [mark.get("stroke") for mark in marks(chart, "rule")] == [COLOURS["a.b"]]
@@ -119,7 +119,7 @@ def test_nodes_stand_in_columns_by_their_steps_from_the_start_and_cycles_are_pla
 
 def test_round_numbers_on_an_axis_have_no_exponent():
     tens = SUMMARY.assign(mean=10 * SUMMARY["mean"])
-    drawing = against_scenarios(tens, tens.assign(mean=0), COLOURS, "Regret")
+    drawing = against_scenarios(tens.assign(stopped=False), COLOURS, "Regret")
     labels = {text.strip() for text in ElementTree.fromstring(to_svg(specification(drawing))).itertext()}
     assert {"10", "20", "30", "40"} <= labels
 
