@@ -19,9 +19,9 @@ from app.forms.methods import ask_methods
 from app.forms.problem import as_entered, ask_problem, ask_sweep, ask_template, read_outline
 from app.forms.reading import ask_files
 from app.forms.review import review
-from app.forms.terms import explain_terms
 from app.forms.wording import Controls, pointer_to_question
 from app.launching import launch
+from app.sections import glossary
 from app.session import store
 from app.text import counted, plain
 from core.data.guessing import guess, suggest_template
@@ -65,7 +65,7 @@ def show() -> None:
         )
         situation = Situation(template, history="history" in definition["data"])
         definition["methods"] = ask_methods(form.within("methods"), situation, draft.start.get("methods", ()))
-        explain_terms()
+        glossary.show()
         definition |= _run_options(form, upload)
     draft.hidden = False
     _launch(draft, upload, draft.start | definition, type(template))
