@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, quote
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from app.access.bodies import read_body
 from app.access.forms import render
 from app.access.sessions import SESSION_SECONDS, Sessions
 from app.access.throttle import Throttle
@@ -92,13 +93,9 @@ class Login:
 
 
 async def _read_form(request: Request) -> dict[str, str] | None:
-    """The fields, or None if the body is too large or cut off. Starlette's parser would write uploads to disk."""
-    body = b""
+    """The fields, or None if the body is too large or cut off."""
     try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _FORM_BYTES:
-                return None
+        body = await read_body(request, _FORM_BYTES)
     except ClientDisconnect:
         return None
-    return dict(parse_qsl(body.decode(errors="replace")))
+    return None if body is None else dict(parse_qsl(body.decode(errors="replace")))

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from app.access.bodies import read_body
 from app.access.settings import Access
 from app.access.throttle import Throttle
 from core.options import limits
@@ -45,7 +46,7 @@ class Api:
         if request.method != "POST":
             return _error(405, "Send the rows with POST.", {"Allow": "POST"})
         try:
-            body = await _read_body(request)
+            body = await read_body(request, limits.UPLOAD_MB.value * _MB)
         except ClientDisconnect:
             return _error(400, "The request was cut off.")
         if body is None:
@@ -87,19 +88,6 @@ class Api:
 def _digest(token: bytes) -> bytes:
     """Digests are compared, so that the time taken does not even show the token's length."""
     return hashlib.sha256(token).digest()
-
-
-async def _read_body(request: Request) -> bytes | None:
-    """None as soon as it is past the limit. It stays in memory, since it may hold personal data."""
-    most, declared = limits.UPLOAD_MB.value * _MB, request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > most:
-        return None
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most:
-            return None
-    return bytes(body)
 
 
 def _error(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
