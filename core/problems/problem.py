@@ -129,3 +129,12 @@ class LinearProblem(Problem):
 
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
         return Outcome.uncorrected(sums(decisions.values * truth[self.objective], truth.offsets))
+
+    def with_objective(self, model: PyomoModel) -> PyomoModel:
+        """Complete a model that has its `decision`. The coefficients are a `Param` named as the parameter is."""
+        import pyomo.environ as pyo
+
+        model.add_component(self.objective, each := pyo.Param(range(len(model.decision)), mutable=True))
+        sense = pyo.maximize if self.maximise else pyo.minimize
+        model.total = pyo.Objective(expr=pyo.sum_product(each, model.decision), sense=sense)
+        return model

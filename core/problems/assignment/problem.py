@@ -34,14 +34,20 @@ class AssignmentProblem(LinearProblem):
         return [Notice("limit_never_binds", message)]
 
     def model(self, scenarios: Parameters) -> PyomoModel:
+        """The matrix is totally unimodular, so the LP's vertices are matchings."""
         import pyomo.environ as pyo
 
-        model = _matchings(scenarios.take([0]))
-        model.benefits = pyo.Param(model.pairs, mutable=True)
-        model.benefit = pyo.Objective(
-            expr=pyo.sum_product(model.benefits, model.decision), sense=pyo.maximize
-        )
-        return model
+        model, pairs = pyo.ConcreteModel(), range(scenarios.offsets[1])
+        model.eligible = pyo.Param(pairs, mutable=True)
+        model.decision = pyo.Var(pairs, bounds=lambda m, pair: (0, m.eligible[pair]))
+        rivals = defaultdict(list)
+        for side in ("agents", "tasks"):
+            for pair in pairs:
+                rivals[side, scenarios[side][pair]].append(model.decision[pair])
+        model.once = pyo.ConstraintList()
+        for sharing in rivals.values():
+            model.once.add(pyo.quicksum(sharing) <= 1)
+        return self.with_objective(model)
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         return {self.objective: scenarios.mean(self.objective), "eligible": eligibility(scenarios.take([0]))}
@@ -67,32 +73,12 @@ class DispatchProblem(AssignmentProblem):
         """The largest matchings form a face of the matching polytope, so this LP has whole optima too."""
         import pyomo.environ as pyo
 
-        model = _matchings(scenarios.take([0]))
-        model.costs = pyo.Param(model.pairs, mutable=True)
+        model = super().model(scenarios)
         model.most_pairs = pyo.Param(range(1), mutable=True)
         model.full = pyo.Constraint(expr=pyo.sum_product(model.decision) >= model.most_pairs[0])
-        model.cost = pyo.Objective(expr=pyo.sum_product(model.costs, model.decision))
         return model
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         first = scenarios.take([0])
         most_pairs = self.match(np.ones(first.offsets[1]), first).values.sum(keepdims=True)
         return {**super().coefficients(scenarios), "most_pairs": most_pairs}
-
-
-def _matchings(instance: Parameters) -> PyomoModel:
-    """The matrix is totally unimodular, so the LP's vertices are matchings."""
-    import pyomo.environ as pyo
-
-    model = pyo.ConcreteModel()
-    model.pairs = pyo.Set(initialize=range(instance.offsets[1]))
-    model.eligible = pyo.Param(model.pairs, mutable=True)
-    model.decision = pyo.Var(model.pairs, bounds=lambda m, pair: (0, m.eligible[pair]))
-    rivals = defaultdict(list)
-    for side in ("agents", "tasks"):
-        for pair, code in enumerate(instance[side]):
-            rivals[side, code].append(model.decision[pair])
-    model.once = pyo.ConstraintList()
-    for sharing in rivals.values():
-        model.once.add(pyo.quicksum(sharing) <= 1)
-    return model

@@ -40,15 +40,11 @@ class TopKProblem(LinearProblem):
 
         model, size = pyo.ConcreteModel(), int(scenarios.offsets[1])
         self.rules.add_decision(model, size, pyo.Binary)
-        model.benefits = pyo.Param(range(size), mutable=True)
         model.counts = pyo.Param(["least", "most"], mutable=True)
         model.count = pyo.Constraint(
             expr=(model.counts["least"], sum(model.decision.values()), model.counts["most"])
         )
-        model.benefit = pyo.Objective(
-            expr=pyo.sum_product(model.benefits, model.decision), sense=pyo.maximize
-        )
-        return model
+        return self.with_objective(model)
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         count = np.minimum(_requested(scenarios), _available(self.rules.limits(scenarios), scenarios))[0]

@@ -79,7 +79,6 @@ class TourProblem(LinearProblem):
         others = len(nodes) - 1
         leaving, entering = defaultdict(list), defaultdict(list)
         model = pyo.ConcreteModel()
-        model.costs = pyo.Param(edges, mutable=True)
         model.decision = pyo.Var(edges, within=pyo.Binary, bounds=lambda _, edge: (0, int(usable[edge])))
         model.flow = pyo.Var(edges, bounds=(0 if self.directed else -others, others))
         model.rules = pyo.ConstraintList()
@@ -95,10 +94,7 @@ class TourProblem(LinearProblem):
                 model.rules.add(pyo.quicksum(model.decision[edge] for edge in side) == degree)
             if node != nodes[0]:
                 model.rules.add(sum(model.flow[e] for e in into) - sum(model.flow[e] for e in out) == 1)
-        model.cost = pyo.Objective(
-            expr=pyo.quicksum(model.costs[edge] * model.decision[edge] for edge in edges)
-        )
-        return model
+        return self.with_objective(model)
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
         return {"costs": scenarios.mean("costs")}
