@@ -82,4 +82,4 @@ def gains(record: TrackRecord, treatment: bool) -> pd.DataFrame:
         frame.loc[last, "mean"] = then.achieved if treatment else frame["gain"][: last + 1].mean()
         if then.low is not None and then.high is not None:
             frame.loc[last, ["low", "high"]] = [-then.high, -then.low]
-    return frame.loc[scored].drop(columns=["decided", "date"])
+    return frame.loc[scored].drop(columns="decided")

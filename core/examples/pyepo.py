@@ -73,8 +73,8 @@ def knapsack(
     return _files(x, np.ceil(5 * draw_targets(x, size, rng, degree, noise)), items)
 
 
-def knapsack_tables(capacity: float = 20) -> dict[str, Any]:
-    problem = {"template": "knapsack", "weights": "weight", "capacity": capacity}
+def knapsack_tables() -> dict[str, Any]:
+    problem = {"template": "knapsack", "weights": "weight", "capacity": 20}
     return {"data": FILES, "split": SPLIT, "problem": problem}
 
 

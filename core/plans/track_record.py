@@ -42,13 +42,12 @@ class TrackRecord:
     warnings: Sequence[Notice] = ()
 
     def frame(self) -> pd.DataFrame:
-        """A row per recorded instance: `COLUMNS`, and its `date` if it has one. An unknown figure is NaN."""
+        """A row per recorded instance: `COLUMNS`. An unknown figure is NaN."""
         frame = pd.DataFrame(
             [[getattr(line, key) for key in COLUMNS] for line in self.lines], columns=COLUMNS
         )
         frame = frame.astype(dict.fromkeys(COLUMNS[-3:], float))
-        dates = pd.to_datetime(pd.Series([line.time for line in self.lines], dtype=float), unit="s")
-        return frame.assign(decided=pd.to_datetime(frame["decided"], utc=True), date=dates)
+        return frame.assign(decided=pd.to_datetime(frame["decided"], utc=True))
 
     def to_dict(self) -> dict[str, Any]:
         summary = asdict(replace(self, lines=()))

@@ -6,16 +6,13 @@ from typing import Any
 
 from core.errors import Key, OptionError, listing, suggestion
 from core.options.names import folded
+from core.problems.side_constraints.fields import distinct_names
 
 
 def distinct_offers(table: Mapping[str, Any]) -> Mapping[str, Any]:
-    seen: dict[str, str] = {}
-    for offer in table:
-        if not folded(offer):
-            raise ValueError("an offer has no name")
-        if seen.setdefault(folded(offer), offer) != offer:
-            raise ValueError(f"'{seen[folded(offer)]}' and '{offer}' are the same offer: keep one of them")
-    return table
+    if not all(map(folded, table)):
+        raise ValueError("an offer has no name")
+    return distinct_names(table, "offer")
 
 
 def entries_in_order(table: Mapping[str, Any], offers: Sequence[str], key: str) -> list[Any]:

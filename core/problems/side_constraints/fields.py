@@ -1,7 +1,7 @@
 """How a template declares the side constraints."""
 
 from collections.abc import Mapping
-from typing import Annotated, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,11 +11,11 @@ from core.problems.binding import Binding, Parameter, PerGroup
 from core.problems.template import Template
 
 
-def distinct_groups(table: Mapping[str, float]) -> Mapping[str, float]:
+def distinct_names(table: Mapping[str, Any], noun: str = "group") -> Mapping[str, Any]:
     seen: dict[str, str] = {}
     for name in table:
         if seen.setdefault(folded(name), name) != name:
-            raise ValueError(f"'{seen[folded(name)]}' and '{name}' are the same group: keep one of them")
+            raise ValueError(f"'{seen[folded(name)]}' and '{name}' are the same {noun}: keep one of them")
     return table
 
 
@@ -25,7 +25,7 @@ def _shares(quotas: Mapping[str, float]) -> Mapping[str, float]:
             raise ValueError(f"the quota of '{name}' is {share:g}: write a share, such as 0.4 for 40%")
     if (together := sum(quotas.values())) > 1 + 1e-12:
         raise ValueError(f"the quotas of {listing(quotas)} add up to {together:g}: lower them to 1 or less")
-    return distinct_groups(quotas)
+    return distinct_names(quotas)
 
 
 Eligible: TypeAlias = Annotated[
@@ -60,7 +60,7 @@ Groups: TypeAlias = Annotated[
 ]
 GroupLimits: TypeAlias = Annotated[
     dict[str, Annotated[float, Field(ge=0)]],
-    AfterValidator(distinct_groups),
+    AfterValidator(distinct_names),
     PerGroup("groups"),
     Field(
         title="Limits per group",
