@@ -19,9 +19,8 @@ from core.options import limits
 
 log = logging.getLogger(__name__)
 
-AT_ONCE = (
-    2  # requests that are worked on. The others wait, so that the pages and the workers keep their share
-)
+# So many requests are worked on. The others wait, so that the pages and the workers keep their share.
+AT_ONCE = 2
 _MB = 2**20
 
 

@@ -59,7 +59,6 @@ class OwnLoss(GradientMethod):
                 )
             (gradient,) = torch.autograd.grad(len(predicted) * loss.mean(), predicted)
         checked = numbers(gradient, "The gradient of your loss")
-        numbers(
-            loss, "Your loss"
-        )  # which can be NaN where its gradient is not, as the log of a negative number is
+        # The loss can be NaN where its gradient is not, as the log of a negative number is.
+        numbers(loss, "Your loss")
         return checked

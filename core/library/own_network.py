@@ -127,9 +127,8 @@ class OwnNetwork(GradientPredictor):
             raise InputError(
                 "Your network has no weights to train: none of its parameters requires a gradient."
             )
-        if any(
-            map(torch.nn.parameter.is_lazy, weights)
-        ):  # such a layer gets its weights when it is first called
+        # A lazy layer gets its weights when it is first called.
+        if any(map(torch.nn.parameter.is_lazy, weights)):
             with _seeded(rng), calling("Your network"), torch.no_grad():
                 module.eval()(torch.zeros(2, inputs, dtype=weights[0].dtype, device=weights[0].device))
         return module

@@ -110,9 +110,8 @@ class Paper:
     notes: tuple[str, ...]  # where our data or assumptions differ from the paper's
     reduced: str  # what a quick run leaves out, in a sentence
     tables: tuple[Table, ...]
-    experiments: Callable[
-        [bool], Sequence[Experiment]
-    ]  # given whether the run is quick. It generates no data
+    # Given whether the run is quick. It generates no data.
+    experiments: Callable[[bool], Sequence[Experiment]]
     cells: Callable[[Sequence[Record]], list[Cell]]  # every cell of every table, run or not
     findings: Callable[[Sequence[Cell]], list[str]]  # what the cells that were run say of the paper's claims
     terms: tuple[str, ...] = ()  # a sentence or two for each term that the tables use

@@ -46,19 +46,15 @@ class Gauge:
     input: str
     reads: Literal["mean", "spread", "share"]
     level: str = ""  # the value whose share is read. For a number, its blanks
-    bounds: Sequence[float] = (
-        0.0,
-        0.0,
-        0.0,
-    )  # a number is clipped to the outer two, and blanks get the middle
+    # A number is clipped to the outer two, and blanks get the middle.
+    bounds: Sequence[float] = (0.0, 0.0, 0.0)
     # In the study: the readings' mean, standard deviation and skewness, and the deviation between rows.
     mean: float = 0.0
     deviation: float = 0.0
     skew: float = 0.0
     row_deviation: float = 0.0
-    ranges: Sequence[
-        Sequence[float]
-    ] = ()  # if the instances are dated: the usual range for each of `WINDOWS`
+    # If the instances are dated: the usual range for each of `WINDOWS`.
+    ranges: Sequence[Sequence[float]] = ()
 
     @cached_property
     def name(self) -> str:

@@ -26,13 +26,11 @@ class Observed:
     keys: Texts  # (rows,) as `Record.keys`
     fingerprints: Ints  # (rows,) 0 where the inputs could not be read
     values: Arrays  # by predicted parameter: (rows, width), NaN where blank
-    lines: (
-        Ints | None
-    )  # (rows,) in the file. None for a history, whose file also holds much that nobody decided
+    # (rows,) in the file. None for a history, whose file also holds much that nobody decided.
+    lines: Ints | None
     written: Texts  # (rows,) the keys without what was added to tell them apart
-    unkeyed_rows: int = (
-        0  # where rows are known by their inputs: how many the file has, with or without outcome
-    )
+    # Where rows are known by their inputs: how many the file has, with or without outcome.
+    unkeyed_rows: int = 0
 
     @classmethod
     def read(cls, request: Request, kinds: Mapping[str, Kind], awaited: Texts) -> Self:

@@ -31,9 +31,7 @@ class Changes(NamedTuple):
     order: Ints  # (people,) by their least loss
     least_loss: Floats  # (people + 1,)
     freeing: Floats  # (people + 1, rules) from this place on: the least loss per unit of room that is freed
-    filling: (
-        Floats  # (people + 1, rules) and the least that a unit of spare room costs, whether filled or not
-    )
+    filling: Floats  # (people + 1, rules) and the least that a unit of spare room costs, filled or not
 
 
 @njit(cache=True)
@@ -82,9 +80,8 @@ def search(
     shape = room, SPARE + len(rules)
     states, merged, merging, step = np.empty(shape), np.empty(shape), np.empty(shape), np.zeros(shape[1])
     bounds, ranks, order, spare_order = np.empty(room), np.empty(room), np.arange(room), np.arange(room)
-    nodes = np.empty(
-        (min(room * len(first), MOST_NODES) + room, 3), np.int32
-    )  # a person, an offer, the node before
+    # A node is a person, an offer and the node before.
+    nodes = np.empty((min(room * len(first), MOST_NODES) + room, 3), np.int32)
     merged[0, SHORTFALL], merged[0, NODE], merged[0, OFFER] = 0.0, -1, -1
     for column, rule in enumerate(rules):
         merged[0, SPARE + column] = spare[rule]

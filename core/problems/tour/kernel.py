@@ -86,9 +86,8 @@ def _search(costs: Floats, nodes: int, most_branches: int) -> tuple[Ints, bool]:
                 _require(required, one, other)
                 keys[one, other] = keys[other, one] = np.inf
                 branches.append((keys, prices))
-                branches.append(
-                    (required, prices.copy())
-                )  # searched first, as it leads to whole trips sooner
+                # This one is searched first, as it leads to whole trips sooner.
+                branches.append((required, prices.copy()))
         if not branches:
             return best, True
         steps = LATER_STEPS * size
