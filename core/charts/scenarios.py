@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import altair as alt
 import pandas as pd
 
-from core.charts.style import TICKS, by_method
+from core.charts.style import MUTED, TICKS, by_method
 from core.evaluation.summary import over_seeds
 from core.evaluation.table import result_names
 
@@ -55,10 +55,12 @@ def against_scenarios(
     ]
     turns, methods = pd.factorize(sampled["method"])
     line = alt.Chart(sampled.assign(size=90 * (len(methods) - turns) ** 1.5)).encode(x=x, y=y, color=colour)
+    # Above the chart, since beside the methods' legend it would be cut off.
+    legend = alt.Legend(title=None, orient="top", values=[_SOLVES[True]], symbolFillColor=MUTED)
     shape = alt.Shape(
         "solves:N",
         scale=alt.Scale(domain=list(_SOLVES.values()), range=["circle", "triangle-up"]),
-        legend=alt.Legend(title=None, direction="vertical") if summary["stopped"].any() else None,
+        legend=legend if summary["stopped"].any() else None,
     )
     points = line.mark_point(filled=True, opacity=1).encode(
         shape=shape, size=alt.Size("size:Q", scale=None), tooltip=tooltip
