@@ -58,7 +58,7 @@ def _what_could_be_hidden(detectable: Sequence[float | None], scale: Scale) -> s
     if None in detectable:
         return "the results vary so much that even a large gain could go unproven"
     (gain,), rate = scale.write(max(filter(None, detectable)))
-    return f"this data would most likely have proven a gain of {gain} or more {rate}, but not a smaller one"
+    return f"this data would most likely have proven a gain of {gain} or more {rate}, but might miss a smaller one"
 
 
 def advice(
