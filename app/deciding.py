@@ -14,12 +14,10 @@ from pydantic import BeforeValidator, Field, NaiveDatetime, PositiveInt
 from core.errors import InputError
 from core.options import Options
 from core.options.validation import explained
-from core.plans.naming import REPEAT_CODES
 from core.runs.decide import Decided, decide
 from core.runs.decision_table import beside
 from core.tables import Dialect, Files
 from db.home import Home
-from db.plans.deciding import decide_and_record
 from db.runs import get_run, read_policy
 from db.studies import get_study
 
@@ -86,6 +84,9 @@ def decide_with_plan(
     home: Home, plan: str, files: Files, name: str, options: DecideOptions, *, record: bool = True
 ) -> Decided:
     """The same with a plan's run."""
+    from core.plans.naming import REPEAT_CODES
+    from db.plans.deciding import decide_and_record
+
     holdout, label, check = options.holdout, options.label, partial(printed_table, options=options)
     decided = decide_and_record(
         home,

@@ -7,8 +7,6 @@ from contextlib import suppress
 from typing import IO
 from xml.parsers import expat
 
-import psutil
-
 from core.errors import InputError
 from core.options import limits
 
@@ -86,6 +84,8 @@ def check_workbook_memory(name: str, data: bytes, unpacked_size: int) -> None:
     Calamine lays a sheet out as a full rectangle and copies a shared text into every cell that uses it. So a
     small file can ask for all the memory there is, and a failed allocation would end our own process.
     """
+    import psutil
+
     cap = (limits.UNPACKED_MB.value + 50) * MB + 3 * unpacked_size
     command = [sys.executable, "-P", "-c", _LOAD_EVERY_SHEET, str(cap)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from core.errors import InputError, listing
 from core.tables.cells import TEXT, Cells
@@ -48,6 +47,8 @@ def _of_series(name: str, series: pd.Series) -> Cells:
 
 
 def read_parquet(name: str, data: bytes) -> Content:
+    import pyarrow.parquet as pq
+
     plain = pq.ParquetFile(pa.BufferReader(data))
     facts, schema = plain.metadata, plain.schema_arrow
     check_shape(name, facts.num_rows, facts.num_columns)
