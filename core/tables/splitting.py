@@ -2,6 +2,7 @@
 
 Arrow splits a block of equally long rows several times as fast as Python does. Python's `csv` takes what Arrow
 cannot: a block with titles or other short rows in it, and a file with stray quotes or cells of several lines.
+In a large file whose spellings repeat, a kernel is faster still. It takes a block that is like the one before.
 """
 
 import csv
@@ -22,13 +23,14 @@ from core.tables.cells import Cells, packed
 from core.tables.sizes import check_shape
 
 BLOCK_ROWS = 2**16  # about
+KERNEL_BYTES = 2**24  # a smaller file does not repay loading the kernel
 _MOST_BLOCK_BYTES, _SAMPLE_BYTES = 2**28, 2**18
 _BATCH_ROWS = 200
 
 
 @dataclass(frozen=True)
 class _Block:
-    columns: list[pa.Array]
+    columns: list[pa.Array]  # each of them `packed`
     sizes: Ints  # (rows,) the number of cells in each
 
     def column(self, place: int) -> pa.Array:
@@ -44,11 +46,9 @@ def split_cells(name: str, text: bytes, separator: str) -> tuple[list[Cells], In
         for block in _blocks(name, text, separator):
             count, width = count + len(block.sizes), max(width, len(block.columns))
             check_shape(name, count - 1, width)
-            if any(
-                pc.max(pc.binary_length(cells)).as_py() > csv.field_size_limit() for cells in block.columns
-            ):
+            if any(_longest(cells) > csv.field_size_limit() for cells in block.columns):
                 _refuse_open_quote(name, text, separator)
-            blocks.append(_Block([packed(cells) for cells in block.columns], block.sizes))
+            blocks.append(block)
     except csv.Error:
         _refuse_open_quote(name, text, separator)
         raise
@@ -70,16 +70,24 @@ def read_lines(name: str, text: bytes) -> Iterator[str]:
         yield line
 
 
+def _longest(cells: pa.Array) -> int:
+    spellings = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+    return pc.max(pc.binary_length(spellings)).as_py()
+
+
 def _blocks(name: str, text: bytes, separator: str) -> Iterator[_Block]:
     if not _is_plain(text, separator):
         yield _split_by_python(name, text, separator)
         return
     sample, start = text[:_SAMPLE_BYTES], 0
     size = min(BLOCK_ROWS * len(sample) // (count_lines(sample) + 1), _MOST_BLOCK_BYTES)
+    block: _Block | None = None
     while start < len(text):
         end = text.find(b"\n", start + size) + 1 or len(text)
-        block, start = text[start:end], end
-        yield _split_by_arrow(name, block, separator) or _split_by_python(name, block, separator)
+        lines, start = text[start:end], end
+        block = _split_by_kernel(lines, separator, block) if block and len(text) >= KERNEL_BYTES else None
+        block = block or _split_by_arrow(name, lines, separator) or _split_by_python(name, lines, separator)
+        yield block
 
 
 def _is_plain(text: bytes, separator: str) -> bool:
@@ -94,6 +102,18 @@ def _is_plain(text: bytes, separator: str) -> bool:
     return pc.match_substring_regex(whole, rf"^{cell}(?:[{ends}]{cell})*$")[0].as_py()
 
 
+def _split_by_kernel(text: bytes, separator: str, before: _Block) -> _Block | None:
+    """None if a column holds measurements, or if the rows are not like those `before`."""
+    width, all_coded = len(before.columns), all(pa.types.is_dictionary(one.type) for one in before.columns)
+    if width < 2 or not all_coded:
+        return None
+    from core.tables.coding_kernel import coded_columns
+
+    rows, spellings = count_lines(text), max(len(cells.dictionary) for cells in before.columns)
+    columns = coded_columns(text, separator, rows, width, most=min(2 * spellings + 100, rows))
+    return None if columns is None else _Block(columns, np.full(rows, width, np.int32))
+
+
 def _split_by_arrow(name: str, text: bytes, separator: str) -> _Block | None:
     """None if the rows differ in length."""
     width = len(next(csv.reader(read_lines(name, text), delimiter=separator))) or 1
@@ -106,7 +126,9 @@ def _split_by_arrow(name: str, text: bytes, separator: str) -> _Block | None:
                 use_threads=False, block_size=min(len(text) + 1, 2 * _MOST_BLOCK_BYTES), column_names=names
             ),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=not text.isascii()
+            ),
         )
     except pa.ArrowInvalid:
         return None
@@ -114,7 +136,7 @@ def _split_by_arrow(name: str, text: bytes, separator: str) -> _Block | None:
     if width == 1 and pc.any(pc.equal(table[0], "")).as_py():
         return None
     columns = [one.chunk(0) if one.num_chunks == 1 else one.combine_chunks() for one in table.columns]
-    return _Block(columns, np.full(len(table), width, np.int32))
+    return _Block([packed(cells) for cells in columns], np.full(len(table), width, np.int32))
 
 
 def _split_by_python(name: str, text: bytes, separator: str) -> _Block:
@@ -124,7 +146,7 @@ def _split_by_python(name: str, text: bytes, separator: str) -> _Block:
         _refuse_open_quote(name, text, separator)
     starts, sizes = rows.offsets[:-1].to_numpy(), pc.list_value_length(rows).to_numpy().astype(np.int32)
     places = (pa.array(starts + place, mask=place >= sizes) for place in range(sizes.max()))
-    return _Block([pc.fill_null(rows.values.take(cells), "") for cells in places], sizes)
+    return _Block([packed(pc.fill_null(rows.values.take(cells), "")) for cells in places], sizes)
 
 
 def _batches(name: str, reader: Iterable[list[str]]) -> Iterator[pa.Array]:
