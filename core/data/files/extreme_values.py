@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.data.files.rows import Rows
 from core.errors import Notice
 
@@ -16,12 +16,20 @@ def extreme_in_column(rows: Rows, column: str) -> Iterator[Notice]:
     return extreme_value(rows.numbers(column), WITHIN_COLUMN, lambda row: rows.place(row, column))
 
 
+def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:
+    """The only groups in which `extreme_value` can find anything. Asking it about each of many groups is slow."""
+    starts = offsets[:-1]
+    largest = np.fmax(np.fmax.reduceat(values, starts), -np.fmin.reduceat(values, starts))
+    if not (largest > times).any() and not ((values != 0) & (values > -1) & (values < 1)).any():
+        return starts[:0]  # as with most counts
+    smallest = np.fmin.reduceat(np.where(values == 0, np.nan, np.abs(values)), starts)
+    return np.flatnonzero(largest > times * smallest)
+
+
 def extreme_value(values: Floats, times: int, place: Callable[[int], str]) -> Iterator[Notice]:
     """The usual size is the one that nine in ten of the values stay within, not counting zeros and blanks."""
     sizes = np.abs(values)
-    sizes = sizes[sizes > 0]
-    # The first test is only a shortcut, since a history asks this of every item.
-    if not len(sizes) or sizes.max() <= times * sizes.min():
+    if not len(sizes := sizes[sizes > 0]) or sizes.max() <= times * sizes.min():
         return
     if sizes.max() > times * (usual := np.quantile(sizes, 0.9, method="lower")):
         row = int(np.nanargmax(np.abs(values)))

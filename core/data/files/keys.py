@@ -12,6 +12,7 @@ from core.errors import InputError, Key
 from core.options.names import folded as folded_name
 
 JOINT = " / "
+_BLOCK_ROWS = 2**16
 
 
 def folded(texts: Sequence[str] | Texts) -> Texts:
@@ -86,9 +87,14 @@ def combined(first: Ints, second: Ints) -> Ints:
 
 def first_rows(codes: Ints) -> Ints:
     """The first row of each code, in the order of the codes."""
-    codes = codes - codes.min() if len(codes) else codes
-    firsts = np.full(int(codes.max(initial=0)) + 1, len(codes), np.int32)
-    np.minimum.at(firsts, codes, np.arange(len(codes), dtype=np.int32))
+    least, most = (int(codes.min()), int(codes.max())) if len(codes) else (0, 0)
+    firsts = np.full(most - least + 1, len(codes), np.int32)
+    size = max(_BLOCK_ROWS, len(firsts))
+    for start in range(0, len(codes), size):
+        block = codes[start : start + size].astype(np.intp) - least
+        np.minimum.at(firsts, block, np.arange(start, start + len(block), dtype=np.int32))
+        if firsts.max() < len(codes):  # a long file often names all its items early on
+            break
     return firsts[firsts < len(codes)].astype(np.int64)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats, Ints, Texts, narrowed, order_by, side_by_side
+from core.arrays import Bools, Floats, Ints, Texts, narrowed, order_by, side_by_side, sorted_distinct
 from core.data.files.keys import (
     coded_keys,
     combined,
@@ -77,9 +77,10 @@ def read_entries(
             f"{rows.place(faulty.argmax(), columns[0])}: the value to predict is blank. Fill it in or remove the row."
         )
     items, codes = _items(request, history) if data.item else (columns, np.zeros(len(rows), np.int8))
-    order = order_by(codes, periods)
-    columns_in_order = codes.take(order).astype(np.int32), periods.take(order), targets[:, 0].take(order)
-    entries = Entries(*columns_in_order, order.astype(np.int32), np.ones(len(rows), bool))
+    order = _by_item(codes, periods)
+    entries = Entries(
+        codes[order].astype(np.int32), periods[order], targets[:, 0][order], order, np.ones(len(rows), bool)
+    )
     if history.repeats == "refuse" and not _are_first(entries).all():
         advice = (
             f"An item has one row for each {clock.noun}. If the rows are transactions to be added up, say so with ",
@@ -110,6 +111,16 @@ def _items(request: Request, history: History) -> tuple[tuple[str, ...], Ints]:
     by_spelling = np.zeros(len(written.values), np.int64)
     items, by_spelling[spellings] = order_items(names, codes, request)
     return items, narrowed(by_spelling)[written.codes]
+
+
+def _by_item(items: Ints, periods: Ints) -> Ints:
+    """The rows in order of item, then of period. A file that lists all its items alike each time needs no sort."""
+    count = int(items.max()) + 1
+    lists_all = len(items) % count == 0 and len(sorted_distinct(items[:count])) == count
+    if lists_all and (items[count:] == items[:-count]).all() and (periods[1:] >= periods[:-1]).all():
+        places = np.argsort(items[:count]).astype(np.int32)
+        return np.add.outer(places, np.arange(0, len(items), count, dtype=np.int32)).ravel()
+    return order_by(items, periods).astype(np.int32)
 
 
 def _for_each_column(rows: Entries, targets: Floats, coming: Bools, history: History) -> Entries:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
-from core.data.files.extreme_values import WITHIN_ITEM, extreme_value
+from core.data.files.extreme_values import WITHIN_ITEM, extreme_value, widely_spread
 from core.data.layouts.history.entries import Entries, patience
 from core.data.layouts.history.periods import Clock, Horizons
 from core.data.layouts.history.reading import target_columns
@@ -29,9 +29,11 @@ def suspect_targets(entries: Entries, request: Request) -> Iterator[Notice]:
         column = columns[entries.items[start + entry] % len(columns)]  # a wide file has one for each item
         return request.rows.place(entries.rows[start + entry], column)
 
+    offsets = entries.offsets
+    spread = widely_spread(entries.targets, offsets, WITHIN_ITEM)
     by_item = (
         extreme_value(entries.targets[start:end], WITHIN_ITEM, partial(place, start=start))
-        for start, end in pairwise(entries.offsets)
+        for start, end in zip(offsets[spread], offsets[spread + 1], strict=True)
     )
     yield from islice(chain.from_iterable(by_item), MOST_NAMED)
     if request.ahead and (fault := fault_in(entries.targets, template.parameters()[template.predict[0]])):
