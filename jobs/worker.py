@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from jobs.environment import importing_without_gc
+from jobs.environment import importing_without_gc, release_memory
 from jobs.messages import CoreShare, Job
 from jobs.runner import Runner
 
@@ -37,7 +37,9 @@ def main() -> None:
         import core.runs.train  # noqa: F401
     with suppress(Empty):
         while True:
-            supervisor.send(runner.run(jobs.get(timeout=IDLE_SECONDS)))
+            supervisor.send(runner.run(job := jobs.get(timeout=IDLE_SECONDS)))
+            if job.handover:  # a large study, whose other workers may still need the room
+                release_memory()
     os._exit(0)
 
 

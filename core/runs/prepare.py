@@ -61,6 +61,14 @@ class Prepared:
             )
         return self._references[key]
 
+    def check(self) -> None:
+        """Raise InputError if the study cannot be run."""
+        if self.study.tune:
+            from core.runs.tuning import require_optuna
+
+            require_optuna()
+        _ = self.warnings
+
     @cached_property
     def warnings(self) -> list[Notice]:
         """Asking for these checks every setting, and raises InputError at the first fault."""
@@ -138,17 +146,18 @@ def _nothing_to_gain(task: Task, template: Template) -> Iterator[Notice]:
 
 def prepare(study: Study, files: Files, *, check: bool = True) -> Prepared:
     """Read a study's data and resolve its defaults. `check` may be left off for a study that has been stored."""
-    dataset = Dataset.read(files, study.data, study.split, study.problem, strict=check)
+    prepared = read_data(study, files, strict=check)
+    if check:
+        prepared.check()
+    return prepared
+
+
+def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
+    """The first half of `prepare`. `Prepared.check` is the second."""
+    dataset = Dataset.read(files, study.data, study.split, study.problem, strict=strict)
     split = study.split.model_copy(update={"kind": default_kind(dataset.layout, study.split)})
     study = study.model_copy(update={**dataset.as_stated(study.data), "split": split})
     study = study.model_copy(
         update={"methods": tuple(method.resolved(study.situation) for method in study.methods)}
     )
-    prepared = Prepared(study, dataset, make_folds(dataset.layout, split))
-    if check:
-        if study.tune:
-            from core.runs.tuning import require_optuna
-
-            require_optuna()
-        _ = prepared.warnings
-    return prepared
+    return Prepared(study, dataset, make_folds(dataset.layout, split))

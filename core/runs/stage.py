@@ -87,7 +87,7 @@ class Stage:
             Task(
                 problem,
                 self.dataset.instances(part, self.known, features(part)),
-                self.targets[part.rows],
+                self.targets[as_slice(part.rows)],
                 tally,
             )
             for part in parts

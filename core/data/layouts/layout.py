@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints, Texts, owners, select
+from core.arrays import Floats, Ints, Selection, Texts, owners, select
 from core.data.encoding import Encoder, Input
 from core.data.files.items_file import ItemsFile
 from core.data.files.keys import folded, key_codes, standard_keys
@@ -44,6 +44,17 @@ class Request:
     strict: bool = True  # off for a stored study, which must open even if newer checks refuse its files
 
 
+@dataclass(frozen=True)
+class ItemNames:
+    """Each row's item, looked up on request. Workers cannot share an array of strings, as they do one of codes."""
+
+    names: Texts  # (items,)
+    codes: Ints  # (rows,)
+
+    def __getitem__(self, rows: Selection) -> Texts:
+        return self.names[self.codes[rows]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Layout(ABC):
     """Rows sorted into *units*, which the split deals out. A unit is an instance, unless `deals_rows`.
@@ -65,7 +76,7 @@ class Layout(ABC):
     times: Ints | None = None  # (units,) seconds, if the instances are dated
     items: tuple[str, ...] = ()  # those that recur, in the order that a list of numbers refers to
     item_codes: Ints | None = None  # (rows,) each row's position in `items`, or else in its instance
-    item_names: Texts | None = None  # (rows,) as written, where a row is an item
+    item_names: Texts | ItemNames | None = None  # (rows,) as written, where a row is an item
     items_file: ItemsFile | None = None
     built: tuple[Input, ...] = ()  # inputs that the layout adds to those of the files
     notices: tuple[Notice, ...] = ()

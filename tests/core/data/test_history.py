@@ -26,7 +26,9 @@ def history(table, problem=ORDERS, *, keys=("product",), study=None, **options):
 
 def inputs(ready):
     layout = ready.dataset.layout
-    index = pd.MultiIndex.from_arrays([np.repeat(layout.names, np.diff(layout.offsets)), layout.item_names])
+    index = pd.MultiIndex.from_arrays(
+        [np.repeat(layout.names, np.diff(layout.offsets)), layout.item_names[:]]
+    )
     columns = {
         one.name: one.values if one.levels is None else np.array(one.levels)[one.values]
         for one in ready.dataset.inputs

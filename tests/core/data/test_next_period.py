@@ -185,7 +185,7 @@ def test_a_real_till_runs_as_it_is(shared_data):
     till = (shared_data / "till/bread_basket.csv").read_bytes()
     keys = {"instance": "Date", "item": "Item", "history": {"repeats": "count", "missing": "zero"}}
     ready = prepared(UNBOUND, features=till, data=keys)
-    coffee = ready.dataset.layout.item_names == "Coffee"
+    coffee = ready.dataset.layout.item_names[:] == "Coffee"
     assert (ready.targets.sum(), ready.targets[coffee].sum(), ready.study.data.inputs) == (21_293, 5_471, ())
     orders = decided(ready, run(ready), till).table.set_index("item")
     assert (set(orders["instance"]), orders["decision"].idxmax()) == ({"2017-04-10"}, "Coffee")

@@ -19,7 +19,7 @@ from core.data.layouts.history.series import Series
 from core.data.layouts.history.stamps import is_time_of_day, read_clock
 from core.data.layouts.history.timeline import Timeline
 from core.data.layouts.history.unseen_items import IDENTITY, identity_input, new_items, with_stand_ins
-from core.data.layouts.layout import Ahead, Layout, Request
+from core.data.layouts.layout import Ahead, ItemNames, Layout, Request
 from core.data.layouts.long import require_same_items
 from core.data.layouts.wide import refuse_item_key
 from core.data.options import Data, History
@@ -45,7 +45,7 @@ class Grouping:
     names: Texts
     items: tuple[str, ...]
     item_codes: Ints
-    item_names: Texts
+    item_names: Texts | ItemNames
     parameters: Mapping[str, Floats] = field(default_factory=dict)  # (rows,) those that the calendar gives
     notices: tuple[Notice, ...] = ()
 
@@ -163,7 +163,12 @@ class HistoryLayout(Layout):
         )
         names = entry_rows.period_names(request, series, distinct)
         return Grouping(
-            entries, offsets, names, tuple(series.names), entries.items, series.names[entries.items]
+            entries,
+            offsets,
+            names,
+            tuple(series.names),
+            entries.items,
+            ItemNames(series.names, entries.items),
         )
 
     @property
