@@ -24,6 +24,8 @@ from db.studies import Counts, StoredStudy, count_runs, get_study
 
 T = TypeVar("T")
 
+# A running study's page may lag this long behind its runs, unless this many times as many have ended.
+STALE_SECONDS, NOTABLE_GROWTH = 60, 1.25
 _CACHE_SIZE = 200
 
 
@@ -34,7 +36,9 @@ class Snapshot:
     home: Home
     stored: StoredStudy
     version: int
+    counts: Counts
     results: pd.DataFrame  # `results_frame`, with each setting as its name
+    taken: float = field(default_factory=time.monotonic)
     _cache: dict[Hashable, tuple[Lock, list[Any]]] = field(default_factory=dict)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -114,7 +118,25 @@ def version_of(runs: list[Run]) -> int:
 
 
 def snapshot(home: Home, study_id: int) -> Snapshot:
-    return _snapshot(home, str(home.folder), study_id, version_of(current_runs(home, study_id)[1]))
+    counts, runs = current_runs(home, study_id)
+    return _snapshot(home, str(home.folder), study_id, version_of(runs), counts)
+
+
+def recent_snapshot(home: Home, study_id: int) -> Snapshot:
+    """While a long study runs, the last one will often do. A new one takes longer than all the rest of the page."""
+    latest = _latest(str(home.folder), study_id)
+    if latest:
+        counts, age = current_runs(home, study_id)[0], time.monotonic() - latest[0].taken
+        if age < STALE_SECONDS and has_hardly_moved(latest[0].counts, counts):
+            return latest[0]
+    latest[:] = [snapshot(home, study_id)]
+    return latest[0]
+
+
+def has_hardly_moved(then: Counts, now: Counts) -> bool:
+    """Whether a study is still running, and all that has happened is that a few more of its runs are done."""
+    same = (now.total, now.failed, now.cancelled) == (then.total, then.failed, then.cancelled)
+    return now.active and same and now.ended < NOTABLE_GROWTH * then.ended
 
 
 # No cache here has a ttl: Streamlit raises a KeyError if an entry expires while it is being read.
@@ -124,8 +146,14 @@ def _runs(_home: Home, folder: str, study_id: int, counts: Counts, second: int) 
 
 
 @st.cache_resource(max_entries=24, show_spinner=False)
-def _snapshot(_home: Home, folder: str, study_id: int, version: int) -> Snapshot:
+def _snapshot(_home: Home, folder: str, study_id: int, version: int, _counts: Counts) -> Snapshot:
     results = results_frame(_home, study_id)
     results["setting"] = results["setting"].map(setting_name)
     # Read second, so that it has every method that the results have.
-    return Snapshot(_home, get_study(_home, study_id), version, results)
+    return Snapshot(_home, get_study(_home, study_id), version, _counts, results)
+
+
+@st.cache_resource(max_entries=24, show_spinner=False)
+def _latest(folder: str, study_id: int) -> list[Snapshot]:
+    """Holds a study's last `recent_snapshot`, once there is one."""
+    return []

@@ -20,7 +20,7 @@ from app.sections import (
 )
 from app.sections.address import kept_in_address
 from app.session import store
-from app.snapshot import Snapshot, snapshot
+from app.snapshot import Snapshot, recent_snapshot
 from app.tables.setup import overview
 from app.text import plain
 
@@ -41,7 +41,7 @@ def show() -> None:
     else:
         navigation.turn_to(study_id)
         with refusals():
-            _study(snapshot(store(), study_id))
+            _study(recent_snapshot(store(), study_id))
             return
     navigation.link("home", "See all studies", ":material/arrow_back:")
 

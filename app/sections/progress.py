@@ -4,8 +4,9 @@ import time
 
 import streamlit as st
 
+from app import watchers
 from app.display import chart, refusals
-from app.snapshot import Snapshot, current_runs, version_of
+from app.snapshot import NOTABLE_GROWTH, STALE_SECONDS, Snapshot, current_runs, version_of
 from app.tables.runs import curve_points, failures, latest, run_name, state
 from app.text import counted, plain
 from core.charts.curves import curves
@@ -15,10 +16,6 @@ from db.studies import Counts
 
 REFRESH_SECONDS = 2  # for the progress bar
 REDRAW_SECONDS = 6  # for the curves, and at most for the whole page
-STALE_SECONDS, NOTABLE_GROWTH = (
-    60,
-    1.25,
-)  # the page waits this long, unless this many times the runs have ended
 _SHOWN = 4
 
 
@@ -26,9 +23,10 @@ def show(study: Snapshot) -> None:
     counts, runs = current_runs(study.home, study.stored.id)
     # The last run may have ended since the snapshot was taken. Then the refresh redraws the page.
     if counts.active or version_of(runs) != study.version:
+        slowdown = watchers.slowdown()
         with st.container(border=True, key="progress"):
-            _bar(study, time.monotonic(), counts.ended)
-            _curves(study)
+            st.fragment(_bar, run_every=REFRESH_SECONDS * slowdown)(study, time.monotonic(), slowdown)
+            st.fragment(_curves, run_every=REDRAW_SECONDS * slowdown)(study, slowdown)
     for failure in (reasons := failures(study.named_runs(runs)))[:_SHOWN]:
         st.error(plain(failure), icon=":material/error:")
     if len(reasons) > _SHOWN:
@@ -44,8 +42,7 @@ def show(study: Snapshot) -> None:
                 st.rerun()
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
-def _bar(study: Snapshot, drawn: float, ended_then: int) -> None:
+def _bar(study: Snapshot, drawn: float, slowdown: int) -> None:
     counts, runs = current_runs(study.home, study.stored.id)
     running = study.named_runs(run for run in runs if run.status == "running")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -57,9 +54,14 @@ def _bar(study: Snapshot, drawn: float, ended_then: int) -> None:
         with refusals():
             cancel(study.home, study.stored.id)
             st.rerun()
-    # This comes last, because redrawing the page would lose a click on Cancel that has not been read yet.
-    if version_of(runs) != study.version and is_redraw_due(counts, ended_then, time.monotonic() - drawn):
+    # The rest comes last, because redrawing the page would lose a click on Cancel that has not been read yet.
+    seconds = time.monotonic() - drawn
+    if version_of(runs) != study.version and is_redraw_due(counts, study.counts.ended, seconds / slowdown):
         st.rerun()
+    if seconds > REFRESH_SECONDS / 2:  # a tab that only passes through is no watcher
+        watchers.note_this_tab()
+        if watchers.slowdown() > slowdown:
+            st.rerun()  # only the whole page can set a new pace
 
 
 def is_redraw_due(counts: Counts, ended_then: int, seconds_since: float) -> bool:
@@ -68,8 +70,7 @@ def is_redraw_due(counts: Counts, ended_then: int, seconds_since: float) -> bool
     return not counts.active or seconds_since > (REDRAW_SECONDS if matters else STALE_SECONDS)
 
 
-@st.fragment(run_every=REDRAW_SECONDS)
-def _curves(study: Snapshot) -> None:
+def _curves(study: Snapshot, slowdown: int) -> None:
     def draw() -> list[dict]:
         counts, runs = current_runs(study.home, study.stored.id)
         # Some methods have no curve, so include a recent run of each, or the chart would come and go.
@@ -77,6 +78,6 @@ def _curves(study: Snapshot) -> None:
         points = curve_points(recent, read_diagnostics(study.home, [run.id for run in recent]))
         return [specification(curves(one, study.colours, 160)) for _, one in points.groupby("measure")]
 
-    moment = int(time.monotonic() / REFRESH_SECONDS)
+    moment = slowdown, time.monotonic() // (REFRESH_SECONDS * slowdown)
     for number, drawing in enumerate(study.once(("live", moment), draw)):
         chart(drawing, f"live-{number}", save=False)
