@@ -129,6 +129,11 @@ class Instances:
     def outputs(self) -> int:
         return self.unknowns[-1].outputs.stop
 
+    @property
+    def has_safe_side(self) -> bool:
+        """Whether it can pay to predict too much or too little on purpose, as with a demand or a capacity."""
+        return any(unknown.parameter.cautious for unknown in self.unknowns)
+
     def take(self, instances: Selection) -> Self:
         return type(self)(self.features.take(instances), self.known.take(instances), self.unknowns, self.wide)
 

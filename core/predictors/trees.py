@@ -1,8 +1,8 @@
 """Gradient-boosted trees (Friedman 2001) on any loss: LightGBM fits each round's trees to the loss's gradient."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -86,7 +86,10 @@ class Trees(GradientPredictor):
         """A loss has no natural size, so the first gradient is scaled to the start's errors, and the rest alike."""
         assert isinstance(start, Forest)
         forest, features, weights = replace(start, sums={}), train.features, train.features.weights
-        booster = self._booster(forest.inputs(features), len(forest.centre))
+        inputs, own_loss = forest.inputs(features), {"objective": "none", "num_class": len(forest.centre)}
+        can_split = inputs.size and (np.ptp(inputs, axis=0) > 1e-30).any()
+        booster = self.booster(inputs, own_loss) if can_split else None
+        del inputs
         count = min(len(train), -(-len(train.targets) // BATCH_ROWS))
         parts = np.array_split(np.arange(len(train)), count)
         batches, cuts = (
@@ -113,13 +116,11 @@ class Trees(GradientPredictor):
         none = np.zeros(0, dtype=np.int64)
         add_leaves(np.zeros(0), np.zeros((0, 1)), none, none, none.reshape(0, 2), np.zeros(0))
 
-    def _booster(self, inputs: Floats, outputs: int) -> "Booster | None":
-        """None where no tree could split the rows."""
+    def booster(self, inputs: Floats, loss: Mapping[str, Any], targets: Floats | None = None) -> "Booster":
+        """LightGBM with these trees' options, and with its own options for the loss."""
         import lightgbm
 
         options = {
-            "objective": "none",
-            "num_class": outputs,
             "learning_rate": self.shrinkage,
             "num_leaves": self.leaves,
             "min_data_in_leaf": self.leaf_rows,
@@ -130,10 +131,9 @@ class Trees(GradientPredictor):
             "deterministic": True,
             "num_threads": 1,
             "verbosity": -1,
+            **loss,
         }
-        if not inputs.size or not (np.ptp(inputs, axis=0) > 1e-30).any():
-            return None
-        return lightgbm.Booster(options, lightgbm.Dataset(inputs, params=options))
+        return lightgbm.Booster(options, lightgbm.Dataset(inputs, targets, params=options))
 
     def _round(self, forest: Forest, booster: "Booster | None", slope: Floats, weights: Floats) -> Forest:
         """One Newton step with the rows' `weights` as the Hessian. What all rows share moves the centre."""

@@ -18,9 +18,10 @@ from core.data.task import Task
 from core.errors import Key, OptionError
 from core.methods import chronos
 from core.methods.auto.blend import Blend, as_far_as_proven, greedy_weights
-from core.methods.auto.candidates import Candidate, candidates
+from core.methods.auto.candidates import Candidate, candidates, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
+from core.methods.auto.ratio_trees import RatioForest
 from core.methods.auto.report import report
 from core.methods.auto.search import Search
 from core.methods.auto.with_pretrained import with_pretrained
@@ -109,8 +110,8 @@ class Auto(Method):
         progress(Step("blending", 1.0))
         trained = [one for one in offered if one.name in search.found]
         predictions = np.array([folds.predictions(search.found[one.name]) for one in trained])
-        simple = np.eye(len(trained))[max(number * one.is_simple for number, one in enumerate(trained))]
-        weights = as_far_as_proven(folds.whole, predictions, simple, greedy_weights(folds.whole, predictions))
+        found = greedy_weights(folds.whole, predictions)
+        weights = as_far_as_proven(folds.whole, predictions, standard_weights(trained), found)
         blend = Blend.of([search.found[one.name] for one in trained], weights)
         blended = np.tensordot(weights, predictions, 1)
         regrets = [float(folds.whole.regret(one).mean()) for one in (*predictions, blended)]
@@ -122,6 +123,7 @@ class Auto(Method):
         by_kind: dict[str, Callable[[Arrays], Policy]] = {
             "Network": Network.restore,
             "Forest": Forest.restore,
+            "RatioForest": RatioForest.restore,
             "LastPolicy": Last().restore,
             "QuantilePolicy": Quantile().restore,
             "PretrainedPolicy": Pretrained(model=self.model).restore,

@@ -11,7 +11,7 @@ from core.data.task import Task
 from core.predictors.policy import Policy, contributions
 
 STEPS = 8
-CONVINCING = 2.0  # standard errors by which a blend must lead the simple choice to replace it altogether
+CONVINCING = 2.0  # standard errors by which a blend must lead the standard one to replace it altogether
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,10 @@ def greedy_weights(task: Task, predictions: Floats) -> Floats:
     return best
 
 
-def as_far_as_proven(task: Task, predictions: Floats, simple: Floats, found: Floats) -> Floats:
-    """Weights that move from `simple` towards `found`, the further the more its lead exceeds the noise."""
-    before, after = (task.regret(np.tensordot(weights, predictions, 1)) for weights in (simple, found))
+def as_far_as_proven(task: Task, predictions: Floats, standard: Floats, found: Floats) -> Floats:
+    """Weights that move from `standard` towards `found`, the further the more its lead exceeds the noise."""
+    before, after = (task.regret(np.tensordot(weights, predictions, 1)) for weights in (standard, found))
     gains = before - after
     noise = CONVINCING * gains.std() / np.sqrt(len(gains))
     share = float(np.clip(gains.mean() / noise, 0, 1)) if noise else float(gains.mean() > 0)
-    return simple + share * (found - simple)
+    return standard + share * (found - standard)

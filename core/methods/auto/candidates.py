@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from core.arrays import Floats
 from core.data.task import Task
+from core.methods.auto import ratio_trees
 from core.methods.auto.search import Policies, Search
 from core.methods.dfl import Dfl
 from core.methods.last import LastPolicy, without_past
@@ -36,6 +38,9 @@ _LOSSES: dict[str, Callable[..., GradientMethod]] = {
     "sfge": partial(Sfge, loss="regret", samples=SAMPLES),
 }
 MARGINS = np.arange(-4, 15) / 4
+# The standard blend has the first that was trained of each group. Weighted sums and trees err differently, so
+# their mean is seldom far from the best, and other weights must prove themselves against it.
+STANDARD = (("linear margin", "linear"), ("ratio trees", "trees margin", "trees"))
 
 
 @dataclass(frozen=True)
@@ -44,28 +49,24 @@ class Candidate:
     title: str
     train: Callable[[Search], Policies]
     needs: tuple[str, ...] = ()  # the candidates that it starts from
-    is_simple: bool = False  # the last of these is kept unless something else is clearly better
 
 
 def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[Candidate]:
     """The quickest come first, and each comes after the one that it starts from."""
     rows, outputs = whole.targets.shape
-    is_cautious = any(unknown.parameter.cautious for unknown in whole.instances.unknowns)
+    is_cautious = whole.instances.has_safe_side
 
     def accurate(name: str, title: str, train: Callable[[Search], Policies]) -> Iterator[Candidate]:
-        yield Candidate(name, f"an accurate forecast with {title}", train, is_simple=name == "linear")
+        yield Candidate(name, f"an accurate forecast with {title}", train)
         if is_cautious:
             margin = partial(_with_margin, name)
-            yield Candidate(
-                f"{name} margin", f"{title} plus a safety margin", margin, (name,), name == "linear"
-            )
+            yield Candidate(f"{name} margin", f"{title} plus a safety margin", margin, (name,))
 
     def for_decision(predictor: GradientPredictor, loss: str, start: str, **options: float) -> Candidate:
         start = f"{start} margin" if is_cautious and start in ("linear", "mlp") else start
         method = _LOSSES[loss](predictor=predictor, **options)
-        if (
-            isinstance(method, Dfl) and is_cautious
-        ):  # a cost of too much or too little is nearly smooth already
+        # A cost of too much or too little is nearly smooth already.
+        if isinstance(method, Dfl) and is_cautious:
             method = method.model_copy(update={"smoothing": 0.005})
         title = f"{predictor.title} trained for the decision with the method {loss}"
         return Candidate(f"{predictor.name} {loss}", title, partial(_trained, method, start), (start,))
@@ -83,9 +84,19 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
         yield from accurate("trees", Trees.title, partial(_regressed, TREES))
         for loss in losses[:1]:
             yield for_decision(TREES, loss, f"linear {loss}" if is_cautious else "linear")
+    if rows >= FEWEST_ROWS and is_cautious and ratio_trees.has_ratios(whole):
+        yield Candidate("ratio trees", "boosted trees for a safe multiple of the recent level", _ratio_trees)
     if rows >= FEWEST_ROWS:
         yield from accurate("mlp", Mlp.title, partial(_regressed, Mlp()))
         yield from (for_decision(Mlp(), loss, "mlp", learning_rate=0.005) for loss in losses[:1])
+
+
+def standard_weights(trained: Sequence[Candidate]) -> Floats:
+    """(trained,) Those of the `STANDARD` blend, or equal ones if none of its members could be trained."""
+    names = [one.name for one in trained]
+    members = [next((name for name in group if name in names), None) for group in STANDARD]
+    weights = np.array([name in members or not any(members) for name in names])
+    return weights / weights.sum()
 
 
 def _last(search: Search) -> Policies:
@@ -114,6 +125,12 @@ def _regressed(predictor: GradientPredictor, search: Search) -> Policies:
 
     epochs = _network_epochs(search, 100) if isinstance(predictor, Mlp) else TREES.rounds
     return search.best_of(map(path, search.folds.trains), search.folds.squared_error, epochs)
+
+
+def _ratio_trees(search: Search) -> Policies:
+    quantile = ratio_trees.critical_ratio(search.folds.whole)
+    paths = [ratio_trees.boosted(train, quantile, search.rng) for train in search.folds.trains]
+    return search.best_of(paths, search.folds.regret, epochs=15, patience=3)
 
 
 def _with_margin(forecast: str, search: Search) -> Policies:

@@ -2,6 +2,9 @@
 
 All the items of a date share its month, so a month is learned from a few weeks, however many rows they have. The ridge
 penalty counts rows, and cannot hold such a category back.
+
+The shape of a day's prices moves with the seasons. Recent values follow it, while a weight for each hour keeps the
+shape of the months that it was learned in. Cross-validation misses that harm, since it also learns from later months.
 """
 
 from dataclasses import replace
@@ -14,16 +17,22 @@ from core.data.task import Task
 from core.methods.auto.folds import Folds
 from core.predictors.linear import Linear
 
+CLEAR_LOSS = 1.05  # a category of hours or items stays only if the squared error is this many times as large without it
+
 
 def pruned(folds: Folds) -> Folds:
-    """The same folds, but training does not see the shared categories without which a ridge fit predicts better."""
+    """The same folds, but training does not see the categories that a ridge fit does as well without."""
     features = folds.whole.features
     if not features.has_own_scale:
         return folds
+    tolerances = dict.fromkeys(_shared_categories(features)[::-1], 1.0)
+    # With a safe side, an hour or an item also needs a margin of its own, which squared error cannot tell.
+    if not folds.whole.instances.has_safe_side:
+        tolerances |= dict.fromkeys(_recurring_categories(features), CLEAR_LOSS)
     least = _error(folds)
-    for column in _shared_categories(features)[::-1]:
+    for column, tolerance in tolerances.items():
         without = replace(folds, trains=[_hiding(train, column) for train in folds.trains])
-        if (error := _error(without)) < least:
+        if (error := _error(without)) < tolerance * least:
             folds, least = without, error
     return folds
 
@@ -33,6 +42,17 @@ def _shared_categories(features: Features) -> Ints:
     codes = features.codes
     firsts = codes[features.offsets[features.owners]]
     return np.flatnonzero((codes == firsts).all(axis=0) & (codes != codes[0]).any(axis=0))
+
+
+def _recurring_categories(features: Features) -> list[int]:
+    """The columns of `codes` that vary, and whose levels are nearly all in the usual instance, as a day's hours are."""
+
+    def recurs(codes: Ints) -> bool:
+        levels = len(np.unique(codes))
+        pairs = len(np.unique(features.owners * (features.levels + 1) + codes))
+        return levels > 1 and pairs > 0.9 * levels * len(features)
+
+    return [column for column, codes in enumerate(features.codes.T) if recurs(codes)]
 
 
 def _hiding(task: Task, column: int) -> Task:

@@ -1,10 +1,14 @@
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.methods.auto import Auto
+from core.methods.auto import Auto, ratio_trees
 from core.methods.auto.blend import as_far_as_proven, greedy_weights
+from core.methods.auto.candidates import Candidate, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
 from core.predictors.trees import Trees
@@ -77,6 +81,85 @@ def test_a_category_of_dates_is_left_out_only_if_it_fits_noise():
     train, validation, _ = prepared(ORDERS, features=table, data=HISTORY).tasks()
     seen = [len(np.unique(codes)) for codes in pruned(Folds.of(train, validation)).trains[0].features.codes.T]
     assert seen[:3] == [2, 1, 6]  # sky, manager and product
+
+
+@pytest.mark.parametrize(
+    ("problem", "hours"),
+    [
+        ({"template": "battery", "prices": "value", "power": 1, "energy": 2}, 1),
+        (
+            {
+                "template": "shifts",
+                "demands": "value",
+                "starts": [0, 12],
+                "length": 12,
+                "wage": 1,
+                "shortage_cost": 3,
+            },
+            24,
+        ),
+    ],
+)
+def test_the_hour_is_left_out_of_prices_whose_recent_values_show_their_shape(problem, hours):
+    times = pd.date_range("2024-01-01", periods=24 * 120, freq="h")
+    values = 50 + 20 * np.sin(times.hour / 4) + np.random.default_rng(0).normal(0, 3, len(times))
+    data = {"instance": "time", "history": {"horizon": "day"}}
+    ready = prepared(problem, features=pd.DataFrame({"time": times, "value": values}), data=data)
+    whole = Folds.of(*ready.tasks()[:2])
+    (column,) = [at for at, codes in enumerate(whole.whole.features.codes.T) if len(set(codes)) == 24]
+    assert len(set(pruned(whole).trains[0].features.codes[:, column])) == hours
+
+
+@pytest.mark.parametrize(
+    ("names", "weights"),
+    [
+        (["linear", "shrunk", "trees", "mlp"], [0.5, 0, 0.5, 0]),
+        (["linear", "linear margin", "trees", "trees margin", "ratio trees"], [0, 0.5, 0, 0, 0.5]),
+        (["linear", "last"], [1, 0]),
+        (["last", "quantile"], [0.5, 0.5]),
+    ],
+)
+def test_the_standard_blend_is_half_linear_and_half_trees(names, weights):
+    assert standard_weights([Candidate(name, name, None) for name in names]).tolist() == weights
+
+
+@pytest.fixture(scope="module")
+def promotions():
+    """A promotion triples sales. Their 0.8 quantile is e^(0.2 × 0.8416) times their median."""
+    rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=400)
+    table = pd.DataFrame({"date": days}).merge(pd.DataFrame({"product": list("abcdef")}), how="cross")
+    table["promoted"] = (rng.random(len(table)) < 0.15).astype(int)
+    medians = np.tile([5, 10, 30, 100, 300, 1000], len(days)) * 3.0 ** table["promoted"]
+    table["sold"] = medians * rng.lognormal(0, 0.2, len(table))
+    train, _, test = prepared(ORDERS | {"underage": 4, "overage": 1}, features=table, data=HISTORY).tasks()
+    model = [*islice(ratio_trees.boosted(train, 0.8, rng), 12)][-1]
+    return train, test, model, medians.to_numpy()[test.features.rows, None] * np.exp(0.2 * 0.8416)
+
+
+def test_the_quantile_to_plan_for_follows_from_the_costs(promotions):
+    assert ratio_trees.critical_ratio(promotions[0]) == pytest.approx(4 / (4 + 1))
+
+
+def test_ratio_trees_learn_the_quantile_of_sales_that_a_promotion_multiplies(promotions):
+    _, test, model, best = promotions
+    assert test.regret(model.predict(test.features)).mean() < 1.35 * test.regret(best).mean()
+    assert np.mean(test.targets <= model.predict(test.features)) == pytest.approx(0.8, abs=0.07)
+
+
+def test_ratio_trees_follow_an_item_that_is_larger_than_any_they_learned_from(promotions):
+    _, test, model, best = promotions
+    grown = replace(test.features, level=100 * test.features.level, size=100 * test.features.size)
+    assert np.median(model.predict(grown) / best) == pytest.approx(100, rel=0.1)
+
+
+def test_ratio_trees_are_stored_whole_and_their_reasons_add_up(promotions):
+    features, model = promotions[1].features, promotions[2]
+    restored = ratio_trees.RatioForest.restore(model.arrays())
+    np.testing.assert_array_equal(restored.predict(features), model.predict(features))
+    added = model.contributions(features)
+    moved = model.predict(features) - model.predict(features.average())
+    np.testing.assert_allclose(added.sum(axis=1), moved, atol=1e-8)
+    assert np.abs(added).sum(axis=(0, 2)).argmax() == 0  # the promotion
 
 
 def test_it_finds_a_curve_that_no_line_fits():

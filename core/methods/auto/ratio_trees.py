@@ -1,0 +1,88 @@
+"""Boosted trees for a quantile of a history's demand, as a multiple of its item's recent level.
+
+The other candidates count in deviations from that level, which suits steady sales. A promotion or a sunny day
+multiplies sales, and these trees learn that. A quantile of the ratio's logarithm is the same quantile of the demand.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Arrays, Floats
+from core.data.instances import Features
+from core.data.task import Task
+from core.predictors.forest import Forest
+from core.predictors.policy import Model
+from core.predictors.scaling import Scaling
+from core.predictors.trees import Trees
+
+TREES = Trees(leaves=15, shrinkage=0.08)
+TREES_PER_STEP = 10
+CUSHION = 0.05  # of the mean level. It is added to both sides of a ratio, so that 0 has a logarithm
+QUANTILE_LOSS = {
+    "objective": "quantile",
+    "max_bin": 63,
+    # Each tree sees some of the rows, and each split some of the inputs, so that they do not all fit the same noise.
+    "bagging_fraction": 0.6,
+    "bagging_freq": 1,
+    "feature_fraction_bynode": 0.3,
+}
+
+
+@dataclass(frozen=True)
+class RatioForest(Model):
+    forest: Forest  # predicts the ratio's logarithm
+    cushion: float
+
+    @classmethod
+    def of(cls, forest: Forest, cushion: float) -> Self:
+        return cls(np.zeros(1), np.ones(1), forest, cushion)
+
+    def standardised(self, features: Features) -> Floats:
+        ratios = np.exp(self.forest.standardised(_with_scale_as_inputs(features)))
+        return features.relative(ratios * _usual(features, self.cushion) - self.cushion)
+
+    def arrays(self) -> Arrays:
+        return self.forest.arrays() | {"cushion": np.array(self.cushion)}
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self:
+        return cls.of(Forest.restore(arrays), float(arrays["cushion"]))
+
+
+def has_ratios(task: Task) -> bool:
+    return task.features.has_own_scale and task.targets.min() >= 0 and bool(np.max(task.features.level) > 0)
+
+
+def critical_ratio(task: Task) -> float:
+    """The quantile that is best to plan for: the cost of too little, as a share of both that and too much."""
+    short, over = task.regret(np.array([0.75 * task.targets, 1.25 * task.targets])).sum(axis=1)
+    return float(np.clip(short / (short + over), 0.02, 0.98)) if short + over else 0.5
+
+
+def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[RatioForest]:
+    """Ever more trees, without end."""
+    features = _with_scale_as_inputs(train.features)
+    cushion = CUSHION * float(np.abs(features.level).mean()) or 1.0
+    logarithms = np.log((train.targets + cushion) / _usual(features, cushion))
+    forest = Forest.bare(features, logarithms - logarithms.mean(), Scaling.for_model(train), None)
+    options = QUANTILE_LOSS | {"alpha": quantile, "seed": int(rng.integers(2**31))}
+    booster = TREES.booster(forest.inputs(features), options, logarithms[:, 0])
+    while True:
+        grown = booster.current_iteration()
+        for _ in range(TREES_PER_STEP):
+            booster.update()
+        for tree in booster.dump_model(start_iteration=grown)["tree_info"]:
+            forest = forest.grown([tree["tree_structure"]])
+        yield RatioForest.of(forest, cushion)
+
+
+def _usual(features: Features, cushion: float) -> Floats:
+    return np.maximum(features.level, 0) + cushion
+
+
+def _with_scale_as_inputs(features: Features) -> Features:
+    """A small item's ratios vary more than a large one's."""
+    return replace(features, numbers=np.column_stack([features.numbers, features.level, features.size]))
