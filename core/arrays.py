@@ -1,7 +1,8 @@
 """Array types, and the arithmetic of ragged batches that are stored flat with offsets."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias, overload
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,19 +73,34 @@ def owners(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
 
 
-@overload
-def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]: ...
-@overload
-def select(offsets: Ints, groups: Selection) -> tuple[Selection, Ints]: ...
-def select(offsets: Ints, groups: Selection) -> tuple[Selection, Ints]:
+def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
     """The elements of some groups, in that order, and their new offsets."""
-    if isinstance(groups, slice):
-        first, last = offsets.item(groups.start), offsets.item(groups.stop)
-        return slice(first, last), offsets[groups.start : groups.stop + 1] - first
     starts = offsets[groups]
     sizes = offsets[groups + 1] - starts
     selected = offsets_of(sizes)
     return (starts - selected[:-1]).repeat(sizes) + np.arange(selected[-1]), selected
+
+
+def picker(offsets: Ints, groups: Selection) -> tuple[Callable[[np.ndarray], np.ndarray], Ints]:
+    """A function that takes some groups out of any array with these offsets, and their new offsets.
+
+    A slice of the groups is a view. Groups of one size are copied whole, which is quicker than row by row.
+    """
+    if isinstance(groups, slice):
+        first, last = offsets.item(groups.start), offsets.item(groups.stop)
+        return itemgetter(slice(first, last)), offsets[groups.start : groups.stop + 1] - first
+    count = len(offsets) - 1
+    size, uneven = divmod(offsets.item(-1), count or 1)
+    starts = groups * np.int64(size)
+    if uneven or np.count_nonzero((offsets[groups] != starts) | (offsets[groups + 1] != starts + size)):
+        elements, selected = select(offsets, groups)
+        return lambda values: values.take(elements, axis=0), selected
+
+    def whole_groups(values: np.ndarray) -> np.ndarray:
+        width = values.shape[1:]
+        return values.reshape(count, size, *width).take(groups, axis=0).reshape(len(groups) * size, *width)
+
+    return whole_groups, size * np.arange(len(groups) + 1)
 
 
 def as_slice(positions: Ints) -> Selection:
@@ -95,14 +111,13 @@ def as_slice(positions: Ints) -> Selection:
     return positions
 
 
-def taken(values: np.ndarray, rows: Selection) -> np.ndarray:
-    """`values[rows]`. On a table, `take` is several times as fast as indexing."""
-    return values[rows] if isinstance(rows, slice) else values.take(rows, axis=0)
-
-
 def all_finite(values: Floats) -> bool:
-    """On a small batch, counting takes half the time of `all`."""
-    return np.count_nonzero(np.isfinite(values)) == values.size
+    return all_true(np.isfinite(values))
+
+
+def all_true(values: Bools) -> bool:
+    """On a small batch, counting takes a fraction of the time of `all`."""
+    return np.count_nonzero(values) == values.size
 
 
 def side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Selection, Texts, owners, select, sums, taken
+from core.arrays import Floats, Ints, Selection, Texts, owners, picker, sums
 from core.problems.batch import Parameters
 from core.problems.binding import Parameter
 
@@ -90,10 +90,10 @@ class Features:
         return ratios.clip(-FARTHEST, FARTHEST)
 
     def take(self, instances: Selection) -> Self:
-        rows, offsets = select(self.offsets, instances)
-        inputs = taken(self.numbers, rows), taken(self.codes, rows), self.levels
-        scale = [own[rows] if isinstance(own, np.ndarray) else own for own in (self.level, self.size)]
-        return type(self)(*inputs, offsets, self.names[instances], self.source, self.rows[rows], *scale)
+        pick, offsets = picker(self.offsets, instances)
+        inputs = pick(self.numbers), pick(self.codes), self.levels
+        scale = [pick(own) if isinstance(own, np.ndarray) else own for own in (self.level, self.size)]
+        return type(self)(*inputs, offsets, self.names[instances], self.source, pick(self.rows), *scale)
 
     def joined(self, other: Self) -> Self:
         stacked = ("numbers", "codes", "names", "rows", *(("level", "size") if self.has_own_scale else ()))

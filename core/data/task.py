@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Floats, Ints, all_finite, select
+from core.arrays import Floats, Ints, all_finite, picker
 from core.data.instances import Features, Instances
 from core.problems.batch import Decisions, Parameters
 from core.problems.cores import CORES
@@ -63,15 +63,18 @@ class Task:
             return self.origin[0].best[self.origin[1]]
         return self.problem.outcome(self.optimum, self.truth).objective
 
-    @property
+    @cached_property
     def solutions(self) -> Floats:
         """(rows, outputs) For a linear template: the `slope` of the decisions that training should imitate."""
+        if within := self._stretch or self.origin:
+            pick, _ = picker(within[0].features.offsets, within[1])
+            return pick(within[0].solutions)
         return self.slope(self.optimum)[0]
 
     def take(self, instances: Ints) -> Self:
-        rows, _ = select(self.features.offsets, instances)
+        pick, _ = picker(self.features.offsets, instances)
         batch = self.instances.take(instances)
-        return type(self)(self.problem, batch, self.targets.take(rows, axis=0), self.tally, (self, instances))
+        return type(self)(self.problem, batch, pick(self.targets), self.tally, (self, instances))
 
     def in_batches(self, order: Ints, bounds: list[int]) -> Iterator[Self]:
         """The instances in this order, cut at these positions. They are gathered once, and each batch is a view."""

@@ -17,7 +17,7 @@ from core.data.task import DivergenceError, Task
 from core.errors import InputError
 from core.library.user_input import calling, from_torch
 from core.predictors.descent import BATCH_ROWS, Gradient, Schedule, batches
-from core.predictors.learner import Adam, newest_share
+from core.predictors.learner import Adam
 from core.predictors.policy import Model
 from core.predictors.predictor import GradientPredictor
 from core.predictors.scaling import Scaling
@@ -94,15 +94,13 @@ class OwnNetwork(GradientPredictor):
         model = replace(start, module=deepcopy(start.module).train())
         weights = _trainable(model.module)
         adam = Adam(from_torch(parameters_to_vector(weights)), schedule.learning_rate)
-        average = adam.values.copy()
         while True:
             snapshot = deepcopy(model.module)
-            _assign(_trainable(snapshot), average if schedule.averaging else adam.values)
+            _assign(_trainable(snapshot), adam.average if schedule.averaging else adam.values)
             yield replace(start, module=snapshot)
             with _seeded(rng), torch.enable_grad():
                 for batch in batches(train, schedule.batch_size, rng):
                     adam.step(model.gradient_in(weights, batch, gradient))
-                    average += newest_share(adam.steps) * (adam.values - average)
                     _assign(weights, adam.values)
 
     def restore(self, arrays: Arrays) -> TorchModel:

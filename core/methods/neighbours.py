@@ -8,10 +8,11 @@ coefficients cₖ of each of its nearest neighbours, and train on the means:
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints, select
+from core.arrays import Floats, Ints
 from core.data.instances import Features
 from core.data.task import Task
 from core.errors import InputError, Key
@@ -24,13 +25,9 @@ DISTANCES = 2**21  # the most that are held at once
 class Blended(Task):
     means: Floats | None = None  # (rows, outputs) of the blends' solutions. A batch finds them in its origin
 
-    @property
+    @cached_property
     def solutions(self) -> Floats:
-        if self.means is not None:
-            return self.means
-        assert self.origin
-        whole, instances = self.origin
-        return whole.solutions[select(whole.features.offsets, instances)[0]]
+        return super().solutions if self.means is None else self.means
 
 
 def with_neighbours(train: Task, count: int, own_weight: float) -> Task:

@@ -1,4 +1,4 @@
-"""One step of Adam as a single pass. NumPy would need a dozen calls, which take longer than a small batch's solves."""
+"""One step of Adam as a single call. NumPy would need a dozen, which take longer than a small batch's solves."""
 
 import numpy as np
 
@@ -6,25 +6,27 @@ from core.arrays import Floats
 from core.jit import njit
 
 MOMENTUM, MEMORY = 0.9, 0.999  # β₁ and β₂
+LARGEST = 1e150  # a larger gradient could not be squared
 
 
-@njit(cache=True)
-def largest_size(gradient: Floats) -> float:
-    """The greatest absolute value, or NaN if there is one."""
-    largest = 0.0
+@njit(cache=True, allocates=False, error_model="numpy")
+def update(
+    values: Floats, state: Floats, gradient: Floats, rate: float, warmth: float, share: float, largest: float
+) -> float:
+    """In place, on flat arrays. Returns the `largest` size of any gradient so far, or NaN if this one is unusable.
+
+    `state` has three rows: the gradient's running mean, that of its square, and the average of the values, in which
+    the new ones get a `share`. `rate` is corrected for the mean's start at 0, and `warmth` corrects the square's.
+    """
     for entry in gradient:
-        if np.isnan(entry):
+        if not abs(entry) < LARGEST:
             return np.nan
         largest = max(largest, abs(entry))
-    return largest
-
-
-@njit(cache=True, error_model="numpy")
-def update(
-    values: Floats, mean: Floats, square: Floats, gradient: Floats, rate: float, warmth: float, epsilon: float
-) -> None:
-    """In place, on flat arrays. `rate` is corrected for the mean's start at 0, and `warmth` corrects the square's."""
+    mean, square, average = state[0], state[1], state[2]
+    epsilon = 1e-8 * largest or 1.0
     for at in range(len(values)):
         mean[at] += (1 - MOMENTUM) * (gradient[at] - mean[at])
         square[at] += (1 - MEMORY) * (gradient[at] * gradient[at] - square[at])
         values[at] -= rate * mean[at] / (np.sqrt(square[at] / warmth) + epsilon)
+        average[at] += share * (values[at] - average[at])
+    return largest

@@ -1,5 +1,6 @@
 """A network while it trains, by minibatch descent with Adam."""
 
+import math
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -12,11 +13,6 @@ from core.predictors.descent import Gradient, Schedule, batches
 from core.predictors.network import Network
 
 RECENCY = 3  # the average weighs step t by about t to this power
-
-
-def newest_share(steps: int) -> float:
-    """The weight of the newest of some steps in their running average."""
-    return (RECENCY + 1) / (RECENCY + steps)
 
 
 class Adam:
@@ -32,20 +28,23 @@ class Adam:
         self.values, self.learning_rate = values, learning_rate
         self.steps = 0
         self._kernel, self._flat = adam_kernel, values.reshape(-1, copy=False)
-        self._mean, self._square = np.zeros_like(self._flat), np.zeros_like(self._flat)
+        self._state = np.array([np.zeros_like(self._flat), np.zeros_like(self._flat), self._flat])
         self._largest = 0.0
 
+    @property
+    def average(self) -> Floats:
+        """The mean of the values over the recent steps, which is less noisy than they are."""
+        return self._state[2].reshape(self.values.shape)
+
     def step(self, gradient: Floats) -> None:
-        kernel, gradient = self._kernel, gradient.ravel()
-        size = kernel.largest_size(gradient)
-        if not size < 1e150:  # NaN too. Anything larger could not be squared
-            raise DivergenceError
         self.steps += 1
-        self._largest = max(self._largest, size)
+        kernel, share = self._kernel, (RECENCY + 1) / (RECENCY + self.steps)
         rate, warmth = self.learning_rate / (1 - kernel.MOMENTUM**self.steps), 1 - kernel.MEMORY**self.steps
-        kernel.update(
-            self._flat, self._mean, self._square, gradient, rate, warmth, 1e-8 * self._largest or 1.0
+        self._largest = kernel.update(
+            self._flat, self._state, gradient.ravel(), rate, warmth, share, self._largest
         )
+        if math.isnan(self._largest):
+            raise DivergenceError
 
 
 class Learner:
@@ -59,14 +58,14 @@ class Learner:
         # The layers and their gradients are views of two flat arrays, so that Adam takes one pass.
         values = np.concatenate([array.ravel() for array in start.trainable])
         self._gradient = np.zeros_like(values)
-        self._average = values.copy() if schedule.averaging else values
         self._adam = Adam(values, schedule.learning_rate)
+        self._kept = self._adam.average if schedule.averaging else values
         self.current, self.gradients = start.holding(self._views(values)), self._views(self._gradient)
 
     @property
     def network(self) -> Network:
         """A copy of the network as it is now or, with averaging, of its mean over the recent steps."""
-        return self._start.holding(self._views(self._average.copy()))
+        return self._start.holding(self._views(self._kept.copy()))
 
     def epochs(self, task: Task, gradient: Gradient, rng: np.random.Generator) -> Iterator[Network]:
         """The network at the start and then after each epoch, without end."""
@@ -88,8 +87,6 @@ class Learner:
         self.backward(gradient * self._unit)
         self.gradients[0][-1] = 0.0  # the weights of an unseen category stay at 0
         self._adam.step(self._gradient)
-        if self._average is not self._adam.values:
-            self._average += newest_share(self._adam.steps) * (self._adam.values - self._average)
 
     def forward(self, features: Features) -> Floats:
         self._features = features

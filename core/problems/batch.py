@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints, Selection, offsets_of, select
+from core.arrays import Bools, Floats, Ints, Selection, offsets_of, picker
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Parameters:
 
     def take(self, instances: Selection | Sequence[int]) -> Self:
         instances = _selection(instances)
-        items, offsets = select(self.offsets, instances)
-        per_item = {name: values[items] for name, values in self.per_item.items()}
+        pick, offsets = picker(self.offsets, instances)
+        per_item = {name: pick(values) for name, values in self.per_item.items()}
         per_instance = {name: values[instances] for name, values in self.per_instance.items()}
         return type(self)(offsets, per_item, per_instance, self.labels)
 
@@ -122,8 +122,8 @@ class Decisions:
 
     def take(self, instances: Selection | Sequence[int]) -> Self:
         instances = _selection(instances)
-        variables, offsets = select(self.offsets, instances)
-        return type(self)(self.values[variables], offsets, self.gap[instances], self.fell_back[instances])
+        pick, offsets = picker(self.offsets, instances)
+        return type(self)(pick(self.values), offsets, self.gap[instances], self.fell_back[instances])
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Floats, Ints, sums
+from core.arrays import Floats, Ints, all_true, sums
 from core.errors import Notice
 from core.problems.batch import Decisions, Parameters
 from core.problems.knapsack.kernel import pack_batch
@@ -38,7 +38,7 @@ class KnapsackProblem(LinearProblem):
         decisions = Decisions.optimal(chosen, offsets)
         if self.rules.names:
             proven &= ~limits.broken(chosen, offsets)
-        elif proven.all():
+        elif all_true(proven):
             return decisions
         else:
             for instance in np.flatnonzero(~proven).tolist():

@@ -3,7 +3,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Bools, Floats, owners
+from core.arrays import Bools, Floats, all_true, owners
 from core.errors import InputError, Notice, listing, suggestion
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import LinearProblem, PyomoModel
@@ -19,7 +19,7 @@ class ShortestPathProblem(LinearProblem):
 
     def admit(self, predicted: Parameters) -> Parameters:
         costs = predicted["costs"]
-        if costs.min() >= 0 or not (cyclic := _cyclic(predicted)).any():
+        if all_true(costs >= 0) or not np.count_nonzero(cyclic := _cyclic(predicted)):
             return predicted
         return predicted.changed(
             costs=np.where(np.repeat(cyclic, predicted.sizes), np.maximum(costs, 0.0), costs)
@@ -27,7 +27,7 @@ class ShortestPathProblem(LinearProblem):
 
     def solve(self, parameters: Parameters) -> Decisions:
         used, found = _paths(parameters["costs"], parameters)
-        if not found.all():
+        if not all_true(found):
             raise NoOptimumError("No path leads from the source to the sink.")
         return Decisions.optimal(used, parameters.offsets)
 
