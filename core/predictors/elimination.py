@@ -37,9 +37,9 @@ class Elimination:
         if many.sum() < FEWEST_LEVELS or (~many).sum() > MOST_OTHERS:
             return None
         # Centring filled D with small numbers. With an intercept that is not penalised, it can be undone.
-        gram, moments = equations.summed()
+        gram, moments = equations.summed(~many[numbers:])
         means = np.append(np.zeros(numbers), equations.means[numbers:])
-        centred = np.pad(gram[:, ~many], ((0, 0), (0, 1)))
+        centred = np.pad(gram, ((0, 0), (0, 1)))
         other_means = np.append(means[~many], 1.0)
         others = np.pad(centred[~many], ((0, 1), (0, 0))) + rows * np.outer(other_means, other_means)
         return cls(many, others, centred[many] + rows * np.outer(means[many], other_means), moments)

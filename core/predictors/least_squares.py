@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.data.instances import Features
 from core.predictors.network import CHUNK, Network
 from core.predictors.scaling import Scaling
@@ -68,19 +68,20 @@ class NormalEquations:
         bias = self.intercept - self.means @ slopes
         return Network(scaling.centre, scaling.scale, table, (slopes[:numbers],), (bias,))
 
-    def summed(self) -> tuple[Floats, Floats]:
-        """X'X and X'y, summed over chunks of rows."""
+    def summed(self, levels: Bools | None = None) -> tuple[Floats, Floats]:
+        """X'X and X'y, summed over chunks of rows. Of the categories' columns of X'X, only those of `levels`."""
         n, means = self.features.numbers.shape[1], self.means
-        gram, moments = np.zeros((len(means), len(means))), np.zeros((len(means), self.targets.shape[1]))
+        kept = np.arange(self.features.levels) if levels is None else np.flatnonzero(levels)
+        gram, moments = np.zeros((len(means), n + len(kept))), np.zeros((len(means), self.targets.shape[1]))
         for numbers, one_hot, targets in self._chunks():
             gram[:n, :n] += numbers.T @ numbers
             gram[n:, :n] += one_hot.T @ numbers
-            pairs = (one_hot.T @ one_hot).tocoo()
+            pairs = (one_hot.T @ (one_hot if levels is None else one_hot[:, kept])).tocoo()
             gram[n + pairs.row, n + pairs.col] += pairs.data
             moments[:n] += numbers.T @ targets
             moments[n:] += one_hot.T @ targets
-        gram[:n, n:] = gram[n:, :n].T
-        gram[n:, n:] -= np.outer(len(self.targets) * means[n:], means[n:])
+        gram[:n, n:] = gram[n + kept, :n].T
+        gram[n:, n:] -= np.outer(len(self.targets) * means[n:], means[n + kept])
         # The targets sum to 0 but for rounding, which a small ridge would magnify.
         moments[n:] -= np.outer(means[n:], (self.weights * self.targets).sum(axis=0))
         return gram, moments

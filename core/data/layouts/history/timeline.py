@@ -24,7 +24,8 @@ def _are_zero(values: Floats) -> Floats:
 
 def _add_up_exactly(values: Floats) -> bool:
     """Whether they are whole numbers, and small enough that no sum of them or of their squares is rounded."""
-    return bool(values @ values < 2**53 and (values == values.astype(np.int32)).all())
+    squares = np.einsum("i,i", values, values)  # `@` would wake BLAS's threads, which then spin
+    return bool(squares < 2**53 and (values == values.astype(np.int32)).all())
 
 
 @dataclass(frozen=True)
