@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cases import ENERGY, Case, energy
+from benchmarks.decisions.confirming import CONFIRMING
+from benchmarks.decisions.shapes import FRACTIONS, SPLIT, history, orders
 from core.arrays import select
 from core.data.parts import Fold, Part
 from core.examples.registry import EXAMPLES
 from core.runs.prepare import Prepared
 
 DATA = ENERGY.parents[1]
-FRACTIONS = (0.6, 0.15, 0.25)
-SPLIT = {"fractions": FRACTIONS}
-UNOPENED = ("m5", "energy-knapsack", "thornton")  # no figure on these was looked at before the final run
+UNOPENED = ("m5", "energy-knapsack", "thornton", *CONFIRMING)  # never for developing, not even in part
 
 
 @dataclass(frozen=True)
@@ -65,20 +65,11 @@ def _example(name: str, **changed: Mapping[str, Any]) -> Case:
     return Case(name, tables | changed, EXAMPLES[name].data())
 
 
-def _history(name: str, table: pd.DataFrame, data: Mapping[str, Any], problem: Mapping[str, Any]) -> Case:
-    data = {"features": "history.csv", "history": {}, **data}
-    return Case(name, {"data": data, "split": SPLIT, "problem": problem}, {"history.csv": table})
-
-
-def _orders(underage: float, **more: Any) -> dict[str, Any]:
-    return {"template": "newsvendor", "underage": underage, "overage": 1, **more}
-
-
 def restaurant_with_weather() -> Case:
     """The day's weather stands in for its forecast."""
     days, demands = pd.read_csv(_path("yaz/features.csv")), pd.read_csv(_path("yaz/targets.csv"))
     table = days.drop(columns=["weekday", "month", "year", "weekend"]).join(demands)
-    return _history("restaurant-weather", table, {"instance": "date"}, _orders(3, demands=list(demands)))
+    return history("restaurant-weather", table, {"instance": "date"}, orders(3, demands=list(demands)))
 
 
 def till() -> Case:
@@ -86,19 +77,19 @@ def till() -> Case:
     sold = pd.read_csv(_path("till/bread_basket.csv"), usecols=["Date", "Item"]).query("Item != 'NONE'")
     sold = sold[sold["Item"].isin(sold["Item"].value_counts().index[:20])]
     data = {"instance": "Date", "item": "Item", "history": {"repeats": "count", "missing": "zero"}}
-    return _history("till", sold, data, _orders(2))
+    return history("till", sold, data, orders(2))
 
 
 def m5() -> Case:
     """The last two years, in which all ten products were on sale."""
     sales = pd.read_csv(_path("m5/ten_products.csv"), index_col="id").iloc[:, -730:].copy()
-    return _history("m5", sales.reset_index(), {"item": "id"}, _orders(5))
+    return history("m5", sales.reset_index(), {"item": "id"}, orders(5))
 
 
 def emergency() -> Case:
     """A doctor costs 150 an hour and sees two patients. One who is not seen within the hour costs 300."""
     roster = {"starts": [0, 4, 8, 12, 16, 20], "length": 8, "serves": 2, "wage": 150, "shortage_cost": 300}
-    return _history(
+    return history(
         "emergency",
         pd.read_csv(_path("arrivals/emergency.csv")),
         {"instance": "time", "history": {"horizon": "day"}},
@@ -134,6 +125,7 @@ PROBLEMS = {
     "calls-cost": Benchmark(partial(call_list, "next_medical_cost"), rule="medical_cost"),
     "thornton": Benchmark(partial(_example, "thornton", split=SPLIT), rule="distance_km"),
     "stocks": Benchmark(partial(_example, "stocks", split=SPLIT), rule="mean_of_20_days"),
+    **{name: Benchmark(case) for name, case in CONFIRMING.items()},
     "knapsack": _simulated("knapsack", split=SPLIT),
     "set-cover": _simulated("set-cover", split=SPLIT),
     "grid": _simulated("grid"),
