@@ -87,7 +87,7 @@ class Features:
         if not self.has_own_scale:
             return differences
         ratios = np.divide(differences, self.size, out=np.zeros(differences.shape), where=self.size > 0)
-        return ratios.clip(-FARTHEST, FARTHEST)
+        return ratios.clip(-FARTHEST, FARTHEST, out=ratios)
 
     def take(self, instances: Selection) -> Self:
         pick, offsets = picker(self.offsets, instances)
@@ -152,7 +152,7 @@ class Instances:
         per_item, per_instance = dict(batch.per_item), dict(batch.per_instance)
         for unknown in self.unknowns:
             values = samples[:, :, unknown.outputs]
-            if self._pooled(unknown):
+            if self.is_pooled(unknown):
                 values = sums(values, self.features.offsets, axis=1) / self.known.sizes[:, None]
             shape = (-1, values.shape[-1]) if unknown.parameter.several else (-1,)
             held = per_item if unknown.parameter.per == "item" else per_instance
@@ -162,7 +162,7 @@ class Instances:
     def noise(self, rng: np.random.Generator, samples: int) -> Floats:
         """(samples, rows, outputs) Standard normal noise, with one draw per unknown number."""
         noise = rng.standard_normal((samples, len(self.features.rows), self.outputs))
-        for unknown in filter(self._pooled, self.unknowns):
+        for unknown in filter(self.is_pooled, self.unknowns):
             noise[:, :, unknown.outputs] = noise[
                 :, self.features.offsets[self.features.owners], unknown.outputs
             ]
@@ -171,10 +171,10 @@ class Instances:
     def shares(self) -> Floats:
         """(rows, outputs) The derivative of each unknown number in the prediction that stands for it."""
         shares = np.ones((len(self.features.rows), self.outputs))
-        for unknown in filter(self._pooled, self.unknowns):
+        for unknown in filter(self.is_pooled, self.unknowns):
             shares[:, unknown.outputs] /= self.known.sizes[self.features.owners, None]
         return shares
 
-    def _pooled(self, unknown: Unknown) -> bool:
+    def is_pooled(self, unknown: Unknown) -> bool:
         """Whether every row predicts this one number of its instance, so that their mean is taken."""
         return unknown.parameter.per == "instance" and not self.wide

@@ -25,10 +25,9 @@ Deviation = Annotated[
 
 def pooled(values: Floats, instances: Instances) -> Floats:
     """(rows, outputs) Where an instance's rows all predict one number, each gets the mean of their values."""
-    shares = instances.shares()
-    if (shares == 1).all():
+    if not any(map(instances.is_pooled, instances.unknowns)):
         return values
-    features = instances.features
+    features, shares = instances.features, instances.shares()
     return np.where(shares < 1, sums(values * shares, features.offsets)[features.owners], values)
 
 

@@ -12,11 +12,12 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.data.instances import Features
-from core.predictors.network import CHUNK, Network
+from core.predictors.network import Network
 from core.predictors.scaling import Scaling
 
 RIDGE = 1e-10  # relative to the largest input's sum of squares: below it a direction counts as collinear
 REFINEMENTS = 6
+CHUNK = 2**18  # the most inputs that are copied at once
 
 
 def least_squares(features: Features, targets: Floats, scaling: Scaling) -> Network:
@@ -45,7 +46,8 @@ class NormalEquations:
         counts = np.zeros(features.levels)
         for column in codes.T:
             counts += np.bincount(column, weights[:, 0], features.levels + 1)[:-1]
-        targets = (features.relative(targets) - scaling.centre) / scaling.scale
+        targets = features.relative(targets) - scaling.centre
+        targets /= scaling.scale  # in place, since a retailer's history has millions
         if features.has_own_scale:
             numbers, intercept = (
                 weights[:, 0].astype(values.dtype, copy=False) @ values / rows
@@ -53,9 +55,8 @@ class NormalEquations:
             )
         else:
             numbers, intercept = features.numbers.mean(axis=0, dtype=np.float64), np.zeros(targets.shape[1])
-        return cls(
-            features, scaling, weights, np.append(numbers, counts / rows), targets - intercept, intercept
-        )
+        targets -= intercept
+        return cls(features, scaling, weights, np.append(numbers, counts / rows), targets, intercept)
 
     @property
     def is_wide(self) -> bool:

@@ -12,7 +12,7 @@ from core.data.instances import Features
 from core.predictors.policy import Model
 from core.predictors.scaling import Scaling
 
-CHUNK = 2**21  # the most activations held at once
+CHUNK = 2**19  # the most activations held at once
 PATH_STEPS = 16  # for the integrated gradients of a network with several hidden layers
 
 

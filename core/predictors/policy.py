@@ -43,8 +43,12 @@ class Model(ABC):
         return self.in_units(self.standardised(features), features)
 
     def in_units(self, standardised: Floats, features: Features) -> Floats:
-        values = self.centre + self.scale * standardised
-        return features.level + features.size * values if features.has_own_scale else values
+        values = self.scale * standardised
+        values += self.centre
+        if features.has_own_scale:
+            values *= features.size
+            values += features.level
+        return values
 
     def contributions(self, features: Features) -> Floats:
         """(rows, columns, outputs) What each column of the numbers and then of the codes adds to the prediction.
