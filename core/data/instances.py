@@ -131,7 +131,6 @@ class Instances:
 
     @property
     def has_safe_side(self) -> bool:
-        """Whether it can pay to predict too much or too little on purpose, as with a demand or a capacity."""
         return any(unknown.parameter.cautious for unknown in self.unknowns)
 
     def take(self, instances: Selection) -> Self:

@@ -3,7 +3,7 @@
 The template supplies the stand-in. The loss is minus the true objective of the stand-in's decision.
 """
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -12,6 +12,9 @@ from core.data.task import Task
 from core.methods.loop import Evaluator, Start, Training, Value, ValuedMethod
 from core.methods.method import Situation
 from core.options import Range
+
+SMOOTHING = 0.3
+LIGHT_SMOOTHING = 0.03  # a cost of too much or too little is nearly smooth already
 
 
 class Dfl(ValuedMethod):
@@ -22,12 +25,13 @@ class Dfl(ValuedMethod):
         "and trains on how good that is (DFL with a surrogate problem)."
     )
 
-    smoothing: Annotated[float, Range(0.01, 3)] = Field(
-        0.3,
+    smoothing: Annotated[float | None, Range(0.01, 3)] = Field(
+        None,
         ge=1e-6,
         le=1e6,
         title="Smoothing",
-        description="How soft the stand-in is, in deviations of the past values.",
+        description=f"How soft the stand-in is, in deviations of the past values. By default {SMOOTHING}, or "
+        f"{LIGHT_SMOOTHING} for orders.",
     )
     start: Start = "checked"
 
@@ -37,14 +41,20 @@ class Dfl(ValuedMethod):
             return None
         return "it needs a smooth stand-in for the solver, and this template has none"
 
+    def resolved(self, situation: Situation) -> Self:
+        usual = LIGHT_SMOOTHING if situation.template.has_safe_side else SMOOTHING
+        return super().resolved(situation).model_copy(update={"smoothing": self.smoothing or usual})
+
     @property
     def batchwise(self) -> bool:
         return True
 
     def evaluator(self, training: Training) -> Evaluator:
+        smoothing = (self.smoothing or SMOOTHING) * training.unit
+
         def of(batch: Task, predictions: Floats) -> tuple[Floats, Value]:
             predicted = batch.instances.assume(predictions)
-            achieved, gradient = batch.problem.relax(predicted, batch.truth, self.smoothing * training.unit)
+            achieved, gradient = batch.problem.relax(predicted, batch.truth, smoothing)
             return -batch.sign * gradient.reshape(predictions.shape), lambda: -batch.sign * achieved
 
         return of

@@ -36,8 +36,7 @@ class Margin(Pfl):
 
     @classmethod
     def objection(cls, situation: Situation) -> str | None:
-        parameters = situation.template.parameters()
-        if any(parameters[name].cautious for name in situation.template.predict):
+        if situation.template.has_safe_side:
             return None
         return "it needs an unknown that has a safe side, such as a weight, a capacity or a demand"
 

@@ -129,6 +129,11 @@ class Template(Options):
         return True
 
     @property
+    def has_safe_side(self) -> bool:
+        """Whether it can pay to predict too much or too little on purpose, as with a demand or a capacity."""
+        return any(self.parameters()[name].cautious for name in self.predict)
+
+    @property
     def relaxes(self) -> bool:
         """Whether the problem has `relax`."""
         return False

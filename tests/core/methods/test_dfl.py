@@ -8,6 +8,7 @@ from core.methods.loop import Training
 from core.predictors.scaling import Scaling
 from core.study.file import parse_study
 from tests.core.methods.small_studies import fitted, packing, tasks
+from tests.core.studies import HISTORY, LONG, ORDERS, TOP_2, long_table, prepared, sales
 
 DOMAINS = {
     "top_k": lambda: tasks(cubic.TABLES, cubic=cubic.generate(sizes=(20, 10, 10))["cubic.csv"]),
@@ -45,3 +46,12 @@ def test_it_learns_where_to_advertise_from_random_weights():
 def test_it_is_refused_where_there_is_no_stand_in():
     with pytest.raises(InputError, match="smooth stand-in"):
         parse_study(packing()[0] | {"methods": ["dfl"]})
+
+
+def test_orders_are_smoothed_less_unless_the_study_says_otherwise():
+    methods = ["dfl", {"name": "dfl", "label": "soft", "smoothing": 0.3}]
+    orders = prepared(ORDERS, features=sales(100), data=HISTORY, methods=methods).study
+    assert [method.smoothing for method in orders.methods] == [0.03, 0.3]
+    assert (
+        prepared(TOP_2, features=long_table(), data=LONG, methods=["dfl"]).study.methods[0].smoothing == 0.3
+    )
