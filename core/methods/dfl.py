@@ -14,7 +14,8 @@ from core.methods.method import Situation
 from core.options import Range
 
 SMOOTHING = 0.3
-LIGHT_SMOOTHING = 0.03  # a cost of too much or too little is nearly smooth already
+# A cost of too much or too little is nearly smooth already, and more smoothing would pad the orders of small items.
+LIGHT_SMOOTHING = 0.005
 
 
 class Dfl(ValuedMethod):

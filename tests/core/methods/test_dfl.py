@@ -51,7 +51,7 @@ def test_it_is_refused_where_there_is_no_stand_in():
 def test_orders_are_smoothed_less_unless_the_study_says_otherwise():
     methods = ["dfl", {"name": "dfl", "label": "soft", "smoothing": 0.3}]
     orders = prepared(ORDERS, features=sales(100), data=HISTORY, methods=methods).study
-    assert [method.smoothing for method in orders.methods] == [0.03, 0.3]
+    assert [method.smoothing for method in orders.methods] == [0.005, 0.3]
     assert (
         prepared(TOP_2, features=long_table(), data=LONG, methods=["dfl"]).study.methods[0].smoothing == 0.3
     )

@@ -44,4 +44,5 @@ def _by_items(timeline: Timeline) -> Iterator[tuple[Ints, Timeline]]:
     for first, end in pairwise(bounds):
         if len(rows := order[row_offsets[first] : row_offsets[end]]):
             own = known.take(known.span(first, end))
-            yield rows, replace(timeline, known=own, items=items[rows], periods=timeline.periods[rows])
+            part = replace(timeline, known=own, items=items[rows], periods=timeline.periods[rows])
+            yield rows, part.for_inputs()

@@ -12,6 +12,7 @@ from core.data.encoding import Input
 from core.data.layouts.history.entries import Entries, patience
 from core.data.layouts.history.past import Past
 from core.data.layouts.history.periods import Clock, Horizons
+from core.data.layouts.history.spikes import without_spikes
 from core.data.options import History
 
 SEASONS = 26  # how many earlier values of the same season `last` and `quantile` can see
@@ -42,6 +43,12 @@ class Timeline:
     def clock(self) -> Clock:
         return self.horizons.clock
 
+    def for_inputs(self) -> Self:
+        """On its own scale, an item's inputs see its spikes cut down."""
+        if self.history.scale == "shared":
+            return self
+        return replace(self, known=without_spikes(self.known, patience(self.history)))
+
     def inputs(self, name: str) -> Iterator[Input]:
         if self.history.scale == "shared":
             yield from (Input(f"{name} ({what})", values) for what, values in self._earlier_values())
@@ -61,7 +68,7 @@ class Timeline:
             return one
         name, _, wanted = one.name.removesuffix(", less its level)").rpartition(" (")
         if wanted == "0":  # how far 0 lies from the level says how high the level is
-            return Input(f"{name} (level)", self.own_scale[0])
+            return Input(f"{name} (level)", self.for_inputs().own_scale[0])
         return next(
             Input(f"{name} ({what})", values) for what, values in self._earlier_values() if what == wanted
         )
@@ -130,6 +137,7 @@ class Timeline:
         known, history = self.known, self.history
         cycle = max(7 * self.clock.per_day, history.season or 1)
         reach = max(reach, *(history.lags or ()), 4 * self._level_window, 13 * cycle) + 2 * cycle
+        reach += patience(history) if history.scale == "own" else 0  # what a spike is held against
         kept = reach + max(self.newest - self._origin - int(self._cutoffs.min()), 0)
         lasts, sizes = known.lasts, np.diff(known.lasts, prepend=-1)
         unbroken = (sizes > kept) & (known.periods[lasts] - known.periods[(lasts - kept).clip(0)] == kept)
