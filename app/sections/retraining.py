@@ -14,6 +14,8 @@ from db.plans.names import Adoption, Plan, adopt, get_plan
 from db.plans.retraining import failure, refit_plan, retrain
 from db.studies import StoredStudy, get_study
 
+_ABOUT_THE_FILE = ("older_data", "guessed_encoding")
+
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     with st.container(key="runs", gap="xsmall"):
@@ -21,7 +23,7 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
             _run(plan, adoption)
     is_training = plan.next_run and plan.next_run.status in UNFINISHED
     newest = get_study(store(), plan.next_run.study_id) if plan.next_run and is_training else stored
-    warnings(warning.message for warning in newest.warnings if warning.code == "older_data")
+    warnings(warning.message for warning in newest.warnings if warning.code in _ABOUT_THE_FILE)
     if is_training:
         _await_next_run(plan.name)
         return

@@ -1,6 +1,6 @@
 """The study that retrains a run's method on a newer file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -14,6 +14,7 @@ from core.errors import InputError, Notice
 from core.options import File
 from core.study.schema import RunKey, Study
 from core.tables import Dialect, Files, Table
+from core.tables.guessed_encoding import guessed_encoding
 
 
 def on_newer_data(
@@ -79,9 +80,16 @@ class _UsedColumns(Files):
         frames = {name: _used(table, study) for name, table in tables.items()}
         super().__init__(contents={**others, **frames})
         self._as_read = tables
+        self._stored_columns = {name: list(frame.columns) for name, frame in frames.items()}
 
     def table(self, name: str, dialect: Dialect | None = None) -> Table:
         return self._as_read[name] if name in self._as_read else super().table(name, dialect)
+
+    def notices(self, names: Iterable[str], dialect: Dialect) -> Iterator[Notice]:
+        """Warnings are stored too, so they quote no other column."""
+        for name, table in self._as_read.items():
+            yield from guessed_encoding(table, self._stored_columns[name])
+        yield from super().notices(names, dialect)
 
 
 def _used(table: Table, study: Study) -> pd.DataFrame:

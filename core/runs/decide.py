@@ -36,6 +36,7 @@ from core.runs.score import assumed, decisions_of
 from core.runs.trained import Trained
 from core.study.schema import Study
 from core.tables import Dialect, Files
+from core.tables.guessed_encoding import guessed_encoding
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ def pose(
     except DivergenceError:
         raise InputError(f"{rows.file()} has inputs so large that the predictions are not numbers.") from None
     warnings = [
+        *guessed_encoding(given.anchor.table),
         *overruled_options(given),
         *layout.notices,
         *layout.surprises(dataset.inputs, trained.encoder, part.rows),

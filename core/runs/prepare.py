@@ -84,7 +84,8 @@ class Prepared:
         for setting in self.study.settings():
             found += self._check(setting)
         found += overruled_options(self.dataset.layout.rows)  # last, since the checks above read columns
-        return list(dict.fromkeys(found))
+        # A wrong encoding can be the cause of other warnings, so it leads.
+        return list(dict.fromkeys([*self.dataset.files.notices(self.study.files(), self.study.data), *found]))
 
     @cached_property
     def summary(self) -> dict[str, Any]:

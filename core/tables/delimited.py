@@ -38,9 +38,11 @@ def read_delimited(name: str, data: bytes, dialect: Dialect) -> Grid:
     word = next((word for word, mark in SEPARATORS.items() if mark == separator), f"'{separator}'")
     layout = "one column" if separator == _NO_SEPARATOR else f"a {word} between cells"
     note = f"Read as {encoding.upper().replace('_', '-')} text with {layout}."
-    if encoding not in _UNICODE and not dialect.encoding:
+    is_guess = encoding not in _UNICODE and not dialect.encoding
+    if is_guess:
         note += " If letters look wrong, state the encoding."
-    return Grid(columns, (note,), sizes, "." if separator in ", " else None)
+    doubtful = encoding if is_guess and encoding != "cp1252" else None
+    return Grid(columns, (note,), sizes, "." if separator in ", " else None, doubtful_encoding=doubtful)
 
 
 def _refuse_other_formats(name: str, head: list[str]) -> None:

@@ -2,18 +2,19 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 from python_calamine import PasswordError
 
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.options import limits
 from core.tables.delimited import read_delimited
 from core.tables.dialect import Dialect, base_name
 from core.tables.grid import cut_table
+from core.tables.guessed_encoding import guessed_encoding
 from core.tables.sizes import MB, check_unpacked
 from core.tables.table import Content, Table
 from core.tables.typed import read_frame, read_npz, read_parquet
@@ -57,8 +58,7 @@ class Files:
 
     def table(self, name: str, dialect: Dialect | None = None) -> Table:
         dialect = dialect or Dialect()
-        key = name, repr([getattr(dialect, field) for field in Dialect.model_fields])
-        if key not in self._tables:
+        if (key := _key(name, dialect)) not in self._tables:
             given, base = self.contents.get(name), base_name(name)
             if isinstance(given, pd.DataFrame):
                 content = read_frame(base, given)
@@ -66,6 +66,12 @@ class Files:
                 content = _read(base, self.read(name), dialect)
             self._tables[key] = Table(base, content, dialect)
         return self._tables[key]
+
+    def notices(self, names: Iterable[str], dialect: Dialect) -> Iterator[Notice]:
+        """About those of these files that have been read as tables in this dialect."""
+        for name in names:
+            if (table := self._tables.get(_key(name, dialect))) is not None:
+                yield from guessed_encoding(table)
 
     def sheets(self, name: str) -> list[str]:
         """A workbook's visible sheets that have something in them, tables before notes. Any other file has none."""
@@ -76,6 +82,10 @@ class Files:
             return []
         with _refusing_damage(base):
             return [] if _arrays_in(base, data) else Workbook(base, data).sheets()
+
+
+def _key(name: str, dialect: Dialect) -> tuple[str, str]:
+    return name, repr([getattr(dialect, field) for field in Dialect.model_fields])
 
 
 def _why_missing(name: str, path: Path) -> str:

@@ -30,6 +30,7 @@ class Grid:
     sizes: Ints | None = None  # (rows,) in a text file, the number of cells in each row
     usual_decimal: str | None = None
     serial_zero: date = SERIAL_ZERO
+    doubtful_encoding: str | None = None
 
 
 def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
@@ -64,7 +65,14 @@ def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
     check_shape(name, len(rows), len(columns))
     named = name_columns(name, [(names[place] or f"column_{place + 1}", columns[place]) for place in columns])
     row_numbers = np.add(rows, 1, dtype=np.int32)
-    return Content(named, row_numbers, tuple(notes), grid.usual_decimal, serial_zero=grid.serial_zero)
+    return Content(
+        named,
+        row_numbers,
+        tuple(notes),
+        grid.usual_decimal,
+        serial_zero=grid.serial_zero,
+        doubtful_encoding=grid.doubtful_encoding,
+    )
 
 
 def name_columns(name: str, columns: Sequence[tuple[str, Cells]]) -> dict[str, Cells]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from core.arrays import Coded, Floats, Ints, Texts
 from core.errors import InputError, suggestion
@@ -27,6 +28,7 @@ class Content:
     usual_decimal: str | None = None  # what 1.234 means in this kind of file, if nothing says otherwise
     categories: tuple[str, ...] = ()  # the columns that the source itself declares to be categories
     serial_zero: date = SERIAL_ZERO  # the day from which serial dates are counted
+    doubtful_encoding: str | None = None  # one that was guessed, and is neither Unicode nor Windows-1252
 
 
 class Table:
@@ -35,6 +37,7 @@ class Table:
         self.columns = tuple(content.columns)
         self.lines = content.lines
         self.notes = content.notes
+        self.doubtful_encoding = content.doubtful_encoding
         # By column: the option that the other columns overruled, its value, and theirs. It fills as columns are read.
         self.overruled: dict[str, tuple[str, str, str]] = {}
         self._dialect = dialect
@@ -120,6 +123,12 @@ class Table:
         """The columns whose header is a date."""
         are_dates = parse_dates(Cells.of_objects(self.columns).text).valid
         return [column for column, is_date in zip(self.columns, are_dates, strict=True) if is_date]
+
+    def non_ascii_cell(self, column: str) -> str | None:
+        """One of the column's cells, or else its name, that shows how the file's encoding was read."""
+        spellings = self._typed(column).cells.distinct
+        found = spellings.filter(pc.invert(pc.string_is_ascii(spellings)))
+        return found[0].as_py() if len(found) else None if column.isascii() else column
 
     def derived(self, column: str, texts: Sequence[str], lines: Ints) -> "Table":
         """A table of one column of text that was made from this one, and is read in the same way."""

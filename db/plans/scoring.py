@@ -23,6 +23,7 @@ from core.plans.track_record import TrackRecord, against_baseline, against_holdo
 from core.problems.template import Setup
 from core.runs.trained import Trained
 from core.tables import Dialect, Files
+from core.tables.guessed_encoding import guessed_encoding
 from db.home import Home
 from db.plans.names import Plan, get_plan
 from db.plans.records import read_lines, read_records, usual_inputs, write_records
@@ -55,7 +56,7 @@ def score(
         updated, warnings = take_outcomes(home, plan, request, read_records(home, plan, lines))
         write_records(home, plan, updated)
     record = track_record(home, name)
-    return replace(record, warnings=[*warnings, *record.warnings])
+    return replace(record, warnings=[*guessed_encoding(rows.anchor.table), *warnings, *record.warnings])
 
 
 def take_outcomes(

@@ -1,0 +1,21 @@
+"""What is said of the file that a plan is retrained on."""
+
+from db.plans.retraining import retrain
+from db.runs import get_run
+from db.studies import get_study
+from tests.core.studies import HISTORY, ORDERS, sales
+from tests.db.plans.programmes import codes, decide, give, start, upload
+
+
+def retrained(home, content):
+    start(home, ORDERS, sales(), HISTORY, ["last"])
+    return get_study(home, get_run(home, retrain(home, "plan", *upload(content, "newer.csv"))).study_id)
+
+
+def test_a_guessed_encoding_is_named_without_storing_a_cell_of_an_unused_column(home):
+    file = sales(130).assign(seller="Мария Петровна Иванова").to_csv(index=False).encode("cp1251")
+    (warning,) = retrained(home, file).warnings
+    assert warning.code == "guessed_encoding"
+    assert "Мария" not in warning.message
+    decide(home, sales())
+    assert "guessed_encoding" in codes(give(home, file))
