@@ -14,7 +14,7 @@ from db.plans.names import Adoption, Plan, adopt, get_plan
 from db.plans.retraining import failure, refit_plan, retrain
 from db.studies import StoredStudy, get_study
 
-_ABOUT_THE_FILE = ("older_data", "guessed_encoding")
+_ABOUT_THE_FILE = ("older_data", "guessed_encoding", "blank_future")
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:

@@ -67,7 +67,8 @@ class Dataset:
         roles.require_targets(template)
         roles.check_columns(rows, data, split, template)
         data = data.model_copy(update={"layout": data.layout or infer_layout(rows, data, template)})
-        notices += unclear_lists(rows, data, template)
+        rows, left_out = layout_of(data).rows_to_learn_from(rows, data, template)
+        notices += [*left_out, *unclear_lists(rows, data, template)]
         inputs = tuple(roles.choose_inputs(rows, data, split, template, features))
         population = data.population or data.cohort_size
         data = data.model_copy(update={"inputs": inputs, "exclude": (), "population": population})

@@ -95,6 +95,13 @@ class Layout(ABC):
         return rows, data, template
 
     @classmethod
+    def rows_to_learn_from(
+        cls, rows: Rows, data: Data, template: Template
+    ) -> tuple[Rows, tuple[Notice, ...]]:
+        """A study's rows without those that serve only to decide, and a notice of any that are left out."""
+        return rows, ()
+
+    @classmethod
     def default_inputs(cls, rows: Rows, data: Data, spare: Sequence[str]) -> Sequence[str]:
         """The inputs of a study that names none, among the columns that have no other role."""
         return spare

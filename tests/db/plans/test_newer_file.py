@@ -1,5 +1,6 @@
 """What is said of the file that a plan is retrained on."""
 
+from db.plans.records import stored_dataset
 from db.plans.retraining import retrain
 from db.runs import get_run
 from db.studies import get_study
@@ -19,3 +20,11 @@ def test_a_guessed_encoding_is_named_without_storing_a_cell_of_an_unused_column(
     assert "Мария" not in warning.message
     decide(home, sales())
     assert "guessed_encoding" in codes(give(home, file))
+
+
+def test_the_blank_rows_for_tomorrow_are_left_out(home):
+    table = sales(130)
+    table.loc[387:, "sold"] = None
+    stored = retrained(home, table)
+    assert codes(stored) == ["blank_future"]
+    assert stored.summary["rows"] == len(stored_dataset(stored).layout.rows) == 387

@@ -12,6 +12,7 @@ from core.data.encoding import Encoder, Input, calendar
 from core.data.files.keys import combined, folded, key_codes
 from core.data.files.rows import Rows
 from core.data.layouts.history import entry_rows, exports, past_targets, reading
+from core.data.layouts.history.blank_future import without_blank_future
 from core.data.layouts.history.entries import Entries
 from core.data.layouts.history.lagged import Lagged
 from core.data.layouts.history.public_holidays import holiday_input
@@ -83,6 +84,12 @@ class HistoryLayout(Layout):
         if template.schedules and not _options(data).horizon:
             data = data.model_copy(update={"history": _with_shortest_horizon(rows, data)})
         return rows, data, template
+
+    @classmethod
+    def rows_to_learn_from(
+        cls, rows: Rows, data: Data, template: Template
+    ) -> tuple[Rows, tuple[Notice, ...]]:
+        return without_blank_future(rows, data, template)
 
     @classmethod
     def default_inputs(cls, rows: Rows, data: Data, spare: Sequence[str]) -> Sequence[str]:

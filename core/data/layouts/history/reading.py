@@ -74,7 +74,8 @@ def read_entries(
         refuse_item_key(data)
     elif (faulty := ~has_target & ~coming).any():
         raise InputError(
-            f"{rows.place(faulty.argmax(), columns[0])}: the value to predict is blank. Fill it in or remove the row."
+            f"{rows.place(faulty.argmax(), columns[0])}: the value to predict is blank. Fill it in or remove the row. "
+            "Only the rows after the last date with a value may be blank."
         )
     items, codes = _items(request, history) if data.item else (columns, np.zeros(len(rows), np.int8))
     order = _by_item(codes, periods)
