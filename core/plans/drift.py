@@ -55,6 +55,8 @@ class Gauge:
     row_deviation: float = 0.0
     # If the instances are dated: the usual range for each of `WINDOWS`.
     ranges: Sequence[Sequence[float]] = ()
+    # For a number: the study's figure without clipping, which is the one to report. Older plans lack it.
+    true_mean: float | None = None
 
     @cached_property
     def name(self) -> str:
@@ -71,6 +73,18 @@ class Gauge:
         values = np.nan_to_num(values, nan=middle).clip(low, high)
         return values if self.reads == "mean" else np.abs(values - middle)
 
+    def read_true(self, one: Input, rows: Ints) -> Floats:
+        """(rows,) A number's `read` with nothing clipped, and NaN for a blank."""
+        values = one.values[rows].astype(np.float64)
+        return values if self.reads == "mean" else np.abs(values - self.bounds[1])
+
+    def true_reading(self, lines: Sequence[Line]) -> float | None:
+        """Over all the rows of these lines that are not blank. Older lines do not hold it."""
+        if not all(f"sum {self.name}" in line.inputs for line in lines):
+            return None
+        count = sum(line.inputs[f"count {self.name}"] for line in lines)
+        return sum(line.inputs[f"sum {self.name}"] for line in lines) / count if count else None
+
     def is_usual(self, reading: float, place: int) -> bool:
         """Whether a mean over `WINDOWS[place]` is close to the study's, or within the range of its seasons."""
         if abs(reading - self.mean) <= SMALLEST_SHIFT * self.row_deviation:
@@ -79,12 +93,14 @@ class Gauge:
             return bool(self.ranges)  # a dated study that is too short for this window cannot judge it
         return self.ranges[place][0] <= reading <= self.ranges[place][1]
 
-    def describe(self, reading: float) -> str:
+    def describe(self, reading: float, lines: Sequence[Line]) -> str:
+        """`reading` is the mean over these `lines`."""
         if self.reads == "share":
             what = f"'{self.level}'" if self.level else "blank"
-            return f"is {what} on {percent(reading, 0)} of the rows, against {percent(self.mean, 0)}"
+            return f"is {what} on {percent(reading, 0)} of the rows, against {percent(self.mean, 0)} in the study"
         what = "averages" if self.reads == "mean" else "typically strays from its usual value by"
-        return f"{what} {number(reading)}, against {number(self.mean)}"
+        now, then = _figure(self.true_reading(lines), reading), _figure(self.true_mean, self.mean)
+        return f"{what} {now}, against {then} in the study"
 
 
 @dataclass(frozen=True)
@@ -109,6 +125,8 @@ class UsualInputs:
                 readings = sums(values, layout.offsets) / sizes
                 gauge = replace(gauge, mean=float(readings.mean()), deviation=float(readings.std()))
                 gauge = replace(gauge, skew=skewness(readings), row_deviation=float(values.std()))
+                if gauge.reads != "share":
+                    gauge = replace(gauge, true_mean=float(np.nanmean(gauge.read_true(one, rows))))
                 if layout.times is not None:
                     unseen = _unseen_seasons(readings) if is_short_history else 0.0
                     gauge = replace(gauge, ranges=list(_ranges(readings, unseen)))
@@ -120,14 +138,22 @@ class UsualInputs:
         return cls(**{**stored, "gauges": [Gauge(**gauge) for gauge in stored["gauges"]]})
 
     def readings(self, dataset: Dataset, rows: Ints, offsets: Ints) -> list[dict[str, float]]:
-        """Each gauge's reading for each of some new instances."""
+        """Each gauge's reading for each of some new instances, and what `Gauge.true_reading` needs."""
         watched, names = _watched(dataset), [gauge.name for gauge in self.gauges]
         totals = [sums(gauge.read(watched[gauge.input], rows), offsets) for gauge in self.gauges]
         means = np.reshape(totals, (len(names), len(offsets) - 1)) / np.diff(offsets)
-        return [dict(zip(names, own, strict=True)) for own in means.T.tolist()]
+        columns = dict(zip(names, means.tolist(), strict=True))
+        for gauge in (gauge for gauge in self.gauges if gauge.reads != "share"):
+            values = gauge.read_true(watched[gauge.input], rows)
+            columns[f"sum {gauge.name}"] = sums(np.nan_to_num(values), offsets).tolist()
+            columns[f"count {gauge.name}"] = sums((~np.isnan(values)).astype(float), offsets).tolist()
+        return [{name: own[place] for name, own in columns.items()} for place in range(len(offsets) - 1)]
 
-    def warnings(self, lines: Sequence[Line]) -> Iterator[Notice]:
-        """One for each input that has drifted. `lines` are in order, and were all read with these gauges."""
+    def warnings(self, lines: Sequence[Line], titles: Mapping[str, str] | None = None) -> Iterator[Notice]:
+        """One for each input that has drifted. `lines` are in order, and were all read with these gauges.
+
+        `titles` say what to call the inputs that are no column of the user's.
+        """
         drifted = set()
         for place, window in enumerate(window for window in WINDOWS if window <= len(lines)):
             sizes = np.array([line.rows for line in lines[-window:]])
@@ -143,10 +169,11 @@ class UsualInputs:
                     continue
                 drifted.add(gauge.input)
                 latest = "decision" if window == 1 else counted(window, "decision")
+                title = (titles or {}).get(gauge.input, f"The input '{gauge.input}'")
                 yield Notice(
                     "drift",
-                    f"The input '{gauge.input}' has drifted. In the latest {latest} it {gauge.describe(reading)} "
-                    "in the study. Check how it is recorded, and if the change is real, retrain the plan.",
+                    f"{title} has drifted. In the latest {latest} it {gauge.describe(reading, lines[-window:])}. "
+                    "Check how it is recorded, and if the change is real, retrain the plan.",
                 )
 
     def _is_chance(self, gauge: Gauge, shift: float, count: int, smaller: float) -> bool:
@@ -154,6 +181,10 @@ class UsualInputs:
         deviation = math.sqrt(gauge.deviation**2 + smaller * gauge.row_deviation**2)
         tail = FALSE_ALARMS / (2 * len(self.gauges) * len(WINDOWS))
         return abs(shift) <= margin(deviation, gauge.skew * math.copysign(1, shift), count, self.units, tail)
+
+
+def _figure(true: float | None, clipped: float) -> str:
+    return f"{number(clipped)} (with any extreme values capped)" if true is None else number(true)
 
 
 def _watched(dataset: Dataset) -> dict[str, Input]:

@@ -104,7 +104,7 @@ def alarms(home: Home, plan: Plan, stored: StoredStudy, lines: Sequence[Line]) -
     if not (own := list(takewhile(lambda line: line.run == plan.run.id, reversed(lines)))[::-1]):
         return
     usual = usual_inputs(home, plan, stored)
-    yield from usual.warnings(own)
+    yield from usual.warnings(own, layout_of(stored.study.data).watched_titles(stored.study.problem))
     scenarios = Trained.from_bytes(read_policy(home, plan.run.id)).scenarios
     if test := read_outcomes(home, plan.run.refit_of or plan.run.id, scenarios):
         rows = stored.study.data.cohort_size or usual.unit_rows

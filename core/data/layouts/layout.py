@@ -1,7 +1,7 @@
 """The interface of a layout: which rows make an instance, what its items are called, and which inputs it adds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar, Self
@@ -209,6 +209,11 @@ class Layout(ABC):
     def watched(self) -> tuple[Input, ...]:
         """What should be watched for drift, besides the inputs of the files."""
         return ()
+
+    @classmethod
+    def watched_titles(cls, template: Template) -> Mapping[str, str]:
+        """What a warning calls each of `watched`, at the start of a sentence."""
+        return {}
 
     # For the methods that read the data themselves
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from core.plans.drift import Gauge
+from core.plans.record import Line
 from tests.core.studies import HISTORY, ORDERS, sales
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start
 
@@ -38,3 +40,28 @@ def test_results_fall_below_the_promise_when_the_inputs_stop_telling(home):
             week["need"] = 10 - week["need"]
         decide(home, week, changes={"k": 5})  # which is what the study had
         assert ("below_promise" in codes(give(home, week))) == (seed > 5)
+
+
+def test_drift_is_reported_without_the_cap_and_without_blanks(home):
+    studied = people(1000)
+    studied.loc[0, "age"] = 9000
+    start(home, CALLS, studied, POOL)
+    week = people(200, seed=2)
+    week["age"] = (week["age"] * 10).where(week.index >= 20)
+    (message,) = [one.message for one in decide(home, week).warnings if one.code == "drift"]
+    assert f"averages {week['age'].mean():.0f}, against {studied['age'].mean():.1f} in the study" in message
+
+
+def test_a_historys_drift_names_the_users_column(home):
+    start(home, ORDERS, sales(), HISTORY, ["last"])
+    grown = sales(140)
+    grown.loc[360:, "sold"] *= 20
+    (message,) = [one.message for one in decide(home, grown).warnings if one.code == "drift"]
+    assert message.startswith("The recent level of 'sold' has drifted")
+    assert f"averages {grown['sold'].tail(21).mean():.0f}, against" in message
+
+
+def test_an_older_record_says_that_its_figures_are_capped():
+    gauge = Gauge("age", "mean", mean=50.0)
+    line = Line("", "", 1, "", None, "", rows=1, changed=False, inputs={gauge.name: 120.0})
+    assert gauge.describe(120.0, [line]).count("(with any extreme values capped)") == 2

@@ -25,12 +25,13 @@ from core.data.layouts.long import require_same_items
 from core.data.layouts.wide import refuse_item_key
 from core.data.options import Data, History
 from core.data.parts import Fold, Part
-from core.errors import InputError, Key, Notice
+from core.errors import InputError, Key, Notice, listing
 from core.options.validation import explained
 from core.problems.binding import is_number
 from core.problems.template import Template
 
 RECENT = 90  # periods that are handed back for drawing
+WATCHED = "recent values"  # plans store their readings under this name
 CHANGEABLE = ("missing", "repeats", "timezone")  # the keys that a new file may need and the study's did not
 
 
@@ -272,7 +273,13 @@ class HistoryLayout(Layout):
     def watched(self) -> tuple[Input, ...]:
         """The lags are relative to each item's level, so they would not show that it has moved."""
         week = 7 * self.series.clock.per_day
-        return (Input("recent values", self.timeline.recent().means(week or 1)),)
+        return (Input(WATCHED, self.timeline.recent().means(week or 1)),)
+
+    @classmethod
+    def watched_titles(cls, template: Template) -> Mapping[str, str]:
+        # Counted rows, and a file with a column per date, have no one column of targets.
+        columns = listing(template.bound_columns(template.predict[0]), most=3)
+        return {WATCHED: f"The recent level of {columns or f'the {template.predict[0]}'}"}
 
     @property
     def has_keys(self) -> bool:
