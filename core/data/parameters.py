@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Arrays, Floats
+from core.arrays import Arrays, Floats, Ints
 from core.data.files.keys import folded
 from core.data.files.rows import Rows
 from core.data.layouts.layout import Layout
 from core.data.parts import Part
 from core.errors import InputError, Key
 from core.problems.batch import Parameters
-from core.problems.binding import Parameter, fault_in
+from core.problems.binding import Parameter, fault_in, faults_in
 from core.problems.template import Template
 
 
@@ -133,7 +133,7 @@ def check_width(layout: Layout, name: str, mark: Parameter, width: int) -> None:
 
 
 def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject: str = "") -> np.ndarray:
-    """(rows,) A column's values, checked against the parameter that they give. `subject` names a blank one."""
+    """(rows,) A column's values, checked against the parameter that they give. `subject` names a predicted one."""
     values = _column(layout.rows, column, name, mark, subject)
     if mark.per == "instance" and (differs := values != values[first := layout.instance_starts()]).any():
         row = int(differs.argmax())
@@ -160,13 +160,30 @@ def _column(rows: Rows, column: str, name: str, mark: Parameter, subject: str = 
             rows.refuse_blanks(names == "", column, f"'{name}'")
         return names
     values = rows.filled(column, subject or f"'{name}'")
-    check_bounds(rows, column, values, name, mark)
+    check_bounds(rows, column, values, name, mark, predicted=bool(subject))
     return values
 
 
-def check_bounds(rows: Rows, column: str, values: Floats, name: str, mark: Parameter) -> None:
-    if fault := fault_in(values, mark):
-        row, rule = fault
-        raise InputError(
-            f"{rows.place(row, column)}: {values[row]:g} {rule}, since it gives ", Key(name), "."
-        )
+def check_bounds(
+    rows: Rows, column: str, values: Floats, name: str, mark: Parameter, *, predicted: bool
+) -> None:
+    if not (found := faults_in(values, mark)):
+        return
+    wrong, rule = found
+    row, remedy = wrong[0], _how_many(rows, column, wrong)
+    if predicted and values[row] < 0 == mark.least:
+        remedy += " If a negative value is a return or a refund, set it to 0, or take it off the sale that it undoes."
+    raise InputError(
+        f"{rows.place(row, column)}: {values[row]:g} {rule}, since it gives ", Key(name), f". {remedy}"
+    )
+
+
+def _how_many(rows: Rows, column: str, wrong: Ints) -> str:
+    # A cell of a joined file can stand behind many rows, and a column that was made can hold several of the file's.
+    count = (
+        len(wrong) if column in rows.made else len(np.unique(rows.views[rows.column(column)].index[wrong]))
+    )
+    where = "file" if column in rows.origins and len(rows.origins[column].values) > 1 else "column"
+    if count == 1:
+        return f"It is the only such value in the {where}. Correct it."
+    return f"The {where} has {count:,} such values. Correct them."

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from pydantic import BeforeValidator
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,17 @@ Binding: TypeAlias = Annotated[Bound | None, BeforeValidator(_checked)]
 
 def fault_in(values: Floats, mark: Parameter) -> tuple[int, str] | None:
     """The first value that a parameter cannot take, and the rule that it breaks."""
+    found = faults_in(values, mark)
+    return (int(found[0][0]), found[1]) if found else None
+
+
+def faults_in(values: Floats, mark: Parameter) -> tuple[Ints, str] | None:
+    """All the values that break the first rule that any does, and that rule."""
     for wrong, rule in (
         (values < mark.least, f"must be at least {mark.least:g}"),
         (values > mark.most, f"must be at most {mark.most:g}"),
         (values % 1 > 0 if mark.whole else np.False_, "must be a whole number"),
     ):
         if wrong.any():
-            return int(wrong.argmax()), rule
+            return np.flatnonzero(wrong), rule
     return None

@@ -44,5 +44,5 @@ class TargetColumns(Targets):
     def observe(self, rows: Rows, name: str, parameter: Parameter) -> Floats:
         values = side_by_side([rows.numbers(column) for column in self.columns])
         for column, own in zip(self.columns, values.T, strict=True):
-            check_bounds(rows, column, own, name, parameter)
+            check_bounds(rows, column, own, name, parameter, predicted=True)
         return values

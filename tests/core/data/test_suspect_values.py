@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from core.errors import InputError
 from tests.core.data.test_history import history
 from tests.core.data.test_history_warnings import codes, following
 from tests.core.studies import LONG, ORDERS, TOP_2, decided, long_table, prepared, run, sales
@@ -61,3 +62,20 @@ def test_an_option_that_is_overruled_for_the_target_is_named():
     table = long_table().assign(value=[f"{1 + row % 9}.{row:03}" for row in range(360)])
     ready = prepared(TOP_2, features=table, data=LONG | {"decimal": ","})
     assert only(ready).startswith("option_overruled: features.csv: 'value'")
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [([10], "the only such value in the column"), ([10, 50, 90], "column has 3 such values")],
+)
+def test_negative_sales_are_refused_with_their_count_and_a_remedy(rows, said):
+    with pytest.raises(
+        InputError, match=f"row 12, column 'sold': -7 must be at least 0.*{said}.*set it to 0"
+    ):
+        history(with_value(sales(), rows, "sold", -7))
+
+
+def test_a_known_number_out_of_bounds_is_counted_but_is_no_return():
+    table = with_value(sales().assign(cost=1), [3, 4], "cost", -1)
+    with pytest.raises(InputError, match=r"The column has 2 such values\. Correct them\.$"):
+        history(table, ORDERS | {"overage": "cost"})
