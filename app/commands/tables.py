@@ -48,6 +48,9 @@ def print_report(report: Record) -> None:
     for verdict in report["verdicts"]:
         setting = spell_setting(verdict["setting"])
         _print_details(setting, results[results["setting"] == setting], data["trial"])
+        _print_choices(
+            [one for one in report["choices"] if one["setting"] == verdict["setting"]], data["folds"]
+        )
         _print_verdict(verdict, history=data["period"] is not None)
 
 
@@ -72,6 +75,14 @@ def _print_details(setting: str, results: pd.DataFrame, trial: bool) -> None:
     _print_table(f"Details for {setting}" if setting else "Details", summaries["MSE"], columns)
     for heading in filter(_LEGEND.__contains__, keys):
         out.print(f"{heading}: {_LEGEND[heading]}", style="dim")
+
+
+def _print_choices(choices: list[Record], folds: int) -> None:
+    if choices:
+        out.print()
+    for choice in choices:
+        fold = ", last fold" if folds > 1 else ""
+        out.print(inert(f"{choice['label']} (run {choice['run']}{fold}): {choice['note']}"))
 
 
 def _print_verdict(verdict: Record, history: bool) -> None:

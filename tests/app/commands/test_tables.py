@@ -7,7 +7,7 @@ def result(run, label, scenarios=None, status="done", **metrics):
     return dict.fromkeys(METRICS) | described | {"details": {}} | metrics
 
 
-def printed(capsys, results, headline="relative_regret", verdict=None, **data):
+def printed(capsys, results, headline="relative_regret", verdict=None, choices=(), **data):
     unclear = {"setting": {}, "sentence": "It is unclear.", "notes": [], "advice": None, "decide_with": None}
     data = {"instances": {"train": 8, "validation": 1, "test": 1}, "trial": False, "corrects": False} | data
     data |= {"period": None, "folds": 1}
@@ -18,7 +18,7 @@ def printed(capsys, results, headline="relative_regret", verdict=None, **data):
         "results": results,
         "verdicts": [unclear | (verdict or {})],
     }
-    print_report(report | {"headline": headline})
+    print_report(report | {"headline": headline, "choices": choices})
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
 
