@@ -73,6 +73,11 @@ def _verdict(
             versus = VersusForecast(pair[1].choice, compare(*pair, 1, sequential))
             notes.append(text.versus_forecast(*pair, versus.comparison, scale))
         notes += text.cautions(study, [baseline, *rivals])
+    advice = text.advice(chosen, leader, baseline, lead, scale) if chosen and leader and rivals else None
+    named_first = text.furthest_ahead(compared) if winner is baseline else winner
+    if advice and reason is None and named_first and named_first is not chosen:
+        why = text.why_not(named_first, proven=named_first is winner, by_validation=chosen is leader)
+        advice = f"{advice} {why}"
     return Verdict(
         setting,
         baseline.label,
@@ -83,7 +88,7 @@ def _verdict(
         notes,
         leader.choice if leader else None,
         chosen.choice if chosen else None,
-        text.advice(chosen, leader, baseline, lead, scale) if chosen and leader and rivals else None,
+        advice,
         versus,
     )
 

@@ -45,12 +45,28 @@ def sentence(
     if all(one.detectable == 0 for one in unclear.values()):
         return f"No gain over {base}: no {other} did better on any test decision."
     hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], scale)
-    furthest = min(unclear, key=lambda rival: unclear[rival].difference or 0.0)
-    if (unclear[furthest].difference or 0.0) >= 0:
+    if (furthest := furthest_ahead(compared)) is None:
         return f"No detectable gain over {base}: {hidden}."
     return (
         f"No proven gain over {base}: {furthest.quoted} is ahead in the test, but that could be chance. "
         f"{hidden[0].upper()}{hidden[1:]}."
+    )
+
+
+def furthest_ahead(compared: Mapping[Contender, Comparison]) -> Contender | None:
+    """The rival with the largest unproven lead in the test, if any has one."""
+    leads = {rival: one.difference or 0.0 for rival, one in compared.items() if one.outcome == "unclear"}
+    return min((rival for rival in leads if leads[rival] < 0), key=leads.__getitem__, default=None)
+
+
+def why_not(passed_over: Contender, *, proven: bool, by_validation: bool) -> str:
+    """Follows the `advice`, where the verdict's sentence puts another method first."""
+    standing = "has a proven gain" if proven else "is ahead in the test"
+    if not by_validation:
+        return f"{passed_over.quoted} {standing}, but its gain is unproven."
+    return (
+        f"{passed_over.quoted} {standing}, but did no better on the data set aside for choosing. "
+        "The test does not choose, since that would reward luck."
     )
 
 

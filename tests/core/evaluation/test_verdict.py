@@ -317,3 +317,13 @@ def test_advice_to_use_folds_names_their_key_and_is_not_given_twice(instances):
     assert judged(regrets).notes[-1].endswith('set kind = "folds" in [split].')
     in_folds = judged(regrets, folds=5)
     assert "folds" not in " ".join([in_folds.sentence, *in_folds.notes])
+
+
+@pytest.mark.parametrize(("far", "standing"), [(8.8, "is ahead in the test"), (3, "has a proven gain")])
+def test_the_advice_says_why_it_passes_over_the_method_that_the_sentence_names(far, standing):
+    regrets = {"base": 9 + NOISE[0], "near": 8.9 + NOISE[0][::-1], "far": far + NOISE[0][::-1]}
+    verdict = judged(regrets, validation={1: 1.0})
+    assert "“far”" in verdict.sentence
+    assert verdict.decide_with.label == "near"
+    assert f"“far” {standing}, but did no better on the data set aside" in verdict.advice
+    assert "did no better" not in judged(regrets, validation={2: 1.0}).advice
