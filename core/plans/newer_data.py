@@ -15,6 +15,7 @@ from core.options import File
 from core.study.schema import RunKey, Study
 from core.tables import Dialect, Files, Table
 from core.tables.guessed_encoding import guessed_encoding
+from core.tables.provenance import with_source
 
 
 def on_newer_data(
@@ -106,7 +107,7 @@ def _used(table: Table, study: Study) -> pd.DataFrame:
         # What a point or a comma means depends on the file, so such numbers are stored as numbers.
         has_marks = column not in keys and table.look(column) == "number" and text.str.contains("[.,]").any()
         columns[column] = table.numbers(column) if has_marks else text
-    return pd.DataFrame(columns)
+    return with_source(pd.DataFrame(columns), table)
 
 
 def _texts(held: Any) -> Iterator[str]:

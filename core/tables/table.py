@@ -29,11 +29,12 @@ class Content:
     categories: tuple[str, ...] = ()  # the columns that the source itself declares to be categories
     serial_zero: date = SERIAL_ZERO  # the day from which serial dates are counted
     doubtful_encoding: str | None = None  # one that was guessed, and is neither Unicode nor Windows-1252
+    source: str | None = None  # the user's file, if this is a stored copy under another name
 
 
 class Table:
     def __init__(self, name: str, content: Content, dialect: Dialect) -> None:
-        self.name = name
+        self.name = content.source or name
         self.columns = tuple(content.columns)
         self.lines = content.lines
         self.notes = content.notes
@@ -43,7 +44,7 @@ class Table:
         self._dialect = dialect
         self._usual_decimal = content.usual_decimal
         self._columns = {
-            key: Column(name, key, self.lines, cells, content.serial_zero)
+            key: Column(self.name, key, self.lines, cells, content.serial_zero)
             for key, cells in content.columns.items()
         }
         self._by_folded: dict[str, list[str]] = {}

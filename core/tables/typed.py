@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from core.errors import InputError, listing
 from core.tables.cells import TEXT, Cells
 from core.tables.grid import name_columns
+from core.tables.provenance import as_in_source
 from core.tables.sizes import CELL_BYTES, check_shape, check_unpacked
 from core.tables.table import Content
 
@@ -64,7 +65,7 @@ def read_parquet(name: str, data: bytes) -> Content:
         for column, values in zip(table.column_names, table.columns, strict=True)
         if not column.startswith("__index_level_") or pa.types.is_timestamp(values.type)
     ]
-    return _content(name, columns, "Read as Parquet.")
+    return as_in_source(_content(name, columns, "Read as Parquet."), schema.metadata)
 
 
 def _expanded_size(values: pa.Array) -> int:

@@ -28,3 +28,11 @@ def test_the_blank_rows_for_tomorrow_are_left_out(home):
     stored = retrained(home, table)
     assert codes(stored) == ["blank_future"]
     assert stored.summary["rows"] == len(stored_dataset(stored).layout.rows) == 387
+
+
+def test_the_stored_copy_keeps_the_name_and_row_numbers_of_the_upload(home):
+    lines = sales(130).to_csv(index=False).splitlines()
+    stored = retrained(home, "\n".join([*lines[:5], "", *lines[5:]]))
+    table = stored.files.table(stored.study.data.features)
+    assert table.name == "newer.csv"
+    assert list(table.lines) == [*range(2, 6), *range(7, 393)]

@@ -1,0 +1,31 @@
+"""A table that is stored as Parquet keeps the name and row numbers of the user's file, for messages."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.tables.table import Content, Table
+
+_KEY = "dflboard_source"
+
+
+def with_source(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """`frame` has the rows of `table`. Their numbers are noted only where they do not count on by one."""
+    steps = np.diff(table.lines, prepend=0)
+    jumps = np.flatnonzero(steps != 1)
+    frame.attrs[_KEY] = {"name": table.name, "rows": jumps.tolist(), "steps": steps[jumps].tolist()}
+    return frame
+
+
+def as_in_source(content: Content, metadata: Mapping[bytes, bytes] | None) -> Content:
+    """`metadata` is the Parquet file's, in which pandas keeps a frame's `attrs`. Most files name no source."""
+    with suppress(LookupError, TypeError, ValueError, OverflowError):
+        source = json.loads((metadata or {})[b"PANDAS_ATTRS"])[_KEY]
+        steps = np.ones(len(content.lines), np.int64)
+        steps[source["rows"]] = source["steps"]
+        return replace(content, source=str(source["name"]), lines=steps.cumsum())
+    return content
