@@ -85,6 +85,11 @@ class Encoder:
     scales: Mapping[str, Scale]
     levels: Mapping[str, Sequence[str]]
 
+    @property
+    def constant_categories(self) -> list[int]:
+        """The positions among `names` of those with one value in training. What they add is only an intercept."""
+        return [place for place, name in enumerate(self.names) if len(self.levels.get(name, ())) == 1]
+
     @classmethod
     def fit(cls, inputs: Sequence[Input], train: Ints) -> Self:
         scales, levels, rows = {}, {}, as_slice(train)

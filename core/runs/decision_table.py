@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.arrays import Arrays, Ints, owners
+from core.arrays import Arrays, Floats, Ints, owners
 from core.data.dataset import Dataset
 from core.data.parts import Part
 from core.problems.batch import Decisions, Parameters
@@ -29,7 +29,7 @@ def decision_table(
         )
     nearest = np.round(decisions.values)
     close = np.isclose(decisions.values, nearest, rtol=1e-12, atol=0)  # a solver's 3.000000000000008 is 3
-    values, whole = np.where(close, nearest, decisions.values) + 0.0, close.all()  # adding 0 turns -0 into 0
+    values, whole = _tidied(np.where(close, nearest, decisions.values)), close.all()
     table: Arrays = {
         "instance": part.names[instance],
         "item": items,
@@ -49,7 +49,7 @@ def decision_table(
             table |= {f"predicted_{name}_{column}": one for column, one in zip(columns, held.T, strict=True)}
 
     if variables is None:
-        table |= problem.by_period(decisions, predicted)
+        table |= {name: _tidied(own) for name, own in problem.by_period(decisions, predicted).items()}
     else:
         table |= _predictions_by_name(dataset, variables, predicted)
 
@@ -96,8 +96,14 @@ def period_table(
 
 def period_columns(problem: Problem, decisions: Decisions, known: Parameters) -> Arrays:
     """Each period's decision, if it has one of its own, and the problem's further columns, such as `stored`."""
-    own = {"decision": decisions.values + 0.0} if problem.variables() is None else {}
-    return {**own, **problem.by_period(decisions, known)}
+    own = {"decision": decisions.values} if problem.variables() is None else {}
+    return {name: _tidied(values) for name, values in {**own, **problem.by_period(decisions, known)}.items()}
+
+
+def _tidied(values: Floats) -> Floats:
+    """Without the rounding errors of sums, such as 0.20000000000000007. Other values keep all their digits."""
+    short = np.round(values, 6)
+    return np.where(np.isclose(values, short, rtol=1e-12, atol=1e-12), short, values) + 0  # -0 + 0 is 0
 
 
 def _leads_with_items(dataset: Dataset, variables: tuple[str, ...]) -> bool:

@@ -33,6 +33,7 @@ def input_importance(replay: Replay, decision_seconds: float, sequential: bool) 
 
     screened = contributions(replay.policy, features.of_rows(_spread(len(features.rows), _SCREENED_ROWS)))
     sizes = np.bincount(encoder.column_inputs, np.abs(screened).sum(axis=(0, 2)))
+    sizes[encoder.constant_categories] = 0.0
     dataset, rng, intact, rows = replay.stage.dataset, np.random.default_rng(0), achieved(test.instances), []
     inputs = {one.name: one for one in dataset.inputs}
     for position in np.argsort(-sizes, kind="stable")[: min(INPUTS, np.count_nonzero(sizes))]:

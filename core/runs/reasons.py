@@ -81,6 +81,7 @@ class Reasons:
             added = np.broadcast_to(added, (*added.shape[:2], width))
             own = np.flatnonzero((items >= 0) & (places >= start) & (places < start + step))
             np.add.at(effects, (own[:, None], inputs), added[places[own] - start, :, outputs[own]])
+        effects[:, self.encoder.constant_categories] = 0.0
         return effects
 
 
