@@ -45,10 +45,16 @@ def _choices(home: Home, results: list[dict[str, Any]], verdict: dict[str, Any])
     }
     diagnostics = read_diagnostics(home, list(runs.values()))
     return [
-        {"setting": verdict["setting"], "label": label, "run": run, "note": notes[0]}
+        {"setting": verdict["setting"], "label": label, "run": run, "note": _standing_alone(notes[0])}
         for label, run in runs.items()
         if (notes := diagnostics[run].get("notes"))
     ]
+
+
+def _standing_alone(note: str) -> str:
+    """A first note may end in a lead-in to the others, which only the Study page lists."""
+    start, stop, _ = note.rpartition(". ")
+    return f"{start}." if stop and note.endswith(":") else note
 
 
 def to_json(report: dict[str, Any]) -> str:

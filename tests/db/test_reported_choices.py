@@ -7,7 +7,7 @@ from tests.db.plans.programmes import start
 
 def test_the_report_says_what_auto_chose_and_still_ends_with_the_command(home, capsys):
     run = start(home, ORDERS, sales(), HISTORY, ["last", "auto"]).run
-    note = read_diagnostics(home, [run.id])[run.id]["notes"][0]
+    note = read_diagnostics(home, [run.id])[run.id]["notes"][0].removesuffix(" Alone, the candidates had:")
     report = study_report(home, run.study_id)
     assert report["choices"] == [{"setting": {}, "label": "auto", "run": run.id, "note": note}]
     print_report(report)

@@ -4,7 +4,7 @@ from datetime import date
 
 from db.runs import list_runs
 from db.studies import list_studies
-from tests.app.pages.driving import enter, launched, run, shown, visit, widget
+from tests.app.pages.driving import click, enter, launched, run, shown, visit, widget
 from tests.app.pages.test_new import choose, with_costs, with_data
 from tests.core.data.test_guessing import receipts
 from tests.core.data.test_horizon import prices
@@ -47,3 +47,14 @@ def test_a_column_per_day_needs_only_its_costs(home):
     across = sales().pivot(index="product", columns="date", values="sold").reset_index()
     study = launched(with_costs(across), home)
     assert (study.problem.demands, study.data.instance, study.data.item) == (None, (), ("product",))
+
+
+def test_the_form_warns_of_tomorrows_blank_rows_and_of_a_guessed_encoding(home):
+    table = sales(121, items=("Москва и область", "Пирожки с капустой", "Хлеб ржаной"))
+    table.loc[360:, "sold"] = None
+    app = with_costs(table.to_csv(index=False).encode("cp1251"))
+    said = " ".join(shown(warning.value) for warning in app.warning)
+    assert "cp1251 (Cyrillic)" in said
+    assert "left out of training" in said
+    click(app, "Launch anyway")
+    assert len(list_studies(home)) == 1
