@@ -12,13 +12,16 @@ from core.study.file import parse_study
 from core.tables import Files
 
 _QUICK_CELLS = 200_000  # larger files take too long to check after every change
-_ABOUT_LIMITS = ("limit_never_binds", "nothing_fits", "offer_never_fits")
+# These are worth mending before anything is trained. The Study page shows all the others.
+_BEFORE_LAUNCH = ("limit_never_binds", "nothing_fits", "offer_never_fits", "guessed_encoding")
 
 
 @dataclass(frozen=True)
 class Review:
     fault: InputError | None = None  # why the data would be refused
-    warnings: tuple[str, ...] = ()  # about limits that leave nothing to decide
+    warnings: tuple[
+        str, ...
+    ] = ()  # about limits that leave nothing to decide, and letters that may be misread
 
 
 def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launching: bool) -> Review:
@@ -43,4 +46,4 @@ def _review(definition: Mapping[str, Any], files: Files) -> Review:
         notices = prepare(study, files).warnings
     except InputError as error:
         return Review(fault=error)
-    return Review(warnings=tuple(notice.message for notice in notices if notice.code in _ABOUT_LIMITS))
+    return Review(warnings=tuple(notice.message for notice in notices if notice.code in _BEFORE_LAUNCH))

@@ -49,12 +49,11 @@ def test_a_column_per_day_needs_only_its_costs(home):
     assert (study.problem.demands, study.data.instance, study.data.item) == (None, (), ("product",))
 
 
-def test_the_form_warns_of_tomorrows_blank_rows_and_of_a_guessed_encoding(home):
+def test_the_form_warns_of_a_guessed_encoding_and_takes_tomorrows_blank_rows(home):
     table = sales(121, items=("Москва и область", "Пирожки с капустой", "Хлеб ржаной"))
     table.loc[360:, "sold"] = None
     app = with_costs(table.to_csv(index=False).encode("cp1251"))
-    said = " ".join(shown(warning.value) for warning in app.warning)
-    assert "cp1251 (Cyrillic)" in said
-    assert "left out of training" in said
+    assert "cp1251 (Cyrillic)" in shown(app.warning[0].value)
     click(app, "Launch anyway")
-    assert len(list_studies(home)) == 1
+    app = visit("study", id=list_studies(home)[0].id)
+    assert any("left out of training" in shown(warning.value) for warning in app.warning)
