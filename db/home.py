@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
 from platformdirs import user_data_path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from db.connection import connect
 from db.errors import NotFoundError, StorageError, storage_errors
+from db.locks import locked
 from db.models import RunRow, StudyRow, UploadRow
 from db.schema import create_or_upgrade
 from db.store import Store
@@ -47,13 +47,13 @@ class Home:
     @contextmanager
     def lock_files(self, *, wait: bool = True) -> Iterator[None]:
         """Keep others from adding uploads and from removing any file. Take this before `writing`."""
-        with storage_errors(self.folder), FileLock(self.folder / "files.lock", blocking=wait):
+        with storage_errors(self.folder), locked(self.folder / "files.lock", wait=wait):
             yield
 
     @contextmanager
     def lock_plan(self, plan_id: int) -> Iterator[None]:
         """Take turns at a plan's record. Scoring solves problems, which is too slow for a write transaction."""
-        with storage_errors(self.folder), FileLock(self.folder / f"plan-{plan_id}.lock"):
+        with storage_errors(self.folder), locked(self.folder / f"plan-{plan_id}.lock"):
             yield
 
     def remove_unused_files(self) -> None:

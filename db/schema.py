@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from filelock import FileLock
-
 from db.connection import connect, copy_database, open_sqlite
 from db.errors import StorageError
+from db.locks import locked
 
 REVISION = 2  # the number of the last migration, repeated here so that a start need not import Alembic
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -14,7 +13,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 def create_or_upgrade(database: Path) -> None:
     if _revision(database) == REVISION:
         return
-    with FileLock(database.with_name("schema.lock")):
+    with locked(database.with_name("schema.lock")):
         revision = _revision(database)  # another command may have held the lock for the same purpose
         if revision == REVISION:
             return

@@ -1,16 +1,11 @@
-"""The terminal. Results go to `out`, all else to `err`, and users' text is never read as markup."""
+"""The terminal. Results go to standard output, and all else to standard error."""
 
 import logging
 import re
 import sys
 from collections.abc import Iterable
 
-from rich.console import Console
-
 from core.errors import Notice
-
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -21,7 +16,8 @@ def inert(text: str) -> str:
 
 
 def tell(text: str) -> None:
-    err.print(inert(text))
+    """While a progress bar is shown, Rich stands in for `sys.stderr` and keeps the text clear of it."""
+    sys.stderr.write(f"{inert(text)}\n")
 
 
 def warn(warnings: Iterable[Notice]) -> None:
@@ -38,7 +34,7 @@ def emit(text: str | bytes) -> None:
 
 
 class ConsoleHandler(logging.Handler):
-    """Logs through the console, which keeps a message clear of the progress bar."""
+    """Logs through `tell`."""
 
     def emit(self, record: logging.LogRecord) -> None:
         tell(record.getMessage())

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.console import out, tell
+from app.commands.console import tell
 from app.commands.options import HomeOption
 from core.errors import InputError, listing, suggestion
 
@@ -23,7 +23,7 @@ def example(
         width = max(map(len, EXAMPLES))
         for key, entry in EXAMPLES.items():
             needs = "" if entry.available else f" (needs: pip install {entry.package})"
-            out.print(f"{key:{width}}  {entry.title}{needs}")
+            typer.echo(f"{key:{width}}  {entry.title}{needs}")
         return
     if name not in EXAMPLES:
         raise InputError(f"There is no example '{name}'. {suggestion(name, EXAMPLES)}")
@@ -31,7 +31,7 @@ def example(
         raise InputError(f"Name a folder for the files, as in: dflboard example {name} {name}")
     _write(EXAMPLES[name].files(), folder)
     tell(f"{EXAMPLES[name].summary}\n{EXAMPLES[name].credit}")
-    out.print(f"dflboard run {shlex.quote(str(folder / 'study.toml'))}")
+    typer.echo(f"dflboard run {shlex.quote(str(folder / 'study.toml'))}")
 
 
 def _write(files: dict[str, bytes], folder: Path) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.commands.console import emit, inert, out, tell, warn
+from app.commands.console import emit, inert, tell, warn
 from app.commands.options import (
     DateOrderOption,
     DecimalOption,
@@ -121,7 +121,7 @@ def score(
     if rows:
         headers = ["decision", "run", "outcomes", "plan", record.baseline_name, "best"]
         _print_table(headers, ("instance", "run", "known", *figures), rows)
-    out.print(inert(record.sentence))
+    typer.echo(inert(record.sentence))
 
 
 def tell_run(plan: "Plan") -> None:
@@ -144,6 +144,8 @@ def _described(plan: "Plan") -> dict[str, Any]:
 def _print_table(headers: list[str], keys: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
     from rich.table import Table
     from rich.text import Text
+
+    from app.commands.styled import out
 
     table = Table(box=None, pad_edge=False)
     for header in headers:

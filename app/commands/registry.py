@@ -6,7 +6,6 @@ import typer
 
 from app.commands.backup import backup
 from app.commands.compile import compile
-from app.commands.console import out
 from app.commands.decide import decide
 from app.commands.example import example
 from app.commands.plans import adopt, plans, remove, rollback, score
@@ -43,7 +42,7 @@ def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        out.print(f"dflboard {version('dflboard')}")
+        typer.echo(f"dflboard {version('dflboard')}")
         raise typer.Exit
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.commands.console import emit, out, tell
+from app.commands.console import emit, tell
 from app.commands.options import HomeOption, JsonOption, SchedulerOption, WorkersOption
 from app.text import duration
 from core.errors import InputError, counted, suggestion
@@ -74,6 +74,7 @@ def _print(paper: "Paper", quick: bool, cells: "list[Cell]") -> None:
     from rich import box
     from rich.table import Table
 
+    from app.commands.styled import out
     from app.tables.papers import AT_LIMIT_NOTE, FIGURES_NOTE, side_by_side
 
     out.print(paper.title, style="bold")

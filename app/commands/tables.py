@@ -8,7 +8,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from app.commands.console import inert, out
+from app.commands.console import inert
+from app.commands.styled import out
 from core.evaluation.formats import number, result_name
 from core.evaluation.summary import details_over_seeds, over_seeds
 from core.evaluation.table import spell_setting

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from app.commands.console import err, inert, tell
+from app.commands.console import inert, tell
+from app.commands.styled import err
 from db.home import Home
 from db.runs import Run, list_runs
 from db.studies import Counts, count_runs

@@ -7,7 +7,6 @@ from core.errors import Notice
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.newsvendor.goods import Goods
 from core.problems.newsvendor.kernel import saving_pieces
-from core.problems.newsvendor.shared_limits import SharedLimits
 from core.problems.problem import Problem, PyomoModel
 from core.problems.side_constraints.limits import GroupRules, never_binds, refuse_excess
 from core.problems.solvers.optimality import TIME_LIMIT
@@ -44,6 +43,8 @@ class NewsvendorProblem(Problem):
         pieces = saving_pieces(in_packs, underage, overage, goods.whole, goods.fewest, goods.most)
         taken, proven = pieces.packs, np.ones(len(known), dtype=bool)
         if "capacity" in known or self.rules.names:
+            from core.problems.newsvendor.shared_limits import SharedLimits  # with two more solvers
+
             taken, proven = SharedLimits(goods, pieces).solve()
         packs = np.minimum(goods.fewest + np.bincount(pieces.item, taken, len(goods.pack)), goods.most)
         return Decisions.optimal(goods.orders(packs), known.offsets), proven
