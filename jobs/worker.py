@@ -19,7 +19,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    os.nice(5)  # enough to keep the dashboard quick, without starving training on a busy host
+    os.nice(10)  # pages go first, and training still gets a tenth of a core that it has to share
     if sys.platform == "linux":
         # A native solve can hold the GIL for hours, so ask Linux to kill this process when its parent dies.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
