@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from filelock import FileLock
-
 from core.papers.paper import Cell, Experiment, Paper, Record
 from core.runs.prepare import prepare
 from core.tables import Files
 from db.home import Home
+from db.locks import locked
 from db.results import KEYS, result_records
 from db.runs import read_diagnostics, retry
 from db.studies import Counts, count_runs, list_studies
@@ -51,7 +50,7 @@ class Reproduction:
             files = Files(contents=experiment.files())
             prepared = prepare(experiment.study(), files)
             # The lock keeps the command and the page from both adding the same study.
-            with FileLock(self.home.folder / "papers.lock"):
+            with locked(self.home.folder / "papers.lock"):
                 study = find_study(self.home, prepared, files, collection=self.collection)
                 study = study or submit(self.home, prepared, files, collection=self.collection)
             retry(self.home, study)

@@ -19,9 +19,8 @@ _BEFORE_LAUNCH = ("limit_never_binds", "nothing_fits", "offer_never_fits", "gues
 @dataclass(frozen=True)
 class Review:
     fault: InputError | None = None  # why the data would be refused
-    warnings: tuple[
-        str, ...
-    ] = ()  # about limits that leave nothing to decide, and letters that may be misread
+    # About limits that leave nothing to decide, and letters that may be misread.
+    warnings: tuple[str, ...] = ()
 
 
 def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launching: bool) -> Review:

@@ -43,15 +43,18 @@ class Dfl(ValuedMethod):
         return "it needs a smooth stand-in for the solver, and this template has none"
 
     def resolved(self, situation: Situation) -> Self:
-        usual = LIGHT_SMOOTHING if situation.template.has_safe_side else SMOOTHING
-        return super().resolved(situation).model_copy(update={"smoothing": self.smoothing or usual})
+        smoothing = self._smoothing(situation.template.has_safe_side)
+        return super().resolved(situation).model_copy(update={"smoothing": smoothing})
+
+    def _smoothing(self, has_safe_side: bool) -> float:
+        return self.smoothing or (LIGHT_SMOOTHING if has_safe_side else SMOOTHING)
 
     @property
     def batchwise(self) -> bool:
         return True
 
     def evaluator(self, training: Training) -> Evaluator:
-        smoothing = (self.smoothing or SMOOTHING) * training.unit
+        smoothing = self._smoothing(training.train.instances.has_safe_side) * training.unit
 
         def of(batch: Task, predictions: Floats) -> tuple[Floats, Value]:
             predicted = batch.instances.assume(predictions)

@@ -10,7 +10,7 @@ from core.arrays import Floats
 from core.data.task import Task
 from core.methods.auto import ratio_trees
 from core.methods.auto.search import Policies, Search
-from core.methods.dfl import LIGHT_SMOOTHING, Dfl
+from core.methods.dfl import Dfl
 from core.methods.last import LastPolicy, without_past
 from core.methods.loop import GradientMethod, Training
 from core.methods.margin import safe_side
@@ -65,8 +65,6 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
     def for_decision(predictor: GradientPredictor, loss: str, start: str, **options: float) -> Candidate:
         start = f"{start} margin" if is_cautious and start in ("linear", "mlp") else start
         method = _LOSSES[loss](predictor=predictor, **options)
-        if isinstance(method, Dfl) and is_cautious:
-            method = method.model_copy(update={"smoothing": LIGHT_SMOOTHING})
         title = f"{predictor.title} trained for the decision with the method {loss}"
         return Candidate(f"{predictor.name} {loss}", title, partial(_trained, method, start), (start,))
 
