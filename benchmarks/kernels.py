@@ -84,7 +84,8 @@ def every_solve() -> Iterator[list[str]]:
 def every_training() -> Iterator[list[str]]:
     yield training(cases.unknown_weights(), "SFGE, 4 samples", name="sfge", samples=4)
     yield training(cases.set_cover(), "SFGE, 16 samples", name="sfge", samples=16)
-    yield training(cases.example("cubic", "top-k, 1 of 50"), "LODL, 50 samples", name="lodl", samples=50)
+    cubic = cases.example("cubic", "top-k, 1 of 50")
+    yield training(cubic, "LODL, 50 samples", name="lodl", samples=50, sampler="all", noise=1.0)
 
 
 def every_saa() -> Iterator[list[str]]:

@@ -20,10 +20,11 @@ from core.tables import Files
 SAMPLES = (500, 1_000, 2_000, 5_000)
 STAGES = ("sampling", "fitting", "training")
 ROUNDS = 2
+LODL = {"name": "lodl", "sampler": "all", "noise": 1.0}  # one neighbourhood, as in the talk
 
 
 def prepared(methods: list[dict[str, object]]) -> Prepared:
-    study = parse_study(cubic.TABLES | {"seeds": 1, "methods": [{"name": "lodl"} | one for one in methods]})
+    study = parse_study(cubic.TABLES | {"seeds": 1, "methods": [LODL | one for one in methods]})
     return prepare(study, Files(contents=as_files(cubic.generate())))
 
 

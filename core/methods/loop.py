@@ -127,15 +127,22 @@ class GradientMethod(Method):
         return False
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        rng, taught = np.random.default_rng(seed), self.taught(train)
+        start = self._start(train, validation, rng, without_curve(progress))
+        fit = self.fit_from_start(
+            Training(taught, Scaling.of(train), start.policy, rng, progress), validation
+        )
+        chosen = {"start_epochs": start.chosen["epochs"]} if "epochs" in start.chosen else {}
+        return replace(fit, chosen={**chosen, **fit.chosen}, notes=start.notes)
+
+    def fit_from_start(self, training: Training, validation: Task) -> Fit:
+        """Descend from `training.start`, and keep the epoch of least validation regret."""
+
         def regret(model: Model) -> float:
             return float(validation.regret(model.predict(validation.features)).mean())
 
-        rng, taught = np.random.default_rng(seed), self.taught(train)
-        start = self._start(train, validation, rng, without_curve(progress))
-        training = Training(taught, Scaling.of(train), start.policy, rng, progress)
-        fit = keep_best(self.descent(training), regret, self.schedule, progress, "regret")
-        chosen = {"start_epochs": start.chosen["epochs"]} if "epochs" in start.chosen else {}
-        return replace(fit, chosen={**chosen, **fit.chosen}, figures=training.figures, notes=start.notes)
+        fit = keep_best(self.descent(training), regret, self.schedule, training.progress, "regret")
+        return replace(fit, figures=training.figures)
 
     def taught(self, train: Task) -> Task:
         """The training part as the loss sees it."""

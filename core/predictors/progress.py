@@ -1,7 +1,7 @@
 """How training reports its progress."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 
@@ -22,3 +22,27 @@ Progress: TypeAlias = Callable[[Step], None]
 def without_curve(progress: Progress) -> Progress:
     """For the fit that a method starts from, whose epochs are no part of the method's own curve."""
     return lambda step: progress(Step("fitting the starting point", step.done))
+
+
+@dataclass(frozen=True)
+class AttemptProgress:
+    """The progress of one fit among several, reported as its share of them all.
+
+    It holds its training curve back, since only the curve of the fit that is kept belongs to the run.
+    """
+
+    progress: Progress
+    stage: str
+    number: int  # from 0
+    count: int
+    curve: list[Step] = field(default_factory=list)
+
+    def __call__(self, step: Step) -> None:
+        stage = f"{self.stage}, trial {self.number + 1} of {self.count}"
+        self.progress(Step(stage, (self.number + step.done) / self.count))
+        if step.epoch is not None:
+            self.curve.append(step)
+
+    def report_curve(self) -> None:
+        for step in self.curve:
+            self.progress(replace(step, stage=self.stage, done=1.0))

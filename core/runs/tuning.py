@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.methods.method import Method
 from core.options import Options, Range
 from core.predictors.policy import Fit, Policy
-from core.predictors.progress import Progress, Step
+from core.predictors.progress import AttemptProgress, Progress
 from core.runs.score import decisions_of
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ INNER = "predictor."  # starts the name of one of the predictor's own options
 class Attempt:
     regret: float
     fit: Fit
-    curve: list[Step]
+    progress: AttemptProgress
 
 
 def require_optuna() -> None:
@@ -52,7 +52,7 @@ def tune(method: Method, trials: int, train: Task, validation: Task, seed: int, 
     best, epochs = None, 0
     for number in range(trials):
         trial = search.ask(space)
-        report = _as_share(progress, number, trials)
+        report = AttemptProgress(progress, "tuning", number, trials)
         try:
             attempt = _attempt(method, trial.params, train, validation, seed, report)
         except DivergenceError:
@@ -64,8 +64,7 @@ def tune(method: Method, trials: int, train: Task, validation: Task, seed: int, 
             best = attempt
     if best is None:
         raise DivergenceError
-    for step in best.curve:
-        progress(replace(step, stage="tuning", done=1.0))
+    best.progress.report_curve()
     return replace(best.fit, epochs=epochs)
 
 
@@ -92,27 +91,19 @@ def _distribution(value: float, bounds: Range) -> "BaseDistribution":
 
 
 def _attempt(
-    method: Method, values: Mapping[str, float], train: Task, validation: Task, seed: int, progress: Progress
+    method: Method,
+    values: Mapping[str, float],
+    train: Task,
+    validation: Task,
+    seed: int,
+    progress: AttemptProgress,
 ) -> Attempt:
     options: dict[str, Any] = {name: value for name, value in values.items() if not name.startswith(INNER)}
     if inner := {name.removeprefix(INNER): value for name, value in values.items() if name not in options}:
         options["predictor"] = method.model_dump(mode="json")["predictor"] | inner
-    curve: list[Step] = []
-
-    def record(step: Step) -> None:
-        progress(step)
-        if step.epoch is not None:
-            curve.append(step)
-
-    fit = method.model_validate(dict(method) | options).fit(train, validation, seed, record)
+    fit = method.model_validate(dict(method) | options).fit(train, validation, seed, progress)
     regret = _regret(fit.policy, method.counts, validation)
-    return Attempt(regret, replace(fit, chosen=options | dict(fit.chosen)), curve)
-
-
-def _as_share(progress: Progress, number: int, trials: int) -> Progress:
-    return lambda step: progress(
-        Step(f"tuning, trial {number + 1} of {trials}", (number + step.done) / trials)
-    )
+    return Attempt(regret, replace(fit, chosen=options | dict(fit.chosen)), progress)
 
 
 def _regret(policy: Policy, counts: tuple[int, ...], task: Task) -> float:

@@ -2,15 +2,19 @@
 
 For each training instance, sample predictions near the truth, find their regret, and fit a loss to it. Then train
 the predictor on the fitted losses. The problem is asked for nothing but regret.
+
+A fitted loss is true only near its samples, and no one way of drawing them suits every problem. So unless the study
+states the sampler and the noise, a few such neighbourhoods are tried, and validation regret chooses among them.
 """
 
+from copy import deepcopy
 from dataclasses import replace
 from itertools import count
 from time import process_time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from core.arrays import Floats
 from core.data.task import Task
@@ -23,10 +27,13 @@ from core.methods.loop import Gradient, GradientMethod, LearningRate, Patience, 
 from core.options import Range, limits
 from core.predictors.descent import batches
 from core.predictors.policy import Fit
-from core.predictors.progress import Progress
+from core.predictors.progress import AttemptProgress, Progress
 
-NARROW_NOISE = 0.65  # on wider samples, the best directed quadratic barely tells the cubic's two slopes apart
+# The sampler and the noise. Wide samples reach errors as large as a predictor's own. Narrow ones show which numbers
+# the decision turns on, and moving one at a time tells their effects apart.
+NEIGHBOURHOODS: tuple[tuple[Kind, float], ...] = (("all", 1.0), ("all", 0.4), ("one", 0.4))
 FRESH_SAMPLES = 4  # per instance, for the fitted losses' error in the Gaussian neighbourhood
+TIMED = ("sampling_seconds", "fitting_seconds")  # the figures that `learn` reports
 CHECK_EVERY = 4  # training steps, for their error on the predictions met in training
 
 
@@ -46,12 +53,12 @@ class Lodl(GradientMethod):
             "too low differ. nn: a small neural network, which is not convex."
         ),
     )
-    sampler: Kind = Field(
-        "all",
+    sampler: Kind | None = Field(
+        None,
         title="Sampler",
         description=(
             "Add noise to all the true numbers of a decision, to one or to two. model: add it to the "
-            "predictions of models fitted to squared error."
+            "predictions of models fitted to squared error. If left out, validation chooses all or one."
         ),
     )
     samples: Annotated[int, AfterValidator(limits.SAMPLES.validate)] = Field(
@@ -60,12 +67,12 @@ class Lodl(GradientMethod):
         title="Samples",
         description="The predictions tried for each past decision. Each takes one solve.",
     )
-    noise: Annotated[float, Range(0.1, 3)] = Field(
-        1.0,
+    noise: Annotated[float | None, Range(0.1, 3)] = Field(
+        None,
         ge=1e-3,
         le=100,
         title="Noise",
-        description=f"In deviations of the past values. For directed_quadratic the default is {NARROW_NOISE}.",
+        description="In deviations of the past values. If left out, validation chooses 1 or 0.4.",
     )
     floor: Annotated[float, Range(1e-3, 1)] = Field(
         0.01,
@@ -88,16 +95,40 @@ class Lodl(GradientMethod):
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         began = process_time()
         fit = super().fit(train, validation, seed, progress)
-        rest = process_time() - began - fit.figures["sampling_seconds"] - fit.figures["fitting_seconds"]
+        rest = process_time() - began - sum(fit.figures[name] for name in TIMED)
         return replace(fit, figures={**fit.figures, "training_seconds": rest})
 
-    def gradient(self, training: Training) -> Gradient:
-        models = (
-            two_stage_models(self.predictor, training, self.batch_size) if self.sampler == "model" else ()
+    def fit_from_start(self, training: Training, validation: Task) -> Fit:
+        """The fit in the neighbourhood of least validation regret. The first wins a tie."""
+        if len(neighbourhoods := self.neighbourhoods()) == 1:
+            return super().fit_from_start(training, validation)
+        attempts = []
+        for number, (kind, noise) in enumerate(neighbourhoods):
+            choice = {"sampler": kind, "noise": noise}
+            progress = AttemptProgress(training.progress, "choosing the samples", number, len(neighbourhoods))
+            own = replace(training, rng=deepcopy(training.rng), progress=progress, figures={})
+            fit = self.model_copy(update=choice).fit_from_start(own, validation)
+            attempts.append((replace(fit, chosen={**choice, **fit.chosen}), progress))
+        regrets = [validation.regret(fit.policy.predict(validation.features)).mean() for fit, _ in attempts]
+        best, progress = attempts[int(np.argmin(regrets))]
+        progress.report_curve()
+        seconds = {name: sum(fit.figures[name] for fit, _ in attempts) for name in TIMED}
+        return replace(
+            best, epochs=sum(fit.epochs for fit, _ in attempts), figures={**best.figures, **seconds}
         )
-        sampler = Sampler(self.sampler, self.samples, self.noise, training.scaling.scale, models)
+
+    def neighbourhoods(self) -> list[tuple[Kind, float]]:
+        """The samplers and noises to try, with whichever of the two the study states."""
+        return list(
+            dict.fromkeys((self.sampler or kind, self.noise or noise) for kind, noise in NEIGHBOURHOODS)
+        )
+
+    def gradient(self, training: Training) -> Gradient:
+        kind, noise = self.neighbourhoods()[0]
+        models = two_stage_models(self.predictor, training, self.batch_size) if kind == "model" else ()
+        sampler = Sampler(kind, self.samples, noise, training.scaling.scale, models)
         losses = learn(self.loss_family(), sampler, training)
-        training.figures["gaussian_error"] = self._gaussian_error(losses, training)
+        training.figures["gaussian_error"] = self._gaussian_error(losses, training, noise)
         steps, errors = count(), []
 
         def of(batch: Task, predictions: Floats) -> Floats:
@@ -124,17 +155,11 @@ class Lodl(GradientMethod):
         ones = np.ones((1, 2, 2), dtype=np.float32)
         self.loss_family().fit(ones, ones[:, 0], np.random.default_rng(0))
 
-    def _gaussian_error(self, losses: Losses, training: Training) -> float:
+    def _gaussian_error(self, losses: Losses, training: Training, noise: float) -> float:
         """The mean absolute error of the fitted losses, on fresh noise around the truth."""
         total = 0.0
         for batch in batches(training.train, 1_024, training.rng):
-            for noise in batch.instances.noise(training.rng, FRESH_SAMPLES):
-                predictions = batch.targets + self.noise * losses.scale * noise
+            for draw in batch.instances.noise(training.rng, FRESH_SAMPLES):
+                predictions = batch.targets + noise * losses.scale * draw
                 total += np.abs(losses.evaluate(batch, predictions)[0] - batch.regret(predictions)).sum()
         return float(total) / (FRESH_SAMPLES * len(training.train))
-
-    @model_validator(mode="before")
-    @classmethod
-    def _default_noise(cls, given: Any) -> Any:
-        narrow = isinstance(given, dict) and given.get("family") == "directed_quadratic"
-        return {"noise": NARROW_NOISE} | given if narrow else given

@@ -52,9 +52,53 @@ def test_on_the_cubic_the_directed_losses_find_the_best_line_and_least_squares_t
 
     assert best_line == pytest.approx(0.958, abs=0.01)
     assert reached(Pfl()) < -0.9
-    assert reached(Lodl(family="weighted_mse", epochs=5)) < -0.9
+    assert reached(Lodl(family="weighted_mse", sampler="all", noise=1, epochs=5)) < -0.9
     assert reached(Lodl(family="directed_weighted_mse", epochs=5)) > best_line - 0.01
     assert reached(Lodl(family="directed_quadratic", epochs=5)) > best_line - 0.01
+
+
+@pytest.mark.parametrize("family", ["directed_weighted_mse", "directed_quadratic"])
+@pytest.mark.parametrize(
+    ("scale", "slope", "items"), [(700, 0.66, 40), (1, 0.7, 30), (0.02, 0.63, 25), (50, 0.71, 50)]
+)
+def test_the_directed_losses_find_the_best_line_on_a_range_of_cubics(family, scale, slope, items):
+    rounds = np.arange(200).repeat(items)
+    x = np.random.default_rng(items).uniform(-1, 1, len(rounds))
+    table = {
+        "round": rounds,
+        "option": np.tile(np.arange(items), 200),
+        "part": np.select([rounds < 70, rounds < 110], ["train", "validation"], "test"),
+        "x": x,
+        "benefit": scale * (x**3 - slope * x),
+    }
+    train, validation, test = tasks(cubic.TABLES, cubic=pd.DataFrame(table))
+    rising_line = quality(test, test.features.numbers)
+    assert quality(test, fitted(Pfl(), train, validation).policy.predict(test.features)) < 0 < rising_line
+    learned = fitted(Lodl(family=family), train, validation).policy
+    assert quality(test, learned.predict(test.features)) == rising_line
+
+
+def test_the_chosen_neighbourhood_is_the_best_on_validation_and_gives_the_same_fit_when_stated():
+    train, validation, _ = parts(packing)
+    method = Lodl(samples=30, epochs=4)
+
+    def regret(fit):
+        return validation.regret(fit.policy.predict(validation.features)).mean()
+
+    stated = {
+        (kind, noise): regret(
+            fitted(Lodl(samples=30, epochs=4, sampler=kind, noise=noise), train, validation)
+        )
+        for kind, noise in method.neighbourhoods()
+    }
+    fit = fitted(method, train, validation)
+    assert len(set(stated.values())) > 1
+    assert regret(fit) == stated[fit.chosen["sampler"], fit.chosen["noise"]] == min(stated.values())
+
+
+def test_a_stated_sampler_or_noise_is_kept():
+    assert {kind for kind, _ in Lodl(sampler="two").neighbourhoods()} == {"two"}
+    assert {noise for _, noise in Lodl(noise=2).neighbourhoods()} == {2}
 
 
 def test_a_newsvendors_weights_are_in_the_ratio_of_its_costs():
