@@ -55,7 +55,10 @@ def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
     if set(kinds) <= {int, float}:
         return real(form, name, label | blank, start)
     if get_origin(kinds[0]) is tuple:
-        if list(_kinds(get_args(kinds[0])[0])) == [str]:
+        entry = next(_kinds(get_args(kinds[0])[0]))
+        if get_origin(entry) is Literal:
+            return st.multiselect(options=get_args(entry), **label, **blank, **form.kept(name, start or []))
+        if entry is str:
             return columns(form, name, label, start)
         return numbers(form, name, label | blank, start)
     return st.text_input(**label, **blank, **form.kept(name, start or ""))

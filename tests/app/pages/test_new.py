@@ -268,6 +268,13 @@ def test_a_copy_launched_untouched_is_the_same_study(home, name):
     assert copy.to_dict() == original.study.to_dict() | {"name": f"{original.study.name} (copy)"}
 
 
+def test_a_study_of_the_default_methods_can_be_copied_and_its_losses_changed(home):
+    original = launched(with_data(offers()), home)
+    assert launched(visit("new", copy=1), home).method("auto") == original.method("auto")
+    app = enter(visit("new", copy=1).multiselect, "Train for the decision with", ["sfge", "spo+"])
+    assert launched(app, home).method("auto").losses == ("sfge", "spo+")
+
+
 def test_a_stray_entry_in_a_list_of_numbers_is_refused_by_name(home):
     app = enter(with_data(offers()).selectbox, "Number to vary", "k")
     assert errors(click(app, "Launch"))[0].startswith("Values to try: “How many to choose” must be")
