@@ -32,12 +32,14 @@ _CHART_STYLE = (
 def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Evidence, units: Wording) -> str:
     problem, scale = stored.study.problem.changed(setting), Scale.of(stored, evidence, units)
     date = f"{stored.created.day} {stored.created:%B %Y}"
+    advised = f"Advises run {evidence.choice.run} of study {stored.id}"
     return _TEMPLATES.get_template("brief.html").render(
         name=stored.study.name,
-        dateline=" · ".join(filter(None, [date, setting_title(stored.study, setting)])),
+        dateline=" · ".join(filter(None, [date, setting_title(stored.study, setting), advised])),
         decision=wording.what_is_decided(stored, problem),
         compared=wording.what_is_compared(evidence),
         headline=wording.headline(evidence, scale),
+        doubts=" ".join([*evidence.doubts, evidence.next_step]).strip(),
         unit=scale.unit,
         share=wording.share_of_baseline(stored, evidence, scale),
         versus_forecast=wording.versus_forecast(evidence),
@@ -45,7 +47,7 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         newest_only=stored.summary["folds"] > 1,
         groups=_groups(evidence),
         mix=_mix(evidence),
-        figures=list(wording.side_by_side(stored, evidence, scale)),
+        figures=list(wording.side_by_side(stored, evidence, scale)) if evidence.comparison.outcome else [],
         ours=evidence.ours,
         theirs=evidence.theirs,
         quotas=wording.quota_sentence(evidence, scale),

@@ -19,12 +19,14 @@ from db.runs import read_policy
 
 @dataclass(frozen=True)
 class Evidence:
-    ours: str  # the name of the recommended method, or else of the rival that did best on validation
+    ours: str  # the name of the verdict's `alternative`
     theirs: str  # the baseline's name
     ours_does: str  # `Method.does`, which a plug-in may leave empty
     theirs_does: str
     comparison: Comparison
-    choice: Choice  # the run that the Brief advises
+    choice: Choice  # the verdict's `decide_with`
+    doubts: list[str]
+    next_step: str
     versus_forecast: tuple[str, str, str] | None  # the outcome, the trained method's name and the forecast's
     rivals: int  # how many methods were judged against the baseline
     unfinished: bool
@@ -39,17 +41,14 @@ class Evidence:
 def gather(study: Snapshot, setting: str) -> Evidence | None:
     """None while no method can be judged against the baseline."""
     verdict, stored = study.verdict(setting), study.stored
-    baseline, rivals = contenders(stored.study, verdict_entries(study.home, stored.id), verdict.setting)
-    judged = [pair for pair in zip(rivals, verdict.comparisons, strict=True) if pair[1].outcome]
-    if not judged:
+    if verdict.reason or not (verdict.alternative and verdict.decide_with):
         return None
-    rank = {"better": 0, "unclear": 1, "worse": 2}
-    rival, comparison = min(judged, key=lambda pair: (rank[str(pair[1].outcome)], pair[0].validation_regret))
+    baseline, rivals = contenders(stored.study, verdict_entries(study.home, stored.id), verdict.setting)
+    comparison = verdict.comparison(verdict.alternative)
+    rival = rivals[verdict.comparisons.index(comparison)]
     ours, theirs = _seeds(study, rival), _seeds(study, baseline)
     corrected = min(outcomes.corrected.sum() for one in (rival, baseline) for outcomes in one.outcomes)
     names = method_names(stored.study.methods, abbreviations=False)
-    leads = rival.choice == verdict.decide_with and comparison.low != comparison.high
-    advised = rival if comparison.outcome == "better" or leads else baseline
     versus = None
     if found := verdict.versus_forecast:
         versus = str(found.comparison.outcome), names[found.comparison.label], names[found.forecast.label]
@@ -60,16 +59,20 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             stored.study.method(rival.label).does,
             stored.study.method(baseline.label).does,
             comparison,
-            advised.choice,
+            verdict.decide_with,
+            verdict.doubts,
+            verdict.next_step,
             versus,
-            len({one.label for one, _ in judged}),
-            len(judged) < len(rivals),
+            len({one.label for one in rivals if not one.unfinished}),
+            any(one.unfinished for one in rivals),
             stored.summary["corrects"] and corrected < FEWEST_PENALTIES,
             pd.DataFrame({"theirs": _figures(study, baseline), "ours": _figures(study, rival)}),
-            gain_by_limit(prepared, verdict.setting, ours, theirs, len(rivals)),
+            gain_by_limit(prepared, verdict.setting, ours, theirs, len(rivals))
+            if comparison.outcome
+            else None,
             served(prepared, ours),
             served(prepared, theirs),
-            cost_of_quotas(prepared, ours),
+            cost_of_quotas(prepared, ours) if comparison.outcome else None,
         )
 
 

@@ -20,7 +20,7 @@ from db.studies import StoredStudy
 class Headline:
     outcome: str
     finding: str
-    figure: str
+    figure: str | None  # None where no gain can be claimed
     interval: str
     advice: str
 
@@ -55,25 +55,28 @@ def headline(evidence: Evidence, scale: Scale) -> Headline:
     compared = evidence.comparison
     gain, least, most = compared.gains
     ours, theirs = f"“{evidence.ours}”", f"“{evidence.theirs}”"
+    advice = f"Keep {theirs} for now."
+    if evidence.choice.label == compared.label:
+        advice = f"{ours} did best on separate data, so it is the better bet, but its lead is unproven."
+    if compared.outcome is None:
+        finding = f"No gain can be claimed for {ours}: {compared.reason}."
+        return Headline("unclear", finding, None, "", advice)
     if compared.outcome == "better":
         finding, advice = f"{ours} does better than {theirs}.", f"The evidence supports changing to {ours}."
     elif compared.outcome == "worse":
         finding = f"{ours} does worse than {theirs}."
         advice = f"Keep {theirs}. Nothing that was tried beats it."
     elif least == most == 0:
-        finding, advice = f"{ours} does exactly as well as {theirs}.", f"Keep {theirs}."
+        finding = f"{ours} does exactly as well as {theirs} in the test."
     else:
         finding = f"No detectable gain from {ours} over {theirs}."
         if gain > 0:
             finding = f"{ours} is ahead of {theirs} in the test, but that could be chance."
-        advice = f"Keep {theirs} for now."
-        if evidence.choice.label == compared.label:
-            advice = f"{ours} did best on separate data, so it is the better bet, but its lead is unproven."
         advice += " " + _what_could_be_hidden(compared, scale)
     interval = f"Very likely {scale.signed(least)} or better"
     if most is not None:
         interval = f"Very likely between {scale.signed(least)} and {scale.signed(most)}"
-    return Headline(str(compared.outcome), finding, scale.signed(gain), interval, advice)
+    return Headline(compared.outcome, finding, scale.signed(gain), interval, advice)
 
 
 def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
@@ -102,7 +105,7 @@ def versus_forecast(evidence: Evidence) -> str | None:
 def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> str | None:
     """The gain as a share of what the baseline achieves or costs, unless that is nothing or less."""
     before, after = evidence.figures.loc["achieved", ["theirs", "ours"]]
-    if before <= 0 or before == after:
+    if before <= 0 or before == after or evidence.comparison.outcome is None:
         return None
     share = abs(after - before) / before
     change = f"{percent(share, 0 if share >= 0.1 else 1)} {'more' if after > before else 'less'}"
@@ -152,8 +155,9 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) ->
         scaled = f", counting {round(scale.decisions, 3):,.12g} of them per {scale.period}"
     yield f"Measured on {summary['instances']['test']:,} {kind} that no method had learned from{scaled}."
     tried = f", allowing for {counted(evidence.rivals, 'alternative')} having been tried"
-    yield f"“Very likely” is a range that holds the true gain about 19 times in 20{tried * (evidence.rivals > 1)}."
-    if summary["trial"]:
+    if evidence.comparison.outcome:
+        yield f"“Very likely” is a range that holds the true gain about 19 times in 20{tried * (evidence.rivals > 1)}."
+    if summary["trial"] and summary.get("randomised", True):
         yield "The benefit is estimated from a trial. That holds only if chance decided who was treated."
     yield "It is a replay of past data, not a live pilot. If conditions change, so may the gain."
     if len(stored.study.seeds) == 1:

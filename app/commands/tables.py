@@ -19,6 +19,7 @@ Record: TypeAlias = dict[str, Any]
 _LEGEND = {
     "regret": "how far a decision fell short of the best in hindsight, in your data's units.",
     "decision quality": "0 is as good as choosing at random, and 1 as the best in hindsight.",
+    "relative regret": "the mean of each decision's regret over its best, so small decisions count as much as large.",
     "MSE": "the predictions' mean squared error. Less is more accurate, but need not decide better.",
     "unproven solves": "the decisions whose search stopped at a limit.",
 }
@@ -40,8 +41,6 @@ def print_report(report: Record) -> None:
         _print_by_setting("Gain over choosing at random (more is better)", results, key)
     else:
         _print_by_setting(f"{key.replace('_', ' ').capitalize()} (less is better)", results, key)
-    if key == "relative_regret":
-        out.print("Each decision counts equally here. The verdict's percentages compare totals.", style="dim")
     if data["corrects"] or results["infeasibility"].any():
         title = "Infeasibility (the share of decisions that needed correction)"
         _print_by_setting(title, results, "infeasibility")
@@ -66,6 +65,8 @@ def _print_by_setting(title: str, results: pd.DataFrame, key: str) -> None:
 
 def _print_details(setting: str, results: pd.DataFrame, trial: bool) -> None:
     keys = {} if trial else {"regret": "regret", "decision quality": "decision_quality"}
+    if not trial and results["relative_regret"].notna().any():
+        keys["relative regret"] = "relative_regret"
     keys |= {"MSE": "mse", "training (s)": "train_seconds"}
     if results["unproven"].any():
         keys["unproven solves"] = "unproven"

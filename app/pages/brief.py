@@ -34,7 +34,7 @@ def show() -> None:
     toolbar = st.container(horizontal=True, vertical_alignment="center")
     with toolbar:
         navigation.link("study", "Back to the study", ":material/arrow_back:", id=study_id)
-    if evidence is None or verdict.recommended is None:
+    if evidence is None:
         st.info(f"There is nothing to brief on yet. {plain(verdict.sentence)}")
         return
     with toolbar:

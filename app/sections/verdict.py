@@ -41,8 +41,8 @@ def show(study: Snapshot, setting: str) -> None:
         with st.container(gap=None):
             st.caption("**VERDICT SO FAR**" if waiting else "**VERDICT**", help=_HELP)
             st.subheader(plain(verdict.sentence), anchor=False)
-        if verdict.advice:
-            st.markdown(plain(verdict.advice))
+        if verdict.advice and verdict.decide_with:
+            st.markdown(f"{plain(verdict.advice)} :gray-badge[run {verdict.decide_with.run}]")
         if len(frame):
             st.caption(plain(" ".join(_how_to_read(study, verdict))))
             baseline, maximise = study.names[verdict.baseline], study.stored.summary["maximise"]

@@ -10,7 +10,7 @@ from core.charts.style import FAINT, MUTED, by_method
 from core.evaluation.formats import MISSING, number, result_name
 from core.evaluation.verdict import Verdict
 
-_OUTCOMES = {"better": "better", "worse": "worse", "unclear": "no clear difference", None: "too few to judge"}
+_OUTCOMES = {"better": "better", "worse": "worse", "unclear": "no clear difference", None: "not judged"}
 _PHONE_LINE = 42  # the characters that fit across a phone
 _CHARACTER_WIDTH, _LINE_HEIGHT = 7, 16  # in pixels
 

@@ -65,8 +65,13 @@ class Contender:
         return float(np.mean([_on_validation(entry) for entry in self.entries] or [np.inf]))
 
     @property
+    def best_entry(self) -> Entry:
+        """Its best seed on validation."""
+        return min(self.entries, key=_on_validation)
+
+    @property
     def choice(self) -> Choice:
-        return Choice(self.label, self.scenarios, min(self.entries, key=_on_validation).run)
+        return Choice(self.label, self.scenarios, self.best_entry.run)
 
     @property
     def quoted(self) -> str:

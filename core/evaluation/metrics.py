@@ -3,12 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from core.evaluation.contenders import Entry
 from core.evaluation.formats import spread
-
-NEAR_ZERO = 0.05  # an optimum below this share of the mean optimum would dominate relative regret
 
 
 @dataclass(frozen=True)
@@ -73,17 +69,14 @@ BY_KEY = {
 
 
 def quality_metrics(entries: Iterable[Entry], trial: bool) -> list[Metric]:
-    """The measures of decision quality that mean something for a study. The first is its headline."""
+    """The measures of decision quality that mean something for a study.
+
+    The first is its headline. That rests on totals, so it ranks the methods as the verdict does.
+    """
     if trial:
         # A trial shows one outcome per person, so it has no best in hindsight to measure regret from.
         return [GAIN]
-    # All the runs of a setting share their optima, so one stands for them all.
-    settings = {str(entry.setting): entry.outcomes for entry in entries if entry.outcomes is not None}
-    sizes = [np.abs(outcomes.best) for outcomes in settings.values()]
-    shares = [RELATIVE_REGRET, NORMALIZED_REGRET]
-    if any(size.min() <= NEAR_ZERO * size.mean() for size in sizes):
-        shares.reverse()
     # Where the best always costs 0, as with orders, regret cannot be a share of it.
-    if not all(size.any() for size in sizes):
-        return [REGRET, *shares, DECISION_QUALITY, GAIN]
-    return [*shares, REGRET, DECISION_QUALITY, GAIN]
+    if not all(entry.outcomes.best.any() for entry in entries if entry.outcomes is not None):
+        return [REGRET, NORMALIZED_REGRET, RELATIVE_REGRET, DECISION_QUALITY, GAIN]
+    return [NORMALIZED_REGRET, RELATIVE_REGRET, REGRET, DECISION_QUALITY, GAIN]

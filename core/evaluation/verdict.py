@@ -1,7 +1,7 @@
 """Which methods decide better than the baseline, how sure that is, and which one to decide with."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from core.evaluation import verdict_text as text
@@ -9,6 +9,7 @@ from core.evaluation.comparison import FEWEST_INSTANCES, Comparison, compare, to
 from core.evaluation.contenders import Choice, Contender, Entry, best_on_validation, contenders
 from core.evaluation.interval import Size
 from core.evaluation.sentences import Scale
+from core.evaluation.treatment import Doubts, harm_and_empty_lists, without_chance
 from core.study.schema import Study
 
 
@@ -30,9 +31,19 @@ class Verdict:
     sentence: str
     notes: list[str]
     leader: Choice | None = None  # the best on validation of all, whether or not its lead is proven
-    decide_with: Choice | None = None  # the leader, or `recommended` if the test proves the leader worse
+    decide_with: Choice | None = None  # the one run that every front end offers
     advice: str | None = None  # `decide_with` in words
     versus_forecast: VersusForecast | None = None  # only if the baseline is today's practice
+    alternative: Choice | None = None  # the rival to set beside the baseline: `decide_with`, if that is one
+    doubts: list[str] = field(
+        default_factory=list
+    )  # such as a harmful treatment. Also in `sentence` or `notes`
+    next_step: str = ""  # what to do about the doubts, where they leave no gain. Also in `advice`
+
+    def comparison(self, rival: Choice) -> Comparison:
+        return next(
+            one for one in self.comparisons if (one.label, one.scenarios) == (rival.label, rival.scenarios)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -58,48 +69,82 @@ def _verdict(
     if reason is None and rivals and all(rival.unfinished for rival in rivals):
         reason = rivals[0].unfinished
 
-    winner = best_on_validation(one for one in rivals if compared[one].outcome == "better") or baseline
-    leader = best_on_validation([baseline, *rivals])
-    lead = compared.get(leader) if leader else None
-    beaten = lead.outcome == "worse" if lead else winner is not baseline
-    chosen = winner if beaten else leader
+    doubts = Doubts() if baseline.unfinished else _doubts(baseline, compared, data)
+    for rival, why in doubts.reasons.items():
+        compared[rival] = _unjudged(compared[rival], why)
 
-    close = None if reason else _open_question(chosen, compared)
-    notes, versus = [text.what_would_settle(close, baseline, compared[close])] if close else [], None
+    winner = best_on_validation(one for one in rivals if compared[one].outcome == "better")
+    leader = best_on_validation([baseline, *rivals])
+    lags = leader in compared and ((compared[leader].difference or 0.0) > 0 or leader in doubts.reasons)
+    chosen = winner or (baseline if lags else leader)
+    in_doubt = bool(doubts.reasons) and winner is None and reason is None
+
+    close = None if reason or winner or in_doubt else _open_question(chosen, compared)
+    notes, versus = [] if in_doubt else list(doubts.findings), None
+    if close:
+        notes.append(text.what_would_settle(close, baseline, compared[close]))
     if data["folds"] == 1 and _lacks_test_data(baseline, compared[close].needs if close else None):
         notes.append(text.TRY_FOLDS)
     if reason is None:
-        if pair := _trained_and_forecast(study, baseline, rivals):
+        sound = [rival for rival in rivals if rival not in doubts.reasons]
+        if pair := _trained_and_forecast(study, baseline, sound):
             versus = VersusForecast(pair[1].choice, compare(*pair, 1, sequential))
             notes.append(text.versus_forecast(*pair, versus.comparison, scale))
         notes += text.cautions(study, [baseline, *rivals])
-    advice = text.advice(chosen, leader, baseline, lead, scale) if chosen and leader and rivals else None
-    named_first = text.furthest_ahead(compared) if winner is baseline else winner
-    if advice and reason is None and named_first and named_first is not chosen:
-        why = text.why_not(named_first, proven=named_first is winner, by_validation=chosen is leader)
-        advice = f"{advice} {why}"
+
+    if reason:
+        sentence = f"No verdict: {reason}."
+    elif in_doubt:
+        sentence = " ".join([f"No gain over {baseline.quoted} can be claimed.", *doubts.findings])
+    elif winner:
+        sentence = text.proven_gain(winner, baseline, compared[winner], scale)
+    else:
+        sentence = text.no_proven_gain(baseline, chosen, compared, scale)
+    advice, next_step = None, doubts.next_step if winner is None else ""
+    if chosen and leader and rivals:
+        advice = f"{text.advice(chosen, leader, baseline, compared, scale)} {next_step}".strip()
+    alternative = chosen if chosen in compared else _runner_up(compared)
     return Verdict(
-        setting,
-        baseline.label,
-        None if reason else winner.choice,
-        list(compared.values()),
-        reason,
-        f"No verdict: {reason}." if reason else text.sentence(baseline, winner, compared, scale),
-        notes,
-        leader.choice if leader else None,
-        chosen.choice if chosen else None,
-        advice,
-        versus,
+        setting=setting,
+        baseline=baseline.label,
+        recommended=None if reason else (winner or baseline).choice,
+        comparisons=list(compared.values()),
+        reason=reason,
+        sentence=sentence,
+        notes=notes,
+        leader=leader.choice if leader else None,
+        decide_with=chosen.choice if chosen else None,
+        advice=advice,
+        versus_forecast=versus,
+        alternative=alternative.choice if alternative else None,
+        doubts=doubts.findings,
+        next_step=next_step,
     )
+
+
+def _doubts(baseline: Contender, compared: Mapping[Contender, Comparison], data: Mapping[str, Any]) -> Doubts:
+    finished = {rival: one for rival, one in compared.items() if not rival.unfinished}
+    if not data.get("randomised", True):
+        return without_chance(baseline, finished)
+    if data["trial"] and data["maximise"]:
+        return harm_and_empty_lists(baseline, finished, data["sequential"])
+    return Doubts()
+
+
+def _unjudged(compared: Comparison, reason: str) -> Comparison:
+    return replace(compared, outcome=None, reason=reason, detectable=None, needs=None)
+
+
+def _runner_up(compared: Mapping[Contender, Comparison]) -> Contender | None:
+    """The best rival on validation, if possible among those that are not proven worse."""
+    unbeaten = best_on_validation(rival for rival, one in compared.items() if one.outcome != "worse")
+    return unbeaten or best_on_validation(compared)
 
 
 def _open_question(chosen: Contender | None, compared: Mapping[Contender, Comparison]) -> Contender | None:
-    """The unclear rival that did best on validation, unless the method to decide with is proven better."""
-    if chosen and chosen in compared and compared[chosen].outcome == "better":
-        return None
-    return best_on_validation(
-        rival for rival, one in compared.items() if one.outcome == "unclear" and one.low != one.high
-    )
+    """The unclear rival to decide with, or else the one that did best on validation."""
+    unclear = [rival for rival, one in compared.items() if one.outcome == "unclear" and one.low != one.high]
+    return chosen if chosen in unclear else best_on_validation(unclear)
 
 
 def _lacks_test_data(baseline: Contender, needs: Size | None) -> bool:

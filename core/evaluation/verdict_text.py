@@ -21,21 +21,25 @@ _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did
 _VALIDATED = "did best on the data set aside for choosing a method"
 
 
-def sentence(
-    baseline: Contender, winner: Contender, compared: Mapping[Contender, Comparison], scale: Scale
+def proven_gain(winner: Contender, baseline: Contender, won: Comparison, scale: Scale) -> str:
+    """One seed shows nothing of the luck in training, so its proof holds for that run and not for the method."""
+    achieved = np.mean([outcomes.achieved for outcomes in baseline.outcomes], axis=0)
+    ahead = scale.gain(*won.gains, achieved)
+    # Where the best costs nothing, as with orders, the share of the cost already is the share of the regret.
+    regret = scale.regret_change(won.share) if baseline.outcomes[0].best.any() else None
+    scope = "As trained here, " if len(winner.entries) == 1 else ""
+    said = f"{scope}{winner.quoted} makes better decisions than {baseline.quoted}: {ahead}."
+    return f"{said} In total, that is {regret}." if regret else said
+
+
+def no_proven_gain(
+    baseline: Contender, chosen: Contender | None, compared: Mapping[Contender, Comparison], scale: Scale
 ) -> str:
+    """The only rival that it names is the one to decide with."""
     base = baseline.quoted
     judged = [one for one in compared.values() if one.outcome]
     if not judged:
         return f"There is no other method to compare {base} with."
-    if winner is not baseline:
-        won = compared[winner]
-        achieved = np.mean([outcomes.achieved for outcomes in baseline.outcomes], axis=0)
-        ahead = scale.gain(*won.gains, achieved)
-        # Where the best costs nothing, as with orders, the share of the cost already is the share of the regret.
-        regret = scale.regret_change(won.share) if baseline.outcomes[0].best.any() else None
-        said = f"{winner.quoted} makes better decisions than {base}: {ahead}."
-        return f"{said} In total, that is {regret}." if regret else said
     unclear = {rival: one for rival, one in compared.items() if one.outcome == "unclear"}
     other = "other method" if len(judged) == len(compared) else "other method with a result"
     if not unclear:
@@ -45,28 +49,13 @@ def sentence(
     if all(one.detectable == 0 for one in unclear.values()):
         return f"No gain over {base}: no {other} did better on any test decision."
     hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], scale)
-    if (furthest := furthest_ahead(compared)) is None:
+    ahead = [rival for rival, one in unclear.items() if (one.difference or 0.0) < 0]
+    if not ahead:
         return f"No detectable gain over {base}: {hidden}."
+    who = chosen.quoted if chosen in ahead else "another method"
     return (
-        f"No proven gain over {base}: {furthest.quoted} is ahead in the test, but that could be chance. "
+        f"No proven gain over {base}: {who} is ahead in the test, but that could be chance. "
         f"{hidden[0].upper()}{hidden[1:]}."
-    )
-
-
-def furthest_ahead(compared: Mapping[Contender, Comparison]) -> Contender | None:
-    """The rival with the largest unproven lead in the test, if any has one."""
-    leads = {rival: one.difference or 0.0 for rival, one in compared.items() if one.outcome == "unclear"}
-    return min((rival for rival in leads if leads[rival] < 0), key=leads.__getitem__, default=None)
-
-
-def why_not(passed_over: Contender, *, proven: bool, by_validation: bool) -> str:
-    """Follows the `advice`, where the verdict's sentence puts another method first."""
-    standing = "has a proven gain" if proven else "is ahead in the test"
-    if not by_validation:
-        return f"{passed_over.quoted} {standing}, but its gain is unproven."
-    return (
-        f"{passed_over.quoted} {standing}, but did no better on the data set aside for choosing. "
-        "The test does not choose, since that would reward luck."
     )
 
 
@@ -78,13 +67,20 @@ def _what_could_be_hidden(detectable: Sequence[float | None], scale: Scale) -> s
 
 
 def advice(
-    chosen: Contender, leader: Contender, baseline: Contender, lead: Comparison | None, scale: Scale
+    chosen: Contender,
+    leader: Contender,
+    baseline: Contender,
+    compared: Mapping[Contender, Comparison],
+    scale: Scale,
 ) -> str:
-    """Which method to decide with, and why. `lead` is the leader's comparison, unless it is the baseline."""
-    start = f"Decide with {chosen.quoted}"
-    if chosen is not leader:
-        beaten = "it" if leader is baseline or chosen is baseline else baseline.quoted
-        return f"{start}. {leader.quoted} {_VALIDATED}, but clearly lost to {beaten} in the test."
+    """Which method to decide with, and why."""
+    start, lead = f"Decide with {chosen.quoted}", compared.get(leader)
+    if chosen is not leader and chosen is not baseline:
+        return f"{start}: of the methods with a proven gain, it {_VALIDATED}."
+    if lead and chosen is baseline:
+        is_behind = (lead.difference or 0.0) > 0
+        but = f"is behind {baseline.quoted} in the test" if is_behind else lead.reason
+        return f"{start}. {leader.quoted} {_VALIDATED}, but {but}."
     if lead is None or lead.outcome == "better":
         return f"{start}: it {_VALIDATED}."
     said = f"{start}: it {_VALIDATED}, though its lead over {baseline.quoted} is unproven."

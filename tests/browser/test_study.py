@@ -121,5 +121,5 @@ def test_a_study_launched_in_the_browser_has_the_figures_of_the_command(context,
     results = json.loads(server.command("run", tmp_path / "unpacked" / "study.toml", "--json"))["results"]
 
     assert any(result["infeasibility"] for result in results)
-    assert_same_figures(regret, results, "relative_regret")
+    assert_same_figures(regret, results, "normalized_regret")
     assert_same_figures(infeasibility, results, "infeasibility")

@@ -70,7 +70,7 @@ def test_example_run_and_serve(dflboard, own_project):
         try:
             _await_health(client, server)
             assert "Installed" in _drawn(client, "")
-            assert "Relative regret" in _drawn(client, "study", f"id={report['study']}")
+            assert "Normalised regret" in _drawn(client, "study", f"id={report['study']}")
             server.send_signal(signal.SIGTERM)
             assert server.wait(30) == 0
         finally:

@@ -127,7 +127,7 @@ def test_the_tables_show_the_figures_and_leave_markup_as_text(dflboard, trained)
     shown = dflboard("resume", 1)
     assert shown.status == 0
     row = next(line for line in shown.out.splitlines() if line.startswith(MARKUP))
-    assert f"{trained.report['results'][1]['relative_regret']:.4g}" == row.split()[-1]
+    assert f"{trained.report['results'][1]['normalized_regret']:.4g}" == row.split()[-1]
     assert trained.report["verdicts"][0]["sentence"] in shown.out
 
 

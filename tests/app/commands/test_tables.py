@@ -31,7 +31,7 @@ def test_cells_are_means_and_deviations_over_the_seeds_that_finished(capsys):
     lines = printed(capsys, results, corrects=True)
     assert "saa, 5 scenarios 0.2 ± 0.14 (1 failed)" in lines
     assert "saa, 5 scenarios 0.5 (1 failed)" in lines
-    assert "saa, 5 scenarios - - - - 1,500 1 2 3" in lines
+    assert "saa, 5 scenarios - - 0.2 - - 1,500 1 2 3" in lines
 
 
 def test_the_reports_headline_comes_first(capsys):

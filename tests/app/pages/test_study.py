@@ -37,9 +37,10 @@ def test_the_table_has_a_row_per_method_and_a_column_per_setting(home):
         mean = float(cell.split(" ± ")[0])
         assert mean == pytest.approx(record["regret"], rel=5e-3)
     assert "“{pfl}” makes better decisions than “{rule}”".format(**NAMES) in shown(app.subheader[0].value)
-    assert f"Decide with “{NAMES['pfl']}”: it did best on the data set aside for choosing a method." in [
-        shown(one.value) for one in app.markdown
-    ]
+    assert (
+        f"Decide with “{NAMES['pfl']}”: it did best on the data set aside for choosing a method. :gray-badge[run 2]"
+        in [shown(one.value) for one in app.markdown]
+    )
 
 
 def test_a_failed_run_is_shown_as_failed_with_its_reason_and_can_be_retried(home):
@@ -103,16 +104,13 @@ def test_one_decision_adds_up_to_the_outcome_above_it(home):
     )
 
 
-def test_normalised_regret_comes_first_everywhere_when_an_optimum_is_near_zero(home):
+def test_normalised_regret_comes_first_everywhere(home):
     frame = offers()
-    frame.loc[frame["week"] == 50, "profit"] /= 1_000
     study = launch(
         home, parse_study(definition()), Files(contents={"offers.csv": frame.to_csv(index=False).encode()})
     )
-    usual = submit_offers(home)
     drain(home)
     assert tables(visit("study", id=study))[0].columns[-1] == "Normalised regret"
-    assert tables(visit("study", id=usual))[0].columns[-1] == "Relative regret"
     report, findings = study_report(home, study), core.run_study(definition(), **{"offers.csv": frame})
     assert report["headline"] == findings.headline == "normalized_regret"
     expected = pytest.approx(report["results"][0]["normalized_regret"])
@@ -222,7 +220,8 @@ def test_relative_regret_is_set_beside_the_share_of_the_total(home):
     study = submit_offers(home, [RULE, "pfl"])
     drain(home)
     worst = max(result_records(home, study), key=lambda record: record["relative_regret"])
-    (said,) = (one.value for one in visit("study", id=study).caption if "**Relative regret" in one.value)
+    app = visit("study", id=study, measure="Relative regret")
+    (said,) = (one.value for one in app.caption if "**Relative regret" in one.value)
     assert f"means {1 - worst['relative_regret']:.1%} of the best value in the average decision" in said
     assert f"it comes to {1 - worst['normalized_regret']:.1%} of the best value" in said
 

@@ -98,12 +98,24 @@ def test_the_leader_is_the_one_to_decide_with_even_if_its_lead_is_unproven():
     )
 
 
-@pytest.mark.parametrize(("rival", "leader", "sound"), [(12, "rival", "base"), (6, "base", "rival")])
-def test_a_leader_that_the_test_proves_worse_is_not_offered(rival, leader, sound):
-    best_run = {"base": 0, "rival": 1}[leader]
-    verdict = judged({"base": 9 + NOISE[0], "rival": rival + NOISE[1]}, validation={best_run: 1.0})
-    assert (verdict.leader.label, verdict.decide_with.label) == (leader, sound)
-    assert verdict.advice.startswith(f"Decide with “{sound}”. “{leader}” did best on the data set aside")
+@pytest.mark.parametrize(
+    ("near", "far", "leader", "chosen", "why"),
+    [
+        (8.9, 3, "near", "far", ": of the methods with a proven gain, it did best"),
+        (8.9, 3, "base", "far", ": of the methods with a proven gain, it did best"),
+        (8.9, 8.8, "near", "near", ": it did best"),
+        (8.9, 8.8, "base", "base", ": it did best"),
+        (9.1, 8.8, "near", "base", ". “near” did best on the data set aside for choosing a method, but is behind"),
+        (12, 8.8, "near", "base", ". “near” did best on the data set aside for choosing a method, but is behind"),
+    ],
+)  # fmt: skip
+def test_a_proven_gain_comes_first_then_a_leader_that_is_not_behind(near, far, leader, chosen, why):
+    regrets = {"base": 9 + NOISE[0], "near": near + NOISE[0][::-1], "far": far + NOISE[0][::-1]}
+    verdict = judged(regrets, validation={list(regrets).index(leader): 1.0})
+    assert (verdict.leader.label, verdict.decide_with.label) == (leader, chosen)
+    assert verdict.advice.startswith(f"Decide with “{chosen}”{why}")
+    assert {label for label in regrets if f"“{label}”" in verdict.sentence} == {"base", chosen}
+    assert chosen == "base" or verdict.alternative == verdict.decide_with
 
 
 def test_there_is_a_leader_without_a_verdict_but_never_one_without_a_finite_regret():
@@ -293,7 +305,8 @@ def test_a_method_without_a_result_is_not_called_worse():
 
 def test_a_large_unproven_lead_is_not_called_no_gain():
     verdict = judged(
-        {"base": np.full(40, 40.0), "level": 40 + symmetric(40, 20), "rival": 34 + symmetric(40, 20)}
+        {"base": np.full(40, 40.0), "level": 40 + symmetric(40, 20), "rival": 34 + symmetric(40, 20)},
+        validation={2: 1.0},
     )
     assert [one.outcome for one in verdict.comparisons] == ["unclear", "unclear"]
     assert verdict.sentence.startswith(
@@ -317,13 +330,3 @@ def test_advice_to_use_folds_names_their_key_and_is_not_given_twice(instances):
     assert judged(regrets).notes[-1].endswith('set kind = "folds" in [split].')
     in_folds = judged(regrets, folds=5)
     assert "folds" not in " ".join([in_folds.sentence, *in_folds.notes])
-
-
-@pytest.mark.parametrize(("far", "standing"), [(8.8, "is ahead in the test"), (3, "has a proven gain")])
-def test_the_advice_says_why_it_passes_over_the_method_that_the_sentence_names(far, standing):
-    regrets = {"base": 9 + NOISE[0], "near": 8.9 + NOISE[0][::-1], "far": far + NOISE[0][::-1]}
-    verdict = judged(regrets, validation={1: 1.0})
-    assert "“far”" in verdict.sentence
-    assert verdict.decide_with.label == "near"
-    assert f"“far” {standing}, but did no better on the data set aside" in verdict.advice
-    assert "did no better" not in judged(regrets, validation={2: 1.0}).advice

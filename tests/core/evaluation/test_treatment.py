@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.evaluation.contenders import Entry
+from core.evaluation.verdict import verdicts
+from core.study.file import parse_study
+from tests.core.evaluation.test_verdict import DATA, NOISE, outcomes
+from tests.core.studies import TOP_2
+
+
+def judged(random, rule, model, **data):
+    """Each is what lists achieve over treating nobody. The model leads on validation."""
+    methods = [{"name": "pfl", "label": label} for label in ("rule", "model")]
+    study = parse_study({"seeds": 1, "data": {"features": "f"}, "problem": TOP_2, "methods": methods})
+    entries = [
+        Entry(run, label, 0, {}, None, "done", -run, replace(outcomes(50 - achieved), random=random))
+        for run, (label, achieved) in enumerate({"rule": rule, "model": model}.items())
+    ]
+    return verdicts(study, entries, DATA | {"trial": True} | data)[0]
+
+
+@pytest.mark.parametrize(
+    ("random", "model", "said"),
+    [
+        (-5, np.zeros(40), "harm on average. “model” treats nobody: its list is empty."),
+        (-5, NOISE[2] - NOISE[2].mean(), "harm on average. A list that only avoids that harm"),
+        (0, NOISE[2] - NOISE[2].mean(), "harm those whom “rule” chooses."),
+    ],
+)
+def test_a_list_that_only_withholds_a_harmful_treatment_is_no_gain(random, model, said):
+    verdict = judged(random + NOISE[0], -9 + NOISE[1], model)
+    assert verdict.sentence.startswith("No gain over “rule” can be claimed.")
+    assert said in verdict.sentence
+    assert "consider stopping" in verdict.advice
+    assert verdict.comparisons[0].outcome is None
+    assert verdict.decide_with.label == verdict.recommended.label == "rule"
+
+
+def test_an_empty_list_is_not_the_better_bet_even_where_no_harm_is_proven():
+    verdict = judged(NOISE[0], NOISE[1] - NOISE[1].mean() - 0.1, np.zeros(40))
+    assert verdict.doubts == ["“model” treats nobody: its list is empty."]
+    assert verdict.decide_with.label == "rule"
+
+
+def test_finding_those_whom_a_harmful_treatment_helps_is_a_gain_and_the_harm_is_still_said():
+    verdict = judged(-5 + NOISE[0], -9 + NOISE[1], 4 + NOISE[2])
+    assert (verdict.comparisons[0].outcome, verdict.decide_with.label) == ("better", "model")
+    assert verdict.notes[0] == "The treatment seems to do harm on average."
+
+
+def test_a_gain_counts_only_if_chance_decided_who_was_treated():
+    lists = 2 + NOISE[0], 3 + NOISE[1], 9 + NOISE[2]
+    trial, log = judged(*lists), judged(*lists, randomised=False)
+    assert (trial.decide_with.label, trial.doubts) == ("model", [])
+    assert trial.sentence.startswith("As trained here, “model” makes better decisions")
+    assert (log.decide_with.label, log.comparisons[0].outcome) == ("rule", None)
+    assert "This was no trial" in log.sentence
