@@ -146,3 +146,15 @@ class RecordRow(Base):
     key: Mapped[str]
     line: Mapped[dict[str, Any]]
     content: Mapped[bytes]
+
+
+class SupersededRecordRow(Base):
+    """An earlier version of a `RecordRow`, as it stood when another took its place. It is never changed."""
+
+    __tablename__ = "superseded_records"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    plan_id: Mapped[int] = mapped_column(ForeignKey("plans.id", ondelete="CASCADE"), index=True)
+    key: Mapped[str]
+    line: Mapped[dict[str, Any]]
+    content: Mapped[bytes]
