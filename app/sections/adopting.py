@@ -5,10 +5,10 @@ import streamlit as st
 from app import navigation
 from app.display import refusals
 from app.session import store
-from app.tables.plans import free_name
 from app.text import plain
 from core.options.names import folded
-from db.plans.names import LONGEST_NAME, adopt, list_plans
+from core.plans.plan_name import free_name
+from db.plans.names import adopt, list_plans
 from db.studies import StoredStudy, plans_using
 
 
@@ -18,7 +18,7 @@ def offer(stored: StoredStudy, run_id: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(
             "Use it week after week, as the plan",
-            free_name(stored.study.name, taken, LONGEST_NAME),
+            free_name(stored.study.name, taken),
             help="A plan makes the decisions, records them, and shows over time whether they still work.",
             width=340,
         )

@@ -1,26 +1,15 @@
 """A plan's record as its page counts, lists and draws it."""
 
-import re
-from collections.abc import Collection, Sequence
-from itertools import count
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from core.evaluation.formats import number
-from core.options.names import folded
 from core.plans.record import Line
 from core.plans.track_record import NO_OFFER, TrackRecord, against_baseline, against_holdout
 
 _INTERVALS = 30  # the most points at which the running interval is worked out
-
-
-def free_name(study: str, taken: Collection[str], longest: int) -> str:
-    """A plan's name from its study's, such as calls-to-mothers. `taken` holds folded names."""
-    stem = "-".join(re.findall(r"[^\W_]+", study.partition(" (")[0].lower()))[: longest - 10].strip("-")
-    stem = stem if any(map(str.isalpha, stem)) else "plan"
-    names = (stem if copy == 1 else f"{stem}-{copy}" for copy in count(1))
-    return next(name for name in names if folded(name) not in taken)
 
 
 def stamps(lines: Sequence[Line]) -> frozenset[object]:

@@ -1,6 +1,5 @@
 """A plan's name and the run that it stands for: adopting, listing, going back and removing."""
 
-import re
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,14 +11,12 @@ from core.data.layouts.registry import layout_of
 from core.data.targets.registry import targets_of
 from core.errors import InputError, suggestion
 from core.options.names import folded
+from core.plans.plan_name import checked_name
 from core.study.file import parse_study
 from db.home import Home, fetch
 from db.models import AdoptionRow, PlanRow, RecordRow, RunRow, StudyRow
 from db.queue import move_name
 from db.runs import Run, check_done, get_run
-
-LONGEST_NAME = 60
-_NAME = re.compile(r"\w[\w .'-]*")
 
 
 class NoSuchPlanError(InputError):
@@ -54,7 +51,7 @@ class Plan:
 
 def adopt(home: Home, run_id: int, name: str) -> Plan:
     """Put a run into use under a name, or move the name to it. A refit that was to take over no longer will."""
-    name = _checked(name)
+    name = checked_name(name)
     with home.writing() as session:
         check_done(run := fetch(session, RunRow, run_id))
         if (plan := _find(session, name)) is None:
@@ -128,17 +125,6 @@ def _find(session: Session, name: str) -> PlanRow | None:
 
 def _count(session: Session, plan: PlanRow) -> int:
     return session.execute(select(func.count()).where(RecordRow.plan_id == plan.id)).scalar_one()
-
-
-def _checked(name: str) -> str:
-    """A name also stands where a run's id can, and in an address."""
-    name = " ".join(name.split())
-    if not _NAME.fullmatch(name) or not any(map(str.isalpha, name)) or len(name) > LONGEST_NAME:
-        raise InputError(
-            f"'{name[: 2 * LONGEST_NAME]}' cannot be a plan's name. Use up to {LONGEST_NAME} letters, digits, "
-            "spaces and hyphens, with at least one letter, such as weekly-calls."
-        )
-    return name
 
 
 def _form(session: Session, run: RunRow) -> tuple[object, ...]:
