@@ -38,6 +38,7 @@ def gain_so_far(frame: pd.DataFrame, baseline: str) -> alt.LayerChart:
             base.mark_circle(color=MUTED, size=40).encode(
                 y=alt.Y("gain:Q", title=title, axis=alt.Axis(tickCount=5))
             ),
+            base.mark_rule(color=MUTED, strokeWidth=5).encode(y="least:Q", y2="most:Q"),
             bounded.mark_area(color=ACCENT, opacity=0.15),
             bounded.mark_rule(color=ACCENT, opacity=0.3),
             alt.Chart().mark_rule(color=MUTED).encode(y=alt.datum(0)),

@@ -115,7 +115,7 @@ def score(
     rows = [
         vars(line)
         | {key: number(getattr(line, key)) for key in figures}
-        | {"known": f"{line.known}/{line.rows}"}
+        | {"known": f"{line.known}/{line.rows}" + (f", {line.sold_out} sold out" if line.sold_out else "")}
         for line in record.lines[-SHOWN_INSTANCES:]
     ]
     if rows:

@@ -7,7 +7,7 @@ from app.display import chart, csv_download, refusals, warnings
 from app.forms.draft import Form
 from app.forms.new_rows import ask_file, asking
 from app.session import store
-from app.tables.plans import figures, gains, record_table
+from app.tables.track_record import figures, gains, record_table
 from app.text import plain
 from core.errors import Notice
 from core.plans.track_record import TrackRecord
@@ -16,6 +16,7 @@ from db.plans.scoring import score, track_record
 from db.studies import StoredStudy
 
 _ANY_LIST = "Find it from the rows"
+_SOLD_OUT = "Where the plan sold out, a bar shows the least and the most that the gain can have been. "
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
@@ -31,13 +32,14 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     if not (running := gains(record, stored.summary["trial"])).empty:
         noun = stored.study.problem.display.objective_name(record.maximise)
         with st.grid(2, min_column_width=340):
-            if not stored.summary["trial"]:
+            if not (stored.summary["trial"] or record.sold_out):
                 chart(side_by_side(running, record.baseline_name, noun), "record")
-            if running["gain"].notna().any():
+            if running["least"].notna().any():
                 chart(gain_so_far(running, record.baseline_name), "gain")
         st.caption(
-            "A dot is one decision's gain. The line is the mean gain so far, and once there are enough outcomes, "
-            "its band is a 95% interval."
+            "A dot is one decision's gain. "
+            + (_SOLD_OUT if record.sold_out else "The line is the mean gain so far. ")
+            + "Once there are enough outcomes, the band is a 95% interval of the mean gain."
         )
     table = record_table(record)
     st.dataframe(table[::-1], hide_index=True, height=min(38 + 35 * len(table), 320), placeholder="")

@@ -12,8 +12,10 @@ from core.errors import Notice, counted
 from core.evaluation.formats import number
 from core.evaluation.results import ROUNDING, Outcomes
 from core.plans.drift import margin, skewness
+from core.plans.follow_up import CHOSEN, TREATED, uneven_outcomes
 from core.plans.holdout import Effect
 from core.plans.record import Line
+from core.plans.sold_out import with_sold_out_hidden
 
 WINDOWS = (1, 3, 7, 28)  # how many of the latest instances are taken together
 FALSE_ALARMS = 0.05 / 100 / len(WINDOWS)  # for each window, at each look
@@ -24,8 +26,13 @@ ADVICE = "Retrain the plan on newer data, or go back to an earlier run."
 def regret_above_promise(
     lines: Sequence[Line], test: Outcomes, test_rows: float, sign: int
 ) -> Iterator[Notice]:
-    """`lines` are those of one run, in order. `test` are its outcomes on instances of about `test_rows` rows."""
+    """`lines` are those of one run, in order. `test` are its outcomes on instances of about `test_rows` rows.
+
+    Where the plan sold out, its true regret is at least that on the sales, which is enough for an alarm.
+    """
     scored = [line for line in lines if line.achieved is not None and not line.changed]
+    if uneven_outcomes(scored, CHOSEN):
+        return
     achieved, best, rows = np.array([[one.achieved, one.best, one.known] for one in scored]).reshape(-1, 3).T
     regrets, promised = sign * (best - achieved) / rows, test.regret / test_rows
     least = TOLERANCE * promised.mean() + ROUNDING * np.abs(test.best).mean()
@@ -40,11 +47,12 @@ def regret_above_promise(
         # A test part that happened to hold no costly miss says too little about one to judge a few decisions.
         if regrets[-window:].mean() - promised.mean() > max(by_chance, least) and (deviation or window > 3):
             size, latest = rows[-window:].mean(), "decision" if window == 1 else counted(window, "decision")
+            sold_out = any(line.sold_out for line in with_sold_out_hidden(scored)[-window:])
             yield Notice(
                 "below_promise",
                 f"Results have fallen below what the study promised. The latest {latest} fell short of the best "
-                f"by {number(regrets[-window:].mean() * size)} on average, where the study's test led to expect "
-                f"{number(promised.mean() * size)}. {ADVICE}",
+                f"by {'at least ' * sold_out}{number(regrets[-window:].mean() * size)} on average, "
+                f"where the study's test led to expect {number(promised.mean() * size)}. {ADVICE}",
             )
             return
 
@@ -52,7 +60,7 @@ def regret_above_promise(
 def effect_below_promise(lines: Sequence[Line], test: Outcomes, test_rows: float) -> Iterator[Notice]:
     """The same for a treatment. The study's promise is itself an estimate, so its error counts too."""
     compared = [line for line in lines if line.known and line.holdout and not line.changed][-WINDOWS[-1] :]
-    if len(test) < 2 or (effect := Effect.of(compared)) is None:
+    if len(test) < 2 or uneven_outcomes(compared, TREATED) or (effect := Effect.of(compared)) is None:
         return
     chosen = sum(line.groups[group]["size"] for line in compared for group in ("offered", "held_out"))
     promised = test.achieved / test_rows * sum(line.rows for line in compared) / chosen

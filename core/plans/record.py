@@ -30,7 +30,17 @@ class Line:
     achieved: float | None = None
     baseline: float | None = None
     best: float | None = None
-    groups: Mapping[str, Any] = field(default_factory=dict)  # of a treatment: see `holdout.compare_groups`
+    groups: Mapping[str, Any] = field(default_factory=dict)  # see `compare_groups` and `favoured_groups`
+    reach: Mapping[str, float] | None = None  # see `sold_out.reach_of`. None until it is worked out
+
+    @property
+    def sold_out(self) -> int:
+        """How many of its outcomes are the most that the decision could serve."""
+        return int((self.reach or {}).get("at", 0))
+
+    @property
+    def is_scored(self) -> bool:
+        return self.achieved is not None or self.sold_out > 0
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,19 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.errors import InputError, Key
+from core.plans.follow_up import LEAST_KNOWN, favoured_groups
 from core.plans.holdout import compare_groups
 from core.plans.record import Record
+from core.plans.sold_out import reach_of
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
-
-LEAST_KNOWN = 0.8  # the share of an instance's items that must have an outcome before it is scored
 
 
 def scored(record: Record, template: Template, problem: Problem, *, treatment: bool) -> Record:
     """The record with its line brought up to date. A `treatment` shows no outcome for any other decision."""
     known = record.known
-    line = replace(record.line, known=int(known.sum()), achieved=None, baseline=None, best=None)
+    line = replace(record.line, known=int(known.sum()), achieved=None, baseline=None, best=None, reach={})
     if treatment:
         if not line.holdout:
             return replace(record, line=line)
@@ -35,18 +35,28 @@ def scored(record: Record, template: Template, problem: Problem, *, treatment: b
         truth = _truth(record, known)
         problem.check_truth(truth, [line.instance])
 
-        def objective(decision: Floats) -> float:
-            values = decision if known.all() else decision[known]
-            decisions = Decisions.optimal(values, np.array([0, len(values)]))
-            return float(problem.outcome(decisions, truth).objective[0])
+        plan = _decisions(record.decision, known)
+        baseline = None if record.baseline is None else _decisions(record.baseline, known)
 
+        def objective(decisions: Decisions) -> float:
+            return float(problem.outcome(decisions, truth).objective[0]) + 0.0  # never -0
+
+        is_partial = record.baseline is not None and not known.all()
         line = replace(
             line,
-            achieved=objective(record.decision),
-            baseline=None if record.baseline is None else objective(record.baseline),
-            best=float(problem.outcome(problem.solve(truth), truth).objective[0]) + 0.0,  # never -0
+            achieved=objective(plan),
+            baseline=None if baseline is None else objective(baseline),
+            best=objective(problem.solve(truth)),
+            reach=reach_of(problem, plan, baseline, truth),
+            groups=favoured_groups(record.decision, np.asarray(record.baseline), known) if is_partial else {},
         )
     return replace(record, line=line)
+
+
+def _decisions(values: Floats, known: Bools) -> Decisions:
+    """One instance's, without the rows whose outcome is not known."""
+    values = values if known.all() else values[known]
+    return Decisions.optimal(values, np.array([0, len(values)]))
 
 
 def _check_bounds(record: Record, template: Template) -> None:

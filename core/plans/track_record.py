@@ -1,7 +1,6 @@
 """How a plan has done so far: beside today's practice and the best, and beside what its study promised."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -9,27 +8,39 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.errors import Notice, counted, listing
+from core.errors import Notice, counted
 from core.evaluation.comparison import FEWEST_INSTANCES
-from core.evaluation.formats import number, percent
+from core.evaluation.formats import number
 from core.evaluation.interval import Interval, paired_interval
 from core.evaluation.results import ROUNDING
+from core.plans import follow_up
 from core.plans.holdout import FEWEST_PEOPLE, Effect
 from core.plans.record import Line
-from core.plans.scoring import LEAST_KNOWN
+from core.plans.sold_out import SoldOut, gain_bounds
 
 NO_OFFER = "No offer"  # what a treatment is compared with
-UNEVEN_ERRORS = 3.0  # standard errors by which the two groups' shares of known outcomes may differ
-COLUMNS = ["instance", "run", "decided", "rows", "known", "holdout", "achieved", "baseline", "best"]
+TOO_FEW = f"It takes {FEWEST_INSTANCES} decisions to say which is better."
+COLUMNS = [
+    "instance",
+    "run",
+    "decided",
+    "rows",
+    "known",
+    "holdout",
+    "sold_out",
+    "achieved",
+    "baseline",
+    "best",
+]
 
 
 @dataclass(frozen=True)
 class TrackRecord:
     plan: str
-    lines: Sequence[Line]  # by date, or else in the order of deciding
+    lines: Sequence[Line]  # by date, or else in the order of deciding, and `with_sold_out_hidden`
     maximise: bool
     baseline_name: str
-    instances: int = 0  # those whose truth is known, which the means are over
+    instances: int = 0  # those that are scored, which the means are over
     achieved: float | None = None
     baseline: float | None = None
     best: float | None = None
@@ -38,6 +49,7 @@ class TrackRecord:
     low: float | None = None
     high: float | None = None
     effect: Effect | None = None  # of a treatment
+    sold_out: SoldOut | None = None  # if set, the three means are unknown
     sentence: str = "No outcome is known yet."
     warnings: Sequence[Notice] = ()
 
@@ -56,37 +68,77 @@ class TrackRecord:
 
 
 def against_baseline(record: TrackRecord) -> TrackRecord:
-    """Fill in the figures of a plan whose outcomes do not depend on its decisions."""
-    scored = [line for line in record.lines if line.achieved is not None]
-    record = replace(record, instances=len(scored), warnings=[*record.warnings, *_incomplete(record.lines)])
+    """Fill in the figures of a plan whose outcomes would have been the same under any other decision."""
+    scored = [line for line in record.lines if line.is_scored]
+    record = replace(record, instances=len(scored))
+    if uneven := follow_up.uneven_outcomes(scored, follow_up.CHOSEN):
+        return _without_figures(record, uneven)
+    record = replace(record, warnings=[*record.warnings, *follow_up.missing_items(record.lines)])
     if not scored:
         return record
+    gains = np.array([gain_bounds(line, record.maximise) for line in scored])
+    paired = ~np.isnan(gains[:, 0])
+    if paired.any() and not paired.all():
+        message = (
+            f"“{record.baseline_name}” made no decision for {counted(int((~paired).sum()), 'instance')}, "
+            "so its mean and the comparison are over the others."
+        )
+        record = replace(record, warnings=[*record.warnings, Notice("no_baseline", message)])
+    is_dated = scored[0].time is not None
+    if sold_out := SoldOut.over(scored):
+        return _with_bounds(record, sold_out, gains[paired], is_dated)
+
     achieved, baseline, best = np.array([[one.achieved, one.baseline, one.best] for one in scored], float).T
     record = replace(record, achieved=float(achieved.mean()), best=float(best.mean()))
     said = (
         f"Over {counted(len(scored), 'decision')}, the plan {'achieved' if record.maximise else 'cost'} "
         f"{number(record.achieved)} on average, and the best in hindsight {number(record.best)}."
     )
-    if not (paired := ~np.isnan(baseline)).any():
+    if not paired.any():
         return replace(record, sentence=said)
-    if not paired.all():
-        message = (
-            f"“{record.baseline_name}” made no decision for {counted(int((~paired).sum()), 'instance')}, "
-            "so its mean and the comparison are over the others."
-        )
-        record = replace(record, warnings=[*record.warnings, Notice("no_baseline", message)])
     record = replace(record, baseline=float(baseline[paired].mean()))
     said += f" With “{record.baseline_name}” it would have been {number(record.baseline)}."
     if paired.sum() < FEWEST_INSTANCES:
-        return replace(
-            record, sentence=f"{said} It takes {FEWEST_INSTANCES} decisions to say which is better."
-        )
-    differences: Floats = (1 if record.maximise else -1) * (baseline - achieved)[paired]
-    is_dated = scored[0].time is not None
-    found = paired_interval(differences[None], 1, is_dated, ROUNDING * float(np.abs(best).mean()))
+        return replace(record, sentence=f"{said} {TOO_FEW}")
+    found = paired_interval(-gains[None, paired, 0], 1, is_dated, ROUNDING * float(np.abs(best).mean()))
     record = replace(record, outcome=found.outcome, low=found.low, high=found.high)
     regret = float(np.abs(best - baseline)[paired].mean())
     return replace(record, sentence=f"{said} {_standing(found, regret)}")
+
+
+def _with_bounds(record: TrackRecord, sold_out: SoldOut, gains: Floats, is_dated: bool) -> TrackRecord:
+    """A verdict only if it holds whatever the unseen demand was. `gains` is (instances, 2): the least and most."""
+    said = (
+        f"Over {counted(record.instances, 'decision')}, the plan sold out in {sold_out.cases:,} of "
+        f"{counted(sold_out.of, 'case')}. More may have been wanted there, so its true cost is not known."
+    )
+    if not len(gains):
+        return replace(record, sold_out=sold_out, sentence=said)
+    least, most = gains.mean(axis=0).tolist()
+    record = replace(record, sold_out=replace(sold_out, least_gain=least, most_gain=most))
+    span = _lead(least) if _lead(least) == _lead(most) else f"between {_lead(least)} and {_lead(most)}"
+    said += f" Against “{record.baseline_name}” it was {span} per decision."
+    if len(gains) < FEWEST_INSTANCES:
+        return replace(record, sentence=f"{said} {TOO_FEW}")
+    negligible = ROUNDING * float(np.abs(gains).mean())
+    at_worst, at_best = (paired_interval(-own[None], 1, is_dated, negligible) for own in gains.T)
+    found = replace(at_worst, low=at_best.low)
+    verdict = {
+        "better": f"Whatever the demand was, it very likely gains at least {number(-found.high)}.",
+        "worse": f"Whatever the demand was, it very likely loses at least {number(found.low)}.",
+        "unclear": "Which is better cannot be told yet. If you know the true demand, give that.",
+    }
+    said += f" {verdict[found.outcome]}"
+    return replace(record, outcome=found.outcome, low=found.low, high=found.high, sentence=said)
+
+
+def _lead(gain: float) -> str:
+    return f"{number(abs(gain))} {'worse' if gain < 0 else 'better'}"
+
+
+def _without_figures(record: TrackRecord, reason: Notice) -> TrackRecord:
+    lines = [replace(line, achieved=None, baseline=None, best=None, reach={}) for line in record.lines]
+    return replace(record, lines=lines, sentence=reason.message, warnings=[*record.warnings, reason])
 
 
 def against_holdout(record: TrackRecord) -> TrackRecord:
@@ -102,7 +154,9 @@ def against_holdout(record: TrackRecord) -> TrackRecord:
         return replace(record, sentence=said, warnings=[*record.warnings, Notice("no_holdout", said)])
     if not scored:
         return record
-    record = replace(record, warnings=[*record.warnings, *_uneven_outcomes(compared)])
+    if uneven := follow_up.uneven_outcomes(compared, follow_up.TREATED):
+        return _without_figures(record, uneven)
+    record = replace(record, warnings=[*record.warnings, *follow_up.missing_people(compared)])
     if (effect := Effect.of(compared)) is None:
         said = f"It takes {FEWEST_PEOPLE} outcomes of people who were held out, and as many of the others."
         return replace(record, sentence=f"The effect cannot be told yet. {said}")
@@ -146,43 +200,3 @@ def _standing(found: Interval, baseline_regret: float) -> str:
         return "The two have done the same."
     ahead = f"{number(-low)} ahead" if is_possible else "well ahead"
     return f"The difference is unclear: the plan may be {ahead} or {number(high)} behind per decision."
-
-
-def _incomplete(lines: Sequence[Line]) -> Iterator[Notice]:
-    partial = [line for line in lines if 0 < line.known < line.rows]
-    if waiting := [line.instance for line in partial if line.achieved is None]:
-        yield Notice(
-            "outcomes_missing",
-            f"Too few outcomes are known to score {listing(waiting, 3)}. The comparison needs one for every item, "
-            f"chosen or not. For a list or for orders, {percent(LEAST_KNOWN, 0)} of them will do. "
-            "They may come in several files.",
-        )
-    if scored := [line for line in partial if line.achieved is not None]:
-        yield Notice(
-            "outcomes_missing",
-            f"No outcome is known for {counted(sum(line.rows - line.known for line in scored), 'item')} of "
-            f"{listing((line.instance for line in scored), 3)}. They count for nobody: not for the plan, "
-            "the baseline or the best.",
-        )
-
-
-def _uneven_outcomes(lines: Sequence[Line]) -> Iterator[Notice]:
-    """If one group is followed up less than the other, those who are missing can make the difference."""
-    known, sizes = (
-        np.array([sum(line.groups[group][key] for line in lines) for group in ("offered", "held_out")])
-        for key in ("known", "size")
-    )
-    if not sizes.all() or (known == sizes).all():
-        return
-    shares, overall = known / sizes, known.sum() / sizes.sum()
-    uneven = np.ptp(shares) > UNEVEN_ERRORS * math.sqrt(overall * (1 - overall) * (1 / sizes).sum())
-    said = (
-        f"Outcomes are known for {percent(shares[0], 0)} of the people with an offer, and for "
-        f"{percent(shares[1], 0)} of those held out."
-    )
-    if uneven:
-        yield Notice(
-            "outcomes_uneven", f"{said} The effect cannot be trusted until both are followed up alike."
-        )
-    else:
-        yield Notice("outcomes_missing", f"{said} The effect is estimated from these.")

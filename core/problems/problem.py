@@ -117,6 +117,13 @@ class Problem(ABC):
         """For a template that `schedules`: what the decisions come to in each period, (items,), such as the cover."""
         return {}
 
+    def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
+        """Where a decision can hide part of the truth: the predicted parameter, and the most of it that shows.
+
+        Sales, for one, never pass the order. Each unit past the ceiling, (items,), must cost the same.
+        """
+        return {}
+
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
         """Further figures per instance that this kind of problem is judged by, such as waste."""
         return {}

@@ -19,6 +19,7 @@ from core.plans.matching import with_outcomes
 from core.plans.outcomes import Observed
 from core.plans.record import Line, Record
 from core.plans.scoring import scored
+from core.plans.sold_out import with_sold_out_hidden
 from core.plans.track_record import TrackRecord, against_baseline, against_holdout
 from core.problems.template import Setup
 from core.runs.trained import Trained
@@ -92,11 +93,25 @@ def rescored(home: Home, records: Sequence[Record]) -> Iterator[Record]:
 
 def track_record(home: Home, name: str) -> TrackRecord:
     plan = get_plan(home, name)
-    stored, lines = get_study(home, plan.run.study_id), read_lines(home, plan)
+    stored, lines = get_study(home, plan.run.study_id), _scored_lines(home, plan)
     baseline = method_names(stored.study.methods)[stored.study.methods[0].label]
-    record = TrackRecord(plan.name, lines, stored.summary["maximise"], baseline)
+    record = TrackRecord(plan.name, with_sold_out_hidden(lines), stored.summary["maximise"], baseline)
     record = against_holdout(record) if stored.summary["trial"] else against_baseline(record)
     return replace(record, warnings=[*record.warnings, *alarms(home, plan, stored, lines)])
+
+
+def _scored_lines(home: Home, plan: Plan) -> list[Line]:
+    """The record's lines. Any that has figures but no `reach` is scored again, once."""
+
+    def lacking(lines: Sequence[Line]) -> list[Line]:
+        return [line for line in lines if line.best is not None and line.reach is None]
+
+    if not lacking(lines := read_lines(home, plan)):
+        return lines
+    with home.lock_plan(plan.id):
+        records = read_records(home, plan, lacking(read_lines(home, plan)))
+        write_records(home, plan, list(rescored(home, records)))
+    return read_lines(home, plan)
 
 
 def alarms(home: Home, plan: Plan, stored: StoredStudy, lines: Sequence[Line]) -> Iterator[Notice]:

@@ -70,6 +70,9 @@ class NewsvendorProblem(Problem):
         costs = smoothing * (both * np.logaddexp(0, excess) - truth["underage"] * excess)
         return sums(costs, truth.offsets), both * (1 + np.tanh(excess / 2)) / 2 - truth["underage"]
 
+    def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
+        return {"demands": decisions.values}
+
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
         """Units left over, units short, and the share of the items whose demand was met in full."""
         excess = _excess(decisions, truth)

@@ -64,6 +64,9 @@ class SetCoverProblem(Problem):
         cost = (bought * self.sets.costs).sum(axis=1) + (short * self._shortage_costs(truth)).sum(axis=1)
         return Outcome(cost, short.max(axis=1) > 0)
 
+    def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
+        return {"demands": (decisions.values.reshape(len(known), -1) @ self.sets.coverage.T).ravel()}
+
     def model(self, scenarios: Parameters) -> PyomoModel:
         import pyomo.environ as pyo
 

@@ -51,6 +51,9 @@ class ShiftsProblem(Problem):
     def by_period(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
         return {"cover": self._cover_and_wages(decisions, known)[0]}
 
+    def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
+        return {"demands": self._cover_and_wages(decisions, known)[0]}
+
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
         cover, wages = self._cover_and_wages(decisions, truth)
         return {

@@ -1,0 +1,111 @@
+"""Outcomes that a decision itself cut off: a till cannot show more demand than there was to sell.
+
+Where sales reach the plan's order, demand is only known to be at least that. The plan's cost is then unknown, but
+its gain over the baseline has bounds, since past the larger of the two orders both miss the same further demand.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats
+from core.plans.record import Line
+from core.problems.batch import Decisions, Parameters
+from core.problems.problem import Problem
+
+# Of the outcomes that reach the order, true demand passes it at least this often. Sales do so only on the odd day
+# when more was made than ordered.
+LEAST_PASSING = 0.2
+BY_CHANCE = (
+    0.001  # a stretch in which none passes is taken for sales if true demand gives it less often than this
+)
+
+
+@dataclass(frozen=True)
+class SoldOut:
+    """How often a plan sold out, and what is still known of its mean gain over the baseline."""
+
+    cases: int
+    of: int  # items, in all the scored instances
+    instances: int  # those in which any item did
+    least_gain: float | None = None
+    most_gain: float | None = None
+
+    @classmethod
+    def over(cls, scored: Sequence[Line]) -> Self | None:
+        """The lines are `with_sold_out_hidden`."""
+        counts = [line.sold_out for line in scored if line.sold_out]
+        return (
+            cls(sum(counts), int(sum(_count(line, "of") for line in scored)), len(counts)) if counts else None
+        )
+
+
+def reach_of(
+    problem: Problem, plan: Decisions, baseline: Decisions | None, seen: Parameters
+) -> dict[str, float]:
+    """One instance's `Line.reach`. `seen` holds its outcomes as they were given."""
+    if not (ceilings := problem.ceilings(plan, seen)):
+        return {}
+    ((name, ceiling),) = ceilings.items()
+    values = seen[name]
+    # An order of 15.4 is sold out at 15 or 16, where sales are written as whole numbers.
+    at = np.abs(values - ceiling) < 0.999 * _last_digit(values)
+    reach: dict[str, float] = {
+        "of": values.size,
+        "at": int(at.sum()),
+        "met": int((at & (values > 0)).sum()),  # true demand is often 0 where nothing was ordered
+        "passed": int((~at & (values > ceiling)).sum()),
+    }
+    if baseline is None:
+        return reach
+
+    def gain(demand: Floats) -> float:
+        truth = seen.changed(**{name: np.where(at, np.maximum(demand, values), values)})
+        ours, theirs = (float(problem.outcome(one, truth).objective[0]) for one in (plan, baseline))
+        return ours - theirs if problem.maximise else theirs - ours
+
+    rival = problem.ceilings(baseline, seen)[name]
+    return reach | {"least_gain": gain(np.where(rival > ceiling, rival, values)), "most_gain": gain(ceiling)}
+
+
+def with_sold_out_hidden(lines: Sequence[Line]) -> list[Line]:
+    """The lines as they may be judged. One that sold out loses its figures, and no other counts as sold out.
+
+    An outcome that equals the order is true demand if those of the lines around it pass their orders often enough.
+    """
+    passed, met = (sum(_count(line, key) for line in lines) for key in ("passed", "met"))
+    share = passed / (passed + met or 1)
+    judged = []
+    for passes, group in groupby(lines, lambda line: _count(line, "passed") > 0):
+        stretch = list(group)
+        chance = 1 if passes else (1 - share) ** sum(_count(line, "met") for line in stretch)
+        are_sales = share < LEAST_PASSING or chance < BY_CHANCE
+        judged += [
+            replace(line, achieved=None, baseline=None, best=None)
+            if are_sales and line.sold_out
+            else replace(line, reach={"of": _count(line, "of")})
+            for line in stretch
+        ]
+    return judged
+
+
+def gain_bounds(line: Line, maximise: bool) -> tuple[float, float]:
+    """The least and the most that a line `with_sold_out_hidden` gained over the baseline. NaN if there is none."""
+    if line.achieved is not None and line.baseline is not None:
+        gain = line.achieved - line.baseline if maximise else line.baseline - line.achieved
+        return gain, gain
+    reach = line.reach or {}
+    return reach.get("least_gain", np.nan), reach.get("most_gain", np.nan)
+
+
+def _count(line: Line, key: str) -> float:
+    return (line.reach or {}).get(key, 0)
+
+
+def _last_digit(values: Floats) -> float:
+    """The unit to which the values are written, such as 0.01."""
+    places = (place for place in range(6) if np.allclose(values, values.round(place), rtol=0, atol=1e-9))
+    return 10.0 ** -next(places, 6)
