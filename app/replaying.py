@@ -47,7 +47,7 @@ def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame
     results = study.done[study.done["run"] == run]
     seconds = results.loc[results["scenarios"].fillna(0) == (scenarios or 0), "inference_seconds"].max()
     with _replay(study, run, scenarios) as replay:
-        return input_importance(replay, seconds, study.stored.summary["sequential"])
+        return input_importance(replay, seconds, study.stored.summary.sequential)
 
 
 def fits(study: Snapshot, setting: str) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, str]] | None:

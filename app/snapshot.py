@@ -14,11 +14,11 @@ import streamlit as st
 from app.tables.setup import setting_title
 from app.text import setting_name
 from core.charts.style import method_colours, specification
-from core.evaluation.metrics import Metric, quality_metrics
-from core.evaluation.verdict import Verdict, verdicts
+from core.evaluation.report import Report
+from core.evaluation.verdict import Verdict
 from core.methods.names import method_names
 from db.home import Home
-from db.results import results_frame, verdict_entries
+from db.results import read_report, results_frame
 from db.runs import Run, list_runs
 from db.studies import Counts, StoredStudy, count_runs, get_study
 
@@ -80,11 +80,9 @@ class Snapshot:
     def done(self) -> pd.DataFrame:
         return self.results[self.results["status"] == "done"]
 
-    @cached_property
-    def metrics(self) -> list[Metric]:
-        """The measures of decision quality that have a value here, with the headline first."""
-        metrics = quality_metrics(verdict_entries(self.home, self.stored.id), self.stored.summary["trial"])
-        return [metric for metric in metrics if self.done[metric.key].notna().any()] or metrics
+    @property
+    def report(self) -> Report:
+        return self.once("report", lambda: read_report(self.home, self.stored.id))
 
     def within(self, setting: str) -> pd.DataFrame:
         """The finished results of one setting."""
@@ -99,12 +97,7 @@ class Snapshot:
         return [replace(run, label=self.names.get(run.label, run.label)) for run in runs]
 
     def verdict(self, setting: str) -> Verdict:
-        def judge() -> list[Verdict]:
-            return verdicts(
-                self.stored.study, verdict_entries(self.home, self.stored.id), self.stored.summary
-            )
-
-        return self.once("verdicts", judge)[self.settings.index(setting)]
+        return self.report.verdicts[self.settings.index(setting)]
 
 
 def current_runs(home: Home, study_id: int) -> tuple[Counts, list[Run]]:

@@ -1,4 +1,4 @@
-"""A study's results: as records, as a data frame, and as the entries of a verdict. Refits have none."""
+"""A study's results: as a report, as records, and as the entries of a verdict. Refits have none."""
 
 from typing import Any
 
@@ -6,9 +6,12 @@ import pandas as pd
 from sqlalchemy import Select, select
 
 from core.evaluation.contenders import Entry
+from core.evaluation.report import Report
 from core.evaluation.results import METRICS, Outcomes
 from db.home import Home
 from db.models import ResultRow, RunRow
+from db.runs import read_diagnostics
+from db.studies import get_study
 
 _KEY_COLUMNS = (
     RunRow.id.label("run"),
@@ -22,6 +25,15 @@ _KEY_COLUMNS = (
     RunRow.error,
 )
 KEYS = tuple(column.key for column in _KEY_COLUMNS)
+
+
+def read_report(home: Home, study_id: int) -> Report:
+    def read_notes(runs: list[int]) -> dict[int, list[str]]:
+        return {run: held.get("notes", []) for run, held in read_diagnostics(home, runs).items()}
+
+    results, entries = result_records(home, study_id), verdict_entries(home, study_id)
+    stored = get_study(home, study_id)  # read last, so that it has every method that the results have
+    return Report.of(stored.study, stored.summary, stored.warnings, results, entries, read_notes)
 
 
 def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:

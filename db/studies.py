@@ -6,11 +6,11 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from operator import add
 from pathlib import PurePosixPath
-from typing import Any
 
 from sqlalchemy import Select, func, select
 
 from core.errors import InputError, Notice, listing
+from core.evaluation.data_summary import DataSummary
 from core.study.file import parse_study, study_toml
 from core.study.schema import Study, Wording
 from core.tables.dialect import base_name
@@ -64,7 +64,7 @@ class StoredStudy:
     collection: str | None
     study: Study  # resolved, and naming its files as they are stored
     files: Uploads
-    summary: dict[str, Any]
+    summary: DataSummary
     warnings: list[Notice]
 
 
@@ -72,8 +72,9 @@ def get_study(home: Home, study_id: int) -> StoredStudy:
     with home.reading() as session:
         row = fetch(session, StudyRow, study_id)
     study, files = parse_study(row.definition), Uploads(home.store.uploads)
+    summary = DataSummary.model_validate(row.summary)
     warnings = [Notice(**warning) for warning in row.warnings]
-    return StoredStudy(row.id, row.created, row.owner, row.collection, study, files, row.summary, warnings)
+    return StoredStudy(row.id, row.created, row.owner, row.collection, study, files, summary, warnings)
 
 
 def list_studies(

@@ -123,7 +123,7 @@ def _adding_files(home: Home) -> Iterator[None]:
 
 
 def _set_definition(row: StudyRow, study: Study, prepared: Prepared) -> None:
-    row.definition, row.summary = study.to_dict(), prepared.summary
+    row.definition, row.summary = study.to_dict(), prepared.summary.model_dump(mode="json")
     row.warnings = [asdict(warning) for warning in prepared.warnings]
 
 

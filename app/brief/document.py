@@ -44,7 +44,7 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         share=wording.share_of_baseline(stored, evidence, scale),
         versus_forecast=wording.versus_forecast(evidence),
         chart=_chart(stored, problem, evidence, scale),
-        newest_only=stored.summary["folds"] > 1,
+        newest_only=stored.summary.folds > 1,
         groups=_groups(evidence),
         mix=_mix(evidence),
         figures=list(wording.side_by_side(stored, evidence, scale)) if evidence.comparison.outcome else [],

@@ -65,7 +65,7 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             versus,
             len({one.label for one in rivals if not one.unfinished}),
             any(one.unfinished for one in rivals),
-            stored.summary["corrects"] and corrected < FEWEST_PENALTIES,
+            stored.summary.corrects and corrected < FEWEST_PENALTIES,
             pd.DataFrame({"theirs": _figures(study, baseline), "ours": _figures(study, rival)}),
             gain_by_limit(prepared, verdict.setting, ours, theirs, len(rivals))
             if comparison.outcome

@@ -18,7 +18,7 @@ def default_wording(stored: StoredStudy) -> Wording:
         # The study cuts its rows into short lists only to test on them. The reader's list has `population` rows.
         lists = data.population / data.cohort_size
         return given.model_copy(update={"period": f"list of {data.population:,}", "per_period": lists})
-    return given.model_copy(update={"period": given.period or stored.summary["period"] or "decision"})
+    return given.model_copy(update={"period": given.period or stored.summary.period or "decision"})
 
 
 def is_only_renamed(before: Wording, now: Wording) -> bool:
@@ -43,7 +43,7 @@ class Scale:
         Where that would round the gain away, it is given for 10 or 100 periods. One smaller still is no count.
         """
         compared, periods = evidence.comparison, None
-        if stored.summary["trial"] or layout_of(stored.study.data).deals_rows:
+        if stored.summary.trial or layout_of(stored.study.data).deals_rows:
             largest = wording.per_period * max(abs(compared.low or 0), abs(compared.high or 0))
             periods = next((count for count in (1, 10, 100) if count * largest >= 3 or largest == 0), None)
         period = wording.period
@@ -52,7 +52,7 @@ class Scale:
             period = f"{periods} {noun.removesuffix('s')}s{of}{rest}"
             if wording.period[0].isdigit():  # "10 × 4 weeks"
                 period = f"{periods} × {wording.period}"
-        counts = wording.units or ("gained" if stored.summary["maximise"] else "saved")
+        counts = wording.units or ("gained" if stored.summary.maximise else "saved")
         return cls(period, wording.per_period * (periods or 1), f"{counts} per {period}", periods is not None)
 
     def amount(self, per_decision: float) -> str:

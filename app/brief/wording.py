@@ -27,10 +27,10 @@ class Headline:
 
 def what_is_decided(stored: StoredStudy, problem: Template) -> str:
     """Such as "Pick the best few, among 200 at a time. How many to choose: 5."."""
-    data, (fewest, most) = stored.study.data, stored.summary["items"]
+    data, (fewest, most) = stored.study.data, stored.summary.items
     size = data.cohort_size and (data.population or data.cohort_size)
     count = f"{size or most:,}" if size or fewest == most else f"{fewest:,} to {most:,}"
-    period = stored.summary["period"]
+    period = stored.summary.period
     when = f"each {period}" if period else "at a time"
     among = f"among {count}" if size else f"with {count} item{'s' * (most > 1)} to decide on"
     scope = f"{among} {when}"
@@ -113,8 +113,8 @@ def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> 
         change = "nearly the same"
     elif after >= 2 * before:
         change = f"{number(after / before, 2)} times as much"
-    verb = "achieves" if stored.summary["maximise"] else "costs"
-    noun = stored.summary["maximise"] and stored.study.problem.display.objective.lower()
+    verb = "achieves" if stored.summary.maximise else "costs"
+    noun = stored.summary.maximise and stored.study.problem.display.objective.lower()
     total = f"{f'a {noun} of ' if noun else ''}{scale.amount(before)} per {scale.period}"
     return f"“{evidence.theirs}” {verb} {total}, and “{evidence.ours}” {verb} {change}."
 
@@ -123,7 +123,7 @@ def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Itera
     """Rows of a title, the baseline's figure and the other method's."""
     display = stored.study.problem.display
     titles = {
-        "achieved": f"Total {display.objective_name(stored.summary['maximise']).lower()}",
+        "achieved": f"Total {display.objective_name(stored.summary.maximise).lower()}",
         **display.details,
     }
     # A detail that is named after the objective would repeat the first row.
@@ -151,13 +151,13 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) ->
     summary, size = stored.summary, stored.study.data.cohort_size
     kind = f"lists of about {size:,}" if size else "past decisions"
     scaled = ""
-    if scale.decisions != 1 or scale.period not in ("decision", summary["period"], f"list of {size or 0:,}"):
+    if scale.decisions != 1 or scale.period not in ("decision", summary.period, f"list of {size or 0:,}"):
         scaled = f", counting {round(scale.decisions, 3):,.12g} of them per {scale.period}"
-    yield f"Measured on {summary['instances']['test']:,} {kind} that no method had learned from{scaled}."
+    yield f"Measured on {summary.instances.test:,} {kind} that no method had learned from{scaled}."
     tried = f", allowing for {counted(evidence.rivals, 'alternative')} having been tried"
     if evidence.comparison.outcome:
         yield f"“Very likely” is a range that holds the true gain about 19 times in 20{tried * (evidence.rivals > 1)}."
-    if summary["trial"] and summary.get("randomised", True):
+    if summary.trial and summary.randomised:
         yield "The benefit is estimated from a trial. That holds only if chance decided who was treated."
     yield "It is a replay of past data, not a live pilot. If conditions change, so may the gain."
     if len(stored.study.seeds) == 1:

@@ -124,17 +124,19 @@ def _wait_for_study(home: "Home", supervisor: "Supervisor", study_id: int) -> bo
 
 def _print_results(home: "Home", study_id: int, output: Output, all_done: bool) -> None:
     from app.commands.tables import print_report
-    from app.report import study_report, to_json, to_latex
+    from app.report import to_json
+    from core.evaluation.table import latex_by_label
+    from db.results import read_report
 
-    report = study_report(home, study_id)
-    for result in report["results"]:
+    report = read_report(home, study_id)
+    for result in report.results:
         if result["status"] == "failed":
             tell(f"Run {result['run']} ({result['label']}, seed {result['seed']}) failed: {result['error']}")
     if output == "json":
-        emit(to_json(report) + "\n")
+        emit(to_json({"study": study_id} | report.to_dict()) + "\n")
     elif output == "latex":
-        emit(to_latex(report))
+        emit(latex_by_label(report.frame, report.headline))
     else:
-        print_report(report)
+        print_report(study_id, report)
     if not all_done:
         raise typer.Exit(1)

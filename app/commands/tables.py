@@ -1,7 +1,7 @@
 """A study's report as tables and sentences for a terminal."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from rich import box
@@ -11,10 +11,10 @@ from rich.text import Text
 from app.commands.console import inert
 from app.commands.styled import out
 from core.evaluation.formats import number, result_name
+from core.evaluation.report import MethodNotes, Report
 from core.evaluation.summary import details_over_seeds, over_seeds
 from core.evaluation.table import spell_setting
-
-Record: TypeAlias = dict[str, Any]
+from core.evaluation.verdict import Verdict
 
 _LEGEND = {
     "regret": "how far a decision fell short of the best in hindsight, in your data's units.",
@@ -25,33 +25,31 @@ _LEGEND = {
 }
 
 
-def print_report(report: Record) -> None:
-    data, sizes = report["data"], report["data"]["instances"]
-    out.print(inert(f"{report['name']} (study {report['study']})"), style="bold")
-    out.print(
-        f"Instances: {sizes['train']:,} training, {sizes['validation']:,} validation, {sizes['test']:,} test."
-    )
-    if data["folds"] > 1:
-        out.print(f"The test count covers all {data['folds']} folds. The other two are the last fold's.")
+def print_report(study_id: int, report: Report) -> None:
+    data, sizes = report.data, report.data.instances
+    out.print(inert(f"{report.study.name} (study {study_id})"), style="bold")
+    out.print(f"Instances: {sizes.train:,} training, {sizes.validation:,} validation, {sizes.test:,} test.")
+    if data.folds > 1:
+        out.print(f"The test count covers all {data.folds} folds. The other two are the last fold's.")
     out.print("Figures are on the test part, as mean ± standard deviation where seeds differ.")
 
-    results, key = pd.DataFrame(report["results"]), report["headline"]
-    results["setting"] = results["setting"].map(spell_setting)
+    results, key = (
+        report.frame.assign(setting=report.frame["setting"].map(spell_setting)),
+        report.headline.key,
+    )
     if key == "gain":
         _print_by_setting("Gain over choosing at random (more is better)", results, key)
     else:
-        _print_by_setting(f"{key.replace('_', ' ').capitalize()} (less is better)", results, key)
-    if data["corrects"] or results["infeasibility"].any():
+        _print_by_setting(f"{report.headline.name} (less is better)", results, key)
+    if data.corrects or results["infeasibility"].any():
         title = "Infeasibility (the share of decisions that needed correction)"
         _print_by_setting(title, results, "infeasibility")
 
-    for verdict in report["verdicts"]:
-        setting = spell_setting(verdict["setting"])
-        _print_details(setting, results[results["setting"] == setting], data["trial"])
-        _print_choices(
-            [one for one in report["choices"] if one["setting"] == verdict["setting"]], data["folds"]
-        )
-        _print_verdict(verdict, history=data["period"] is not None)
+    for verdict in report.verdicts:
+        setting = spell_setting(verdict.setting)
+        _print_details(setting, results[results["setting"] == setting], data.trial)
+        _print_choices(report.choices_in(verdict.setting), data.folds)
+        _print_verdict(verdict, history=data.period is not None)
 
 
 def _print_by_setting(title: str, results: pd.DataFrame, key: str) -> None:
@@ -79,23 +77,23 @@ def _print_details(setting: str, results: pd.DataFrame, trial: bool) -> None:
         out.print(f"{heading}: {_LEGEND[heading]}", style="dim")
 
 
-def _print_choices(choices: list[Record], folds: int) -> None:
+def _print_choices(choices: list[MethodNotes], folds: int) -> None:
     if choices:
         out.print()
     for choice in choices:
         fold = ", last fold" if folds > 1 else ""
-        out.print(inert(f"{choice['label']} (run {choice['run']}{fold}): {choice['note']}"))
+        out.print(inert(f"{choice.label} (run {choice.run}{fold}): {choice.note}"))
 
 
-def _print_verdict(verdict: Record, history: bool) -> None:
+def _print_verdict(verdict: Verdict, history: bool) -> None:
     out.print()
-    out.print(inert(verdict["sentence"]), style="bold")
-    for line in filter(None, [*verdict["notes"], verdict["advice"]]):
+    out.print(inert(verdict.sentence), style="bold")
+    for line in filter(None, [*verdict.notes, verdict.advice]):
         out.print(inert(line))
-    if choice := verdict["decide_with"]:
-        scenarios = f" --scenarios {choice['scenarios']}" if choice["scenarios"] else ""
+    if choice := verdict.decide_with:
+        scenarios = f" --scenarios {choice.scenarios}" if choice.scenarios else ""
         rows = "HISTORY --next 1" if history else "FEATURES"
-        out.print(f"To decide with it: dflboard decide {choice['run']} {rows}{scenarios}")
+        out.print(f"To decide with it: dflboard decide {choice.run} {rows}{scenarios}")
 
 
 def _print_table(title: str, summary: pd.DataFrame, columns: Mapping[str, Iterable[str]]) -> None:

@@ -16,7 +16,7 @@ def show(study: Snapshot, setting: str) -> None:
     if (done := study.named(setting)).empty:
         st.caption("This appears when the first run has finished.")
         return
-    if list(study.stored.summary["inputs"].values()) == ["number"]:
+    if list(study.stored.summary.inputs.values()) == ["number"]:
         _lines(study, setting)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -40,14 +40,14 @@ def show(study: Snapshot, setting: str) -> None:
         )
 
     display = study.stored.study.problem.display
-    if study.stored.summary["trial"]:
+    if study.stored.summary.trial:
         st.caption(
             "The best in hindsight is chosen with the true benefits. A trial gives only a very noisy estimate of "
             "each person's, so no method could reach it."
         )
     elif outcomes := read_outcomes(study.home, run, scenarios):
         outcome = outcomes.frame().set_index("instance").loc[instance]
-        noun = display.objective_name(study.stored.summary["maximise"])
+        noun = display.objective_name(study.stored.summary.maximise)
         corrected = ", once corrected" if outcome["corrected"] else ""
         figures = {
             key: number(outcome[key], 4, trailing_zeros=False) for key in ("achieved", "best", "regret")
@@ -73,7 +73,7 @@ def show(study: Snapshot, setting: str) -> None:
 
 
 def _why_not_all(study: Snapshot, offered: int) -> str | None:
-    folds, tested = study.stored.summary["folds"], study.stored.summary["instances"]["test"]
+    folds, tested = study.stored.summary.folds, study.stored.summary.instances.test
     if offered == tested:
         return None
     said = [f"You can look at {offered:,} of the {tested:,} tested decisions."]

@@ -65,7 +65,7 @@ def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, An
     """What only a plan asks. A list's name holds for one upload, so that next week's does not replace it."""
     own: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if stored.summary["trial"] and stored.study.problem.separable:
+        if stored.summary.trial and stored.study.problem.separable:
             meaning = (
                 "This share of the chosen, drawn by lot, gets nothing. Comparing them with the others is the only "
                 "way to tell the effect, so follow both groups up alike."
@@ -75,7 +75,7 @@ def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, An
                 "Hold out, in %", 0, round(100 * LARGEST_HOLDOUT), help=meaning, width=160, **kept
             )
             own["holdout"] = share / 100 or None
-        if not (stored.study.data.instance or stored.summary["period"]):
+        if not (stored.study.data.instance or stored.summary.period):
             upload = form.draft.file_ids.get(form.slot("new"), "")
             meaning = "Its name in the record. A list that is recorded under the same name again replaces it."
             kept = form.kept(f"label {upload}", "")

@@ -9,13 +9,13 @@ import streamlit as st
 from app.display import chart, csv_download, download, table
 from app.snapshot import Snapshot
 from app.tables.results import as_text, details, for_download, in_total, worked_example
+from app.text import setting_name
 from core.charts.scenarios import against_scenarios, with_stops
 from core.evaluation.metrics import INFEASIBILITY, NORMALIZED_REGRET, RELATIVE_REGRET, Metric
-from core.evaluation.summary import over_seeds
 from core.evaluation.table import by_setting
+from core.methods.names import method_names
 from core.tables.latex import to_latex
 from core.tables.writing import to_csv
-from db.results import verdict_entries
 
 _TIMES = {"Same solver": "highs_seconds", "Fastest solver": "inference_seconds"}
 _TOTALS = (
@@ -40,7 +40,7 @@ def show(study: Snapshot, setting: str) -> None:
         csv_download(means, "details")
 
     st.subheader("How often a decision had to be corrected", anchor=False)
-    if study.stored.summary["corrects"] or study.done["infeasibility"].any():
+    if study.stored.summary.corrects or study.done["infeasibility"].any():
         _table(study, INFEASIBILITY, "infeasibility")
     else:
         with st.expander("Never: no limit of this problem depends on a prediction.", type="compact"):
@@ -51,19 +51,27 @@ def show(study: Snapshot, setting: str) -> None:
 
 
 def choose_metric(study: Snapshot) -> Metric:
-    by_name = {metric.name: metric for metric in study.metrics}
+    by_name = {metric.name: metric for metric in study.report.metrics}
     # The headline depends on the results. A widget drawn before there are any would keep the wrong default.
     if len(by_name) == 1 or study.done.empty:
-        return study.metrics[0]
+        return study.report.headline
     name = st.selectbox(
         "Measure", list(by_name), key="measure", bind="query-params", label_visibility="collapsed", width=200
     )
     return by_name[name]
 
 
+def _summary(study: Snapshot, metric: Metric) -> pd.DataFrame:
+    def with_named_settings() -> pd.DataFrame:
+        summary = study.report.summary(metric)
+        return summary.assign(setting=summary["setting"].map(setting_name))
+
+    return study.once(("table", metric.key), with_named_settings)
+
+
 def _table(study: Snapshot, metric: Metric, name: str) -> None:
-    summary = study.once(("table", metric.key), lambda: over_seeds(study.results, metric.key))
-    written = by_setting(summary, metric, study.names, study.setting_titles)
+    summary = _summary(study, metric)
+    written = by_setting(summary, metric, method_names(study.report.study.methods), study.setting_titles)
     seeds = len(study.stored.study.seeds)
     spread = f"Mean ± standard deviation over {seeds:,} trainings (seeds)." if seeds > 1 else ""
     st.caption(
@@ -78,26 +86,13 @@ def _table(study: Snapshot, metric: Metric, name: str) -> None:
 
 
 def _how_to_read(study: Snapshot, summary: pd.DataFrame, metric: Metric) -> Iterator[str]:
-    maximise, is_share = study.stored.summary["maximise"], _is_share_of_best(study, metric)
-    if is_share:
+    maximise, is_share = study.report.data.maximise, not study.report.has_negative_best
+    if is_share and metric in (RELATIVE_REGRET, NORMALIZED_REGRET):
         yield worked_example(summary, metric, maximise)
     if metric == RELATIVE_REGRET:
         if is_share:
-            key = NORMALIZED_REGRET.key
-            yield in_total(
-                summary, study.once(("table", key), lambda: over_seeds(study.results, key)), maximise
-            )
+            yield in_total(summary, _summary(study, NORMALIZED_REGRET), maximise)
         yield _TOTALS
-
-
-def _is_share_of_best(study: Snapshot, metric: Metric) -> bool:
-    """Whether the measure reads as a multiple of the best, which it does not where some best is negative."""
-
-    def never_negative() -> bool:
-        entries = verdict_entries(study.home, study.stored.id)
-        return all(entry.outcomes.best.min() >= 0 for entry in entries if entry.outcomes)
-
-    return metric in (RELATIVE_REGRET, NORMALIZED_REGRET) and study.once("never negative", never_negative)
 
 
 def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:

@@ -45,7 +45,7 @@ def show(study: Snapshot, setting: str) -> None:
             st.markdown(f"{plain(verdict.advice)} :gray-badge[run {verdict.decide_with.run}]")
         if len(frame):
             st.caption(plain(" ".join(_how_to_read(study, verdict))))
-            baseline, maximise = study.names[verdict.baseline], study.stored.summary["maximise"]
+            baseline, maximise = study.names[verdict.baseline], study.stored.summary.maximise
             drawing = study.drawing(
                 "verdict", setting, lambda: differences(frame, baseline, study.colours, maximise)
             )
@@ -64,7 +64,7 @@ def show(study: Snapshot, setting: str) -> None:
 def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
     """What the chart's decisions, amounts and lines are."""
     data = study.stored.study.data
-    yield f"There is one decision per {study.stored.summary['period'] or layout_of(data).one_decision(data)}."
+    yield f"There is one decision per {study.stored.summary.period or layout_of(data).one_decision(data)}."
     if not study.stored.study.brief.units:
         yield "Amounts are in the units of your data."
     if ranged := [one for one in verdict.comparisons if one.low != one.high]:

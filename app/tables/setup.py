@@ -27,7 +27,7 @@ def overview(stored: StoredStudy) -> str:
     parts = (
         study.problem.title,
         f"{counted(len(study.methods), 'method')}, each trained {times}",
-        f"tested on {counted(stored.summary['instances']['test'], 'decision')}",
+        f"tested on {counted(stored.summary.instances.test, 'decision')}",
         stored.owner,
     )
     return " · ".join(filter(None, parts))
@@ -35,16 +35,16 @@ def overview(stored: StoredStudy) -> str:
 
 def data_facts(stored: StoredStudy) -> pd.DataFrame:
     study, summary = stored.study, stored.summary
-    least, most = summary["items"]
+    least, most = summary.items
     facts = {
         "Files": ", ".join(map(base_name, study.files())),
-        "Rows": f"{summary['rows']:,}: {layout_of(study.data).summary}",
-        "One decision per": summary["period"] or _written(study.data.instance),
+        "Rows": f"{summary.rows:,}: {layout_of(study.data).summary}",
+        "One decision per": summary.period or _written(study.data.instance),
         "Items are named by": _written(study.data.item),
         "Items per decision": f"{least:,}" if least == most else f"{least:,} to {most:,}",
         "Decisions": _parts(stored),
         "Kept together by": study.split.group,
-        "Predicted from": inputs_in_words(list(summary["inputs"]), layout_of(study.data).builds_inputs),
+        "Predicted from": inputs_in_words(list(summary.inputs), layout_of(study.data).builds_inputs),
     }
     return pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Data", ""])
 
@@ -62,15 +62,15 @@ def inputs_in_words(names: Sequence[str], history: bool) -> str:
 
 def _parts(stored: StoredStudy) -> str:
     """How the decisions are divided. With folds, a summary's test count covers all of them."""
-    summary, parts = stored.summary, stored.summary["instances"]
-    learning = f"{parts['train']:,} to train on, {parts['validation']:,} to validate on"
-    if summary["folds"] == 1:
+    summary, parts = stored.summary, stored.summary.instances
+    learning = f"{parts.train:,} to train on, {parts.validation:,} to validate on"
+    if summary.folds == 1:
         how = _SPLITS[stored.study.split.kind or "random"]
-        return f"{sum(parts.values()):,}, split {how}: {learning} and {parts['test']:,} to test on"
-    folds = f"{parts['test']:,} are tested, in {summary['folds']} blocks (folds) that take turns."
-    if (tested := summary.get("last_fold_test")) is None:  # studies stored by the first release lack it
+        return f"{parts.train + parts.validation + parts.test:,}, split {how}: {learning} and {parts.test:,} to test on"
+    folds = f"{parts.test:,} are tested, in {summary.folds} blocks (folds) that take turns."
+    if (tested := summary.last_fold_test) is None:  # studies stored by the first release lack it
         return f"{folds} The last turn has {learning}, and its own block to test on"
-    total = parts["train"] + parts["validation"] + tested
+    total = parts.train + parts.validation + tested
     return f"{folds} The last turn divides {total:,} into {learning} and {tested:,} to test on"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from core.evaluation import verdict_text as text
 from core.evaluation.comparison import FEWEST_INSTANCES, Comparison, compare, too_few
 from core.evaluation.contenders import Choice, Contender, Entry, best_on_validation, contenders
+from core.evaluation.data_summary import DataSummary
 from core.evaluation.interval import Size
 from core.evaluation.sentences import Scale
 from core.evaluation.treatment import Doubts, harm_and_empty_lists, without_chance
@@ -49,8 +50,8 @@ class Verdict:
         return asdict(self)
 
 
-def verdicts(study: Study, entries: Sequence[Entry], data: Mapping[str, Any]) -> list[Verdict]:
-    """One for each setting. `data` is the study's `Prepared.summary`."""
+def verdicts(study: Study, entries: Sequence[Entry], data: DataSummary) -> list[Verdict]:
+    """One for each setting."""
     return [
         _verdict(study, setting, *contenders(study, entries, setting), data) for setting in study.settings()
     ]
@@ -61,9 +62,9 @@ def _verdict(
     setting: Mapping[str, float],
     baseline: Contender,
     rivals: Sequence[Contender],
-    data: Mapping[str, Any],
+    data: DataSummary,
 ) -> Verdict:
-    scale, sequential = Scale(data["maximise"], data["trial"], study.brief.units), data["sequential"]
+    scale, sequential = Scale(data.maximise, data.trial, study.brief.units), data.sequential
     compared = {rival: compare(rival, baseline, len(rivals), sequential) for rival in rivals}
     reason = baseline.unfinished or too_few(baseline)
     if reason is None and rivals and all(rival.unfinished for rival in rivals):
@@ -83,7 +84,7 @@ def _verdict(
     notes, versus = [] if in_doubt else list(doubts.findings), None
     if close:
         notes.append(text.what_would_settle(close, baseline, compared[close]))
-    if data["folds"] == 1 and _lacks_test_data(baseline, compared[close].needs if close else None):
+    if data.folds == 1 and _lacks_test_data(baseline, compared[close].needs if close else None):
         notes.append(text.TRY_FOLDS)
     if reason is None:
         sound = [rival for rival in rivals if rival not in doubts.reasons]
@@ -122,12 +123,12 @@ def _verdict(
     )
 
 
-def _doubts(baseline: Contender, compared: Mapping[Contender, Comparison], data: Mapping[str, Any]) -> Doubts:
+def _doubts(baseline: Contender, compared: Mapping[Contender, Comparison], data: DataSummary) -> Doubts:
     finished = {rival: one for rival, one in compared.items() if not rival.unfinished}
-    if not data.get("randomised", True):
+    if not data.randomised:
         return without_chance(baseline, finished)
-    if data["trial"] and data["maximise"]:
-        return harm_and_empty_lists(baseline, finished, data["sequential"])
+    if data.trial and data.maximise:
+        return harm_and_empty_lists(baseline, finished, data.sequential)
     return Doubts()
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 
 from core.errors import InputError, Notice, listing, suggestion
 from core.evaluation.contenders import Entry
-from core.evaluation.metrics import BY_KEY, Metric, quality_metrics
-from core.evaluation.summary import over_seeds
+from core.evaluation.metrics import BY_KEY, Metric
+from core.evaluation.report import Report
 from core.evaluation.table import by_label, caption, latex_by_label, spell_setting
-from core.evaluation.verdict import Verdict, verdicts
+from core.evaluation.verdict import Verdict
 from core.library.given_study import study_and_files
 from core.library.user_input import Rows, as_frame, plain
 from core.runs.decide import decide
@@ -32,20 +32,36 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, repr=False)
 class Findings:
     results: pd.DataFrame  # a row per result: run, label, seed, the swept key, scenarios and every metric
-    verdicts: list[Verdict]  # one per setting
-    warnings: list[Notice]
+    _report: Report
     _prepared: Prepared
     _outputs: Mapping[int, RunOutput]
-    headline: str  # the metric that the command and the Study page show first
-    summary: pd.DataFrame  # its mean and standard deviation over the seeds, by method and setting
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """One per setting."""
+        return self._report.verdicts
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return self._report.warnings
+
+    @property
+    def headline(self) -> str:
+        """The metric that the command and the Study page show first."""
+        return self._report.headline.key
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The headline's mean and standard deviation over the seeds, by method and setting."""
+        return self._report.summary(self._report.headline)
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
         """Mean ± standard deviation as text, by method and setting. The default metric is the headline."""
-        return by_label(self._by_setting(), self._metric(metric)).set_index("Method")
+        return by_label(self._report.frame, self._metric(metric)).set_index("Method")
 
     def latex(self, metric: str | None = None) -> str:
         """`table` as a `tabular` for the booktabs package."""
-        return latex_by_label(self._by_setting(), self._metric(metric))
+        return latex_by_label(self._report.frame, self._metric(metric))
 
     def charts(self, **setting: float) -> dict[str, "alt.TopLevelMixin"]:
         """The Study page's charts, by name. A keyword chooses a sweep's setting, and the default is its first."""
@@ -55,10 +71,10 @@ class Findings:
         if verdict is None:
             settings = listing(spell_setting(one.setting) or "none" for one in self.verdicts)
             raise InputError(f"There is no setting '{spell_setting(setting)}'. The study has {settings}.")
-        results = self._by_setting()
+        results = self._report.frame
         results = results[results["setting"] == verdict.setting]
         curves = {run: self._outputs[run].diagnostics["curve"] for run in results["run"]}
-        return study_charts(verdict, results, curves, self._metric(None), self._prepared.summary["maximise"])
+        return study_charts(verdict, results, curves, self._metric(None), self._prepared.summary.maximise)
 
     def outcomes(self, run: int) -> pd.DataFrame:
         """A run's outcome on each test instance."""
@@ -111,11 +127,6 @@ class Findings:
             verdicts.append(" ".join(filter(None, [setting, one.sentence, *one.notes, one.advice])))
         return [*verdicts, *(f"Warning: {notice.message}" for notice in self.warnings)]
 
-    def _by_setting(self) -> pd.DataFrame:
-        """`results`, as `over_seeds` takes them."""
-        keys = dict(enumerate(self._prepared.study.runs(), start=1))
-        return self.results.assign(setting=[keys[run].setting for run in self.results["run"]], status="done")
-
     def _metric(self, key: str | None) -> Metric:
         if key is not None and key not in BY_KEY:
             raise InputError(f"There is no table of '{key}'. {suggestion(key, BY_KEY)}")
@@ -140,21 +151,30 @@ def run_study(study: Mapping[str, Any] | str | Path, *, progress: bool = True, *
     keys: dict[int, RunKey] = dict(enumerate(prepared.study.runs(), start=1))
     with ProgressLine(len(keys), progress) as line:
         outputs = {run: execute(prepared, key, line.of_run(run, key)) for run, key in keys.items()}
-    rows, entries = [], []
+    report = _report(prepared, keys, outputs)
+    rows = [
+        {"run": run, "label": key.label, "seed": key.seed, **key.setting, "scenarios": result.scenarios}
+        | result.metrics
+        | result.details
+        for run, key in keys.items()
+        for result in outputs[run].results
+    ]
+    return Findings(pd.DataFrame(rows), report, prepared, outputs)
+
+
+def _report(prepared: Prepared, keys: Mapping[int, RunKey], outputs: Mapping[int, RunOutput]) -> Report:
+    records, entries = [], []
     for run, key in keys.items():
         for result in outputs[run].results:
-            identity = {"run": run, "label": key.label, "seed": key.seed, **key.setting}
-            rows.append(identity | {"scenarios": result.scenarios} | result.metrics | result.details)
             validation, count = result.metrics["validation_regret"], result.scenarios
             entries.append(
                 Entry(run, key.label, key.seed, key.setting, count, "done", validation, result.outcomes)
             )
-    judged = verdicts(prepared.study, entries, prepared.summary)
-    results, headline = pd.DataFrame(rows), quality_metrics(entries, prepared.summary["trial"])[0].key
-    summary = over_seeds(results.assign(setting=[one.setting for one in entries], status="done"), headline)
-    notices = (
-        [*prepared.warnings, Notice("own_code", ONLY_HERE)]
-        if prepared.study.has_own_code
-        else prepared.warnings
-    )
-    return Findings(results, judged, notices, prepared, outputs, headline, summary)
+            described = {"run": run, "label": key.label, "seed": key.seed, "setting": key.setting}
+            records.append(
+                described
+                | {"scenarios": count, "status": "done", **result.metrics, "details": result.details}
+            )
+    notices = [*prepared.warnings, *([Notice("own_code", ONLY_HERE)] if prepared.study.has_own_code else [])]
+    notes = {run: output.diagnostics["notes"] for run, output in outputs.items()}
+    return Report.of(prepared.study, prepared.summary, notices, records, entries, lambda runs: notes)

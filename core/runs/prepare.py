@@ -18,6 +18,7 @@ from core.data.parts import Fold, Part
 from core.data.splits import PARTS, default_kind, make_folds
 from core.data.task import Task
 from core.errors import Notice
+from core.evaluation.data_summary import DataSummary, PartSizes
 from core.options.validation import explained
 from core.problems.template import Template
 from core.runs.references import References
@@ -88,27 +89,27 @@ class Prepared:
         return list(dict.fromkeys([*self.dataset.files.notices(self.study.files(), self.study.data), *found]))
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> DataSummary:
         layout, last, template = self.dataset.layout, self.folds[-1], self.study.problem
         sizes = (
             np.concatenate([np.diff(getattr(last, name).offsets) for name in PARTS]) * layout.items_per_row
         )
         tested = sum(len(fold.test) for fold in self.folds)
         built = {one.name: "number" if one.levels is None else "text" for one in layout.built}
-        return {
-            "instances": {"train": len(last.train), "validation": len(last.validation), "test": tested},
-            "rows": len(layout.rows),
-            "layout": self.study.data.layout,
-            "items": [int(min(sizes)), int(max(sizes))],
-            "inputs": {**self.dataset.kinds, **built},
-            "sequential": self.study.split.kind == "ordered" or layout.times is not None,
-            "trial": not all(targets.observed for _, targets in self.dataset.targets),
-            "maximise": self.stage(self.study.settings()[0], last).problem().maximise,
-            "corrects": template.corrects,
-            "period": layout.period,
-            "folds": len(self.folds),
-            "last_fold_test": len(last.test),
-        }
+        return DataSummary(
+            instances=PartSizes(train=len(last.train), validation=len(last.validation), test=tested),
+            rows=len(layout.rows),
+            layout=self.study.data.layout,
+            items=(int(min(sizes)), int(max(sizes))),
+            inputs={**self.dataset.kinds, **built},
+            sequential=self.study.split.kind == "ordered" or layout.times is not None,
+            trial=not all(targets.observed for _, targets in self.dataset.targets),
+            maximise=self.stage(self.study.settings()[0], last).problem().maximise,
+            corrects=template.corrects,
+            period=layout.period,
+            folds=len(self.folds),
+            last_fold_test=len(last.test),
+        )
 
     def encoded(self, fold: Fold) -> Encoded:
         """The latest is kept."""

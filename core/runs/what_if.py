@@ -56,7 +56,7 @@ def gain_by_limit(
         changes = {name: float(value)}
         with suppress(InputError):  # a budget too small for what must be chosen
             behind = baseline.achieved(prepared, changes) - method.achieved(prepared, changes)
-            found = paired_interval(behind, comparisons, prepared.summary["sequential"])
+            found = paired_interval(behind, comparisons, prepared.summary.sequential)
             rows.append((float(value), -found.difference, -found.high, -found.low))
     return pd.DataFrame(rows, columns=["limit", "gain", "low", "high"]) if len(rows) > 1 else None
 
@@ -76,4 +76,4 @@ def cost_of_quotas(prepared: Prepared, method: Seeds) -> Interval | None:
     if not lifted or len(prepared.folds[-1].test) < FEWEST_INSTANCES:
         return None
     lost = method.achieved(prepared, lifted) - method.achieved(prepared, {})
-    return paired_interval(lost, 1, prepared.summary["sequential"])
+    return paired_interval(lost, 1, prepared.summary.sequential)

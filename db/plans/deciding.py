@@ -74,7 +74,7 @@ def decide_and_record(
         check(decided)
 
         earlier = {line.key: line for line in lines}
-        is_named, treatment = bool(posed.dataset.data.instance or label), stored.summary["trial"]
+        is_named, treatment = bool(posed.dataset.data.instance or label), stored.summary.trial
         warnings += about_repeats(records, earlier, treatment=treatment, is_named=is_named)
         if draft:
             return replace(decided, warnings=[*decided.warnings, *warnings])
@@ -99,7 +99,7 @@ def baseline_run(home: Home, run: Run, label: str) -> Run | None:
 
 
 def _check_holdout(share: float | None, stored: StoredStudy) -> None:
-    if share is not None and not (stored.summary["trial"] and stored.study.problem.separable):
+    if share is not None and not (stored.summary.trial and stored.study.problem.separable):
         raise InputError(
             "A holdout is for a list of people that was learned from a trial. Other plans are scored without one."
         )

@@ -34,7 +34,7 @@ def test_a_study_with_all_three_trains_is_stored_and_decides():
     )
     assert ready.study.data.inputs == ("x",)
     assert parse_study(ready.study.to_dict()) == ready.study
-    assert ready.summary["instances"] == {"train": 240, "validation": 30, "test": 30}
+    assert ready.summary.instances.model_dump() == {"train": 240, "validation": 30, "test": 30}
     np.testing.assert_allclose(ready.targets[:, 0], 2 + x**2)
     assert method_title(ready.study.methods[0]).endswith("with similar past cases")
 

@@ -32,7 +32,7 @@ def test_a_study_is_stored_resolved_with_its_own_copy_of_the_files(home, tmp_pat
     stored = get_study(home, study_id)
     assert stored.study.data.features == f"{digest}/offers.csv"
     assert (stored.study.data.layout, stored.owner) == ("long", "ana")
-    assert stored.summary["instances"] == {"train": 24, "validation": 6, "test": 30}
+    assert stored.summary.instances.model_dump() == {"train": 24, "validation": 6, "test": 30}
     assert prepare(stored.study, stored.files).study == stored.study
 
 

@@ -1,5 +1,12 @@
 from app.commands.tables import print_report
+from core.evaluation.contenders import Choice
+from core.evaluation.metrics import BY_KEY
+from core.evaluation.report import Report
 from core.evaluation.results import METRICS
+from core.evaluation.verdict import Verdict
+from core.study.file import parse_study
+from tests.core.evaluation.summaries import data_summary
+from tests.core.studies import TOP_2
 
 
 def result(run, label, scenarios=None, status="done", **metrics):
@@ -7,18 +14,12 @@ def result(run, label, scenarios=None, status="done", **metrics):
     return dict.fromkeys(METRICS) | described | {"details": {}} | metrics
 
 
-def printed(capsys, results, headline="relative_regret", verdict=None, choices=(), **data):
-    unclear = {"setting": {}, "sentence": "It is unclear.", "notes": [], "advice": None, "decide_with": None}
-    data = {"instances": {"train": 8, "validation": 1, "test": 1}, "trial": False, "corrects": False} | data
-    data |= {"period": None, "folds": 1}
-    report = {
-        "study": 1,
-        "name": "Name",
-        "data": data,
-        "results": results,
-        "verdicts": [unclear | (verdict or {})],
-    }
-    print_report(report | {"headline": headline, "choices": choices})
+def printed(capsys, results, headline="relative_regret", verdict=None, **data):
+    study = parse_study({"data": {"features": "f"}, "problem": TOP_2, "methods": ["pfl"]})
+    unclear = Verdict({}, "pfl", None, [], None, "It is unclear.", [], **verdict or {})
+    print_report(
+        1, Report(study, data_summary(**data), [], results, [BY_KEY[headline]], [unclear], [], False)
+    )
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
 
@@ -53,7 +54,7 @@ def test_a_long_label_costs_no_digits_and_cannot_command_the_terminal(capsys):
 
 
 def test_the_hint_offers_the_run_to_decide_with(capsys):
-    verdict = {"advice": "Decide with “saa”.", "decide_with": {"label": "saa", "scenarios": 5, "run": 7}}
+    verdict = {"advice": "Decide with “saa”.", "decide_with": Choice("saa", 5, 7)}
     assert printed(capsys, [result(7, "saa", 5, relative_regret=0.1)], verdict=verdict)[-2:] == [
         "Decide with “saa”.",
         "To decide with it: dflboard decide 7 FEATURES --scenarios 5",

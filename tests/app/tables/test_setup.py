@@ -12,7 +12,7 @@ def test_a_historys_built_inputs_are_summed_up(scale):
     data = {"features": "f.csv", "instance": "date", "item": "product", "history": {"scale": scale}}
     problem = {"template": "newsvendor", "demands": "sold", "underage": 9, "overage": 1}
     study = parse_study({"data": data, "problem": problem, "methods": ["pfl"]})
-    names = list(prepare(study, Files(contents={"f.csv": as_bytes(sales(days=150))})).summary["inputs"])
+    names = list(prepare(study, Files(contents={"f.csv": as_bytes(sales(days=150))})).summary.inputs)
     built = sum(name.startswith("sold (") for name in names)
     said = inputs_in_words([*names, "price (EUR)"], history=True)
     assert said.startswith(f"{built} figures worked out from earlier values of sold,")

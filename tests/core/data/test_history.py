@@ -133,7 +133,7 @@ def test_items_may_start_late_and_end_early():
     table = table[~((table["product"] == "pie") & (table["date"] > "2024-02-10"))]
     for missing in (None, "zero", "skip"):
         ready = history(table, missing=missing)
-        assert ready.summary["rows"] == len(table)
+        assert ready.summary.rows == len(table)
         assert list(decided(ready, run(ready), table).table["item"]) == ["bread", "cake"]
 
 

@@ -47,7 +47,7 @@ def test_a_day_has_as_many_items_as_the_clock_gives_it(step, period, count):
         25 * count,
         {24 * count},
     )
-    assert (ready.study.data.history.period, ready.summary["period"], codes(ready)) == (period, "day", [])
+    assert (ready.study.data.history.period, ready.summary.period, codes(ready)) == (period, "day", [])
     np.testing.assert_array_equal(ready.targets[:, 0], table["price"])
 
 

@@ -69,7 +69,7 @@ def test_more_items_than_a_category_may_have_are_told_apart_by_their_past(monkey
     monkeypatch.setenv("DFLBOARD_MAX_CATEGORIES", "12")
     table = sales(60, [f"item {number}" for number in range(13)])
     study = ready(table)
-    assert "item (identity)" not in study.summary["inputs"]
+    assert "item (identity)" not in study.summary.inputs
     orders = decided(study, run(study), table).table.set_index("item")["decision"]
     assert orders[["item 0", "item 12"]].tolist() == pytest.approx([10, 130], rel=0.3)
     with pytest.raises(InputError, match="12 categories per column"):

@@ -112,7 +112,7 @@ def test_a_seasonal_stall_is_no_mistyped_year():
     table = pd.concat(
         [sales(30, start="2022-12-01"), sales(30, start="2023-12-01"), sales(1, start="2024-12-01")]
     )
-    assert history(table, missing="skip").summary["rows"] == len(table)
+    assert history(table, missing="skip").summary.rows == len(table)
 
 
 @pytest.mark.parametrize("missing", ["skip", "zero"])

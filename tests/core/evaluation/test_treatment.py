@@ -6,7 +6,8 @@ import pytest
 from core.evaluation.contenders import Entry
 from core.evaluation.verdict import verdicts
 from core.study.file import parse_study
-from tests.core.evaluation.test_verdict import DATA, NOISE, outcomes
+from tests.core.evaluation.summaries import data_summary
+from tests.core.evaluation.test_verdict import NOISE, outcomes
 from tests.core.studies import TOP_2
 
 
@@ -18,7 +19,7 @@ def judged(random, rule, model, **data):
         Entry(run, label, 0, {}, None, "done", -run, replace(outcomes(50 - achieved), random=random))
         for run, (label, achieved) in enumerate({"rule": rule, "model": model}.items())
     ]
-    return verdicts(study, entries, DATA | {"trial": True} | data)[0]
+    return verdicts(study, entries, data_summary(trial=True, **data))[0]
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import parse_study, read_study
 from core.tables import Files
+from tests.core.evaluation.summaries import data_summary
 from tests.core.studies import KNAPSACK, LONG, TOP_2, long_table
 
 NOISE = np.random.default_rng(0).normal(size=(4, 40))
 PENALTY_CASE = "large penalty on 2% of instances"
-DATA = {"sequential": False, "maximise": True, "trial": False, "folds": 1}
 
 
 def outcomes(regret):
@@ -46,7 +46,7 @@ def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None,
         entries.append(
             Entry(run, key.label, key.seed, {}, None, status, (validation or {}).get(run, 5.0), result)
         )
-    return verdicts(study, entries, DATA | {"folds": folds})[0]
+    return verdicts(study, entries, data_summary(folds=folds))[0]
 
 
 def test_a_symmetric_sample_gets_students_interval():

@@ -45,7 +45,7 @@ def test_a_plan_repeats_its_studys_test(home, name):
         record = track_record(home, "plan")
     elif data.cohort_size:
         week = table.head(500)
-        decide(home, week, holdout=0.5 if ready.summary["trial"] else None)
+        decide(home, week, holdout=0.5 if ready.summary.trial else None)
         record = give(home, week)
     else:
         last = test.instance[-1]

@@ -27,7 +27,7 @@ def test_the_blank_rows_for_tomorrow_are_left_out(home):
     table.loc[387:, "sold"] = None
     stored = retrained(home, table)
     assert codes(stored) == ["blank_future"]
-    assert stored.summary["rows"] == len(stored_dataset(stored).layout.rows) == 387
+    assert stored.summary.rows == len(stored_dataset(stored).layout.rows) == 387
 
 
 def test_the_stored_copy_keeps_the_name_and_row_numbers_of_the_upload(home):
