@@ -12,6 +12,7 @@ from core.data.files.keys import folded
 from core.data.files.rows import Rows
 from core.errors import Notice, counted, listing
 from core.options import limits
+from core.options.names import places_among
 
 Kind: TypeAlias = Literal["number", "text", "date", "time"]
 FAR = 0.5  # an input is far outside the training range once it is this many widths of that range beyond it
@@ -167,7 +168,7 @@ class Encoder:
 
     def known(self, one: Input) -> Ints:
         """Where each of an input's levels is among those of training, or -1."""
-        return pd.Index(self.levels[one.name], dtype=object).get_indexer(pd.Index(one.levels, dtype=object))
+        return np.array(places_among(one.levels or (), self.levels[one.name]), dtype=np.int64)
 
 
 def _far_values(name: str, values: Floats, scale: Scale) -> Iterator[Notice]:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from core.arrays import Floats, Ints
 from core.data.external_predictions import ExternalPredictions
 from core.data.layouts.layout import Layout
 from core.data.roles import outcome_columns, target_columns
 from core.data.targets.registry import targets_of
-from core.errors import InputError
+from core.errors import InputError, listing
 from core.problems.template import Template
 from core.tables import Files
 
@@ -24,7 +26,13 @@ class RowSource:
     def columns(self, names: tuple[str, ...], rows: Ints) -> Floats:
         if names not in self._read:
             self._read[names] = self._columns(names)
-        return self._read[names][rows]
+        values = self._read[names][rows]
+        if self.deciding and np.isnan(values).all():
+            raise InputError(
+                f"{self.layout.rows.file()}: the rule goes by {listing(names)}, but that is blank on every row "
+                "to decide. Fill it in."
+            )
+        return values
 
     def seasons(self, rows: Ints) -> Floats:
         return self.layout.seasons(rows)

@@ -30,9 +30,11 @@ from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
 from core.runs.decision_table import decided_items, decision_table, item_table, period_table
+from core.runs.lost_inputs import refuse_lost_inputs
 from core.runs.new_rows import Origin, with_limits_of, without_items
 from core.runs.reasons import Reasons, explained_outputs, ranks_of
 from core.runs.score import assumed, decisions_of
+from core.runs.study_rows import StudyRows
 from core.runs.trained import Trained
 from core.study.schema import Study
 from core.tables import Dialect, Files
@@ -131,6 +133,8 @@ def pose(
         instances = with_limits_of(instances, known.of(whole, data.population, changes), whole.names)
 
     problem, restored = template.build(dataset.setup(template, trained.learned)), trained.policy(study)
+    study_rows = StudyRows(study, files, trained)
+    refuse_lost_inputs(dataset, part.rows, restored, study_rows)
     try:
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:

@@ -1,0 +1,57 @@
+"""A study's own rows, as the yardstick for new rows that look unlike them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import select
+from core.data.dataset import Dataset
+from core.data.instances import Features
+from core.data.parameters import Known
+from core.data.parts import Part
+from core.runs.trained import Trained
+from core.study.schema import Study
+from core.tables import Files
+
+if TYPE_CHECKING:
+    from core.runs.prepare import Prepared
+
+
+@dataclass(frozen=True)
+class StudyRows:
+    """The files are read on first use, which most decisions never come to."""
+
+    study: Study
+    files: Files
+    trained: Trained
+
+    @cached_property
+    def prepared(self) -> "Prepared":
+        from core.runs.prepare import prepare
+
+        return prepare(self.study, self.files, check=False)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.prepared.dataset
+
+    @cached_property
+    def known(self) -> Known:
+        return Known.read(self.dataset.layout, self.study.problem.changed(self.trained.key.setting))
+
+    @cached_property
+    def whole(self) -> Part:
+        """The training, validation and test parts, in this order."""
+        return self.prepared.folds[-1].whole
+
+    def latest(self, rows: int) -> Part:
+        """The last instances of `whole`, as few as hold this many rows."""
+        whole = self.whole
+        first = max(int(np.searchsorted(whole.offsets, whole.offsets[-1] - rows, side="right")) - 1, 0)
+        kept, offsets = select(whole.offsets, np.arange(first, len(whole)))
+        return Part(whole.rows[kept], offsets, whole.names[first:])
+
+    def features(self, part: Part) -> Features:
+        return self.dataset.features(part, self.trained.encoder)

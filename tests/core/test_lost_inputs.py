@@ -1,0 +1,88 @@
+"""New rows whose inputs are blank, recoded or in another unit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from tests.core.studies import decided, prepared, run
+
+CALLS = {"template": "top_k", "benefits": "gain", "k": 5}
+
+
+def people(count=600, seed=0):
+    """The gain follows `share` and `area`, and not `noise`. `share` has a few blanks."""
+    rng = np.random.default_rng(seed)
+    share, area = rng.uniform(0, 100, count), rng.choice(["Zürich", "North East"], count)
+    gain = share / 30 + 2 * (area == "Zürich") + rng.normal(0, 0.1, count)
+    share[5::50] = np.nan
+    return pd.DataFrame({"share": share, "area": area, "noise": rng.normal(size=count), "gain": gain})
+
+
+def study(table, method="pfl"):
+    ready = prepared(CALLS, features=table, data={"cohort_size": 20}, methods=[method])
+    return ready, run(ready)
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return study(people())
+
+
+NEW = people(40, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"share": np.nan}, "'share', but it is blank on every row"),
+        ({"area": ""}, "'area', but it is blank on every row"),
+        ({"area": ["ZH", "NE"] * 20}, "'area', but training saw none of its values. It has 'ne', 'zh'"),
+        ({"share": NEW["share"] * 100}, "'share', but its values run from .* study's unit"),
+        ({"share": NEW["share"] / 100}, "'share', but its values run from .* study's unit"),
+    ],
+)
+def test_an_input_that_the_predictions_rest_on_must_be_there(trained, change, message):
+    with pytest.raises(InputError, match=rf"new\.csv: the predictions rest on {message}"):
+        decided(*trained, NEW.assign(**change))
+
+
+@pytest.mark.parametrize(
+    ("change", "codes"),
+    [
+        ({"noise": np.nan}, ["blank_input"]),
+        ({"noise": NEW["noise"] + 500}, ["out_of_range"]),
+        ({"area": "Bern"}, ["unseen_category"]),
+        ({"share": NEW["share"].mask(NEW.index == 0, 900)}, ["out_of_range"]),
+        ({"share": NEW["share"].mask(NEW.index < 20)}, []),
+    ],
+)
+def test_a_minor_input_a_new_place_or_some_odd_cells_are_decided_on(trained, change, codes):
+    made = decided(*trained, NEW.assign(**change))
+    assert made.table["decision"].sum() == 10
+    assert [notice.code for notice in made.warnings] == codes
+
+
+@pytest.mark.parametrize("method", ["pfl", {"name": "rule", "column": "share"}])
+def test_the_only_input_must_not_be_blank(method):
+    with pytest.raises(InputError, match=r"'share', but .* is blank on every row"):
+        decided(*study(people()[["share", "gain"]], method), NEW.assign(share=np.nan))
+
+
+def test_an_input_that_was_blank_for_as_long_in_the_study_may_be_blank():
+    table = people()[["share", "gain"]]
+    sparse = table.assign(share=table["share"].mask(table.index % 100 < 50))
+    assert len(decided(*study(sparse), NEW.assign(share=np.nan)).table) == 40
+
+
+def test_a_counter_may_leave_its_range():
+    table = pd.DataFrame({"number": np.arange(600), "gain": np.arange(600) + people()["noise"] * 50})
+    made = decided(*study(table), pd.DataFrame({"number": np.arange(2000, 2020)}))
+    assert made.table["decision"].tolist() == [0] * 15 + [1] * 5
+
+
+def test_a_category_is_known_whatever_its_accents_and_punctuation(trained):
+    respelled = NEW.assign(area=NEW["area"].map({"Zürich": " ZURICH.", "North East": "north-east"}))
+    made = decided(*trained, respelled)
+    pd.testing.assert_frame_equal(made.table, decided(*trained, NEW).table)
+    assert made.warnings == []
