@@ -119,7 +119,8 @@ class PlanRow(Base):
     name: Mapped[str]
     created: Mapped[datetime] = mapped_column(default=now)
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
-    next_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", ondelete="SET NULL"))  # once done
+    next_run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", ondelete="SET NULL"))  # retrained
+    objection: Mapped[str | None]  # why the next run is not to take over
     seed: Mapped[str]  # of its holdouts
 
 

@@ -8,14 +8,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from core.arrays import Selection
 from core.tables.table import Content, Table
 
 _KEY = "dflboard_source"
 
 
-def with_source(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
-    """`frame` has the rows of `table`. Their numbers are noted only where they do not count on by one."""
-    steps = np.diff(table.lines, prepend=0)
+def with_source(frame: pd.DataFrame, table: Table, rows: Selection = slice(None)) -> pd.DataFrame:
+    """`frame` has these rows of `table`. Their numbers are noted only where they do not count on by one."""
+    steps = np.diff(table.lines[rows], prepend=0)
     jumps = np.flatnonzero(steps != 1)
     frame.attrs[_KEY] = {"name": table.name, "rows": jumps.tolist(), "steps": steps[jumps].tolist()}
     return frame

@@ -9,6 +9,7 @@ down_revision = "2"
 
 def upgrade() -> None:
     _keep_superseded_lists()
+    op.add_column("plans", sa.Column("objection", sa.String))
 
 
 def _keep_superseded_lists() -> None:
