@@ -169,8 +169,9 @@ def test_a_mistake_is_refused_by_name(changes, message):
 
 def test_an_offer_past_the_whole_budget_and_a_column_that_shows_an_arm_are_pointed_out():
     table = SMALL.assign(minutes=5 * (SMALL["arm"] == "call"))
-    codes = {notice.code for notice in study(table, costs=COSTS | {"visit": 500}).warnings}
-    assert codes == {"offer_never_fits", "leak", "not_randomised"}
+    assert [notice.code for notice in study(costs=COSTS | {"visit": 500}).warnings] == ["offer_never_fits"]
+    with pytest.raises(InputError, match="'minutes' differs between the trial's arms"):
+        study(table)
 
 
 @pytest.mark.slow

@@ -55,6 +55,15 @@ class Targets(Options):
         """Other columns that they need, which new rows will not have. These are no inputs by default."""
         return ()
 
+    @property
+    def by_chance(self) -> bool:
+        """False for a treatment that people chose. Its benefits are then mixed up with their reasons."""
+        return True
+
+    def assigned_group(self, rows: Rows, template: Template) -> str | None:
+        """The column that names the groups which were given their treatment as a whole, if there is one."""
+        return None
+
     @abstractmethod
     def values(self, unknown: Unknown, observations: Observations) -> Floats:
         """(rows, width) Raises InputError for data that cannot give them."""
@@ -75,4 +84,5 @@ class Targets(Options):
         """Refuse a parameter or a layout that these targets cannot serve."""
 
     def warnings(self, observations: Observations) -> Iterator[Notice]:
+        """Raises InputError for data that gives values, but misleading ones."""
         return iter(())

@@ -1,24 +1,28 @@
 """Benefits from a randomised trial: each row's doubly robust score, an unbiased and very noisy stand-in."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from core.arrays import Floats, Ints
 from core.data.encoding import Input
 from core.data.files.extreme_values import extreme_in_column
+from core.data.files.keys import first_rows, key_codes
 from core.data.files.rows import Rows
 from core.data.instances import Unknown
 from core.data.layouts.layout import Layout
+from core.data.options import Columns
 from core.data.targets.arms import arm_key, read_arms
-from core.data.targets.randomisation import predictable_treatment, revealing_columns
+from core.data.targets.balance import UnevenArmsError, misstated_arm, uneven_columns
+from core.data.targets.chances import LEAST, design_matrix, estimated_chances, missing_arm
 from core.data.targets.targets import Observations, Targets
-from core.errors import InputError, Key, Notice, listing
+from core.data.targets.whole_groups import whole_groups
+from core.errors import InputError, Key, Notice, OptionError, listing
 from core.problems.binding import Parameter
+from core.problems.template import Template
 
-LEAST = 0.02
 CROSS_FITS = 5
 
 
@@ -42,9 +46,29 @@ class Trial(Targets):
         description="A number or a column, between 0.02 and 0.98. With several offers, a table of one for each. "
         "By default, the share that was treated.",
     )
+    depends_on: Columns = Field(
+        (),
+        title="Chance depended on",
+        description="Columns by which the chance of treatment differed, such as the site. It is estimated from them.",
+    )
+    randomised: bool = Field(
+        True,
+        title="Chance decided who was treated",
+        description="False if staff or the people themselves chose. No gain can then be proven.",
+    )
     better: Literal["higher", "lower"] = Field(
         "higher", title="Better outcomes are", description="Lower for an outcome such as dropping out."
     )
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.propensity is not None and self.depends_on:
+            raise OptionError("give ", Key("propensity"), " or ", Key("depends_on"), ", not both")
+        return self
+
+    @property
+    def by_chance(self) -> bool:
+        return self.randomised
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
@@ -67,6 +91,15 @@ class Trial(Targets):
         if layout.items_in_columns or mark.per != "item" or (mark.several and not mark.per_offer):
             keys = Key("cohort_size"), " or ", Key("instance", table="data")
             raise InputError("a trial needs a row per person. Set ", *keys, ".", at=("problem", unknown.name))
+        for name in self.depends_on:
+            if layout.rows.column(name, Key("depends_on")) in map(layout.rows.find, self.outcome_columns):
+                message = f" names '{name}', which was not known before the treatment."
+                raise InputError(Key("depends_on"), message, at=("problem", unknown.name))
+
+    def assigned_group(self, rows: Rows, template: Template) -> str | None:
+        arm, _ = read_arms(rows, self.treatment, self.control, template.offer_names)
+        taken = set(map(rows.find, (*self.outcome_columns, *self.design_columns, *self.depends_on)))
+        return whole_groups(rows, arm, [column for column in rows.views if column not in taken])
 
     def values(self, unknown: Unknown, observations: Observations) -> Floats:
         """mₐ - m₀ + 1[A = a](Y - mₐ) / pₐ - 1[A = 0](Y - m₀) / p₀, for each arm a beside the control 0.
@@ -75,46 +108,81 @@ class Trial(Targets):
         """
         arm, chances = self._assignment(observations)
         outcome = observations.layout.rows.filled(self.outcome, "the outcome")
-        expected = _expected_outcomes(_design(observations), arm, outcome, observations.train)
+        design = design_matrix(observations.inputs, observations.encoder)
+        expected = _expected_outcomes(design, arm, outcome, observations.train)
         errors = (arm == np.arange(len(chances))[:, None]) * (outcome - expected) / chances
         scores = np.ascontiguousarray((expected[1:] - expected[0] + errors[1:] - errors[0]).T)
         return scores if self.better == "higher" else -scores
 
     def warnings(self, observations: Observations) -> Iterator[Notice]:
-        rows, train = observations.layout.rows, observations.train
-        yield from extreme_in_column(rows, self.outcome)
-        arm, chances = self._assignment(observations)
-        columns = {one.name: one for one in observations.inputs}
-        for name in filter(None, map(rows.find, observations.template.known_columns())):
-            if name not in columns and rows.kind(name) == "number":
-                columns[name] = Input(name, rows.numbers(name))
-        design, found = _design(observations), list[Notice]()
-        for number in range(1, len(chances)):  # each offer and the control are a trial of two arms
-            pair = (
-                arm == number,
-                chances[number] / (chances[number] + chances[0]),
-                train[np.isin(arm[train], (0, number))],
+        self._check_balance(observations)
+        yield from extreme_in_column(observations.layout.rows, self.outcome)
+        if not self.randomised:
+            yield Notice(
+                "not_randomised",
+                "Chance did not decide who was treated, so the estimated benefits mix the treatment's effect with "
+                "the reasons for giving it. To learn what it does, treat some people at random.",
             )
-            notices = [
-                *revealing_columns(list(columns.values()), *pair),
-                *predictable_treatment(design, *pair),
-            ]
-            found += [notice for notice in notices if notice.code not in {earlier.code for earlier in found}]
-        yield from found
+
+    def _check_balance(self, observations: Observations) -> None:
+        """Refuse arms that differ, beyond chance, in anything that is taken to be known before the treatment."""
+        layout, template = observations.layout, observations.template
+        rows, (arm, chances), units = layout.rows, self._assignment(observations), self._units(observations)
+        if self.propensity is not None and (number := misstated_arm(arm, chances, units)) is not None:
+            name = read_arms(rows, self.treatment, self.control, template.offer_names)[1][number]
+            raise InputError(
+                f"{self._where(rows)}: {(arm == number).mean():.1%} of the rows are {name}, but ",
+                Key("propensity"),
+                f" gives them a chance of {chances[number].mean():.1%}. Correct it, or leave it out.",
+            )
+        inputs = layout.input_columns(rows, layout.data)
+        used = set(map(rows.find, (*inputs, *template.known_columns(), *layout.data.instance)))
+        used -= set(map(rows.find, self.depends_on))
+        columns = [_compared(layout, column) for column in rows.views if column in used]
+        if uneven := uneven_columns(columns, arm, chances, rows.numbers(self.outcome), units):
+            advice = self._ways_to_settle(uneven[0], layout, template)
+            verb = "differs" if len(uneven) == 1 else "differ"
+            raise UnevenArmsError(
+                f"{rows.file(uneven[0])}: {listing(uneven)} {verb} between the trial's arms by more than chance "
+                "explains, which would make every benefit wrong. ",
+                *advice,
+                columns=uneven,
+            )
+
+    def _ways_to_settle(self, column: str, layout: Layout, template: Template) -> Iterator[str | Key]:
+        rows = layout.rows
+        if column in map(rows.find, template.known_columns()):
+            yield f"'{column}' must hold what was known before the treatment: a cost is what treating would cost, "
+            yield "for the controls too. "
+        elif column not in map(rows.find, layout.data.instance):
+            yield from ("If such a column was recorded after the treatment, name it in ", Key("exclude"))
+            yield from (" or leave it out of ", Key("inputs"), ". ")
+        yield from ("If the chance of treatment depended on it, name it in the trial's ", Key("depends_on"))
+        yield from (", in place of ", Key("propensity"), ".") if self.propensity is not None else (".",)
+        if self.randomised:
+            yield from (" If people chose who was treated, also set ", Key("randomised", False), ".")
+
+    def _units(self, observations: Observations) -> Ints:
+        """(rows,) A number for each thing that was given an arm: the row itself, or its group."""
+        rows = observations.layout.rows
+        group = self.assigned_group(rows, observations.template)
+        return key_codes([rows], [group]) if group else np.arange(len(rows))
+
+    def _where(self, rows: Rows) -> str:
+        return f"{rows.file(self.treatment)}, column '{self.treatment}'"
 
     def _assignment(self, observations: Observations) -> tuple[Ints, Floats]:
         """Each row's arm (rows,), and its chance of every arm (arms, rows)."""
         rows, train, offers = observations.layout.rows, observations.train, observations.template.offer_names
         arm, names = read_arms(rows, self.treatment, self.control, offers)
-        counts, where = (
-            np.bincount(arm[train], minlength=len(names)),
-            f"{rows.file(self.treatment)}, column '{self.treatment}'",
-        )
+        counts, where = np.bincount(arm[train], minlength=len(names)), self._where(rows)
         if counts.min() < CROSS_FITS:
             raise InputError(
                 f"{where}: a trial needs at least {CROSS_FITS} {names[counts.argmin()]} rows in the training part, "
                 f"and has {counts.min()}. Add more, or remove that arm."
             )
+        if self.depends_on:
+            return arm, self._estimated_chances(observations, arm, names)
         stated = self._stated_chances(offers) if self.propensity is not None else counts[1:] / len(train)
         each = [
             rows.filled(one, "the chance") if isinstance(one, str) else np.full(len(rows), one)
@@ -136,6 +204,25 @@ class Trial(Targets):
             )
         return arm, chances
 
+    def _estimated_chances(self, observations: Observations, arm: Ints, names: Sequence[str]) -> Floats:
+        layout, units = observations.layout, self._units(observations)
+        rows, firsts = layout.rows, first_rows(units)
+        columns = list(dict.fromkeys(map(rows.column, self.depends_on)))
+        chances = estimated_chances([_compared(layout, one).take(firsts) for one in columns], arm[firsts])
+        if missing := missing_arm(arm[firsts], chances):
+            number, rare = missing
+            raise InputError(
+                f"{rows.place(firsts[rare[0]], columns[0])}: by {listing(columns)}, this row and "
+                f"{np.isin(units, rare).sum() - 1:,} more had almost no chance of being {names[number]}, so nothing "
+                "shows what the treatment does for them. Remove them. If a column was recorded after the treatment, "
+                "move it from ",
+                Key("depends_on"),
+                " to ",
+                Key("exclude"),
+                ".",
+            )
+        return np.clip(chances, LEAST, 1 - LEAST)[:, units]
+
     def _stated_chances(self, offers: Sequence[str]) -> list[Any]:
         """One for each arm but the control, which has the rest."""
         given = self.propensity
@@ -150,18 +237,15 @@ class Trial(Targets):
         return [given] * max(len(offers), 1)
 
 
-def _design(observations: Observations) -> Any:
-    """(rows, inputs) The encoded inputs as a sparse matrix, with the categories one-hot."""
-    from scipy.sparse import csr_array, hstack
-
-    encoder = observations.encoder
-    numbers, codes = encoder.encode(observations.inputs, np.arange(len(observations.layout.rows)))
-    starts = (
-        np.arange(len(codes) + 1, dtype=np.int32) * codes.shape[1]
-    )  # scikit-learn's trees take only int32
-    one_hot = np.ones(codes.size), codes.ravel().astype(np.int32), starts
-    shape = len(codes), encoder.total_levels + 1
-    return hstack([csr_array(numbers), csr_array(one_hot, shape=shape)], format="csr")
+def _compared(layout: Layout, column: str) -> Input:
+    """A column as the arms are compared on it. Dates count as numbers, and other keys as names."""
+    rows = layout.rows
+    if rows.look(column) == "date":
+        return Input(column, (rows.dates(column) - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
+    if column in map(rows.find, (*layout.data.instance, *layout.data.item)) or rows.look(column) == "text":
+        spellings, codes = rows.coded(column, blank_missing=True).pruned()
+        return Input.of_text(column, spellings).take(codes)
+    return Input(column, rows.numbers(column))
 
 
 def _expected_outcomes(design: Any, arms: Ints, outcome: Floats, train: Ints) -> Floats:

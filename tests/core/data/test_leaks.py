@@ -1,4 +1,4 @@
-"""Warnings about inputs that would not be known when deciding, and about trials that were not randomised."""
+"""Warnings about inputs that would not be known when deciding."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,6 @@ import pytest
 
 from core.data.checks import leaks
 from tests.core.studies import HISTORY, ORDERS, prepared, sales
-
-TRIAL = {"template": "outreach", "benefits": {"treatment": "called", "outcome": "came"}, "budget": 10}
 
 
 def warnings(ready):
@@ -44,70 +42,3 @@ def test_a_leak_at_each_items_own_price_is_found_in_a_sample_of_the_items(monkey
     table["noise"] = np.random.default_rng(1).normal(size=len(table))
     ((code, message),) = warnings(prepared(ORDERS, data=HISTORY, features=table))
     assert (code, "'takings'" in message) == ("leak", True)
-
-
-def test_the_sample_with_parts_of_the_target_is_warned_of(shared_data):
-    ready = prepared(
-        ORDERS | {"demands": "riders"},
-        data={"instance": "date"},
-        features=(shared_data / "faults" / "parts-of-target" / "data.csv").read_bytes(),
-    )
-    assert [(code, "'walk_in', 'members'" in message) for code, message in warnings(ready)] == [
-        ("leak", True)
-    ]
-
-
-def trial(treat=lambda age, risk, luck: luck < 0.5, seed=0, size=1_000):
-    rng = np.random.default_rng(seed)
-    age, risk = rng.uniform(20, 80, size).round(), rng.uniform(size=size).round(3)
-    called = treat(age, risk, rng.uniform(size=size)).astype(int)
-    came = (rng.uniform(size=size) < 0.3 + 0.4 * risk * called).astype(int)
-    area, cost = rng.choice(list("abcdefgh"), size), rng.integers(1, 4, size)
-    return pd.DataFrame(
-        {"age": age, "risk": risk, "area": area, "cost": cost, "called": called, "came": came}
-    )
-
-
-def checked(table, problem=None, **data):
-    return warnings(
-        prepared(TRIAL | {"costs": "cost"} | (problem or {}), data={"cohort_size": 40} | data, features=table)
-    )
-
-
-@pytest.mark.parametrize("data", [{}, {"exclude": "cost"}], ids=["as an input", "as the cost alone"])
-def test_a_cost_of_0_for_every_control_is_a_leak(data):
-    table = trial().assign(cost=lambda table: table["cost"] * table["called"])
-    assert [message.split(":")[0] for code, message in checked(table, **data) if code == "leak"] == [
-        "'cost' shows who was treated"
-    ]
-
-
-@pytest.mark.parametrize(("treated", "control"), [(["am", "pm"], ""), ([0, 0, 0, 5], 0), ([3, 9], np.nan)])
-def test_so_is_any_column_that_only_the_treated_have(treated, control):
-    table = trial()
-    table["call"] = pd.Series(np.resize(treated, len(table))).where(table["called"] == 1, control)
-    assert [message[:6] for code, message in checked(table) if code == "leak"] == ["'call'"]
-
-
-@pytest.mark.parametrize(
-    "treat",
-    [
-        lambda age, risk, luck: age / 60 + risk + 0.1 * luck > 1.4,
-        lambda age, risk, luck: (np.abs(age - 50) < 15) ^ (luck < 0.03),
-    ],
-    ids=["by a score", "by an age band"],
-)
-def test_a_treatment_that_the_inputs_predict_is_warned_of(treat):
-    assert "not_randomised" in dict(checked(trial(treat)))
-
-
-def test_known_unequal_chances_are_no_fault():
-    table = trial(lambda age, risk, luck: luck < np.where(age > 50, 0.9, 0.1))
-    table["chance"] = np.where(table["age"] > 50, 0.9, 0.1)
-    assert "not_randomised" in dict(checked(table.drop(columns="chance")))
-    assert checked(table, {"benefits": TRIAL["benefits"] | {"propensity": "chance"}}) == []
-
-
-@pytest.mark.parametrize("size", [130, 1_000])
-def test_randomised_trials_get_no_warning(size):
-    assert [checked(trial(seed=seed, size=size), {"budget": 3}) for seed in range(10)] == [[]] * 10

@@ -1,0 +1,47 @@
+"""Finding the groups, such as schools, that a trial gave their arm as a whole."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints
+from core.data.files.rows import Rows
+
+LOG_CHANCE = np.log(1e-9)  # rows that were randomised one by one agree within groups less often than this
+# In each arm. With fewer, a column may only spell the arm or its dose in another way.
+FEWEST_NAMES, FEWEST_NUMBERS = 2, 4
+SCREENED_ROWS = 5_000
+
+
+def whole_groups(rows: Rows, arm: Ints, columns: Sequence[str]) -> str | None:
+    """The column of names within whose values everyone has the same arm. Whole numbers may be names too.
+
+    Of several, text goes before numbers, which may only describe the groups, and schools before their classes.
+    """
+    found = {}
+    for column in columns:
+        names, codes = rows.coded(column, blank_missing=True)
+        screened = slice(SCREENED_ROWS)
+        if _arms_of_names(names, codes[screened], arm[screened]) is None:
+            continue
+        if (arms := _arms_of_names(names, codes, arm)) is None:
+            continue
+        used, is_number = arms >= 0, rows.look(column) == "number"
+        counts = np.bincount(arms[used], minlength=arm.max() + 1)
+        repeats = np.bincount(codes, minlength=len(names))[used] - 1
+        by_luck = repeats @ np.log(np.bincount(arm)[arms[used]] / len(arm))
+        if by_luck > LOG_CHANCE or counts.min() < (FEWEST_NUMBERS if is_number else FEWEST_NAMES):
+            continue
+        if not is_number or pd.Series(names[used]).str.fullmatch(r"\d+(\.0+)?").all():
+            found[column] = is_number, counts.sum()
+    return min(found, key=found.__getitem__, default=None)
+
+
+def _arms_of_names(names: np.ndarray, codes: Ints, arm: Ints) -> Ints | None:
+    """(names,) The one arm of each name, or -1 if it is blank or on no row. None if some name has several."""
+    arms = np.full(len(names), -1)
+    arms[codes] = arm
+    if (names[codes[arms[codes] != arm]] != "").any():
+        return None
+    return np.where(names == "", -1, arms)
