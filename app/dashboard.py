@@ -8,6 +8,7 @@ from app import navigation
 from app.access.headers import PAGE_SETUP
 from app.access.visitor import logout_link
 from app.display import refusals
+from app.forms.screen import drawing
 
 _ASSETS = Path(__file__).parent / "assets"
 _WIDTH = 1120
@@ -21,6 +22,6 @@ def main() -> None:
     st.set_page_config(page_title=f"{page.title} · dflboard")
     st.html(PAGE_SETUP, unsafe_allow_javascript=True)
     with st.container(horizontal_alignment="center"), st.container(width=_WIDTH):
-        with refusals():
+        with drawing(), refusals():
             page.run()
         logout_link()

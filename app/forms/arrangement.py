@@ -7,10 +7,10 @@ import streamlit as st
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.guessing import without_lists
+from app.forms.guessing.upload import Upload
 from app.forms.history import ask_history
 from app.forms.wording import CHOICES, LABELS
-from core.data.guessing import without_lists
-from core.data.guessing.upload import Upload
 from core.data.options import Data, Split
 from core.problems.template import Template
 
@@ -67,7 +67,10 @@ def ask_inputs(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
             "label_visibility": "collapsed",
             "placeholder": "None",
         }
-        return {name: fields.columns(form, name, label, start.get(name))}
+        if name == "inputs":
+            return {name: fields.columns(form, name, label, start.get(name))}
+        kept = form.kept(name, start.get(name, []), among=form.columns)
+        return {name: st.multiselect(options=form.columns, **label, **kept)}
 
 
 def ask_split(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from pydantic.fields import FieldInfo
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.guessing.offers import arms_in
+from app.forms.guessing.upload import Upload
 from app.text import plain
-from core.data.guessing.offers import arms_in
-from core.data.guessing.upload import Upload
 from core.data.targets.arms import arm_key
 from core.data.targets.trial import Trial
 from core.options.names import folded
@@ -77,7 +77,7 @@ def per_group(
 ) -> dict[str, float] | None:
     """A number for some of the groups, such as their quotas."""
     chosen = st.multiselect(
-        options=list(dict.fromkeys([*groups, *start, *st.session_state.get(form.key(name), ())])),
+        options=list(dict.fromkeys([*groups, *start, *form.value(name, [])])),
         accept_new_options=True,
         placeholder="Choose groups",
         **fields.labelled(name, field),
@@ -148,5 +148,5 @@ def _control(form: Form, upload: Upload, treatment: str | None, start: Mapping[s
         index=None,
         placeholder="Choose an arm" if len(arms) > 2 else "Automatic",
         **fields.labelled("control", Trial.model_fields["control"]),
-        **form.within(treatment).kept("control", first),
+        **form.within(treatment).kept("control", first, among=choices.values()),
     )

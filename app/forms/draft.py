@@ -1,4 +1,7 @@
-"""What a person has entered so far. It outlives a refusal, a corrected file and a visit to another page."""
+"""What a person has entered so far, as data that widgets only show and edit.
+
+It outlives a refusal, a corrected file and a visit to another page.
+"""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,6 +12,8 @@ from uuid import uuid4
 
 import streamlit as st
 
+from app.forms.guessing.memory import Guesses
+from app.forms.screen import screen
 from core.errors import InputError
 from core.study.file import read_study
 from core.tables import Files
@@ -18,18 +23,29 @@ T = TypeVar("T")
 
 
 @dataclass
+class Entry:
+    """One control: what the person has entered, and the widget that last showed it."""
+
+    entered: Any = None
+    is_entered: bool = False  # a blank can be an entry too
+    key: str | None = None  # of the widget
+    shown: Any = None  # the widget's value, as last seen
+
+
+@dataclass
 class Draft:
     start: dict[str, Any] = field(default_factory=dict)  # the study that this one copies
     copied: int | None = None
     files: Files = field(default_factory=Files)
     names: dict[str, str | None] = field(default_factory=dict)  # the file in each upload slot
     file_ids: dict[str, str] = field(default_factory=dict)  # by slot: Streamlit's id of that upload
-    hidden: bool = False  # from when the form lacks a file until all of it has been drawn again
+    uploaders: dict[str, str] = field(default_factory=dict)  # by slot: the key of its widget
+    entries: dict[str, Entry] = field(default_factory=dict)  # by slot
     launched: int | None = None  # the study that this draft became
     asked: set[str] = field(default_factory=set)  # options that a refusal has brought to the front
     prompts: dict[str, InputError] = field(default_factory=dict)  # by option: that refusal
     columns: tuple[str, ...] = ()  # of the files, as last read
-    starts: dict[str, Any] = field(default_factory=dict)  # what each widget last began at
+    guesses: Guesses = field(default_factory=Guesses)
     id: str = field(default_factory=lambda: uuid4().hex[:8])
     cache: dict[Hashable, Any] = field(default_factory=dict)  # what was worked out from the files
 
@@ -54,9 +70,10 @@ class Draft:
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """Remember what was worked out from the files, until one of them changes."""
-        if key not in self.cache:
-            self.cache[key] = make()
-        return self.cache[key]
+        cache = self.cache  # a file may be replaced while `make` works on the old one
+        if key not in cache:
+            cache[key] = make()
+        return cache[key]
 
     def ask(self, refusals: Iterable[InputError], keys: Collection[str]) -> None:
         """Bring to the front those of `keys` that the refusals tell their reader to set."""
@@ -69,7 +86,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Form:
-    """A part of a draft. Each `scope`, such as a template, has its own widgets, which keep their values."""
+    """A part of a draft. Each `scope`, such as a template, has its own entries."""
 
     draft: Draft
     scope: str = ""
@@ -80,25 +97,36 @@ class Form:
         return replace(self, scope=".".join([self.scope, *map(str, parts)]))
 
     def key(self, name: str) -> str:
+        """A key for a widget whose value the draft does not hold, such as a button."""
         return f"{self.draft.id}{self.scope}.{name}"
 
     def slot(self, name: str) -> str:
-        """Where the draft holds the name of the file uploaded as `name`."""
+        """Where the draft holds the entry or the file of the control `name`."""
         return f"{self.scope}.{name}".strip(".")
 
-    def kept(self, name: str, start: Any) -> dict[str, Any]:
-        """The arguments of a widget that begins at `start`, can be cleared, and keeps its value while hidden.
+    def value(self, name: str, start: Any) -> Any:
+        """What the person has entered for a control. Until they do, it follows `start`, such as the latest guess."""
+        entry = self.draft.entries.setdefault(self.slot(name), Entry())
+        if entry.key and (reported := st.session_state.get(entry.key, entry.shown)) != entry.shown:
+            entry.shown, entry.entered, entry.is_entered = reported, reported, True
+        return entry.entered if entry.is_entered else start
 
-        Other files bring other guesses. A widget follows them until a person has changed it.
+    def kept(self, name: str, start: Any, among: Collection[Any] | None = None) -> dict[str, Any]:
+        """The arguments of a widget that shows and edits the control's `value`.
+
+        A choice that is not `among` those now on offer is not shown, but stays in the draft until it is again.
         """
-        key, state = self.key(name), st.session_state
-        earlier = self.draft.starts.get(key, start)
-        if key not in state or state[key] == earlier != start:
-            state[key] = start
-        elif self.draft.hidden:
-            # Streamlit sends a returning widget's value only once, and an interrupted run loses it.
-            state[key] = state[key]
-        self.draft.starts[key] = start
+        value, entry = self.value(name, start), self.draft.entries[self.slot(name)]
+        if among is not None and isinstance(value, list):
+            value = [one for one in value if one in among]
+        elif among is not None and value is not None and value not in among:
+            value = start
+        # Another value gets another widget, so that a late report of the old value is not taken for an edit.
+        key = screen().draw(entry.key if value == entry.shown else None)
+        if key != entry.key:
+            st.session_state.pop(entry.key or key, None)
+            st.session_state[key] = value
+            entry.key, entry.shown = key, value
         return {"key": key, "persist_state": "session"}
 
 

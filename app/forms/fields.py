@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.forms.draft import Form
+from app.forms.screen import screen
 from app.forms.typed import NotANumber, as_numbers, as_one_number, may_be_one_number
 from app.forms.wording import WHEN_BLANK, choice_of, label_of
 from app.text import plain
@@ -107,16 +108,15 @@ def numbers(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any
 
 
 def columns(form: Form, name: str, label: Mapping[str, Any], start: str | Sequence[str] | None) -> list[str]:
-    chosen = [start] if isinstance(start, str) else list(start or ())
-    known = list(dict.fromkeys([*form.columns, *chosen]))
+    first = [start] if isinstance(start, str) else list(start or ())
+    known = _with_columns(form, form.value(name, first))
     return st.multiselect(
-        options=known, **{"placeholder": "Choose columns", **label}, **form.kept(name, chosen)
+        options=known, **{"placeholder": "Choose columns", **label}, **form.kept(name, first)
     )
 
 
 def column(form: Form, name: str, field: FieldInfo, start: str | None) -> str | None:
-    known = list(dict.fromkeys([*form.columns, *([start] if start else [])]))
-    label = labelled(name, field)
+    known, label = _with_columns(form, [form.value(name, start)]), labelled(name, field)
     return st.selectbox(
         options=known, index=None, placeholder="Choose a column", **label, **form.kept(name, start)
     )
@@ -124,30 +124,36 @@ def column(form: Form, name: str, field: FieldInfo, start: str | None) -> str | 
 
 def number_or_column(form: Form, name: str, label: Mapping[str, Any], start: float | str | None) -> Any:
     first = None if start is None else str(start)
-    known = list(dict.fromkeys([*form.columns, *([first] if first else [])]))
+    known = _with_columns(form, [form.value(name, first)])
     chosen = st.selectbox(
         options=known, index=None, accept_new_options=True, **label, **form.kept(name, first)
     )
     return chosen if chosen is None or chosen in form.columns else as_one_number(chosen)
 
 
+def _with_columns(form: Form, chosen: Iterable[str | None]) -> list[str]:
+    """The columns to choose from. A chosen one that the files lack stays chosen, to be refused by its name."""
+    return list(dict.fromkeys([*form.columns, *filter(None, chosen)]))
+
+
 def upload(
     form: Form, name: str, label: Mapping[str, Any], start: str | None, endings: Sequence[str] = ()
 ) -> str | None:
     """The name of the file in this slot. The draft holds it, since a widget forgets its file when it is hidden."""
-    draft, key, slot = form.draft, form.key(name), form.slot(name)
+    draft, slot = form.draft, form.slot(name)
     draft.names.setdefault(slot, start)
+    if (key := screen().draw(draft.uploaders.get(slot))) != draft.uploaders.get(slot):
+        draft.uploaders[slot] = key
+        draft.file_ids.pop(slot, None)  # a new widget is empty through nobody's choice
 
     def take() -> None:
         file = st.session_state.get(key)
-        if key not in st.session_state:  # the widget was hidden, so it is empty through nobody's choice
-            draft.file_ids.pop(slot, None)
-        elif isinstance(file, UploadedFile):
+        if isinstance(file, UploadedFile):
             if draft.file_ids.get(slot) != file.file_id:
                 draft.put(slot, file.name, file.getvalue())
                 draft.file_ids[slot] = file.file_id
-        elif draft.file_ids.pop(slot, None):  # removed, or deleted by Streamlit since another is on its way
-            draft.put(slot, None)
+        elif key in st.session_state and draft.file_ids.pop(slot, None):
+            draft.put(slot, None)  # removed, or deleted by Streamlit since another is on its way
 
     take()  # the callback alone is not enough: it is lost if the next click interrupts its run
     shown = st.file_uploader(type=list(endings or ENDINGS), key=key, on_change=take, **label)
@@ -170,7 +176,7 @@ def _number(
 ) -> float | None:
     """A number that the form guessed is marked as a guess until it is changed."""
     kept, arguments = form.kept(name, start), {**label, **style}
-    if form.guessed and start is not None and st.session_state[kept["key"]] == start:
+    if form.guessed and start is not None and form.value(name, start) == start:
         arguments["label"] += " :gray-badge[a guess: please check]"
     return st.number_input(value=None, **arguments, **kept)
 

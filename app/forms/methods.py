@@ -50,7 +50,7 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
         format_func=titles.__getitem__,
         width=480,
         help="The baseline: what you would do otherwise, such as today's rule.",
-        **form.kept("baseline", (rules or labels)[0]),
+        **form.kept("baseline", (rules or labels)[0], among=labels),
     )
     return sorted(chosen, key=lambda method: method["label"] != baseline)
 
@@ -91,7 +91,7 @@ def pick_methods(
 
 
 def _ask_names(form: Form, key: str, label: str, offered: list[str], begun: list[str]) -> list[str]:
-    kept = form.kept(key, [name for name in begun if name in offered])
+    kept = form.kept(key, begun, among=offered)
     return [*st.multiselect(label, offered, format_func=_listed_as, placeholder="Choose methods", **kept)]
 
 

@@ -53,9 +53,10 @@ def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows
     named = f" Each row is named by {listing(keys)}." if keys else ""
     st.caption(plain(f"The predictions are made from {listing(data.inputs or (), most=12)}.{named}"))
     if sample := form.draft.once("sample", lambda: sample_rows(stored.study)):
-        wanted = st.toggle("Try it on the example's sample rows", key=form.key("sample"))
+        wanted = st.toggle("Try it on the example's sample rows", **form.kept("sample", False))
         return NewRows(Files(contents=dict([sample])), sample[0], Dialect(), {}) if wanted else None
-    return own if offer_own and st.toggle("Try it on the study's own rows", key=form.key("own")) else None
+    wanted = offer_own and st.toggle("Try it on the study's own rows", **form.kept("own", False))
+    return own if wanted else None
 
 
 def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRows | None:
@@ -64,7 +65,7 @@ def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRow
         return None
     sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
     sheet = (
-        st.selectbox("Sheet", sheets, width=360, key=form.key(f"sheet of {name}"))
+        st.selectbox("Sheet", sheets, width=360, **form.kept("sheet", sheets[0], among=sheets))
         if len(sheets) > 1
         else None
     )
@@ -96,12 +97,16 @@ def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | No
         min_value=date(1900, 1, 1),
         max_value=date(2200, 1, 1),
         help="Left empty, the date after the history's end is decided. For an earlier one, later values are not used.",
-        key=form.key("date"),
         format="YYYY-MM-DD",
         width=160,
+        **form.kept("date", None),
     )
     label = f"{words(stored.summary['period'])}s ahead"
-    count = st.number_input(label, 1, lead, lead, width=160) if lead > 1 else None
+    count = (
+        st.number_input(label, 1, lead, width=160, **form.within(lead).kept("ahead", lead))
+        if lead > 1
+        else None
+    )
     return count, datetime.combine(day, time()) if day else None
 
 
@@ -134,7 +139,7 @@ def ask_left_out(form: Form, labels: Mapping[str, str]) -> list[str]:
     upload = form.draft.file_ids.get(form.slot("new"), "")
     return st.multiselect(
         "Leave out",
-        list(dict.fromkeys([*labels, *st.session_state.get(form.key(f"skip {upload}"), ())])),
+        list(dict.fromkeys([*labels, *form.value(f"skip {upload}", [])])),
         format_func=lambda name: labels.get(name, name),
         accept_new_options=True,
         filter_mode="contains",  # or else typing one id and Enter leaves out everyone with a similar one

@@ -9,9 +9,9 @@ from pydantic.fields import FieldInfo
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.guessing.offers import offers_of
+from app.forms.guessing.upload import Upload
 from app.text import plain
-from core.data.guessing.offers import offers_of
-from core.data.guessing.upload import Upload
 from core.data.targets.arms import arm_key
 from core.errors import InputError
 from core.problems.binding import Parameter

@@ -11,10 +11,10 @@ from app.display import refusals
 from app.forms import fields
 from app.forms.bindings import binding, per_group
 from app.forms.draft import Form
+from app.forms.guessing.upload import Upload
 from app.forms.offers import offer_names, per_offer, with_columns_listed
 from app.forms.wording import LABELS, Controls
 from app.text import counted, plain
-from core.data.guessing.upload import Upload
 from core.options import File
 from core.problems.binding import PerGroup, is_number
 from core.problems.registry import TEMPLATES
@@ -105,7 +105,7 @@ def ask_sweep(
             format_func=lambda name: known[name].title or name,
             placeholder="None",
             help="Every method is trained and tested at each value. The manual calls this a sweep.",
-            **form.kept("sweep", first),
+            **form.kept("sweep", first, among=numeric),
         )
         label = {"label": LABELS["sweep"], "placeholder": "Such as 60, 120, 180"}
         with st.container():

@@ -10,10 +10,10 @@ import streamlit as st
 from app.display import warnings
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.guessing.upload import Upload
 from app.forms.wording import LABELS, Controls
 from app.tables.preview import preview
 from app.text import counted, plain
-from core.data.guessing.upload import Upload
 from core.errors import InputError
 from core.options.validation import explained
 from core.tables import Dialect

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.forms.draft import Draft
-from core.data.guessing.upload import Upload
+from app.forms.guessing.upload import Upload
 from core.errors import InputError
 from core.runs.prepare import prepare
 from core.study.file import parse_study

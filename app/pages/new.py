@@ -14,18 +14,19 @@ from app.display import refusals, warnings
 from app.forms import fields
 from app.forms.arrangement import ask_inputs, ask_rows, ask_split
 from app.forms.draft import Draft, Form
+from app.forms.guessing import guess, suggest_template
+from app.forms.guessing.upload import Upload
 from app.forms.history import look_for_questions, made_targets
 from app.forms.methods import ask_methods
 from app.forms.problem import as_entered, ask_problem, ask_sweep, ask_template, read_outline
 from app.forms.reading import ask_files
 from app.forms.review import review
+from app.forms.screen import screen
 from app.forms.wording import Controls, pointer_to_question
 from app.launching import launch
 from app.sections import glossary
 from app.session import store
 from app.text import counted, plain
-from core.data.guessing import guess, suggest_template
-from core.data.guessing.upload import Upload
 from core.errors import InputError
 from core.methods.method import Situation
 from core.problems.template import Template
@@ -50,7 +51,6 @@ def show() -> None:
         )
         upload = ask_files(Form(draft), draft.start.get("data", {}))
     if upload is None:
-        draft.hidden = True
         if draft.columns:
             st.caption("What you entered is kept, and comes back with the next file.")
         return
@@ -67,14 +67,13 @@ def show() -> None:
         definition["methods"] = ask_methods(form.within("methods"), situation, draft.start.get("methods", ()))
         glossary.show()
         definition |= _run_options(form, upload)
-    draft.hidden = False
     _launch(draft, upload, draft.start | definition, type(template))
 
 
 def _draft() -> Draft:
     if (draft := st.session_state.get("draft")) and draft.launched:
         # If the browser still shows the form, a late click or upload has interrupted its way to the study.
-        if Form(draft).key("features") in st.session_state:
+        if draft.uploaders["features"] in screen().shown:
             navigation.go("study", id=draft.launched)
         del st.session_state["draft"]
     copied = navigation.requested("copy")
@@ -95,15 +94,13 @@ def _step(number: int, title: str) -> DeltaGenerator:
 
 
 def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
-    draft, dialect = form.draft, repr(upload.dialect)
-    copied = draft.start.get("problem", {}).get("template")
-    kind = ask_template(form, copied or draft.once(("template", dialect), lambda: suggest_template(upload)))
+    draft, dialect, shared = form.draft, repr(upload.dialect), form
+    copied, earlier = draft.start.get("problem", {}).get("template"), draft.guesses.standing(upload)
+    usual = copied or (earlier and earlier["problem"]["template"])
+    kind = ask_template(form, usual or draft.once(("template", dialect), lambda: suggest_template(upload)))
     form, start = replace(form.within(kind.name), guessed=kind.name != copied), draft.start
     if form.guessed:
-        outline = None
-        with suppress(InputError):  # the refusal is shown beside that file's upload
-            outline = read_outline(form.within("problem"), kind)
-        start = draft.once(("guess", kind.name, dialect), lambda: guess(upload, kind, outline))
+        start = earlier if earlier and kind.name == usual else _guess(form, upload, kind)
     # The rows are asked first and shown second, since they say what a limit is meant for.
     above = st.container()
     st.space("xsmall")
@@ -114,12 +111,23 @@ def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
         problem = ask_problem(
             form.within("problem"), upload, kind, start["problem"], per_rows, made_targets(data)
         )
-    data |= ask_inputs(form.within("data"), start["data"])
+    data |= ask_inputs(shared, start["data"])  # what may be known is the same for every kind of decision
     split = ask_split(form.within("split"), start["split"])
     sweep = ask_sweep(form, kind, problem, start.get("sweep", {}))
     template = as_entered(kind, problem)
     look_for_questions(form, data, split, template)
     return {"data": data, "split": split, "problem": problem, "sweep": sweep}, template
+
+
+def _guess(form: Form, upload: Upload, kind: type[Template]) -> dict[str, Any]:
+    outline = None
+    with suppress(InputError):  # the refusal is shown beside that file's upload
+        outline = read_outline(form.within("problem"), kind)
+    guessed = form.draft.once(
+        ("guess", kind.name, repr(upload.dialect)), lambda: guess(upload, kind, outline)
+    )
+    form.draft.guesses.remember(upload, guessed)
+    return guessed
 
 
 def _run_options(form: Form, upload: Upload) -> dict[str, Any]:

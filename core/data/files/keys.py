@@ -13,6 +13,7 @@ from core.options.names import folded as folded_name
 
 JOINT = " / "
 _BLOCK_ROWS = 2**16
+_NAMED_REPEATS = 8
 
 
 def folded(texts: Sequence[str] | Texts) -> Texts:
@@ -111,13 +112,21 @@ def instance_and_item_codes(rows: Rows, instance: Sequence[str], item: Sequence[
 
 def refuse_repeats(rows: Rows, columns: Sequence[str], codes: Ints, *advice: str | Key) -> None:
     if len(sorted_distinct(codes)) < len(codes):
-        second = int(pd.Index(codes).duplicated().argmax())
+        repeats = np.flatnonzero(pd.Index(codes).duplicated())
+        second = int(repeats[0])
         first = int((codes == codes[second]).argmax())
         earlier, key = key_names(rows.take(np.array([first, second])), columns)
         alike = "" if earlier == key else f", since '{earlier}' counts as the same"
+        lines = ", ".join(str(rows.line(int(row))) for row in repeats[:_NAMED_REPEATS])
+        more = f" and {len(repeats) - _NAMED_REPEATS:,} more" if len(repeats) > _NAMED_REPEATS else ""
+        every = (
+            f"In all, {len(repeats):,} rows repeat an earlier one: {lines}{more}. "
+            if len(repeats) > 1
+            else ""
+        )
         raise InputError(
             f"{rows.file()}, rows {rows.line(first)} and {rows.line(second)}: the key '{key}' "
-            f"({JOINT.join(columns)}) is repeated{alike}. ",
+            f"({JOINT.join(columns)}) is repeated{alike}. {every}",
             *advice,
         )
 

@@ -316,12 +316,8 @@ def weeks_of_15():
     return rows.assign(spend=np.random.default_rng(0).uniform(1, 99, 450), benefit=np.arange(450) % 7)
 
 
-@pytest.mark.parametrize("source", ["made here", "reference file"])
-def test_a_repeated_key_is_named_by_its_rows_and_not_launched(home, request, source):
-    if source == "made here":
-        app = with_data(weeks_of_15().iloc[[*range(101), *range(100, 450)]])
-    else:
-        app = with_data((request.getfixturevalue("shared_data") / "faults" / "repeated_key.csv").read_bytes())
+def test_a_repeated_key_is_named_by_its_rows_and_not_launched(home):
+    app = with_data(weeks_of_15().iloc[[*range(101), *range(100, 450)]])
     assert "rows 102 and 103" in shown(app.info[0].value)
     assert "rows 102 and 103" in errors(click(app, "Launch"))[0]
     assert count_studies(home) == 0

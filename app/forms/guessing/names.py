@@ -1,7 +1,9 @@
 """What the names of columns and files suggest."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 INSTANCES = ("instance", "date", "day", "week", "period", "round", "batch", "cohort", "scenario")
 PERSONS = ("person", "patient", "customer", "participant", "beneficiary", "member", "client", "mother")
@@ -42,14 +44,32 @@ def numbered(columns: Sequence[str], one: str) -> list[str]:
     return [column for column in columns if re.sub(r"\d+", "0", column) == re.sub(r"\d+", "0", one)]
 
 
-def named_after(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+def named_after(columns: Sequence[str], names: Iterable[str]) -> list[str]:
     """The columns that have one of these names, whatever their case and punctuation."""
+    known = set(map(_letters, names))
+    return [column for column in columns if _letters(column) in known]
 
-    def letters(name: str) -> str:
-        return "".join(filter(str.isalnum, name)).casefold()
 
-    known = set(map(letters, names))
-    return [column for column in columns if letters(column) in known]
+def misspelt(columns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The columns that nearly have one of the names that no column has. Another number is no misspelling."""
+    lacking = set(map(_letters, names)) - set(map(_letters, columns))
+    by_digits = defaultdict(list)
+    for name in lacking:
+        by_digits[_digits(name)].append(name)
+    others = set(columns) - set(named_after(columns, names))
+    return [
+        column
+        for column in columns
+        if column in others and get_close_matches(_letters(column), by_digits[_digits(column)], cutoff=0.8)
+    ]
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).casefold()
+
+
+def _digits(name: str) -> str:
+    return "".join(filter(str.isdigit, name))
 
 
 def is_phone(column: str) -> bool:

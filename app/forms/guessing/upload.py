@@ -8,9 +8,9 @@ from itertools import combinations
 
 import pandas as pd
 
+from app.forms.guessing import timing
+from app.forms.guessing.names import INSTANCES, ITEMS, PERSONS, hinted, is_id, words
 from core.data.files.keys import folded
-from core.data.guessing import timing
-from core.data.guessing.names import INSTANCES, ITEMS, PERSONS, hinted, is_id, words
 from core.data.layouts.history.stamps import is_time_of_day
 from core.data.splits import PARTS, SPELLINGS
 from core.tables import Dialect, Files, Table
@@ -85,7 +85,7 @@ class Upload:
             for column in columns
             if self.targets and self.targets.find(column) and self.features.find(column)
         ]
-        itemlike = [column for column in hinted(columns, ITEMS) if words(column)[-1] in ITEMS]
+        itemlike = _itemlike(columns)
         texts = [column for column in self._columns_of_kind("text") if column != self.split_column]
         others = list(dict.fromkeys([*shared, *itemlike, *texts]))
         if dates and self.targets is None:
@@ -147,7 +147,10 @@ class Upload:
         instance, item = self.keys
         if not instance or (not item and self._is_key(*instance)):
             return 1.0
-        return len(self.longest) / self.distinct(*instance)
+        rows = len(self.longest) / self.distinct(*instance)
+        return (
+            1.0 if not (item or self.dated) and rows < 1.5 else rows
+        )  # mostly single rows, and some repeats
 
     def distinct(self, *columns: str) -> int:
         return len(pd.DataFrame({column: self.longest.text(column) for column in columns}).drop_duplicates())
@@ -168,7 +171,9 @@ class Upload:
                 return list(item)
         if self.longest.look(instance) == "date" and self.targets is None and recurring:
             return recurring[:1]  # transactions
-        return [column for column in candidates[:1] if self._is_key(instance, column)]
+        # A column that is named like an item is the key even with many repeats, which the launch then refuses.
+        named = [one for one in _itemlike(recurring) if self.distinct(instance, one) >= len(self.longest) / 2]
+        return [column for column in candidates[:1] if self._is_key(instance, column)] or named[:1]
 
     def _receipts(self, date: str) -> list[str]:
         return [
@@ -204,3 +209,8 @@ class Upload:
         """Whether the rows of each value lie together, several at a time."""
         text = self.longest.text(column)
         return (text[1:] != text[:-1]).sum() + 1 == self.distinct(column) <= len(text) / 3
+
+
+def _itemlike(columns: Sequence[str]) -> list[str]:
+    """The columns such as "product" and "customer ID", and not "product price"."""
+    return [column for column in hinted(columns, ITEMS) if words(column)[-1] in ITEMS]

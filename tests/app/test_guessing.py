@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.guessing import guess, suggest_template
-from core.data.guessing.upload import Upload
+from app.forms.guessing import guess, suggest_template
+from app.forms.guessing.upload import Upload
 from core.data.roles import target_columns
 from core.examples import outreach
 from core.examples.registry import EXAMPLES
@@ -167,8 +167,8 @@ def test_a_repeated_row_changes_no_key(table):
 
 def test_the_form_and_the_guesses_name_no_template_and_no_parameter():
     """`names.py` is left out: it lists words of columns' names, some of which are also parameters."""
-    root = Path(__file__).parents[3]
-    sources = [*root.glob("app/forms/*.py"), root / "app/pages/new.py", *root.glob("core/data/guessing/*.py")]
+    root = Path(__file__).parents[2]
+    sources = [*root.glob("app/forms/**/*.py"), root / "app/pages/new.py"]
     names = {*TEMPLATES, *(name for template in TEMPLATES.values() for name in template.model_fields)}
     for source in (source for source in sources if source.name != "names.py"):
         nodes = ast.walk(ast.parse(source.read_text()))

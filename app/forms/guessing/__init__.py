@@ -1,15 +1,15 @@
 """First answers for the form: the template, the keys, the layout and the bindings that the files suggest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from app.forms.guessing import bindings
+from app.forms.guessing.names import PEOPLE, hinted, is_future, is_phone, is_revenue, words
+from app.forms.guessing.offers import several_arms
+from app.forms.guessing.upload import Upload
 from core.data.checks.identifying_inputs import mostly_distinct
-from core.data.guessing import bindings
-from core.data.guessing.names import PEOPLE, hinted, is_future, is_phone, is_revenue, words
-from core.data.guessing.offers import several_arms
-from core.data.guessing.upload import Upload
 from core.options import File
 from core.problems.binding import PerGroup
 from core.problems.registry import TEMPLATES
@@ -48,7 +48,7 @@ def guess(upload: Upload, template: type[Template], outline: Outline | None = No
     """
     instance, item = upload.keys
     predicted = bindings.predicted(upload, template)
-    first, outcomes = next(iter(predicted.values())), list(_columns(predicted))
+    first, outcomes = next(iter(predicted.values())), list(bindings.columns_in(predicted))
     across = upload.rows_per_instance == 1 and not template.parameters()[next(iter(predicted))].per_offer
     width = len(first) if isinstance(first, list) and across else 1
     size, count = max(width, upload.rows_per_instance), len(upload.longest) / upload.rows_per_instance
@@ -139,14 +139,6 @@ def _cohort_size(table: Table, template: type[Template]) -> int:
             rarest = pd.Series(table.text(column)).value_counts(normalize=True).min()
             size = max(size, min(round(PER_GROUP / rarest), 200, len(table) // FEWEST_LISTS))
     return size
-
-
-def _columns(bound: object) -> Iterator[str]:
-    if isinstance(bound, str):
-        yield bound
-    elif isinstance(bound, Mapping | list):
-        for inner in bound.values() if isinstance(bound, Mapping) else bound:
-            yield from _columns(inner)
 
 
 def _identifies(table: Table, column: str) -> bool:

@@ -1,6 +1,6 @@
 """The columns that a template's parameters seem to be in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
-from core.data.files.keys import folded
-from core.data.guessing.names import (
+from app.forms.guessing.names import (
     CONTACTS,
     COUNTS,
     HARMS,
@@ -20,13 +18,16 @@ from core.data.guessing.names import (
     hinted,
     is_future,
     is_price,
+    misspelt,
     named_after,
     numbered,
     siblings,
     words,
 )
-from core.data.guessing.offers import columns_by_offer, offers_of, several_arms
-from core.data.guessing.upload import Upload
+from app.forms.guessing.offers import columns_by_offer, offers_of, several_arms
+from app.forms.guessing.upload import Upload
+from core.arrays import Floats
+from core.data.files.keys import folded
 from core.data.targets.arms import UNTREATED
 from core.errors import InputError
 from core.problems.template import Outline, Template
@@ -151,11 +152,15 @@ def pair(template: type[Template], item: list[str], bound: Mapping[str, Any]) ->
 
 
 def named_in(outline: Outline, upload: Upload, has_items: bool) -> dict[str, Any]:
-    """The columns that are named after parts of the template's own file, such as a model's variables."""
+    """The columns that are named after parts of the template's own file, such as a model's variables.
+
+    A misspelt one is among them, so that the launch asks about it and does not take it for an input.
+    """
     free = [column for column in upload.columns if column not in chain(*upload.keys)]
     found = {}
+    near = misspelt(free, list(chain(*outline.names.values())))
     for name, parts in outline.names.items():
-        if columns := named_after(free, parts):
+        if columns := [*named_after(free, parts), *(one for one in misspelt(free, parts) if one in near)]:
             found[name], free = columns, [column for column in free if column not in columns]
     if not found or (has_items and next(iter(outline.names)) not in found):
         return found  # with a row per item, the column that was guessed before holds the first parameter
@@ -199,6 +204,15 @@ def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, st
     return {"treatment": treatment, "outcome": outcome, **arms} | (
         {"better": "lower"} if hinted([outcome], HARMS) else {}
     )
+
+
+def columns_in(bound: object) -> Iterator[str]:
+    """The names in a binding, or in several."""
+    if isinstance(bound, str):
+        yield bound
+    elif isinstance(bound, Mapping | list):
+        for inner in bound.values() if isinstance(bound, Mapping) else bound:
+            yield from columns_in(inner)
 
 
 def _values(upload: Upload, bound: str | list[str] | None) -> Floats:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core.data.guessing.names import ARMS, hinted, words
-from core.data.guessing.upload import Upload
+from app.forms.guessing.names import ARMS, hinted, words
+from app.forms.guessing.upload import Upload
 from core.data.targets.arms import UNTREATED, arm_key, arm_names, usual_control
 
 MOST_ARMS = 12
