@@ -55,10 +55,12 @@ class Rows:
 
     def column(self, name: str, purpose: str | Key = "") -> str:
         if (found := self.find(name)) is None:
-            files = " or ".join(table.name for table in self.tables)
+            files = " and ".join(names := [table.name for table in self.tables])
             wanted = (", which ", purpose, " names") if purpose else ()
             raise InputError(
-                f"There is no column '{name}' in {files}", *wanted, f". {suggestion(name, self.views)}"
+                f"{files} {'have' if names[1:] else 'has'} no column '{name}'",
+                *wanted,
+                f". {suggestion(name, self.views)}",
             )
         return found
 

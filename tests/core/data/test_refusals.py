@@ -69,7 +69,7 @@ def test_an_undeclared_key_is_not_taken_for_a_target():
     [
         (
             {"problem": KNAPSACK | {"weights": "wieght"}},
-            "no column 'wieght' in features.csv, which 'weights' names. Did you mean 'weight'?",
+            "features.csv has no column 'wieght', which 'weights' names. Did you mean 'weight'?",
         ),
         ({"data": LONG | {"inputs": ["x", "kinds"]}}, "Did you mean 'kind'?"),
         ({"data": LONG | {"inputs": ["x", "Value"]}}, "'value' is known only after the decision"),
