@@ -17,7 +17,7 @@ TEXT = pa.large_string()
 MISSING = frozenset(
     {"", "-", "--", "---", "–", "—", "?", ".", "..", "...", "…", "na", "n/a", "n.a.", "n.a", "n/d", "nan"}
     | {"-nan", "nat", "<na>", "null", "(null)", "none", "nil", "missing", "(blank)", "\\n", "k.a.", "k. a."}
-    | {"#n/a", "#na", "#nv", "#n/d"}
+    | {"#n/a", "#na", "#nv", "#n/d", "n/e"}
 )
 THOUSANDS = r"-?[1-9]\d{0,2}\.\d{3}"
 _SAMPLE = 200

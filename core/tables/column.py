@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from core.arrays import Bools, Floats, Ints, Texts
 from core.errors import InputError, Key
-from core.tables import dates
+from core.tables import dates, period_labels
 from core.tables.cells import MISSING, Cells, Readings, all_match, among, containing, matching
 from core.tables.dates import DAY_FIRST, MONTH_FIRST
 from core.tables.numbers import parse_decimals, parse_numbers, truth_values
@@ -56,7 +56,14 @@ class Column:
         return dates.parse_dates(self.cells.distinct)
 
     @cached_property
+    def numbered_periods(self) -> pa.Array | None:
+        """Months or weeks such as 202411, spelled as dates."""
+        return period_labels.spelled_out(self.cells.distinct, self.name)
+
+    @cached_property
     def _dates_or_serials(self) -> Readings:
+        if self.numbered_periods is not None:
+            return dates.parse_dates(self.numbered_periods)
         return dates.with_serials(self._dates, self.cells.distinct, self.serial_zero)
 
     @cached_property
@@ -91,7 +98,7 @@ class Column:
         return "text" if are_codes else "number"
 
     def has_serial_dates(self) -> bool:
-        """Whether serial numbers make this a column of dates, although it does not look like one."""
+        """Whether serial numbers or numbered periods make this column of numbers one of dates."""
         valid = self._dates_or_serials.valid
         return self._mostly(valid) and bool((valid & ~self._dates.valid).any())
 

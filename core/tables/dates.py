@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats
-from core.tables.cells import Readings, all_match, matching
+from core.arrays import Floats, Ints
+from core.tables import period_labels
+from core.tables.cells import Readings, all_match, mask, matching
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
@@ -57,23 +58,77 @@ _ANY_FORM = "|".join(re.sub(r"\?P<\w+>", "?:", form.pattern) for form in _FORMS)
 _PARTS = (
     r"(?s)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<day>.*?)"
     r"(?:(?:t|,? +|,? at )(?P<clock>\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt|ces?t|bst|[ecmp][sd]t)? ?(?:[+-]\d\d(?::?\d\d)?)?)?$"
+    r" ?(?:z|\(?(?:utc|gmt|[cew]es?t|bst|[ecmp][sd]t)\)?)? ?(?:[+-]\d\d(?::?\d\d)?)?)?$"
 )
-_OFFSET = r"(?i):\d\d[^+-]*(?P<offset>[+-]\d\d(?::?\d\d)?|z|utc|gmt)$"
+_OFFSET = r"(?i):\d\d[^+-]*(?P<offset>[+-]\d\d(?::?\d\d)?|z|utc|gmt)\)?$"
+_RANGES = (
+    r"^(?P<start>.{6,}?)(?: - | ?[–—] ?| to | bis )(?P<end>.+)$",
+    r"^(?P<start>\d{4}-\d\d-\d\d[^/]*)/(?P<end>\d{4}-.+)$",
+)
+_WEEK = rf"^{_YEAR}[- ]?w(?P<week>\d\d?)$"
+_NUMBER_FIRST = rf"^(?P<number>\d\d?)\.?[-/ ]?{_NAME}\.?$"
+_NAME_FIRST = rf"^{_NAME}{_GAP}(?P<number>\d\d?)$"
 _EPOCH, _DAY_SECONDS = date(1970, 1, 1), 86_400
 _SERIAL = r"[2-5]\d{4}(?:[.,]\d+)?"  # the years 1954 to 2064
 SERIAL_ZERO, SERIAL_ZERO_1904 = date(1899, 12, 30), date(1904, 1, 1)
 
 
 def parse_dates(text: pa.Array) -> Readings:
-    """Each text's seconds since 1970, day first and month first. Times are local, so a time zone is ignored."""
-    spaced = pc.replace_substring_regex(pc.utf8_lower(text), r"[\x{a0}\x{202f}]", " ")
-    day, clock, half = pc.extract_regex(spaced, _PARTS).flatten()
+    """Each text's seconds since 1970, day first and month first. Times are local, so a time zone is ignored.
+
+    A range, such as 00:00 - 01:00 on some date, is read as its start.
+    """
+    return _parse(_starts(_plain(text)))
+
+
+def lacks_year(text: pa.Array) -> bool:
+    """Whether the texts are days such as Jan-15 or 15-Jan, and not months of the year 2015."""
+    labels = (_month_and_number(_plain(text), form) for form in (_NAME_FIRST, _NUMBER_FIRST))
+    return any(2 * len(months) > len(text) and period_labels.are_days(months, n) for months, n in labels)
+
+
+def names_first_days(text: pa.Array) -> bool:
+    """Whether the texts name whole periods, as ranges and numbered weeks do, so that their dates are the starts."""
+    plain = _plain(text)
+    return bool((matching(plain, _WEEK) | mask(pc.not_equal(_starts(plain), plain))).any())
+
+
+def _plain(text: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(text), r"[\x{a0}\x{202f}]", " ")
+
+
+def _starts(text: pa.Array) -> pa.Array:
+    """Each range's start. Its end must be a date too, or a time after a start that has one."""
+    for form in _RANGES:
+        if matching(text, form).any():
+            start, end = (pc.fill_null(part, "") for part in pc.extract_regex(text, form).flatten())
+            within_day = matching(start, r".*:\d\d.*") & matching(end, r"\d\d?:\d\d[^-/.]*")
+            text = pc.if_else(within_day | _parse(end).valid, start, text)
+    return text
+
+
+def _month_and_number(text: pa.Array, form: str) -> tuple[Ints, Ints]:
+    """Of the texts that have this form."""
+    found = pc.extract_regex(text, form).drop_null()
+    months = np.array([_MONTHS[name] for name in found.field("name").to_pylist()], np.int64)
+    return months, found.field("number").cast(pa.int64()).to_numpy()
+
+
+def _parse(text: pa.Array) -> Readings:
+    day, clock, half = pc.extract_regex(text, _PARTS).flatten()
+    months, numbers = _month_and_number(day, _NUMBER_FIRST)
+    if len(months) > 1 and not period_labels.are_days(months, numbers):
+        day = pc.replace_substring_regex(day, _NUMBER_FIRST, r"\2 \1")
     day = pc.if_else(matching(day, _ANY_FORM), day, "")
     seconds = _each(pc.binary_join_element_wise(clock, half, pa.scalar(" ", clock.type)), _seconds)
     days = dict.fromkeys((DAY_FIRST, MONTH_FIRST), _each(day, partial(_days, order=DAY_FIRST)))
     if not all_match(day, r"\d{4}.*|"):  # a date that starts with its year has one reading
         days[MONTH_FIRST] = _each(day, partial(_days, order=MONTH_FIRST))
+    if (are_weeks := matching(day, _WEEK)).any():
+        years, weeks = pc.extract_regex(day.filter(are_weeks), _WEEK).flatten()
+        mondays = period_labels.mondays(years.cast(pa.int64()).to_numpy(), weeks.cast(pa.int64()).to_numpy())
+        for count in days.values():
+            count[are_weeks] = mondays
     return Readings({order: count * _DAY_SECONDS + seconds for order, count in days.items()})
 
 
@@ -90,7 +145,7 @@ def with_serials(written: Readings, text: pa.Array, zero: date) -> Readings:
 
 def parse_utc_offsets(text: pa.Array) -> Floats:
     """The seconds east of UTC that each time ends with, or NaN."""
-    (offset,) = pc.extract_regex(text, _OFFSET).flatten()
+    (offset,) = pc.extract_regex(_starts(_plain(text)), _OFFSET).flatten()
     return _each(pc.fill_null(offset, ""), _offset_seconds)
 
 

@@ -14,8 +14,9 @@ from core.errors import InputError, suggestion
 from core.options.names import folded
 from core.tables.cells import Cells, containing
 from core.tables.column import Column, Kind
-from core.tables.dates import SERIAL_ZERO, parse_dates, parse_utc_offsets
+from core.tables.dates import SERIAL_ZERO, lacks_year, names_first_days, parse_dates, parse_utc_offsets
 from core.tables.dialect import Dialect
+from core.tables.period_labels import spelled_out
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,21 @@ class Table:
         return None if np.isnan(offsets).all() else offsets[cells.codes]
 
     def can_be_dates(self, column: str) -> bool:
-        """Whether a column can serve where dates are required: it looks like dates, or holds serial numbers."""
+        """Whether a column can serve where dates are required: it looks like dates, or holds their numbers."""
         look = self.look(column)
         return look == "date" or (look == "number" and self._typed(column).has_serial_dates())
+
+    def numbers_periods(self, column: str) -> bool:
+        """Whether a column holds months, weeks or quarters as numbers, such as 202411."""
+        return self.look(column) == "number" and self._typed(column).numbered_periods is not None
+
+    def names_first_days(self, column: str) -> bool:
+        """Whether a column names whole periods, such as 2024-W11, so that its `dates` are their first days."""
+        return self.numbers_periods(column) or names_first_days(self._typed(column).cells.distinct)
+
+    def lacks_year(self, column: str) -> bool:
+        """Whether a column holds days such as Jan-15, which `dates` would take for months or refuse."""
+        return lacks_year(self._typed(column).cells.distinct)
 
     def look(self, column: str) -> Kind:
         """What most of the column holds. It refuses nothing, so it suits keys such as 12, 13 and A14."""
@@ -123,6 +136,10 @@ class Table:
     def dated_columns(self) -> list[str]:
         """The columns whose header is a date."""
         are_dates = parse_dates(Cells.of_objects(self.columns).text).valid
+        numbers = [column for column in self.columns if column.isdecimal()]
+        if numbers and spelled_out(Cells.of_objects(numbers).text, "") is not None:
+            # Beside a column of dates, headers such as 202411 are the numbers of items.
+            return [] if "date" in map(self.look, self.columns) else numbers
         return [column for column, is_date in zip(self.columns, are_dates, strict=True) if is_date]
 
     def non_ascii_cell(self, column: str) -> str | None:
