@@ -67,13 +67,15 @@ class Dataset:
         roles.require_targets(template)
         roles.check_columns(rows, data, split, template)
         data = data.model_copy(update={"layout": data.layout or infer_layout(rows, data, template)})
-        rows, left_out = layout_of(data).rows_to_learn_from(rows, data, template)
+        all_rows, kind = rows, layout_of(data)
+        rows, left_out = kind.rows_to_learn_from(rows, data, template)
         notices += [*left_out, *unclear_lists(rows, data, template)]
-        inputs = tuple(roles.choose_inputs(rows, data, split, template, features))
+        chosen = roles.choose_inputs(rows, data, split, template, features)
+        data, guessed = kind.with_inputs(all_rows, data, template, chosen)
         population = data.population or data.cohort_size
-        data = data.model_copy(update={"inputs": inputs, "exclude": (), "population": population})
+        data = data.model_copy(update={"exclude": (), "population": population})
         dataset = cls.of(Request(rows, data, template, files, strict=strict))
-        return replace(dataset, notices=tuple(notices))
+        return replace(dataset, notices=(*notices, *guessed))
 
     @classmethod
     def of(cls, request: Request, kinds: Mapping[str, Kind] | None = None) -> Self:

@@ -147,6 +147,11 @@ class Data(Dialect):
         None, title="Limits are per", description="The number of rows that a list's limit is meant for."
     )
     inputs: Columns | None = Field(None, title="Inputs", description="The columns to predict from.")
+    past_inputs: Columns = Field(
+        (),
+        title="Known only afterwards",
+        description="In a history: columns of numbers of which only the earlier values are inputs.",
+    )
     exclude: Columns = Field((), title="Not inputs", description="Columns to leave out of the inputs.")
     history: History | None = Field(
         None, title="History", description="Build inputs from the past values of what is predicted."
@@ -156,6 +161,11 @@ class Data(Dialect):
     def _check_together(self) -> Self:
         if self.inputs is not None and self.exclude:
             raise OptionError("give ", Key("inputs"), " or ", Key("exclude"), ", not both")
+        if self.past_inputs and self.history is None:
+            raise OptionError(Key("past_inputs"), " needs ", Key("history"))
+        for key in ("inputs", "exclude"):
+            if both := [name for name in getattr(self, key) or () if name in self.past_inputs]:
+                raise OptionError(f"{listing(both)} is under both ", Key(key), " and ", Key("past_inputs"))
         if self.layout is not None and (self.layout == "list") != (self.cohort_size is not None):
             raise OptionError(Key("cohort_size"), " and ", Key("layout", "list"), " go together")
         if self.cohort_size is None and self.population is not None:

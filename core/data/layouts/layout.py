@@ -107,6 +107,13 @@ class Layout(ABC):
         return spare
 
     @classmethod
+    def with_inputs(
+        cls, rows: Rows, data: Data, template: Template, chosen: Sequence[str]
+    ) -> tuple[Data, list[Notice]]:
+        """A study's `data` with the `chosen` columns written out. `rows` include those that serve only to decide."""
+        return data.model_copy(update={"inputs": tuple(chosen)}), []
+
+    @classmethod
     def input_columns(cls, rows: Rows, data: Data) -> Sequence[str]:
         """The study's inputs that are read as they stand in the file."""
         return data.inputs or ()

@@ -13,8 +13,11 @@ from core.data.files.keys import combined, folded, key_codes
 from core.data.files.rows import Rows
 from core.data.layouts.history import entry_rows, exports, past_targets, reading
 from core.data.layouts.history.blank_future import without_blank_future
+from core.data.layouts.history.calendar_columns import Rule, calendar_rule
+from core.data.layouts.history.column_roles import with_roles
 from core.data.layouts.history.entries import Entries
 from core.data.layouts.history.lagged import Lagged
+from core.data.layouts.history.past_columns import PastColumn, unread_values
 from core.data.layouts.history.public_holidays import holiday_input
 from core.data.layouts.history.series import Series
 from core.data.layouts.history.stamps import is_time_of_day, read_clock
@@ -68,6 +71,8 @@ class HistoryLayout(Layout):
     file_rows: Rows  # the rows that `series` was read from
     timeline: Timeline
     lagged: Lagged
+    past_columns: Sequence[PastColumn]
+    calendar_columns: Sequence[str]  # those whose values were worked out from the date
     made_columns: Mapping[str, str]  # by parameter: the column that holds each row's own value
 
     @classmethod
@@ -98,6 +103,14 @@ class HistoryLayout(Layout):
         return [column for column in spare if column not in varying]
 
     @classmethod
+    def with_inputs(
+        cls, rows: Rows, data: Data, template: Template, chosen: Sequence[str]
+    ) -> tuple[Data, list[Notice]]:
+        if data.inputs is None:
+            return with_roles(rows, data, template, chosen)
+        return super().with_inputs(rows, data, template, chosen)
+
+    @classmethod
     def input_columns(cls, rows: Rows, data: Data) -> Sequence[str]:
         """The date's weekday and month are among the built inputs."""
         return [name for name in data.inputs or () if rows.find(name) != rows.find(data.instance[0])]
@@ -107,9 +120,12 @@ class HistoryLayout(Layout):
         rows, data, template = request.rows, request.data, request.template
         if is_wide := data.layout == "wide":
             refuse_item_key(data)
-        series = Series.read(request, _series_of_study)
+        series = Series.read(request, lambda ahead: _layout_of_study(ahead).series)
         used = list(filter(rows.find, [*cls.input_columns(rows, data), *template.known_columns()]))
-        if varying := reading.varies_within_keys(rows, data, series.history, used):
+        if request.ahead:
+            rows.require(data.past_inputs)
+        past = [rows.column(name, Key("past_inputs")) for name in data.past_inputs]
+        if varying := reading.varies_within_keys(rows, data, series.history, [*used, *past]):
             raise InputError(
                 f"{rows.file(varying[0])}: '{varying[0]}' differs among the rows that are combined for one item and "
                 f"{series.clock.noun}, so it cannot be used. Leave it out."
@@ -117,7 +133,8 @@ class HistoryLayout(Layout):
         grouping = cls._group(request, series)
         entries = grouping.entries
 
-        long = entry_rows.rows_for_entries(request, series, entries, used)
+        rules = _calendar_rules(request, series, used)
+        long = entry_rows.rows_for_entries(request, series, entries, used, rules)
         if request.items_file is not None:
             long = request.items_file.join(long, series.names[entries.items])
         melted = entry_rows.melted_parameters(long, template, entries, len(series.names)) if is_wide else {}
@@ -134,8 +151,11 @@ class HistoryLayout(Layout):
         )
         # Inputs are stored under their names, so these follow the study and not one file's spelling.
         lagged = Lagged.of(timeline, template.predict[0] if is_wide else reading.target_columns(template)[0])
+        averaged = entry_rows.with_means(request, series.periods, past)
+        past_columns = [PastColumn.of(name, averaged, timeline) for name in data.past_inputs]
         built = (
             *lagged.inputs,
+            *(one for column in past_columns for one in column.inputs()),
             *identity_input(series, entries.items),
             *_calendar_inputs(data.instance[0], series, entries.periods),
         )
@@ -151,11 +171,13 @@ class HistoryLayout(Layout):
             item_names=grouping.item_names,
             items_file=request.items_file,
             built=built,
-            notices=(*series.notices, *grouping.notices),
+            notices=(*series.notices, *grouping.notices, *unread_values(request, series)),
             series=series,
             file_rows=rows,
             timeline=timeline,
             lagged=lagged,
+            past_columns=past_columns,
+            calendar_columns=list(rules),
             made_columns=made,
         )
         require_same_items(layout, request)
@@ -233,11 +255,12 @@ class HistoryLayout(Layout):
         return column not in self.file_rows.views or self.series.is_constant_per_item(self.file_rows, column)
 
     def in_own_units(self, one: Input) -> Input:
-        return self.timeline.in_own_units(one)
+        own = (column.in_own_units(one) for column in self.past_columns)
+        return next(filter(None, own), None) or self.timeline.in_own_units(one)
 
     def surprises(self, inputs: Sequence[Input], encoder: Encoder, rows: Ints) -> Iterator[Notice]:
         # The next date is often in a month that training has not reached, and nobody can mend that.
-        expected = {f"{self.data.instance[0]} (month)", IDENTITY}
+        expected = {f"{self.data.instance[0]} (month)", IDENTITY, *self.calendar_columns}
         if self.series.history.scale == "own":  # these have no unit that could be wrong
             expected |= {one.name for one in self.built if one.levels is None}
         yield from encoder.surprises([one for one in inputs if one.name not in expected], rows)
@@ -296,6 +319,8 @@ class HistoryLayout(Layout):
         return list(self.timeline.pasts(rows))
 
     def as_outputs(self, rows: Rows, columns: Sequence[str]) -> Floats:
+        if rows is self.rows:  # a rule's columns must be known ahead, even if they are no inputs
+            entry_rows.require_ahead(self.file_rows, self.series, columns)
         if len(columns) == 1:
             return super().as_outputs(rows, columns)
         return entry_rows.by_item(rows, columns, self.timeline.items)[:, None]
@@ -338,10 +363,22 @@ def _with_shortest_horizon(rows: Rows, data: Data) -> History:
     )
 
 
-def _series_of_study(ahead: Ahead) -> Series:
+def _layout_of_study(ahead: Ahead) -> HistoryLayout:
     layout = ahead.study()
     assert isinstance(layout, HistoryLayout)
-    return layout.series
+    return layout
+
+
+def _calendar_rules(request: Request, series: Series, used: Sequence[str]) -> dict[str, Rule]:
+    """For the columns that follow from the date and lack a value. A new file may be too short to show how."""
+    rows, lacking = request.rows, entry_rows.lacking_for_a_period(request.rows, series, used)
+    if lacking and request.ahead:
+        study = _layout_of_study(request.ahead)
+        rows, series = study.file_rows, study.series
+    rules = {
+        name: calendar_rule(rows, name, series.clock, series.periods) for name in filter(rows.find, lacking)
+    }
+    return {name: rule for name, rule in rules.items() if rule}
 
 
 def _calendar_inputs(name: str, series: Series, periods: Ints) -> Iterator[Input]:
