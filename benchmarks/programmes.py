@@ -134,7 +134,7 @@ def history(rng: Rng, count: int, start: int) -> pd.DataFrame:
     return sales.assign(value=rng.poisson(np.outer(level, [5, 10, 20, 40, 80])).ravel())
 
 
-DAILY = {"instance": "date", "item": "product", "history": {}}
+DAILY = {"instance": "date", "item": "product", "inputs": ["heat", "offer"], "history": {}}
 # The rows, their layout, the instances of the study and of the programme, and how soon drift must be flagged.
 DRIFTS: dict[str, tuple[Callable[[Rng, int, int], pd.DataFrame], dict[str, Any], int, int, int]] = {
     "52 weekly lists, 8 inputs": (lists, {"cohort_size": 200}, 20, 52, 3),

@@ -34,7 +34,7 @@ def catalogue(products: int, days: int, largest: float, scale: str | None, seed:
     data = {"features": "sales.csv", "instance": "date", "item": "product"}
     if scale is None:
         sales["weekday"] = dates.day_name().repeat(products)
-    history = {"history": {"scale": scale}, "exclude": ["ideal"]}
+    history = {"history": {"scale": scale}, "inputs": ["promoted"]}
     tables = {
         "data": data | (history if scale else {"inputs": ["product", "weekday", "promoted"]}),
         "split": {"kind": "ordered", "fractions": [0.6, 0.15, 0.25]},

@@ -68,8 +68,9 @@ def _example(name: str, **changed: Mapping[str, Any]) -> Case:
 def restaurant_with_weather() -> Case:
     """The day's weather stands in for its forecast."""
     days, demands = pd.read_csv(_path("yaz/features.csv")), pd.read_csv(_path("yaz/targets.csv"))
-    table = days.drop(columns=["weekday", "month", "year", "weekend"]).join(demands)
-    return history("restaurant-weather", table, {"instance": "date"}, orders(3, demands=list(demands)))
+    days = days.drop(columns=["weekday", "month", "year", "weekend"])
+    data = {"instance": "date", "inputs": list(days.columns.drop("date"))}
+    return history("restaurant-weather", days.join(demands), data, orders(3, demands=list(demands)))
 
 
 def till() -> Case:

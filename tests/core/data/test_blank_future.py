@@ -18,12 +18,12 @@ def with_tomorrow():
 @pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
 def test_training_is_as_without_the_rows_and_deciding_takes_them(step):
     table = with_tomorrow()[::step]
-    ready = history(table)
+    ready = history(table, ahead=["promo"])
     (notice,) = ready.warnings
     assert notice.code == "blank_future"
     assert "3 rows after 2024-04-29 with no value for 'sold'" in notice.message
     output = run(ready)
-    assert metrics(output) == metrics(run(history(table.dropna())))
+    assert metrics(output) == metrics(run(history(table.dropna(), ahead=["promo"])))
     found = decided(ready, output, table)
     assert list(found.table["instance"]) == ["2024-04-30"] * 3
     assert codes(found) == []

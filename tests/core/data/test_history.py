@@ -19,8 +19,8 @@ BAKERY = "date,product,sold\n" + "".join(
 THIRDS = {"fractions": [0.34, 0.33, 0.33]}
 
 
-def history(table, problem=ORDERS, *, keys=("product",), study=None, **options):
-    data = {"instance": "date", "item": list(keys), "history": options}
+def history(table, problem=ORDERS, *, keys=("product",), study=None, ahead=None, **options):
+    data = {"instance": "date", "item": list(keys), "inputs": ahead, "history": options}
     return prepared(problem, features=table, data=data, **(study or {}))
 
 
@@ -171,7 +171,7 @@ def test_next_gives_the_decision_that_was_scored(method, rows_ahead):
 def test_inputs_known_ahead_come_from_rows_with_a_blank_target():
     table = sales().assign(promotion=np.random.default_rng(0).integers(0, 2, 360))
     table["sold"] += 50 * table["promotion"]
-    ready = history(table, lead=2)
+    ready = history(table, ahead=["promotion"], lead=2)
     output = run(ready)
     with pytest.raises(InputError, match=r"no row for 2024-04-30, so 'promotion' is not known"):
         decided(ready, output, table)

@@ -98,7 +98,7 @@ def test_takings_at_several_prices_give_the_sales_away():
     table = sales()
     prices = table["product"].map({"bread": 9.0, "cake": 1.0, "pie": 2.5})
     assert codes(history(table.assign(price=prices))) == []
-    assert codes(history(table.assign(takings=prices * table["sold"]))) == ["leak"]
+    assert codes(history(table.assign(takings=prices * table["sold"]), ahead=["takings"])) == ["leak"]
 
 
 def test_a_bad_target_is_placed_in_the_files_own_column():

@@ -156,7 +156,7 @@ def test_lead_and_next_count_horizons():
 def test_a_forecast_known_ahead_comes_from_rows_with_a_blank_target():
     table = prices(zone="UTC").assign(wind=lambda rows: np.arange(len(rows)) % 11)
     table["price"] -= 100 * table["wind"]
-    ready = daily(table, methods=["pfl"])
+    ready = daily(table, data={"inputs": ["wind"]}, methods=["pfl"])
     output = run(ready)
     with pytest.raises(InputError, match="no row for 2024-11-10T00:00, so 'wind' is not known"):
         decided(ready, output, table)
@@ -245,7 +245,7 @@ def test_finer_readings_are_averaged_with_their_inputs():
     table = prices(step="15min").assign(wind=lambda rows: np.arange(len(rows)) % 7)
     with pytest.raises(InputError, match=r'one row for each hour.*repeats = "mean"'):
         daily(table, timezone=BERLIN, period="hour")
-    ready = daily(table, timezone=BERLIN, period="hour", repeats="mean")
+    ready = daily(table, data={"inputs": ["wind"]}, timezone=BERLIN, period="hour", repeats="mean")
     np.testing.assert_allclose(ready.targets[:, 0], table["price"].to_numpy().reshape(-1, 4).mean(axis=1))
     np.testing.assert_allclose(inputs(ready)["wind"], table["wind"].to_numpy().reshape(-1, 4).mean(axis=1))
 

@@ -13,7 +13,12 @@ def warnings(ready):
 
 
 @pytest.mark.parametrize(
-    "data", [{"instance": "date"}, {"instance": "date", "history": {}}], ids=["wide", "history"]
+    "data",
+    [
+        {"instance": "date"},
+        {"instance": "date", "history": {}, "inputs": ["walk_in", "temperature", "members"]},
+    ],
+    ids=["wide", "history"],
 )
 @pytest.mark.parametrize(
     "target",
@@ -40,5 +45,7 @@ def test_a_leak_at_each_items_own_price_is_found_in_a_sample_of_the_items(monkey
     table = sales(60, [f"product {number}" for number in range(40)])
     table["takings"] = table["sold"] * np.tile(np.random.default_rng(0).uniform(1, 50, 40), 60)
     table["noise"] = np.random.default_rng(1).normal(size=len(table))
-    ((code, message),) = warnings(prepared(ORDERS, data=HISTORY, features=table))
+    ((code, message),) = warnings(
+        prepared(ORDERS, data=HISTORY | {"inputs": ["takings", "noise"]}, features=table)
+    )
     assert (code, "'takings'" in message) == ("leak", True)

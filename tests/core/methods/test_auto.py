@@ -131,7 +131,8 @@ def promotions():
     table["promoted"] = (rng.random(len(table)) < 0.15).astype(int)
     medians = np.tile([5, 10, 30, 100, 300, 1000], len(days)) * 3.0 ** table["promoted"]
     table["sold"] = medians * rng.lognormal(0, 0.2, len(table))
-    train, _, test = prepared(ORDERS | {"underage": 4, "overage": 1}, features=table, data=HISTORY).tasks()
+    data = HISTORY | {"inputs": ["promoted"]}
+    train, _, test = prepared(ORDERS | {"underage": 4, "overage": 1}, features=table, data=data).tasks()
     model = [*islice(ratio_trees.boosted(train, 0.8, rng), 12)][-1]
     return train, test, model, medians.to_numpy()[test.features.rows, None] * np.exp(0.2 * 0.8416)
 
