@@ -7,7 +7,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, aliased
 
 from db.home import Home
-from db.models import UNFINISHED, AdoptionRow, PlanRow, ResultRow, RunRow, StudyRow, UploadRow, now
+from db.models import UNFINISHED, ResultRow, RunRow, StudyRow, UploadRow, now
 from db.runs import as_queued
 from db.store import write_atomically
 
@@ -68,13 +68,6 @@ def finish(
             )
             row.status, row.ended, row.diagnostics = "done", now(), diagnostics
             row.stage, row.progress = "", 1.0
-            for plan in session.scalars(select(PlanRow).filter_by(next_run_id=row.id)).all():
-                move_name(session, plan, row.id)
-
-
-def move_name(session: Session, plan: PlanRow, run_id: int) -> None:
-    plan.run_id, plan.next_run_id = run_id, None
-    session.add(AdoptionRow(plan_id=plan.id, run_id=run_id))
 
 
 def fail(home: Home, claim: Claim, reason: str) -> None:

@@ -68,7 +68,9 @@ def plans(as_json: JsonOption = False, home_path: HomeOption = None) -> None:
     from db.plans.names import list_plans
 
     with opened(home_path) as home:
-        listed = [_described(plan) for plan in list_plans(home)]
+        found = list_plans(home)
+    listed = [_described(plan) for plan in found]
+    warn([notice for plan in found for notice in plan.notices])
     if as_json:
         emit(json.dumps({"plans": listed}, indent=2) + "\n")
     elif not listed:
@@ -137,7 +139,7 @@ def _described(plan: "Plan") -> dict[str, Any]:
         "study": plan.run.study_id,
         "instances": plan.instances,
         "earlier_runs": [one.run.id for one in plan.runs if one.run.id != plan.run.id],
-        "next_run": waiting and {"run": waiting.id, "status": waiting.status},
+        "next_run": waiting and {"run": waiting.id, "status": waiting.status, "objection": plan.objection},
     }
 
 

@@ -1,5 +1,6 @@
 """`dflboard refit`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,8 @@ def refit(
     targets: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What happened, if it is not in the file of --data.")
     ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish a plan's retraining that waits.")] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Call off a plan's retraining that waits.")] = False,
     decimal: DecimalOption = None,
     date_order: DateOrderOption = None,
     sheet: SheetOption = None,
@@ -44,7 +47,7 @@ def refit(
     from app.deciding import ReadingOptions
     from core.tables import Files
     from db.plans.names import get_plan
-    from db.plans.retraining import failure, refit_plan, retrain
+    from db.plans.retraining import conclude, drop_retraining, failure, refit_plan, retrain, waiting_run
     from db.runs import Run, get_run, list_runs
     from db.studies import Counts, get_study
     from db.submitting import queue_refit
@@ -55,25 +58,45 @@ def refit(
         raise InputError(f"--data retrains a plan. Make one first, with: dflboard adopt {run_id} NAME")
     if targets and not data:
         raise InputError("--targets needs --data.")
+    if (resume or drop) and (run_id is not None or data or resume == drop):
+        raise InputError("Give either --resume or --drop, with a plan's name and no file.")
+    if drop:
+        with opened(home_path) as home:
+            dropped, plan = drop_retraining(home, run_or_plan), get_plan(home, run_or_plan)
+        tell(f"Dropped run {dropped}. The plan '{plan.name}' stays on run {plan.run.id}.")
+        return
     dialect = ReadingOptions(decimal=decimal, date_order=date_order, sheet=sheet, encoding=encoding).dialect
 
     def poll() -> tuple[Counts, list[Run]]:
-        runs = list_runs(home, study_id, refits=True) if data else [get_run(home, refit_id)]
+        runs = list_runs(home, study_id, refits=True) if is_own_study else [get_run(home, refit_id)]
         counts = sum((Counts(**{run.status: 1}) for run in runs), Counts())
         return counts, [run for run in runs if run.status == "running"]
 
     with opened(home_path) as home, Supervisor(home, workers, scheduler) as supervisor:
-        if data:
+        waiting = get_plan(home, run_or_plan).next_run if run_id is None else None
+        if run_id is not None:
+            refit_id = queue_refit(home, run_id)
+        elif resume:
+            refit_id = waiting_run(get_plan(home, run_or_plan)).id
+        elif data:
             files, answers = Files(Path.cwd()), str(targets) if targets else None
             refit_id = retrain(home, run_or_plan, files, str(data), targets=answers, dialect=dialect)
-            study_id = get_run(home, refit_id).study_id
-            warn(get_study(home, study_id).warnings)
         else:
-            refit_id = refit_plan(home, run_or_plan) if run_id is None else queue_refit(home, run_id)
+            refit_id = refit_plan(home, run_or_plan)
+        if waiting and waiting.id != refit_id:
+            tell(f"This replaces the earlier retraining, run {waiting.id}.")
+        study_id = get_run(home, refit_id).study_id
+        if is_own_study := run_id is None and study_id != get_plan(home, run_or_plan).run.study_id:
+            warn(get_study(home, study_id).warnings)
         await_runs(supervisor, poll)
         if (run := get_run(home, refit_id)).status != "done":
             tell(failure(home, run) + ("" if run_id else " The plan stays on its run."))
             raise typer.Exit(1)
         if run_id is None:
-            tell_run(get_plan(home, run_or_plan))
+            objection, plan = conclude(home, run_or_plan, run.id), get_plan(home, run_or_plan)
+            if objection:
+                tell(f"Run {run.id} does not take over. {objection} The plan stays on run {plan.run.id}.")
+                tell(f"To use it all the same: dflboard adopt {run.id} {shlex.quote(plan.name)}")
+                raise typer.Exit(1)
+            tell_run(plan)
     emit(f"{run.id}\n")

@@ -11,26 +11,54 @@ from app.session import store
 from app.text import moment, plain
 from db.models import UNFINISHED
 from db.plans.names import Adoption, Plan, adopt, get_plan
-from db.plans.retraining import failure, refit_plan, retrain
+from db.plans.retraining import conclude, drop_retraining, failure, refit_plan, retrain
+from db.runs import Run
 from db.studies import StoredStudy, get_study
 
-_ABOUT_THE_FILE = ("older_data", "guessed_encoding", "blank_future")
+_ABOUT_THE_FILE = ("not_drawn", "guessed_encoding", "blank_future")
+_AWAITED = "awaited retraining"  # the run that this visitor started or resumed. No other takes over by itself
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     with st.container(key="runs", gap="xsmall"):
         for adoption in reversed(plan.runs):
             _run(plan, adoption)
-    is_training = plan.next_run and plan.next_run.status in UNFINISHED
-    newest = get_study(store(), plan.next_run.study_id) if plan.next_run and is_training else stored
+    newest = get_study(store(), plan.next_run.study_id) if plan.next_run else stored
     warnings(warning.message for warning in newest.warnings if warning.code in _ABOUT_THE_FILE)
-    if is_training:
-        _await_next_run(plan.name)
-        return
     if plan.next_run:
-        st.error(plain(f"{failure(store(), plan.next_run)} The plan stays on run {plan.run.id}."))
-    with refusals():
-        _ask_newer_data(form, plan, stored)
+        _next_run(plan, plan.next_run)
+    if not (plan.next_run and plan.next_run.status in UNFINISHED):
+        with refusals():
+            _ask_newer_data(form, plan, stored)
+
+
+def _next_run(plan: Plan, run: Run) -> None:
+    is_awaited, stays = st.session_state.get(_AWAITED) == run.id, f"The plan stays on run {plan.run.id}."
+    has_failed = run.status in ("failed", "cancelled")
+    if has_failed:
+        st.error(plain(f"{failure(store(), run)} {stays}"))
+    elif plan.objection:
+        st.warning(plain(f"Run {run.id} does not take over. {plan.objection} {stays}"))
+    elif not is_awaited:
+        st.info(
+            f"A retraining waits, as run {run.id}. If you resume it, it takes over unless it decides worse."
+        )
+    elif run.status == "done":
+        with st.spinner("Comparing it with the run in use"):
+            conclude(store(), plan.name, run.id)
+        st.rerun()
+    if run.status in UNFINISHED:
+        _await_next_run(plan.name)
+    with st.container(horizontal=True):
+        if plan.objection and run.status == "done" and st.button(f"Use run {run.id} all the same"):
+            adopt(store(), run.id, plan.name)
+            st.rerun()
+        if not (has_failed or plan.objection or is_awaited) and st.button("Resume it", type="primary"):
+            st.session_state[_AWAITED] = run.id
+            st.rerun()
+        if st.button("Drop it", help="The plan stays on its run."):
+            drop_retraining(store(), plan.name)
+            st.rerun()
 
 
 def _run(plan: Plan, adoption: Adoption) -> None:
@@ -55,7 +83,9 @@ def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
     icon = ":material/model_training:"
     if rows and st.button("Retrain on this file", type="primary", icon=icon):
         with asking(form, stored), st.spinner("Checking the data"):
-            retrain(store(), plan.name, form.draft.files, rows.name, targets=targets, dialect=rows.dialect)
+            st.session_state[_AWAITED] = retrain(
+                store(), plan.name, form.draft.files, rows.name, targets=targets, dialect=rows.dialect
+            )
         for slot in list(form.draft.names):
             form.draft.put(slot, None)
         st.rerun()
@@ -63,7 +93,7 @@ def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
     if not (rows or plan.run.refit_of) and st.button(
         "Retrain on all the study's rows", icon=icon, help=meaning
     ):
-        refit_plan(store(), plan.name)
+        st.session_state[_AWAITED] = refit_plan(store(), plan.name)
         st.rerun()
 
 
@@ -72,4 +102,4 @@ def _await_next_run(name: str) -> None:
     run = get_plan(store(), name).next_run
     if run is None or run.status not in UNFINISHED:
         st.rerun()
-    st.progress(run.progress, plain(f"Run {run.id} takes over once it is trained. {run.stage}"), width=480)
+    st.progress(run.progress, plain(f"Training run {run.id}. {run.stage}"), width=480)

@@ -25,14 +25,15 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
         st.caption("Nothing is recorded yet. Once you have decided, upload what happened here.")
         return
     st.markdown(f"**{plain(record.sentence)}**")
-    warnings(warning.message for warning in record.warnings if warning.message != record.sentence)
+    own = (warning for warning in record.warnings if warning not in plan.notices)
+    warnings(warning.message for warning in own if warning.message != record.sentence)
     with st.container(horizontal=True, gap="medium"):
         for label, value in figures(record).items():
             st.metric(plain(label), value, width="content")
-    if not (running := gains(record, stored.summary["trial"])).empty:
+    if not (running := gains(record, stored.summary.trial)).empty:
         noun = stored.study.problem.display.objective_name(record.maximise)
         with st.grid(2, min_column_width=340):
-            if not (stored.summary["trial"] or record.sold_out):
+            if not (stored.summary.trial or record.sold_out):
                 chart(side_by_side(running, record.baseline_name, noun), "record")
             if running["least"].notna().any():
                 chart(gain_so_far(running, record.baseline_name), "gain")
@@ -53,13 +54,13 @@ def _ask_outcomes(form: Form, stored: StoredStudy, record: TrackRecord) -> None:
         "The rows that were decided on, with their outcomes, in the study's form. The file is not stored."
     )
     rows = ask_file(form, "What happened", meaning)
-    if stored.summary["period"]:
+    if stored.summary.period:
         st.caption("Each history that you record decisions from also scores the earlier ones.")
     if rows is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = None
-        if not (stored.study.data.instance or stored.summary["period"]):
+        if not (stored.study.data.instance or stored.summary.period):
             names, upload = [line.instance for line in reversed(record.lines)], form.draft.file_ids.get("new")
             key = form.key(f"list {upload}")
             label = st.selectbox("For which list", names, None, placeholder=_ANY_LIST, width=260, key=key)

@@ -9,7 +9,6 @@ import pandas as pd
 from core.data.dataset import Dataset
 from core.data.encoding import Kind
 from core.data.files.new_file import new_table
-from core.data.layouts.layout import Layout
 from core.errors import InputError, Notice
 from core.options import File
 from core.study.schema import RunKey, Study
@@ -56,19 +55,6 @@ def check_numbers(newer: Dataset, kinds: Mapping[str, Kind]) -> None:
                 f"{rows.file(column)}, column '{column}' holds text such as '{max(rows.text(column), key=len)}', "
                 "but the plan was trained on numbers there. Write plain numbers, or start a new study."
             )
-
-
-def older_data(new: Layout, current: Layout) -> Iterator[Notice]:
-    """No refusal, since the newest rows may have been cut on purpose. Without dates, nothing tells a file's age."""
-    if new.times is None or current.times is None or new.times.max() >= current.times.max():
-        return
-    new_end, current_end = new.names[new.times.argmax()], current.names[current.times.argmax()]
-    yield Notice(
-        "older_data",
-        f"{new.rows.file()} is older than the data that the plan was trained on: it ends at '{new_end}', and that "
-        f"at '{current_end}'. The retrained plan knows nothing of the time between. If this is the wrong file, "
-        "retrain on the right one, or go back to the earlier run.",
-    )
 
 
 class _UsedColumns(Files):

@@ -9,13 +9,13 @@ from sqlalchemy.orm import Session
 
 from core.data.layouts.registry import layout_of
 from core.data.targets.registry import targets_of
-from core.errors import InputError, suggestion
+from core.errors import InputError, Notice, suggestion
 from core.options.names import folded
 from core.plans.plan_name import checked_name
+from core.plans.succession import retraining_waits, run_before
 from core.study.file import parse_study
 from db.home import Home, fetch
 from db.models import AdoptionRow, PlanRow, RecordRow, RunRow, StudyRow
-from db.queue import move_name
 from db.runs import Run, check_done, get_run
 
 
@@ -38,15 +38,19 @@ class Plan:
     owner: str | None  # that of its study
     runs: list[Adoption]  # all that it has used, in the order of their first use
     run: Run  # the one in use
-    next_run: Run | None  # a refit that takes over once it is done. It stays here if it fails
+    next_run: Run | None  # a retraining that has not taken over, or been dropped
+    objection: str | None  # why it is not to take over
+    earlier_run: Run | None  # the one to go back to
     instances: int  # in its record
     seed: str  # of its holdouts
 
     @property
-    def earlier_run(self) -> Run | None:
-        """The one to go back to."""
-        place = [one.run.id for one in self.runs].index(self.run.id)
-        return self.runs[place - 1].run if place else None
+    def notices(self) -> list[Notice]:
+        """That a retraining waits to be concluded, if one does."""
+        run = self.next_run
+        if run is None or self.objection or run.status in ("failed", "cancelled"):
+            return []
+        return [retraining_waits(self.name, self.run.id, run.id, is_trained=run.status == "done")]
 
 
 def adopt(home: Home, run_id: int, name: str) -> Plan:
@@ -69,6 +73,11 @@ def adopt(home: Home, run_id: int, name: str) -> Plan:
     return get_plan(home, name)
 
 
+def move_name(session: Session, plan: PlanRow, run_id: int) -> None:
+    plan.run_id, plan.next_run_id, plan.objection = run_id, None, None
+    session.add(AdoptionRow(plan_id=plan.id, run_id=run_id))
+
+
 def go_back(home: Home, name: str) -> Plan:
     plan = get_plan(home, name)
     if plan.earlier_run is None:
@@ -89,10 +98,23 @@ def get_plan(home: Home, name: str) -> Plan:
         ).all()
         owner = session.scalar(select(StudyRow.owner).join(RunRow).where(RunRow.id == row.run_id))
         instances = _count(session, row)
+        moves = session.scalars(
+            select(AdoptionRow.run_id).filter_by(plan_id=row.id).order_by(AdoptionRow.id)
+        ).all()
     runs = [Adoption(get_run(home, run_id), study, adopted) for run_id, study, adopted in used]
-    next_run = get_run(home, row.next_run_id) if row.next_run_id else None
+    earlier = run_before(moves)
     return Plan(
-        row.id, row.name, row.created, owner, runs, get_run(home, row.run_id), next_run, instances, row.seed
+        id=row.id,
+        name=row.name,
+        created=row.created,
+        owner=owner,
+        runs=runs,
+        run=get_run(home, row.run_id),
+        next_run=get_run(home, row.next_run_id) if row.next_run_id else None,
+        objection=row.objection if row.next_run_id else None,
+        earlier_run=get_run(home, earlier) if earlier else None,
+        instances=instances,
+        seed=row.seed,
     )
 
 

@@ -88,15 +88,15 @@ def rescored(home: Home, records: Sequence[Record]) -> Iterator[Record]:
             columns = {name: tuple(bound) for name, bound in setup["columns"].items()}
             needs = Setup(tuple(setup["items"]), columns, trained.learned, stored.files, stored.study.data)
             built[key] = template, template.build(needs)
-        yield scored(record, *built[key], treatment=stored.summary["trial"])
+        yield scored(record, *built[key], treatment=stored.summary.trial)
 
 
 def track_record(home: Home, name: str) -> TrackRecord:
     plan = get_plan(home, name)
     stored, lines = get_study(home, plan.run.study_id), _scored_lines(home, plan)
     baseline = method_names(stored.study.methods)[stored.study.methods[0].label]
-    record = TrackRecord(plan.name, with_sold_out_hidden(lines), stored.summary["maximise"], baseline)
-    record = against_holdout(record) if stored.summary["trial"] else against_baseline(record)
+    record = TrackRecord(plan.name, with_sold_out_hidden(lines), stored.summary.maximise, baseline)
+    record = against_holdout(record) if stored.summary.trial else against_baseline(record)
     return replace(record, warnings=[*record.warnings, *alarms(home, plan, stored, lines)])
 
 
@@ -115,7 +115,8 @@ def _scored_lines(home: Home, plan: Plan) -> list[Line]:
 
 
 def alarms(home: Home, plan: Plan, stored: StoredStudy, lines: Sequence[Line]) -> Iterator[Notice]:
-    """Drift and broken promises, in what the run in use has decided since it took over."""
+    """A retraining that waits. Drift and broken promises, in what the run in use has decided since it took over."""
+    yield from plan.notices
     if not (own := list(takewhile(lambda line: line.run == plan.run.id, reversed(lines)))[::-1]):
         return
     usual = usual_inputs(home, plan, stored)
@@ -123,7 +124,7 @@ def alarms(home: Home, plan: Plan, stored: StoredStudy, lines: Sequence[Line]) -
     scenarios = Trained.from_bytes(read_policy(home, plan.run.id)).scenarios
     if test := read_outcomes(home, plan.run.refit_of or plan.run.id, scenarios):
         rows = stored.study.data.cohort_size or usual.unit_rows
-        if stored.summary["trial"]:
+        if stored.summary.trial:
             yield from promise.effect_below_promise(own, test, rows)
         else:
-            yield from promise.regret_above_promise(own, test, rows, 1 if stored.summary["maximise"] else -1)
+            yield from promise.regret_above_promise(own, test, rows, 1 if stored.summary.maximise else -1)

@@ -109,8 +109,9 @@ def run_plans(home, ranking_id, ordering_id):
     adopt(home, list_runs(home, ranking_id)[3].id, "offers")
     decide_and_record(home, "offers", *upload(weeks.head(60)))
     score(home, "offers", *upload(weeks.head(60)))
-    retrain(home, "offers", *upload(weeks))
+    run_id = retrain(home, "offers", *upload(weeks))
     drain(home)
+    adopt(home, run_id, "offers")
     decide_and_record(home, "offers", *upload(weeks.tail(5)))
 
     sales = ordering(np.random.default_rng(0))[2]

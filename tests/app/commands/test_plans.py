@@ -6,8 +6,11 @@ import pandas as pd
 import pytest
 
 from db.home import open_home
+from db.plans.names import get_plan
+from db.plans.retraining import retrain
 from jobs.supervisor import Supervisor
-from tests.db.plans.programmes import CALLS, POOL, TRIAL, people, start
+from tests.db.cases import drain
+from tests.db.plans.programmes import CALLS, POOL, TRIAL, people, start, upload
 from tests.jobs.waiting import until
 
 
@@ -80,10 +83,38 @@ def test_a_mistake_is_explained(home, dflboard, arguments, message):
 
 @pytest.mark.slow
 def test_the_name_moves_when_another_commands_worker_does_the_refit(home, dflboard):
-    people(700, seed=5).to_csv("newer.csv", index=False)
+    people(2500, seed=5).to_csv("newer.csv", index=False)
     with Supervisor(home, 1):
         until((home.folder / "supervisor.lock").exists)
         ended = dflboard("refit", "plan", "--data", "newer.csv")
     assert "its workers do the training" in ended.err
     assert f"now decides with run {int(ended.out)}" in ended.err
     assert runs_in_use(dflboard) == {"plan": int(ended.out)} != {"plan": 2}
+
+
+def test_a_waiting_retraining_is_shown_and_can_be_resumed_or_dropped(home, dflboard):
+    retrain(home, "plan", *upload(people(2500, seed=5)))
+    assert "dflboard refit plan --resume" in dflboard("plans").err
+    assert "stays on run 2" in dflboard("refit", "plan", "--drop").err
+    run_id = retrain(home, "plan", *upload(people(2500, seed=5)))
+    drain(home)
+    assert runs_in_use(dflboard) == {"plan": 2}
+    assert dflboard("refit", "plan", "--resume").out == f"{run_id}\n"
+    assert runs_in_use(dflboard) == {"plan": run_id}
+
+
+def test_a_run_that_does_not_take_over_exits_with_1_and_names_the_way_round(home, dflboard):
+    run_id = retrain(home, "plan", *upload(people(300, seed=5)))
+    drain(home)
+    ended = dflboard("refit", "plan", "--resume")
+    assert (ended.status, ended.out, runs_in_use(dflboard)) == (1, "", {"plan": 2})
+    assert "too little to test" in ended.err
+    assert f"dflboard adopt {run_id} plan" in ended.err
+
+
+def test_a_plan_whose_only_input_is_blank_decides_and_records_nothing(home, dflboard):
+    start(home, CALLS, people(600), POOL | {"inputs": ["age"]}, ["pfl"])
+    people(seed=1).assign(age=None).to_csv("blank.csv", index=False)
+    ended = dflboard("decide", "plan", "blank.csv")
+    assert (ended.status, ended.out, "'age'" in ended.err) == (2, "", True)
+    assert get_plan(home, "plan").instances == 0

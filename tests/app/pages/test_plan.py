@@ -11,6 +11,7 @@ from core.study.file import parse_study
 from core.tables import Files
 from db.plans.deciding import decide_and_record
 from db.plans.names import adopt, get_plan
+from db.plans.retraining import retrain
 from db.plans.scoring import track_record
 from tests.app.pages.driving import click, downloaded, enter, errors, run, shown, upload, visit
 from tests.core.studies import HISTORY, ORDERS, as_bytes, sales
@@ -87,13 +88,30 @@ def test_a_list_that_was_replaced_elsewhere_is_a_draft_again(home, app):
 def test_retraining_and_going_back(home, app):
     upload(app, "Newer data", "short.csv", people(400).drop(columns="Age"))
     assert "Age" in errors(click(app, "Retrain on this file"))[0]
-    click(upload(app, "Newer data", "newer.csv", people(400, 5)), "Retrain on this file")
+    click(upload(app, "Newer data", "newer.csv", people(2_000, 5)), "Retrain on this file")
     assert get_plan(home, "calls").run.id == 2
     drain(home)
     assert f"run {get_plan(home, 'calls').run.id}:" in shown(run(app).caption[0].value)
     assert get_plan(home, "calls").run.id > 2
     click(app, "Use run 2")
     assert get_plan(home, "calls").run.id == 2
+
+
+@pytest.mark.slow
+def test_a_retraining_that_waits_is_resumed_and_one_that_is_held_back_overruled(home, app):
+    first = retrain(home, "calls", Files(contents={"new.csv": as_bytes(people(2_000, 5))}), "new.csv")
+    drain(home)
+    run(app)
+    assert get_plan(home, "calls").run.id == 2
+    click(app, "Resume it")
+    assert get_plan(home, "calls").run.id == first
+
+    click(upload(app, "Newer data", "few.csv", people(400, 6)), "Retrain on this file")
+    drain(home)
+    assert any("too little to test" in warning.value for warning in run(app).warning)
+    second = get_plan(home, "calls").next_run.id
+    click(app, f"Use run {second} all the same")
+    assert get_plan(home, "calls").run.id == second
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import pandas as pd
 from core.tables import Files
 from db.plans.deciding import decide_and_record
 from db.plans.names import adopt
+from db.plans.retraining import conclude, retrain
 from db.plans.scoring import score
 from db.runs import list_runs
 from db.submitting import submit
@@ -53,6 +54,13 @@ def decide(home, table, **options):
 
 def give(home, table, **options):
     return score(home, "plan", *upload(table), **options)
+
+
+def retrained(home, table, name="plan"):
+    """Retrain to the end. Returns why the new run does not take over, or None."""
+    run_id = retrain(home, name, *upload(table))
+    drain(home)
+    return conclude(home, name, run_id)
 
 
 def codes(result):

@@ -10,7 +10,7 @@ from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files
 from db.plans.names import adopt, get_plan
-from db.plans.retraining import retrain
+from db.plans.retraining import conclude, retrain
 from db.plans.scoring import track_record
 from db.results import read_outcomes
 from db.studies import get_study
@@ -58,7 +58,8 @@ def test_a_plan_repeats_its_studys_test(home, name):
 
     run_id = retrain(home, "plan", *upload(table))
     drain(home)
+    objection = conclude(home, "plan", run_id)
     plan = get_plan(home, "plan")
-    assert plan.run.id == run_id
+    assert (objection, plan.run.id) == (None, run_id)
     assert read_outcomes(home, plan.run.refit_of).achieved == pytest.approx(test.achieved)
     assert get_study(home, plan.run.study_id).summary == ready.summary

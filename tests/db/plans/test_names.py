@@ -11,11 +11,11 @@ from db import queue
 from db.backup import back_up
 from db.home import open_home
 from db.plans.names import adopt, get_plan, go_back, list_plans, remove_plan
-from db.plans.retraining import failure, refit_plan, retrain
+from db.plans.retraining import conclude, failure, refit_plan, retrain
 from db.plans.scoring import track_record
 from db.runs import get_run, read_policy
 from db.studies import count_studies, delete_study, get_study, plans_using
-from tests.core.studies import HISTORY, LONG, ORDERS, TOP_2, long_table, sales
+from tests.core.studies import LONG, TOP_2, long_table
 from tests.db.cases import drain, finish_here, is_sound
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start, upload
 
@@ -27,7 +27,7 @@ def plan(home):
 
 def test_retraining_moves_the_name_once_it_is_done_and_the_record_names_each_run(home, plan):
     decide(home, people(seed=1))
-    newer = people(700, seed=5)
+    newer = people(2500, seed=5)
     run_id = retrain(home, "plan", *upload(newer))
     claims = list(iter(lambda: queue.claim_next(home), None))
     assert [claim.refit_of for claim in claims] == [None, None]  # the refits wait for these
@@ -35,6 +35,7 @@ def test_retraining_moves_the_name_once_it_is_done_and_the_record_names_each_run
         finish_here(home, claim)
     assert (get_plan(home, "plan").run, get_plan(home, "plan").next_run.id) == (plan.run, run_id)
     drain(home)
+    assert conclude(home, "plan", run_id) is None
     assert (get_plan(home, "plan").run.id, get_plan(home, "plan").next_run) == (run_id, None)
     assert Trained.from_bytes(read_policy(home, run_id)).encoder.scales["age"].mean == newer["age"].mean()
 
@@ -69,7 +70,9 @@ def test_adopting_a_run_calls_off_a_refit_that_was_to_take_over(home, plan):
     adopt(home, plan.run.id, "PLAN")
     drain(home)
     assert [(one.name, one.run) for one in list_plans(home)] == [("plan", plan.run)]
-    assert refit_plan(home, "plan") == run_id == get_plan(home, "plan").run.id
+    assert "dropped or replaced" in conclude(home, "plan", run_id)
+    assert conclude(home, "plan", refit_plan(home, "plan")) is None
+    assert run_id == get_plan(home, "plan").run.id
 
 
 def test_a_study_is_kept_until_its_plan_is_removed(home, plan):
@@ -111,15 +114,3 @@ def test_a_backup_has_the_plans_and_no_file_has_a_name_or_phone(home, plan, tmp_
     with closing(open_home(tmp_path / "copy")) as copy:
         assert list_plans(copy) == list_plans(home)
         assert track_record(copy, "plan") == track_record(home, "plan")
-
-
-@pytest.mark.parametrize(("days", "warned"), [(90, True), (120, False), (150, False)])
-def test_retraining_warns_of_a_file_that_ends_before_the_plans_data(home, days, warned):
-    start(home, ORDERS, sales(120), HISTORY, ["last", "quantile"])
-    run_id = retrain(home, "plan", *upload(sales(days)))
-    said = [one.message for one in get_study(home, get_run(home, run_id).study_id).warnings]
-    assert (
-        any("week.csv is older" in one and "'2024-03-30', and that at '2024-04-29'" in one for one in said)
-        == warned
-    )
-    assert bool(said) == warned

@@ -1,0 +1,159 @@
+"""Whether a retrained run may replace the one in use. Each objection is a sentence that says why not."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Floats, owners
+from core.data.dataset import Dataset
+from core.data.parts import Part
+from core.data.task import DivergenceError
+from core.errors import InputError, counted
+from core.evaluation.comparison import FEWEST_INSTANCES
+from core.evaluation.formats import number
+from core.evaluation.interval import Interval, paired_interval
+from core.evaluation.results import ROUNDING
+from core.plans import identity
+from core.runs.prepare import Prepared, prepare
+from core.runs.score import decisions_of
+from core.runs.trained import Trained
+from core.study.schema import Study
+
+MOST_CHOSEN = 0.9  # a file with a greater share of people whom the plan chose says too little of the others
+# A run that is behind by less than this share of its rival's regret still takes over. It is tested without the
+# newest rows, which it learns from afterwards.
+TOLERANCE = 0.1
+LARGEST_TEST = 1 / 3  # of the instances
+
+
+@dataclass(frozen=True)
+class StudiedRun:
+    """A run as its study tested it, before any refit on all the rows."""
+
+    prepared: Prepared
+    trained: Trained
+
+
+def with_enough_to_test(new: Prepared) -> Prepared:
+    """The study with a larger test part, if it needs one and can spare it. The refit learns from that part too."""
+    split, fold = new.study.split, new.folds[-1]
+    share = (FEWEST_INSTANCES + 0.49) / len(fold.whole)
+    if split.kind not in ("random", "ordered") or len(fold.test) >= FEWEST_INSTANCES or share > LARGEST_TEST:
+        return new
+    train, validation, _ = split.fractions
+    left = (1 - share) / (train + validation)
+    split = split.model_copy(update={"fractions": (train * left, validation * left, share)})
+    return prepare(new.study.model_copy(update={"split": split}), new.dataset.files)
+
+
+def objection_to_data(new: Prepared, current: Dataset | None, chosen_share: float) -> str | None:
+    """What is known before training. `current` is the data of the run in use, if that can still be read."""
+    file = new.dataset.layout.rows.file()
+    if current and (reason := _why_older(new.dataset, current)):
+        return f"{file} is older than the data that the plan was trained on: {reason}."
+    if chosen_share > MOST_CHOSEN:
+        return (
+            f"{file} is too little to test on: it holds hardly anyone but the people whom the plan chose, and so "
+            "cannot show who else should be. Add the rows of the original trial."
+        )
+    if (tested := sum(len(fold.test) for fold in new.folds)) < FEWEST_INSTANCES:
+        return (
+            f"{file} is too little to test on: its test part has {counted(tested, 'decision')}, and it takes "
+            f"{FEWEST_INSTANCES}. Give all the rows, old and new."
+        )
+    return None
+
+
+def objection_to_results(new: StudiedRun, baseline: Trained | None, current: StudiedRun | None) -> str | None:
+    """The new run must not be proven behind the run in use. Nor behind the baseline, unless it gains on that run."""
+    prepared, study = new.prepared, new.prepared.study
+    lead = None
+    if current and _can_read(current.trained, new.trained):
+        unseen = _unseen_test_part(prepared, current.prepared)
+        lead = _compared(new, current.trained, current.prepared.study, unseen)
+    rival, found = "the run in use", lead
+    if baseline and not (lead and lead.outcome != "unclear"):
+        rival, found = (
+            f"the baseline “{baseline.key.label}”",
+            _compared(new, baseline, study, prepared.folds[-1].test),
+        )
+    if found is None or found.outcome != "worse":
+        return None
+    return (
+        f"It decides worse than {rival} on the test part of {prepared.dataset.layout.rows.file()}: by "
+        f"{number(found.difference)} per decision, and very likely by at least {number(found.low)}."
+    )
+
+
+def _why_older(new: Dataset, current: Dataset) -> str | None:
+    ours, theirs = new.layout, current.layout
+    if ours.times is not None and theirs.times is not None:
+        ends = [one.names[np.argmax(times)] for one, times in ((ours, ours.times), (theirs, theirs.times))]
+        return (
+            "it ends at '{}', and that at '{}'".format(*ends)
+            if ours.times.max() < theirs.times.max()
+            else None
+        )
+    lacking = len(theirs.rows) - len(ours.rows)
+    if ours.has_keys and lacking > 0 and np.isin(_row_hashes(new), _row_hashes(current)).all():
+        return f"it has no new row, and lacks {lacking:,}"
+    return None
+
+
+def _row_hashes(dataset: Dataset) -> np.ndarray:
+    """(rows,) Equal where the keys, the inputs and the outcomes all are."""
+    layout = dataset.layout
+    columns = [
+        layout.row_keys(np.arange(len(layout.rows))),
+        identity.fingerprints(layout.rows, dataset.kinds),
+    ]
+    columns += [layout.rows.numbers(name) for _, one in dataset.targets for name in one.observed_columns]
+    return pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns))), index=False).to_numpy()
+
+
+def _can_read(current: Trained, new: Trained) -> bool:
+    """Whether the new data has all that the run in use decides from."""
+    has_inputs = current.encoder.scales.keys() <= new.encoder.scales.keys()
+    has_inputs &= current.encoder.levels.keys() <= new.encoder.levels.keys()
+    return has_inputs and list(current.items) == list(new.items)
+
+
+def _unseen_test_part(new: Prepared, current: Prepared) -> Part:
+    """The new test part, without what the run in use has learned from, since that would flatter it."""
+    layout, earlier, fold = new.dataset.layout, current.dataset.layout, current.folds[-1]
+    learned, units = np.append(fold.train.rows, fold.validation.rows), owners(layout.offsets)
+    if layout.times is not None and earlier.times is not None:
+        seen: Bools = np.isin(layout.times, earlier.times[owners(earlier.offsets)[learned]])[units]
+    else:
+        seen = np.isin(_row_hashes(new.dataset), _row_hashes(current.dataset)[learned])
+    unseen = np.setdiff1d(units[new.folds[-1].test.rows], units[seen])
+    return layout.part(unseen, "test", np.random.default_rng(0))
+
+
+def _compared(new: StudiedRun, rival: Trained, rivals_study: Study, part: Part) -> Interval | None:
+    """The new run's regret minus its rival's. None if that cannot be told, or is a loss too small to matter."""
+    if len(part) < FEWEST_INSTANCES:
+        return None
+    prepared = new.prepared
+    (task,) = prepared.stage(new.trained.key.setting, prepared.folds[-1]).tasks(part, inputs=False)
+
+    def regret(trained: Trained, study: Study) -> Floats:
+        instances = replace(task.instances, features=prepared.dataset.features(part, trained.encoder))
+        decisions = decisions_of(task.problem, trained.policy(study), instances, trained.scenarios)
+        return task.shortfall(task.problem.outcome(decisions, task.truth).objective)
+
+    try:
+        theirs = regret(rival, rivals_study)
+    except (
+        InputError,
+        DivergenceError,
+    ):  # a rival that cannot decide on the new data is no reason to keep it
+        return None
+    differences, negligible = (
+        regret(new.trained, prepared.study) - theirs,
+        ROUNDING * np.abs(task.best).mean(),
+    )
+    found = paired_interval(differences[None], 1, prepared.summary.sequential, negligible)
+    has_regret = all(targets.observed for _, targets in prepared.dataset.targets)
+    return None if has_regret and 0 < found.difference < TOLERANCE * theirs.mean() else found
