@@ -5,6 +5,7 @@ python -m benchmarks.verdict
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy.signal import lfilter
@@ -106,8 +107,10 @@ def rates(case: Case, rivals: int, studies: int = STUDIES, seed: int = 0) -> tup
             paired_interval(one, rivals, case.inflation > 1, penalties=pair)
             for one, pair in zip(differences[study] + shifts[study], penalties, strict=True)
         ]
-        false += any(interval.outcome != "unclear" for interval in intervals)
-        found += intervals[0].high < gain  # a constant gain moves the interval and leaves its width alone
+        judged = [not (pair and pair[0].is_unmeasured(pair[1], case.instances)) for pair in penalties]
+        false += any(interval.outcome != "unclear" for interval in compress(intervals, judged))
+        # A constant gain moves the interval and leaves its width alone.
+        found += judged[0] and intervals[0].high < gain
     return false / studies, found / studies
 
 

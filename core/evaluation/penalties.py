@@ -7,6 +7,8 @@ from typing import Self
 from core.arrays import Bools, Floats
 
 FEWEST_PENALTIES = 5  # with fewer corrected test decisions, a penalty counts as rare
+# So many decisions miss a penalty that strikes one in a hundred less than one time in twenty.
+FEWEST_UNPENALISED = 300
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Penalty:
         usual = 0.0 if corrected.all() else float(regret[~corrected].mean())
         size = max(seen.regret / seen.corrected - usual, 0.0) if seen.corrected else 0.0
         return cls(size, test.corrected / seeds, before.corrected / seeds, before.decisions / seeds)
+
+    def is_unmeasured(self, other: Self, instances: int) -> bool:
+        """Whether neither method ever paid the penalty, on too few decisions to rule out that this one would."""
+        seen = self.in_test + self.earlier + other.in_test + other.earlier
+        return not seen and instances + self.earlier_decisions < FEWEST_UNPENALISED
 
     def hidden_cost(self, other: Self, instances: int, tail: float) -> float:
         """The most regret per decision that the test may have missed, but for a chance of `tail`.

@@ -66,9 +66,11 @@ def _verdict(
 ) -> Verdict:
     scale, sequential = Scale(data.maximise, data.trial, study.brief.units), data.sequential
     compared = {rival: compare(rival, baseline, len(rivals), sequential) for rival in rivals}
+    if data.corrects:
+        compared = {rival: _allowing_for_penalty(rival, baseline, one) for rival, one in compared.items()}
     reason = baseline.unfinished or too_few(baseline)
-    if reason is None and rivals and all(rival.unfinished for rival in rivals):
-        reason = rivals[0].unfinished
+    if reason is None and rivals and not any(one.outcome for one in compared.values()):
+        reason = compared[rivals[0]].reason
 
     doubts = Doubts() if baseline.unfinished else _doubts(baseline, compared, data)
     for rival, why in doubts.reasons.items():
@@ -130,6 +132,15 @@ def _doubts(baseline: Contender, compared: Mapping[Contender, Comparison], data:
     if data.trial and data.maximise:
         return harm_and_empty_lists(baseline, finished, data.sequential)
     return Doubts()
+
+
+def _allowing_for_penalty(rival: Contender, baseline: Contender, compared: Comparison) -> Comparison:
+    """No win counts while a penalty of unknown size could still undo it."""
+    if compared.outcome in ("better", "worse"):
+        ahead, behind = (rival, baseline) if compared.outcome == "better" else (baseline, rival)
+        if ahead.penalty.is_unmeasured(behind.penalty, len(ahead.outcomes[0])):
+            return _unjudged(compared, text.UNMEASURED_PENALTY)
+    return compared
 
 
 def _unjudged(compared: Comparison, reason: str) -> Comparison:

@@ -17,6 +17,7 @@ from core.study.schema import Study
 BEST_FORECAST = "the best of the methods that start from a forecast trained only for accuracy"
 WHY_FOLDS = "The same data gives more test decisions if its parts take turns as the test (folds)."
 TRY_FOLDS = f"{WHY_FOLDS} For that, set {Key('kind', 'folds', table='split')}."
+UNMEASURED_PENALTY = "no decision broke a limit, but there were too few to rule out a rare and costly breach"
 _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did not clearly beat"}
 _VALIDATED = "did best on the data set aside for choosing a method"
 

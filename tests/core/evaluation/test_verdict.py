@@ -35,7 +35,7 @@ def outcomes(regret):
     )
 
 
-def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None, folds=1):
+def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None, **data):
     """`regrets` maps a label to its regret per instance, which both seeds share."""
     methods = [(methods or {}).get(label, {"name": "pfl"}) | {"label": label} for label in regrets]
     study = parse_study({"seeds": 2, "data": {"features": "f"}, "problem": problem, "methods": methods})
@@ -46,7 +46,7 @@ def judged(regrets, validation=None, statuses=None, problem=TOP_2, methods=None,
         entries.append(
             Entry(run, key.label, key.seed, {}, None, status, (validation or {}).get(run, 5.0), result)
         )
-    return verdicts(study, entries, data_summary(folds=folds))[0]
+    return verdicts(study, entries, data_summary(**data))[0]
 
 
 def test_a_symmetric_sample_gets_students_interval():
@@ -266,6 +266,14 @@ def test_a_rare_penalty_is_noted():
     assert (
         "fewer than 5 test decisions" in judged(regrets, problem=KNAPSACK | {"predict": ["weights"]}).notes[0]
     )
+
+
+@pytest.mark.parametrize(("decisions", "outcome"), [(40, None), (320, "better")])
+def test_no_win_counts_on_too_few_decisions_to_have_met_the_penalty(decisions, outcome):
+    noise = np.tile(NOISE, decisions // 40)
+    verdict = judged({"base": 9 + noise[0], "rival": 3 + noise[1]}, corrects=True)
+    assert verdict.comparisons[0].outcome == outcome
+    assert verdict.sentence.startswith("No verdict: no decision broke a limit") == (outcome is None)
 
 
 def test_a_method_and_its_twin_are_unclear():
