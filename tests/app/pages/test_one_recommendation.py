@@ -31,7 +31,7 @@ def with_little_training(study):
 
 
 def run_offered(app):
-    return int(click(app, "Make decisions").query_params["run"][0])
+    return int(click(app, "Make decisions").query_params["run"])
 
 
 @pytest.mark.parametrize(
