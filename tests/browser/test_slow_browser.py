@@ -1,0 +1,86 @@
+"""Files are replaced in a browser whose processor is throttled, so that it lags behind the server."""
+
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from db.home import open_home
+from tests.browser.server import serving
+from tests.core.studies import as_bytes
+from tests.db.plans.programmes import POOL, TRIAL, people, start
+
+SLOWDOWN = 6
+REPLACEMENTS = 4  # the outcome of each depends on timing
+
+
+def throttle(page):
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+
+
+def upload(part, name, table, nth=0):
+    file = {"name": name, "mimeType": "text/csv", "buffer": as_bytes(table)}
+    part.locator("input[type=file]").nth(nth).set_input_files(file)
+
+
+def enter(field, text):
+    field.fill(text)
+    field.press("Enter")
+
+
+def settle(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+@pytest.fixture
+def plan_address(tmp_path):
+    with closing(open_home(tmp_path / "home")) as home:
+        start(home, TRIAL, people(1_000), POOL)
+    with serving(tmp_path / "home") as server:
+        yield f"{server.url}/plan?name=plan"
+
+
+def test_a_plans_holdout_stays(plan_address, page):
+    page.goto(plan_address)
+    job, holdout = page.locator(".st-key-plan_job"), page.get_by_role("spinbutton", name="Hold out")
+    chosen = job.get_by_test_id("stMetricValue").first
+    upload(job, "week.csv", people(100, 1))
+    enter(holdout, "20")
+    expect(chosen).to_have_text("32 of 100")
+    throttle(page)
+    for size in range(200, 200 + 100 * REPLACEMENTS, 100):
+        upload(job, f"week of {size}.csv", people(size, 1))
+        expect(chosen).to_contain_text(f"of {size}")
+        settle(page)
+        assert (holdout.input_value(), chosen.inner_text()) == ("20", f"{size * 32 // 100} of {size}")
+
+
+@pytest.mark.slow
+def test_the_form_stays_when_a_refused_items_file_is_replaced(server, page):
+    rng, projects = np.random.default_rng(0), [f"P{number:02}" for number in range(12)]
+    keys = pd.DataFrame({"round": np.arange(80).repeat(12), "project": projects * 80})
+    costs = pd.DataFrame({"project": projects, "cost": rng.integers(10, 50, 12)})
+    name, capacity = page.get_by_label("Name of the study"), page.get_by_role("spinbutton", name="Capacity")
+    page.goto(f"{server.url}/new")
+    upload(page, "features.csv", keys.assign(readiness=rng.normal(size=960)))
+    expect(name).to_be_visible()
+    upload(page, "targets.csv", keys.assign(payoff=rng.uniform(1, 9, 960)), nth=1)
+    expect(page.get_by_role("tab", name="targets.csv")).to_be_visible()
+    upload(page, "short.csv", costs.tail(11), nth=2)
+    enter(capacity, "100")
+    enter(name, "Mine")
+    expect(page.get_by_text("a guess: please check")).to_have_count(0)
+    page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("P00")
+    before = page.locator(".st-key-step-2").inner_text()
+    throttle(page)
+    for number in range(REPLACEMENTS):
+        upload(page, f"costs{number}.csv", costs, nth=2)
+        expect(page.get_by_role("tab", name=f"costs{number}.csv")).to_be_visible()
+        settle(page)
+        assert (name.input_value(), capacity.input_value()) == ("Mine", "100")
+        assert page.locator(".st-key-step-2").inner_text() == before
+    page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_role("heading", name="Mine")).to_be_visible()
