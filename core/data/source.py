@@ -1,6 +1,7 @@
 """The unencoded data that the methods without training read: rules, past values and external predictions."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from core.data.targets.registry import targets_of
 from core.errors import InputError, listing
 from core.problems.template import Template
 from core.tables import Files
+
+if TYPE_CHECKING:
+    from core.data.layouts.history.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,9 @@ class RowSource:
 
     def seasons(self, rows: Ints) -> Floats:
         return self.layout.seasons(rows)
+
+    def timeline(self, rows: Ints) -> "Timeline":
+        return self.layout.timeline_of(rows)
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
         return self.layout.pasts(rows)

@@ -21,7 +21,7 @@ EXAMPLE = Example(
         },
         "split": {"fractions": [0.6, 0.15, 0.25]},
         "problem": {"template": "battery", "prices": "price", "power": 1, "energy": 2},
-        "methods": [{"name": "last"}, {"name": "pfl"}, {"name": "spo+"}, {"name": "sfge"}],
+        "methods": [{"name": "simple"}, {"name": "pfl"}, {"name": "spo+"}, {"name": "sfge"}],
         "brief": {"units": "euros of profit", "period": "week", "per_period": 7},
     },
     data=lambda: {"prices.csv": files(__package__).joinpath("data/germany_2024.csv").read_bytes()},

@@ -23,7 +23,7 @@ EXAMPLE = Example(
             "overage": 1,
         },
         "methods": [
-            {"name": "last"},
+            {"name": "simple"},
             {"name": "quantile"},
             {"name": "pfl"},
             {"name": "saa"},

@@ -40,7 +40,7 @@ EXAMPLE = Example(
             "shortage_cost": 40,
         },
         "methods": [
-            {"name": "last"},
+            {"name": "simple"},
             {"name": "quantile"},
             {"name": "pfl"},
             {"name": "saa", "scenarios": [25]},

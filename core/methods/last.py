@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Arrays, Floats
 from core.data.instances import Features, Instances
+from core.data.layouts.history.timeline import Timeline
 from core.data.task import Task
 from core.methods.method import Method, Situation
 from core.predictors.policy import Fit
@@ -22,12 +23,26 @@ class FromHistory(Method):
         return None if situation.history else "it reads past values, so it needs 'history' in [data]"
 
     def check(self, instances: Instances) -> None:
-        instances.features.source.seasons(instances.features.rows[:1])
+        instances.features.source.timeline(instances.features.rows[:1])
 
 
 def without_past(train: Task) -> float:
     """What to expect of an item on its very first date. Other goods' sales say nothing about it."""
     return 0.0 if train.instances.unknowns[0].parameter.counts else float(train.targets.mean())
+
+
+def rule_title(timeline: Timeline, every: int, count: int) -> str:
+    """The name of a rule that expects the mean of the last `count` values, `every` periods apart."""
+    noun, day = timeline.clock.noun, timeline.clock.per_day
+    if every == 1:
+        return f"The same as the last {noun}" if count == 1 else f"The mean of the last {count} {noun}s"
+    year = {"day": 364, "week": 52, "month": 12}.get(noun)
+    if (cycle := {day: "day", 7 * day: "week", year: "year"}.get(every)) is None:
+        earlier = f"The same as {every} {noun}s before"
+        return earlier if count == 1 else f"The mean of the last {count} values, {every} {noun}s apart"
+    if count == 1:
+        return f"The same {noun} a {cycle} before"
+    return f"The mean of the same {noun} in the last {count} {cycle}s"
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,8 @@ class Last(FromHistory):
     summary = "No training: the newest known value of the same weekday or season."
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        return Fit(LastPolicy(without_past(train)))
+        timeline = train.features.source.timeline(train.features.rows[:1])
+        return Fit(LastPolicy(without_past(train)), title=rule_title(timeline, timeline.history.season or 1, 1))
 
     def restore(self, arrays: Arrays) -> LastPolicy:
         return LastPolicy(float(arrays["fallback"]))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -12,14 +12,16 @@ from core.predictors.linear import Linear
 from core.predictors.predictor import Predictor
 
 
-def method_names(methods: Sequence[Method], abbreviations: bool = True) -> dict[str, str]:
+def method_names(methods: Sequence[Method], abbreviations: bool = True, titles: Mapping[str, str] | None = None) -> dict[str, str]:
     """A distinct name for each label, such as "Most accurate forecast (PFL), with boosted trees".
 
     A label that the user chose stays. Versions that would share a name are told apart by their options.
+    `titles` has, by label, the `Fit.title` of a finished run, such as "The mean of the last 13 weeks".
     """
     versions: dict[str, list[Method]] = {}
     for method in methods:
-        name = method_title(method, abbreviations) if _has_default_label(method) else method.label
+        title = (titles or {}).get(method.label) or method_title(method, abbreviations)
+        name = title if _has_default_label(method) else method.label
         versions.setdefault(name, []).append(method)
     names = {
         method.label: ", ".join([name, *options])

@@ -27,6 +27,7 @@ METHODS: Registry[type[Method]] = Registry(
         "egl": "core.methods.egl:Egl",
         "lancer": "core.methods.lancer:Lancer",
         "rule": "core.methods.rule:Rule",
+        "simple": "core.methods.simple:Simple",
         "last": "core.methods.last:Last",
         "quantile": "core.methods.quantile:Quantile",
         "pretrained": "core.methods.pretrained:Pretrained",

@@ -12,8 +12,8 @@ SCENARIOS = 50
 
 
 def quickest_methods(situation: Situation) -> list[dict[str, Any]]:
-    """`[[methods]]` tables: today's practice if a history shows it, the accurate forecast, and `auto`."""
-    return [*([{"name": "last"}] if situation.history else []), {"name": "pfl"}, {"name": "auto"}]
+    """`[[methods]]` tables: a history's best simple rule, the accurate forecast, and `auto`."""
+    return [*([{"name": "simple"}] if situation.history else []), {"name": "pfl"}, {"name": "auto"}]
 
 
 def usual_methods(situation: Situation) -> list[dict[str, Any]]:

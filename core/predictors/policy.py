@@ -94,6 +94,7 @@ class Fit(Generic[Fitted]):
     epochs: int = 0
     chosen: Mapping[str, Any] = field(default_factory=dict)
     figures: Mapping[str, float] = field(default_factory=dict)
+    title: str = ""  # what the policy does, where that says more than the method's title
     notes: tuple[str, ...] = ()  # for the Study page: a paragraph on what training did, and then a list
     # For a method that learns from the validation part too: predictions of it by models that did not.
     held_out: Floats | None = None

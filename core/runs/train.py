@@ -51,7 +51,8 @@ class _Log:
 
     def diagnostics(self, fit: Fit) -> dict[str, Any]:
         figures = {name: float(value) for name, value in fit.figures.items() if np.isfinite(value)}
-        return {"curve": self.curve, "chosen": dict(fit.chosen), "figures": figures, "notes": list(fit.notes)}
+        told = {"chosen": dict(fit.chosen), "title": fit.title, "notes": list(fit.notes)}
+        return {"curve": self.curve, "figures": figures, **told}
 
 
 def execute(prepared: Prepared, key: RunKey, progress: Progress = lambda step: None) -> RunOutput:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,9 @@ from core.data.parts import Fold, Part
 from core.errors import InputError, Key, Notice
 from core.problems.template import Template
 from core.tables import Files
+
+if TYPE_CHECKING:
+    from core.data.layouts.history.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -235,6 +238,10 @@ class Layout(ABC):
         return False
 
     def seasons(self, rows: Ints) -> Floats:
+        raise InputError("This method needs ", Key("history", table="data"), ".")
+
+    def timeline_of(self, rows: Ints) -> "Timeline":
+        """What each of these rows can see of its item's past."""
         raise InputError("This method needs ", Key("history", table="data"), ".")
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:

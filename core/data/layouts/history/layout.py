@@ -1,7 +1,7 @@
 """The layout of a plain history: each period is an instance, with inputs from its items' own past."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -314,6 +314,9 @@ class HistoryLayout(Layout):
 
     def seasons(self, rows: Ints) -> Floats:
         return self.timeline.seasons(rows)
+
+    def timeline_of(self, rows: Ints) -> Timeline:
+        return replace(self.timeline, items=self.timeline.items[rows], periods=self.timeline.periods[rows])
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
         return list(self.timeline.pasts(rows))

@@ -95,13 +95,13 @@ class Timeline:
             return
         yield "long mean", self.means(4 * self._level_window)
         for count in (7, 28) if day > 1 else ():
-            yield f"this time of day, mean of {count}", self._recurring_mean(day, count)
+            yield f"this time of day, mean of {count}", self.recurring_mean(day, count)
         for count in (2, 6, 20) if day > 1 else ():
-            yield f"this time on like days, mean of {count}", self._recurring_mean(day, count, like_days=True)
+            yield f"this time on like days, mean of {count}", self.recurring_mean(day, count, like_days=True)
         for count in (4, 13):
             yield (
                 f"this time of the season, mean of {count}",
-                self._recurring_mean(7 * day or history.season or 1, count),
+                self.recurring_mean(7 * day or history.season or 1, count),
             )
 
     @property
@@ -170,7 +170,8 @@ class Timeline:
         times = np.minimum(self.clock.before(self.periods, lag) - self._origin, self._cutoffs)
         return self._or_so_far(past.newest(past.through(times)))
 
-    def _recurring_mean(self, cycle: int, count: int, like_days: bool = False) -> Floats:
+    def recurring_mean(self, cycle: int, count: int, like_days: bool = False) -> Floats:
+        """(rows,) The mean of the item's last `count` known values at the same place in a cycle of periods."""
         past = self._past(cycle, like_days)
         return self._or_so_far(past.mean_from(past.end - count))
 
