@@ -6,13 +6,16 @@ unknowns. In the other layouts a row is an item, and an instance is several rows
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Selection, Texts, owners, picker, sums
 from core.problems.batch import Parameters
 from core.problems.binding import Parameter
+
+if TYPE_CHECKING:
+    from core.data.layouts.history.timeline import Timeline
 
 FARTHEST = 12.0  # a value counts as at most this many sizes from its level, so that no one row decides a fit
 
@@ -25,6 +28,9 @@ class Source(Protocol):
 
     def seasons(self, rows: Ints) -> Floats:
         """(rows, seasons) A history's known targets of the same weekday or season, newest first, then NaN."""
+
+    def timeline(self, rows: Ints) -> "Timeline":
+        """What each row of a history can see of its item's past."""
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
         """For each row of a history, its item's known targets in order, and how many periods later the row is."""

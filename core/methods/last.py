@@ -65,7 +65,9 @@ class Last(FromHistory):
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         timeline = train.features.source.timeline(train.features.rows[:1])
-        return Fit(LastPolicy(without_past(train)), title=rule_title(timeline, timeline.history.season or 1, 1))
+        return Fit(
+            LastPolicy(without_past(train)), title=rule_title(timeline, timeline.history.season or 1, 1)
+        )
 
     def restore(self, arrays: Arrays) -> LastPolicy:
         return LastPolicy(float(arrays["fallback"]))

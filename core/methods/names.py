@@ -12,7 +12,9 @@ from core.predictors.linear import Linear
 from core.predictors.predictor import Predictor
 
 
-def method_names(methods: Sequence[Method], abbreviations: bool = True, titles: Mapping[str, str] | None = None) -> dict[str, str]:
+def method_names(
+    methods: Sequence[Method], abbreviations: bool = True, titles: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """A distinct name for each label, such as "Most accurate forecast (PFL), with boosted trees".
 
     A label that the user chose stays. Versions that would share a name are told apart by their options.

@@ -60,7 +60,10 @@ class Simple(FromHistory):
     )
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        timeline, fallback = validation.features.source.timeline(validation.features.rows), without_past(train)
+        timeline, fallback = (
+            validation.features.source.timeline(validation.features.rows),
+            without_past(train),
+        )
         rules = dict.fromkeys((self.every or every, self.count or count) for every, count in _rules(timeline))
         regrets: dict[MeanPolicy, float] = {}
         for every, count in rules:

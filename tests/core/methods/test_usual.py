@@ -10,7 +10,7 @@ from tests.core.methods.small_studies import ordering, picking
     ("contents", "labels"),
     [
         (picking()[0], ["pfl", "auto", "pfl, trees", "spo+", "sfge"]),
-        (ordering()[0], ["last", "pfl", "auto", "pfl, trees", "quantile", "sfge", "saa"]),
+        (ordering()[0], ["simple", "pfl", "auto", "pfl, trees", "quantile", "sfge", "saa"]),
         (set_cover.EXAMPLE.study, ["pfl", "auto", "pfl, trees", "sfge", "saa", "margin"]),
         (knapsack.EXAMPLE.study, ["pfl", "auto", "pfl, trees", "sfge", "margin"]),
         (advertising.EXAMPLE.study, ["pfl", "auto", "pfl, trees", "sfge", "dfl"]),
