@@ -3,6 +3,7 @@
 import streamlit as st
 
 from app import navigation
+from app.awaiting import conclude_when_trained, is_awaited
 from app.display import refusals, warnings
 from app.forms import fields
 from app.forms.draft import Form
@@ -11,12 +12,11 @@ from app.session import store
 from app.text import moment, plain
 from db.models import UNFINISHED
 from db.plans.names import Adoption, Plan, adopt, get_plan
-from db.plans.retraining import conclude, drop_retraining, failure, refit_plan, retrain
+from db.plans.retraining import drop_retraining, failure, refit_plan, retrain
 from db.runs import Run
 from db.studies import StoredStudy, get_study
 
 _ABOUT_THE_FILE = ("not_drawn", "guessed_encoding", "blank_future")
-_AWAITED = "awaited retraining"  # the run that this visitor started or resumed. No other takes over by itself
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
@@ -33,28 +33,24 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
 
 
 def _next_run(plan: Plan, run: Run) -> None:
-    is_awaited, stays = st.session_state.get(_AWAITED) == run.id, f"The plan stays on run {plan.run.id}."
-    has_failed = run.status in ("failed", "cancelled")
-    if has_failed:
+    awaited, stays = is_awaited(store(), run.id), f"The plan stays on run {plan.run.id}."
+    waits = bool(plan.notices) and not awaited
+    if run.status in ("failed", "cancelled"):
         st.error(plain(f"{failure(store(), run)} {stays}"))
     elif plan.objection:
         st.warning(plain(f"Run {run.id} does not take over. {plan.objection} {stays}"))
-    elif not is_awaited:
+    elif waits:
         st.info(
             f"A retraining waits, as run {run.id}. If you resume it, it takes over unless it decides worse."
         )
-    elif run.status == "done":
-        with st.spinner("Comparing it with the run in use"):
-            conclude(store(), plan.name, run.id)
-        st.rerun()
-    if run.status in UNFINISHED:
-        _await_next_run(plan.name)
+    if plan.notices or run.status in UNFINISHED:
+        _watch(plan, awaited)
     with st.container(horizontal=True):
         if plan.objection and run.status == "done" and st.button(f"Use run {run.id} all the same"):
             adopt(store(), run.id, plan.name)
             st.rerun()
-        if not (has_failed or plan.objection or is_awaited) and st.button("Resume it", type="primary"):
-            st.session_state[_AWAITED] = run.id
+        if waits and st.button("Resume it", type="primary"):
+            conclude_when_trained(store(), plan.name, run.id)
             st.rerun()
         if st.button("Drop it", help="The plan stays on its run."):
             drop_retraining(store(), plan.name)
@@ -83,9 +79,10 @@ def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
     icon = ":material/model_training:"
     if rows and st.button("Retrain on this file", type="primary", icon=icon):
         with asking(form, stored), st.spinner("Checking the data"):
-            st.session_state[_AWAITED] = retrain(
+            run_id = retrain(
                 store(), plan.name, form.draft.files, rows.name, targets=targets, dialect=rows.dialect
             )
+        conclude_when_trained(store(), plan.name, run_id)
         for slot in list(form.draft.names):
             form.draft.put(slot, None)
         st.rerun()
@@ -93,13 +90,21 @@ def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
     if not (rows or plan.run.refit_of) and st.button(
         "Retrain on all the study's rows", icon=icon, help=meaning
     ):
-        st.session_state[_AWAITED] = refit_plan(store(), plan.name)
+        conclude_when_trained(store(), plan.name, refit_plan(store(), plan.name))
         st.rerun()
 
 
 @st.fragment(run_every=1)
-def _await_next_run(name: str) -> None:
-    run = get_plan(store(), name).next_run
-    if run is None or run.status not in UNFINISHED:
+def _watch(shown: Plan, awaited: bool) -> None:
+    """Show the next run's progress, and draw the page again once there is more to say."""
+    plan = get_plan(store(), shown.name)
+    run, before = plan.next_run, shown.next_run
+    if not (run and before) or (run.id, run.ended, plan.objection) != (
+        before.id,
+        before.ended,
+        shown.objection,
+    ):
         st.rerun()
-    st.progress(run.progress, plain(f"Training run {run.id}. {run.stage}"), width=480)
+    if awaited or run.status in UNFINISHED:
+        doing = "Comparing it with the run in use." if run.status == "done" else run.stage
+        st.progress(run.progress, plain(f"Retraining as run {run.id}. {doing}"), width=480)

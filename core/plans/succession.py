@@ -20,5 +20,5 @@ def retraining_waits(plan: str, in_use: int, waiting: int, *, is_trained: bool) 
         "retraining_waits",
         f"The plan '{plan}' still decides with run {in_use}. Its retraining, run {waiting}, "
         f"{'is trained but has not taken over' if is_trained else 'is not finished'}. "
-        f"Resume or drop it on the plan's page, or with: {command} --resume (or --drop)",
+        f"If it was interrupted, resume or drop it on the plan's page, or with: {command} --resume (or --drop)",
     )

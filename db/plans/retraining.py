@@ -128,11 +128,15 @@ def _cancel_next_run(home: Home, plan: Plan) -> None:
 def _objection_to_results(home: Home, in_use: Run, run: Run) -> str | None:
     if run.study_id == in_use.study_id:  # more rows of the same data leave nothing to test on
         return None
-    new, current = _studied(home, run), None
+    current = None
     with suppress(InputError):
         current = _studied(home, in_use)
     others = (one for one in list_runs(home, run.study_id, status="done") if one.label != run.label)
-    return objection_to_results(new, next((_trained(home, one.id) for one in others), None), current)
+    try:
+        baseline = next((_trained(home, one.id) for one in others), None)
+        return objection_to_results(_studied(home, run), baseline, current)
+    except InputError as error:
+        return f"It cannot be tested. {error}"
 
 
 def _studied(home: Home, run: Run) -> StudiedRun:

@@ -18,6 +18,7 @@ from tests.core.studies import HISTORY, ORDERS, as_bytes, sales
 from tests.core.test_reasons import LIST, people
 from tests.db.cases import drain
 from tests.db.plans.programmes import start
+from tests.jobs.waiting import until
 
 RECORD = "Record these decisions"
 
@@ -91,6 +92,7 @@ def test_retraining_and_going_back(home, app):
     click(upload(app, "Newer data", "newer.csv", people(2_000, 5)), "Retrain on this file")
     assert get_plan(home, "calls").run.id == 2
     drain(home)
+    until(lambda: get_plan(home, "calls").next_run is None)  # with no page open
     assert f"run {get_plan(home, 'calls').run.id}:" in shown(run(app).caption[0].value)
     assert get_plan(home, "calls").run.id > 2
     click(app, "Use run 2")
@@ -104,7 +106,8 @@ def test_a_retraining_that_waits_is_resumed_and_one_that_is_held_back_overruled(
     run(app)
     assert get_plan(home, "calls").run.id == 2
     click(app, "Resume it")
-    assert get_plan(home, "calls").run.id == first
+    until(lambda: get_plan(home, "calls").run.id == first)
+    run(app)
 
     click(upload(app, "Newer data", "few.csv", people(400, 6)), "Retrain on this file")
     drain(home)

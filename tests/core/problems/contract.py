@@ -89,6 +89,21 @@ def the_template_does_what_it_declares(case):
         assert close(doubled - outcome.objective, sums(terms, truth.offsets))
 
 
+def a_ceiling_is_where_the_shortage_starts(case):
+    """Up to it, more demand costs nothing more. Past it, each unit costs the same."""
+    problem, truth = case.build(), case.parameters
+    decisions = problem.solve(problem.admit(guessed(case, truth)))
+    for name, ceiling in problem.ceilings(decisions, truth).items():
+        below, at, one, two = (
+            objectives(
+                problem, decisions, truth.changed(**{name: np.maximum(ceiling + more * (1 + ceiling), 0)})
+            )
+            for more in (-1, 0, 1, 2)
+        )
+        assert (at <= below + 1e-9).all()
+        assert close(two - one, one - at)
+
+
 def the_scenario_kernel_equals_the_model(case):
     """And no decision for a single scenario does better on them all."""
     if not case.template.two_stage:
@@ -114,5 +129,6 @@ CHECKS = (
     no_prediction_beats_the_truth,
     solving_leaves_the_parameters_alone,
     the_template_does_what_it_declares,
+    a_ceiling_is_where_the_shortage_starts,
     the_scenario_kernel_equals_the_model,
 )
