@@ -15,7 +15,7 @@ from core.data.layouts.layout import Layout
 from core.data.parts import Part
 from core.errors import InputError, Key
 from core.problems.batch import Parameters
-from core.problems.binding import Parameter, fault_in, faults_in
+from core.problems.binding import GROWTH, Parameter, PerGroup, fault_in, faults_in
 from core.problems.template import Template
 
 
@@ -27,6 +27,7 @@ class Known:
     marks: Mapping[str, Parameter]
     values: Mapping[str, np.ndarray]
     labels: tuple[str, ...]
+    group_limits: frozenset[str]  # the keys under which the study limits groups
 
     @classmethod
     def read(cls, layout: Layout, template: Template, without: Collection[str] = ()) -> Self:
@@ -36,7 +37,10 @@ class Known:
             for name in marks
             if name not in (*template.predict, *without) and getattr(template, name) is not None
         }
-        return cls(layout, marks, *text_as_codes(values, marks))
+        limited = (
+            key for key, per in template.marked(PerGroup).items() if not per.quota and getattr(template, key)
+        )
+        return cls(layout, marks, *text_as_codes(values, marks), frozenset(limited))
 
     def of(self, part: Part, population: int | None = None, absolute: Collection[str] = ()) -> Parameters:
         """With a `population`, the limits that are not `absolute` grow with each instance's size."""
@@ -53,6 +57,8 @@ class Known:
                 scaled = (held.T * np.diff(part.offsets) / population).T
                 held = np.maximum(np.floor(scaled + 0.5), held > 0) if mark.whole else scaled
             per_instance[name] = held
+        if population and self.group_limits.difference(absolute):
+            per_instance[GROWTH] = np.diff(part.offsets) / population
         return Parameters(part.offsets * self.layout.items_per_row, per_item, per_instance, self.labels)
 
 

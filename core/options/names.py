@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Between two letters or at the end. Elsewhere a mark can be the difference, as in 1.5 and 15, or A- and A.
@@ -29,3 +30,10 @@ def places_among(names: Sequence[str], known: Sequence[str]) -> list[int]:
     counts = Counter(forms := [bare(name) for name in known])
     loose = {form: place for place, form in enumerate(forms) if form and counts[form] == 1}
     return [loose.get(bare(name), -1) if at < 0 else at for name, at in zip(names, places, strict=True)]
+
+
+def lookalike(name: str, known: Iterable[str]) -> str | None:
+    """The known name of which this may be a misspelling. One with other digits is another thing."""
+    digits = re.findall(r"\d", name)
+    forms = {bare(other): other for other in known if re.findall(r"\d", other) == digits}
+    return next((forms[form] for form in get_close_matches(bare(name), forms, n=1, cutoff=0.85)), None)

@@ -37,6 +37,14 @@ class Parameters:
     def sizes(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
 
+    def by_item(self, name: str) -> np.ndarray:
+        """(items,) A parameter's values, with an instance's own repeated for each of its items."""
+        return (
+            self.per_item[name]
+            if name in self.per_item
+            else self.per_instance[name].repeat(self.sizes, axis=0)
+        )
+
     def take(self, instances: Selection | Sequence[int]) -> Self:
         instances = _selection(instances)
         pick, offsets = picker(self.offsets, instances)

@@ -10,6 +10,9 @@ from pydantic import BeforeValidator
 
 from core.arrays import Floats, Ints
 
+# Where lists have limits per group, the batch's entry for each list's length as a multiple of `population`.
+GROWTH = "growth"
+
 
 @dataclass(frozen=True)
 class Parameter:

@@ -93,6 +93,10 @@ class Problem(ABC):
         """Refuse true values that leave no best decision. Unlike `check`, this never sees predictions."""
         return
 
+    def check_study(self, truth: Parameters) -> None:
+        """Refuse a name that must be misspelt, since all of a study's data is at hand. One week's rows may lack it."""
+        return
+
     def variables(self) -> tuple[str, ...] | None:
         """The names of the decision variables, where they are not the items."""
         return None

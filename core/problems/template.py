@@ -1,13 +1,14 @@
 """A template is the `[problem]` table of a study: a kind of problem, and what its parameters are bound to."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from core.arrays import Arrays
+from core.arrays import Arrays, Floats
 from core.errors import Key, OptionError
 from core.options import Options, one_or_many
 from core.problems.batch import Parameters
@@ -104,6 +105,10 @@ class Template(Options):
         """This template as a history needs it: with one predicted number for each item."""
         return self
 
+    def resolved(self, truth: Callable[[], Parameters]) -> Self:
+        """This template with every default that depends on the data filled in. `truth` reads all the instances."""
+        return self
+
     def learn(self, train: Parameters) -> Arrays:
         """Constants that the problem takes from the training part, such as a covariance."""
         return {}
@@ -158,6 +163,16 @@ class Template(Options):
     def offer_names(self) -> tuple[str, ...]:
         """What an item can be given, if it gets one of several things. `core.problems.offered` reads such decisions."""
         return ()
+
+    def cost_of_error(self, known: Parameters) -> Floats:
+        """(items, numbers) The `stakes`, as far as the best safety margin depends on them."""
+        given = [key for key in self.stakes if getattr(self, key) is not None]
+        return np.column_stack(
+            [
+                known.by_item(key) if key in known else np.full(known.offsets[-1], getattr(self, key))
+                for key in given
+            ]
+        )
 
     def bound_to(self, name: str) -> Any:
         """What a parameter is bound to. For one that is `per_offer`, a list is in the order of the offers."""

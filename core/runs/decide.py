@@ -22,7 +22,7 @@ from core.data.parts import Part
 from core.data.roles import require_targets, target_columns
 from core.data.task import DivergenceError
 from core.errors import InputError, Key, Notice, listing, suggestion
-from core.evaluation.groups import group_rules, group_shares
+from core.evaluation.groups import group_shares
 from core.options import limits
 from core.options.validation import explained
 from core.predictors.policy import Policy
@@ -31,7 +31,7 @@ from core.problems.problem import Problem
 from core.problems.template import Template
 from core.runs.decision_table import decided_items, decision_table, item_table, period_table
 from core.runs.lost_inputs import refuse_lost_inputs
-from core.runs.new_rows import Origin, with_limits_of, without_items
+from core.runs.new_rows import Origin, refuse_renamed_groups, with_limits_of, without_items
 from core.runs.reasons import Reasons, explained_outputs, ranks_of
 from core.runs.score import assumed, decisions_of
 from core.runs.study_rows import StudyRows
@@ -135,6 +135,7 @@ def pose(
     problem, restored = template.build(dataset.setup(template, trained.learned)), trained.policy(study)
     study_rows = StudyRows(study, files, trained)
     refuse_lost_inputs(dataset, part.rows, restored, study_rows)
+    refuse_renamed_groups(template, instances.known, study_rows, rows.file())
     try:
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:
@@ -150,12 +151,6 @@ def pose(
     # One quiet day says nothing against a limit that the study has checked, and scenarios reach past the prediction.
     if count is not None or (ahead and template.limit not in changes):
         warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
-    if data.cohort_size not in (None, len(rows)) and (unscaled := group_rules(template, quota=False)):
-        message = (
-            f"{listing(unscaled)} does not grow with the list. It held for {data.cohort_size:,} rows in the study, "
-            f"and holds for all {len(rows):,} here."
-        )
-        warnings.append(Notice("group_limits_unscaled", message))
     reading = {key: value for key, value in stated.items() if key not in changes}
     return Posed(
         given,

@@ -1,4 +1,4 @@
-"""The user's side of a list of decisions: the items to leave out, and the columns to copy."""
+"""The user's side of a list of decisions: the items to leave out, the columns to copy, and the groups' names."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -15,8 +15,11 @@ from core.data.instances import Instances
 from core.data.parts import Part
 from core.data.roles import target_columns
 from core.errors import InputError, listing
+from core.options.names import folded, lookalike, places_among
 from core.problems.batch import Parameters
+from core.problems.binding import PerGroup
 from core.problems.template import Template
+from core.runs.study_rows import StudyRows
 
 
 @dataclass(frozen=True)
@@ -90,3 +93,24 @@ def with_limits_of(instances: Instances, whole: Parameters, names: Texts) -> Ins
     """A budget that grows with the list stays that of the `whole` list, so others take the places of those left out."""
     same = whole.take(np.flatnonzero(pd.Index(names).isin(instances.features.names)))
     return replace(instances, known=replace(instances.known, per_instance=same.per_instance))
+
+
+def refuse_renamed_groups(template: Template, known: Parameters, study: StudyRows, file: str) -> None:
+    """Refuse a group that is new and has no limit, if a limited one is absent or has nearly its name."""
+    for key, mark in template.marked(PerGroup).items():
+        if mark.quota or mark.groups not in known or not (limited := list(getattr(template, key))):
+            continue
+        labels = [known.labels[code] for code in np.unique(known[mark.groups])]
+        places = places_among([*map(folded, labels)], [*map(folded, limited)])
+        absent = [name for place, name in enumerate(limited) if place not in places]
+        free = (label for label, place in zip(labels, places, strict=True) if place < 0)
+        suspects = {
+            label: meant for label in free if (meant := lookalike(label, limited) or "".join(absent[:1]))
+        }
+        studied = set(map(folded, study.known.labels)) if suspects else set()
+        for label in (label for label in suspects if folded(label) not in studied):
+            group = f"the group '{label}', which the study never saw" if label else "rows with no group"
+            raise InputError(
+                f"{file} has {group}, so the limit of '{suspects[label]}' would not hold there. "
+                "Name the groups as the study did."
+            )

@@ -20,6 +20,7 @@ from core.data.task import Task
 from core.errors import Notice
 from core.evaluation.data_summary import DataSummary, PartSizes
 from core.options.validation import explained
+from core.problems.batch import Parameters
 from core.problems.template import Template
 from core.runs.references import References
 from core.runs.stage import Encoded, Stage
@@ -51,6 +52,11 @@ class Prepared:
         """The training, validation and test parts."""
         parts = self.folds[fold]
         return self.stage(setting or {}, parts).tasks(parts.train, parts.validation, parts.test)
+
+    def truth(self) -> Parameters:
+        """The true parameters of all the instances, under the first setting."""
+        last = self.folds[-1]
+        return self.stage(self.study.settings()[0], last).tasks(last.whole, inputs=False)[0].truth
 
     def references(self, setting: Setting, number: int, stage: Stage) -> References:
         """The same for all the runs of a setting, so they are solved once, on a problem of their own."""
@@ -127,6 +133,7 @@ class Prepared:
             for notice in whole.problem.check(whole.truth, list(whole.features.names)):
                 yield Notice(notice.code, where + notice.message)
             whole.problem.check_truth(whole.truth, list(whole.features.names))
+            whole.problem.check_study(whole.truth)
             yield from _nothing_to_gain(whole, self.study.problem)
             part = Part.joined([fold.validation, fold.test])
             held_out = self.dataset.instances(part, stage.known, stage.encoded.features(part))
@@ -162,4 +169,6 @@ def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
     study = study.model_copy(
         update={"methods": tuple(method.resolved(study.situation) for method in study.methods)}
     )
-    return Prepared(study, dataset, make_folds(dataset.layout, split))
+    prepared = Prepared(study, dataset, make_folds(dataset.layout, split))
+    prepared.study = study.model_copy(update={"problem": study.problem.resolved(prepared.truth)})
+    return prepared

@@ -7,16 +7,13 @@ import core
 from core.errors import InputError
 from core.runs.trained import Trained
 from tests.core.studies import (
-    HISTORY,
     KNAPSACK,
     LONG,
-    ORDERS,
     TOP_2,
     decided,
     long_table,
     prepared,
     run,
-    sales,
 )
 
 ORDERED = {"kind": "ordered", "fractions": [0.6, 0.1, 0.3]}
@@ -124,14 +121,6 @@ def test_a_model_with_further_variables_shows_the_predictions_that_it_has():
     assert found.dropna().to_dict() == pytest.approx({"a": 0.5, "b": 0.75})
 
 
-def test_a_group_limit_is_said_not_to_grow_with_the_list():
-    problem = TOP_2 | {"groups": "kind", "group_limits": {"red": 1}}
-    ready = prepared(problem, features=long_table(), data={"cohort_size": 12})
-    assert [one.code for one in decided(ready, run(ready), long_table()).warnings] == [
-        "group_limits_unscaled"
-    ]
-
-
 def test_outside_predictions_match_whatever_their_letter_case():
     table = long_table()
     outside = table[["day", "item", "value"]].assign(item=table["item"].str.upper())
@@ -145,15 +134,3 @@ def test_new_rows_need_no_chance_of_treatment():
     trial = {"treatment": "called", "outcome": "value", "propensity": "chance"}
     ready = prepared(TOP_2 | {"benefits": trial}, features=table, data=LONG)
     assert len(decided(ready, run(ready), long_table().drop(columns="value")).table) == 360
-
-
-@pytest.mark.parametrize(
-    ("method", "follows"), [("quantile", False), ({"name": "saa", "scenarios": [20]}, True)]
-)
-def test_a_new_cost_changes_the_orders_or_gets_a_warning(method, follows):
-    ready = prepared(ORDERS, features=sales(), data=HISTORY, methods=[method])
-    output = run(ready)
-    same, cheap = (decided(ready, output, sales(), changes={"underage": cost}) for cost in (9, 0.1))
-    assert (cheap.table["decision"] < same.table["decision"]).all() == follows
-    assert [notice.code for notice in cheap.warnings] == ([] if follows else ["stakes_changed"])
-    assert same.warnings == []

@@ -102,9 +102,15 @@ def test_totals_get_a_warning_as_an_item_and_as_an_input():
     assert codes(prepared(TOP_2 | {"benefits": ["i0", "i1", "i2"]}, features=table)) == ["leak"]
 
 
-def test_a_mistyped_node_gets_a_warning_and_a_blank_one_is_refused():
+def test_a_dead_end_gets_a_warning_and_a_mistyped_or_blank_node_is_refused():
     assert codes(route("Mill")) == []
-    assert codes(route("mil")) == ["dead_end"]
+    assert codes(route("harbour")) == ["dead_end"]
+    edges = "edge,from,to\ni0,home,mill\ni1,mill,work\ni2,home,{}\n"
+    assert codes(prepared(ROUTE, features=wide(), items=edges.format("mill 2"))) == ["dead_end"]
+    with pytest.raises(InputError, match=r"No route can pass through 'mil?'.* Did you mean 'mill'"):
+        prepared(ROUTE, features=wide(), items=edges.format("mil"))
+    with pytest.raises(InputError, match=r"No route can pass through 'mill?'.* Did you mean 'mill?'"):
+        route("mil")
     with pytest.raises(InputError, match="row 3, column 'from': 'tails' is blank"):
         route("")
 

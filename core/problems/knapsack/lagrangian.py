@@ -41,7 +41,7 @@ def pack_grouped_batch(
         for item in range(offsets[instance], offsets[instance + 1]):
             chosen[item], items[count] = limits.lower[item], item
             count += limits.upper[item] > 0 and weights[item] <= capacities[instance] * (1 + SLACK)
-        pool = _pool(values, weights, capacities[instance], limits, items[:count])
+        pool = _pool(values, weights, capacities[instance], limits, instance, items[:count])
         best, gaps[position] = _pack_grouped(pool, SLACK * capacities[instance])
         for place in range(count):
             chosen[items[place]] = best[place]
@@ -49,8 +49,10 @@ def pack_grouped_batch(
 
 
 @njit(cache=True)
-def _pool(values: Floats, weights: Floats, capacity: float, limits: Limits, items: Ints) -> Pool:
-    size, groups = len(items), len(limits.most)
+def _pool(
+    values: Floats, weights: Floats, capacity: float, limits: Limits, instance: int, items: Ints
+) -> Pool:
+    size, groups = len(items), len(limits.quota)
     pool = Pool(
         np.empty(size),
         np.empty(size),
@@ -69,7 +71,7 @@ def _pool(values: Floats, weights: Floats, capacity: float, limits: Limits, item
         pool.most[limits.group[item]] += 1
     for g in range(groups):
         pool.starts[g + 1] = pool.starts[g] + pool.most[g]
-        pool.most[g] = int(min(pool.most[g], limits.most[g]))
+        pool.most[g] = int(min(pool.most[g], limits.most[instance, g]))
     return pool
 
 

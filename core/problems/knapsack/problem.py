@@ -103,6 +103,9 @@ class KnapsackProblem(LinearProblem):
             "capacity": capacity[:1],
         }
 
+    def check_study(self, truth: Parameters) -> None:
+        self.rules.require_groups(truth)
+
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         notices = self.rules.check(parameters, instances)
         _, weights, capacity = self.data(parameters)

@@ -1,10 +1,13 @@
 """How much to order before demand is known."""
 
-from typing import Annotated, ClassVar
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
 
+from core.arrays import Floats
+from core.problems.batch import Parameters
 from core.problems.binding import Binding, Parameter
 from core.problems.display import Display
 from core.problems.problem import Problem
@@ -62,7 +65,9 @@ class Newsvendor(Grouped):
         Binding,
         Parameter(least=0, step_of="demands", hints=("pack", "step", "multiple")),
         Field(
-            title="Pack size", description="Orders are multiples of this. With 0 or none, any amount will do."
+            title="Pack size",
+            description="Orders are multiples of this. With 0, any amount will do. "
+            "By default 1 if the demands are all whole, and else 0.",
         ),
     ] = None
     capacity: Annotated[
@@ -85,6 +90,14 @@ class Newsvendor(Grouped):
     most: Most = None
     groups: Groups = None
     group_limits: GroupLimits = Field(default_factory=dict)
+
+    def resolved(self, truth: Callable[[], Parameters]) -> Self:
+        if self.step is not None:
+            return self
+        return self.model_copy(update={"step": 0 if (truth()["demands"] % 1).any() else 1})
+
+    def cost_of_error(self, known: Parameters) -> Floats:
+        return (known["underage"] / np.maximum(known["overage"], 1e-100))[:, None]
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.newsvendor.problem import NewsvendorProblem

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.jit import njit
 from core.problems.shortage_pieces import shortage_pieces
+from core.problems.side_constraints.limits import SLACK
 from core.problems.sorting import sort_descending
 
 
@@ -65,11 +66,31 @@ def fractional_knapsack(
 
 
 @njit(cache=True)
+def largest_remainders(taken: Floats, weights: Floats, rooms: Floats, offsets: Ints) -> Floats:
+    """(pieces,) Round packs down, and then up again in the order of their fractions, while their room allows."""
+    whole = np.floor(taken)
+    fractions = taken - whole
+    for room in range(len(rooms)):
+        order, count = np.empty(offsets[room + 1] - offsets[room], np.int64), 0
+        left = rooms[room] * (1 + SLACK)
+        for piece in range(offsets[room], offsets[room + 1]):
+            left -= whole[piece] * weights[piece]
+            order[count] = piece
+            count += fractions[piece] > 0
+        sort_descending(fractions, order, count, np.empty_like(order))
+        for piece in order[:count]:
+            if weights[piece] <= left:
+                whole[piece] += 1
+                left -= weights[piece]
+    return whole
+
+
+@njit(cache=True)
 def binary_split(packs: Floats) -> tuple[Ints, Floats]:
     """Split whole numbers of packs into 1, 2, 4, ... and the rest, whose subsets make every smaller number."""
     most = 0
     for piece in range(len(packs)):
-        most += int(np.log2(packs[piece])) + 2
+        most += int(np.log2(packs[piece] + 1)) + 2
     pieces, sizes, count = np.empty(most, np.int64), np.empty(most), 0
     for piece in range(len(packs)):
         left, size = packs[piece], 1.0

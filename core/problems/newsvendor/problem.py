@@ -62,11 +62,14 @@ class NewsvendorProblem(Problem):
         return Outcome.uncorrected(sums(costs, truth.offsets))
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """Order the prediction, whatever the limits and packs, and round off the corner of its cost."""
-        excess, both = (
-            (predicted["demands"] - truth["demands"]) / smoothing,
-            truth["overage"] + truth["underage"],
-        )
+        """Order the prediction, whatever the limits, and round off the corner of its cost.
+
+        Whole packs add what rounding does on average: `solve` rounds up from the share overage / both of a pack.
+        """
+        orders, both = predicted["demands"], truth["overage"] + truth["underage"]
+        if "step" in truth:
+            orders = orders + truth["step"] * (0.5 - truth["overage"] / np.where(both > 0, both, 1.0))
+        excess = (orders - truth["demands"]) / smoothing
         costs = smoothing * (both * np.logaddexp(0, excess) - truth["underage"] * excess)
         return sums(costs, truth.offsets), both * (1 + np.tanh(excess / 2)) / 2 - truth["underage"]
 
@@ -135,6 +138,9 @@ class NewsvendorProblem(Problem):
             "sizes": goods.sizes,
             "capacity": goods.capacity,
         }
+
+    def check_study(self, truth: Parameters) -> None:
+        self.rules.require_groups(truth)
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         goods = Goods.of(parameters, self.rules)

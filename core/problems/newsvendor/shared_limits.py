@@ -5,9 +5,11 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints, offsets_of, owners, sums
 from core.problems.knapsack.kernel import pack_batch, usable_capacity
 from core.problems.newsvendor.goods import Goods
-from core.problems.newsvendor.kernel import Pieces, binary_split, fractional_knapsack
+from core.problems.newsvendor.kernel import Pieces, binary_split, fractional_knapsack, largest_remainders
 from core.problems.side_constraints.limits import SLACK
 from core.problems.solvers.boxed_branch_and_bound import minimise
+
+NUDGE = 2e-14  # of a saving: more than its rounding error, and less than the knapsack kernel counts as a gain
 
 
 class SharedLimits:
@@ -55,14 +57,9 @@ class SharedLimits:
             offsets = offsets_of(np.bincount(bins[real], minlength=len(rooms)))
             taken[real] = fractional_knapsack(packs[real], saving[real], weights[real], rooms, offsets)
         if packed.size:
-            places, sizes = binary_split(packs[packed])
-            piece = packed[places]
-            offsets = offsets_of(np.bincount(bins[piece], minlength=len(rooms)))
-            none, each = np.zeros(len(sizes)), np.ones(len(sizes))
-            chosen, proven = pack_batch(
-                sizes * saving[piece], sizes * weights[piece], rooms, offsets, none, each
+            taken[packed], proven = _whole_knapsack(
+                packs[packed], saving[packed], weights[packed], bins[packed], rooms
             )
-            taken[packed] = np.bincount(places, sizes * chosen)
             # Where both kinds of item filled the same room, it is overfull.
             proven[np.intersect1d(bins[real], bins[packed])] = False
         return taken, proven
@@ -87,6 +84,34 @@ class SharedLimits:
         )
         taken *= counts
         return proven
+
+
+def _whole_knapsack(
+    packs: Floats, savings: Floats, weights: Floats, bins: Ints, rooms: Floats
+) -> tuple[Floats, Bools]:
+    """The whole packs to take of each piece, and whether each room's are proven best. `bins` is sorted.
+
+    Rounding the fractional solution is exact where a room's packs all weigh the same. Elsewhere the exact search
+    starts from it, so that pieces that tie still share the room, and the last of them are not left with nothing.
+    """
+    offsets = offsets_of(np.bincount(bins, minlength=len(rooms)))
+    shares = fractional_knapsack(packs, savings, weights, rooms, offsets)
+    taken = largest_remainders(shares, weights, rooms, offsets)
+    uneven = np.flatnonzero(np.bincount(bins, weights != weights[offsets[bins]])[bins])
+    if not uneven.size:
+        return taken, np.ones(len(rooms), dtype=bool)
+    places, sizes = binary_split(np.column_stack([taken, packs - taken])[uneven].ravel())
+    piece, nudges = uneven[places // 2], np.where(places % 2, 1.0, 1 + NUDGE)
+    chosen, proven = pack_batch(
+        sizes * savings[piece] * nudges,
+        sizes * weights[piece],
+        rooms,
+        offsets_of(np.bincount(bins[piece], minlength=len(rooms))),
+        np.zeros(len(sizes)),
+        np.ones(len(sizes)),
+    )
+    taken[uneven] = np.bincount(places // 2, sizes * chosen)
+    return taken, proven
 
 
 def _fits(bins: Ints, loads: Floats, rooms: Floats) -> Bools:

@@ -33,7 +33,9 @@ class OutreachProblem(KnapsackProblem):
         for instance in np.flatnonzero((longest <= 0) & (without_quotas > 0))[:1].tolist():
             raise self._unmet_quota_error(parameters.take([instance]), instances[instance])
         for group in with_quota:
-            exhausted = np.minimum(sizes[:, group], limits.most[group]) < limits.quota[group] * (longest + 1)
+            exhausted = np.minimum(sizes[:, group], limits.most[:, group]) < limits.quota[group] * (
+                longest + 1
+            )
             if (short := np.flatnonzero(exhausted & (longest < without_quotas))).size:
                 message = (
                     f"In {listing((instances[i] for i in short.tolist()), most=3)}, too few people can be chosen from "

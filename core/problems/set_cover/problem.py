@@ -27,7 +27,7 @@ class SetCoverProblem(Problem):
             costs=sets.costs[self._useful],
             rows=np.ascontiguousarray(np.vstack([sets.coverage, -1.0 * member])[:, self._useful]),
             upper=(limits.upper - limits.lower)[self._useful],
-            room=limits.most[:-1] - member @ limits.lower,
+            room=limits.most[0, :-1] - member @ limits.lower,
             whole=(sets.coverage % 1 == 0).all(axis=1),
         )
 
@@ -94,6 +94,9 @@ class SetCoverProblem(Problem):
             "shortage_costs": self._shortage_costs(scenarios)[0],
         }
 
+    def check_study(self, truth: Parameters) -> None:
+        self.sets.rules.require_groups(self.sets.constraints)
+
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         return [*self.sets.notices, *self.sets.rules.check(self.sets.constraints, [self.sets.file])]
 
@@ -112,7 +115,7 @@ def _useful(sets: Sets, limits: Limits) -> Bools:
     useful = (limits.upper > limits.lower) & sets.coverage.any(axis=0)
     if sets.coverage.size > LARGEST_TABLEAU:
         return useful
-    for rival in np.flatnonzero(np.isinf(limits.upper) & np.isinf(limits.most[limits.group])):
+    for rival in np.flatnonzero(np.isinf(limits.upper) & np.isinf(limits.most[0, limits.group])):
         if useful[rival]:
             candidates = np.flatnonzero(useful & (sets.costs >= sets.costs[rival]))
             beaten = (sets.coverage[:, candidates] <= sets.coverage[:, [rival]]).all(axis=0)

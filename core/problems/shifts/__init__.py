@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from core.arrays import Arrays
+from core.arrays import Arrays, Floats
 from core.errors import Key, OptionError
 from core.problems.batch import Parameters
 from core.problems.binding import Binding, Parameter
@@ -88,6 +88,10 @@ class Shifts(Template):
         days = max(1, int(np.ceil((end - 1) / 24)))  # a day has 25 hours when the clocks go back
         is_week = 1 < days <= 7 and "period_starts" in train
         return {"days": np.array(7 if is_week else days), "is_week": np.array(is_week)}
+
+    def cost_of_error(self, known: Parameters) -> Floats:
+        saved = known["shortage_cost"] * known.by_item("serves")
+        return (saved / np.maximum(known.by_item("wage"), 1e-100))[:, None]
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.shifts.problem import ShiftsProblem

@@ -3,13 +3,16 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Bools, Floats, all_true, owners
+from core.arrays import Bools, Floats, Ints, all_true, owners
 from core.errors import InputError, Notice, listing, suggestion
+from core.options.names import lookalike
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import LinearProblem, PyomoModel
 from core.problems.shortest_path import kernel
 from core.problems.side_constraints.limits import eligibility
 from core.problems.solvers.optimality import NoOptimumError
+
+MOST_DEAD_ENDS = 50  # that are compared with every other node's name
 
 
 class ShortestPathProblem(LinearProblem):
@@ -39,6 +42,9 @@ class ShortestPathProblem(LinearProblem):
             )
         _refuse_negative_costs(parameters, instances)
         return _dead_ends(parameters)
+
+    def check_study(self, truth: Parameters) -> None:
+        _refuse_misspelt_nodes(truth)
 
     def model(self, scenarios: Parameters) -> PyomoModel:
         """One unit of flow. The matrix is totally unimodular, so the LP's vertices are paths."""
@@ -99,11 +105,26 @@ def _why_no_path(graph: Parameters) -> str:
     )
 
 
-def _dead_ends(graph: Parameters) -> list[Notice]:
-    """Warn of nodes that no route can pass through, which are usually misspelt."""
+def _impassable(graph: Parameters) -> Ints:
+    """The nodes that lack an edge in or an edge out."""
     unreached = np.setdiff1d(graph["tails"], np.union1d(graph["heads"], graph["source"]))
     unleft = np.setdiff1d(graph["heads"], np.union1d(graph["tails"], graph["sink"]))
-    if not len(nodes := np.union1d(unreached, unleft)):
+    return np.union1d(unreached, unleft)
+
+
+def _refuse_misspelt_nodes(graph: Parameters) -> None:
+    """Refuse a dead end whose name is nearly that of another node."""
+    dead = [graph.labels[node] for node in _impassable(graph)]
+    for name in dead[:MOST_DEAD_ENDS]:
+        if near := lookalike(name, (other for other in graph.labels if other != name)):
+            raise InputError(
+                f"No route can pass through '{name}', for lack of an edge in or an edge out. Did you mean "
+                f"'{near}'? If it is another place, add its missing edge or remove its edges."
+            )
+
+
+def _dead_ends(graph: Parameters) -> list[Notice]:
+    if not len(nodes := _impassable(graph)):
         return []
     message = (
         f"No route can pass through {listing(graph.labels[node] for node in nodes)}, for lack of an edge in or "

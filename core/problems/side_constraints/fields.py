@@ -64,7 +64,8 @@ GroupLimits: TypeAlias = Annotated[
     PerGroup("groups"),
     Field(
         title="Limits per group",
-        description="The most to take from a group in one decision, such as { north = 20 }.",
+        description="The most to take from a group in one decision, such as { north = 20 }. "
+        "It grows with a list, as the budget does.",
     ),
 ]
 Quotas: TypeAlias = Annotated[

@@ -8,8 +8,9 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints, owners
 from core.errors import InputError, Key, Notice, suggestion
-from core.options.names import folded
+from core.options.names import folded, places_among
 from core.problems.batch import Parameters
+from core.problems.binding import GROWTH
 
 SLACK = 1e-9  # the share by which a total may pass its limit: 0.1 + 0.2 fits into 0.3
 
@@ -25,14 +26,14 @@ class Limits(NamedTuple):
     lower: Floats  # (items,)
     upper: Floats  # (items,)
     group: Ints  # (items,)
-    most: Floats  # (groups + 1,) the greatest total of each group
+    most: Floats  # (instances, groups + 1) the greatest total of each group
     quota: Floats  # (groups + 1,) each group's least share of the total
 
     def totals(self, amounts: Floats, offsets: Ints) -> Floats:
         """(instances, groups + 1) Each group's sum."""
-        cells = owners(offsets) * len(self.most) + self.group
-        totals = np.bincount(cells, amounts, (len(offsets) - 1) * len(self.most))
-        return totals.astype(np.float64, copy=False).reshape(-1, len(self.most))
+        cells = owners(offsets) * len(self.quota) + self.group
+        totals = np.bincount(cells, amounts, self.most.size)
+        return totals.astype(np.float64, copy=False).reshape(self.most.shape)
 
     def broken(self, amounts: Floats, offsets: Ints) -> Bools:
         """(instances,) Whether the amounts pass a group's limit or miss its quota."""
@@ -61,10 +62,7 @@ class GroupRules:
             given = {folded(name): value for name, value in table.items()}
             return np.array([*(given.get(name, default) for name in names), default], dtype=np.float64)
 
-        most = column(limits, np.inf)
-        return cls(
-            tuple(names.values()), np.floor(most) if ceiling == 1 else most, column(quotas, 0), ceiling
-        )
+        return cls(tuple(names.values()), column(limits, np.inf), column(quotas, 0), ceiling)
 
     def limits(self, parameters: Parameters) -> Limits:
         items, given = int(parameters.offsets[-1]), parameters.per_item
@@ -74,10 +72,17 @@ class GroupRules:
             lower, upper = lower * given["eligible"], np.where(given["eligible"] > 0, upper, 0.0)
         group = np.zeros(items, dtype=np.int64)
         if self.names:
-            named = {folded(name): position for position, name in enumerate(self.names)}
-            groups = np.array([named.get(folded(label), len(named)) for label in parameters.labels])
-            group = groups[given["groups"]]
-        return Limits(lower, upper, group, self.most, self.quota)
+            places = places_among([*map(folded, parameters.labels)], [*map(folded, self.names)])
+            group = np.array(places)[given["groups"]] % len(self.most)  # -1 becomes the last group
+        return Limits(lower, upper, group, self._most(parameters), self.quota)
+
+    def _most(self, parameters: Parameters) -> Floats:
+        """(instances, groups + 1) The limits grow with a list. A number of items is rounded as `k` is."""
+        if GROWTH not in parameters:
+            most = np.floor(self.most) if self.ceiling == 1 else self.most
+            return most[None].repeat(len(parameters), axis=0)
+        grown = parameters[GROWTH][:, None] * self.most
+        return np.maximum(np.floor(grown + 0.5), grown > 0) if self.ceiling == 1 else grown
 
     def add_decision(self, model: Any, size: int, domain: Any) -> None:
         """Give a Pyomo model its `decision`, with bounds, limits and quotas. `coefficients` fills the `Param`s."""
@@ -86,20 +91,22 @@ class GroupRules:
         items, groups = range(size), range(len(self.names))
         model.lower = pyo.Param(items, mutable=True)
         model.upper = pyo.Param(items, mutable=True)
+        model.room = pyo.Param(groups, mutable=True)
         model.member = pyo.Param(groups, items, mutable=True)
         model.decision = pyo.Var(items, domain=domain, bounds=lambda _, i: (model.lower[i], model.upper[i]))
         model.groups = pyo.ConstraintList()
         for g in groups:
             total = sum(model.member[g, i] * model.decision[i] for i in items)
             if np.isfinite(self.most[g]):
-                model.groups.add(total <= float(self.most[g]))
+                model.groups.add(total <= model.room[g])
             if self.quota[g] > 0:
                 model.groups.add(total >= float(self.quota[g]) * sum(model.decision.values()))
 
     def coefficients(self, scenarios: Parameters) -> dict[str, np.ndarray]:
         limits = self.limits(scenarios.take([0]))
         member = limits.group == np.arange(len(self.names))[:, None]
-        return {"lower": limits.lower, "upper": limits.upper, "member": member}
+        room = np.nan_to_num(limits.most[0, :-1], posinf=0.0)  # a group without a limit has no row
+        return {"lower": limits.lower, "upper": limits.upper, "member": member, "room": room}
 
     def check(
         self, parameters: Parameters, instances: Sequence[str], limits: Limits | None = None
@@ -119,24 +126,35 @@ class GroupRules:
         if not self.names:
             return []
         needed = limits.totals(limits.lower, parameters.offsets)
-        for instance, group in np.argwhere(needed > self.most * (1 + SLACK))[:1]:
+        for instance, group in np.argwhere(needed > limits.most * (1 + SLACK))[:1]:
             raise InputError(
                 f"In '{instances[instance]}', ",
                 Key("least"),
                 f" asks for {needed[instance, group]:g} from the group "
-                f"'{self.names[group]}', whose limit is {self.most[group]:g}. Raise the limit or ask for less.",
+                f"'{self.names[group]}', whose limit is {limits.most[instance, group]:g}. "
+                "Raise the limit or ask for less.",
             )
         present = np.bincount(limits.group, minlength=len(self.most)) > 0
-        reachable = limits.totals(limits.upper, parameters.offsets).max(axis=0)
+        reachable = limits.totals(limits.upper, parameters.offsets)
         notices = []
         for group, name in enumerate(self.names):
             if not present[group]:
                 message = f"No item is in the group '{name}'. {suggestion(name, parameters.labels)}"
                 notices.append(Notice("unknown_group", message))
-            elif np.isfinite(self.most[group]) and reachable[group] <= self.most[group]:
+            elif np.isfinite(self.most[group]) and (reachable[:, group] <= limits.most[:, group]).all():
                 limit, reason = f"limit of the group '{name}'", "no decision can take more than {} from it"
-                notices.append(never_binds(limit, self.most[[group]], reachable[[group]], reason))
+                notices.append(never_binds(limit, limits.most[:, group], reachable[:, group], reason))
         return notices
+
+    def require_groups(self, parameters: Parameters) -> None:
+        """Refuse a limit for a group that no item is in, unless every item is in a group that has its own."""
+        present = np.bincount(self.limits(parameters).group, minlength=len(self.most)) > 0
+        for name in np.array(self.names, dtype=object)[~present[:-1] & present[-1]]:
+            raise InputError(
+                f"no item is in the group '{name}', so its limit would not hold. "
+                f"{suggestion(name, parameters.labels)}",
+                at=("problem", "group_limits"),
+            )
 
 
 def never_binds(name: str, limit: Floats, needed: Floats, reason: str) -> Notice:

@@ -14,11 +14,11 @@ def choose_top(benefits: Floats, offsets: Ints, counts: Floats, limits: Limits, 
     upper, group = limits.upper, limits.group
     chosen = limits.lower.copy()
     order, spare = np.empty(len(benefits), np.int64), np.empty(len(benefits), np.int64)
-    room = np.empty(len(limits.most))
+    room = np.empty(len(limits.quota))
     for instance in range(len(counts)):
         wanted = int(min(counts[instance], len(benefits)))
         for g in range(len(room)):
-            room[g] = limits.most[g]
+            room[g] = limits.most[instance, g]
         free = 0
         for item in range(offsets[instance], offsets[instance + 1]):
             if chosen[item] > 0:

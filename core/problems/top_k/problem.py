@@ -53,6 +53,9 @@ class TopKProblem(LinearProblem):
             "counts": np.array([0 if self.at_most else count, count]),
         }
 
+    def check_study(self, truth: Parameters) -> None:
+        self.rules.require_groups(truth)
+
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         notices = self.rules.check(parameters, instances)
         limits, asked = self.rules.limits(parameters), _requested(parameters)

@@ -20,10 +20,10 @@ def relax_top(
 ) -> tuple[Floats, Floats]:
     """The objective (instances,), and its gradient in the scores (items,)."""
     objective, gradient = np.zeros(len(counts)), np.zeros(len(scores))
-    groups = len(limits.most)
+    groups = len(limits.quota)
     for instance in range(len(counts)):
         free = np.empty(offsets[instance + 1] - offsets[instance], np.int64)
-        wanted, room, size = counts[instance], limits.most.copy(), 0
+        wanted, room, size = counts[instance], limits.most[instance].copy(), 0
         for item in range(offsets[instance], offsets[instance + 1]):
             if limits.lower[item] > 0:
                 objective[instance] += benefits[item]

@@ -1,9 +1,11 @@
 """The cheapest round trip through every node of a graph: the travelling salesperson problem."""
 
-from typing import Annotated, ClassVar
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
+from core.problems.batch import Parameters
 from core.problems.binding import Binding, Parameter
 from core.problems.display import Display
 from core.problems.problem import Problem
@@ -37,14 +39,22 @@ class Tour(Template):
         Parameter(text=True, filled=True, hints=("head", "to")),
         Field(title="To", description="The node at its other end."),
     ]
-    directed: bool = Field(
-        False,
+    directed: bool | None = Field(
+        None,
         title="One-way edges",
-        description="Each edge leads only from its first node to its second, so the way back is another item.",
+        description="Each edge leads only from its first node to its second, so the way back is another item. "
+        "By default, if every edge has a way back and their costs differ.",
     )
     eligible: Eligible = None
+
+    def resolved(self, truth: Callable[[], Parameters]) -> Self:
+        if self.directed is not None:
+            return self
+        from core.problems.tour.direction import is_directed
+
+        return self.model_copy(update={"directed": is_directed(truth())})
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.tour.problem import TourProblem
 
-        return TourProblem(self.directed)
+        return TourProblem(bool(self.directed))

@@ -9,6 +9,7 @@ down_revision = "2"
 
 def upgrade() -> None:
     _keep_superseded_lists()
+    _keep_what_problems_meant()
     op.add_column("plans", sa.Column("objection", sa.String))
 
 
@@ -26,3 +27,20 @@ def _keep_superseded_lists() -> None:
         ),
     )
     op.create_index("ix_superseded_records_plan_id", "superseded_records", ["plan_id"])
+
+
+def _keep_what_problems_meant() -> None:
+    """Orders without a `step` were any amount, and `group_limits` held for `cohort_size` rows, not `population`."""
+    studies = sa.table("studies", sa.column("id"), sa.column("definition", sa.JSON))
+    connection = op.get_bind()
+    for study_id, definition in connection.execute(sa.select(studies)).all():
+        problem, data = definition["problem"], definition["data"]
+        if problem["template"] == "newsvendor":
+            problem.setdefault("step", 0)
+        if problem.get("group_limits") and data.get("population") != data.get("cohort_size"):
+            growth, is_count = data["population"] / data["cohort_size"], problem["template"] != "newsvendor"
+            limits = problem["group_limits"].items()
+            problem["group_limits"] = {
+                name: growth * (most // 1 if is_count else most) for name, most in limits
+            }
+        connection.execute(studies.update().where(studies.c.id == study_id).values(definition=definition))

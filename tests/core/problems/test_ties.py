@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.problems.batch import Decisions
 from core.problems.custom import Custom
 from core.problems.newsvendor import Newsvendor
 from core.problems.template import Setup
@@ -77,4 +78,17 @@ def decisions(template, seed):
 def test_ties_are_broken_as_in_the_first_release(template):
     released = json.loads(Path(__file__).with_name("ties.json").read_text())[template]
     for seed, expected in enumerate(released):
+        if template == "newsvendor" and seed % 3:
+            continue  # whole packs that tie share a limit now: see the next test
         assert decisions(template, seed) == pytest.approx(np.array(expected), abs=1e-9), f"seed {seed}"
+
+
+def test_orders_in_packs_cost_what_those_of_the_first_release_did():
+    for seed, expected in enumerate(
+        json.loads(Path(__file__).with_name("ties.json").read_text())["newsvendor"]
+    ):
+        case = newsvendor(np.random.RandomState(seed), seed)
+        problem, truth = case.build(), case.parameters
+        then = Decisions.optimal(np.ravel(expected[:INSTANCES]), truth.offsets)
+        costs = problem.outcome(problem.solve(truth), truth).objective
+        assert costs == pytest.approx(problem.outcome(then, truth).objective)

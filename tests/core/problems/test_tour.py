@@ -6,6 +6,7 @@ import pytest
 
 from core.errors import InputError
 from core.problems.solvers.optimality import NoOptimumError
+from core.problems.tour import Tour
 from core.problems.tour import problem as tour
 from core.problems.tour.problem import TourProblem
 from tests.core.problems.brute_force import each
@@ -135,3 +136,22 @@ def test_edges_in_both_directions_are_questioned_unless_they_are_one_way():
     assert [notice.code for notice in TourProblem(False).check(table, ["Monday"])] == ["both_ways"]
     assert TourProblem(True).check(table, ["Monday"]) == []
     assert TourProblem(False).check(roads(["ab", "bc", "ca", "aa"]), ["Monday"]) == []
+
+
+def with_costs(edges, costs):
+    return lambda: roads(edges.split()).changed(costs=np.array(costs, dtype=float))
+
+
+def test_a_way_back_at_another_cost_makes_the_edges_one_way():
+    template = Tour(tails="from", heads="to")
+    assert template.resolved(with_costs("ab ba bc cb ca ac", [1, 2, 3, 3, 4, 4])).directed is True
+    assert template.resolved(with_costs("ab ba bc cb ca ac", [1, 1, 3, 3, 4, 4])).directed is False
+    assert template.resolved(with_costs("ab bc ca", [1, 2, 3])).directed is False
+    with pytest.raises(
+        InputError, match="from 'a' to 'b' has a way back at another cost, but some edges have none"
+    ):
+        template.resolved(with_costs("ab ba bc ca", [1, 2, 3, 4]))
+    assert (
+        template.changed({"directed": False}).resolved(with_costs("ab ba bc ca", [1, 2, 3, 4])).directed
+        is False
+    )
