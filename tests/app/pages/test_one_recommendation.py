@@ -20,7 +20,7 @@ from tests.app.pages.driving import click, launched, shown, visit
 from tests.db.cases import drain
 
 AVAILABLE = [name for name in EXAMPLES if EXAMPLES[name].available]
-QUICK = ("reminders", "call-list", "restaurant", "knapsack", "cubic")
+HEAVY = ("outreach", "battery", "shifts", "thornton", "tour")
 
 
 def with_little_training(study):
@@ -35,7 +35,7 @@ def run_offered(app):
 
 
 @pytest.mark.parametrize(
-    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in AVAILABLE]
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name in HEAVY else name for name in AVAILABLE]
 )
 def test_the_pages_the_command_and_a_new_plan_name_the_same_run(home, name):
     example = EXAMPLES[name]
