@@ -115,6 +115,7 @@ class Prepared:
             period=layout.period,
             folds=len(self.folds),
             last_fold_test=len(last.test),
+            randomised=all(targets.by_chance for _, targets in self.dataset.targets),
         )
 
     def encoded(self, fold: Fold) -> Encoded:
