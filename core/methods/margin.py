@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -27,6 +28,7 @@ class Margin(Pfl):
         "Shifts the most accurate forecast to the safe side, by the one margin that gives the best "
         "decisions on data set aside for choosing. It is the cheap rival to training for the decision."
     )
+    keeps_margin: ClassVar[bool] = True
 
     margin: float | None = Field(
         None,

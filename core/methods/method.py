@@ -69,6 +69,11 @@ class Method(Options):
         return ()
 
     @property
+    def keeps_margin(self) -> bool:
+        """Whether its predictions lean to the safe side, by as much as suits the study's costs of error."""
+        return self.approach == "decision-focused"
+
+    @property
     def predictor_name(self) -> str | None:
         return getattr(getattr(self, "predictor", None), "name", None)
 

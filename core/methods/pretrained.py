@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import AfterValidator, Field, PositiveInt, field_validator
@@ -64,6 +64,7 @@ class Pretrained(FromHistory):
         "No training: Chronos-2, a model that has learned from many other series, forecasts each item from its "
         "own past. It is downloaded on first use."
     )
+    keeps_margin: ClassVar[bool] = True
 
     model: str = Field(
         chronos.MODEL,

@@ -1,6 +1,7 @@
 """Today's practice for a history: enough to have covered most of the recent same weekdays or seasons."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -44,6 +45,7 @@ class Quantile(FromHistory):
         "No training: sorts the item's recent values on the same weekday or in the same season, and takes a low, "
         "middle or high one, whichever decides best on data set aside for choosing."
     )
+    keeps_margin: ClassVar[bool] = True
 
     level: float | None = Field(
         None,

@@ -16,7 +16,7 @@ from core.methods.gaussian import pooled, residuals
 from core.methods.method import Situation
 from core.methods.mle import Gaussian, Mle
 from core.options import limits
-from core.predictors.policy import Fit, Model
+from core.predictors.policy import Fit, Model, Policy, contributions
 from core.predictors.progress import Progress, Step
 
 POOL_ROWS = 20_000  # the most training residuals that a policy keeps
@@ -27,7 +27,7 @@ CALIBRATION_TARGETS, CALIBRATION_INSTANCES = 250_000, 20
 
 @dataclass(frozen=True)
 class CalibratedScenarios:
-    mean: Model
+    mean: Policy
     calibration: Calibration
     seed: int
     time_limit: float
@@ -36,7 +36,7 @@ class CalibratedScenarios:
         return self.mean.predict(features)
 
     def contributions(self, features: Features) -> Floats:
-        return self.mean.contributions(features)
+        return contributions(self.mean, features)
 
     def sample(self, instance: Instances, count: int) -> Floats:
         """(count, rows, outputs)"""

@@ -1,6 +1,6 @@
 """Decisions for new rows, from a finished run."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
@@ -21,7 +21,7 @@ from core.data.parameters import Known
 from core.data.parts import Part
 from core.data.roles import require_targets, target_columns
 from core.data.task import DivergenceError
-from core.errors import InputError, Key, Notice, listing, suggestion
+from core.errors import InputError, Key, Notice, suggestion
 from core.evaluation.groups import group_shares
 from core.options import limits
 from core.options.validation import explained
@@ -29,6 +29,7 @@ from core.predictors.policy import Policy
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
+from core.runs.changed_stakes import as_scenarios, stakes_changed
 from core.runs.decision_table import decided_items, decision_table, item_table, period_table
 from core.runs.lost_inputs import refuse_lost_inputs
 from core.runs.new_rows import Origin, refuse_renamed_groups, with_limits_of, without_items
@@ -136,6 +137,8 @@ def pose(
     study_rows = StudyRows(study, files, trained)
     refuse_lost_inputs(dataset, part.rows, restored, study_rows)
     refuse_renamed_groups(template, instances.known, study_rows, rows.file())
+    if reweighed := stakes_changed(dataset, part, instances.known, changes, study_rows):
+        restored, count = as_scenarios(restored, dataset, study_rows)
     try:
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:
@@ -146,8 +149,13 @@ def pose(
         *layout.notices,
         *layout.surprises(dataset.inputs, trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
-        *_ignored_stakes(study.problem.changed(trained.key.setting), template, trained),
     ]
+    if reweighed:
+        message = (
+            f"The costs of error are not those that “{trained.key.label}” was tested with, so these decisions weigh "
+            "the new costs over its recent errors. If the change lasts, copy the study with the new costs."
+        )
+        warnings.append(Notice("stakes_changed", message))
     # One quiet day says nothing against a limit that the study has checked, and scenarios reach past the prediction.
     if count is not None or (ahead and template.limit not in changes):
         warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
@@ -212,18 +220,6 @@ def _changed(template: Template, changes: Mapping[str, Any]) -> Template:
             raise InputError(f"'{key}' is not a known number of this problem. {suggestion(key, open_keys)}")
     with explained():
         return template.changed(changes)
-
-
-def _ignored_stakes(before: Template, now: Template, trained: Trained) -> Iterator[Notice]:
-    """Warn that new costs of error hardly move a decision on one prediction: its safety margin was set in training."""
-    changed = [key for key in now.stakes if getattr(now, key) != getattr(before, key)]
-    if changed and now.two_stage and trained.scenarios is None:
-        yield Notice(
-            "stakes_changed",
-            f"These decisions hardly follow the new {listing(changed)}: “{trained.key.label}” decides on one "
-            "prediction, and keeps any safety margin that it had in the study. Copy the study with the new "
-            "value, or decide with saa, which weighs the costs anew.",
-        )
 
 
 def _scenario_count(trained: Trained, asked: int | None) -> int | None:

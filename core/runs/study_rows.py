@@ -11,6 +11,7 @@ from core.data.dataset import Dataset
 from core.data.instances import Features
 from core.data.parameters import Known
 from core.data.parts import Part
+from core.problems.template import Template
 from core.runs.trained import Trained
 from core.study.schema import Study
 from core.tables import Files
@@ -38,8 +39,12 @@ class StudyRows:
         return self.prepared.dataset
 
     @cached_property
+    def template(self) -> Template:
+        return self.study.problem.changed(self.trained.key.setting)
+
+    @cached_property
     def known(self) -> Known:
-        return Known.read(self.dataset.layout, self.study.problem.changed(self.trained.key.setting))
+        return Known.read(self.dataset.layout, self.template)
 
     @cached_property
     def whole(self) -> Part:

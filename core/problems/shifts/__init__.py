@@ -24,7 +24,7 @@ class Shifts(Template):
         "unserved demand. Each item is a period, such as an hour of the day."
     )
     schedules = True
-    stakes = ("wage", "shortage_cost")
+    stakes = ("wage", "shortage_cost", "serves")
     two_stage: ClassVar[bool] = True
     display = Display(
         "cover",
