@@ -40,7 +40,7 @@ class TrackRecord:
     lines: Sequence[Line]  # by date, or else in the order of deciding, and `with_sold_out_hidden`
     maximise: bool
     baseline_name: str
-    instances: int = 0  # those that are scored, which the means are over
+    instances: int = 0  # those that are scored
     achieved: float | None = None
     baseline: float | None = None
     best: float | None = None
@@ -81,28 +81,29 @@ def against_baseline(record: TrackRecord) -> TrackRecord:
     if paired.any() and not paired.all():
         message = (
             f"“{record.baseline_name}” made no decision for {counted(int((~paired).sum()), 'instance')}, "
-            "so its mean and the comparison are over the others."
+            "so the means and the comparison are over the others."
         )
         record = replace(record, warnings=[*record.warnings, Notice("no_baseline", message)])
     is_dated = scored[0].time is not None
     if sold_out := SoldOut.over(scored):
         return _with_bounds(record, sold_out, gains[paired], is_dated)
 
-    achieved, baseline, best = np.array([[one.achieved, one.baseline, one.best] for one in scored], float).T
+    figures = np.array([[one.achieved, one.baseline, one.best] for one in scored], float)
+    achieved, baseline, best = figures[paired].T if paired.any() else figures.T
     record = replace(record, achieved=float(achieved.mean()), best=float(best.mean()))
     said = (
-        f"Over {counted(len(scored), 'decision')}, the plan {'achieved' if record.maximise else 'cost'} "
+        f"Over {counted(len(achieved), 'decision')}, the plan {'achieved' if record.maximise else 'cost'} "
         f"{number(record.achieved)} on average, and the best in hindsight {number(record.best)}."
     )
     if not paired.any():
         return replace(record, sentence=said)
-    record = replace(record, baseline=float(baseline[paired].mean()))
+    record = replace(record, baseline=float(baseline.mean()))
     said += f" With “{record.baseline_name}” it would have been {number(record.baseline)}."
     if paired.sum() < FEWEST_INSTANCES:
         return replace(record, sentence=f"{said} {TOO_FEW}")
     found = paired_interval(-gains[None, paired, 0], 1, is_dated, ROUNDING * float(np.abs(best).mean()))
     record = replace(record, outcome=found.outcome, low=found.low, high=found.high)
-    regret = float(np.abs(best - baseline)[paired].mean())
+    regret = float(np.abs(best - baseline).mean())
     return replace(record, sentence=f"{said} {_standing(found, regret)}")
 
 

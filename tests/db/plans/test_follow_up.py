@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from core.plans.record import Line
+from core.plans.track_record import TrackRecord, against_baseline
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, give, people, start
 
 
@@ -22,3 +24,12 @@ def test_no_lead_is_claimed_while_the_baselines_choices_lack_outcomes(home):
         decide(home, week)
     record = give(home, pd.concat(week.drop(week["risk"].nlargest(3).index) for week in weeks))
     assert (codes(record), record.outcome, record.baseline) == (["outcomes_uneven"], None, None)
+
+
+def test_the_means_are_over_the_instances_that_the_baseline_decided_too():
+    lines = [
+        Line("", "", 1, "", None, "", 1, False, {}, known=1, achieved=achieved, baseline=baseline, best=100.0)
+        for achieved, baseline in ((1.0, 2.0), (99.0, None))
+    ]
+    record = against_baseline(TrackRecord("plan", lines, True, "rule"))
+    assert (record.achieved, record.baseline) == (1.0, 2.0)
