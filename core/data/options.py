@@ -20,7 +20,7 @@ from core.tables import Dialect
 
 Columns: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
 Periods: TypeAlias = tuple[Annotated[int, Field(gt=0, le=1_000_000)], ...]
-Period: TypeAlias = Literal["15min", "30min", "hour", "day", "week", "month"]
+Period: TypeAlias = Literal["minute", "15min", "30min", "hour", "day", "week", "month"]
 
 
 class History(Options):
@@ -37,6 +37,20 @@ class History(Options):
         description="Where the times are local, such as Europe/Berlin. A day can then have 23 or 25 hours.",
     )
     period: Period | None = Field(None, title="Period", description="The step from one date to the next.")
+    stride: PositiveInt | None = Field(
+        None,
+        le=1_000,
+        title="Periods per step",
+        description="How many of those make one step: 2 weeks for fortnights, or 3 months for quarters.",
+    )
+    dates_mark: Literal["start", "end"] | None = Field(
+        None, title="A week's date is its", description="start: its first day. end: its last day."
+    )
+    partial: Literal["skip", "keep"] | None = Field(
+        None,
+        title="A period that looks unfinished",
+        description="skip: such a first or last period is left out. keep: it is whole.",
+    )
     lead: PositiveInt = Field(
         1,
         le=1_000,

@@ -27,6 +27,7 @@ class Parameter:
     least: float = -math.inf  # true values outside these bounds are refused
     most: float = math.inf
     whole: bool = False  # true values must be whole numbers
+    per_unit: bool = False  # a price: it holds for every part of its period, and an absent one is not 0
     limit: bool = False  # a budget: it grows with the size of a list, and the Brief varies it
     cautious: Literal[-1, 0, 1] = 0  # the direction in which a prediction errs on the safe side
     hindsight: bool = False  # known only afterwards: never an input, and absent when deciding on new rows

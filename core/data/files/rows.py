@@ -138,6 +138,14 @@ class Rows:
         view = self.views[self.column(column)]
         return view.table.can_be_dates(view.column)
 
+    def names_first_days(self, column: str) -> bool:
+        view = self.views[self.column(column)]
+        return view.table.names_first_days(view.column)
+
+    def lacks_year(self, column: str) -> bool:
+        view = self.views[self.column(column)]
+        return view.table.lacks_year(view.column)
+
     def line(self, row: SupportsIndex, column: str | None = None) -> int:
         view = self._view(column)
         return int(view.table.lines[view.index[row]])

@@ -34,7 +34,7 @@ class Battery(Template):
     predict: tuple[str, ...] = predicting("prices")
     prices: Annotated[
         Binding,
-        Parameter(predictable=True, hints=("price", "tariff", "spot")),
+        Parameter(predictable=True, per_unit=True, hints=("price", "tariff", "spot")),
         Field(title="Prices", description="The price of a unit of energy in each period, such as per MWh."),
     ]
     power: Annotated[

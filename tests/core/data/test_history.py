@@ -139,7 +139,7 @@ def test_items_may_start_late_and_end_early():
 
 @pytest.mark.parametrize(
     ("step", "period", "following"),
-    [("h", "hour", "2024-01-05T03:00"), ("W-WED", "week", "2025-11-26"), ("ME", "month", "2032-04-01")],
+    [("h", "hour", "2024-01-05T03:00"), ("W-WED", "week", "2025-11-26"), ("ME", "month", "2032-04-30")],
 )
 def test_the_period_is_the_datas_own(step, period, following):
     dates = pd.date_range("2024-01-01", periods=99, freq=step)

@@ -15,6 +15,7 @@ from core.data.files.rows import Rows, View
 from core.data.layouts.history.calendar_columns import Rule
 from core.data.layouts.history.column_roles import are_filled, rows_with_constant
 from core.data.layouts.history.entries import Entries, constant_within
+from core.data.layouts.history.periods import are_month_ends
 from core.data.layouts.history.reading import is_averaged, least_by
 from core.data.layouts.history.series import Series
 from core.data.layouts.layout import Request
@@ -145,6 +146,8 @@ def period_names(request: Request, series: Series, distinct: Ints) -> Texts:
     clock, column = series.clock, request.data.instance[0]
     names = pd.Series(clock.spell(distinct, offsets=False), index=distinct, dtype=object)
     rows, periods = request.rows.take(series.stamp_rows), series.periods[series.stamp_rows]
+    if clock.period == "month" and are_month_ends(rows.dates(column)):
+        names[:] = np.datetime_as_string(clock.first_days(distinct + 1) - 1)
     if rows.look(column) == "date" and constant_within(periods, rows.dates(column)):
         names.update(least_by(periods, rows.text(column)))
     twice = names.duplicated(keep=False).to_numpy()  # the hour in which the clocks went back

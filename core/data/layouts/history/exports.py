@@ -8,9 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from core.arrays import Texts
 from core.data.files.keys import key_values
 from core.data.files.rows import Rows, View
-from core.data.options import Data
+from core.data.layouts.history.clock_exports import numbered_times
+from core.data.options import Data, History
 from core.errors import InputError, Key, listing
 from core.options import limits
 from core.problems.template import Template
@@ -58,25 +60,29 @@ def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Temp
 def with_joined_times(rows: Rows, data: Data) -> tuple[Rows, Data]:
     """A column of dates and one of times of day, such as 08:15 or 8, become one column of stamps."""
     date, time = (rows.column(name, Key("instance")) for name in data.instance)
-    written = pd.Series(rows.text(time), dtype=object).str.extract(
-        r"^(\d\d?)(?:$|(:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?))"
-    )
-    if (faulty := written[0].isna().to_numpy()).any():
-        raise InputError(
-            f"{rows.place(faulty.argmax(), time)}: '{rows.text(time)[faulty.argmax()]}' is not a time of day. "
-            "In a history, ",
-            Key("instance"),
-            " names the column of dates, and then that of the times if there is one.",
-        )
-    days = np.datetime_as_string(key_values(rows, date, dated=True).expanded(), unit="D").astype(object)
+    days = key_values(rows, date, dated=True).expanded().astype("datetime64[D]")
+    if (spelled := numbered_times(rows, time, days, (data.history or History()).timezone)) is None:
+        spelled = np.datetime_as_string(days).astype(object) + " " + _times_of_day(rows, time)
     view = rows.views[date]
-    stamps = view.table.derived(
-        date, list(days + " " + written[0] + written[1].fillna(":00")), view.table.lines[view.index]
-    )
+    stamps = view.table.derived(date, list(spelled), view.table.lines[view.index])
     views = {name: held for name, held in rows.views.items() if name != time} | {
         date: View(stamps, date, np.arange(len(rows)))
     }
     return replace(rows, views=views), data.model_copy(update={"instance": data.instance[:1]})
+
+
+def _times_of_day(rows: Rows, column: str) -> Texts:
+    written = pd.Series(rows.text(column), dtype=object).str.extract(
+        r"^(\d\d?)(?:$|(:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?))"
+    )
+    if (faulty := written[0].isna().to_numpy()).any():
+        raise InputError(
+            f"{rows.place(faulty.argmax(), column)}: '{rows.text(column)[faulty.argmax()]}' is not a time of day. "
+            "In a history, ",
+            Key("instance"),
+            " names the column of dates, and then that of the times if there is one.",
+        )
+    return np.asarray(written[0] + written[1].fillna(":00"), dtype=object)
 
 
 def _bound_to(template: Template, column: str, *reason: str | Key) -> Template:

@@ -10,14 +10,13 @@ from core.arrays import Bools, Floats, Ints, Texts, offsets_of, order_by
 from core.data.files.keys import JOINT, combined, key_codes
 from core.data.layouts.history.entries import Entries
 from core.data.layouts.history.layout import Grouping, HistoryLayout, item_ranks
-from core.data.layouts.history.periods import SECONDS
 from core.data.layouts.history.series import Series
 from core.data.layouts.history.stamps import marks_ends
 from core.data.layouts.history.zones import HOUR
 from core.data.layouts.layout import Request
 from core.data.layouts.ordering import order_items
 from core.data.options import Data
-from core.errors import InputError, Notice, listing
+from core.errors import InputError, Key, Notice, listing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +57,7 @@ class HorizonLayout(HistoryLayout):
 
         midnights = series.horizons.calendar.starts(horizons)
         hours = (clock.starts(entries.periods) - midnights).astype(np.int64) / HOUR
-        given = {"start": hours, "length": np.full(len(entries), SECONDS[clock.period] / HOUR)}
+        given = {"start": hours, "length": np.full(len(entries), clock.seconds / HOUR)}
         parameters = {
             name: given[mark.calendar]
             for name, mark in template.parameters().items()
@@ -120,6 +119,7 @@ def _edge_notices(request: Request, series: Series) -> Iterator[Notice]:
     """About the horizons that lack some of their periods."""
     horizons, file, horizon = series.horizons, request.rows.file(), series.history.horizon
     short, written = series.cut_short(), series.known.written_periods
+    _refuse_zero_prices(request, series)
     if request.ahead:
         if horizons.holding(written[-1:])[0] in short:
             yield Notice(
@@ -147,6 +147,18 @@ def _edge_notices(request: Request, series: Series) -> Iterator[Notice]:
                 f"{file} has no row for {listing(series.clock.spell(absent), most=3)}. "
                 f"Such {series.clock.noun}s {treatment}.",
             )
+
+
+def _refuse_zero_prices(request: Request, series: Series) -> None:
+    """A schedule would buy all it can at a price of 0 that nobody offered."""
+    template, known = request.template, series.known
+    if request.strict and template.parameters()[template.predict[0]].per_unit and not known.written.all():
+        raise InputError(
+            f"{request.rows.file()} has no price for {series.clock.spell(known.periods[~known.written])[0]}, and "
+            "an absent price is not 0. Leave such periods out with ",
+            Key("missing", "skip"),
+            ".",
+        )
 
 
 def _order_notices(request: Request, series: Series) -> Iterator[Notice]:

@@ -11,7 +11,7 @@ from core.arrays import Coded, Floats, Ints, Texts, as_slice, order_by, select, 
 from core.data.encoding import Encoder, Input, calendar
 from core.data.files.keys import combined, folded, key_codes
 from core.data.files.rows import Rows
-from core.data.layouts.history import entry_rows, exports, past_targets, reading
+from core.data.layouts.history import clock_exports, entry_rows, exports, past_targets, reading
 from core.data.layouts.history.blank_future import without_blank_future
 from core.data.layouts.history.calendar_columns import Rule, calendar_rule
 from core.data.layouts.history.column_roles import with_roles
@@ -35,7 +35,12 @@ from core.problems.template import Template
 
 RECENT = 90  # periods that are handed back for drawing
 WATCHED = "recent values"  # plans store their readings under this name
-CHANGEABLE = ("missing", "repeats", "timezone")  # the keys that a new file may need and the study's did not
+CHANGEABLE = (
+    "missing",
+    "repeats",
+    "timezone",
+    "partial",
+)  # the keys that a new file may need and the study's did not
 
 
 @dataclass(frozen=True)
@@ -81,12 +86,14 @@ class HistoryLayout(Layout):
 
     @classmethod
     def reshape(cls, rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
+        data = clock_exports.with_zone_of_header(data, _options(data))
         if len(data.instance) == 2:
             rows, data = exports.with_joined_times(rows, data)
         if not data.instance:
             rows, data, template = exports.melted(rows, data, template)
         elif _options(data).repeats == "count":
             rows, data, template = exports.counted(rows, data, template)
+        rows = clock_exports.without_skipped_hours(rows, data, template, _options(data).timezone)
         if template.schedules and not _options(data).horizon:
             data = data.model_copy(update={"history": _with_shortest_horizon(rows, data)})
         return rows, data, template
@@ -147,7 +154,13 @@ class HistoryLayout(Layout):
 
         known = series.known
         timeline = Timeline(
-            series.history, series.horizons, known, known.periods.max(), entries.items, entries.periods
+            series.history,
+            series.horizons,
+            known,
+            known.periods.max(),
+            entries.items,
+            entries.periods,
+            series.parts_of_period if request.ahead else 1,
         )
         # Inputs are stored under their names, so these follow the study and not one file's spelling.
         lagged = Lagged.of(timeline, template.predict[0] if is_wide else reading.target_columns(template)[0])
@@ -230,7 +243,8 @@ class HistoryLayout(Layout):
     @classmethod
     def apply_changes(cls, data: Data, changes: dict[str, Any]) -> Data:
         """A new file may have gaps, transactions or a clock change where the study's had none."""
-        stated = {key: changes.pop(key) for key in CHANGEABLE if key in changes}
+        # What `partial` says of the study's own file does not hold for this one.
+        stated = {"partial": None} | {key: changes.pop(key) for key in CHANGEABLE if key in changes}
         with explained():
             return data.model_copy(update={"history": History.model_validate(dict(_options(data)) | stated)})
 

@@ -23,14 +23,14 @@ class Opening:
     clock: Clock
     closed: Bools  # (slots,) for all items
     absent: Bools  # (items, slots) when each item is not on offer
-    stride: int  # 2 for a history of fortnights, 3 for one of quarters
+    stride: int  # 2 for fortnights, if the study counts them in weeks
     days_of_month: tuple[int, ...]  # the only ones that are open, if so. 0 is a month's last day
 
     @classmethod
     def of(cls, written: Entries, count: int, clock: Clock, *, skips: bool) -> Self:
         """`count` is the number of items. A history that `skips` its gaps is closed wherever it always was."""
         distinct = written.written_periods
-        days = _days_of_month(distinct, clock)
+        days = days_of_month(distinct, clock)
         stride = int(np.gcd.reduce(np.diff(distinct))) if skips and len(distinct) > 3 else 1
         if days or stride > 1:
             return cls(clock, np.zeros(clock.cycle, bool), np.zeros((count, clock.cycle), bool), stride, days)
@@ -92,9 +92,9 @@ def _closed(items: Ints, wall: Ints, count: int, cycle: int, skips: bool) -> Boo
     return seldom | ((tally(slice(None)) == 0) & (chances(int(np.ptp(wall)) + 1) > 0))
 
 
-def _days_of_month(distinct: Ints, clock: Clock) -> tuple[int, ...]:
+def days_of_month(distinct: Ints, clock: Clock) -> tuple[int, ...]:
     """Such as (1, 15), if the dates keep to a few days of the month."""
-    if clock.period != "day":
+    if (clock.period, clock.stride) != ("day", 1):
         return ()
     dates = pd.DatetimeIndex(clock.starts(distinct))
     for numbers in (dates.day, np.where(dates.is_month_end, 0, dates.day)):

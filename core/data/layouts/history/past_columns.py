@@ -56,7 +56,7 @@ class PastColumn:
     def _in_units(self, timeline: Timeline) -> Iterator[Input]:
         window = min(timeline.history.windows or (patience(timeline.history),))
         yield Input(f"{self.name} (newest)", timeline.means(1))
-        yield Input(f"{self.name} (mean of {window})", timeline.means(window))
+        yield Input(f"{self.name} (mean of {window // timeline.parts})", timeline.means(window))
 
 
 def unread_values(request: Request, series: Series) -> Iterator[Notice]:

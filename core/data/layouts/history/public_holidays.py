@@ -13,7 +13,7 @@ def holiday_input(name: str, country: str, clock: Clock, periods: Ints) -> Input
     """Whether each day is a holiday or next to one. For a week or a month, how many holidays it has."""
     import holidays
 
-    starts, ends = (clock.starts(periods + step).astype("datetime64[D]") for step in (0, 1))
+    starts, ends = (clock.first_days(periods + step) for step in (0, 1))
     first, last = np.array([starts.min() - 1, ends.max() + 1]).astype("datetime64[Y]").astype(int) + 1970
     code, _, region = country.partition("-")
     dates = np.array(

@@ -7,18 +7,21 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Ints, Texts
+from core.arrays import Ints, Texts, sorted_distinct
 from core.data.files.keys import positions
 from core.data.files.rows import Rows
 from core.data.layouts.history import warnings
 from core.data.layouts.history.defaults import with_defaults
 from core.data.layouts.history.entries import Entries, close_gaps, constant_within
-from core.data.layouts.history.opening import Opening
+from core.data.layouts.history.opening import Opening, days_of_month
 from core.data.layouts.history.periods import Clock, Horizons
 from core.data.layouts.history.reading import read_entries, read_targets, rows_with_targets
-from core.data.layouts.history.stamps import read_clock, stamp_rows
+from core.data.layouts.history.stamps import read_clock, refuse_missing_year, stamp_rows
+from core.data.layouts.history.step_change import StepChange, at_shorter_step, shorter_step_notice
 from core.data.layouts.history.suspect_stamps import ask_for_timezone, refuse_stray_dates
+from core.data.layouts.history.unfinished import without_unfinished
 from core.data.layouts.history.upcoming import Upcoming
+from core.data.layouts.history.week_labels import with_dates_marked
 from core.data.layouts.layout import Ahead, Request
 from core.data.options import History
 from core.errors import InputError, Notice, listing
@@ -36,19 +39,30 @@ class Series:
     entries: Entries
     coming: Entries | None = None  # for a new file: the entries to decide, which follow the others
     notices: tuple[Notice, ...] = ()
+    parts_of_period: int = 1  # how many of its periods make one of those that the study states
 
     @classmethod
     def read(cls, request: Request, of_study: Callable[[Ahead], Self]) -> Self:
         """`of_study` reads the study's own history, for a new file that is too short to show when it is open."""
         rows, data, history = request.rows, request.data, request.data.history or History()
+        history, parts = at_shorter_step(request, history)
         clock, periods = read_clock(rows, data, history)
         targets = read_targets(request)
         has_target = rows_with_targets(targets)
         if request.strict:
+            refuse_missing_year(rows, data.instance[0])
             refuse_stray_dates(rows, data.instance[0], has_target)
             ask_for_timezone(rows, data, history, clock)
-        history = with_defaults(history, clock.period, int(np.ptp(periods)) + 1)
+        change = StepChange.find(request, targets)
+        if change and request.strict:
+            change.check(request, history, clock)
+        if history.period is None and days_of_month(sorted_distinct(periods), clock):
+            history = history.model_copy(update={"missing": "skip"})  # the days between are no periods
+        history = with_defaults(history, clock, int(np.ptp(periods)) + 1)
         items, entries = read_entries(request, history, clock, periods, targets)
+        entries, spread = change.spread(request, entries, clock) if change else (entries, [])
+        entries, unfinished = without_unfinished(request, history, clock, entries, has_target)
+        history, clock = with_dates_marked(request, history, clock, entries)
         stamps = stamp_rows(rows, data.instance[0], clock, periods)
         horizons, file = Horizons.of(clock, history.horizon), rows.file()
         series = cls(history, horizons, periods, stamps, np.array(items, dtype=object), entries)
@@ -58,16 +72,14 @@ class Series:
             too_short = tuple(warnings.lead_too_long(entries, history, horizons, file))
             series = replace(series._closed(entries, file), notices=too_short)
         written = np.concatenate([entries.written_periods for entries in series.parts])
-        if not has_target.all():
-            rows, periods = rows.take(np.flatnonzero(has_target)), periods[has_target]
-            stamps = stamp_rows(rows, data.instance[0], clock, periods)
         notices = (
             *warnings.suspect_targets(entries, request),
             *warnings.long_silence(written, history, clock, file),
-            *warnings.partial_period(rows.take(stamps).dates(data.instance[0]), periods[stamps], clock, file),
+            *([shorter_step_notice(request, clock)] if parts > 1 else spread),
+            *unfinished,
             *series.notices,
         )
-        return replace(series, notices=notices)
+        return replace(series, notices=notices, parts_of_period=parts)
 
     @property
     def clock(self) -> Clock:

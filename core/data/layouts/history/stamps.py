@@ -8,7 +8,7 @@ import pandas as pd
 from core.arrays import Ints, Texts, sorted_distinct
 from core.data.files.keys import combined, first_rows, key_codes, key_values
 from core.data.files.rows import Rows
-from core.data.layouts.history.periods import SECONDS, Clock, infer_period, per_day
+from core.data.layouts.history.periods import SECONDS, Clock, infer_period, per_day, regular_stride
 from core.data.layouts.history.zones import (
     DAY,
     HOUR,
@@ -27,6 +27,7 @@ _SHORTEST_SEASON = 20 * DAY  # no country has changed its clocks twice within th
 def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
     """The history's clock, and the period of each row."""
     if not rows.can_be_dates(column := data.instance[0]):
+        refuse_missing_year(rows, column)
         raise InputError(
             f"{rows.place(0, column)}: '{rows.text(column)[0]}' is not a date, and a history needs ",
             Key("instance"),
@@ -35,19 +36,36 @@ def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
     (dates, spellings), offsets = key_values(rows, column, dated=True).pruned(), rows.utc_offsets(column)
     written = dates.astype(np.int64)  # (spellings,)
     period = history.period or _period_of(written, history)
-    if history.horizon and marks_ends(rows, column):
-        written = written - SECONDS.get(period, 0)
+    if (history.horizon or _combines_days(history, period)) and marks_ends(rows, column):
+        written = written - (SECONDS[period] if per_day(period) > 1 else 1)
     if history.timezone and (per_day(period) > 1 or offsets is not None):
         zone = named_zone(history.timezone)
         instants = _instants_in_zone(rows, data, history, written[spellings], offsets, zone)
     elif offsets is not None and per_day(period) > 1:
         instants, zone = _instants_as_written(rows, column, written[spellings], offsets)
     else:
-        clock = Clock.of(period, written)
+        clock = _clock_of(history, period, written)
         return clock, clock.count(written).astype(np.int32)[spellings]
     local = instants + zone(instants)
-    clock = Clock.of(history.period or _period_of(local, history), local, zone)
+    clock = _clock_of(history, history.period or _period_of(local, history), local, zone)
     return clock, clock.count(instants if clock.zone else local).astype(np.int32)
+
+
+def local_times(rows: Rows, column: str, history: History) -> Ints:
+    """Each row's time on the history's own clock. One that marks an end is put just before it."""
+    local, offsets = rows.dates(column).astype(np.int64), rows.utc_offsets(column)
+    if history.timezone and offsets is not None:
+        instants = local - np.nan_to_num(offsets).astype(np.int64)
+        local = np.where(np.isnan(offsets), local, instants + named_zone(history.timezone)(instants))
+    return local - marks_ends(rows, column)
+
+
+def refuse_missing_year(rows: Rows, column: str) -> None:
+    if rows.lacks_year(column):
+        raise InputError(
+            f"{rows.place(0, column)}: dates such as '{rows.text(column)[0]}' seem to be days, but have no year. "
+            "Save them with their year, as in 2024-01-15, or if they are months, as in 2015-01."
+        )
 
 
 def stamp_rows(rows: Rows, column: str, clock: Clock, periods: Ints) -> Ints:
@@ -73,8 +91,24 @@ def marks_ends(rows: Rows, column: str) -> bool:
     return len(midnights) > 0 and bool(midnights.str.contains(r"[ T]24:00").all())
 
 
+def _combines_days(history: History, period: Period) -> bool:
+    return history.repeats != "refuse" and per_day(period) <= 1
+
+
+def _clock_of(history: History, period: Period, local: Ints, zone: Zone | None = None) -> Clock:
+    """Any regular step is a period, unless the study states its own. A horizon's periods must divide a day."""
+    clock = Clock.of(period, local, zone)
+    if history.stride or history.period:
+        return clock.every(history.stride or 1, local)
+    found = clock.every(regular_stride(Clock.of(period, local).count(local)), local)
+    fits = not history.horizon or (found.per_day > 1 and (found.zone or not found.shift))
+    return found if fits else clock
+
+
 def _period_of(local: Ints, history: History) -> Period:
     period = infer_period(local.astype("datetime64[s]"))
+    if period == "minute" and history.repeats != "refuse":
+        period = "day"
     if history.horizon == "day" and period == "day" and len(np.unique(local % DAY)) > 1:
         return "hour"  # transactions, or readings every few minutes
     # Bookings on the quarter hour are transactions too.

@@ -37,6 +37,7 @@ class Timeline:
     newest: int  # the last period in which any item has a target
     items: Ints  # (rows,)
     periods: Ints  # (rows,)
+    parts: int = 1  # how many periods make one of those that the run was trained in, and names its inputs by
     _pasts: dict[tuple[int, bool], Past] = field(default_factory=dict, init=False)
 
     @property
@@ -86,9 +87,9 @@ class Timeline:
     def _earlier_values(self) -> Iterator[tuple[str, Floats]]:
         history, day = self.history, self.clock.per_day
         for lag in history.lags or ():
-            yield f"lag {lag}", self._lag(lag)
+            yield f"lag {lag // self.parts}", self._lag(lag)
         for window in history.windows or ():
-            yield f"mean of {window}", self.means(window)
+            yield f"mean of {window // self.parts}", self.means(window)
         if history.horizon:
             yield "newest", self._past(1).newest(self._past(1).end)
         if self._is_plain:

@@ -5,14 +5,12 @@ from functools import partial
 from itertools import chain, islice
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Ints
 from core.data.files.extreme_values import WITHIN_ITEM, extreme_value, widely_spread
 from core.data.layouts.history.entries import Entries, patience
 from core.data.layouts.history.periods import Clock, Horizons
 from core.data.layouts.history.reading import target_columns
-from core.data.layouts.history.zones import DAY
 from core.data.layouts.layout import Request
 from core.data.options import History
 from core.errors import Notice
@@ -64,27 +62,6 @@ def lead_too_long(entries: Entries, history: History, horizons: Horizons, file: 
             "short_history",
             f"{file} covers {span:,} {nouns}, so with lead = {history.lead} no decision in it has a past to look "
             f"at. 'lead' counts {nouns}.",
-        )
-
-
-def partial_period(dates: np.ndarray, periods: Ints, clock: Clock, file: str) -> Iterator[Notice]:
-    """Rows that are combined into periods may stop in the middle of the last one. Both arrays are (rows,)."""
-    if clock.per_day > 1 and clock.zone:
-        return
-    into = (dates - clock.starts(periods)).astype("timedelta64[s]").astype(np.int64)
-    grain = DAY if clock.period in ("week", "month") else 1
-    # Counted back from the period's end, since months differ in length.
-    left = (clock.starts(periods + 1) - clock.starts(periods)).astype(np.int64) - into - 1
-    spare = pd.Series(left // grain).groupby(periods).min().to_numpy()
-    if (
-        len(spare) > 3
-        and pd.Series(into).groupby(periods).nunique().max() > 1
-        and spare[-1] > spare[:-1].max()
-    ):
-        yield Notice(
-            "partial_period",
-            f"{file} stops early in the {clock.noun} of {clock.spell(periods.max(keepdims=True))[0]}, which "
-            f"is counted as a whole {clock.noun}. If it is not over yet, remove its rows.",
         )
 
 

@@ -57,6 +57,14 @@ def zone_changing_at(local: int, *, back: bool) -> str | None:
     return None
 
 
+def zone_changing_on(midnight: int, length: int) -> str | None:
+    """A well-known zone in which the day from this local midnight was so many seconds long."""
+    bounds = np.array([midnight, midnight + DAY])
+    return next(
+        (name for name in _EXAMPLES if np.ptp(instants_of(bounds, named_zone(name))[0]) == length), None
+    )
+
+
 def spell_offset(seconds: int) -> str:
     hours, minutes = divmod(abs(seconds) // 60, 60)
     return f"{'-' if seconds < 0 else '+'}{hours:02}:{minutes:02}"
