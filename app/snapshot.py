@@ -18,7 +18,7 @@ from core.evaluation.report import Report
 from core.evaluation.verdict import Verdict
 from core.methods.names import method_names
 from db.home import Home
-from db.results import read_report, results_frame
+from db.results import read_report, read_titles, results_frame
 from db.runs import Run, list_runs
 from db.studies import Counts, StoredStudy, count_runs, get_study
 
@@ -74,7 +74,7 @@ class Snapshot:
     @cached_property
     def names(self) -> dict[str, str]:
         """What readers call each label's method."""
-        return method_names(self.stored.study.methods)
+        return method_names(self.stored.study.methods, titles=read_titles(self.home, self.stored.id))
 
     @cached_property
     def done(self) -> pd.DataFrame:

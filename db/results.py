@@ -8,6 +8,7 @@ from sqlalchemy import Select, select
 from core.evaluation.contenders import Entry
 from core.evaluation.report import Report
 from core.evaluation.results import METRICS, Outcomes
+from core.methods.names import shared_titles
 from db.home import Home
 from db.models import ResultRow, RunRow
 from db.runs import read_diagnostics
@@ -33,7 +34,24 @@ def read_report(home: Home, study_id: int) -> Report:
 
     results, entries = result_records(home, study_id), verdict_entries(home, study_id)
     stored = get_study(home, study_id)  # read last, so that it has every method that the results have
-    return Report.of(stored.study, stored.summary, stored.warnings, results, entries, read_notes)
+    return Report.of(
+        stored.study,
+        stored.summary,
+        stored.warnings,
+        results,
+        entries,
+        read_titles(home, study_id),
+        read_notes,
+    )
+
+
+def read_titles(home: Home, study_id: int) -> dict[str, str]:
+    """The `titles` for `method_names`."""
+    query = select(RunRow.label, RunRow.diagnostics["title"].as_string())
+    with home.reading() as session:
+        return shared_titles(
+            session.execute(query.filter_by(study_id=study_id, refit_of=None, status="done"))
+        )
 
 
 def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:

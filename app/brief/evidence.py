@@ -11,7 +11,6 @@ from core.evaluation.comparison import Comparison
 from core.evaluation.contenders import Choice, Contender, contenders
 from core.evaluation.interval import Interval
 from core.evaluation.penalties import FEWEST_PENALTIES
-from core.methods.names import method_names
 from core.runs.what_if import Seeds, cost_of_quotas, gain_by_limit, served
 from db.results import verdict_entries
 from db.runs import read_policy
@@ -48,7 +47,7 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
     rival = rivals[verdict.comparisons.index(comparison)]
     ours, theirs = _seeds(study, rival), _seeds(study, baseline)
     corrected = min(outcomes.corrected.sum() for one in (rival, baseline) for outcomes in one.outcomes)
-    names = method_names(stored.study.methods, abbreviations=False)
+    names = study.report.names(abbreviations=False)
     versus = None
     if found := verdict.versus_forecast:
         versus = str(found.comparison.outcome), names[found.comparison.label], names[found.forecast.label]

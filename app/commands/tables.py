@@ -32,6 +32,8 @@ def print_report(study_id: int, report: Report) -> None:
     if data.folds > 1:
         out.print(f"The test count covers all {data.folds} folds. The other two are the last fold's.")
     out.print("Figures are on the test part, as mean ± standard deviation where seeds differ.")
+    for label, title in sorted(report.titles.items()):
+        out.print(inert(f"{label}: {title}."))
 
     results, key = (
         report.frame.assign(setting=report.frame["setting"].map(spell_setting)),

@@ -13,7 +13,6 @@ from app.text import setting_name
 from core.charts.scenarios import against_scenarios, with_stops
 from core.evaluation.metrics import INFEASIBILITY, NORMALIZED_REGRET, RELATIVE_REGRET, Metric
 from core.evaluation.table import by_setting
-from core.methods.names import method_names
 from core.tables.latex import to_latex
 from core.tables.writing import to_csv
 
@@ -71,7 +70,7 @@ def _summary(study: Snapshot, metric: Metric) -> pd.DataFrame:
 
 def _table(study: Snapshot, metric: Metric, name: str) -> None:
     summary = _summary(study, metric)
-    written = by_setting(summary, metric, method_names(study.report.study.methods), study.setting_titles)
+    written = by_setting(summary, metric, study.report.names(), study.setting_titles)
     seeds = len(study.stored.study.seeds)
     spread = f"Mean ± standard deviation over {seeds:,} trainings (seeds)." if seeds > 1 else ""
     st.caption(

@@ -80,14 +80,17 @@ class Contender:
 
 
 def contenders(
-    study: Study, entries: Sequence[Entry], setting: Mapping[str, float]
+    study: Study,
+    entries: Sequence[Entry],
+    setting: Mapping[str, float],
+    titles: Mapping[str, str] | None = None,
 ) -> tuple[Contender, list[Contender]]:
     """The baseline and its rivals. A baseline with several counts of scenarios enters with its best on validation."""
     runs: dict[str, list[Entry]] = {method.label: [] for method in study.methods}
     for entry in sorted(entries, key=lambda entry: entry.seed):
         if entry.setting == setting:
             runs[entry.label].append(entry)
-    names = method_names(study.methods)
+    names = method_names(study.methods, titles=titles)
     first, *others = (
         [
             _contender(method.label, names[method.label], count, runs[method.label], len(study.seeds))

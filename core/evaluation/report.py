@@ -13,6 +13,7 @@ from core.evaluation.data_summary import DataSummary
 from core.evaluation.metrics import Metric, quality_metrics
 from core.evaluation.summary import over_seeds
 from core.evaluation.verdict import Verdict, verdicts
+from core.methods.names import method_names
 from core.study.schema import Study
 
 ReadNotes = Callable[[list[int]], Mapping[int, Sequence[str]]]
@@ -46,6 +47,9 @@ class Report:
     verdicts: list[Verdict]  # one per setting, each with the run to decide with
     choices: list[MethodNotes]
     has_negative_best: bool  # if so, a share of regret does not read as a multiple of the best
+    titles: Mapping[
+        str, str
+    ]  # by label: what training made of a method, such as the rule that `simple` chose
 
     @classmethod
     def of(
@@ -55,18 +59,23 @@ class Report:
         warnings: list[Notice],
         results: list[dict[str, Any]],
         entries: Sequence[Entry],
+        titles: Mapping[str, str],
         read_notes: ReadNotes,
     ) -> Self:
         """The report keeps no `entries`, since their outcomes can be large."""
-        metrics, judged = quality_metrics(entries, data.trial), verdicts(study, entries, data)
+        metrics, judged = quality_metrics(entries, data.trial), verdicts(study, entries, data, titles)
         measured = [metric for metric in metrics if any(one[metric.key] is not None for one in results)]
         choices = [notes for verdict in judged for notes in _method_notes(verdict, entries, read_notes)]
         negative = any(entry.outcomes.best.min() < 0 for entry in entries if entry.outcomes is not None)
-        return cls(study, data, warnings, results, measured or metrics, judged, choices, negative)
+        return cls(study, data, warnings, results, measured or metrics, judged, choices, negative, titles)
 
     @property
     def headline(self) -> Metric:
         return self.metrics[0]
+
+    def names(self, abbreviations: bool = True) -> dict[str, str]:
+        """What readers call each label's method."""
+        return method_names(self.study.methods, abbreviations, self.titles)
 
     @cached_property
     def frame(self) -> pd.DataFrame:

@@ -50,10 +50,13 @@ class Verdict:
         return asdict(self)
 
 
-def verdicts(study: Study, entries: Sequence[Entry], data: DataSummary) -> list[Verdict]:
-    """One for each setting."""
+def verdicts(
+    study: Study, entries: Sequence[Entry], data: DataSummary, titles: Mapping[str, str] | None = None
+) -> list[Verdict]:
+    """One for each setting. `titles` is as for `method_names`."""
     return [
-        _verdict(study, setting, *contenders(study, entries, setting), data) for setting in study.settings()
+        _verdict(study, setting, *contenders(study, entries, setting, titles), data)
+        for setting in study.settings()
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -35,6 +35,13 @@ def method_names(
         label: names[label] if uses[names[label]] == 1 else f"{names[label]} [{label}]"
         for label in (method.label for method in methods)
     }
+
+
+def shared_titles(of_runs: Iterable[tuple[str, str | None]]) -> dict[str, str]:
+    """By label, the `Fit.title` that all its runs have. Where settings chose different rules, there is none."""
+    distinct = set(of_runs)
+    uses = Counter(label for label, _ in distinct)
+    return {label: title for label, title in distinct if title and uses[label] == 1}
 
 
 def method_title(method: Method, abbreviation: bool = True) -> str:

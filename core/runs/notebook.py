@@ -17,6 +17,7 @@ from core.evaluation.table import by_label, caption, latex_by_label, spell_setti
 from core.evaluation.verdict import Verdict
 from core.library.given_study import study_and_files
 from core.library.user_input import Rows, as_frame, plain
+from core.methods.names import shared_titles
 from core.runs.decide import decide
 from core.runs.prepare import Prepared, prepare
 from core.runs.progress_line import ProgressLine
@@ -177,4 +178,5 @@ def _report(prepared: Prepared, keys: Mapping[int, RunKey], outputs: Mapping[int
             )
     notices = [*prepared.warnings, *([Notice("own_code", ONLY_HERE)] if prepared.study.has_own_code else [])]
     notes = {run: output.diagnostics["notes"] for run, output in outputs.items()}
-    return Report.of(prepared.study, prepared.summary, notices, records, entries, lambda runs: notes)
+    titles = shared_titles((key.label, outputs[run].diagnostics["title"]) for run, key in keys.items())
+    return Report.of(prepared.study, prepared.summary, notices, records, entries, titles, lambda runs: notes)

@@ -1,20 +1,25 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import core
 from app.brief.document import brief_html
 from app.brief.evidence import gather
 from app.brief.units import Scale, default_wording
+from app.commands.styled import out
+from app.commands.tables import print_report
 from app.launching import launch
 from app.snapshot import snapshot
 from core.evaluation.interval import Size
 from core.study.file import parse_study
 from core.study.schema import Wording
 from core.tables import Files
+from db.runs import read_diagnostics
 from db.studies import get_study
-from tests.app.pages.driving import downloaded, enter, shown, visit
+from tests.app.pages.driving import downloaded, enter, shown, tables, visit
 from tests.core.studies import as_bytes, sales
 from tests.db.cases import drain, offers
 
@@ -106,11 +111,11 @@ def test_orders_are_set_side_by_side_in_the_readers_period(home):
     assert cost[0] - cost[1] == pytest.approx(-7 * evidence.comparison.difference, abs=1)
     met = rows["Cases in which demand was met in full"]
     assert 1 < met[0] < met[1] <= 100
-    saved = re.search(r"last time” costs ([\d.,]+) per week, and “.*?” costs (\d+)% less", html)
+    saved = re.search(r"a week before” costs ([\d.,]+) per week, and “.*?” costs (\d+)% less", html)
     assert float(saved[2]) == pytest.approx(100 * (1 - cost[1] / cost[0]), abs=1)
     assert float(saved[1].replace(",", "")) == cost[0]
     assert "Decide how much to order, with 3 items to decide on each day. Cost of one too few: 9." in html
-    assert "“The same as last time” stands in for today&#39;s practice: it expects the latest" in html
+    assert "“The same day a week before” stands in for today&#39;s practice: it expects the latest" in html
     assert "The alternative is “A safe level from recent history”: it plans for a level" in html
 
 
@@ -152,3 +157,44 @@ def test_a_range_stops_short_of_more_than_the_baseline_could_save(home):
 
     assert "Very likely between +5.00 and +9.00<" in written(9)
     assert "Very likely +5.00 or better<" in written(11)
+
+
+def printed(study):
+    with out.capture() as capture:
+        print_report(study.stored.id, study.report)
+    return " ".join(capture.get().split())
+
+
+def test_the_simple_baseline_is_named_after_its_rule_everywhere(home):
+    data = {"instance": "date", "item": "product", "history": {}}
+    problem = {"template": "newsvendor", "demands": "sold", "underage": 9, "overage": 1}
+    study = finished(home, sales(days=150), data, problem, ["simple", "quantile"])
+    rule = read_diagnostics(home, [1])[1]["title"]
+    page = visit("study", id=study.stored.id)
+    assert f"“{rule}”" in shown(page.subheader[0].value)
+    assert rule in tables(page)[0].to_string()
+    assert f"“{rule}” stands in" in visit("brief", study=study.stored.id).get("html")[-1].proto.body
+    assert f"simple: {rule}." in printed(study)
+    definition = {"seeds": 1, "data": data, "problem": problem, "methods": ["simple", "quantile"]}
+    assert f"“{rule}”" in core.run_study(definition, features=sales(days=150)).verdicts[0].sentence
+
+
+@pytest.mark.parametrize(
+    ("effect", "randomised", "said"),
+    [(-1, True, "The treatment seems to do harm on average."), (1, False, "This was no trial")],
+)
+def test_no_gain_is_endorsed_for_a_harmful_treatment_or_without_a_trial(home, effect, randomised, said):
+    rng = np.random.default_rng(0)
+    need, called = rng.random(4_000), rng.integers(2, size=4_000)
+    kept = effect * called * (0.2 + need) + rng.normal(0, 0.3, 4_000)
+    table = pd.DataFrame({"need": need, "ease": 1 - need, "called": called, "kept": kept})
+    benefits = {"treatment": "called", "outcome": "kept", "randomised": randomised}
+    problem = {"template": "outreach", "benefits": benefits, "budget": 5}
+    study = finished(home, table, {"cohort_size": 20}, problem, [{"name": "rule", "column": "ease"}, "pfl"])
+    assert study.verdict("").comparisons[0].high < 0  # the forecast is clearly ahead of the rule
+    html = visit("brief", study=study.stored.id).get("html")[-1].proto.body
+    assert said in html
+    assert "No gain can be claimed" in html
+    assert not re.search('class="figure"|supports changing|better bet|<img', html)
+    assert said in printed(study)
+    assert said in shown(visit("study", id=study.stored.id).subheader[0].value)

@@ -9,7 +9,6 @@ from app.commands.styled import out
 from app.commands.tables import print_report
 from app.launching import launch
 from core.examples.registry import EXAMPLES
-from core.methods.names import method_names
 from core.methods.registry import METHODS
 from core.study.file import parse_study
 from core.tables import Files
@@ -52,14 +51,14 @@ def test_the_pages_the_command_and_a_new_plan_name_the_same_run(home, name):
     assert f"dflboard decide {choice.run} " in printed.get().splitlines()[-1]
 
     page = visit("study", id=copy)
-    advice = f"Decide with “{method_names(report.study.methods)[choice.label]}”"
+    advice = f"Decide with “{report.names()[choice.label]}”"
     assert any(shown(one.value).startswith(advice) for one in page.markdown)
     assert run_offered(page) == choice.run
 
     brief = visit("brief", study=copy)
     words = r"changing to “(.*?)”|Keep “(.*?)”|“([^“]*?)” did best on separate data"
     advised = ["".join(found) for found in re.findall(words, brief.get("html")[-1].proto.body)]
-    title = method_names(report.study.methods, abbreviations=False)[choice.label]
+    title = report.names(abbreviations=False)[choice.label]
     assert [unescape(one) for one in advised] == [title]
     assert run_offered(brief) == choice.run
 
