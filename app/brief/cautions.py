@@ -7,7 +7,7 @@ from core.errors import Notice
 _NAMES = "Some names in the data may be misspelled or counted twice."
 _GAPS = "The history is short or has gaps, so it may not show what is usual."
 _BY_CODE = {
-    "leak": "The data may give away the outcome in advance, so real results could be much worse than these.",
+    "leak": "A column may give away the outcome. Unless it was left out, real results could be much worse.",
     "not_randomised": "Chance may not have decided who was treated, so the gain may not come from the treatment.",
     "history_out_of_order": "The methods learned from dates after some that they were tested on, which flatters them.",
     "limit_never_binds": "A limit never restricts the decision, so it may have been entered wrongly.",

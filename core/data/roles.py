@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from core.data.checks.identifying_inputs import identifies
 from core.data.files.rows import Rows
 from core.data.layouts.registry import layout_of
 from core.data.options import Data, Split
@@ -114,6 +115,7 @@ def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, feat
             if view.table is features
             and column not in left_out | outcomes
             and features.look(column) != "empty"
+            and not identifies(features, column)
         ]
         inputs = list(layout_of(data).default_inputs(rows, data, inputs))
     if not inputs and not layout_of(data).builds_inputs:

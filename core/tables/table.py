@@ -152,6 +152,10 @@ class Table:
         """A table of one column of text that was made from this one, and is read in the same way."""
         return Table(self.name, Content({column: Cells.of_objects(texts)}, lines), self._dialect)
 
+    def first_cells(self, column: str, n: int) -> list[str]:
+        """As they are written."""
+        return self._typed(column).cells.take(np.arange(min(n, len(self)))).text.to_pylist()
+
     def head(self, n: int = 10) -> pd.DataFrame:
         rows = np.arange(min(n, len(self)))
         cells = {name: column.cells.take(rows).text.to_pylist() for name, column in self._columns.items()}

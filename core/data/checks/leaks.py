@@ -5,47 +5,84 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.arrays import Floats, Ints, offsets_of, order_by, owners, sums
+from core.data.checks.suspects import Suspect
 from core.data.dataset import Dataset
 from core.data.encoding import Input
 from core.data.layouts.layout import Layout
 from core.data.parts import Fold
-from core.errors import Notice, listing
+from core.errors import listing
 
 LEAK = 0.995  # the correlation with a target from which an input is suspect
 SUM = 1 - 1e-6  # the same for their total, in which noise cancels, so that honest inputs come close too
+ROUNDING = 0.01  # the share of a column's spread by which a spreadsheet's formula may be off
 LEAST_ROWS = 10
 SAMPLE_ROWS = 100_000  # a correlation is taken on a sample of about this many rows, where there are more
 JOINT = 0.999  # the share of a target's variance from which several inputs together are suspect
 JOINT_ROWS, JOINT_INPUTS = 2_000, 500  # the most on which that is tested
 
 
-def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> Iterator[Notice]:
-    """`targets` is (rows, outputs)."""
+def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
+    """The inputs that give a target away. `targets` is (rows, outputs).
+
+    A multiple, the total or the parts of a target are clear cases. Any other close input may be a very good forecast.
+    """
     layout, train = dataset.layout, fold.train.rows
     if not (numbers := [one for one in dataset.inputs if dataset.kinds.get(one.name) == "number"]):
-        return
+        return []
     totals = _totals(layout, targets)
     thresholds = np.append(np.full(targets.shape[1], LEAK), SUM)
-    suspects: dict[str, None] = {}
+    multiples: dict[str, int | None] = {}  # for each suspect, the output that it is a multiple of
     for rows, sizes in _groupings(layout, train):
-        outputs = _normalised(np.column_stack([targets[rows], totals[rows]]), sizes)
-        varying = np.square(outputs).sum(axis=0)  # the number of groups in which each target varies
+        outputs = np.column_stack([targets[rows], totals[rows]])
+        wanted = _normalised(outputs, sizes)
+        varying = np.square(wanted).sum(axis=0)  # the number of groups in which each target varies
         for one in numbers:
             values = _normalised(one.values[rows, None], sizes)[:, 0]
-            if (np.abs(values @ outputs) > thresholds * varying + 1e-9).any():
-                suspects[one.name] = None
-    if not suspects and (parts := _parts_of_target(numbers, targets, train)):
-        yield Notice(
-            "leak",
-            f"The inputs {listing(parts)} together give a target almost exactly, as its parts would. If they are known "
-            "only after the decision, leave them out, or the results will look better than they can be.",
+            for output in np.flatnonzero(np.abs(values @ wanted) > thresholds * varying + 1e-9):
+                if multiples.get(one.name) is None:
+                    is_multiple = _is_multiple(one.values[rows], outputs[:, output], sizes)
+                    multiples[one.name] = int(output) if is_multiple else None
+    others = [one for one in dataset.inputs if one.name not in multiples]
+    found = [
+        Suspect(
+            (name,),
+            f"The input '{name}' predicts a target, or their total, almost perfectly.",
+            output is not None
+            and bool(others)
+            and (output == targets.shape[1] or _predict(others, targets[:, output], train)),
         )
-    for name in suspects:
-        yield Notice(
-            "leak",
-            f"The input '{name}' predicts a target, or their total, almost perfectly. If it is known only after the "
-            "decision, leave it out, or the results will look better than they can be.",
-        )
+        for name, output in multiples.items()
+    ]
+    return found or list(_parts_of_target(dataset.inputs, numbers, targets, train))
+
+
+def _is_multiple(values: Floats, target: Floats, sizes: Ints) -> bool:
+    """Whether the values are the target times a number for each group, but for rounding. Blanks are passed over."""
+    offsets, target, values = offsets_of(sizes), np.where(np.isnan(values), 0, target), np.nan_to_num(values)
+    factors = sums(values * target, offsets) / np.maximum(sums(target**2, offsets), 1e-300)
+    spread = values - (sums(values, offsets) / sizes).repeat(sizes)
+    return bool(np.linalg.norm(values - factors.repeat(sizes) * target) <= ROUNDING * np.linalg.norm(spread))
+
+
+def _predict(inputs: Sequence[Input], target: Floats, train: Ints) -> bool:
+    """Whether any of the inputs goes with the target beyond chance.
+
+    If none does, a column that gives the target is all that there is to learn from, and may well be its cause.
+    """
+    from scipy.special import chdtrc
+
+    rows = train[:: -(-len(train) // SAMPLE_ROWS)]
+    together = np.array([len(rows)])
+    wanted = _normalised(target[rows, None], together)[:, 0]
+    for one in inputs:
+        if one.levels is None:
+            freedom, share = 1, (_normalised(one.values[rows, None], together)[:, 0] @ wanted) ** 2
+        else:
+            counts, totals = np.bincount(one.values[rows]), np.bincount(one.values[rows], wanted)
+            freedom, share = np.count_nonzero(counts), (totals**2 / np.maximum(counts, 1)).sum()
+        if chdtrc(freedom, len(rows) * share) < 1e-3 / len(inputs):
+            return True
+    return False
 
 
 def _groupings(layout: Layout, train: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -64,18 +101,28 @@ def _groupings(layout: Layout, train: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield train[sampled][order_by(items[sampled])], counts[counts > 0]
 
 
-def _parts_of_target(inputs: Sequence[Input], targets: Floats, train: Ints) -> list[str]:
-    """The inputs of which some target is a weighted sum. A blank counts as 0, as it does in a spreadsheet's sum."""
+def _parts_of_target(
+    inputs: Sequence[Input], numbers: Sequence[Input], targets: Floats, train: Ints
+) -> Iterator[Suspect]:
+    """The `numbers` of which some target is a weighted sum. A blank counts as 0, as it does in a spreadsheet's sum."""
     rows = train[:: -(-len(train) // JOINT_ROWS)]
-    if not 1 < len(inputs) <= min(JOINT_INPUTS, (len(rows) - LEAST_ROWS) // 2):
-        return []
+    if not 1 < len(numbers) <= min(JOINT_INPUTS, (len(rows) - LEAST_ROWS) // 2):
+        return
     together = np.array([len(rows)])
-    design = _normalised(np.nan_to_num(np.column_stack([one.values[rows] for one in inputs])), together)
-    wanted = _normalised(targets[rows], together)
+    values = np.nan_to_num(np.column_stack([one.values[rows] for one in numbers]))
+    design, wanted = _normalised(values, together), _normalised(targets[rows], together)
     weights = np.linalg.lstsq(design, wanted)[0]
-    explained = np.square(design @ weights).sum(axis=0) > JOINT
-    matters = (np.abs(weights[:, explained]) > np.sqrt(1 - JOINT)).any(axis=1)
-    return [one.name for one, counts in zip(inputs, matters, strict=True) if counts]
+    explained = np.flatnonzero(np.square(design @ weights).sum(axis=0) > JOINT)
+    signs = np.sign(weights[:, explained]) * (np.abs(weights[:, explained]) > np.sqrt(1 - JOINT))
+    if parts := tuple(one.name for one, own in zip(numbers, signs, strict=True) if own.any()):
+        given = targets[rows][:, explained]
+        is_sum = ((given - values @ signs).std(axis=0) <= ROUNDING * given.std(axis=0)).all()
+        others = [one for one in inputs if one.name not in parts]
+        yield Suspect(
+            parts,
+            f"The inputs {listing(parts)} together give a target almost exactly, as its parts would.",
+            bool(is_sum) and _predict(others, targets[:, explained[0]], train),
+        )
 
 
 def _totals(layout: Layout, targets: Floats) -> Floats:

@@ -1,51 +1,84 @@
-"""Warnings about inputs that would not be known when deciding."""
+"""Inputs that give a target away. Those that were clearly worked out from it are left out, and the rest warned of."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.data.checks import leaks
-from tests.core.studies import HISTORY, ORDERS, prepared, sales
+from tests.core.studies import LONG, ORDERS, TOP_2, long_table, prepared, sales
 
 
-def warnings(ready):
-    return [(notice.code, notice.message) for notice in ready.warnings]
+def found(ready):
+    """The inputs, and the one warning's message."""
+    (notice,) = ready.warnings
+    assert notice.code == "leak"
+    return set(ready.study.data.inputs), notice.message
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        {"instance": "date"},
-        {"instance": "date", "history": {}, "inputs": ["walk_in", "temperature", "members"]},
-    ],
-    ids=["wide", "history"],
-)
-@pytest.mark.parametrize(
-    "target",
-    [
-        lambda table: table["walk_in"] + table["members"],
-        lambda table: table["walk_in"] - table["members"] + 50,
-        lambda table: (1.19 * table["walk_in"] + 0.5 * table["members"]).round(1),
-    ],
-    ids=["sum", "difference", "weighted and rounded"],
-)
-def test_inputs_that_add_up_to_the_target_are_named(data, target):
+def riders(target, **data):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.poisson(20, (200, 3)), columns=["walk_in", "temperature", "members"])
+    warmth = rng.uniform(10, 30, 200).round(1)
+    table = pd.DataFrame({"walk_in": rng.poisson(warmth), "warmth": warmth, "members": rng.poisson(20, 200)})
     table = table.assign(date=pd.date_range("2024-01-01", periods=200), sold=target)
-    ((code, message),) = warnings(prepared(ORDERS, data=data, features=table))
-    assert code == "leak"
-    assert "The inputs 'walk_in', 'members' together" in message
-    noisy = table.assign(sold=rng.poisson(table["sold"]))
-    assert warnings(prepared(ORDERS, data=data, features=noisy)) == []
+    return prepared(ORDERS, data={"instance": "date"} | data, features=table)
 
 
-def test_a_leak_at_each_items_own_price_is_found_in_a_sample_of_the_items(monkeypatch):
+def total(table):
+    return table["walk_in"] + table["members"]
+
+
+@pytest.mark.parametrize("target", [total, lambda table: table["walk_in"] - table["members"] + 50])
+def test_the_parts_of_a_target_are_left_out(target):
+    inputs, message = found(riders(target))
+    assert inputs == {"warmth"}
+    assert "'walk_in', 'members' together" in message
+    assert "not learned from" in message
+
+
+@pytest.mark.parametrize(
+    ("target", "data"),
+    [
+        (total, {"inputs": ["walk_in", "members", "warmth"]}),
+        (total, {"exclude": "warmth"}),
+        (lambda table: (1.19 * table["walk_in"] + 0.5 * table["members"]).round(1), {}),
+    ],
+    ids=["named", "nothing else to learn from", "weighted, as by a law"],
+)
+def test_parts_that_may_be_meant_stay_with_a_warning(target, data):
+    inputs, message = found(riders(target, **data))
+    assert {"walk_in", "members"} <= inputs
+    assert "results will mislead" in message
+
+
+def test_inputs_that_only_predict_well_are_no_leak():
+    assert riders(lambda table: np.random.default_rng(1).poisson(total(table))).warnings == []
+
+
+def test_a_multiple_of_the_target_is_left_out_unless_nothing_else_predicts_it():
+    table = long_table().assign(revenue=lambda table: (2.49 * table["value"]).round(2))
+    assert found(prepared(TOP_2, data=LONG, features=table))[0] == {"x", "kind", "weight"}
+    assert found(prepared(TOP_2, data=LONG, features=table.drop(columns=["x", "kind"])))[0] == {
+        "weight",
+        "revenue",
+    }
+
+
+def test_a_close_forecast_stays_with_a_warning():
+    table = long_table()
+    table["last_year"] = table["value"] + np.random.default_rng(1).normal(0, 0.2, len(table))
+    assert "last_year" in found(prepared(TOP_2, data=LONG, features=table))[0]
+
+
+def test_the_targets_total_is_left_out():
+    table = pd.DataFrame(np.random.default_rng(0).poisson(20, (100, 4)), columns=["x", "a", "b", "c"])
+    table["all"] = table[["a", "b", "c"]].sum(axis=1)
+    assert found(prepared(TOP_2 | {"benefits": ["a", "b", "c"]}, features=table))[0] == {"x"}
+
+
+def test_takings_at_each_items_own_price_are_found_in_a_sample_of_the_items(monkeypatch):
     monkeypatch.setattr(leaks, "SAMPLE_ROWS", 100)  # a sample of rows would leave each item too few
     table = sales(60, [f"product {number}" for number in range(40)])
     table["takings"] = table["sold"] * np.tile(np.random.default_rng(0).uniform(1, 50, 40), 60)
-    table["noise"] = np.random.default_rng(1).normal(size=len(table))
-    ((code, message),) = warnings(
-        prepared(ORDERS, data=HISTORY | {"inputs": ["takings", "noise"]}, features=table)
-    )
-    assert (code, "'takings'" in message) == ("leak", True)
+    table["shelf"] = np.tile(np.arange(40), 60)
+    inputs, message = found(prepared(ORDERS, data={"instance": "date", "item": "product"}, features=table))
+    assert (inputs, "'takings'" in message) == ({"shelf"}, True)
