@@ -78,7 +78,9 @@ def add_methods(
         extended = extended.with_files(
             lambda name: name if name in known else home.store.add_upload(name, source.read(name))
         )
-        prepared = prepare(extended, stored.files)
+        # Read as it was stored, so that the new runs have the same split as the others.
+        prepared = prepare(extended, stored.files, check=False)
+        prepared.check()
         labels = [method.label for method in prepared.study.methods[len(stored.study.methods) :]]
         with home.writing() as session:
             row = fetch(session, StudyRow, study_id)

@@ -37,7 +37,7 @@ def run(
     output = _output(as_json, as_latex)
     with importing_without_gc():
         from app.commands.opening import opened
-        from core.runs.prepare import read_data
+        from core.runs.prepare import checked, read_data
         from core.study.file import load_study
         from db.studies import get_study
         from db.submitting import submit
@@ -48,7 +48,7 @@ def run(
         study, files = load_study(path)
         prepared = read_data(study, files)
         release_memory()  # checking a large study takes more memory than any later step
-        prepared.check()
+        prepared = checked(study, prepared)
         supervisor = Supervisor(home, workers, scheduler)
         study_id = submit(home, prepared, files)
         tell(f"Study {study_id}: {study.name}")

@@ -22,7 +22,7 @@ def default_kind(layout: Layout, split: Split) -> str:
 def make_folds(layout: Layout, split: Split) -> list[Fold]:
     """One fold, unless the split is into several."""
     rng = np.random.default_rng(split.seed)
-    blocks = _blocks(layout, split)
+    blocks = blocks_of(layout, split)
     deals = _deal(layout, split, blocks, rng)
     folds = []
     for number, deal in enumerate(deals, start=1):
@@ -36,7 +36,7 @@ def make_folds(layout: Layout, split: Split) -> list[Fold]:
     return folds
 
 
-def _blocks(layout: Layout, split: Split) -> Ints:
+def blocks_of(layout: Layout, split: Split) -> Ints:
     """(units,) Units that must stay in one part share a number. The numbers rise with their first unit."""
     if split.group is None:
         if layout.times is not None and split.kind in ("ordered", "folds"):
@@ -109,7 +109,9 @@ def _empty(layout: Layout, split: Split, part: str, blocks: int) -> InputError:
             f"{layout.rows.file()}: the {part} part is empty, since '{split.group}' ties the {len(layout):,} "
             f"{units} into fewer groups than there are parts. Change or remove ",
             Key("group", table="split"),
-            ".",
+            ", or shuffle the rows into lists, with ",
+            Key("cohort_size"),
+            " in place of the keys.",
         )
     together = f", kept together by '{split.group}'," if split.group else ""
     verb, key = ("use fewer", "folds") if split.kind == "folds" else ("change", "fractions")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.evaluation.contenders import Contender
-from core.evaluation.interval import Size, paired_interval
+from core.evaluation.interval import Groups, Size, paired_interval
 from core.evaluation.results import ROUNDING
 
 FEWEST_INSTANCES = 10
@@ -57,7 +57,9 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
             baseline_regret=regret,
         )
     penalties = rival.penalty, baseline.penalty
-    found = paired_interval(differences, comparisons, sequential, negligible, penalties)
+    found = paired_interval(
+        differences, comparisons, sequential, negligible, penalties, _groups(rival, baseline)
+    )
     unclear = found.outcome == "unclear"
     return Comparison(
         rival.label,
@@ -75,8 +77,17 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
 
 def too_few(baseline: Contender) -> str | None:
     """Says so if the test part is too small to judge on."""
-    if (tested := len(baseline.outcomes[0])) >= FEWEST_INSTANCES:
+    outcomes = baseline.outcomes[0]
+    for tested, noun in ((outcomes, "decisions"), (outcomes.groups, "groups")):
+        if tested is not None and len(tested) < FEWEST_INSTANCES:
+            count = f"{len(tested)} of the {FEWEST_INSTANCES} {noun}"
+            return f"the test part has only {count} that a verdict needs. Add data"
+    return None
+
+
+def _groups(rival: Contender, baseline: Contender) -> Groups | None:
+    ours, theirs = ([one.groups for one in side.outcomes if one.groups] for side in (rival, baseline))
+    if not (ours and theirs):
         return None
-    return (
-        f"the test part has only {tested} of the {FEWEST_INSTANCES} decisions that a verdict needs. Add data"
-    )
+    achieved = [np.mean([seed.achieved for seed in side], axis=0) for side in (ours, theirs)]
+    return Groups(achieved[0] - achieved[1], ours[0].sizes)

@@ -1,6 +1,6 @@
 """A confidence interval for a paired difference in regret, and what it would take to make it exclude 0.
 
-It allows for skew, autocorrelation, rare penalties and few seeds. docs/reference/verdict.md gives the formulas.
+It allows for skew, autocorrelation, groups, rare penalties and few seeds. docs/reference/verdict.md gives the formulas.
 """
 
 import math
@@ -27,6 +27,20 @@ class Size:
 
 
 @dataclass(frozen=True)
+class Groups:
+    """A difference that is shared out among groups of rows, which are independent where the instances may not be."""
+
+    parts: Floats  # (groups,) of the difference's total, with either sign
+    sizes: Floats  # (groups,) in instances
+
+    def error(self) -> tuple[float, float]:
+        """The mean difference's standard error, by leaving out each group, and how many equal groups they are worth."""
+        parts, instances, count = self.parts, self.sizes.sum(), len(self.sizes)
+        shifts = (parts - parts.sum() * self.sizes / instances) / (instances - self.sizes)
+        return math.sqrt(shifts @ shifts * (count - 1) / count), instances**2 / (self.sizes @ self.sizes)
+
+
+@dataclass(frozen=True)
 class Noise:
     """How a difference in regret varies, as measured in a study of `size`. It gives the margins at any size."""
 
@@ -36,6 +50,7 @@ class Noise:
     seed_deviation: float
     skew: float = 0.0
     drift: tuple[float, float] | None = None  # the lag-1 autocorrelation, and the blocks' standard error
+    groups: tuple[float, float] | None = None  # as `Groups.error` gives it
     hidden: tuple[float, float] = (0.0, 0.0)  # what rare penalties could hide, below and above
 
     def margins(self, size: Size) -> tuple[float, float]:
@@ -46,7 +61,7 @@ class Noise:
             t * self.deviation / math.sqrt(n),
             self.skew * (2 * t**2 + 1) * self.deviation / (6 * n),
         )
-        least = self._drift_margin(n)
+        least = max(self._drift_margin(n), self._group_margin(growth))
         seeds = (
             critical_t(size.seeds - 1, self.tail) * self.seed_deviation / size.seeds**0.5
             if size.seeds > 1
@@ -62,6 +77,12 @@ class Noise:
         """The true gain, or else loss, that would be proven about four times in five."""
         below, above = self.margins(size)
         return (above if gain else below) * (1 + POWER_QUANTILE / critical_t(size.instances - 1, self.tail))
+
+    def _group_margin(self, growth: float) -> float:
+        if self.groups is None:
+            return 0.0
+        error, count = self.groups
+        return critical_t(max(count * growth - 1, 1), self.tail) * error / math.sqrt(growth)
 
     def _drift_margin(self, n: int) -> float:
         if self.drift is None:
@@ -112,6 +133,7 @@ def paired_interval(
     sequential: bool,
     negligible: float = 0.0,
     penalties: tuple[Penalty, Penalty] | None = None,
+    groups: Groups | None = None,
 ) -> Interval:
     """`differences` is (seeds, instances): a method's regret minus the baseline's, with instances in order.
 
@@ -125,6 +147,8 @@ def paired_interval(
     noise = Noise(size, tail, _deviation(means), _deviation(differences.mean(axis=1)))
     if noise.deviation > negligible:
         noise = replace(noise, skew=_skew(means), drift=_drift(means) if sequential else None)
+    if groups and differences.any():
+        noise = replace(noise, groups=groups.error())
     if penalties and differences.any():
         ours, theirs = penalties
         hidden = (

@@ -1,7 +1,7 @@
 """A result is some summary figures, and the outcomes per test instance that gave them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from typing import Self
 
 import numpy as np
@@ -33,6 +33,22 @@ ROUNDING = 1e-9  # objectives closer than this share of their usual size count a
 
 
 @dataclass(frozen=True)
+class GroupOutcomes:
+    """The test's totals, shared out among groups of rows such as schools. Each array is (groups,)."""
+
+    sizes: Floats  # in instances
+    achieved: Floats
+    random: Floats
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @classmethod
+    def joined(cls, folds: Sequence[Self]) -> Self:
+        return cls(*np.sum([astuple(fold) for fold in folds], axis=0))
+
+
+@dataclass(frozen=True)
 class Outcomes:
     """Each array is (test instances,)."""
 
@@ -45,6 +61,7 @@ class Outcomes:
     gap: Floats  # the larger of the gaps behind `best` and `achieved`
     # On the last fold's validation and training parts. Results of older releases have no record of them.
     earlier: Corrections = field(default_factory=Corrections)
+    groups: GroupOutcomes | None = None  # where the instances are not independent as they are
 
     def __len__(self) -> int:
         return len(self.instance)
@@ -52,23 +69,27 @@ class Outcomes:
     @classmethod
     def joined(cls, folds: Sequence[Self]) -> Self:
         columns = {name: np.concatenate([vars(fold)[name] for fold in folds]) for name in folds[0]._columns()}
-        return cls(**columns, earlier=folds[-1].earlier)
+        groups = [fold.groups for fold in folds if fold.groups]
+        return cls(
+            **columns, earlier=folds[-1].earlier, groups=GroupOutcomes.joined(groups) if groups else None
+        )
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         description, arrays = unpack(content)
         earlier = Corrections(**description.get("earlier", {}))
-        return cls(np.array(description["instance"], dtype=object), **arrays, earlier=earlier)
+        groups = GroupOutcomes(*arrays.pop("groups")) if "groups" in arrays else None
+        return cls(np.array(description["instance"], dtype=object), **arrays, earlier=earlier, groups=groups)
 
     def to_bytes(self) -> bytes:
-        arrays = self._columns()
+        arrays = self._columns() | ({"groups": np.array(astuple(self.groups))} if self.groups else {})
         return pack({"instance": list(arrays.pop("instance")), "earlier": asdict(self.earlier)}, arrays)
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self._columns())
 
     def _columns(self) -> dict[str, np.ndarray]:
-        return {name: value for name, value in vars(self).items() if name != "earlier"}
+        return {name: value for name, value in vars(self).items() if name not in ("earlier", "groups")}
 
     def metrics(self, maximise: bool) -> dict[str, float | int | None]:
         sign, size = (1 if maximise else -1), np.abs(self.best)

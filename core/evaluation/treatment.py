@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.evaluation.comparison import Comparison, compare
 from core.evaluation.contenders import Contender
-from core.evaluation.results import Outcomes
+from core.evaluation.results import GroupOutcomes, Outcomes
 
 _NO_TRIAL = "chance did not decide who was treated"
 _EMPTY = "its list is empty"
@@ -79,10 +79,15 @@ def _empty_lists(*everyone: Contender) -> dict[Contender, str]:
     }
 
 
-def _achieving(contender: Contender, achieved: Callable[[Outcomes], Floats]) -> Contender:
+def _achieving(contender: Contender, achieved: Callable[[Outcomes | GroupOutcomes], Floats]) -> Contender:
     """A stand-in with other results on the same test instances."""
+
+    def changed(own: Outcomes) -> Outcomes:
+        groups = replace(own.groups, achieved=achieved(own.groups)) if own.groups else None
+        return replace(own, achieved=achieved(own), regret=own.best - achieved(own), groups=groups)
+
     entries = [
-        replace(entry, outcomes=replace(own, achieved=achieved(own), regret=own.best - achieved(own)))
+        replace(entry, outcomes=changed(own))
         for entry, own in zip(contender.entries, contender.outcomes, strict=True)
     ]
     return replace(contender, entries=entries)

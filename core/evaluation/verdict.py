@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from core.evaluation import verdict_text as text
-from core.evaluation.comparison import FEWEST_INSTANCES, Comparison, compare, too_few
+from core.evaluation.comparison import Comparison, compare, too_few
 from core.evaluation.contenders import Choice, Contender, Entry, best_on_validation, contenders
 from core.evaluation.data_summary import DataSummary
 from core.evaluation.interval import Size
@@ -164,8 +164,9 @@ def _open_question(chosen: Contender | None, compared: Mapping[Contender, Compar
 
 def _lacks_test_data(baseline: Contender, needs: Size | None) -> bool:
     """Whether the test part is too small for any verdict, or for the study that `needs` describes."""
-    wanted = needs.instances if needs else FEWEST_INSTANCES
-    return not baseline.unfinished and len(baseline.outcomes[0]) < wanted
+    if baseline.unfinished:
+        return False
+    return len(baseline.outcomes[0]) < needs.instances if needs else too_few(baseline) is not None
 
 
 def _trained_and_forecast(

@@ -7,21 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
+from core.data.checks.fitted_inputs import fitted_inputs
 from core.data.checks.identifying_inputs import identifying_inputs
 from core.data.checks.leaks import leaks
 from core.data.checks.similar_names import similar_names
+from core.data.checks.suspects import Suspect
 from core.data.checks.unused_keys import check_categories, overruled_options, unknown_files
 from core.data.dataset import Dataset
+from core.data.groups import assigned_group, tested_groups
 from core.data.parameters import Known
 from core.data.parts import Fold, Part
 from core.data.splits import PARTS, default_kind, make_folds
 from core.data.task import Task
-from core.errors import Notice
+from core.errors import InputError, Notice
 from core.evaluation.data_summary import DataSummary, PartSizes
 from core.options.validation import explained
 from core.problems.batch import Parameters
 from core.problems.template import Template
+from core.runs.grouping import Grouping
 from core.runs.references import References
 from core.runs.stage import Encoded, Stage
 from core.study.schema import Study
@@ -63,10 +67,21 @@ class Prepared:
         key = repr(sorted(setting.items())), number
         if key not in self._references:
             (test,) = stage.tasks(stage.fold.test, inputs=False)
+            grouping = None if self._groups is None else Grouping.of(stage.fold.test, self._groups)
             self._references[key] = References.of(
-                test, stage.targets[stage.fold.train.rows], self.study.random_range
+                test, stage.targets[stage.fold.train.rows], self.study.random_range, grouping
             )
         return self._references[key]
+
+    @cached_property
+    def _groups(self) -> Ints | None:
+        return tested_groups(self.dataset, self.study.split, self.folds)
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        """The inputs that would mislead a method."""
+        found = leaks(self.dataset, self.targets, self.folds[-1])
+        return [*found, *fitted_inputs(self.dataset, self.targets, self.folds[-1])]
 
     def check(self) -> None:
         """Raise InputError if the study cannot be run."""
@@ -83,8 +98,8 @@ class Prepared:
         found = [*self.dataset.notices, *self.dataset.layout.notices]
         found += unknown_files(self.study.data, self.study.files())
         found += similar_names(self.dataset, Known.read(self.dataset.layout, self.study.problem).labels)
-        found += identifying_inputs(self.dataset)
-        found += leaks(self.dataset, self.targets, self.folds[-1])
+        found += identifying_inputs(self.dataset.layout.rows.tables, list(self.dataset.kinds))
+        found += (suspect.warning() for suspect in self.suspects)
         found += self.dataset.layout.check_split(self.folds[-1])
         for _, targets in self.dataset.targets:
             found += targets.warnings(self.encoded(self.folds[-1]).observations)
@@ -157,14 +172,14 @@ def _nothing_to_gain(task: Task, template: Template) -> Iterator[Notice]:
 def prepare(study: Study, files: Files, *, check: bool = True) -> Prepared:
     """Read a study's data and resolve its defaults. `check` may be left off for a study that has been stored."""
     prepared = read_data(study, files, strict=check)
-    if check:
-        prepared.check()
-    return prepared
+    return checked(study, prepared) if check else prepared
 
 
 def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
-    """The first half of `prepare`. `Prepared.check` is the second."""
+    """The first half of `prepare`. `checked` is the second."""
     dataset = Dataset.read(files, study.data, study.split, study.problem, strict=strict)
+    if strict and study.split.group is None and (group := assigned_group(dataset)):
+        return _read_in_groups(study, files, group)
     split = study.split.model_copy(update={"kind": default_kind(dataset.layout, study.split)})
     study = study.model_copy(update={**dataset.as_stated(study.data), "split": split})
     study = study.model_copy(
@@ -173,3 +188,28 @@ def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
     prepared = Prepared(study, dataset, make_folds(dataset.layout, split))
     prepared.study = study.model_copy(update={"problem": study.problem.resolved(prepared.truth)})
     return prepared
+
+
+def checked(given: Study, prepared: Prepared) -> Prepared:
+    """Check a study that has been read. Unless it names its inputs, those that would clearly mislead are left out."""
+    clear = [suspect for suspect in prepared.suspects if suspect.is_clear]
+    columns = tuple(column for suspect in clear for column in suspect.columns)
+    if given.data.inputs is not None or not 0 < len(set(columns)) < len(prepared.dataset.inputs):
+        prepared.check()
+        return prepared
+    data = given.data.model_copy(update={"exclude": (*given.data.exclude, *columns)})
+    given = given.model_copy(update={"data": data})
+    prepared = checked(given, read_data(given, prepared.dataset.files))
+    prepared.warnings.extend(suspect.left_out() for suspect in clear)
+    return prepared
+
+
+def _read_in_groups(study: Study, files: Files, group: str) -> Prepared:
+    split = study.split.model_copy(update={"group": group})
+    try:
+        return read_data(study.model_copy(update={"split": split}), files)
+    except InputError as error:
+        reason = (
+            f"Everyone with the same '{group}' has the same arm, so each is kept in one part of the split. "
+        )
+        raise InputError(reason, *error.parts, at=error.at) from None

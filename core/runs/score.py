@@ -89,6 +89,7 @@ def score(
         outcome.corrected | decisions.fell_back,
         np.maximum(decisions.gap, references.gap),
         Corrections.of(regret, validated.corrected | checked.fell_back),
+        references.by_group(test, decisions),
     )
     predicted, truth = test.instances.assume(policy.predict(test.features)), test.truth
     errors = np.concatenate(

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats
+from core.data.groups import tested_groups
 from core.errors import InputError
 from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.groups import group_shares, groups_parameter, without_quotas
-from core.evaluation.interval import Interval, paired_interval
+from core.evaluation.interval import Groups, Interval, paired_interval
+from core.runs.grouping import Grouping
 from core.runs.prepare import Prepared
 from core.runs.replay import Replay
 
@@ -29,10 +30,6 @@ class Seeds:
     def replays(self, prepared: Prepared, changes: Mapping[str, Any]) -> list[Replay]:
         return [Replay(prepared, policy, self.scenarios, changes) for policy in self.policies]
 
-    def achieved(self, prepared: Prepared, changes: Mapping[str, Any]) -> Floats:
-        """(seeds, instances) More is better."""
-        return np.array([replay.achieved for replay in self.replays(prepared, changes)])
-
 
 def gain_by_limit(
     prepared: Prepared, setting: Mapping[str, Any], method: Seeds, baseline: Seeds, comparisons: int
@@ -43,20 +40,16 @@ def gain_by_limit(
     """
     template = prepared.study.problem.changed(setting)
     name = template.limit
-    if (
-        name is None
-        or method.scenarios
-        or baseline.scenarios
-        or len(prepared.folds[-1].test) < FEWEST_INSTANCES
-    ):
+    grouping = _grouping(prepared)
+    if name is None or method.scenarios or baseline.scenarios or _too_few(prepared, grouping):
         return None
     values = getattr(template, name) * np.array(MULTIPLES)
     rows = []
     for value in np.unique(np.maximum(values.round(), 1) if template.parameters()[name].whole else values):
         changes = {name: float(value)}
         with suppress(InputError):  # a budget too small for what must be chosen
-            behind = baseline.achieved(prepared, changes) - method.achieved(prepared, changes)
-            found = paired_interval(behind, comparisons, prepared.summary.sequential)
+            replays = baseline.replays(prepared, changes), method.replays(prepared, changes)
+            found = _lead(*replays, comparisons, prepared.summary.sequential, grouping)
             rows.append((float(value), -found.difference, -found.high, -found.low))
     return pd.DataFrame(rows, columns=["limit", "gain", "low", "high"]) if len(rows) > 1 else None
 
@@ -73,7 +66,34 @@ def served(prepared: Prepared, method: Seeds) -> pd.DataFrame | None:
 def cost_of_quotas(prepared: Prepared, method: Seeds) -> Interval | None:
     """What a decision would achieve without the quotas, less what it achieves with them."""
     lifted = without_quotas(prepared.study.problem)
-    if not lifted or len(prepared.folds[-1].test) < FEWEST_INSTANCES:
+    if not lifted or _too_few(prepared, grouping := _grouping(prepared)):
         return None
-    lost = method.achieved(prepared, lifted) - method.achieved(prepared, {})
-    return paired_interval(lost, 1, prepared.summary.sequential)
+    replays = method.replays(prepared, lifted), method.replays(prepared, {})
+    return _lead(*replays, 1, prepared.summary.sequential, grouping)
+
+
+def _lead(
+    ours: Sequence[Replay],
+    theirs: Sequence[Replay],
+    comparisons: int,
+    sequential: bool,
+    grouping: Grouping | None,
+) -> Interval:
+    """How much more the first replays achieve than the second, seed by seed."""
+    pairs, groups = list(zip(ours, theirs, strict=True)), None
+    if grouping:
+        parts = [[grouping.parts(one.test, one.decisions) for one in pair] for pair in pairs]
+        groups = Groups(np.subtract(*np.mean(parts, axis=0)), grouping.sizes)
+    leads = np.array([first.achieved - second.achieved for first, second in pairs])
+    return paired_interval(leads, comparisons, sequential, groups=groups)
+
+
+def _grouping(prepared: Prepared) -> Grouping | None:
+    """That of the last fold, which is the one replayed."""
+    groups = tested_groups(prepared.dataset, prepared.study.split, prepared.folds[-1:])
+    return None if groups is None else Grouping.of(prepared.folds[-1].test, groups)
+
+
+def _too_few(prepared: Prepared, grouping: Grouping | None) -> bool:
+    instances = len(prepared.folds[-1].test)
+    return min(instances, len(grouping.sizes) if grouping else instances) < FEWEST_INSTANCES

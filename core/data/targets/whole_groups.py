@@ -1,9 +1,9 @@
 """Finding the groups, such as schools, that a trial gave their arm as a whole."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Ints
 from core.data.files.rows import Rows
@@ -11,7 +11,8 @@ from core.data.files.rows import Rows
 LOG_CHANCE = np.log(1e-9)  # rows that were randomised one by one agree within groups less often than this
 # In each arm. With fewer, a column may only spell the arm or its dose in another way.
 FEWEST_NAMES, FEWEST_NUMBERS = 2, 4
-SCREENED_ROWS = 5_000
+SAMPLE, SCREENED_ROWS = 200, 5_000  # most columns are ruled out by their first rows
+_FRACTION = re.compile(r"[.,]\d*[1-9]")
 
 
 def whole_groups(rows: Rows, arm: Ints, columns: Sequence[str]) -> str | None:
@@ -21,19 +22,20 @@ def whole_groups(rows: Rows, arm: Ints, columns: Sequence[str]) -> str | None:
     """
     found = {}
     for column in columns:
+        view, is_number = rows.views[column], rows.look(column) == "number"
+        if is_number and any(map(_FRACTION.search, view.table.first_cells(view.column, SAMPLE))):
+            continue
         names, codes = rows.coded(column, blank_missing=True)
         screened = slice(SCREENED_ROWS)
         if _arms_of_names(names, codes[screened], arm[screened]) is None:
             continue
         if (arms := _arms_of_names(names, codes, arm)) is None:
             continue
-        used, is_number = arms >= 0, rows.look(column) == "number"
+        used = arms >= 0
         counts = np.bincount(arms[used], minlength=arm.max() + 1)
         repeats = np.bincount(codes, minlength=len(names))[used] - 1
         by_luck = repeats @ np.log(np.bincount(arm)[arms[used]] / len(arm))
-        if by_luck > LOG_CHANCE or counts.min() < (FEWEST_NUMBERS if is_number else FEWEST_NAMES):
-            continue
-        if not is_number or pd.Series(names[used]).str.fullmatch(r"\d+(\.0+)?").all():
+        if by_luck < LOG_CHANCE and counts.min() >= (FEWEST_NUMBERS if is_number else FEWEST_NAMES):
             found[column] = is_number, counts.sum()
     return min(found, key=found.__getitem__, default=None)
 

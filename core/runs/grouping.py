@@ -1,0 +1,42 @@
+"""Sharing out what the test decisions achieved among the groups that their rows belong to."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints, owners
+from core.data.parts import Part
+from core.data.task import Task
+from core.problems.batch import Decisions
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The groups of one test part. With folds they are numbered together, so some have no row here."""
+
+    of_row: Ints  # (test rows,)
+    sizes: Floats  # (groups,) in instances, of which a group may hold a fraction
+
+    @classmethod
+    def of(cls, test: Part, groups: Ints) -> Self:
+        """`groups` has an entry for every row of the study."""
+        of_row, weights = groups[test.rows], 1 / np.diff(test.offsets)[owners(test.offsets)]
+        return cls(of_row, np.bincount(of_row, weights, groups.max() + 1))
+
+    def parts(self, test: Task, decisions: Decisions) -> Floats:
+        """(groups,) What each group adds to the total objective.
+
+        Where an instance mixes groups, that is what the total would lose if the group's targets were the mean ones.
+        """
+        problem, features = test.problem, test.features
+        achieved = problem.outcome(decisions, test.truth).objective
+        of_instance = self.of_row[features.offsets[:-1]]
+        if np.array_equal(of_instance[features.owners], self.of_row):
+            return np.bincount(of_instance, achieved, len(self.sizes))
+        parts, usual = np.zeros(len(self.sizes)), test.targets.mean(axis=0)
+        for group in np.flatnonzero(self.sizes):
+            levelled = np.where((self.of_row == group)[:, None], usual, test.targets)
+            without = problem.outcome(decisions, test.instances.assume(levelled)).objective
+            parts[group] = (achieved - without).sum()
+        return parts
