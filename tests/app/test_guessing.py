@@ -266,3 +266,18 @@ def test_people_are_known_by_their_id_and_not_predicted_from_names_or_phones(nam
 def test_items_that_are_called_offers_are_no_trial():
     found = guessed(long_table().rename(columns={LONG["item"]: "offer"}))
     assert (found["item"], found["template"]) == (["offer"], "knapsack")
+
+
+@pytest.mark.parametrize(("step", "spelling"), [("MS", "%Y%m"), ("MS", "%y-%b"), ("W-MON", "%G%V")])
+def test_labels_of_months_and_weeks_make_a_history(step, spelling):
+    labels = pd.date_range("2019-06-01", periods=60, freq=step).strftime(spelling)
+    found = guessed(sales(60).drop(columns="date").assign(when=labels.repeat(3)))
+    assert (found["instance"], found["item"], found["demands"]) == (["when"], ["product"], "sold")
+    assert "history" in found
+
+
+@pytest.mark.parametrize("name", ["entsoe_france_2022.csv", "entsoe_finland_2025.csv"])
+def test_an_entsoe_export_is_a_day_ahead_schedule(shared_data, name):
+    found = guessed((shared_data / "prices" / name).read_bytes())
+    assert (found["template"], found["instance"]) == ("battery", ["MTU (CET/CEST)"])
+    assert (found["prices"][:15], found["history"]["horizon"]) == ("Day-ahead Price", "day")

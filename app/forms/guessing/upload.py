@@ -73,7 +73,7 @@ class Upload:
                 :1
             ] or [self.features.columns[0]]
         columns = [column for column in self.longest.columns if column != self.split_column]
-        dates = self._columns_of_kind("date")
+        dates = self._columns_of_kind("date") or list(filter(self._numbers_periods, columns))[:1]
         # A plan stores the key, so it should be an id rather than a name, which two people may also share.
         ids = list(filter(is_id, columns))
         # Where everyone comes once, a date is a fact about a person, such as when they enrolled.
@@ -121,7 +121,7 @@ class Upload:
 
     @property
     def dated(self) -> bool:
-        return self.has_column_per_date or any(self.longest.look(column) == "date" for column in self.keys[0])
+        return self.has_column_per_date or any(map(self._is_dated, self.keys[0]))
 
     @cached_property
     def has_column_per_date(self) -> bool:
@@ -169,7 +169,7 @@ class Upload:
         for item in (*combinations(recurring, 1), *combinations(recurring, 2)):
             if self._is_key(instance, *item):
                 return list(item)
-        if self.longest.look(instance) == "date" and self.targets is None and recurring:
+        if self._is_dated(instance) and self.targets is None and recurring:
             return recurring[:1]  # transactions
         # A column that is named like an item is the key even with many repeats, which the launch then refuses.
         named = [one for one in _itemlike(recurring) if self.distinct(instance, one) >= len(self.longest) / 2]
@@ -194,6 +194,13 @@ class Upload:
         """The columns such as "patient" and "patient ID"."""
         spelled = {*words(" ".join(hints)), "id", "name", "number", "no"}
         return [column for column in hinted(self.longest.columns, hints) if set(words(column)) <= spelled]
+
+    def _is_dated(self, column: str) -> bool:
+        return self.longest.look(column) == "date" or self._numbers_periods(column)
+
+    def _numbers_periods(self, column: str) -> bool:
+        """Whether a column holds months or weeks such as 202411, and not ids that look like them."""
+        return not is_id(column) and self.longest.numbers_periods(column) and self.distinct(column) >= FEWEST
 
     def _columns_of_kind(self, kind: str) -> list[str]:
         return [column for column in self.longest.columns if self.longest.look(column) == kind]
