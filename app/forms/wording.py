@@ -22,6 +22,7 @@ QUESTIONS = {
     "repeats": "Some dates have several rows for one item. What should be done with them?",
     "timezone": "The times seem to have a clock change. Where are they local?",
     "missing": "Some dates or items are absent. What should be done with such a gap?",
+    "dates_mark": "Is each week named by its first day or by its last?",
 }
 # The options whose control does not carry the option's own title.
 LABELS = {
@@ -53,6 +54,8 @@ CHOICES: dict[str, dict[Any, str]] = {
     "horizon": {"day": "Yes, a day at a time", "week": "A week at a time"},
     "period": {"15min": "quarter hour", "30min": "half hour"},
     "missing": {"zero": "Count it as zero", "skip": "Leave it out"},
+    "dates_mark": {"start": "Its first day", "end": "Its last day"},
+    "partial": {"skip": "Leave it out", "keep": "It is whole"},
     "predictor": {"linear": "Linear", "mlp": "Neural network", "trees": "Boosted trees"},
 }
 WHEN_BLANK = {"country": "No holidays"}  # the options for which a blank does not mean "Automatic"

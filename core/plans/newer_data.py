@@ -26,10 +26,14 @@ def on_newer_data(
     if renamed.get("targets") == renamed["features"]:
         renamed["targets"] = f"targets of {renamed['features']}"
     order = dialect.date_order if dialect and dialect.date_order else study.data.date_order
-    data = study.data.model_copy(update={"targets": None, "date_order": order, **renamed})
+    # Numbers are stored as numbers, so no decimal mark is left to state.
+    data = study.data.model_copy(update={"targets": None, "decimal": None, "date_order": order, **renamed})
+    if data.history:  # what `partial` says of the study's own file does not hold for this one
+        data = data.model_copy(update={"history": data.history.model_copy(update={"partial": None})})
 
     split = study.split
-    if split.column and not any(table.find(split.column) for table in tables.values()):
+    lacks_column = split.column and not any(table.find(split.column) for table in tables.values())
+    if lacks_column or (data.history and split.kind == "random"):
         split = split.model_copy(update={"kind": None, "column": None})
     # Predictions that were made elsewhere do not cover the new rows.
     baseline = [one for one in study.methods[:1] if one.label != run.label and not one.marked(File)]
