@@ -94,6 +94,8 @@ def names_first_days(text: pa.Array) -> bool:
 
 
 def _plain(text: pa.Array) -> pa.Array:
+    if pc.all(pc.string_is_ascii(text)).as_py():
+        return pc.ascii_lower(text)
     return pc.replace_substring_regex(pc.utf8_lower(text), r"[\x{a0}\x{202f}]", " ")
 
 
@@ -116,11 +118,13 @@ def _month_and_number(text: pa.Array, form: str) -> tuple[Ints, Ints]:
 
 def _parse(text: pa.Array) -> Readings:
     day, clock, half = pc.extract_regex(text, _PARTS).flatten()
+    spellings = day.dictionary_encode()  # time stamps share their days
+    day = spellings.dictionary
     months, numbers = _month_and_number(day, _NUMBER_FIRST)
     if len(months) > 1 and not period_labels.are_days(months, numbers):
         day = pc.replace_substring_regex(day, _NUMBER_FIRST, r"\2 \1")
     day = pc.if_else(matching(day, _ANY_FORM), day, "")
-    seconds = _each(pc.binary_join_element_wise(clock, half, pa.scalar(" ", clock.type)), _seconds)
+    seconds = _seconds(clock, half)
     days = dict.fromkeys((DAY_FIRST, MONTH_FIRST), _each(day, partial(_days, order=DAY_FIRST)))
     if not all_match(day, r"\d{4}.*|"):  # a date that starts with its year has one reading
         days[MONTH_FIRST] = _each(day, partial(_days, order=MONTH_FIRST))
@@ -129,7 +133,8 @@ def _parse(text: pa.Array) -> Readings:
         mondays = period_labels.mondays(years.cast(pa.int64()).to_numpy(), weeks.cast(pa.int64()).to_numpy())
         for count in days.values():
             count[are_weeks] = mondays
-    return Readings({order: count * _DAY_SECONDS + seconds for order, count in days.items()})
+    codes = spellings.indices.to_numpy()
+    return Readings({order: count[codes] * _DAY_SECONDS + seconds for order, count in days.items()})
 
 
 def with_serials(written: Readings, text: pa.Array, zero: date) -> Readings:
@@ -145,6 +150,8 @@ def with_serials(written: Readings, text: pa.Array, zero: date) -> Readings:
 
 def parse_utc_offsets(text: pa.Array) -> Floats:
     """The seconds east of UTC that each time ends with, or NaN."""
+    if not mask(pc.match_substring_regex(text, r"(?i):\d\d.*(?:[+z-]|utc|gmt)")).any():
+        return np.full(len(text), np.nan)
     (offset,) = pc.extract_regex(_starts(_plain(text)), _OFFSET).flatten()
     return _each(pc.fill_null(offset, ""), _offset_seconds)
 
@@ -183,16 +190,21 @@ def _days(spelling: str, order: str) -> float:
     return (when - _EPOCH).days
 
 
-def _seconds(spelling: str) -> float:
-    clock, half = spelling.split(" ")
-    if not clock:
-        return 0
-    hour, minute, second = [*map(int, clock.split(":")), 0][:3]
-    if minute > 59 or second > 59 or (hour, minute, second) > ((12, 59, 59) if half else (24, 0, 0)):
-        return np.nan
-    if half:
-        hour = hour % 12 + (12 if half == "pm" else 0)
-    return 3_600 * hour + 60 * minute + second
+def _seconds(clock: pa.Array, half: pa.Array) -> Floats:
+    """Since midnight, or NaN for a time that no clock shows. `half` is am, pm or blank."""
+    times = clock.dictionary_encode()
+    parts = pc.extract_regex(times.dictionary, r"^(?P<hour>\d*):?(?P<minute>\d*):?(?P<second>\d*)$").flatten()
+    hour, minute, second = (
+        pc.utf8_lpad(part, 1, "0").cast(pa.int32()).to_numpy()[times.indices.to_numpy()] for part in parts
+    )
+    of_twelve, past_hour = mask(pc.not_equal(half, "")), 60 * minute + second
+    exists = (
+        (minute < 60)
+        & (second < 60)
+        & np.where(of_twelve, hour <= 12, 3_600 * hour + past_hour <= _DAY_SECONDS)
+    )
+    hour = np.where(of_twelve, hour % 12 + 12 * mask(pc.equal(half, "pm")), hour)
+    return np.where(exists, 3_600 * hour + past_hour, np.nan)
 
 
 def _offset_seconds(offset: str) -> float:

@@ -26,7 +26,7 @@ def infer_period(dates: np.ndarray) -> Period:
     """The unit that the dates count in. They may step by several of it: see `regular_stride`."""
     distinct = sorted_distinct(dates)
     seconds = distinct.astype(np.int64)
-    if len(np.unique(seconds % DAY)) > 1:
+    if _differ(seconds % DAY):
         return _infer_time_of_day(seconds)
     steps = np.diff(seconds // DAY)
     if len(steps) == 0:
@@ -40,18 +40,22 @@ def infer_period(dates: np.ndarray) -> Period:
 
 
 def _infer_time_of_day(seconds: Ints) -> Period:
-    if len(np.unique(seconds % HOUR)) == 1:
+    if not _differ(seconds % HOUR):
         return "hour"
     steps = np.diff(seconds)
     for period in ("30min", "15min"):
         at_an_end = any(
             (end == SECONDS[period]).all() for end in (steps[:REGULAR_STEPS], steps[-REGULAR_STEPS:])
         )
-        if len(np.unique(seconds % SECONDS[period])) == 1 and (np.median(steps) < HOUR or at_an_end):
+        if not _differ(seconds % SECONDS[period]) and (np.median(steps) < HOUR or at_an_end):
             return period
     if steps.min() > 60 and not (steps % 60).any() and regular_stride(seconds // 60) > 1:
         return "minute"
     return "day"  # these are the time stamps of transactions, which people plan for by the day
+
+
+def _differ(numbers: Ints) -> bool:
+    return bool((numbers != numbers[:1]).any())
 
 
 def regular_stride(counts: Ints) -> int:
