@@ -67,6 +67,15 @@ def test_numbered_periods_run_on_through_a_clock_change(season, step, first):
         daily(table, BATTERY, data=keys)
 
 
+@pytest.mark.parametrize("season", [AUTUMN, ("2024-09-01", "2024-10-01")])
+def test_hours_may_be_saved_with_a_decimal_point(season):
+    table, keys = numbered(season), {"instance": ["time", "hour"]}
+    whole, pointed = (
+        daily(one, data=keys, timezone=BERLIN) for one in (table, table.astype({"hour": float}))
+    )
+    pd.testing.assert_frame_equal(inputs(whole), inputs(pointed))
+
+
 def test_a_25th_hour_on_an_ordinary_day_is_refused():
     table = numbered(AUTUMN)
     table.loc[23, "hour"] = 25

@@ -6,9 +6,12 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
+from core.plans.newer_data import on_newer_data
+from core.runs.prepare import prepare
+from core.tables import Files
 from tests.core.data.test_history import history
 from tests.core.data.test_history_warnings import codes
-from tests.core.studies import ORDERS, decided, prepared, run, sales
+from tests.core.studies import ORDERS, as_bytes, decided, prepared, run, sales
 
 
 def series(labels, sold=None):
@@ -185,3 +188,11 @@ def test_hours_that_end_at_24_are_summed_into_their_own_day():
     table = sales(30, items=[f"{hour:02}:00" for hour in range(1, 25)])
     ready = alone(series(table["date"] + " " + table["product"], table["sold"]), period="day", repeats="sum")
     assert list(ready.targets[:, 0]) == list(table.groupby("date")["sold"].sum())
+
+
+def test_a_retraining_does_not_inherit_that_the_last_week_is_whole():
+    days = series(pd.date_range("2024-01-01", periods=7 * 40 + 2))
+    ready = alone(days[:-9], period="week", repeats="sum", partial="keep")
+    (key,), new = ready.study.runs(), Files(contents={"new.csv": as_bytes(days)})
+    newer = on_newer_data(ready.study, ready.dataset.files, key, new, {"features": "new.csv"}, None)
+    assert len(prepare(*newer).targets) == 40

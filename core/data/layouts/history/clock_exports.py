@@ -60,7 +60,7 @@ def numbered_times(rows: Rows, column: str, dates: np.ndarray, timezone: str | N
 
     A count runs on through a clock change, to 23 or to 25, while the hours on the clock skip or repeat one.
     """
-    if not pd.Series(pd.unique(rows.text(column)), dtype=object).str.fullmatch(r"\d{1,3}").all():
+    if not pd.Series(pd.unique(rows.text(column)), dtype=object).str.fullmatch(r"\d{1,3}(\.0)?").all():
         return None
     numbers, midnights = rows.numbers(column).astype(np.int64), dates.astype("datetime64[s]").astype(np.int64)
     days, codes = np.unique(midnights, return_inverse=True)

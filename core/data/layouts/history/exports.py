@@ -73,7 +73,7 @@ def with_joined_times(rows: Rows, data: Data) -> tuple[Rows, Data]:
 
 def _times_of_day(rows: Rows, column: str) -> Texts:
     written = pd.Series(rows.text(column), dtype=object).str.extract(
-        r"^(\d\d?)(?:$|(:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?))"
+        r"^(\d\d?)(?:(?:\.0)?$|(:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?))"
     )
     if (faulty := written[0].isna().to_numpy()).any():
         raise InputError(

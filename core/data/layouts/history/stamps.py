@@ -77,7 +77,7 @@ def stamp_rows(rows: Rows, column: str, clock: Clock, periods: Ints) -> Ints:
 
 def is_time_of_day(cells: Texts, header: str) -> bool:
     """Whether a column holds times such as 08:15, or whole hours under the header "hour"."""
-    pattern = r"\d\d?(:\d\d.*)?" if re.match(r"(?i)hour(?![a-z])", header) else r"\d\d?:\d\d.*"
+    pattern = r"\d\d?(\.0|:\d\d.*)?" if re.match(r"(?i)hour(?![a-z])", header) else r"\d\d?:\d\d.*"
     return bool(pd.Series(pd.unique(cells)[:200], dtype=object).str.fullmatch(pattern).all())
 
 
