@@ -94,6 +94,12 @@ class History(Options):
         description="sum: they are transactions, to be added up. mean: they are readings, to be averaged. "
         "count: each row is one unit, so no column holds the quantity.",
     )
+    clean: bool = Field(
+        True,
+        title="Leave out what is no demand",
+        description="Totals of other items, sales that were returned, and long closures. If false, every row counts "
+        "as it stands.",
+    )
 
     @field_validator("timezone")
     @classmethod

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -37,3 +37,12 @@ def lookalike(name: str, known: Iterable[str]) -> str | None:
     digits = re.findall(r"\d", name)
     forms = {bare(other): other for other in known if re.findall(r"\d", other) == digits}
     return next((forms[form] for form in get_close_matches(bare(name), forms, n=1, cutoff=0.85)), None)
+
+
+def similar_pairs(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The pairs of names that differ only in accents, the width of letters or a closing mark."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", folded(name))).rstrip(".,;: ")
+        if plain and folded(first := seen.setdefault(plain, name)) != folded(name):
+            yield min(first, name), max(first, name)

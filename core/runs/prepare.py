@@ -12,6 +12,7 @@ from core.data.checks.fitted_inputs import fitted_inputs
 from core.data.checks.identifying_inputs import identifying_inputs
 from core.data.checks.leaks import leaks
 from core.data.checks.similar_names import similar_names
+from core.data.checks.summed_items import refuse_totals
 from core.data.checks.suspects import Suspect
 from core.data.checks.unused_keys import check_categories, overruled_options, unknown_files
 from core.data.dataset import Dataset
@@ -100,7 +101,8 @@ class Prepared:
         found += similar_names(self.dataset, Known.read(self.dataset.layout, self.study.problem).labels)
         found += identifying_inputs(self.dataset.layout.rows.tables, list(self.dataset.kinds))
         found += (suspect.warning() for suspect in self.suspects)
-        found += self.dataset.layout.check_split(self.folds[-1])
+        self.dataset.layout.check_split(self.folds[-1])
+        refuse_totals(self.dataset, self.targets)
         for _, targets in self.dataset.targets:
             found += targets.warnings(self.encoded(self.folds[-1]).observations)
         for setting in self.study.settings():

@@ -17,6 +17,7 @@ from core.data.targets.registry import read_targets
 from core.errors import InputError, Key, OptionError
 from core.methods.method import Method, Situation
 from core.methods.registry import METHODS
+from core.methods.usual import quickest_methods
 from core.options import File, Options, limits
 from core.options.one_of import OneOf
 from core.options.validation import explained
@@ -70,7 +71,7 @@ class Study(Options):
     split: Split = Split()
     problem: Annotated[Template, OneOf("template", TEMPLATES, key="template")]
     sweep: dict[str, tuple[int | float, ...]] = Field(default_factory=dict)
-    methods: tuple[Annotated[Method, OneOf("name", METHODS)], ...]
+    methods: tuple[Annotated[Method, OneOf("name", METHODS)], ...] = Field(None, validate_default=True)
     brief: Wording = Wording()
 
     @property
@@ -182,6 +183,17 @@ class Study(Options):
         return template.model_copy(
             update={name: read_targets(template, name).model_dump(exclude_none=True) for name in tables}
         )
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _default_methods(cls, given: Any, so_far: ValidationInfo) -> Any:
+        """A study that names no methods compares those that the form starts with."""
+        if given is not None:
+            return given
+        if not {"data", "problem"} <= so_far.data.keys():
+            return ["pfl"]  # the study is refused for the fault in that table
+        history = so_far.data["data"].history is not None
+        return quickest_methods(Situation(so_far.data["problem"], history=history))
 
     @field_validator("methods")
     @classmethod

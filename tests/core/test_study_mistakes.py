@@ -1,6 +1,5 @@
 """Ordinary slips in a study, which once passed in silence or got a message about something else."""
 
-import pandas as pd
 import pytest
 
 from core import InputError, run_study
@@ -85,19 +84,19 @@ def test_paths_as_people_write_them(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("typed", ["bread.", "bréad", "\uff42read"])
-def test_a_name_that_is_nearly_another_gets_a_warning(typed):
+def test_a_name_that_is_nearly_another(typed):
     table = sales()
     table.loc[0, "product"] = typed
-    assert codes(prepared(ORDERS, features=table, data=HISTORY)) == ["similar_names"]
+    with pytest.raises(InputError, match=f"row 2, column 'product': 'bread' and '{typed}' may be one item"):
+        prepared(ORDERS, features=table, data=HISTORY)
+    side_by_side = sales(items=("bread", typed))
+    assert codes(prepared(ORDERS, features=side_by_side, data=HISTORY)) == ["similar_names"]
     table = long_table()
     table.loc[0, "kind"] = typed.replace("read", "lue").replace("réad", "lué")
     assert codes(prepared(TOP_2, features=table, data=LONG)) == ["similar_names"]
 
 
-def test_totals_get_a_warning_as_an_item_and_as_an_input():
-    table = sales()
-    totals = table.groupby("date", as_index=False)["sold"].sum().assign(product="Total")
-    assert codes(prepared(ORDERS, features=pd.concat([table, totals]), data=HISTORY)) == ["total_item"]
+def test_a_total_as_an_input_gets_a_warning():
     table = wide().assign(all=lambda frame: frame["i0"] + frame["i1"] + frame["i2"])
     assert codes(prepared(TOP_2 | {"benefits": ["i0", "i1", "i2"]}, features=table)) == ["leak"]
 
@@ -116,9 +115,8 @@ def test_a_dead_end_gets_a_warning_and_a_mistyped_or_blank_node_is_refused():
 
 
 def test_a_lead_beyond_the_file_is_explained():
-    assert codes(prepared(ORDERS, features=sales(), data=HISTORY | {"history": {"lead": 168}})) == [
-        "short_history"
-    ]
+    with pytest.raises(InputError, match="covers 120 days, so with lead = 168 no decision in it has a past"):
+        prepared(ORDERS, features=sales(), data=HISTORY | {"history": {"lead": 168}})
 
 
 def test_python_arguments_of_the_wrong_kind_are_input_errors():

@@ -1,4 +1,4 @@
-"""A warning about a value that cannot be meant, such as a barcode that was scanned into the quantity."""
+"""Finding a value that cannot be meant, such as a barcode that was scanned into the quantity."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,14 +6,16 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.files.rows import Rows
-from core.errors import Notice
+from core.errors import InputError, Notice
 
 # Multiples of the usual size. A column may hold items of very different sizes, so it gets more room than one item.
 WITHIN_ITEM, WITHIN_COLUMN = 1_000, 100_000
+BEYOND_DOUBT = 10_000  # within an item, no bulk order is this many times the usual
 
 
-def extreme_in_column(rows: Rows, column: str) -> Iterator[Notice]:
-    return extreme_value(rows.numbers(column), WITHIN_COLUMN, lambda row: rows.place(row, column))
+def refuse_extreme(rows: Rows, column: str) -> None:
+    for notice in extreme_value(rows.numbers(column), WITHIN_COLUMN, lambda row: rows.place(row, column)):
+        raise InputError(notice.message)
 
 
 def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:
@@ -36,5 +38,5 @@ def extreme_value(values: Floats, times: int, place: Callable[[int], str]) -> It
         yield Notice(
             "suspect_value",
             f"{place(row)}: {values[row]:,.15g} is far beyond the usual values, which go up to about {usual:,.6g}. "
-            "One such value can spoil every prediction, so correct it if it is a mistake.",
+            "One such value can spoil every prediction, so correct it or remove its row.",
         )

@@ -154,8 +154,8 @@ class Layout(ABC):
         """The instances that some units make. `name` says which part of the split they are."""
         return Part(*select(self.offsets, units), self.names[units])
 
-    def check_split(self, fold: Fold) -> Iterator[Notice]:
-        return iter(())
+    def check_split(self, fold: Fold) -> None:  # noqa: B027
+        """Refuse a split on which no honest test is possible."""
 
     # New rows
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from core.arrays import Floats, side_by_side
-from core.data.files.extreme_values import extreme_in_column
+from core.data.files.extreme_values import refuse_extreme
 from core.data.files.rows import Rows
 from core.data.instances import Unknown
 from core.data.parameters import check_bounds, read_column
@@ -39,7 +39,8 @@ class TargetColumns(Targets):
         rows = observations.layout.rows
         for column in self.columns:
             if column not in rows.made:  # a layout checks the columns that it makes
-                yield from extreme_in_column(rows, column)
+                refuse_extreme(rows, column)
+        return iter(())
 
     def observe(self, rows: Rows, name: str, parameter: Parameter) -> Floats:
         values = side_by_side([rows.numbers(column) for column in self.columns])

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from core.arrays import Floats, Ints
 from core.data.encoding import Input
-from core.data.files.extreme_values import extreme_in_column
+from core.data.files.extreme_values import refuse_extreme
 from core.data.files.keys import first_rows, key_codes
 from core.data.files.rows import Rows
 from core.data.instances import Unknown
@@ -116,7 +116,7 @@ class Trial(Targets):
 
     def warnings(self, observations: Observations) -> Iterator[Notice]:
         self._check_balance(observations)
-        yield from extreme_in_column(observations.layout.rows, self.outcome)
+        refuse_extreme(observations.layout.rows, self.outcome)
         if not self.randomised:
             yield Notice(
                 "not_randomised",

@@ -35,6 +35,8 @@ def _keep_what_problems_meant() -> None:
     connection = op.get_bind()
     for study_id, definition in connection.execute(sa.select(studies)).all():
         problem, data = definition["problem"], definition["data"]
+        if data.get("history") is not None:  # its totals, returns and closures counted as they stood
+            data["history"]["clean"] = False
         if problem["template"] == "newsvendor":
             problem.setdefault("step", 0)
         if problem.get("group_limits") and data.get("population") != data.get("cohort_size"):

@@ -87,11 +87,11 @@ def test_inputs_use_only_the_items_own_past_as_far_as_lead_allows(lead, day, mis
 
     before, date = built(table), pd.Timestamp("2024-01-01") + pd.Timedelta(days=day)
     too_new = pd.to_datetime(table["date"]) > date - pd.Timedelta(days=lead)
-    after = built(table.assign(sold=table["sold"] + 1e6 / 3 * too_new))
+    after = built(table.assign(sold=table["sold"] + 1e4 / 3 * too_new))
     through = pd.to_datetime(before.index.get_level_values(0)) <= date
     pd.testing.assert_frame_equal(before[through], after[through], check_exact=True)
 
-    after = built(table.assign(sold=table["sold"] + 1e6 / 3 * (table["product"] == "bread")))
+    after = built(table.assign(sold=table["sold"] + 1e4 / 3 * (table["product"] == "bread")))
     others = before.index.get_level_values(1) != "bread"
     pd.testing.assert_frame_equal(before[others], after[others], check_exact=True)
     assert not before[~others].equals(after[~others])
@@ -192,7 +192,7 @@ def test_a_key_of_two_columns_is_joined_and_kept_apart():
 def test_a_refit_learns_from_the_newest_rows_too():
     table = sales()
     changed = table.assign(sold=table["sold"] + 30 * (table.index == 345))
-    first, second = history(table), history(changed)
+    first, second = (history(one, ORDERS | {"step": 0}) for one in (table, changed))
     assert run(first).policy == run(second).policy
     orders = [
         decided(ready, refit(ready, run(ready).policy), table).table["decision"] for ready in (first, second)

@@ -64,16 +64,54 @@ def test_a_stray_word_in_an_input_is_named_as_the_cause():
         following(table, new)
 
 
-def test_a_new_file_that_is_short_or_stale():
-    assert codes(following(sales(), sales().tail(27 * 3))) == ["short_history"]
+@pytest.mark.parametrize("days", [3, 10], ids=["going on", "overlapping"])
+def test_a_short_file_is_continued_backwards_by_the_studys_own(days):
+    table = sales(123)
+    found = following(table.head(360), table.tail(3 * days))
+    assert "taken from the study's own file" in found.warnings[0].message
+    pd.testing.assert_frame_equal(found.table, following(table.head(360), table).table)
+
+
+@pytest.mark.parametrize(
+    "new", [sales(seed=1).tail(30), sales(200).tail(30)], ids=["another shop", "much later"]
+)
+def test_a_short_file_that_does_not_continue_the_studys_stands_alone(new):
+    assert "means stand in for the rest" in following(sales(), new).warnings[0].message
+
+
+def test_four_weeks_are_enough_to_decide_from():
     assert codes(following(sales(), sales().tail(28 * 3))) == []
-    later = sales(1, start="2024-05-03").assign(sold=None)
-    assert "stale_history" in codes(following(sales(), pd.concat([sales(), later]), missing="zero"))
 
 
-def test_a_long_silence_that_counts_as_zero():
-    table = pd.concat([sales(), sales(20, start="2024-08-01")])
-    assert "between 2024-04-29 and 2024-08-01" in history(table, missing="zero").warnings[0].message
+def test_the_days_that_an_old_file_lacks_are_no_zeros():
+    later = sales(1, start="2024-05-14").assign(sold=None)
+    found = following(sales(), pd.concat([sales(), later]), missing="zero")
+    assert codes(found) == ["stale_history"]
+    assert found.table["decision"].sum() == pytest.approx(60, abs=12)
+
+
+def test_a_closed_sunday_does_not_make_a_file_old():
+    table = sales(118)  # to Saturday 27 April
+    table = table[pd.to_datetime(table["date"]).dt.day_of_week != 6]
+    monday = sales(1, start="2024-04-29").assign(sold=None)
+    assert codes(following(table, pd.concat([table, monday]), missing="zero")) == []
+
+
+def test_a_shop_that_reopens_does_not_order_for_the_months_that_it_was_shut():
+    table = pd.concat([sales(), sales(7, start="2024-08-01")])
+    found = following(table, missing="zero")
+    assert "between 2024-04-29 and 2024-08-01" in found.warnings[0].message
+    assert found.table["decision"].sum() == pytest.approx(60, abs=12)
+    assert len(history(table, missing="zero").dataset.layout) == 127
+    assert len(history(table, missing="zero", clean=False).dataset.layout) == 220
+
+
+def test_the_long_silences_of_a_slow_seller_are_zeros():
+    table = sales(1_000, items=("pump",)).sample(50, random_state=0)
+    ready = history(table, missing="zero")
+    span = pd.to_datetime(table["date"]).sort_values()
+    assert span.diff().max().days > 50
+    assert (codes(ready), len(ready.dataset.layout)) == ([], (span.max() - span.min()).days + 1)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +128,8 @@ def test_days_that_stop_within_the_period_that_they_are_summed_into(period, days
 
 
 def test_a_shuffled_history():
-    assert codes(history(sales(), study={"split": {"kind": "random"}})) == ["history_out_of_order"]
+    with pytest.raises(InputError, match=r'trains on dates after some that it tests.*kind = "ordered"'):
+        history(sales(), study={"split": {"kind": "random"}})
     assert codes(history(sales(), study={"split": {"kind": "folds"}})) == []
 
 

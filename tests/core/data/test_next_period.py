@@ -75,10 +75,16 @@ def test_an_item_that_sells_now_and_then_or_was_sold_out_has_not_stopped(missing
     assert list(following(table, missing=missing).table["item"]) == ["bread", "cake", "pie"]
 
 
-def test_an_item_whose_sales_fell_to_zero_is_pointed_out():
+def test_an_item_whose_sales_fell_to_zero_is_ordered_only_on_request():
     table = sales()
     table.loc[(table["product"] == "pie") & (table["date"] > "2024-04-20"), "sold"] = 0
-    assert codes(following(table)) == ["item_at_zero"]
+    found = following(table)
+    assert (list(found.table["item"]), codes(found)) == (["bread", "cake"], ["items_left_out"])
+    assert "only zeros, since 2024-04-20" in found.warnings[0].message
+    asked = following(table, pd.concat([table, sales(1, start="2024-04-30").assign(sold=None)]))
+    assert (list(asked.table["item"]), codes(asked)) == (["bread", "cake", "pie"], ["item_at_zero"])
+    alone = following(table.query("product == 'pie'"))
+    assert (list(alone.table["item"]), codes(alone)) == (["pie"], ["item_at_zero"])
 
 
 def test_a_shop_that_has_begun_to_open_on_sundays():

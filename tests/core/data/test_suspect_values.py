@@ -21,21 +21,22 @@ def only(found):
     return f"{notice.code}: {notice.message}"
 
 
-def test_a_barcode_in_a_history_is_named_in_a_study_and_in_a_decision():
+def test_a_barcode_in_a_history_is_refused_in_a_study_and_in_a_decision():
     scanned = with_value(sales(), 301, "sold", BARCODE)
-    for found in (history(scanned), following(sales(), scanned)):
-        assert "row 303, column 'sold': 4,006,381,333,931 is far beyond" in only(found)
+    for read in (history, lambda table: following(sales(), table)):
+        with pytest.raises(InputError, match="row 303, column 'sold': 4,006,381,333,931 is far beyond"):
+            read(scanned)
 
 
-def test_a_barcode_in_a_wide_history_is_named_by_its_own_column():
+def test_what_may_be_a_bulk_order_in_a_wide_history_is_named_by_its_own_column():
     wide = sales().pivot_table("sold", "date", "product").reset_index()
     problem = ORDERS | {"demands": ["bread", "cake", "pie"]}
-    assert "row 12, column 'cake'" in only(history(with_value(wide, 10, "cake", BARCODE), problem, keys=()))
+    assert "row 12, column 'cake'" in only(history(with_value(wide, 10, "cake", 50_000), problem, keys=()))
 
 
-def test_a_barcode_in_a_table_is_named():
-    ready = prepared(TOP_2, features=with_value(long_table(), 7, "value", BARCODE), data=LONG)
-    assert "row 9, column 'value'" in only(ready)
+def test_a_barcode_in_a_table_is_refused():
+    with pytest.raises(InputError, match="row 9, column 'value': 4,006,381,333,931 is far beyond"):
+        prepared(TOP_2, features=with_value(long_table(), 7, "value", BARCODE), data=LONG)
 
 
 def test_items_of_very_different_sizes_and_rare_large_sales_are_not_suspect():
@@ -45,9 +46,11 @@ def test_items_of_very_different_sizes_and_rare_large_sales_are_not_suspect():
     assert codes(history(table)) == []
 
 
-def test_negative_sales_in_a_history_to_decide_from_are_named():
-    found = following(sales(), with_value(sales(), 350, "sold", -500))
-    assert only(found).startswith("suspect_value: new.csv, row 352, column 'sold': -500 must be at least 0")
+def test_negative_sales_in_a_history_to_decide_from_are_refused():
+    with pytest.raises(
+        InputError, match=r"new\.csv, row 352, column 'sold': -500 must be at least 0.*repeats"
+    ):
+        following(sales(), with_value(sales(), 350, "sold", -500))
 
 
 @pytest.mark.parametrize(("decimal", "expected"), [(",", ["option_overruled"]), (".", []), (None, [])])

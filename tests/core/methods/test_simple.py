@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core import run_study
 from core.methods.names import method_names
 from core.runs.train import refit
 from tests.core.studies import ORDERS, decided, metrics, prepared, run
@@ -72,3 +73,11 @@ def test_the_test_part_has_no_say():
     values = repeating(7, 700)
     other = np.append(values[:630], 500 + 50 * noise(70).cumsum().clip(-9))
     assert [run(study(series(one, "D"))).diagnostics["chosen"]["every"] for one in (values, other)] == [7, 7]
+
+
+def test_a_study_that_names_no_methods_is_compared_with_the_best_simple_rule():
+    table = series(100 + 10 * noise(60), "7D")
+    given = {"seeds": 1, "data": {"instance": "date", "history": {}}, "problem": EVEN}
+    findings = run_study(given, features=table, progress=False)
+    assert findings.results["label"].tolist() == ["simple", "pfl", "auto"]
+    assert findings.verdicts[0].baseline == "simple"

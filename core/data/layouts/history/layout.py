@@ -227,13 +227,22 @@ class HistoryLayout(Layout):
         }
         return template.model_copy(update=made)
 
-    def check_split(self, fold: Fold) -> Iterator[Notice]:
-        periods = self.series.horizons.holding(self.timeline.periods)
+    def check_split(self, fold: Fold) -> None:
+        periods, history = self.series.horizons.holding(self.timeline.periods), self.series.history
+        if (span := int(np.ptp(periods)) + 1) <= history.lead:
+            raise InputError(
+                f"{self.rows.file()} covers {span:,} {self.period}s, so with ",
+                Key("lead", history.lead),
+                f" no decision in it has a past to look at. It counts {self.period}s.",
+            )
         if periods[fold.test.rows].min() < periods[np.append(fold.train.rows, fold.validation.rows)].max():
-            yield Notice(
-                "history_out_of_order",
-                "This split trains on dates after some that it tests, and their lags hold the tested targets. "
-                'The results may look better than they can be. Use kind = "ordered" or "folds" in [split].',
+            raise InputError(
+                "This split trains on dates after some that it tests, and their lags give the tested values away. "
+                "Test on the newest dates, with ",
+                Key("kind", "ordered", table="split"),
+                " or ",
+                Key("kind", "folds", table="split"),
+                ".",
             )
 
     @classmethod

@@ -62,7 +62,7 @@ def target_columns(template: Template) -> tuple[str, ...]:
 def read_entries(
     request: Request, history: History, clock: Clock, periods: Ints, targets: Floats
 ) -> tuple[tuple[str, ...], Entries]:
-    """The items, and the entries that the file has. `periods` is (rows,)."""
+    """The items, and an entry for each of the file's targets. `periods` is (rows,)."""
     rows, data, columns = request.rows, request.data, target_columns(request.template)
     if not (has_target := rows_with_targets(targets)).any():
         raise InputError(
@@ -96,7 +96,7 @@ def read_entries(
     if len(columns) > 1:
         entries = _for_each_column(entries, targets[order], coming[order], history)
     entries.targets[entries.targets == 0] = 0.0  # a file may say -0
-    return items, _without_repeats(entries, history)
+    return items, entries
 
 
 def _items(request: Request, history: History) -> tuple[tuple[str, ...], Ints]:
@@ -142,7 +142,7 @@ def _are_first(entries: Entries) -> Bools:
     return first
 
 
-def _without_repeats(entries: Entries, history: History) -> Entries:
+def without_repeats(entries: Entries, history: History) -> Entries:
     """One entry for each item and period, which has the first of their rows."""
     if (starts := _are_first(entries)).all():
         return entries

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -11,11 +11,14 @@ from core.arrays import Ints, Texts, sorted_distinct
 from core.data.files.keys import positions
 from core.data.files.rows import Rows
 from core.data.layouts.history import warnings
+from core.data.layouts.history.cleaning import cleaned
 from core.data.layouts.history.defaults import with_defaults
 from core.data.layouts.history.entries import Entries, close_gaps, constant_within
+from core.data.layouts.history.older_rows import periods_needed, with_older
 from core.data.layouts.history.opening import Opening, days_of_month
 from core.data.layouts.history.periods import Clock, Horizons
-from core.data.layouts.history.reading import read_entries, read_targets, rows_with_targets
+from core.data.layouts.history.reading import read_entries, read_targets, rows_with_targets, without_repeats
+from core.data.layouts.history.silences import are_within, closures, is_out_of_date
 from core.data.layouts.history.stamps import read_clock, refuse_missing_year, stamp_rows
 from core.data.layouts.history.step_change import StepChange, at_shorter_step, shorter_step_notice
 from core.data.layouts.history.suspect_stamps import ask_for_timezone, refuse_stray_dates
@@ -43,7 +46,7 @@ class Series:
 
     @classmethod
     def read(cls, request: Request, of_study: Callable[[Ahead], Self]) -> Self:
-        """`of_study` reads the study's own history, for a new file that is too short to show when it is open."""
+        """`of_study` reads the study's own history, for a new file that is too short to do without it."""
         rows, data, history = request.rows, request.data, request.data.history or History()
         history, parts = at_shorter_step(request, history)
         clock, periods = read_clock(rows, data, history)
@@ -60,21 +63,20 @@ class Series:
             history = history.model_copy(update={"missing": "skip"})  # the days between are no periods
         history = with_defaults(history, clock, int(np.ptp(periods)) + 1)
         items, entries = read_entries(request, history, clock, periods, targets)
+        names = np.array(items, dtype=object)
+        entries, left_out = cleaned(entries, names, request, history, clock)
+        entries = without_repeats(entries, history)
         entries, spread = change.spread(request, entries, clock) if change else (entries, [])
         entries, unfinished = without_unfinished(request, history, clock, entries, has_target)
         history, clock = with_dates_marked(request, history, clock, entries)
         stamps = stamp_rows(rows, data.instance[0], clock, periods)
         horizons, file = Horizons.of(clock, history.horizon), rows.file()
-        series = cls(history, horizons, periods, stamps, np.array(items, dtype=object), entries)
-        if request.ahead:
-            series = series._with_next(request, request.ahead, of_study)
-        else:
-            too_short = tuple(warnings.lead_too_long(entries, history, horizons, file))
-            series = replace(series._closed(entries, file), notices=too_short)
-        written = np.concatenate([entries.written_periods for entries in series.parts])
+        series = cls(history, horizons, periods, stamps, names, entries)
+        ahead = request.ahead
+        series = series._with_next(request, ahead, of_study) if ahead else series._closed(entries, file)
         notices = (
-            *warnings.suspect_targets(entries, request),
-            *warnings.long_silence(written, history, clock, file),
+            *left_out,
+            *warnings.closed_stretches(series.known.written_periods, history, clock, file),
             *([shorter_step_notice(request, clock)] if parts > 1 else spread),
             *unfinished,
             *series.notices,
@@ -124,7 +126,10 @@ class Series:
         """The series of these entries, with their gaps closed."""
         if self.history.horizon and self.history.missing == "zero":
             entries = replace(self, entries=entries)._with_zero_edges()
-        return replace(self, entries=close_gaps(entries, self.history, self.clock, self.names, file))
+        filled = close_gaps(entries, self.history, self.clock, self.names, file)
+        if len(shut := closures(entries.written_periods, self.history)):
+            filled = filled.take(~are_within(filled.periods, shut))
+        return replace(self, entries=filled)
 
     def _with_zero_edges(self) -> Entries:
         """The hours before a first day's first sale are zeros too, and so are those after the last day's last."""
@@ -150,22 +155,36 @@ class Series:
             given = given.take(np.zeros(len(given), bool))
         # Without a chosen date, the periods up to the rows to decide are gaps like any other.
         up_to_given = not history.horizon and first is None
+        if up_to_given and len(given) and history.missing == "zero":  # unless the file is merely out of date
+            up_to_given = not is_out_of_date(
+                entries.take(known).written_periods, given.periods.min(), history
+            )
         past = self._closed(entries.take(known | coming if up_to_given else known & ~coming), file)
 
-        opening, notices = past.opening, list[Notice]()
+        opening, notices, of_study = past.opening, list[Notice](), cache(of_study)
         if history.missing and not past._shows_opening_times():
             study = of_study(ahead)
             opening = study.opening.for_items(positions(self.names, study.names), self.clock)
             notices += self._absent_items(study, file)
+        template = request.template
         upcoming = Upcoming(
-            past.known, given, self.names, history, self.horizons, opening, not request.template.same_items
+            past.known,
+            given,
+            self.names,
+            history,
+            self.horizons,
+            opening,
+            items_may_end=not template.same_items,
+            zeros_end_items=history.clean and template.parameters()[template.predict[0]].counts,
         )
         decided = upcoming.entries(ahead.count, first)
         notices += upcoming.notices(decided, file, date_chosen=first is not None)
-        notices += warnings.about_next(
-            past.known, decided, history, self.clock, file, date_chosen=first is not None
-        )
-        return replace(self, entries=past.known, coming=decided, notices=tuple(notices))
+        longer = past.known
+        if decided.periods.min() - longer.periods.min() < periods_needed(history):
+            if _count_alike((study := of_study(ahead)).clock, self.clock):
+                longer = with_older(longer, study.known, positions(study.names, self.names), self.clock.cycle)
+            notices += warnings.short_past(past.known, longer, decided, history, self.clock, file)
+        return replace(self, entries=longer, coming=decided, notices=tuple(notices))
 
     def _shows_opening_times(self) -> bool:
         written = self.known.written_periods
@@ -179,3 +198,7 @@ class Series:
                 f"Nothing is decided for {listing(absent)}: the study's history ends with it, "
                 f"but {file} has no row for it.",
             )
+
+
+def _count_alike(one: Clock, other: Clock) -> bool:
+    return bool(one.zone) == bool(other.zone) and replace(one, zone=None) == replace(other, zone=None)

@@ -10,10 +10,9 @@ from core.arrays import Bools, Ints, Texts
 from core.data.layouts.history.entries import Entries, patience
 from core.data.layouts.history.opening import REGULAR, Opening
 from core.data.layouts.history.periods import Horizons
+from core.data.layouts.history.silences import CHANCE, is_out_of_date
 from core.data.options import History
 from core.errors import Notice, listing
-
-CHANCE = 0.001  # a silence that is less likely than this, at the item's usual rate, means that it has stopped
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,7 @@ class Upcoming:
     horizons: Horizons
     opening: Opening
     items_may_end: bool
+    zeros_end_items: bool
 
     def entries(self, count: int, first: int | None) -> Entries:
         """Those of the next `count` horizons that are open, or of `first` and the open ones after it."""
@@ -39,7 +39,7 @@ class Upcoming:
         clock, first = self.horizons.clock, self.horizons.holding(coming.periods.min(keepdims=True))
         name, noun = self.horizons.calendar.spell(first)[0], self.horizons.calendar.noun
         written = self.past.written_periods
-        if date_chosen or self.history.horizon:
+        if date_chosen or self.history.horizon or (len(self.given) and self._is_out_of_date(coming)):
             if first[0] >= self._following(self._newest) + self.history.lead:
                 yield Notice(
                     "stale_history",
@@ -55,6 +55,9 @@ class Upcoming:
                     "Choose the date to decide for.",
                 )
 
+    def _is_out_of_date(self, coming: Entries) -> bool:
+        return is_out_of_date(self.past.written_periods, coming.periods.min(), self.history)
+
     @property
     def _newest(self) -> int:
         return int(self.horizons.holding(self.past.periods[self.past.lasts].max(keepdims=True))[0])
@@ -68,7 +71,7 @@ class Upcoming:
 
     def _about_items(self, coming: Entries, file: str) -> Iterator[Notice]:
         """Those that get no decision, or perhaps should get none."""
-        clock, written, stopped = self.horizons.clock, self._written, self._without_rows
+        clock, written, stopped = self.horizons.clock, self._written, self._without_sales
         lasts = written.take(written.lasts)
         recent = lasts.items[lasts.periods.max() - lasts.periods <= patience(self.history)]
         left_out = np.setdiff1d(recent, coming.items)
@@ -83,13 +86,14 @@ class Upcoming:
                 f"Nothing is decided for {listing(self.names[ended])}, {why}. {advice}",
             )
         if len(silent := np.intersect1d(left_out, stopped)):
-            since = clock.spell(lasts.periods[np.isin(lasts.items, silent)].max(keepdims=True))[0]
+            seen = written.take(np.isin(written.items, silent) & (written.targets != 0))
+            since = clock.spell((seen if len(seen) else written).periods.max(keepdims=True))[0]
             yield Notice(
                 "items_left_out",
-                f"Nothing is decided for {listing(self.names[silent])}, which came regularly and has had no row since "
-                f"{since}. It is taken to have stopped. {advice}",
+                f"Nothing is decided for {listing(self.names[silent])}, which came regularly and has had no row, or "
+                f"only zeros, since {since}. It is taken to have stopped. {advice}",
             )
-        if len(unsold := np.intersect1d(self._stopped(written, written.targets != 0), coming.items)):
+        if len(unsold := np.intersect1d(self._at_zero, coming.items)):
             yield Notice(
                 "item_at_zero",
                 f"{listing(self.names[unsold])} used to be above 0 regularly, and has not been lately. If it has "
@@ -137,16 +141,22 @@ class Upcoming:
         lasts = self.past.take(self.past.lasts)
         allowed = patience(self.history) if self.history.missing == "skip" else 0
         alive = lasts.items[lasts.periods.max() - lasts.periods <= allowed]
-        going_on = np.setdiff1d(alive, self._without_rows)
-        return going_on if self.items_may_end else alive
+        going_on = np.setdiff1d(alive, self._without_sales)
+        return going_on if self.items_may_end and len(going_on) else alive
 
     @cached_property
     def _written(self) -> Entries:
         return self.past.take(self.past.written)
 
     @cached_property
-    def _without_rows(self) -> Ints:
-        return self._stopped(self._written, np.ones(len(self._written), bool))
+    def _at_zero(self) -> Ints:
+        return self._stopped(self._written, self._written.targets != 0)
+
+    @cached_property
+    def _without_sales(self) -> Ints:
+        """The items that have stopped. Where the targets are counts, a 0 says the same as no row."""
+        without_rows = self._stopped(self._written, np.ones(len(self._written), bool))
+        return np.union1d(without_rows, self._at_zero) if self.zeros_end_items else without_rows
 
     def _stopped(self, entries: Entries, are_seen: Bools) -> Ints:
         """The items that were seen regularly, and then not for so long that chance is no explanation."""

@@ -1,0 +1,28 @@
+"""Refusing an item that is the sum of the others. A history leaves it out instead, having targets to tell it by."""
+
+import numpy as np
+
+from core.arrays import Floats, owners
+from core.data.dataset import Dataset
+from core.data.totals import total_items
+from core.errors import InputError, listing
+
+
+def refuse_totals(dataset: Dataset, targets: Floats) -> None:
+    """`targets` is (rows, outputs). In a fixed network or model, one number may well be the sum of others."""
+    layout, ((_, source), *others) = dataset.layout, dataset.targets
+    if others or not source.observed or dataset.template.same_items or layout.period or not layout.items:
+        return
+    if layout.items_in_columns and targets.shape[1] == len(layout.items):
+        instances, items = np.indices(targets.shape).reshape(2, -1)
+    elif layout.item_codes is not None and targets.shape[1] == 1:
+        instances, items = owners(layout.offsets), layout.item_codes
+    else:
+        return
+    names = np.array(layout.items, dtype=object)
+    if (totals := total_items(names, items, instances, targets.ravel())).any():
+        remedy = "Leave its column out of the problem" if layout.items_in_columns else "Remove its rows"
+        raise InputError(
+            f"{layout.rows.file()}: {listing(names[totals], most=3)} is a total of the other items, and would "
+            f"compete with them. {remedy}."
+        )
