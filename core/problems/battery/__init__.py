@@ -40,9 +40,7 @@ class Battery(Template):
     power: Annotated[
         Binding,
         Parameter(per="instance", least=0, typed_in=True),
-        Field(
-            title="Power", description="The most energy that is bought and sold in an hour, such as in MW."
-        ),
+        Field(title="Power", description="The most energy that is bought or sold in an hour, such as in MW."),
     ]
     energy: Annotated[
         Binding,

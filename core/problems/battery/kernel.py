@@ -4,6 +4,8 @@ The least cost of holding some amount after a period is convex and piecewise lin
 its pieces, cheapest first: each is an offer of more stored energy, at a cost per unit, from one of the periods so
 far. A period starts out selling all it can, and offers to sell less and then to buy. Whenever the store would be
 below empty the cheapest offers are taken, and those that would overfill it are dropped.
+
+At a negative price, buying can be a cheaper offer than selling less. Such a day is not convex, and goes to `one_way`.
 """
 
 from typing import NamedTuple
@@ -12,13 +14,12 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.jit import njit
-
-DUST = 1e-12  # a change in the store below this share of its size is a rounding error
+from core.problems.battery.one_way import DUST, one_way_changes
 
 
 class Batteries(NamedTuple):
     offsets: Ints  # (instances + 1,)
-    limits: Floats  # (periods,) on buying and selling together
+    limits: Floats  # (periods,) on buying, and on selling
     energy: Floats  # (instances,) as are the rest
     efficiency: Floats
     wear: Floats
@@ -28,61 +29,54 @@ class Batteries(NamedTuple):
 @njit(cache=True)
 def schedule_batch(prices: Floats, batteries: Batteries) -> Floats:
     """(periods,) What is bought less what is sold."""
-    offsets, limits = batteries.offsets, batteries.limits
-    changes, decision = np.empty(len(prices)), np.empty(len(prices))
-    most = 0
-    for instance in range(len(offsets) - 1):
-        most = max(most, offsets[instance + 1] - offsets[instance])
-    costs, amounts, periods = np.empty(2 * most), np.empty(2 * most), np.empty(2 * most, np.int64)
-
-    for instance in range(len(offsets) - 1):
+    decision = np.empty(len(prices))
+    for instance in range(len(batteries.energy)):
+        own = slice(batteries.offsets[instance], batteries.offsets[instance + 1])
         energy, efficiency = batteries.energy[instance], batteries.efficiency[instance]
-        wear, start = batteries.wear[instance], batteries.start[instance]
-        first, stop = 0, 0  # the open offers
-        lowest = highest = start  # the store with none of them taken, and with all
-        for t in range(offsets[instance], offsets[instance + 1]):
-            fall, rise = min(limits[t], energy), min(efficiency * limits[t], energy)
-            changes[t] = -fall
-            if _trades_both_ways(prices[t], efficiency, wear):
-                cost = (2 * prices[t] - wear) / (1 + efficiency)
-                _offer(costs, amounts, periods, first, stop, cost, fall + rise, t, False)
-                stop += 1
-            else:
-                # Among equal offers, selling less comes before buying, so that a tie leaves the battery idle.
-                _offer(costs, amounts, periods, first, stop, prices[t] - wear, fall, t, True)
-                _offer(costs, amounts, periods, first, stop + 1, prices[t] / efficiency, rise, t, False)
-                stop += 2
-            lowest, highest = lowest - fall, highest + rise
-            floor = start if t == offsets[instance + 1] - 1 else 0.0
-            while lowest < floor and first < stop:
-                taken = min(amounts[first], floor - lowest)
-                changes[periods[first]] += taken
-                amounts[first] -= taken
-                lowest = floor if amounts[first] > 0 else lowest + taken
-                first += amounts[first] == 0
-            while highest > energy and first < stop:
-                dropped = min(amounts[stop - 1], highest - energy)
-                amounts[stop - 1] -= dropped
-                highest = energy if amounts[stop - 1] > 0 else highest - dropped
-                stop -= amounts[stop - 1] == 0
-        for offer in range(first, stop):
-            if costs[offer] < 0:
-                changes[periods[offer]] += amounts[offer]
-
-        for t in range(offsets[instance], offsets[instance + 1]):
-            change = changes[t] if abs(changes[t]) > DUST * min(energy, limits[t]) else 0.0
-            if _trades_both_ways(prices[t], efficiency, wear):
-                decision[t] = 2 * (limits[t] + change) / (1 + efficiency) - limits[t]
-            else:
-                decision[t] = change / efficiency if change > 0 else change
-            decision[t] = min(max(decision[t], -limits[t]), limits[t])
+        limits, start = batteries.limits[own], batteries.start[instance]
+        earns, costs = prices[own] - batteries.wear[instance], prices[own] / efficiency
+        falls, rises = np.minimum(limits, energy), np.minimum(efficiency * limits, energy)
+        if (costs < earns).any():
+            changes = one_way_changes(earns, costs, falls, rises, energy, start)
+        else:
+            changes = _convex_changes(earns, costs, falls, rises, energy, start)
+        for t, limit in enumerate(limits):
+            change = changes[t] if abs(changes[t]) > DUST * min(energy, limit) else 0.0
+            decision[own.start + t] = min(change / efficiency, limit) if change > 0 else max(change, -limit)
     return decision
 
 
 @njit(cache=True)
-def _trades_both_ways(price: float, efficiency: float, wear: float) -> bool:
-    """Whether it pays to buy energy only to lose some and sell the rest, which takes a negative price."""
-    return price / efficiency < price - wear
+def _convex_changes(
+    earns: Floats, prices: Floats, falls: Floats, rises: Floats, energy: float, start: float
+) -> Floats:
+    """(periods,) The best changes in the store. `prices` are per unit stored."""
+    count, changes = len(earns), -falls
+    costs, amounts, periods = np.empty(2 * count), np.empty(2 * count), np.empty(2 * count, np.int64)
+    first, stop = 0, 0  # the open offers
+    lowest = highest = start  # the store with none of them taken, and with all
+    for t in range(count):
+        # Among equal offers, selling less comes before buying, so that a tie leaves the battery idle.
+        _offer(costs, amounts, periods, first, stop, earns[t], falls[t], t, True)
+        _offer(costs, amounts, periods, first, stop + 1, prices[t], rises[t], t, False)
+        stop += 2
+        lowest, highest = lowest - falls[t], highest + rises[t]
+        floor = start if t == count - 1 else 0.0
+        while lowest < floor and first < stop:
+            taken = min(amounts[first], floor - lowest)
+            changes[periods[first]] += taken
+            amounts[first] -= taken
+            lowest = floor if amounts[first] > 0 else lowest + taken
+            first += amounts[first] == 0
+        while highest > energy and first < stop:
+            dropped = min(amounts[stop - 1], highest - energy)
+            amounts[stop - 1] -= dropped
+            highest = energy if amounts[stop - 1] > 0 else highest - dropped
+            stop -= amounts[stop - 1] == 0
+    for offer in range(first, stop):
+        if costs[offer] < 0:
+            changes[periods[offer]] += amounts[offer]
+    return changes
 
 
 @njit(cache=True)
@@ -110,27 +104,12 @@ def _offer(
 
 
 @njit(cache=True)
-def follow_batch(decision: Floats, batteries: Batteries) -> tuple[Floats, Floats]:
-    """(periods,) each: the energy stored after each period of a schedule, and the energy sold in it.
-
-    A decision is only the difference of buying and selling. The battery does both in one period no more than it must
-    to keep from overfilling, since that wears it least.
-    """
-    offsets, limits = batteries.offsets, batteries.limits
-    stored, sold = np.empty(len(decision)), np.empty(len(decision))
-    for instance in range(len(offsets) - 1):
-        energy, loss = batteries.energy[instance], 1 - batteries.efficiency[instance]
-        ceiling = energy  # the most that the store may hold now, if it is never to overfill later
-        for t in range(offsets[instance + 1] - 1, offsets[instance] - 1, -1):
-            stored[t] = ceiling
-            both_ways = (limits[t] - abs(decision[t])) / 2
-            ceiling = min(energy, ceiling - decision[t] + loss * (max(decision[t], 0.0) + both_ways))
+def stored_batch(decision: Floats, batteries: Batteries) -> Floats:
+    """(periods,) The energy stored after each period of a schedule."""
+    stored = np.empty(len(decision))
+    for instance, energy in enumerate(batteries.energy):
         level = batteries.start[instance]
-        for t in range(offsets[instance], offsets[instance + 1]):
-            level += decision[t] - loss * max(decision[t], 0.0)
-            sold[t] = max(-decision[t], 0.0)
-            if loss > 0 and level - stored[t] > DUST * energy:
-                sold[t] += (level - stored[t]) / loss
-            level = min(level, stored[t])
-            stored[t] = level if level > DUST * energy else 0.0
-    return stored, sold
+        for t in range(batteries.offsets[instance], batteries.offsets[instance + 1]):
+            level += decision[t] * (batteries.efficiency[instance] if decision[t] > 0 else 1.0)
+            stored[t] = min(level, energy) if level > DUST * energy else 0.0
+    return stored

@@ -1,17 +1,17 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Floats, sums
+from core.arrays import Bools, Floats, sums
 from core.errors import InputError, Key, Notice
 from core.problems.batch import Decisions, Outcome, Parameters
-from core.problems.battery.kernel import Batteries, follow_batch, schedule_batch
+from core.problems.battery.kernel import Batteries, schedule_batch, stored_batch
 from core.problems.periods import period_hours, require_several_periods
 from core.problems.problem import Problem, PyomoModel
 
 
 class BatteryProblem(Problem):
-    """A period's decision is the energy bought less the energy sold."""
+    """A period's decision is the energy bought, or minus the energy sold. It never does both."""
 
     maximise = True
     thread_safe = True
@@ -21,22 +21,24 @@ class BatteryProblem(Problem):
         return Decisions.optimal(schedule, parameters.offsets)
 
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
-        _, sold = follow_batch(decisions.values, _batteries(truth))
         takings = sums(-truth["prices"] * decisions.values, truth.offsets)
-        return Outcome.uncorrected(takings - truth["wear"] * sums(sold, truth.offsets))
+        return Outcome.uncorrected(takings - truth["wear"] * _sold(decisions))
 
     def slope(self, decisions: Decisions) -> Floats:
         return -decisions.values
 
     def by_period(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
-        return {"stored": follow_batch(decisions.values, _batteries(known))[0]}
+        return {"stored": stored_batch(decisions.values, _batteries(known))}
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
         return {
             "profit": self.outcome(decisions, truth).objective,
             "best_profit": self.outcome(self.solve(truth), truth).objective,
-            "sold": sums(follow_batch(decisions.values, _batteries(truth))[1], truth.offsets),
+            "sold": _sold(decisions),
         }
+
+    def structure(self, scenarios: Parameters) -> Hashable:
+        return _tempting(scenarios).tobytes()
 
     def model(self, scenarios: Parameters) -> PyomoModel:
         import pyomo.environ as pyo
@@ -58,13 +60,24 @@ class BatteryProblem(Problem):
         model.power = pyo.Constraint(
             periods, rule=lambda _, t: model.buy[t] + model.sell[t] <= model.limits[t]
         )
+        tempting = np.flatnonzero(_tempting(scenarios)).tolist()
+        model.buys = pyo.Var(tempting, domain=pyo.Binary)
+        model.only_buy = pyo.Constraint(
+            tempting, rule=lambda _, t: model.buy[t] <= model.limits[t] * model.buys[t]
+        )
+        model.only_sell = pyo.Constraint(
+            tempting, rule=lambda _, t: model.sell[t] <= model.limits[t] * (1 - model.buys[t])
+        )
         model.balance = pyo.Constraint(
             periods,
             rule=lambda _, t: model.stored[t] == before[t] + model.efficiency * model.buy[t] - model.sell[t],
         )
         model.end = pyo.Constraint(expr=model.stored[periods[-1]] >= model.start)
+        # The prices are on `buy` and `sell`, since a `Relaxation` drops the helpers if none of them has a cost.
         model.profit = pyo.Objective(
-            expr=sum(-model.prices[t] * model.decision[t] - model.wear * model.sell[t] for t in periods),
+            expr=sum(
+                model.prices[t] * (model.sell[t] - model.buy[t]) - model.wear * model.sell[t] for t in periods
+            ),
             sense=pyo.maximize,
         )
         return model
@@ -88,6 +101,16 @@ class BatteryProblem(Problem):
             if not parameters[name].any():
                 raise InputError("with 0 the battery can do nothing. Give more.", at=("problem", name))
         return []
+
+
+def _sold(decisions: Decisions) -> Floats:
+    return sums(np.maximum(-decisions.values, 0.0), decisions.offsets)
+
+
+def _tempting(instance: Parameters) -> Bools:
+    """(periods,) Where buying and selling at once would cost nothing or pay, so that the model must forbid it."""
+    prices, efficiency = instance["prices"], instance["efficiency"][0]
+    return (prices / efficiency <= prices - instance["wear"][0]) & (efficiency < 1)
 
 
 def _batteries(known: Parameters) -> Batteries:

@@ -14,14 +14,16 @@ BATTERY = {"template": "battery", "prices": "price", "power": 1, "energy": 2}
 
 
 def best_profit(prices, hours=1, power=1, energy=2, efficiency=0.9, wear=0, start=0, net=None):
-    """An LP in the amounts bought and sold, which shares no code with the template. `net` fixes their difference."""
+    """A MILP in the amounts bought and sold and in which of the two is allowed. `net` fixes their difference."""
     count = len(prices)
-    each, so_far = np.eye(count), np.tri(count)
-    gained = np.hstack([efficiency * so_far, -so_far])
-    rows = np.vstack([np.hstack([each, each]), gained, -gained, -gained[-1:]])
-    sides = np.r_[np.ones(count) * power * hours, np.repeat([energy - start, start], count), 0]
-    fixed = {} if net is None else {"A_eq": np.hstack([each, -each]), "b_eq": net}
-    return -linprog(np.r_[prices, wear - prices], rows, sides, **fixed).fun
+    each, so_far, none = np.eye(count), np.tri(count), np.zeros((count, count))
+    limits, gained = np.ones(count) * power * hours, np.hstack([efficiency * so_far, -so_far, none])
+    one_way = np.block([[each, none, -np.diag(limits)], [none, each, np.diag(limits)]])
+    rows = np.vstack([one_way, gained, -gained, -gained[-1:]])
+    sides = np.r_[0 * limits, limits, np.repeat([energy - start, start], count), 0]
+    fixed = {} if net is None else {"A_eq": np.hstack([each, -each, none]), "b_eq": net}
+    whole, costs = np.repeat([0, 0, 1], count), np.r_[prices, wear - prices, 0 * limits]
+    return -linprog(costs, rows, sides, integrality=whole, options={"mip_rel_gap": 0}, **fixed).fun
 
 
 def hourly(days=40):
@@ -40,7 +42,7 @@ def study(methods=("pfl",), **keys):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_profits_equal_an_independent_lp(seed):
+def test_profits_equal_an_independent_model(seed):
     rng = np.random.default_rng(seed)
     count, energy = int(rng.integers(1, 30)), rng.choice([0.2, 2, 3.7])
     prices, guess = rng.normal(rng.choice([-20, 10, 60]), 40, (2, count)).round(-(seed % 2))
@@ -57,7 +59,7 @@ def test_profits_equal_an_independent_lp(seed):
     assert problem.outcome(problem.solve(truth), truth).objective == pytest.approx(
         [best_profit(prices, **known)]
     )
-    # A schedule for other prices is feasible, and is charged the least wear with which it can be followed.
+    # A schedule for other prices can be followed too.
     planned = problem.solve(truth.changed(prices=guess))
     expected = best_profit(prices, **known, net=planned.values)
     assert problem.outcome(planned, truth).objective == pytest.approx([expected], abs=1e-6)
@@ -73,10 +75,26 @@ def test_it_buys_low_and_sells_high():
     assert schedule([10, 20, 90, 80], efficiency=0.75) == ([1, 1, -1, -0.5], [0.75, 1.5, 0.5, 0])
 
 
-def test_a_full_battery_buys_and_sells_at_once_at_a_negative_price():
-    # Buying 2 and selling 1 uses all the power, and at an efficiency of a half leaves the store as it was.
-    assert schedule([-10], power=3, start=2, efficiency=0.5) == ([1], [2])
-    assert schedule([-10], power=3, start=2, efficiency=0.5, wear=11) == ([0], [2])
+def test_a_full_battery_must_sell_before_it_can_buy_at_a_negative_price():
+    assert schedule([-10], power=3, start=2, efficiency=0.5) == ([0], [2])
+    assert schedule([-10, -10], power=3, start=2, efficiency=0.5) == ([-1.5, 3], [0.5, 2])
+
+
+@pytest.mark.parametrize("hours", [1, 0.25])
+def test_following_the_schedule_gives_the_stated_profit_and_never_overfills(hours):
+    prices = np.repeat([50.0, -100, 50], round(8 / hours))
+    case = battery(prices, hours=hours)
+    decisions = case.build().solve(case.parameters)
+    bought = decisions.values
+    stored = np.where(bought > 0, 0.9 * bought, bought).cumsum()
+    assert stored.min() > -1e-9
+    assert stored.max() < 2 + 1e-9
+    assert case.build().by_period(decisions, case.parameters)["stored"] == pytest.approx(stored, abs=1e-9)
+    assert case.build().outcome(decisions, case.parameters).objective == pytest.approx([-prices @ bought])
+    # It buys in `up` cheap periods, and in the others sells all but 2 of what it stored. In hours, that makes 350.
+    cheap = round(8 / hours)
+    most = max(min(up * hours, (2 + (cheap - up) * hours) / 0.9) for up in range(cheap + 1))
+    assert -prices @ bought == pytest.approx(100 * (0.1 * most + 2) + 50 * 2)
 
 
 @pytest.mark.parametrize("price", [0, 33.3])
