@@ -37,6 +37,7 @@ from core.runs.reasons import Reasons, explained_outputs, ranks_of
 from core.runs.score import assumed, decisions_of
 from core.runs.study_rows import StudyRows
 from core.runs.trained import Trained
+from core.runs.wild_cells import refuse_wild_cells
 from core.study.schema import Study
 from core.tables import Dialect, Files
 from core.tables.guessed_encoding import guessed_encoding
@@ -139,6 +140,7 @@ def pose(
     refuse_renamed_groups(template, instances.known, study_rows, rows.file())
     if reweighed := stakes_changed(dataset, part, instances.known, changes, study_rows):
         restored, count = as_scenarios(restored, dataset, study_rows)
+    refuse_wild_cells(dataset, instances.features, restored, study_rows)
     try:
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:

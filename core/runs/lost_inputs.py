@@ -1,6 +1,6 @@
 """Refuses new rows that have lost an input on which the predictions rest: it is blank, recoded or in another unit.
 
-A few such cells are only warned of, and so is an input that hardly matters.
+An input that hardly matters is only warned of. Single cells are for `wild_cells`.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,6 @@ from core.predictors.policy import Policy, contributions
 from core.runs.study_rows import StudyRows
 
 RELIED_ON = 0.2  # the share of the predictions' variance that the lost inputs must account for
-SAMPLE = 500  # of the study's rows, on which that is measured
 FEW_CATEGORIES = 20  # an input with more, such as a product, may well have only new ones
 SEVERAL = 5  # different numbers, which one extreme case does not explain
 
@@ -37,7 +36,7 @@ def _faults(new: Input, is_column: bool, study: StudyRows) -> Iterator[str]:
     """How an input is lost, if it is, as the end of a message. One that is no column is a date's month or the like."""
     encoder = study.trained.encoder
     if _blanks(new).all():
-        if _longest_stretch(_blanks(_studied(new, study))) < len(new.values):
+        if _longest_stretch(_blanks(study.input(new.name))) < len(new.values):
             yield "it is blank on every row. Fill it in."
     elif new.levels is None:
         if _is_in_another_unit(new, scale := encoder.scales[new.name], study):
@@ -61,30 +60,18 @@ def _is_in_another_unit(new: Input, scale: Scale, study: StudyRows) -> bool:
     several, middle = len(np.unique(values)) >= SEVERAL, float(np.median(values))
     if max(scale.least - middle, middle - scale.most) > FAR * (scale.most - scale.least):
         low, high = sorted((abs(middle), abs(scale.mean) + scale.deviation))
-        # A count of days or orders leaves its range by itself.
-        return high > (1.5 if several else 10) * low and not (np.diff(_numbers(new, study)) >= 0).all()
+        return high > (1.5 if several else 10) * low and not study.is_counter(new.name)
     if several and 10 * (largest := np.abs(values).max()) < scale.deviation:  # as with 0.35 for 35%
-        sizes = np.abs(_numbers(new, study))
+        sizes = np.abs(study.numbers(new.name))
         return bool(np.mean(sizes[sizes > 0] <= largest) < 0.05)
     return False
 
 
 def _shares(policy: Policy, names: Mapping[str, str], study: StudyRows) -> Floats:
     """(names,) The share of the predictions' variance that each input accounts for, on the study's rows."""
-    encoder, features = study.trained.encoder, study.features(study.latest(100 * SAMPLE))
-    sample = np.random.default_rng(0).permutation(len(features.rows))[:SAMPLE]
-    added = contributions(policy, features.of_rows(np.sort(sample)))
+    encoder, added = study.trained.encoder, contributions(policy, study.sample)
     variances = np.bincount(encoder.column_inputs, added.var(axis=0).sum(axis=1))
     return variances[[encoder.names.index(name) for name in names]] / (variances.sum() or 1.0)
-
-
-def _studied(new: Input, study: StudyRows) -> Input:
-    return next(one for one in study.dataset.inputs if one.name == new.name)
-
-
-def _numbers(new: Input, study: StudyRows) -> Floats:
-    values = _studied(new, study).values
-    return values[~np.isnan(values)]
 
 
 def _blanks(one: Input) -> Bools:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.arrays import select
+from core.arrays import Floats, select
 from core.data.dataset import Dataset
+from core.data.encoding import Input
 from core.data.instances import Features
 from core.data.parameters import Known
 from core.data.parts import Part
@@ -18,6 +19,8 @@ from core.tables import Files
 
 if TYPE_CHECKING:
     from core.runs.prepare import Prepared
+
+SAMPLE = 500  # rows, on which an input's part in the predictions is measured
 
 
 @dataclass(frozen=True)
@@ -60,3 +63,21 @@ class StudyRows:
 
     def features(self, part: Part) -> Features:
         return self.dataset.features(part, self.trained.encoder)
+
+    @cached_property
+    def sample(self) -> Features:
+        """Some of the latest rows, each as an instance of its own."""
+        features = self.features(self.latest(100 * SAMPLE))
+        return features.of_rows(np.sort(np.random.default_rng(0).permutation(len(features.rows))[:SAMPLE]))
+
+    def input(self, name: str) -> Input:
+        return next(one for one in self.dataset.inputs if one.name == name)
+
+    def numbers(self, name: str) -> Floats:
+        """An input's values, without its blanks."""
+        values = self.input(name).values
+        return values[~np.isnan(values)]
+
+    def is_counter(self, name: str) -> bool:
+        """Whether an input never falls. Like a count of days or orders, it then leaves its range by itself."""
+        return bool((np.diff(self.numbers(name)) >= 0).all())

@@ -74,7 +74,7 @@ def trained():
 
 
 def test_new_rows_keep_their_keys_and_surprises_are_warned_of(trained):
-    new = decided(*trained, "Day;Item;x;Kind;weight\n007;=1+1;0,5;RED;1\n007;b;900;pink;1\n007;c;-1;blue;1\n")
+    new = decided(*trained, "Day;Item;x;Kind;weight\n007;=1+1;0,5;RED;1\n007;b;9;pink;1\n007;c;-1;blue;1\n")
     assert new.table[["instance", "item", "decision"]].to_numpy().tolist() == [
         ["007", "=1+1", 1],
         ["007", "b", 1],

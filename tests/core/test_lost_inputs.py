@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from tests.core.studies import decided, prepared, run
+from tests.core.studies import HISTORY, ORDERS, decided, prepared, run
 
 CALLS = {"template": "top_k", "benefits": "gain", "k": 5}
 
@@ -53,7 +53,8 @@ def test_an_input_that_the_predictions_rest_on_must_be_there(trained, change, me
         ({"noise": np.nan}, ["blank_input"]),
         ({"noise": NEW["noise"] + 500}, ["out_of_range"]),
         ({"area": "Bern"}, ["unseen_category"]),
-        ({"share": NEW["share"].mask(NEW.index == 0, 900)}, ["out_of_range"]),
+        ({"share": NEW["share"].mask(NEW.index == 0, 250)}, ["out_of_range"]),
+        ({"noise": NEW["noise"].mask(NEW.index == 0, 99)}, ["out_of_range"]),
         ({"share": NEW["share"].mask(NEW.index < 20)}, []),
     ],
 )
@@ -61,6 +62,30 @@ def test_a_minor_input_a_new_place_or_some_odd_cells_are_decided_on(trained, cha
     made = decided(*trained, NEW.assign(**change))
     assert made.table["decision"].sum() == 10
     assert [notice.code for notice in made.warnings] == codes
+
+
+@pytest.mark.parametrize("value", [900, -999])
+def test_a_cell_that_would_decide_alone_is_refused_with_its_row(trained, value):
+    with pytest.raises(InputError, match=rf"new\.csv.*row 5.*share.*: {value} would outweigh"):
+        decided(*trained, NEW.assign(share=NEW["share"].mask(NEW.index == 3, value)))
+
+
+def test_a_long_tail_may_go_further():
+    income = np.random.default_rng(0).pareto(1.5, 600)
+    table = pd.DataFrame({"income": income, "gain": income + people()["noise"]})
+    new = pd.DataFrame({"income": [8 * income.max(), *income[:19]]})
+    assert decided(*study(table), new).table["decision"][0] == 1
+
+
+def test_a_slip_in_tomorrows_weather_is_not_ordered_for():
+    heat = np.random.default_rng(0).uniform(10, 30, 201).round(1)
+    table = pd.DataFrame({"date": pd.date_range("2024-01-01", periods=201), "product": "ice", "heat": heat})
+    table["sold"] = (10 * table["heat"]).mask(table.index == 200)
+    ready = prepared(ORDERS, features=table, data=HISTORY)
+    output = run(ready)
+    assert decided(ready, output, table).table["decision"][0] == pytest.approx(10 * heat[-1], rel=0.1)
+    with pytest.raises(InputError, match=r"row 202.*heat.*: 215 would outweigh"):
+        decided(ready, output, table.assign(heat=[*heat[:-1], 215]))
 
 
 @pytest.mark.parametrize("method", ["pfl", {"name": "rule", "column": "share"}])
