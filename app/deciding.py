@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import BeforeValidator, Field, NaiveDatetime, PositiveInt
 
+from core.data.layouts.history.layout import CHANGEABLE
 from core.errors import InputError
 from core.options import Options
 from core.options.validation import explained
@@ -20,8 +21,6 @@ from core.tables import Dialect, Files
 from db.home import Home
 from db.runs import get_run, read_policy
 from db.studies import get_study
-
-TEXT_SETTINGS = ("missing", "repeats", "timezone")  # how a new history's gaps, repeats and times are read
 
 
 def _iso_date(given: Any) -> Any:
@@ -147,7 +146,7 @@ def _read_changes(given: Sequence[str]) -> dict[str, int | float | str]:
         key, _, text = (part.strip() for part in change.partition("="))
         if key in changes:
             raise InputError(f"--set: '{key}' is given twice. Keep one.")
-        changes[key] = text if key in TEXT_SETTINGS else _number(text, change)
+        changes[key] = text if key in CHANGEABLE else _number(text, change)
     return changes
 
 
