@@ -37,6 +37,7 @@ def _keep_what_problems_meant() -> None:
         problem, data = definition["problem"], definition["data"]
         if data.get("history") is not None:  # its totals, returns and closures counted as they stood
             data["history"]["clean"] = False
+            _keep_periods(data["history"])
         if problem["template"] == "newsvendor":
             problem.setdefault("step", 0)
         if problem.get("group_limits") and data.get("population") != data.get("cohort_size"):
@@ -46,3 +47,11 @@ def _keep_what_problems_meant() -> None:
                 name: growth * (most // 1 if is_count else most) for name, most in limits
             }
         connection.execute(studies.update().where(studies.c.id == study_id).values(definition=definition))
+
+
+def _keep_periods(history: dict[str, object]) -> None:
+    """An unfinished period counted as whole, and a week's date was its first day. Stored results rest on both."""
+    if history.get("repeats", "refuse") != "refuse" or history.get("period") in ("week", "month"):
+        history["partial"] = "keep"
+    if history.get("country") and history.get("period") == "week":
+        history["dates_mark"] = "start"
