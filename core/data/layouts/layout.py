@@ -46,6 +46,10 @@ class Request:
     ahead: Ahead | None = None  # for new rows of a history
     strict: bool = True  # off for a stored study, which must open even if newer checks refuse its files
 
+    @property
+    def predicts_prices(self) -> bool:
+        return self.template.parameters()[self.template.predict[0]].per_unit
+
 
 @dataclass(frozen=True)
 class ItemNames:

@@ -138,3 +138,15 @@ def test_totals_of_two_lengths_are_not_mixed(missing):
 def test_an_absent_price_is_never_zero():
     with pytest.raises(InputError, match=r'no price for 2024-09-05T04:00.*missing = "skip"'):
         daily(HOURS.drop(index=100), BATTERY, missing="zero")
+    with pytest.raises(InputError, match=r'nothing for 2024-09-05T04:00.*missing = "skip"') as refusal:
+        daily(HOURS.drop(index=100), BATTERY)
+    assert "zero" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("options", [{}, {"repeats": "sum"}])
+@pytest.mark.parametrize("change", [0, 5])
+def test_prices_are_never_added_up(options, change):
+    table = pd.concat([HOURS, HOURS[-48:].assign(price=HOURS["price"] + change)])
+    with pytest.raises(InputError, match=r'one price for each hour.*repeats = "mean"') as refusal:
+        daily(table, BATTERY, **options)
+    assert "sum" not in str(refusal.value)

@@ -196,3 +196,24 @@ def test_a_retraining_does_not_inherit_that_the_last_week_is_whole():
     (key,), new = ready.study.runs(), Files(contents={"new.csv": as_bytes(days)})
     newer = on_newer_data(ready.study, ready.dataset.files, key, new, {"features": "new.csv"}, None)
     assert len(prepare(*newer).targets) == 40
+
+
+def first_advice(table, **options):
+    with pytest.raises(InputError) as refusal:
+        alone(table, **options)
+    key = refusal.value.keys[0]
+    return {key.name: key.value}
+
+
+def test_the_first_advice_on_a_gap_follows_from_the_values():
+    dates = pd.date_range("2024-01-01", periods=60).delete(30)
+    assert first_advice(series(dates)) == {"missing": "skip"}
+    assert first_advice(series(dates, np.resize([1, 4, 2], 59))) == {"missing": "zero"}
+
+
+def test_the_first_advice_on_overlapping_exports_doubles_nothing():
+    table = series(pd.date_range("2024-01-01", periods=60))
+    twice = pd.concat([table[:40], table[30:]])
+    assert list(alone(twice, **first_advice(twice)).targets[:, 0]) == list(table["sold"])
+    assert first_advice(pd.concat([table, table.assign(sold=3)])) == {"repeats": "sum"}
+    assert first_advice(twice.assign(sold=1)) == {"repeats": "sum"}

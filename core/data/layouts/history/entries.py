@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Texts, offsets_of, order_by, owners, sorted_distinct
 from core.data.layouts.history.periods import Clock
+from core.data.layouts.layout import Request
 from core.data.options import History
 from core.errors import InputError, Key
 from core.options import limits
@@ -75,11 +76,11 @@ def patience(history: History) -> int:
     return max((*(history.windows or ()), *(history.lags or ()), history.season or 1))
 
 
-def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, file: str) -> Entries:
+def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, request: Request) -> Entries:
     """Fill the gaps in each item's life with zeros, or leave them, as `missing` says."""
     if history.missing == "skip":
         return entries
-    lasts, end = entries.lasts, entries.periods.max()
+    lasts, end, file = entries.lasts, entries.periods.max(), request.rows.file()
     gaps = np.diff(entries.periods, append=end)  # (entries,) how many periods are absent after each
     gaps -= 1
     silences = end - entries.periods[lasts]
@@ -92,11 +93,8 @@ def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, f
         whose = f"'{names[entries.items[first]]}' on " if (entries.periods == period).any() else ""
         which = f"the first of {gaps.sum():,} gaps" if gaps.sum() > 1 else "its only gap"
         raise InputError(
-            f"{file} has nothing for {whose}{clock.spell(period)[0]}, {which}. Say what a gap means: ",
-            Key("missing", "zero"),
-            " if nothing was sold or nobody came, or ",
-            Key("missing", "skip"),
-            " if the value is not known, or there was nothing to decide, as on a closed day.",
+            f"{file} has nothing for {whose}{clock.spell(period)[0]}, {which}. ",
+            *_meanings_of_gap(request, history, entries.targets[entries.items == entries.items[first]]),
         )
     first, last = clock.spell(np.array([entries.periods.min(), end]))
     limits.ROWS.check(len(entries) + gaps.sum(), f"{file}, with every gap from {first} to {last} filled,")
@@ -109,6 +107,23 @@ def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, f
     periods, targets = filled.periods + since, np.where(since, 0.0, filled.targets)
     targets[periods >= coming] = np.nan
     return replace(filled, periods=periods, targets=targets, written=filled.written & (since == 0))
+
+
+def _meanings_of_gap(request: Request, history: History, targets: Floats) -> tuple[str | Key, ...]:
+    """The likelier one first. A total that never comes near 0 was hardly 0 in the gap, and a price never is."""
+    zero = Key("missing", "zero"), " if nothing was sold or nobody came"
+    skip = (
+        Key("missing", "skip"),
+        " if the value is not known, or there was nothing to decide, as on a closed day",
+    )
+    if request.predicts_prices:
+        return "Add the price, or leave such periods out with ", skip[0], "."
+    known = targets[~np.isnan(targets)]
+    may_be_zero = (
+        history.repeats in ("sum", "count") or not len(known) or known.min() <= max(2, known.mean() / 4)
+    )
+    first, second = (zero, skip) if may_be_zero else (skip, zero)
+    return "Say what a gap means: ", *first, ", or ", *second, "."
 
 
 def constant_within(groups: Ints, values: np.ndarray) -> bool:

@@ -151,8 +151,8 @@ def _edge_notices(request: Request, series: Series) -> Iterator[Notice]:
 
 def _refuse_zero_prices(request: Request, series: Series) -> None:
     """A schedule would buy all it can at a price of 0 that nobody offered."""
-    template, known = request.template, series.known
-    if request.strict and template.parameters()[template.predict[0]].per_unit and not known.written.all():
+    known = series.known
+    if request.strict and request.predicts_prices and not known.written.all():
         raise InputError(
             f"{request.rows.file()} has no price for {series.clock.spell(known.periods[~known.written])[0]}, and "
             "an absent price is not 0. Leave such periods out with ",

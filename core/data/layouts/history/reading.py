@@ -12,19 +12,18 @@ from core.data.files.keys import (
     combined,
     first_rows,
     key_codes,
-    paired,
     positions,
-    refuse_repeats,
 )
 from core.data.files.rows import Rows
 from core.data.layouts.history.entries import Entries, constant_within
 from core.data.layouts.history.periods import Clock
+from core.data.layouts.history.repeats import refuse_repeated_periods
 from core.data.layouts.history.stamps import read_clock
 from core.data.layouts.layout import Request
 from core.data.layouts.ordering import order_items
 from core.data.layouts.wide import refuse_item_key
 from core.data.options import Data, History
-from core.errors import InputError, Key
+from core.errors import InputError
 from core.problems.template import Template
 
 
@@ -82,17 +81,9 @@ def read_entries(
     entries = Entries(
         codes[order].astype(np.int32), periods[order], targets[:, 0][order], order, np.ones(len(rows), bool)
     )
-    if history.repeats == "refuse" and not _are_first(entries).all():
-        advice = (
-            f"An item has one row for each {clock.noun}. If the rows are transactions to be added up, say so with ",
-            Key("repeats", "sum"),
-            ", or if they are readings to be averaged, with ",
-            Key("repeats", "mean"),
-            ". Otherwise remove one, or add a column to ",
-            Key("item"),
-            ".",
-        )
-        refuse_repeats(rows, (*data.instance, *data.item), paired(periods, codes), *advice)
+    adds_prices = request.strict and request.predicts_prices and history.repeats == "sum"
+    if (history.repeats == "refuse" or adds_prices) and not _are_first(entries).all():
+        refuse_repeated_periods(request, clock, periods, codes)
     if len(columns) > 1:
         entries = _for_each_column(entries, targets[order], coming[order], history)
     entries.targets[entries.targets == 0] = 0.0  # a file may say -0

@@ -73,7 +73,7 @@ class Series:
         horizons, file = Horizons.of(clock, history.horizon), rows.file()
         series = cls(history, horizons, periods, stamps, names, entries)
         ahead = request.ahead
-        series = series._with_next(request, ahead, of_study) if ahead else series._closed(entries, file)
+        series = series._with_next(request, ahead, of_study) if ahead else series._closed(entries, request)
         notices = (
             *left_out,
             *warnings.closed_stretches(series.known.written_periods, history, clock, file),
@@ -122,11 +122,11 @@ class Series:
         begins, ends = (self.clock.on_wall(periods[at]) - start for at in (firsts, np.roll(firsts, -1) - 1))
         return numbers[[0, -1]][[begins[0] > begins[1:].max(), ends[-1] < ends[:-1].min()]]
 
-    def _closed(self, entries: Entries, file: str) -> Self:
+    def _closed(self, entries: Entries, request: Request) -> Self:
         """The series of these entries, with their gaps closed."""
         if self.history.horizon and self.history.missing == "zero":
             entries = replace(self, entries=entries)._with_zero_edges()
-        filled = close_gaps(entries, self.history, self.clock, self.names, file)
+        filled = close_gaps(entries, self.history, self.clock, self.names, request)
         if len(shut := closures(entries.written_periods, self.history)):
             filled = filled.take(~are_within(filled.periods, shut))
         return replace(self, entries=filled)
@@ -159,7 +159,7 @@ class Series:
             up_to_given = not is_out_of_date(
                 entries.take(known).written_periods, given.periods.min(), history
             )
-        past = self._closed(entries.take(known | coming if up_to_given else known & ~coming), file)
+        past = self._closed(entries.take(known | coming if up_to_given else known & ~coming), request)
 
         opening, notices, of_study = past.opening, list[Notice](), cache(of_study)
         if history.missing and not past._shows_opening_times():

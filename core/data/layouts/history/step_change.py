@@ -23,7 +23,7 @@ def at_shorter_step(request: Request, history: History) -> tuple[History, int]:
     """A schedule follows its prices into shorter periods. Also gives how many of those make one stated period."""
     stated = history.period
     if (
-        not _predicts_prices(request)
+        not request.predicts_prices
         or stated not in ("30min", "hour")
         or history.stride
         or history.repeats == "mean"
@@ -71,7 +71,7 @@ class StepChange:
                 near = alike & (np.abs(stamps - stamps[change]) <= COMPARED)
                 long, short = (np.abs(targets[(near & side)[codes]]) for side in (on_longer, ~on_longer))
                 parts = SECONDS[longer] / SECONDS[shorter]
-                totals = not _predicts_prices(request) and _mean(long) > np.sqrt(parts) * _mean(short)
+                totals = not request.predicts_prices and _mean(long) > np.sqrt(parts) * _mean(short)
                 return cls(longer, on_longer[codes], totals, int(np.argmax(codes == change)))
         return None
 
@@ -110,10 +110,6 @@ class StepChange:
             f"whole {Clock(self.longer).noun} counts for each of its {clock.noun}s.",
         )
         return replace(parts, periods=periods), [notice]
-
-
-def _predicts_prices(request: Request) -> bool:
-    return request.template.parameters()[request.template.predict[0]].per_unit
 
 
 def _in_stretch(steps: Ints, length: int) -> Bools:
