@@ -10,7 +10,7 @@ from app.forms.draft import Form
 from app.forms.guessing import without_lists
 from app.forms.guessing.upload import Upload
 from app.forms.history import ask_history
-from app.forms.wording import CHOICES, LABELS
+from app.forms.wording import CHOICES
 from core.data.options import Data, Split
 from core.problems.template import Template
 
@@ -49,28 +49,6 @@ def ask_rows(
     is_dated = "history" in start or _is_dated(upload, entered["instance"])
     history = ask_history(form, start, template.schedules) if is_dated else None
     return fields.given(entered | {"layout": layout, "history": history})
-
-
-def ask_inputs(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
-    """`inputs` or `exclude`."""
-    way, chosen = st.columns([1, 2], vertical_alignment="bottom")
-    name = way.selectbox(
-        "Predict from",
-        ["exclude", "inputs"],
-        format_func=LABELS.__getitem__,
-        help="The inputs. Use only what is known before the decision is made. "
-        "The columns that name a decision or an item, and the outcomes, are left out.",
-        **form.kept("predict_from", "inputs" if "inputs" in start else "exclude"),
-    )
-    with chosen:
-        label = fields.labelled(name, _FIELDS[name]) | {
-            "label_visibility": "collapsed",
-            "placeholder": "None",
-        }
-        if name == "inputs":
-            return {name: fields.columns(form, name, label, start.get(name))}
-        kept = form.kept(name, start.get(name, []), among=form.columns)
-        return {name: st.multiselect(options=form.columns, **label, **kept)}
 
 
 def ask_split(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,11 +8,9 @@ from pydantic.fields import FieldInfo
 
 from app.forms import fields
 from app.forms.draft import Form
-from app.forms.guessing.offers import arms_in
 from app.forms.guessing.upload import Upload
+from app.forms.trial import ask_trial
 from app.text import plain
-from core.data.targets.arms import arm_key
-from core.data.targets.trial import Trial
 from core.options.names import folded
 from core.problems.binding import Parameter, PerGroup
 
@@ -69,7 +67,7 @@ def binding(
             # A copied study keeps a name that is a number, such as the node 0, as a number.
             names = start if start and entries == list(map(str, start)) else entries
             return names[0] if len(names) == 1 else names
-    return _trial(form.within(name), upload, start or {})
+    return ask_trial(form.within(name), upload, start or {})
 
 
 def per_group(
@@ -120,33 +118,3 @@ def _way_of(bound: Any, mark: Parameter, columns: Sequence[str]) -> str | None:
             COLUMNS if all(isinstance(entry, str) and folded(entry) in known for entry in entries) else NAMES
         )
     return COLUMNS if isinstance(entries[0], str) else NUMBERS if isinstance(bound, list) else NUMBER
-
-
-def _trial(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str, Any]:
-    known = Trial.model_fields
-    with st.grid(3, min_column_width=180):
-        entered: dict[str, Any] = {
-            "treatment": fields.column(form, "treatment", known["treatment"], start.get("treatment"))
-        }
-        entered["control"] = _control(form, upload, entered["treatment"], start)
-        entered["outcome"] = fields.column(form, "outcome", known["outcome"], start.get("outcome"))
-        entered["better"] = fields.option(form, "better", known["better"], start.get("better"))
-        chance = start.get("propensity")
-        if not isinstance(chance, dict):  # a copied study's chance for each offer stays as it is
-            label = fields.labelled("propensity", known["propensity"]) | {"placeholder": "The share treated"}
-            chance = fields.number_or_column(form, "propensity", label, chance)
-    st.caption("This needs a randomised trial, or a known chance of treatment for every row.")
-    return fields.given(entered | {"propensity": chance})
-
-
-def _control(form: Form, upload: Upload, treatment: str | None, start: Mapping[str, Any]) -> Any:
-    arms = form.draft.once(("arms", treatment, repr(upload.dialect)), lambda: arms_in(upload, treatment))
-    first = start.get("control") if treatment == start.get("treatment") else None
-    choices = arms if first is None else arms | {arm_key(first): first}
-    return st.selectbox(
-        options=list(choices.values()),
-        index=None,
-        placeholder="Choose an arm" if len(arms) > 2 else "Automatic",
-        **fields.labelled("control", Trial.model_fields["control"]),
-        **form.within(treatment).kept("control", first, among=choices.values()),
-    )

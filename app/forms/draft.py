@@ -92,6 +92,7 @@ class Form:
     scope: str = ""
     columns: tuple[str, ...] = ()
     guessed: bool = False  # whether its widgets start from guesses
+    unanswered: list[str] = field(default_factory=list)  # in this run: the questions that have no default
 
     def within(self, *parts: object) -> Self:
         return replace(self, scope=".".join([self.scope, *map(str, parts)]))

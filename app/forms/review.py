@@ -6,6 +6,7 @@ from typing import Any
 
 from app.forms.draft import Draft
 from app.forms.guessing.upload import Upload
+from core.data.targets.balance import UnevenArmsError
 from core.errors import InputError
 from core.runs.prepare import prepare
 from core.study.file import parse_study
@@ -21,6 +22,7 @@ class Review:
     fault: InputError | None = None  # why the data would be refused
     # About limits that leave nothing to decide, and letters that may be misread.
     warnings: tuple[str, ...] = ()
+    uneven: tuple[str, ...] = ()  # the columns that differ between a trial's arms
 
 
 def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launching: bool) -> Review:
@@ -30,8 +32,12 @@ def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launchin
     key = "review", repr(essentials)
     is_quick = sum(len(table) * len(table.columns) for table in upload.tables) <= _QUICK_CELLS
     if is_quick or launching or key in draft.cache:
-        return draft.once(key, lambda: _review(essentials, draft.files))
-    return Review()
+        cache = draft.cache
+        cache[Review] = draft.once(key, lambda: _review(essentials, draft.files))
+        return cache[Review]
+    return Review(
+        uneven=draft.cache.get(Review, Review()).uneven
+    )  # so that all its questions can be answered
 
 
 def _review(definition: Mapping[str, Any], files: Files) -> Review:
@@ -43,6 +49,8 @@ def _review(definition: Mapping[str, Any], files: Files) -> Review:
     study = study.model_copy(update={"problem": study.problem.changed(largest), "sweep": {}})
     try:
         notices = prepare(study, files).warnings
+    except UnevenArmsError as error:
+        return Review(fault=error, uneven=error.columns)
     except InputError as error:
         return Review(fault=error)
     return Review(warnings=tuple(notice.message for notice in notices if notice.code in _BEFORE_LAUNCH))

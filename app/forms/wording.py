@@ -24,6 +24,8 @@ QUESTIONS = {
     "missing": "Some dates or items are absent. What should be done with such a gap?",
     "dates_mark": "Is each week named by its first day or by its last?",
 }
+BY_CHANCE = "Did chance decide who was treated?"
+KNOWN_AHEAD = "These columns change over time. Which are known before you decide?"
 # The options whose control does not carry the option's own title.
 LABELS = {
     "features": "Your data",
@@ -56,6 +58,7 @@ CHOICES: dict[str, dict[Any, str]] = {
     "missing": {"zero": "Count it as zero", "skip": "Leave it out"},
     "dates_mark": {"start": "Its first day", "end": "Its last day"},
     "partial": {"skip": "Leave it out", "keep": "It is whole"},
+    "randomised": {True: "Yes, it was drawn by lot", False: "No, staff or the people themselves chose"},
     "predictor": {"linear": "Linear", "mlp": "Neural network", "trees": "Boosted trees"},
 }
 WHEN_BLANK = {"country": "No holidays"}  # the options for which a blank does not mean "Automatic"
@@ -73,7 +76,11 @@ def choice_of(name: str, value: object) -> str:
 def pointer_to_question(error: InputError) -> str:
     """A sentence that points to the question whose answer would settle a refusal, if there is one."""
     questions = [QUESTIONS[key.name] for key in error.keys if key.name in QUESTIONS]
-    return f" Answer the question in step 2: “{questions[0]}”" if questions else ""
+    return f" {pointer_to(questions[0])}" if questions else ""
+
+
+def pointer_to(question: str) -> str:
+    return f"Answer the question in step 2: “{question}”"
 
 
 @dataclass(frozen=True)
@@ -131,4 +138,4 @@ def _key(key: Key, known: Mapping[str, FieldInfo]) -> str:
     if key.value is None:
         return f"“{label}”" + (" in step 2" if key.table else "")
     value = choice_of(key.name, key.value)
-    return f"“{value}”" if key.name in QUESTIONS or key.name == "horizon" else f"“{label}: {value}”"
+    return f"“{value}”" if key.name in (*QUESTIONS, "horizon", "randomised") else f"“{label}: {value}”"

@@ -12,22 +12,24 @@ from streamlit.delta_generator import DeltaGenerator
 from app import navigation
 from app.display import refusals, warnings
 from app.forms import fields
-from app.forms.arrangement import ask_inputs, ask_rows, ask_split
+from app.forms.arrangement import ask_rows, ask_split
 from app.forms.draft import Draft, Form
 from app.forms.guessing import guess, suggest_template
 from app.forms.guessing.upload import Upload
 from app.forms.history import look_for_questions, made_targets
+from app.forms.inputs import ask_inputs, ask_known_ahead
 from app.forms.methods import ask_methods
 from app.forms.problem import as_entered, ask_problem, ask_sweep, ask_template, read_outline
 from app.forms.reading import ask_files
 from app.forms.review import review
 from app.forms.screen import screen
-from app.forms.wording import Controls, pointer_to_question
+from app.forms.trial import ask_reasons, with_reasons
+from app.forms.wording import Controls, pointer_to, pointer_to_question
 from app.launching import launch
 from app.sections import glossary
 from app.session import store
 from app.text import counted, plain
-from core.errors import InputError
+from core.errors import InputError, listing
 from core.methods.method import Situation
 from core.problems.template import Template
 from core.study.file import parse_study
@@ -67,7 +69,7 @@ def show() -> None:
         definition["methods"] = ask_methods(form.within("methods"), situation, draft.start.get("methods", ()))
         glossary.show()
         definition |= _run_options(form, upload)
-    _launch(draft, upload, draft.start | definition, type(template))
+    _launch(form, upload, with_reasons(form, draft.start | definition), type(template))
 
 
 def _draft() -> Draft:
@@ -111,10 +113,15 @@ def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
         problem = ask_problem(
             form.within("problem"), upload, kind, start["problem"], per_rows, made_targets(data)
         )
-    data |= ask_inputs(shared, start["data"])  # what may be known is the same for every kind of decision
+    # What is known beforehand is the same for every kind of decision.
+    data |= ask_inputs(shared, start["data"], "history" in data)
+    question = st.container()
     split = ask_split(form.within("split"), start["split"])
     sweep = ask_sweep(form, kind, problem, start.get("sweep", {}))
     template = as_entered(kind, problem)
+    if "history" in data:
+        with question:
+            data = ask_known_ahead(shared, upload, data, split, template)
     look_for_questions(form, data, split, template)
     return {"data": data, "split": split, "problem": problem, "sweep": sweep}, template
 
@@ -146,15 +153,16 @@ def _run_options(form: Form, upload: Upload) -> dict[str, Any]:
     }
 
 
-def _launch(draft: Draft, upload: Upload, definition: Mapping[str, Any], template: type[Template]) -> None:
+def _launch(form: Form, upload: Upload, definition: Mapping[str, Any], template: type[Template]) -> None:
     seeds = definition["seeds"] if isinstance(definition["seeds"], int) else len(definition["seeds"])
     runs = seeds * len(definition["methods"]) * max(sum(map(len, definition["sweep"].values())), 1)
-    controls = Controls(template, definition["methods"])
+    draft, controls = form.draft, Controls(template, definition["methods"])
     answer = st.container()  # above the button, which is often the last thing on the screen
     row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with st.spinner("Checking the data"):
         found = review(draft, upload, definition, launching=st.session_state.get("Launch", False))
     with answer:
+        unexplained = ask_reasons(form, found.uneven)
         warnings(found.warnings)
     with row:
         # These are two buttons, so that a click made before a warning was shown launches nothing.
@@ -162,10 +170,14 @@ def _launch(draft: Draft, upload: Upload, definition: Mapping[str, Any], templat
         clicked = st.button(label, type="primary", icon=":material/play_arrow:", key=label)
         st.caption(f"{counted(runs, 'run')} will train in the background. You can close the tab meanwhile.")
     if not clicked:
-        if found.fault and not pointer_to_question(found.fault):
+        if found.fault and not (unexplained or pointer_to_question(found.fault)):
             answer.info(plain(f"Before you launch: {controls.message(found.fault)}"), icon=":material/info:")
         return
     with answer, refusals(), st.spinner("Checking the data"):
+        if form.unanswered:
+            raise InputError(pointer_to(form.unanswered[0]))
+        if unexplained:
+            raise InputError(f"Say above why the treated differ from the others in {listing(unexplained)}.")
         try:
             draft.launched = launch(store(), parse_study(definition), draft.files)
         except InputError as error:

@@ -16,12 +16,14 @@ TRIAL = clinic.trial(1_500)
 def test_a_trial_with_several_arms_is_asked_for_its_control_and_each_cost(home):
     app = upload(visit("new"), "Your data", "trial.csv", TRIAL.replace({"arm": {"nothing": "A"}}))
     app = enter(app.selectbox, "Control", "A")
+    app = enter(app.radio, "**Did chance decide who was treated?**", True)
     assert widget(app.selectbox, "visit").value == "visit_cost"
     app = enter(enter(app.number_input, "Budget", 30.0).selectbox, "text", "age")
     assert errors(click(app, "Launch")) == ["Costs: the offer 'call' has no cost. Give a number or a column."]
     app = enter(enter(app.selectbox, "call", "distance_km").number_input, "visit", 2.0)
     problem = launched(app, home).problem
-    assert problem.benefits == {"treatment": "arm", "outcome": "attended", "control": "A", "better": "higher"}
+    trial = {"treatment": "arm", "outcome": "attended", "control": "A", "better": "higher"}
+    assert problem.benefits == trial | {"randomised": True, "depends_on": ()}
     assert problem.costs == {"text": "age", "call": "distance_km", "visit": "visit_cost"}
     assert problem.most == {"visit": 2}
 

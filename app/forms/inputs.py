@@ -1,0 +1,101 @@
+"""Which columns to predict from, and which of a history's are known before deciding."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from app.forms import fields
+from app.forms.draft import Form
+from app.forms.guessing.upload import Upload
+from app.forms.wording import KNOWN_AHEAD, LABELS
+from app.text import plain
+from core.data.files.rows import Rows
+from core.data.layouts.history.column_roles import Role, guessed_roles
+from core.data.layouts.registry import infer_layout, reshaped
+from core.data.options import Data, Split
+from core.data.roles import choose_inputs, target_columns
+from core.errors import InputError, listing
+from core.options.validation import explained
+from core.problems.template import Template
+
+
+def ask_inputs(form: Form, start: Mapping[str, Any], is_history: bool) -> dict[str, Any]:
+    """`inputs` or `exclude`. Here `inputs` still includes those that a history knows only afterwards."""
+    way, chosen = st.columns([1, 2], vertical_alignment="bottom")
+    name = way.selectbox(
+        "Predict from",
+        ["exclude", "inputs"],
+        format_func=LABELS.__getitem__,
+        help="The inputs. Use only what is known before the decision is made. "
+        "The columns that name a decision or an item, and the outcomes, are left out.",
+        **form.kept("predict_from", "inputs" if "inputs" in start else "exclude"),
+    )
+    label = fields.labelled(name, Data.model_fields[name])
+    label |= {"label_visibility": "collapsed", "placeholder": "None"}
+    with chosen:
+        if name == "inputs":
+            first = [*start.get(name, ()), *(start.get("past_inputs", ()) if is_history else ())]
+            return {name: fields.columns(form, name, label, first)}
+        kept = form.kept(name, start.get(name, []), among=form.columns)
+        return {name: st.multiselect(options=form.columns, **label, **kept)}
+
+
+def ask_known_ahead(
+    form: Form, upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
+) -> dict[str, Any]:
+    """A history's `data`, with its changing columns dealt out to `inputs` and `past_inputs`."""
+    bound = [value for _, value in template if isinstance(value, str | tuple)]
+    key = "roles", repr((data, split, bound))
+    roles = form.draft.once(key, lambda: _roles(upload, data, split, template))
+    copied = form.draft.start.get("data", {})
+    stated = dict.fromkeys(copied.get("inputs", ()), True) | dict.fromkeys(
+        copied.get("past_inputs", ()), False
+    )
+    columns = data.get("inputs", list(roles))
+    changing = {one for one in roles if roles[one] not in ("constant", "calendar")}
+    asked = [one for one in columns if one in changing or stated.get(one) is False]
+    if not asked:
+        return dict(data)
+    with st.container(border=True, gap="xsmall"):
+        ahead = st.pills(
+            f"**{KNOWN_AHEAD}**",
+            asked,
+            selection_mode="multi",
+            format_func=plain,
+            help="A planned promotion or a weather forecast is known before, and the day's number of customers is "
+            "not. To decide, you then give its values for the coming periods.\n\n"
+            "In a study file: `inputs` and `past_inputs`",
+            **form.kept(
+                "ahead", [one for one in asked if stated.get(one, roles.get(one) == "ahead")], among=asked
+            ),
+        )
+        later = [one for one in asked if one not in ahead]
+        past = [one for one in later if not (table := upload.table_with(one)) or table.look(one) == "number"]
+        said = {"Known before: {}.": ahead, "Only the earlier values are used of {}.": past}
+        said["Not used, for holding no numbers: {}."] = [one for one in later if one not in past]
+        st.caption(plain(" ".join(text.format(listing(names)) for text, names in said.items() if names)))
+    inputs = [one for one in columns if one not in later]
+    return {**data, "exclude": [], "inputs": inputs, "past_inputs": past}
+
+
+def _roles(
+    upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
+) -> dict[str, Role]:
+    """The role of each column that would be an input. Empty while the history cannot be read, as Launch will say."""
+    try:
+        with explained():
+            options, parts = Data.model_validate(data), Split.model_validate(split)
+        rows, options, template = reshaped(Rows.of(upload.features), options, template)
+        options = options.model_copy(
+            update={"layout": options.layout or infer_layout(rows, options, template)}
+        )
+        columns = list(
+            filter(upload.features.find, choose_inputs(rows, options, parts, template, upload.features))
+        )
+        roles = guessed_roles(rows, options, list(filter(rows.find, target_columns(template))), columns)
+    except InputError:
+        return {}
+    # The problem's own numbers, such as a margin, must be known when deciding.
+    known = set(map(rows.find, template.known_columns()))
+    return {column: "constant" if column in known else role for column, role in roles.items()}
