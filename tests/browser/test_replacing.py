@@ -7,25 +7,8 @@ from playwright.sync_api import expect
 
 from db.home import open_home
 from db.studies import get_study
+from tests.browser.lagging import SLOW_NETWORK, hold, send_first, send_rest, wait_until_held
 from tests.db.cases import offers
-
-# Holds back the browser's requests for a new run, so that the test decides when each one arrives.
-SLOW_NETWORK = """
-const send = WebSocket.prototype.send, RERUN = 0x5a;
-WebSocket.prototype.send = function (message) {
-    const copy = message.slice();
-    if (window.holding && copy[0] === RERUN) window.held.push(() => send.call(this, copy));
-    else send.call(this, message);
-};
-"""
-
-
-def wait_until_held(page, requests):
-    for _ in range(600):
-        if page.evaluate("held.length") == requests:
-            return
-        page.wait_for_timeout(100)
-    pytest.fail(f"the browser did not make {requests} requests")
 
 
 @pytest.mark.parametrize("click_is", ["before the upload ends", "just after the upload"])
@@ -46,7 +29,7 @@ def test_the_entries_stay(server, page, tmp_path, click_is):
     launch.click()
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("row 9")
 
-    page.evaluate("() => { window.held = []; window.holding = true }")
+    hold(page)
     if click_is == "before the upload ends":
         launch.click()
     uploader.set_input_files(tmp_path / "mended.csv")
@@ -55,9 +38,9 @@ def test_the_entries_stay(server, page, tmp_path, click_is):
         wait_until_held(page, 2)
         launch.click()
     wait_until_held(page, 3)
-    page.evaluate("() => { window.holding = false; held[0]() }")
+    send_first(page)
     expect(page.get_by_text("What you entered is kept")).to_be_visible()
-    page.evaluate("() => held.slice(1).forEach(send => send())")
+    send_rest(page)
 
     if click_is == "before the upload ends":
         expect(name).to_have_value("Mine")

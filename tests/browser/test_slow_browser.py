@@ -8,16 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from db.home import open_home
+from tests.browser.lagging import SLOW_NETWORK, hold, send_first, send_rest, wait_until_held
 from tests.browser.server import serving
 from tests.core.studies import as_bytes
 from tests.db.plans.programmes import POOL, TRIAL, people, start
 
-SLOWDOWN = 6
-REPLACEMENTS = 4  # the outcome of each depends on timing
-
-
-def throttle(page):
-    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+SLOWDOWN = 4
 
 
 def upload(part, name, table, nth=0):
@@ -34,6 +30,22 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def replace_slowly(page, part, name, table, gone, nth=0):
+    """Replacing a file is two requests: one without a file, which takes `gone` off the page, and one with the new.
+
+    A slow browser may send both before it has drawn the first answer. Holding them back makes that certain.
+    """
+    settle(page)
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+    hold(page)
+    upload(part, name, table, nth)
+    wait_until_held(page, 2)
+    send_first(page)
+    expect(gone).to_have_count(0)
+    settle(page)
+    send_rest(page)
+
+
 @pytest.fixture
 def plan_address(tmp_path):
     with closing(open_home(tmp_path / "home")) as home:
@@ -43,26 +55,25 @@ def plan_address(tmp_path):
 
 
 def test_a_plans_holdout_stays(plan_address, page):
+    page.add_init_script(SLOW_NETWORK)
     page.goto(plan_address)
     job, holdout = page.locator(".st-key-plan_job"), page.get_by_role("spinbutton", name="Hold out")
     chosen = job.get_by_test_id("stMetricValue").first
     upload(job, "week.csv", people(100, 1))
     enter(holdout, "20")
     expect(chosen).to_have_text("32 of 100")
-    throttle(page)
-    for size in range(200, 200 + 100 * REPLACEMENTS, 100):
-        upload(job, f"week of {size}.csv", people(size, 1))
-        expect(chosen).to_contain_text(f"of {size}")
-        settle(page)
-        assert (holdout.input_value(), chosen.inner_text()) == ("20", f"{size * 32 // 100} of {size}")
+    replace_slowly(page, job, "next week.csv", people(200, 1), gone=holdout)
+    expect(chosen).to_contain_text("of 200")
+    settle(page)
+    assert (holdout.input_value(), chosen.inner_text()) == ("20", "64 of 200")
 
 
-@pytest.mark.slow
 def test_the_form_stays_when_a_refused_items_file_is_replaced(server, page):
     rng, projects = np.random.default_rng(0), [f"P{number:02}" for number in range(12)]
     keys = pd.DataFrame({"round": np.arange(80).repeat(12), "project": projects * 80})
     costs = pd.DataFrame({"project": projects, "cost": rng.integers(10, 50, 12)})
     name, capacity = page.get_by_label("Name of the study"), page.get_by_role("spinbutton", name="Capacity")
+    page.add_init_script(SLOW_NETWORK)
     page.goto(f"{server.url}/new")
     upload(page, "features.csv", keys.assign(readiness=rng.normal(size=960)))
     expect(name).to_be_visible()
@@ -75,12 +86,10 @@ def test_the_form_stays_when_a_refused_items_file_is_replaced(server, page):
     page.get_by_role("button", name="Launch").click()
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("P00")
     before = page.locator(".st-key-step-2").inner_text()
-    throttle(page)
-    for number in range(REPLACEMENTS):
-        upload(page, f"costs{number}.csv", costs, nth=2)
-        expect(page.get_by_role("tab", name=f"costs{number}.csv")).to_be_visible()
-        settle(page)
-        assert (name.input_value(), capacity.input_value()) == ("Mine", "100")
-        assert page.locator(".st-key-step-2").inner_text() == before
+    replace_slowly(page, page, "costs.csv", costs, gone=page.get_by_role("tab", name="short.csv"), nth=2)
+    expect(page.get_by_role("tab", name="costs.csv")).to_be_visible()
+    settle(page)
+    assert (name.input_value(), capacity.input_value()) == ("Mine", "100")
+    assert page.locator(".st-key-step-2").inner_text() == before
     page.get_by_role("button", name="Launch").click()
     expect(page.get_by_role("heading", name="Mine")).to_be_visible()
