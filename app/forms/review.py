@@ -35,9 +35,8 @@ def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launchin
         cache = draft.cache
         cache[Review] = draft.once(key, lambda: _review(essentials, draft.files))
         return cache[Review]
-    return Review(
-        uneven=draft.cache.get(Review, Review()).uneven
-    )  # so that all its questions can be answered
+    # The last check's questions stay, so that all can be answered before the next.
+    return Review(uneven=draft.cache.get(Review, Review()).uneven)
 
 
 def _review(definition: Mapping[str, Any], files: Files) -> Review:

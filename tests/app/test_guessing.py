@@ -107,6 +107,24 @@ def test_a_trial_is_an_outreach_whose_lists_can_meet_a_quota():
     assert prepare(parse_study(found | {"methods": ["pfl"]}), upload.files).summary["instances"]["test"] >= 20
 
 
+def test_a_mailing_is_a_trial():
+    assert guessed(patients().rename(columns={"Called": "Mailed"}))["benefits"]["treatment"] == "Mailed"
+
+
+@pytest.mark.parametrize(
+    ("item", "marked", "template"),
+    [
+        ("mother", "called", "outreach"),
+        ("product", "treated", "newsvendor"),
+        ("customer", "sale", "newsvendor"),
+    ],
+)
+def test_a_dated_log_is_a_trial_only_if_people_were_treated(item, marked, template):
+    log = sales(60).rename(columns={"product": item})
+    log[marked] = np.random.default_rng(0).choice(["yes", "no"], len(log))
+    assert suggest_template(uploaded(log)) == template
+
+
 def test_fewer_dropouts_are_better():
     assert guessed(patients().rename(columns={"Came": "Dropped out"}))["benefits"]["better"] == "lower"
 

@@ -6,7 +6,16 @@ from typing import Any
 import pandas as pd
 
 from app.forms.guessing import bindings
-from app.forms.guessing.names import PEOPLE, hinted, is_future, is_phone, is_revenue, words
+from app.forms.guessing.names import (
+    PEOPLE,
+    PERSONS,
+    TREATMENTS,
+    hinted,
+    is_future,
+    is_phone,
+    is_revenue,
+    words,
+)
 from app.forms.guessing.offers import several_arms
 from app.forms.guessing.upload import Upload
 from core.data.checks.identifying_inputs import mostly_distinct
@@ -23,7 +32,8 @@ FEWEST_LISTS = 55  # so that each of five folds has enough for an interval
 
 def suggest_template(upload: Upload) -> str:
     """The usual template for this kind of data, unless the columns' names fit another one better."""
-    kind = "history" if upload.dated else _kind_of_trial(upload) or "other"
+    is_history = upload.dated and not _logs_treatments(upload)
+    kind = "history" if is_history else _kind_of_trial(upload) or "other"
     usual = next(name for name, template in TEMPLATES.items() if template.suggested_for == kind)
     fits = {name: _fit(upload, template) for name, template in TEMPLATES.items()}
     schedules = {name: fits.pop(name) for name, template in TEMPLATES.items() if template.schedules}
@@ -31,6 +41,14 @@ def suggest_template(upload: Upload) -> str:
         return max(schedules, key=schedules.__getitem__)
     best = max(fits, key=fits.__getitem__)
     return best if kind in ("history", "other") and fits[best] > max(fits[usual], 0) else usual
+
+
+def _logs_treatments(upload: Upload) -> bool:
+    """Whether the rows say which people were treated. In a history of sales, a column of yes and no is an input."""
+    if not hinted(upload.keys[1], PERSONS):
+        return False
+    trial = bindings.trial(upload)
+    return trial is not None and bool(hinted([trial["treatment"]], TREATMENTS))
 
 
 def _kind_of_trial(upload: Upload) -> str | None:
