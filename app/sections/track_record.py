@@ -62,8 +62,8 @@ def _ask_outcomes(form: Form, stored: StoredStudy, record: TrackRecord) -> None:
         label = None
         if not (stored.study.data.instance or stored.summary.period):
             names, upload = [line.instance for line in reversed(record.lines)], form.draft.file_ids.get("new")
-            key = form.key(f"list {upload}")
-            label = st.selectbox("For which list", names, None, placeholder=_ANY_LIST, width=260, key=key)
+            kept = form.kept(f"list {upload}", None, among=names)
+            label = st.selectbox("For which list", names, None, placeholder=_ANY_LIST, width=260, **kept)
         clicked = st.button("Add to the record", type="primary", icon=":material/add_task:")
     if clicked:
         with asking(form, stored), st.spinner("Scoring…"):
