@@ -49,34 +49,44 @@ def ask_known_ahead(
     key = "roles", repr((data, split, bound))
     roles = form.draft.once(key, lambda: _roles(upload, data, split, template))
     copied = form.draft.start.get("data", {})
-    stated = dict.fromkeys(copied.get("inputs", ()), True) | dict.fromkeys(
-        copied.get("past_inputs", ()), False
-    )
+    copied_ahead, copied_past = copied.get("inputs", ()), copied.get("past_inputs", ())
     columns = data.get("inputs", list(roles))
     changing = {one for one in roles if roles[one] not in ("constant", "calendar")}
-    asked = [one for one in columns if one in changing or stated.get(one) is False]
-    if not asked:
+    if not (asked := [one for one in columns if one in changing or one in copied_past]):
         return dict(data)
-    with st.container(border=True, gap="xsmall"):
-        ahead = st.pills(
-            f"**{KNOWN_AHEAD}**",
-            asked,
-            selection_mode="multi",
-            format_func=plain,
-            help="A planned promotion or a weather forecast is known before, and the day's number of customers is "
-            "not. To decide, you then give its values for the coming periods.\n\n"
-            "In a study file: `inputs` and `past_inputs`",
-            **form.kept(
-                "ahead", [one for one in asked if stated.get(one, roles.get(one) == "ahead")], among=asked
-            ),
-        )
-        later = [one for one in asked if one not in ahead]
-        past = [one for one in later if not (table := upload.table_with(one)) or table.look(one) == "number"]
-        said = {"Known before: {}.": ahead, "Only the earlier values are used of {}.": past}
-        said["Not used, for holding no numbers: {}."] = [one for one in later if one not in past]
-        st.caption(plain(" ".join(text.format(listing(names)) for text, names in said.items() if names)))
-    inputs = [one for one in columns if one not in later]
+    guessed = [one for one in asked if roles.get(one) == "ahead"]
+    start = [one for one in asked if one in (*guessed, *copied_ahead) and one not in copied_past]
+    ahead, past = _ask_ahead(form, upload, asked, start)
+    if "inputs" not in data and set(ahead) == set(guessed):
+        return dict(data)  # a study that names no inputs leaves out those that would mislead
+    inputs = [one for one in columns if one in ahead or one not in asked]
     return {**data, "exclude": [], "inputs": inputs, "past_inputs": past}
+
+
+def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -> tuple[list[str], list[str]]:
+    """The `asked` columns that are known ahead, and those of the others that can enter by their past."""
+    box = st.container(border=True, gap="xsmall")
+    ahead = box.pills(
+        f"**{KNOWN_AHEAD}**",
+        asked,
+        selection_mode="multi",
+        format_func=plain,
+        help="A planned promotion or a weather forecast is known before, and the day's number of customers is "
+        "not. To decide, you then give its values for the coming periods.\n\n"
+        "In a study file: `inputs` and `past_inputs`",
+        **form.kept("ahead", start, among=asked),
+    )
+    later = [one for one in asked if one not in ahead]
+    past = [one for one in later if not (table := upload.table_with(one)) or table.look(one) == "number"]
+    said = {
+        "Known before: {}.": ahead,
+        "Known afterwards, so only earlier values are used: {}.": past,
+        "Known afterwards, and left out for holding no numbers: {}.": [
+            one for one in later if one not in past
+        ],
+    }
+    box.caption(plain(" ".join(text.format(listing(names)) for text, names in said.items() if names)))
+    return ahead, past
 
 
 def _roles(

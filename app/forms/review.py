@@ -20,7 +20,7 @@ _BEFORE_LAUNCH = ("limit_never_binds", "nothing_fits", "offer_never_fits", "gues
 @dataclass(frozen=True)
 class Review:
     fault: InputError | None = None  # why the data would be refused
-    # About limits that leave nothing to decide, and letters that may be misread.
+    # About limits that leave nothing to decide, letters that may be misread, and inputs that would mislead.
     warnings: tuple[str, ...] = ()
     uneven: tuple[str, ...] = ()  # the columns that differ between a trial's arms
 
@@ -52,4 +52,6 @@ def _review(definition: Mapping[str, Any], files: Files) -> Review:
         return Review(fault=error, uneven=error.columns)
     except InputError as error:
         return Review(fault=error)
-    return Review(warnings=tuple(notice.message for notice in notices if notice.code in _BEFORE_LAUNCH))
+    # An input that would mislead is left out, unless the study names it.
+    codes = _BEFORE_LAUNCH if study.data.inputs is None else (*_BEFORE_LAUNCH, "leak")
+    return Review(warnings=tuple(notice.message for notice in notices if notice.code in codes))

@@ -17,12 +17,12 @@ def report():
     table = pd.DataFrame({"date": days.strftime("%Y-%m-%d"), "product": ["bread", "cake"] * 121})
     table = table.assign(weight=[500, 80] * 121, promotion=rng.integers(2, size=242))
     table = table.assign(orders=rng.poisson(9, 242), sky=rng.choice(["sun", "rain"], 242))
-    table["sold"] = rng.poisson(20, 242)
+    table["sold"] = rng.poisson(20 + 10 * table["promotion"])
     return table.assign(**{name: table[name].head(240) for name in ("orders", "sky", "sold")})
 
 
-def with_report():
-    app = upload(visit("new"), "Your data", "report.csv", report())
+def with_report(**columns):
+    app = upload(visit("new"), "Your data", "report.csv", report().assign(**columns))
     return enter(
         enter(app.number_input, "Cost of one too few", 9.0).number_input, "Cost of one too many", 1.0
     )
@@ -49,6 +49,18 @@ def test_choosing_a_column_to_predict_from_does_not_make_it_known_ahead(home):
     app = enter(with_report().selectbox, "Predict from", "inputs")
     app = enter(app.multiselect, "Only these columns", ["orders", "weight"])
     assert roles(launched(app, home)) == (("weight",), ("orders",))
+
+
+def test_a_column_that_gives_the_target_away_is_left_out_although_it_is_filled_in_ahead(home):
+    app = with_report(flour=lambda table: 0.5 * table["sold"].fillna(20))
+    assert widget(app.pills, AHEAD).value == ["promotion", "flour"]
+    assert roles(launched(app, home)) == (("weight", "promotion"), ("orders",))
+
+
+def test_saying_that_such_a_column_is_known_ahead_is_questioned_before_the_launch(home):
+    app = enter(with_report(flour=lambda table: 0.5 * table["sold"]).pills, AHEAD, ["flour"])
+    assert "'flour'" in shown(app.warning[0].value)
+    assert widget(app.button, "Launch anyway")
 
 
 def trial(blocked=False):
