@@ -56,7 +56,7 @@ def test_a_history_and_two_costs_launch_with_no_other_choice(home):
     study = launched(app, home)
     assert (study.problem.name, study.problem.demands, study.problem.underage) == ("newsvendor", "sold", 9)
     assert study.data.history.period == "day"
-    assert study.methods[0].name == "last"
+    assert study.methods[0].name == "simple"
 
 
 def test_a_history_is_asked_about_its_repeats_and_its_gaps(home):
