@@ -22,7 +22,7 @@ _BY_CODE = {
     "total_item": _NAMES,
     "long_gap": _GAPS,
     "short_history": _GAPS,
-    "partial_period": _GAPS,
+    "partial_period": "The first or last period of the history may be unfinished.",
     "absent_periods": _GAPS,
     "identifying_input": None,
     "total_left_out": None,
@@ -31,6 +31,7 @@ _BY_CODE = {
     "blank_future": None,
     "partial_horizon": None,
     "horizon_length": None,
+    "step_changed": None,
     "stamps_mark_ends": None,
     "stamps_out_of_order": None,
 }
