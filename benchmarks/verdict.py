@@ -73,7 +73,10 @@ PROMISED = {
 BEYOND = {
     "one seed, no seed effect": Case(seeds=1),
     "one seed, seed effect of 1": Case(seeds=1, seed_effect=1),
+    "autocorrelation 0.6, 25 test instances": replace(dated(0.6), instances=25),
+    "autocorrelation 0.9, 50 test instances": replace(dated(0.9), instances=50),
     "autocorrelation 0.9, 25 test instances": replace(dated(0.9), instances=25),
+    "autocorrelation 0.9, 10 test instances": replace(dated(0.9), instances=10),
     "the penalty, 100 earlier instances": Case(rival=rare_penalty, earlier=100),
     "the penalty, no earlier instances": Case(rival=rare_penalty, earlier=0),
 }

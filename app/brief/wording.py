@@ -163,7 +163,7 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) ->
     if len(stored.study.seeds) == 1:
         yield "Each method learned from the data once. Doing so again could give a somewhat different result."
     if evidence.rare_penalty:
-        yield "A costly overrun was rare in the test, so its true cost is less certain than the range suggests."
+        yield "A costly overrun was rare in the test. The range allows for more of them, unless none has ever occurred."
     if evidence.unfinished:
         yield "Some of the alternatives have no result, and are left out."
     yield from cautions(stored.warnings)

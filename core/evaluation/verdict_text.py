@@ -123,7 +123,7 @@ def cautions(study: Study, everyone: Sequence[Contender]) -> list[str]:
     if study.problem.corrects and rare:
         notes.append(
             f"{', '.join(dict.fromkeys(named(one.name) for one in rare))} needed correction on fewer than "
-            f"{FEWEST_PENALTIES} test decisions. A rare penalty is hard to measure, so the ranges may be too narrow."
+            f"{FEWEST_PENALTIES} test decisions. The ranges allow for more, unless none has ever occurred."
         )
     if unproven := [one for one in finished if any(each.gap.any() for each in one.outcomes)]:
         names = ", ".join(dict.fromkeys(named(one.name) for one in unproven))
