@@ -60,7 +60,7 @@ def _without_totals(
         return entries, []
     found = f"{listing(names[totals], most=MOST_NAMED)} is a total of the other items"
     if not history.clean:
-        kept = f"{found}, but this study does not clean its history, so it is decided on like any other."
+        kept = f"{found}, and competes with them. Remove its rows, or run the study again with clean = true."
         return entries, [Notice("total_item", kept)]
     return entries.take(~totals[entries.items]), [Notice("total_left_out", f"{found}, and is left out.")]
 
