@@ -31,6 +31,13 @@ def test_a_total_takes_no_capacity_in_a_study_or_a_decision(name):
         pd.testing.assert_frame_equal(decided(study, run(study), table).table, expected)
 
 
+def test_the_studys_total_is_known_in_a_file_too_short_to_show_it():
+    table = with_sum(sales(), product="everything")
+    ready = history(table, SHELF)
+    found = decided(ready, run(ready), table.query("date >= '2024-04-27'"))
+    assert list(found.table["item"]) == ["bread", "cake", "pie"]
+
+
 def test_a_column_of_totals_is_left_out_with_its_own_costs():
     wide = with_sum(sales(), product="all").pivot_table("sold", "date", "product").reset_index()
     found = []

@@ -3,24 +3,24 @@
 All of it is settled before rows are added up, so that a message can quote the file's own cell.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from core.arrays import Texts
+from core.arrays import Bools, Texts
 from core.data.files.extreme_values import BEYOND_DOUBT, WITHIN_ITEM, extreme_value, widely_spread
 from core.data.files.keys import positions
 from core.data.layouts.history.entries import Entries
 from core.data.layouts.history.periods import Clock
 from core.data.layouts.history.reading import target_columns, without_repeats
 from core.data.layouts.history.returns import without_returns
-from core.data.layouts.layout import Request
+from core.data.layouts.layout import Ahead, Request
 from core.data.options import History
 from core.data.parameters import check_bounds
-from core.data.totals import total_items
+from core.data.totals import FEWEST_INSTANCES, total_items
 from core.errors import InputError, Key, Notice, listing
 from core.options.names import similar_pairs
 
@@ -28,14 +28,14 @@ MOST_NAMED = 3
 
 
 def cleaned(
-    entries: Entries, names: Texts, request: Request, history: History, clock: Clock
+    entries: Entries, names: Texts, totals: Bools, request: Request, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
-    """The entries without totals and returns, and what was done. `entries` has one for each cell of the targets."""
+    """The entries without `totals` and returns, and what was done. `entries` has one for each cell of the targets."""
     if history.clean and request.strict and request.data.item:
         _refuse_two_spellings(entries, names, request, history)
-    entries, totals = _without_totals(entries, names, request, history)
+    entries, left_out = _without_totals(entries, names, totals, history)
     entries, returns = _with_returns_settled(entries, request, history, clock)
-    return entries, [*totals, *returns, *_extreme_values(entries, request)]
+    return entries, [*left_out, *returns, *_extreme_values(entries, request)]
 
 
 def _refuse_two_spellings(entries: Entries, names: Texts, request: Request, history: History) -> None:
@@ -51,12 +51,22 @@ def _refuse_two_spellings(entries: Entries, names: Texts, request: Request, hist
             )
 
 
-def _without_totals(
-    entries: Entries, names: Texts, request: Request, history: History
-) -> tuple[Entries, list[Notice]]:
+def totals_among(
+    entries: Entries, names: Texts, request: Request, of_study: Callable[[Ahead], Texts]
+) -> Bools:
+    """(items,) Which are sums of others. `of_study` names the study's, for a file too short to show its own."""
     if request.template.same_items:  # in a fixed network or model, one number may well be the sum of others
-        return entries, []
-    if not (totals := total_items(names, entries.items, entries.periods, entries.targets)).any():
+        return np.zeros(len(names), bool)
+    totals = total_items(names, entries.items, entries.periods, entries.targets)
+    if request.ahead and len(entries.written_periods) < FEWEST_INSTANCES + request.ahead.count:
+        totals |= positions(names, of_study(request.ahead)) >= 0
+    return totals
+
+
+def _without_totals(
+    entries: Entries, names: Texts, totals: Bools, history: History
+) -> tuple[Entries, list[Notice]]:
+    if not totals[entries.items[entries.lasts]].any():
         return entries, []
     found = f"{listing(names[totals], most=MOST_NAMED)} is a total of the other items"
     if not history.clean:

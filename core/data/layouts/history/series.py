@@ -11,7 +11,7 @@ from core.arrays import Ints, Texts, sorted_distinct
 from core.data.files.keys import positions
 from core.data.files.rows import Rows
 from core.data.layouts.history import warnings
-from core.data.layouts.history.cleaning import cleaned
+from core.data.layouts.history.cleaning import cleaned, totals_among
 from core.data.layouts.history.defaults import with_defaults
 from core.data.layouts.history.entries import Entries, close_gaps, constant_within
 from core.data.layouts.history.older_rows import periods_needed, with_older
@@ -39,6 +39,7 @@ class Series:
     periods: Ints  # (the file's rows,)
     stamp_rows: Ints  # a few of the file's rows, which have every spelling of a date between them
     names: Texts  # (items,)
+    totals: Texts  # those of them that are sums of others
     entries: Entries
     coming: Entries | None = None  # for a new file: the entries to decide, which follow the others
     notices: tuple[Notice, ...] = ()
@@ -63,15 +64,16 @@ class Series:
             history = history.model_copy(update={"missing": "skip"})  # the days between are no periods
         history = with_defaults(history, clock, int(np.ptp(periods)) + 1)
         items, entries = read_entries(request, history, clock, periods, targets)
-        names = np.array(items, dtype=object)
-        entries, left_out = cleaned(entries, names, request, history, clock)
+        names, of_study = np.array(items, dtype=object), cache(of_study)
+        totals = totals_among(entries, names, request, lambda ahead: of_study(ahead).totals)
+        entries, left_out = cleaned(entries, names, totals, request, history, clock)
         entries = without_repeats(entries, history)
         entries, spread = change.spread(request, entries, clock) if change else (entries, [])
         entries, unfinished = without_unfinished(request, history, clock, entries, has_target)
         history, clock = with_dates_marked(request, history, clock, entries)
         stamps = stamp_rows(rows, data.instance[0], clock, periods)
         horizons, file = Horizons.of(clock, history.horizon), rows.file()
-        series = cls(history, horizons, periods, stamps, names, entries)
+        series = cls(history, horizons, periods, stamps, names, names[totals], entries)
         ahead = request.ahead
         series = series._with_next(request, ahead, of_study) if ahead else series._closed(entries, request)
         notices = (
@@ -161,7 +163,7 @@ class Series:
             )
         past = self._closed(entries.take(known | coming if up_to_given else known & ~coming), request)
 
-        opening, notices, of_study = past.opening, list[Notice](), cache(of_study)
+        opening, notices = past.opening, list[Notice]()
         if history.missing and not past._shows_opening_times():
             study = of_study(ahead)
             opening = study.opening.for_items(positions(self.names, study.names), self.clock)
