@@ -76,7 +76,8 @@ class BatteryProblem(Problem):
         # The prices are on `buy` and `sell`, since a `Relaxation` drops the helpers if none of them has a cost.
         model.profit = pyo.Objective(
             expr=sum(
-                model.prices[t] * (model.sell[t] - model.buy[t]) - model.wear * model.sell[t] for t in periods
+                (model.prices[t] - model.wear) * model.sell[t] - model.prices[t] * model.buy[t]
+                for t in periods
             ),
             sense=pyo.maximize,
         )

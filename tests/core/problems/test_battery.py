@@ -97,6 +97,13 @@ def test_following_the_schedule_gives_the_stated_profit_and_never_overfills(hour
     assert -prices @ bought == pytest.approx(100 * (0.1 * most + 2) + 50 * 2)
 
 
+def test_the_model_agrees_on_a_week_of_quarter_hours():
+    case = battery(np.random.default_rng(0).normal(60, 30, 672), hours=0.25)
+    problem, week = case.build(), case.parameters
+    ours, exact = (problem.outcome(solve(week), week) for solve in (problem.solve, problem.solve_with_highs))
+    assert ours.objective == pytest.approx(exact.objective)
+
+
 @pytest.mark.parametrize("price", [0, 33.3])
 @pytest.mark.parametrize("efficiency", [0.9, 1])
 def test_flat_prices_leave_it_idle(price, efficiency):
