@@ -1,6 +1,6 @@
 """What PyEPO lacks, beside the same work with a kept highspy model doing every solve."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from core.arrays import Floats
 from core.data.task import Task
 from core.methods.method import Method
 from core.predictors.progress import Step
+from core.problems.batch import Decisions, Parameters
 
 INSTANCES, TRAINED_ON, ROUNDS = 64, 16, 3
 COLUMNS = ["Kept HiGHS", "dflboard", "Faster by"]
@@ -30,14 +31,24 @@ def require_equal(theirs: Floats, ours: Floats, case: cases.Case) -> None:
 
 def solves(case: cases.Case) -> list[str]:
     task = case.prepared().tasks()[0]
-    task = task.take(np.flatnonzero(task.truth.sizes == task.truth.sizes[0]))  # a kept model has one size
     problem, seconds = task.problem, []
-    kept = KeptHighs(problem, task.truth.take([0]))
+    kept: dict[Hashable, KeptHighs] = {}
+
+    def solve_kept(batch: Parameters) -> Decisions:
+        return Decisions.joined([kept[problem.structure(one)].solve_scenarios(one) for one in _each(batch)])
+
     for batch in cases.fresh_batches(task, INSTANCES, 1 + ROUNDS):
-        taken, decisions = zip(timed(kept.solve, batch), timed(problem.solve, batch), strict=True)
+        for one in _each(batch):  # building a model is not timed
+            if (structure := problem.structure(one)) not in kept:
+                kept[structure] = KeptHighs(problem, one)
+        taken, decisions = zip(timed(solve_kept, batch), timed(problem.solve, batch), strict=True)
         require_equal(*(problem.outcome(side, batch).objective for side in decisions), case)
         seconds.append(taken)
     return [case.name, *compared(seconds, per=INSTANCES)]
+
+
+def _each(batch: Parameters) -> Iterator[Parameters]:
+    return (batch.take([one]) for one in range(len(batch)))
 
 
 def regret_after_training(method: Method, task: Task, seed: int) -> float:
