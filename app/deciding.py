@@ -57,6 +57,8 @@ class DecideOptions(ReadingOptions):
     groups: bool = False
     holdout: float | None = Field(None, allow_inf_nan=True)
     label: str | None = None
+    replace: bool = False
+    anew: bool = False
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -68,11 +70,19 @@ class DecideOptions(ReadingOptions):
         }
 
 
+class RecordOptions(Options):
+    """The arguments of `dflboard record`."""
+
+    list: str | None = None
+    version: int | None = None
+
+
 def decide_with_run(home: Home, run_id: int, files: Files, name: str, options: DecideOptions) -> Decided:
     """`name` is the file in `files` to decide on."""
-    if options.holdout is not None or options.label is not None:
+    if options.holdout is not None or options.label is not None or options.replace or options.anew:
         raise InputError(
-            f"--holdout and --label need a plan's record. Make one with: dflboard adopt {run_id} NAME"
+            "--holdout, --label, --replace and --anew need a plan's record. "
+            f"Make one with: dflboard adopt {run_id} NAME"
         )
     arguments, policy = options.arguments, read_policy(home, run_id)
     stored = get_study(home, get_run(home, run_id).study_id)
@@ -82,8 +92,8 @@ def decide_with_run(home: Home, run_id: int, files: Files, name: str, options: D
 def decide_with_plan(
     home: Home, plan: str, files: Files, name: str, options: DecideOptions, *, record: bool = True
 ) -> Decided:
-    """The same with a plan's run."""
-    from core.plans.naming import REPEAT_CODES
+    """Decide with the run that a plan uses, and record the decisions."""
+    from core.plans.superseding import SUPERSEDES
     from db.plans.deciding import decide_and_record
 
     holdout, label, check = options.holdout, options.label, partial(printed_table, options=options)
@@ -94,11 +104,13 @@ def decide_with_plan(
         name,
         holdout=holdout,
         label=label,
+        supersede=options.replace,
+        anew=options.anew,
         draft=not record,
         check=check,
         **options.arguments,
     )
-    warnings = [warning for warning in decided.warnings if record or warning.code not in REPEAT_CODES]
+    warnings = [warning for warning in decided.warnings if record or warning.code != SUPERSEDES]
     return replace(decided, warnings=warnings)
 
 
@@ -117,6 +129,22 @@ def printed_json(decided: Decided, options: DecideOptions) -> dict[str, Any]:
     groups = {"groups": _records(printed_table(decided, options))} if options.groups else {}
     warnings = [asdict(warning) for warning in decided.warnings]
     return {"decisions": _records(_rows(decided, options)), "warnings": warnings, **groups}
+
+
+def record_json(home: Home, name: str, options: RecordOptions) -> dict[str, Any]:
+    """What `dflboard record` prints with `--json`."""
+    from core.plans.reading_back import described
+    from db.plans.names import get_plan
+    from db.plans.reading_back import recorded_decisions
+    from db.plans.records import read_versions
+
+    plan = get_plan(home, name)
+    if options.list is not None:
+        table = recorded_decisions(home, name, options.list, options.version)
+        return {"plan": plan.name, "decisions": _records(table)}
+    if options.version is not None:
+        raise InputError("A version belongs to one list. Give that list's name too.")
+    return {"plan": plan.name, "lists": described(read_versions(home, plan))}
 
 
 def _rows(decided: Decided, options: DecideOptions) -> pd.DataFrame:

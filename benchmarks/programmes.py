@@ -19,7 +19,8 @@ from core.data.dataset import Dataset
 from core.evaluation.results import Outcomes
 from core.examples.outreach import chance_without_call, mothers, true_effect
 from core.plans.drift import UsualInputs
-from core.plans.holdout import Effect, compare_groups, draw_holdout
+from core.plans.holdout import Effect, compare_groups
+from core.plans.lots import draw_holdout
 from core.plans.promise import regret_above_promise
 from core.plans.record import Line
 from core.study.file import parse_study
@@ -77,16 +78,15 @@ HOLDOUTS = {
 
 def holdout(programmes: int) -> Iterator[tuple[str, ...]]:
     for case, (outcome, weeks, count, shares, followed) in HOLDOUTS.items():
-        covered, keys, everyone = [], np.arange(count).astype(str).astype(object), np.ones(count, bool)
+        covered, keys, strata = [], np.arange(count).astype(str).astype(object), np.zeros(count, np.int64)
         for programme in range(20 * programmes):
             rng, lines, effects = np.random.default_rng(programme), [], []
             for week in range(weeks):
                 without, given = outcome(rng, count)
-                held_out = draw_holdout(
-                    everyone, keys, part := shares[week % len(shares)], f"{programme} {week}"
-                )
+                part = shares[week % len(shares)]
+                held_out, chances = draw_holdout(keys, strata, np.zeros(1), part, f"{programme} {week}")
                 seen = np.where(rng.random(count) < followed, np.where(held_out, without, given), np.nan)
-                lines.append(replace(BLANK, holdout=part, groups=compare_groups(seen, everyone, held_out)))
+                lines.append(replace(BLANK, holdout=part, groups=compare_groups(seen, 1 - chances, held_out)))
                 effects.append((given - without).mean())
             effect = Effect.of(lines)
             covered.append(effect is not None and effect.low <= np.mean(effects) <= effect.high)

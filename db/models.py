@@ -137,25 +137,14 @@ class AdoptionRow(Base):
 
 
 class RecordRow(Base):
-    """What a plan decided for one instance, and how that went."""
+    """One version of what a plan decided for one instance, and how that went. None is ever deleted by itself."""
 
     __tablename__ = "records"
-    __table_args__ = (Index(None, "plan_id", "key", unique=True),)
+    __table_args__ = (Index(None, "plan_id", "key", "version", unique=True),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     plan_id: Mapped[int] = mapped_column(ForeignKey("plans.id", ondelete="CASCADE"))
     key: Mapped[str]
-    line: Mapped[dict[str, Any]]
-    content: Mapped[bytes]
-
-
-class SupersededRecordRow(Base):
-    """An earlier version of a `RecordRow`, as it stood when another took its place. It is never changed."""
-
-    __tablename__ = "superseded_records"
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    plan_id: Mapped[int] = mapped_column(ForeignKey("plans.id", ondelete="CASCADE"), index=True)
-    key: Mapped[str]
+    version: Mapped[int]
     line: Mapped[dict[str, Any]]
     content: Mapped[bytes]

@@ -1,1 +1,1 @@
-"""The HTTP API: `decide` and `score` for a scheduler or another system."""
+"""The HTTP API: `decide`, `score` and `record` for a scheduler or another system."""

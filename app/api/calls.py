@@ -9,9 +9,18 @@ from typing import Any, TypeVar, get_origin
 
 import pandas as pd
 
-from app.deciding import DecideOptions, ReadingOptions, decide_with_plan, printed_json
+from app.deciding import (
+    DecideOptions,
+    ReadingOptions,
+    RecordOptions,
+    decide_with_plan,
+    printed_json,
+    record_json,
+)
 from core.errors import InputError
+from core.options import Options
 from core.options.validation import explained
+from core.plans.superseding import ListInUseError
 from core.tables import Files
 from core.tables.sizes import check_shape
 from db.errors import StorageError
@@ -20,7 +29,8 @@ from db.plans.names import NoSuchPlanError
 from db.plans.scoring import score
 
 BODY = "the request"  # what messages call the file
-Chosen = TypeVar("Chosen", bound=ReadingOptions)
+Chosen = TypeVar("Chosen", bound=Options)
+STATUSES = {NoSuchPlanError: 404, ListInUseError: 409, StorageError: 503}  # any other refusal is 422
 
 
 class ScoreOptions(ReadingOptions):
@@ -33,6 +43,8 @@ def call(
     """The status and the content of the answer."""
     try:
         with closing(Home(folder)) as home:
+            if command == "record":
+                return 200, record_json(home, plan, _options(RecordOptions, query))
             is_json = is_json or re.match(rb'\s*(\[\s*)?\{\s*"', body) is not None
             files = Files(contents={BODY: _records(body) if is_json else _whole_file(body)})
             if command == "score":
@@ -43,10 +55,7 @@ def call(
             options = _options(DecideOptions, query)
             return 200, printed_json(decide_with_plan(home, plan, files, BODY, options), options)
     except InputError as error:
-        status = (
-            404 if isinstance(error, NoSuchPlanError) else 503 if isinstance(error, StorageError) else 422
-        )
-        return status, {"error": str(error)}
+        return STATUSES.get(type(error), 422), {"error": str(error)}
 
 
 def _options(kind: type[Chosen], query: Sequence[tuple[str, str]]) -> Chosen:

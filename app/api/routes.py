@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 # So many requests are worked on. The others wait, so that the pages and the workers keep their share.
 AT_ONCE = 2
+METHODS = {"decide": "POST", "score": "POST", "record": "GET"}
 _MB = 2**20
 
 
@@ -39,11 +40,13 @@ class Api:
     async def _answer(self, request: Request) -> Response:
         if refused := self._refusal(request):
             return refused
-        route = re.fullmatch("([^/]+)/(decide|score)", request.scope["path"].removeprefix(self._prefix))
-        if route is None:
-            return _error(404, f"The addresses are {self._prefix}NAME/decide and {self._prefix}NAME/score.")
-        if request.method != "POST":
-            return _error(405, "Send the rows with POST.", {"Allow": "POST"})
+        route = re.fullmatch("([^/]+)/([a-z]+)", request.scope["path"].removeprefix(self._prefix))
+        if route is None or route[2] not in METHODS:
+            return _error(
+                404, f"The addresses are {', '.join(f'{self._prefix}NAME/{one}' for one in METHODS)}."
+            )
+        if request.method != (method := METHODS[route[2]]):
+            return _error(405, f"Send this request with {method}.", {"Allow": method})
         try:
             body = await read_body(request, limits.UPLOAD_MB.value * _MB)
         except ClientDisconnect:

@@ -15,6 +15,7 @@ from app.commands.options import (
     HomeOption,
     JsonOption,
     LabelOption,
+    RawOption,
     RunOrPlanArgument,
     SheetOption,
     run_id_in,
@@ -82,10 +83,17 @@ def decide(
         ),
     ] = None,
     label: LabelOption = None,
-    as_json: JsonOption = False,
-    raw: Annotated[
-        bool, typer.Option("--raw", help="Leave text as it is, even where a spreadsheet would run it.")
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="For a plan: supersede a list that has a holdout, outcomes or a name."
+        ),
     ] = False,
+    anew: Annotated[
+        bool, typer.Option("--anew", help="For a plan: decide again on rows that an earlier run has decided.")
+    ] = False,
+    as_json: JsonOption = False,
+    raw: RawOption = False,
     decimal: DecimalOption = None,
     date_order: DateOrderOption = None,
     sheet: SheetOption = None,
@@ -110,6 +118,8 @@ def decide(
         groups=groups,
         holdout=holdout,
         label=label,
+        replace=replace,
+        anew=anew,
         decimal=decimal,
         date_order=date_order,
         sheet=sheet,
@@ -117,7 +127,7 @@ def decide(
     )
     with opened(home_path) as home:
         if (run_id := run_id_in(run_or_plan)) is None:
-            # Nobody can act on a list that is not printed, so it must not replace the one in the record.
+            # Nobody can act on a list that is not printed, so it must not supersede the one in the record.
             record = as_json or not groups
             decided = decide_with_plan(
                 home, run_or_plan, Files(Path.cwd()), str(features), options, record=record

@@ -48,6 +48,9 @@ LabelOption = Annotated[
         metavar="TEXT", help="For a plan whose lists no column names: this list's name in the record."
     ),
 ]
+RawOption = Annotated[
+    bool, typer.Option("--raw", help="Leave text as it is, even where a spreadsheet would run it.")
+]
 DecimalOption = Annotated[str | None, typer.Option(metavar=".|,", help="The file's decimal mark.")]
 DateOrderOption = Annotated[
     Literal["day-first", "month-first"] | None, typer.Option(help="How the file's dates are written.")

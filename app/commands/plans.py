@@ -77,7 +77,7 @@ def plans(as_json: JsonOption = False, home_path: HomeOption = None) -> None:
         tell("There are no plans. Put a run into use with: dflboard adopt RUN NAME")
     else:
         columns = ("name", "run", "method", "study", "instances", "earlier_runs")
-        _print_table(["plan", "run", "method", "study", "decisions", "other runs"], columns, listed)
+        print_table(["plan", "run", "method", "study", "decisions", "other runs"], columns, listed)
 
 
 def score(
@@ -122,7 +122,7 @@ def score(
     ]
     if rows:
         headers = ["decision", "run", "outcomes", "plan", record.baseline_name, "best"]
-        _print_table(headers, ("instance", "run", "known", *figures), rows)
+        print_table(headers, ("instance", "run", "known", *figures), rows)
     typer.echo(inert(record.sentence))
 
 
@@ -143,7 +143,7 @@ def _described(plan: "Plan") -> dict[str, Any]:
     }
 
 
-def _print_table(headers: list[str], keys: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
+def print_table(headers: list[str], keys: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
     from rich.table import Table
     from rich.text import Text
 

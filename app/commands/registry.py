@@ -9,6 +9,7 @@ from app.commands.compile import compile
 from app.commands.decide import decide
 from app.commands.example import example
 from app.commands.plans import adopt, plans, remove, rollback, score
+from app.commands.record import record
 from app.commands.refit import refit
 from app.commands.reproduce import reproduce
 from app.commands.run import cancel, resume, run
@@ -26,6 +27,7 @@ for command in (
     adopt,
     plans,
     score,
+    record,
     rollback,
     remove,
     example,

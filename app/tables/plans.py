@@ -1,15 +1,35 @@
-"""What the pages suggest for a plan, and how they tell that its record has changed."""
+"""A plan's lists as the page and the command show them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
 
 from core.plans.record import Line
+from core.plans.superseding import choices_in_words, when
 
 
-def stamps(lines: Sequence[Line]) -> frozenset[object]:
-    """They stay the same until an instance is decided again."""
-    return frozenset((line.key, line.decided, line.run, line.digest, line.changed) for line in lines)
+def stamps(versions: Sequence[Line]) -> tuple[object, ...]:
+    """A value that changes whenever the record does in a way that bears on the next decisions."""
+    return tuple((line.key, line.version, line.instance, line.known) for line in versions)
 
 
 def usual_holdout(lines: Sequence[Line]) -> float:
     """That of the latest list, or a tenth for the first."""
     return lines[-1].holdout if lines else 0.1
+
+
+def version_table(versions: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """A row for each of `core.plans.reading_back.described`."""
+    return pd.DataFrame(
+        {
+            "List": one["instance"],
+            "Version": one["version"],
+            "Recorded": when(one["decided"]),
+            "Run": one["run"],
+            "Outcomes": f"{one['known']}/{one['rows']}",
+            "Choices": ", ".join(choices_in_words(one["choices"], one["holdout"])),
+            "Superseded": when(one["superseded"]) if one["superseded"] else "",
+        }
+        for one in versions
+    )

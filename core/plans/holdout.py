@@ -1,45 +1,39 @@
-"""A random share of those who would get an offer get none. Comparing the two groups tells the offers' effect."""
+"""The effect of an offer: those who got one, compared with those who were held out by lot."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Texts
+from core.arrays import Bools, Floats
 from core.evaluation.interval import ERROR_RATE, critical_t
-from core.plans.identity import hashed
 from core.plans.record import Line
 
 FEWEST_PEOPLE = 5  # with an outcome, in each group
+GROUPS = ("offered", "held_out")
 
 
-def draw_holdout(chosen: Bools, keys: Texts, share: float, seed: str) -> Bools:
-    """(rows,) Who is held out. Each person's lot is a hash, so deciding a list again does not draw it anew."""
-    lots = hashed(f"{seed} {key}".encode() for key in ("", *keys[chosen])) / 2**64 + 0.5
-    # Rounded up or down by lot, so that on a short list too, everybody's chance is exactly `share`.
-    count = math.floor(share * chosen.sum() + lots[0])
-    held_out = np.zeros(len(chosen), bool)
-    held_out[np.flatnonzero(chosen)[np.argsort(lots[1:])[:count]]] = True
-    return held_out
+def compare_groups(outcomes: Floats, chances: Floats, held_out: Bools) -> dict[str, dict[str, Any]]:
+    """What one list adds to the estimate. `chances` are each row's of an offer, as in `Record.chances`.
 
-
-def compare_groups(outcomes: Floats, chosen: Bools, held_out: Bools) -> dict[str, dict[str, float]]:
-    """What one list adds to the estimate: each group's size, and the moments of the outcomes that are known."""
-    groups: dict[str, dict[str, float]] = {}
-    for name, members in (("offered", chosen & ~held_out), ("held_out", held_out)):
-        known = outcomes[members & ~np.isnan(outcomes)]
-        groups[name] = {"size": int(members.sum()), "known": len(known)}
-        if len(known):
-            moments = {
-                "mean": known.mean(),
-                "variance": known.var(),
-                "least": known.min(),
-                "most": known.max(),
-            }
-            groups[name] |= {key: float(value) for key, value in moments.items()}
+    A group has its `size`, the number of outcomes `known`, and in `cells` the moments of those outcomes for each
+    chance of being in it. Someone who could only ever be in one group is in no cell.
+    """
+    groups, is_known = {}, ~np.isnan(outcomes)
+    for name, members, own in zip(
+        GROUPS, ((chances > 0) & ~held_out, held_out), (chances, 1 - chances), strict=True
+    ):
+        known = members & is_known
+        cells = [_cell(outcomes[known & (own == one)], one) for one in np.unique(own[known]) if one < 1]
+        groups[name] = {"size": int(members.sum()), "known": int(known.sum()), "cells": cells}
     return groups
+
+
+def difference_on(groups: Mapping[str, Any]) -> float | None:
+    """The effect per person on one list, from its `compare_groups`. None while a group has no outcome."""
+    offered, held_out = (groups[name]["cells"] for name in GROUPS)
+    return _mean(offered) - _mean(held_out) if offered and held_out else None
 
 
 @dataclass(frozen=True)
@@ -55,31 +49,43 @@ class Effect:
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Self | None:
         """The difference between the groups' means, with Welch's interval. None while a group is too small."""
-        offered = [(line.groups["offered"], 1 / (1 - line.holdout)) for line in lines]
-        held_out = [(line.groups["held_out"], 1 / line.holdout) for line in lines]
-        groups = [[(one, weight) for one, weight in group if one["known"]] for group in (offered, held_out)]
-        counts = np.array([sum(one["known"] for one, _ in group) for group in groups])
+        groups = [[cell for line in lines for cell in line.groups[name]["cells"]] for name in GROUPS]
+        counts = np.array([sum(cell["known"] for cell in cells) for cells in groups])
         if counts.min() < FEWEST_PEOPLE:
             return None
-        extremes = [one[end] for group in groups for one, _ in group for end in ("least", "most")]
-        means, variances = np.transpose([_mean(group, min(extremes), max(extremes)) for group in groups])
-        difference, margin = float(means[0] - means[1]), 0.0
+        extremes = [cell[end] for cells in groups for cell in cells for end in ("least", "most")]
+        variances = np.array([_variance_of_mean(cells, min(extremes), max(extremes)) for cells in groups])
+        difference, margin = _mean(groups[0]) - _mean(groups[1]), 0.0
         if variances.any():
             freedom = variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()
             margin = float(critical_t(freedom, ERROR_RATE / 2) * np.sqrt(variances.sum()))
         return cls(difference, difference - margin, difference + margin, *counts.tolist())
 
 
-def _mean(group: Sequence[tuple[Mapping[str, Any], float]], least: float, most: float) -> tuple[float, float]:
-    """A group's mean and that mean's variance. People count by the inverse of their chance to be in the group."""
-    known, means, variances = (
-        np.array([one[key] for one, _ in group]) for key in ("known", "mean", "variance")
+def _cell(outcomes: Floats, chance: float) -> dict[str, float]:
+    moments = {
+        "chance": chance,
+        "mean": outcomes.mean(),
+        "variance": outcomes.var(),
+        "least": outcomes.min(),
+        "most": outcomes.max(),
+    }
+    return {"known": len(outcomes)} | {key: float(value) for key, value in moments.items()}
+
+
+def _mean(cells: Sequence[Mapping[str, float]]) -> float:
+    """People count by the inverse of their chance to be in the group."""
+    weights = [cell["known"] / cell["chance"] for cell in cells]
+    return float(np.average([cell["mean"] for cell in cells], weights=weights))
+
+
+def _variance_of_mean(cells: Sequence[Mapping[str, float]], least: float, most: float) -> float:
+    known, chances, means, variances = (
+        np.array([cell[key] for cell in cells]) for key in ("known", "chance", "mean", "variance")
     )
-    weights = np.array([weight for _, weight in group])
-    total = weights @ known
-    mean = (weights * known) @ means / total
-    squares = weights**2 * known @ (variances + (means - mean) ** 2)
+    total, mean = (known / chances).sum(), _mean(cells)
+    squares = (known / chances**2) @ (variances + (means - mean) ** 2)
     # A small group can miss a rare outcome, and would then seem not to vary. So the variance counts one more
     # person at each extreme that either group has seen, much as Agresti and Caffo do for two proportions.
     squares += (total / known.sum()) ** 2 * ((least - mean) ** 2 + (most - mean) ** 2)
-    return float(mean), float(squares / total**2)
+    return float(squares / total**2)

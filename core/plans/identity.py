@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts
-from core.data.encoding import Kind, read_inputs
+from core.data.encoding import Input, Kind, read_inputs
 from core.data.files.keys import JOINT
 from core.data.files.rows import Rows
 
@@ -21,8 +21,13 @@ def hashed(contents: Iterable[bytes]) -> Ints:
 def fingerprints(rows: Rows, kinds: Mapping[str, Kind]) -> Ints:
     """(rows,) A hash of the file's inputs. Numbers count to seven digits, since a spreadsheet may round them."""
     own = {name: kinds[name] for name in sorted(kinds) if rows.anchor.table.find(name)}
-    columns = [np.zeros(len(rows), np.int64)]
-    for one in read_inputs(rows, own):
+    return hashed_inputs(read_inputs(rows, own), len(rows))
+
+
+def hashed_inputs(inputs: Iterable[Input], count: int) -> Ints:
+    """(count,) A hash of each row's values."""
+    columns = [np.zeros(count, np.int64)]
+    for one in inputs:
         if one.levels is None:
             mantissa, exponent = np.frexp(np.nan_to_num(one.values, nan=np.pi * 1e200))
             columns += [np.round(mantissa * 2**23).astype(np.int64), exponent]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Texts
-from core.data.files.keys import folded
+from core.data.files.keys import JOINT, folded
 from core.errors import InputError, Notice, counted, listing
 from core.plans.outcomes import Observed
 from core.plans.record import Record
@@ -57,11 +57,12 @@ def _pairs(records: Sequence[Record], observed: Observed) -> pd.DataFrame:
     ).reset_index(names="at")
     given = pd.DataFrame({"key": observed.keys}).reset_index(names="row")
     pairs = given.merge(recorded, on="key")
-    if len(rest := given[~given["row"].isin(pairs["row"])]) and observed.lines is not None:
-        free = recorded[~recorded["at"].isin(pairs["at"])]
-        loose = [side.assign(key=_loose(side["key"].to_numpy())) for side in (rest, free)]
-        alike = loose[0].merge(loose[1].drop_duplicates(["record", "key"], keep=False), on="key")
-        pairs = pd.concat([pairs, alike], ignore_index=True)
+    for respelled in () if observed.lines is None else (_unescaped, _loose):
+        if len(rest := given[~given["row"].isin(pairs["row"])]):
+            free = recorded[~recorded["at"].isin(pairs["at"])]
+            sides = [side.assign(key=respelled(side["key"].to_numpy())) for side in (rest, free)]
+            alike = sides[0].merge(sides[1].drop_duplicates(["record", "key"], keep=False), on="key")
+            pairs = pd.concat([pairs, alike], ignore_index=True)
     if pairs["row"].duplicated().any():
         pairs = _preferred(pairs, records, observed)
     if (twice := pairs["at"].duplicated(keep=False)).any() and observed.lines is not None:
@@ -87,7 +88,11 @@ def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observe
         same_inputs=prints[pairs["at"]] == observed.fingerprints[pairs["row"]],
         repeated=(held == given[pairs["row"]]).all(axis=1),
         waiting=np.isnan(held).all(axis=1),
+        overwrites=(np.abs(held - given[pairs["row"]]) > 0).any(axis=1),
     )
+    # A list that only fits best does not lose an outcome to one that another list may be waiting for.
+    alike = pairs[pairs["same_inputs"] == pairs.groupby("row")["same_inputs"].transform("max")]
+    waiting = alike[alike["waiting"]]
     for test in PREFERENCES:
         by_list = pairs.groupby("record")
         if test in ("repeated", "waiting"):
@@ -100,6 +105,7 @@ def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observe
         pairs = pairs[pairs[test] == pairs.groupby("row")[test].transform("max")].copy()
     # Lists that already have these very outcomes are left as they are, so it does not matter which is meant.
     pairs = pairs[~(pairs["repeated"] & pairs["row"].duplicated())]
+    pairs = pd.concat([pairs, waiting[waiting["row"].isin(pairs["row"][pairs["overwrites"]])]])
     if observed.unkeyed_rows and pairs["record"].nunique() > 1:
         raise InputError(
             f"{observed.file} has rows that fit several lists, since the study has no key for an item. "
@@ -133,9 +139,14 @@ def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: Observed)
         )
 
 
+def _unescaped(keys: Texts) -> Texts:
+    """Keys without the apostrophe that a printed list puts before text such as +1-555-0100."""
+    return np.array([key.removeprefix("'").replace(JOINT + "'", JOINT) for key in keys], dtype=object)
+
+
 def _loose(keys: Texts) -> Texts:
     """Keys as they may come back from a spreadsheet: in another letter case, or without their leading zeros."""
-    return np.array([re.sub(r"(?<![^ ])0+(?=\d)", "", key) for key in folded(keys)], dtype=object)
+    return np.array([re.sub(r"(?<![^ ])0+(?=\d)", "", key) for key in folded(_unescaped(keys))], dtype=object)
 
 
 def _notices(
@@ -150,7 +161,8 @@ def _notices(
         if pairs.empty:
             raise InputError(
                 f"{file} has outcomes only for rows that this plan never listed, {first}. "
-                "Give the outcomes of rows that it has decided on, with the same keys or inputs."
+                "Give the outcomes of rows that it has decided on, with the same keys or inputs. "
+                "A list that was superseded takes none."
             )
         yield Notice(
             "outcomes_unlisted",

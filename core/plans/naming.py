@@ -1,74 +1,76 @@
-"""Telling a new instance from one that is decided again, even where no column names it, as with a call list."""
+"""Which of a plan's lists some rows are, where no column says so, as with a call list."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
-from core.arrays import Ints
-from core.errors import Notice, listing
+from core.data.files.keys import JOINT
+from core.errors import InputError
 from core.options.names import folded
 from core.plans.record import Line, Record
 
-CORRECTION = timedelta(hours=24)  # within which a list that is mostly the same replaces the one before
+CORRECTION = timedelta(hours=24)  # within which a list that is mostly the same stands for the one before
 CORRECTABLE = 5  # how many of the latest lists are compared
-REPEAT_CODES = ("decided_again", "not_recorded")  # of the warnings of `about_repeats`
 
 
 class Names:
-    """Such an instance is named by the day on which it is first decided: 2025-03-14, 2025-03-14 (2), and so on."""
+    """A list has the label that it is given, or else the day of its first decision: 2025-03-14, 2025-03-14 (2)."""
 
-    def __init__(self, lines: Sequence[Line], read: Callable[[Line], Record], now: datetime) -> None:
+    def __init__(self, versions: Sequence[Line], read: Callable[[Line], Record], now: datetime) -> None:
         self._read = read
-        self._by_digest = {line.digest: line for line in lines}
-        self._correctable = [
-            line
-            for line in lines
-            if line.rows > 1 and not line.known and now - datetime.fromisoformat(line.decided) < CORRECTION
-        ][-CORRECTABLE:]
-        self._free = _free_names(now.astimezone().date().isoformat(), {line.key for line in lines})
+        self._current = {line.key: line for line in versions if not line.superseded}
+        self._by_name = {folded(line.instance): line for line in self._current.values()}
+        self._by_digest = {line.digest: self._current[line.key] for line in versions}
+        self._open = [line for line in self._current.values() if is_open(line, now)]
+        self._unnamed = {line.digest: line for line in self._open if not line.labelled}
+        self._free = self._untaken(_numbered(now.astimezone().date().isoformat()))
 
-    def of(self, digest: str, rows: Ints, *, has_keys: bool) -> str:
-        """`rows` are `identity.whole_rows`. The same rows get the same name again, and so does a corrected list."""
-        if same := self._by_digest.get(digest):
-            return same.instance
+    def given_to(self, record: Record, label: str | None, *, has_keys: bool) -> Record:
+        """The record under the key and the name of its list."""
+        digest = record.line.digest
+        if label is not None:
+            # A label for the rows of an open list names that list. Its key stays, and with it its lots.
+            known = self._by_name.get(folded(label)) or self._unnamed.get(digest)
+            key = known.key if known else folded(next(self._untaken(_numbered(label))))
+            name = known.instance if known and folded(known.instance) == folded(label) else label
+            line = replace(record.line, key=key, instance=name, labelled=True)
         # Without keys, two lists of different people can have most of their inputs in common.
-        for line in reversed(self._correctable if has_keys else []):
-            if np.isin(rows, self._read(line).whole_rows).sum() > max(len(rows), line.rows) / 2:
-                return line.instance
-        return next(self._free)
+        elif known := self._by_digest.get(digest) or (self._corrected_by(record) if has_keys else None):
+            line = replace(record.line, key=known.key, instance=known.instance, labelled=known.labelled)
+        else:
+            line = replace(record.line, key=folded(name := next(self._free)), instance=name)
+        return replace(record, line=line)
+
+    def _corrected_by(self, record: Record) -> Line | None:
+        for line in reversed([line for line in self._open if line.rows > 1][-CORRECTABLE:]):
+            shared = np.isin(record.whole_rows, self._read(line).whole_rows).sum()
+            if shared > max(record.line.rows, line.rows) / 2:
+                return line
+        return None
+
+    def _untaken(self, names: Iterator[str]) -> Iterator[str]:
+        taken = {*self._current, *self._by_name}
+        return (name for name in names if folded(name) not in taken)
 
 
-def about_repeats(
-    records: Sequence[Record], earlier: Mapping[str, Line], *, treatment: bool, is_named: bool
-) -> Iterator[Notice]:
-    pairs = [(record.line, earlier[record.line.key]) for record in records if record.line.key in earlier]
-    advice = "" if is_named else " If this is a new decision, give it a label of its own."
-    known = listing((old.instance for _, old in pairs if old.known), 3)
-    if known and treatment:
-        message = "Its record keeps the decisions that led to them, and these are not recorded."
-        yield Notice("not_recorded", f"{known} already has outcomes. {message}{advice}")
-    elif known:
-        message = "These decisions replace those in its record, though they come after the event."
-        yield Notice("decided_again", f"{known} already has outcomes. {message}{advice}")
-    waiting = [(new, old) for new, old in pairs if not old.known]
-    if corrected := listing(
-        (old.instance for new, old in waiting if not is_named and new.digest != old.digest), 3
-    ):
-        message = (
-            f"Most of these rows are those of {corrected}, so this counts as its correction, and replaces it."
-        )
-        yield Notice("decided_again", message + advice)
-    if lost := listing((old.instance for new, old in waiting if old.holdout and not new.holdout), 3):
-        message = (
-            "If the earlier list is the one in use, decide again with its holdout: the lots stay the same."
-        )
-        yield Notice(
-            "decided_again", f"{lost} had a holdout. These decisions replace it, and have none. {message}"
-        )
+def is_open(line: Line, now: datetime) -> bool:
+    """Whether a list is so new that rows like its own are taken for it, and not for the next list."""
+    return not line.known and now - datetime.fromisoformat(line.decided) < CORRECTION
 
 
-def _free_names(day: str, taken: set[str]) -> Iterator[str]:
-    names = (day if number == 1 else f"{day} ({number})" for number in count(1))
-    return (name for name in names if folded(name) not in taken)
+def labels_for(label: str | None, records: Sequence[Record]) -> Sequence[str | None]:
+    """The label of each instance of a file. Where there are several, each one's number follows it."""
+    if label is None:
+        return [None] * len(records)
+    if records[0].line.key:
+        raise InputError("This plan's decisions are named by a column of the file, so they take no label.")
+    if not 0 < len(label := " ".join(label.split())) <= 100:
+        raise InputError("A label must have between 1 and 100 characters.")
+    return [label] if len(records) == 1 else [label + JOINT + record.line.instance for record in records]
+
+
+def _numbered(name: str) -> Iterator[str]:
+    return chain([name], (f"{name} ({number})" for number in count(2)))

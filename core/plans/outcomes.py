@@ -1,6 +1,6 @@
 """Reading a file that says what happened. It needs only the study's keys and the columns that were predicted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
@@ -33,8 +33,8 @@ class Observed:
     unkeyed_rows: int = 0
 
     @classmethod
-    def read(cls, request: Request, kinds: Mapping[str, Kind], awaited: Texts) -> Self:
-        """`awaited` are the keys of the recorded rows that have no outcome yet."""
+    def read(cls, request: Request, kinds: Mapping[str, Kind], awaited: Sequence[Texts]) -> Self:
+        """`awaited` are the keys of each record's rows that have no outcome yet."""
         given, kind = _under_study_keys(request.rows, request.data), layout_of(request.data)
         _require(given, (*request.data.instance, *request.data.item), "says what each outcome belongs to")
         rows, data, template = reshaped(given, request.data, request.template)

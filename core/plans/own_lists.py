@@ -93,7 +93,7 @@ def _recorded_chances(
         same = record.fingerprints == prints[found]
         taken = (found >= 0) & (same | ~has_same_inputs[found])
         own = found[taken]
-        chances[own] = (1 - record.line.holdout) * (record.decision[taken] != 0)
+        chances[own] = record.chances[taken]
         has_same_inputs[own], source[own] = same[taken], number
         got_no_offer[own] = ((record.decision == 0) | record.held_out)[taken]
     strays, without = (np.bincount(source, rows_of) for rows_of in (got_no_offer & treated, got_no_offer))

@@ -1,6 +1,6 @@
 """What a plan keeps of one instance. No column of the user's file is kept but its keys and the problem's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from core.problems.batch import Parameters
 
 @dataclass(frozen=True)
 class Line:
-    """An instance's line in the track record. It is small, so that all of a plan's can be read at once."""
+    """One version of a list, in brief. It is small, so that all of a plan's can be read at once."""
 
     key: str  # the same whenever this instance is decided
     instance: str  # its name, for readers
@@ -25,6 +25,12 @@ class Line:
     rows: int
     changed: bool  # whether a number of the problem was changed for this decision
     inputs: Mapping[str, float]  # the readings of the gauges that watch for drift
+    version: int = 1  # among the list's. Items that are added to a list are a version too
+    superseded: str | None = None  # when another version took its place
+    labelled: bool = False  # whether a user gave the list its name
+    # What was set, and as `skip` how many items were left out.
+    choices: Mapping[str, Any] = field(default_factory=dict)
+    past: str = ""  # of a history: a digest of the inputs that were built from the rows before
     holdout: float = 0.0  # the share that was held out
     known: int = 0  # how many rows have an outcome
     achieved: float | None = None
@@ -47,6 +53,7 @@ class Line:
 class Record:
     line: Line
     keys: Texts  # (rows,) by which a file of outcomes finds each row
+    items: Sequence[str]  # their names as written, or for a wide file those of its columns
     fingerprints: Ints  # (rows,) of the inputs, which tell one person's rows in different lists apart
     setup: Mapping[str, Any]  # `changes`, `items` and `columns` to build the problem again, and `reading`
     forecast: Parameters  # the known parameters, and the predictions in place of the others
@@ -54,6 +61,8 @@ class Record:
     baseline: Floats | None  # (variables,) what the study's baseline would have decided
     held_out: Bools  # (rows,)
     outcomes: Arrays = field(default_factory=dict)  # by predicted parameter: (rows, width), NaN if unknown
+    # (rows,) The chances to be held out, where quotas moved them from the share.
+    uneven_lots: Floats | None = None
 
     @property
     def known(self) -> Bools:
@@ -63,18 +72,31 @@ class Record:
         return ~np.isnan(np.hstack(list(self.outcomes.values()))).any(axis=1)
 
     @property
+    def chances(self) -> Floats:
+        """(rows,) Of a treatment: each row's chance of getting it. It is 0 for those who were not chosen."""
+        return (self.decision != 0) * (
+            1 - (self.line.holdout if self.uneven_lots is None else self.uneven_lots)
+        )
+
+    @property
     def whole_rows(self) -> Ints:
         return identity.whole_rows(self.keys, self.fingerprints)
 
     def to_bytes(self) -> bytes:
         """All but the line."""
-        description = {"keys": list(self.keys), "setup": self.setup, "labels": self.forecast.labels}
+        description = {
+            "keys": list(self.keys),
+            "items": list(self.items),
+            "setup": self.setup,
+            "labels": self.forecast.labels,
+        }
         arrays = {
             "fingerprints": self.fingerprints,
             "offsets": self.forecast.offsets,
             "decision": self.decision,
             "held_out": self.held_out,
             **({} if self.baseline is None else {"baseline": self.baseline}),
+            **({} if self.uneven_lots is None else {"uneven_lots": self.uneven_lots}),
             **prefixed("item.", dict(self.forecast.per_item)),
             **prefixed("instance.", dict(self.forecast.per_instance)),
             **prefixed("outcome.", self.outcomes),
@@ -88,6 +110,7 @@ class Record:
         return cls(
             line,
             np.array(stored["keys"], dtype=object),
+            stored["items"],
             arrays["fingerprints"],
             stored["setup"],
             Parameters(arrays["offsets"], per_item, per_instance, tuple(stored["labels"])),
@@ -95,4 +118,5 @@ class Record:
             arrays.get("baseline"),
             arrays["held_out"],
             unprefixed("outcome.", arrays),
+            arrays.get("uneven_lots"),
         )

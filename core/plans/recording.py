@@ -1,21 +1,17 @@
 """From a run's decisions to the records that a plan keeps of them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from core.arrays import Ints, Texts
-from core.data.files.keys import JOINT
-from core.errors import InputError
-from core.options.names import folded
+from core.arrays import Ints
 from core.plans import identity
 from core.plans.drift import UsualInputs
-from core.plans.holdout import draw_holdout
-from core.plans.naming import Names
 from core.plans.record import Line, Record
 from core.problems.batch import Decisions
 from core.problems.binding import is_number
@@ -41,20 +37,17 @@ def records_of(
     run: int,
     now: datetime,
     usual: UsualInputs,
-    names: Names,
-    label: str | None,
+    choices: Mapping[str, Any],
 ) -> Iterator[Record]:
-    """One for each instance. `problem` is the study's.
-
-    An instance that no column names gets the `label`, or else one of the `names`.
-    """
+    """One for each instance. `problem` is the study's. An instance that no column names has no key yet."""
     dataset, part, layout = posed.dataset, posed.part, posed.dataset.layout
     prints: Ints = np.zeros(len(part.rows), np.int64)
     if not layout.period:
         prints = identity.fingerprints(layout.rows.take(part.rows), dataset.kinds)
     keys = identity.row_keys(layout.row_keys(part.rows), prints, complete=layout.has_keys)
     whole_rows, instance_keys = identity.whole_rows(keys, prints), layout.instance_keys(part)
-    labels = _labels(label, part.names, is_named=instance_keys is not None)
+    pasts = _pasts(posed) ^ whole_rows if layout.period else None
+    names = None if layout.item_names is None else layout.item_names[part.rows]
     readings, needs = usual.readings(dataset, part.rows, part.offsets), dataset.setup(dataset.template, {})
     setup = {
         "changes": posed.changes,
@@ -65,29 +58,23 @@ def records_of(
     units = np.searchsorted(layout.offsets, part.rows[part.offsets[:-1]], side="right") - 1
 
     for number, (start, end) in enumerate(pairwise(part.offsets.tolist())):
-        digest = identity.digest(whole_rows[start:end])
-        if instance_keys is None:
-            name = (
-                labels[number]
-                if labels
-                else names.of(digest, whole_rows[start:end], has_keys=layout.has_keys)
-            )
-        else:
-            name = part.names[number]
         line = Line(
-            key=folded(name) if instance_keys is None else instance_keys[number],
-            instance=name,
+            key="" if instance_keys is None else instance_keys[number],
+            instance=part.names[number],
             run=run,
             decided=now.isoformat(timespec="seconds"),
             time=None if layout.times is None else int(layout.times[units[number]]),
-            digest=digest,
+            digest=identity.digest(whole_rows[start:end]),
             rows=end - start,
             changed=_is_changed(posed, problem, end - start),
             inputs=readings[number],
+            choices=choices,
+            past="" if pasts is None else identity.digest(pasts[start:end]),
         )
         yield Record(
             line,
             keys[start:end],
+            layout.items if names is None else names[start:end].tolist(),
             prints[start:end],
             setup,
             posed.forecast.take([number]),
@@ -97,19 +84,21 @@ def records_of(
         )
 
 
-def with_holdout(record: Record, share: float, seed: str) -> Record:
-    held_out = draw_holdout(record.decision != 0, record.keys, share, f"{seed} {record.line.key}")
-    return replace(record, line=replace(record.line, holdout=share), held_out=held_out)
-
-
-def with_outcomes_of(record: Record, earlier: Record) -> Record:
-    """What happened stays known when an instance is decided again."""
-    place = {key: row for row, key in enumerate(earlier.keys)}
-    rows = np.array([place.get(key, -1) for key in record.keys])
-    outcomes = {
-        name: np.where(rows[:, None] >= 0, values[rows], np.nan) for name, values in earlier.outcomes.items()
+def choices_of(
+    posed: Posed, problem: Template, scenarios: int | None, skip: Collection[str]
+) -> dict[str, Any]:
+    """A request's `Line.choices`. Setting a rule to what it is in the study, `problem`, is no choice."""
+    tested = problem.changed(posed.trained.key.setting)
+    changes = {
+        key: one for key, one in posed.changes.items() if key == tested.limit or one != getattr(tested, key)
     }
-    return replace(record, outcomes=outcomes)
+    return changes | {key: one for key, one in (("scenarios", scenarios), ("skip", len(skip))) if one}
+
+
+def _pasts(posed: Posed) -> Ints:
+    """(rows,) A hash of a history's inputs, on the rows to decide."""
+    inputs, rows = sorted(posed.dataset.inputs, key=lambda one: one.name), posed.part.rows
+    return identity.hashed_inputs((one.take(rows) for one in inputs), len(rows))
 
 
 def _is_changed(posed: Posed, problem: Template, rows: int) -> bool:
@@ -122,13 +111,3 @@ def _is_changed(posed: Posed, problem: Template, rows: int) -> bool:
         elif value != getattr(tested, key):
             return True
     return False
-
-
-def _labels(label: str | None, names: Texts, *, is_named: bool) -> list[str]:
-    if label is None:
-        return []
-    if is_named:
-        raise InputError("This plan's decisions are named by a column of the file, so they take no label.")
-    if not 0 < len(label := " ".join(label.split())) <= 100:
-        raise InputError("A label must have between 1 and 100 characters.")
-    return [label] if len(names) == 1 else [label + JOINT + name for name in names]

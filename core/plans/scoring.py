@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.errors import InputError, Key
 from core.plans.follow_up import LEAST_KNOWN, favoured_groups
-from core.plans.holdout import compare_groups
+from core.plans.holdout import compare_groups, difference_on
 from core.plans.record import Record
 from core.plans.sold_out import reach_of
 from core.problems.batch import Decisions, Parameters
@@ -23,13 +23,10 @@ def scored(record: Record, template: Template, problem: Problem, *, treatment: b
         if not line.holdout:
             return replace(record, line=line)
         (outcomes,) = record.outcomes.values()
-        groups = compare_groups(outcomes[:, 0], record.decision != 0, record.held_out)
-        offered, held_out = groups["offered"], groups["held_out"]
+        groups = compare_groups(outcomes[:, 0], record.chances, record.held_out)
         line = replace(line, groups=groups)
-        if offered["known"] and held_out["known"]:
-            line = replace(
-                line, achieved=(offered["mean"] - held_out["mean"]) * offered["size"], baseline=0.0
-            )
+        if (effect := difference_on(groups)) is not None:
+            line = replace(line, achieved=effect * groups["offered"]["size"], baseline=0.0)
     elif known.all() or (template.separable and _droppable(record) and known.mean() >= LEAST_KNOWN):
         _check_bounds(record, template)
         truth = _truth(record, known)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,15 +70,11 @@ class Posed:
     trained: Trained
     policy: Policy
     scenarios: int | None
+    forecast: Parameters  # the predictions as they are
     predicted: Parameters  # moved into their domain
     changes: Mapping[str, Any]  # to the problem
     reading: Mapping[str, Any]  # the changes that the layout took for its own
     warnings: list[Notice]
-
-    @cached_property
-    def forecast(self) -> Parameters:
-        """The predictions as they are."""
-        return self.instances.assume(self.policy.predict(self.instances.features))
 
     def decide(self) -> Decisions:
         return decisions_of(self.problem, self.policy, self.instances, self.scenarios)
@@ -171,6 +167,7 @@ def pose(
         trained,
         restored,
         count,
+        instances.assume(restored.predict(instances.features)),
         predicted,
         changes,
         reading,

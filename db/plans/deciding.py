@@ -1,30 +1,38 @@
 """Deciding under a plan's name, and recording it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from core.data.layouts.layout import Request
 from core.data.task import DivergenceError
 from core.errors import InputError, Notice
-from core.plans import recording
-from core.plans.naming import Names, about_repeats
+from core.plans import lots, recording, superseding
+from core.plans.answer import PlanDecisions
+from core.plans.ledger import Entry, Ledger
+from core.plans.lists import current_lists
+from core.plans.naming import Names, labels_for
 from core.plans.record import Line, Record
 from core.problems.batch import Decisions
-from core.runs.decide import Decided, Posed, pose, present
+from core.runs.decide import Decided, Posed, pose
 from core.runs.trained import Trained
 from core.tables import Files
 from db.home import Home
 from db.models import now
 from db.plans.names import Plan, get_plan
-from db.plans.records import read_lines, read_records, usual_inputs, write_records
+from db.plans.records import (
+    read_lines,
+    read_records,
+    read_version,
+    read_versions,
+    usual_inputs,
+    write_records,
+)
 from db.plans.scoring import alarms, rescored, take_outcomes
-from db.runs import Run, list_runs, read_policy
+from db.runs import Run, get_run, list_runs, read_policy
 from db.studies import StoredStudy, get_study
 
-LARGEST_HOLDOUT = 0.9
 RECENT = 30  # a history's upload also corrects the outcomes of this many instances. `score` corrects them all
 
 
@@ -36,55 +44,69 @@ def decide_and_record(
     *,
     holdout: float | None = None,
     label: str | None = None,
+    supersede: bool = False,
+    anew: bool = False,
     explain: bool = False,
     draft: bool = False,
     check: Callable[[Decided], object] = lambda decided: None,
     **options: Any,
-) -> Decided:
-    """As `core.runs.decide.decide`, with its `options`. The file is not stored.
+) -> PlanDecisions:
+    """Decide with a plan's run, and record that by the rules of `core.plans.ledger`. The file is not stored.
 
-    `holdout` is the share of a treatment's list that gets no offer, which adds the column `holdout`. `label` names
-    a list that no column names. Nothing is recorded of a `draft`, or if `check` raises.
+    `options` are those of `core.runs.decide.pose`. `holdout` is the share of a treatment's list that gets no offer,
+    which adds the column `holdout`. `label` names a list that no column names. A list with a holdout, outcomes or
+    a name raises ListInUseError unless it is to be superseded. With `anew`, rows that an earlier run decided are
+    decided again. Nothing is recorded of a `draft`, or if `check` raises.
     """
     plan = get_plan(home, name)
     stored = get_study(home, plan.run.study_id)
-    _check_holdout(holdout, stored)
-    posed = pose(stored.study, stored.files, read_policy(home, plan.run.id), files, file, **options)
+    problem, treatment, takes_label = (
+        stored.study.problem,
+        stored.summary.trial,
+        not stored.study.data.instance,
+    )
+    lots.check_share(holdout, problem, treatment=treatment)
+    posed = _pose(home, plan.run, files, file, options)
     decisions = posed.decide()
     baseline, warnings = _baseline(home, plan, stored, posed, decisions)
+    choices = recording.choices_of(posed, problem, options.get("scenarios"), options.get("skip", ()))
     with home.lock_plan(plan.id):
-        lines, usual = read_lines(home, plan), usual_inputs(home, plan, stored)
-        names = Names(lines, lambda line: read_records(home, plan, [line])[0], now())
+        versions, usual, time = read_versions(home, plan), usual_inputs(home, plan, stored), now()
         records = list(
             recording.records_of(
                 posed,
                 decisions,
                 baseline,
-                problem=stored.study.problem,
+                problem=problem,
                 run=plan.run.id,
-                now=now(),
+                now=time,
                 usual=usual,
-                names=names,
-                label=label,
+                choices=choices,
             )
         )
+        read, labels = partial(read_version, home, plan), labels_for(label, records)
+        if takes_label:
+            name_of = partial(Names(versions, read, time).given_to, has_keys=posed.dataset.layout.has_keys)
+            records = list(map(name_of, records, labels))
         if holdout:
-            records = [recording.with_holdout(record, holdout, plan.seed) for record in records]
-        decided = _presented(posed, decisions, records, explain)
-        check(decided)
+            records = [lots.with_holdout(one, posed.dataset.template, holdout, plan.seed) for one in records]
+        entries = list(
+            map(Ledger(versions, read, posed, time, treatment=treatment, anew=anew).enter, records)
+        )
+        if not (draft or supersede):
+            superseding.refuse_lists_in_use(entries, takes_label=takes_label)
+        warnings += superseding.notices(
+            entries, plan.run.id, time, takes_label=takes_label, treatment=treatment
+        )
 
-        earlier = {line.key: line for line in lines}
-        is_named, treatment = bool(posed.dataset.data.instance or label), stored.summary.trial
-        warnings += about_repeats(records, earlier, treatment=treatment, is_named=is_named)
-        if draft:
-            return replace(decided, warnings=[*decided.warnings, *warnings])
-        records = list(_replacing(home, plan, records, earlier, treatment))
-        if posed.dataset.layout.period:
-            request = Request(posed.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
-            records, notices = _scored_by_upload(home, plan, request, records, lines)
-            warnings += notices
-        write_records(home, plan, records)
-    warnings += alarms(home, plan, stored, read_lines(home, plan))
+        decided = PlanDecisions.of(posed, plan.run.id, decisions, entries, explain=explain)
+        if len(runs := {line.run for line in decided.lines}) == 1 and plan.run.id not in runs:
+            decided = decided.explained_by(_pose(home, get_run(home, runs.pop()), files, file, options))
+        check(decided)
+        if not draft:
+            warnings += _write(home, plan, stored, posed, entries, current_lists(versions))
+    if not draft:
+        warnings += alarms(home, plan, stored, read_lines(home, plan))
     return replace(decided, warnings=[*decided.warnings, *warnings])
 
 
@@ -98,15 +120,9 @@ def baseline_run(home: Home, run: Run, label: str) -> Run | None:
     )
 
 
-def _check_holdout(share: float | None, stored: StoredStudy) -> None:
-    if share is not None and not (stored.summary.trial and stored.study.problem.separable):
-        raise InputError(
-            "A holdout is for a list of people that was learned from a trial. Other plans are scored without one."
-        )
-    if share is not None and not 0 <= share <= LARGEST_HOLDOUT:
-        raise InputError(
-            f"The holdout is {share:g}. Give a share of up to {LARGEST_HOLDOUT}, such as 0.1 for 10%."
-        )
+def _pose(home: Home, run: Run, files: Files, file: str, options: dict[str, Any]) -> Posed:
+    stored = get_study(home, run.study_id)
+    return pose(stored.study, stored.files, read_policy(home, run.id), files, file, **options)
 
 
 def _baseline(
@@ -128,38 +144,31 @@ def _baseline(
     return None, [Notice("no_baseline", message)]
 
 
-def _presented(posed: Posed, decisions: Decisions, records: Sequence[Record], explain: bool) -> Decided:
-    intended = present(posed, decisions, explain=explain)
-    if not records[0].line.holdout:
-        return intended
-    held_out = np.concatenate([record.held_out for record in records])
-    decided = present(posed, replace(decisions, values=decisions.values * ~held_out), explain=explain)
-    table = decided.table.assign(holdout=held_out.astype(int))
-    return replace(decided, table=table, ranks=intended.ranks)  # those held out keep their place
+def _write(
+    home: Home, plan: Plan, stored: StoredStudy, posed: Posed, entries: Sequence[Entry], lists: Sequence[Line]
+) -> list[Notice]:
+    """Store the entries. A history's upload also holds what happened since the last one, which is stored with them."""
+    records = [entry.record for entry in entries if not entry.is_recorded]
+    records += rescored(home, [record for record in records if record.outcomes])
+    records += [old for entry in entries for old in entry.superseded]
+    writes, notices = _by_version(records), []
+    if posed.dataset.layout.period:
+        asked = {entry.record.line.key for entry in entries}
+        due = [line for line in lists[:-RECENT] if line.known < line.rows or line.key in asked]
+        held = _by_version(read_records(home, plan, [*due, *lists[-RECENT:]])) | writes
+        request = Request(posed.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
+        try:
+            updated, said = take_outcomes(
+                home, plan, request, [one for one in held.values() if not one.line.superseded]
+            )
+            writes |= _by_version(updated)
+            notices += [notice for notice in said if notice.code == "outcomes_corrected"]
+        except InputError as error:
+            notices.append(Notice("outcomes_missing", f"The earlier decisions could not be scored. {error}"))
+    write_records(home, plan, list(writes.values()))
+    return notices
 
 
-def _replacing(
-    home: Home, plan: Plan, records: Sequence[Record], earlier: Mapping[str, Line], treatment: bool
-) -> Iterator[Record]:
-    """The records to write. One that had outcomes keeps them, and a treatment that had is left as it was."""
-    for record in records:
-        line = earlier.get(record.line.key)
-        if line is None or not line.known:
-            yield record
-        elif not treatment:
-            yield from rescored(home, [recording.with_outcomes_of(record, *read_records(home, plan, [line]))])
-
-
-def _scored_by_upload(
-    home: Home, plan: Plan, request: Request, new: list[Record], lines: Sequence[Line]
-) -> tuple[list[Record], list[Notice]]:
-    """A history's upload holds what happened since the last one. Returns all the records to write."""
-    records = {record.line.key: record for record in new}
-    due = [line for line in lines[:-RECENT] if line.known < line.rows] + list(lines[-RECENT:])
-    earlier = read_records(home, plan, [line for line in due if line.key not in records])
-    try:
-        updated, notices = take_outcomes(home, plan, request, [*earlier, *new])
-    except InputError as error:
-        return new, [Notice("outcomes_missing", f"The earlier decisions could not be scored. {error}")]
-    records |= {record.line.key: record for record in updated}
-    return list(records.values()), [notice for notice in notices if notice.code == "outcomes_corrected"]
+def _by_version(records: Sequence[Record]) -> dict[tuple[str, int], Record]:
+    """Of two records of one version, the later counts."""
+    return {(record.line.key, record.line.version): record for record in records}

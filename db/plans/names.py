@@ -146,7 +146,8 @@ def _find(session: Session, name: str) -> PlanRow | None:
 
 
 def _count(session: Session, plan: PlanRow) -> int:
-    return session.execute(select(func.count()).where(RecordRow.plan_id == plan.id)).scalar_one()
+    lists = func.count(RecordRow.key.distinct())
+    return session.execute(select(lists).where(RecordRow.plan_id == plan.id)).scalar_one()
 
 
 def _form(session: Session, run: RunRow) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from core.data.dataset import Dataset
 from core.plans.drift import UsualInputs
+from core.plans.lists import by_list, current_lists
 from core.plans.record import Line, Record
 from db.home import Home
 from db.models import AdoptionRow, RecordRow
@@ -15,33 +16,48 @@ from db.plans.names import Plan, plan_row
 from db.studies import StoredStudy
 
 
-def read_lines(home: Home, plan: Plan) -> list[Line]:
-    """By date, or else in the order in which the instances were first decided."""
+def read_versions(home: Home, plan: Plan) -> list[Line]:
+    """Every version of every list, in the order in which they were recorded."""
     query = select(RecordRow.line).filter_by(plan_id=plan.id).order_by(RecordRow.id)
     with home.reading() as session:
-        return sorted((Line(**line) for line in session.scalars(query)), key=lambda line: line.time or 0)
+        return [Line(**line) for line in session.scalars(query)]
+
+
+def read_lines(home: Home, plan: Plan) -> list[Line]:
+    """A line for each list as it stands: by date, or else in the order in which they were first decided."""
+    return current_lists(read_versions(home, plan))
+
+
+def read_version(home: Home, plan: Plan, line: Line) -> Record:
+    query = select(RecordRow.content).filter_by(plan_id=plan.id, key=line.key, version=line.version)
+    with home.reading() as session:
+        return Record.from_bytes(line, session.scalars(query).one())
 
 
 def read_records(home: Home, plan: Plan, lines: Collection[Line]) -> list[Record]:
-    query = select(RecordRow.content).filter_by(plan_id=plan.id)
-    with home.reading() as session:
-        return [
-            Record.from_bytes(line, session.scalars(query.filter_by(key=line.key)).one()) for line in lines
-        ]
+    """The versions of these lists that are in force. A list that was recorded in parts has several."""
+    lists = by_list(read_versions(home, plan))
+    return [read_version(home, plan, one) for line in lines for one in lists[line.key] if not one.superseded]
 
 
 def write_records(home: Home, plan: Plan, records: Sequence[Record]) -> None:
-    """Add them, or replace those with the same keys, all or none."""
+    """Add new versions and bring others up to date, as with their outcomes, in one transaction."""
     rows = [
-        {"plan_id": plan.id, "key": one.line.key, "line": asdict(one.line), "content": one.to_bytes()}
+        {
+            "plan_id": plan.id,
+            "key": one.line.key,
+            "version": one.line.version,
+            "line": asdict(one.line),
+            "content": one.to_bytes(),
+        }
         for one in records
     ]
     adding = insert(RecordRow)
-    replaced = {"line": adding.excluded.line, "content": adding.excluded.content}
+    updated = {"line": adding.excluded.line, "content": adding.excluded.content}
     with home.writing() as session:
         plan_row(session, plan.name)  # it may have been removed meanwhile
         if rows:
-            session.execute(adding.on_conflict_do_update(["plan_id", "key"], set_=replaced), rows)
+            session.execute(adding.on_conflict_do_update(["plan_id", "key", "version"], set_=updated), rows)
 
 
 def usual_inputs(home: Home, plan: Plan, stored: StoredStudy) -> UsualInputs:

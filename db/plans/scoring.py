@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
-import numpy as np
-
 from core.data.files.new_file import new_table
 from core.data.files.rows import Rows
 from core.data.layouts.layout import Request
@@ -21,7 +19,8 @@ from core.plans.record import Line, Record
 from core.plans.scoring import scored
 from core.plans.sold_out import with_sold_out_hidden
 from core.plans.track_record import TrackRecord, against_baseline, against_holdout
-from core.problems.template import Setup
+from core.problems.problem import Problem
+from core.problems.template import Setup, Template
 from core.runs.trained import Trained
 from core.tables import Dialect, Files
 from core.tables.guessed_encoding import guessed_encoding
@@ -67,7 +66,7 @@ def take_outcomes(
     trained = Trained.from_bytes(read_policy(home, plan.run.id))
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
     data = layout_of(request.data).apply_changes(request.data, dict(records[-1].setup["reading"]))
-    awaited = np.concatenate([record.keys[~record.known] for record in records])
+    awaited = [record.keys[~record.known] for record in records]
     observed = Observed.read(replace(request, data=data), trained.kinds, awaited)
     updated, warnings = with_outcomes(records, observed)
     return list(rescored(home, updated)), warnings
@@ -75,6 +74,14 @@ def take_outcomes(
 
 def rescored(home: Home, records: Sequence[Record]) -> Iterator[Record]:
     """Each is judged by the problem that it was decided with."""
+    for record, built, stored in with_problems(home, records):
+        yield scored(record, *built, treatment=stored.summary.trial)
+
+
+def with_problems(
+    home: Home, records: Sequence[Record]
+) -> Iterator[tuple[Record, tuple[Template, Problem], StoredStudy]]:
+    """Each record with the problem that it was decided with, and that problem's study."""
 
     @cache
     def source(run_id: int) -> tuple[StoredStudy, Trained]:
@@ -88,7 +95,7 @@ def rescored(home: Home, records: Sequence[Record]) -> Iterator[Record]:
             columns = {name: tuple(bound) for name, bound in setup["columns"].items()}
             needs = Setup(tuple(setup["items"]), columns, trained.learned, stored.files, stored.study.data)
             built[key] = template, template.build(needs)
-        yield scored(record, *built[key], treatment=stored.summary.trial)
+        yield record, built[key], stored
 
 
 def track_record(home: Home, name: str) -> TrackRecord:

@@ -104,7 +104,7 @@ def train(home, folder):
 
 
 def run_plans(home, ranking_id, ordering_id):
-    """One that is retrained between two weeks, of which the second has no outcomes yet, and one of a history."""
+    """One of a history, and one that is retrained. Its last week has three versions and no outcomes yet."""
     weeks = offers(seed=1).assign(week=lambda table: table["week"] + 100, region="north")
     adopt(home, list_runs(home, ranking_id)[3].id, "offers")
     decide_and_record(home, "offers", *upload(weeks.head(60)))
@@ -112,7 +112,9 @@ def run_plans(home, ranking_id, ordering_id):
     run_id = retrain(home, "offers", *upload(weeks))
     drain(home)
     adopt(home, run_id, "offers")
-    decide_and_record(home, "offers", *upload(weeks.tail(5)))
+    decide_and_record(home, "offers", *upload(weeks.tail(5)), changes={"k": 1})  # to be superseded
+    for part in (weeks.tail(5)[:3], weeks.tail(2)):
+        decide_and_record(home, "offers", *upload(part))
 
     sales = ordering(np.random.default_rng(0))[2]
     adopt(home, list_runs(home, ordering_id, refits=True)[-1].id, "bread")

@@ -1,6 +1,7 @@
 import json
 import threading
 from contextlib import closing
+from urllib.parse import quote
 
 import pandas as pd
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from app.api import calls
 from app.cli import invoke
 from db.home import open_home
-from db.plans.names import get_plan
+from db.plans.names import adopt, get_plan
 from tests.app.access.client import PASSWORD
 from tests.db.plans import programmes
 from tests.db.plans.programmes import POOL, TRIAL, people
@@ -55,6 +56,20 @@ def test_it_answers_as_the_command_does(start, home, capfd, tmp_path):
     assert (status, record["instances"], record["effect"]["held_out"]) == (200, 1, 12)
     assert command("score") | {"warnings": []} == record | {"warnings": []}
     assert client.ask("/tools/", BEARER).status == 401  # the token opens no page
+
+
+def test_another_list_is_a_conflict_until_it_is_to_replace_the_recorded_one(start, home):
+    adopt(home, 2, name := "साप्ताहिक कॉल")
+    client, plan = start(api_token=TOKEN), f"/api/plans/{quote(name)}"
+    first = post(client, f"{plan}/decide?holdout=0.2&label=one", WEEK)[1]
+    status, refusal = post(client, other := f"{plan}/decide?holdout=0.2&set=k=60", WEEK)
+    assert (status, "replace=1" in refusal["error"]) == (409, True)
+    assert post(client, f"{other}&replace=1", WEEK)[1]["warnings"][0]["code"] == "decided_again"
+
+    assert len(json.loads(client.ask(f"{plan}/record", BEARER).text)["lists"]) == 2
+    kept = json.loads(client.ask(f"{plan}/record?list=one&version=1", BEARER).text)["decisions"]
+    assert [row["holdout"] for row in kept] == [row["holdout"] for row in first["decisions"]]
+    assert client.ask(f"{plan}/record").status == 401
 
 
 def test_every_request_without_the_token_is_refused(start):

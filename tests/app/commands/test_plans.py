@@ -49,6 +49,30 @@ def test_a_plan_from_adoption_to_removal(home, dflboard, monkeypatch):
     assert runs_in_use(dflboard) == {"plan": 2}
 
 
+def test_the_record_prints_the_lists_and_any_version_of_one(home, dflboard):
+    assert "decided nothing yet" in dflboard("record", "plan").err
+    first = dflboard("decide", "plan", "week.csv", "--label", "March").out
+    again = ("decide", "plan", "week.csv", "--label", "March", "--set", "k=8")
+    refused = dflboard(*again)
+    assert (refused.status, refused.out, "add --replace" in refused.err) == (2, "", True)
+    second = dflboard(*again, "--replace")
+    assert "supersede the list 'March', recorded at" in second.err
+
+    lists = json.loads(dflboard("record", "plan", "--json").out)["lists"]
+    assert [(one["version"], one["choices"], bool(one["superseded"])) for one in lists] == [
+        (1, {}, True),
+        (2, {"k": 8}, False),
+    ]
+    assert "k = 8" in dflboard("record", "plan").out
+    for printed, version in ((second.out, ()), (first, ("--version", 1))):
+        table = pd.read_csv(io.StringIO(printed)).drop(columns="instance")
+        assert pd.read_csv(io.StringIO(dflboard("record", "plan", "march", *version).out))[
+            list(table)
+        ].equals(table)
+    assert "Did you mean 'March'" in dflboard("record", "plan", "Mach").err
+    assert "no version 3" in dflboard("record", "plan", "March", "--version", 3).err
+
+
 def test_a_look_at_the_groups_leaves_the_record_alone(home, dflboard):
     start(
         home, TRIAL | {"groups": "area"}, people(600).assign(area=["town", "rural"] * 300), POOL, name="trial"
@@ -61,7 +85,7 @@ def test_a_look_at_the_groups_leaves_the_record_alone(home, dflboard):
         0.25
     ]
 
-    dflboard("decide", "trial", "week.csv")
+    dflboard("decide", "trial", "week.csv", "--replace")
     scored = dflboard("score", "trial")
     assert (scored.out + scored.err).count("cannot be told") == 1
 

@@ -83,6 +83,17 @@ def test_a_list_that_was_replaced_elsewhere_is_a_draft_again(home, app):
     files = Files(contents={"week.csv": as_bytes(people(40, 1))})
     decide_and_record(home, "calls", files, "week.csv", changes={"k": 7})
     assert not can_download(run(app))
+    assert "k = 7" in shown(app.warning[0].value)
+    assert saved(app, "Its decisions")["decision"].sum() == 7
+    assert len(saved(click(app, "Replace the recorded list"))) == 4
+
+
+def test_a_recorded_list_comes_back_after_the_plan_has_moved_to_another_run(home, app):
+    listed = saved(click(app, RECORD))
+    adopt(home, 1, "calls")
+    app = upload(visit("plan", name="calls"), "New rows", "week.csv", people(40, 1).drop(columns="benefit"))
+    assert saved(app).equals(listed)
+    assert not can_download(enter(app.checkbox, "Decide again with run 1", True))
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ def followed_up(week, table, effect=0.5):
 
 def test_the_effect_is_the_difference_between_the_groups(trial):
     week = people(1000, seed=3)
-    chosen = decide(trial, week).table["decision"]
+    chosen = decide(trial, week, draft=True).table["decision"]
     table = decide(trial, week, holdout=0.25).table
     assert (table["decision"] + table["holdout"]).tolist() == chosen.tolist()
     assert (chosen.sum(), table["holdout"].sum()) == (400, 100)
@@ -33,8 +33,26 @@ def test_the_effect_is_the_difference_between_the_groups(trial):
     assert record.low < -record.achieved < record.high < 0
     assert (record.outcome, record.baseline, record.best, codes(record)) == ("better", 0, None, [])
 
-    assert codes(decide(trial, week)) == ["not_recorded"]
+    with pytest.raises(InputError, match="a holdout of 25%, 1,000 outcomes"):
+        decide(trial, week)
     assert track_record(trial, "plan").effect == record.effect
+
+
+def test_a_quota_holds_on_the_list_that_is_left(home):
+    def with_area(table):
+        return table.assign(area=np.where(table["age"] < 45, "Rural", "town"))
+
+    problem = {"template": "outreach", "benefits": TRIAL["benefits"], "budget": 20}
+    start(
+        home, problem | {"groups": "area", "quotas": {"rural": 0.4}}, with_area(people(2000)), POOL, ["pfl"]
+    )
+    for seed in range(3, 8):
+        week = with_area(people(255, seed=seed))
+        table = decide(home, week, holdout=0.1).table
+        assert 0.4 <= (week["area"][table["decision"] == 1] == "Rural").mean() < 0.42
+        # The call does nothing, so with the right chances the groups' means agree.
+        record = give(home, week.assign(came=(week["area"] == "Rural").astype(int)))
+    assert record.effect.per_person == pytest.approx(0, abs=0.02)
 
 
 def test_the_printed_list_comes_back_with_outcomes_of_one_or_zero(trial):

@@ -94,7 +94,7 @@ def test_the_same_people_on_several_lists(calls):
     assert record.frame()["achieved"].tolist() == pytest.approx(expected)
 
 
-def test_a_corrected_list_replaces_the_one_before_and_keeps_its_limits(calls):
+def test_a_corrected_list_supersedes_the_one_before_and_keeps_its_limits(calls):
     week = people(seed=1)
     decide(calls, week)
     week.loc[0, "age"] = 79
@@ -104,7 +104,9 @@ def test_a_corrected_list_replaces_the_one_before_and_keeps_its_limits(calls):
     assert len(record.lines) == 1
     assert figures(record) == pytest.approx(recount(week, corrected.table, k=8))
 
-    assert codes(late := decide(calls, week)) == ["decided_again"]
+    with pytest.raises(InputError, match="k = 8, 50 outcomes"):
+        decide(calls, week)
+    assert codes(late := decide(calls, week, supersede=True)) == ["decided_again"]
     assert figures(track_record(calls, "plan")) == pytest.approx(recount(week, late.table))
 
 

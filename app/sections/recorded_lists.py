@@ -1,0 +1,29 @@
+"""Every list that a plan has recorded, with its earlier versions, to look up and download."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from app.display import download
+from app.session import store
+from app.tables.plans import version_table
+from core.plans.reading_back import described
+from core.plans.record import Line
+from core.tables.writing import to_csv
+from db.plans.names import Plan
+from db.plans.reading_back import recorded_decisions
+
+
+def show(plan: Plan, versions: Sequence[Line]) -> None:
+    if not (listed := described(versions)[::-1]):
+        return
+    with st.expander("Recorded lists", type="compact"):
+        st.dataframe(version_table(listed), hide_index=True, height=min(38 + 35 * len(listed), 320))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            options = {f"{one['instance']}, version {one['version']}": one for one in listed}
+            chosen = options[st.selectbox("List", list(options), width=320)]
+            download(
+                "Its decisions",
+                "recorded.csv",
+                lambda: to_csv(recorded_decisions(store(), plan.name, chosen["instance"], chosen["version"])),
+            )

@@ -1,0 +1,141 @@
+"""The rules of a plan's record, in which a list is never changed or lost.
+
+The same rows with the same choices get the recorded decisions back. Other items for the same date are added.
+Anything else supersedes the list, whose earlier version is kept.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints
+from core.data.files.keys import folded
+from core.plans.lists import by_list
+from core.plans.record import Line, Record
+from core.problems.batch import Parameters
+from core.runs.decide import Posed
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the record makes of one instance's decisions."""
+
+    record: Record  # the version that answers the request
+    order: Ints  # (rows,) where each row of the request is in that record
+    superseded: Sequence[Record] = ()  # the versions that give way to it, marked as such
+    is_recorded: bool = False  # whether the record already is as the request would leave it
+    is_repeat: bool = False  # whether these decisions were made for an earlier request
+
+
+class Ledger:
+    """A plan's record, as one request meets it. With `anew`, no other run's decisions are given back."""
+
+    def __init__(
+        self,
+        versions: Sequence[Line],
+        read: Callable[[Line], Record],
+        posed: Posed,
+        now: datetime,
+        *,
+        treatment: bool,
+        anew: bool = False,
+    ) -> None:
+        self._lists, self._read, self._anew, self._treatment = by_list(versions), read, anew, treatment
+        self._now, self._predicted = now.isoformat(timespec="seconds"), posed.dataset.template.predict
+        self._takes_parts = bool(posed.dataset.data.instance) and posed.dataset.layout.has_keys
+
+    def enter(self, new: Record) -> Entry:
+        versions = self._lists.get(new.line.key, [])
+        record, order = next(self._repeated(new, versions), (new, np.arange(len(new.keys))))
+        line = replace(record.line, instance=new.line.instance, labelled=new.line.labelled)
+        if record is not new and not line.superseded:
+            is_renamed = line.labelled and line != record.line
+            record = replace(record, line=line) if is_renamed else record
+            return Entry(record, order, is_recorded=not is_renamed, is_repeat=True)
+
+        earlier = [self._read(one) for one in versions if not one.superseded]
+        if self._takes_parts:
+            earlier = [one for one in earlier if shared_rows(one, new)]
+        is_repeat = record is not new
+        record = replace(
+            record, line=replace(line, version=len(versions) + 1, decided=self._now, superseded=None)
+        )
+        # What followed a treatment says nothing about another list. Other outcomes hold whatever is decided.
+        for one in () if self._treatment else earlier:
+            record = _with_outcomes_of(record, one)
+        superseded = [replace(one, line=replace(one.line, superseded=self._now)) for one in earlier]
+        return Entry(record, order, superseded, is_repeat=is_repeat)
+
+    def _repeated(self, new: Record, versions: Sequence[Line]) -> Iterator[tuple[Record, Ints]]:
+        """The versions with the same rows and choices, the latest first, each with its `Entry.order`."""
+        for line in reversed(versions):
+            is_same = line.digest == new.line.digest and line.holdout == new.line.holdout
+            if not is_same or (self._anew and line.run != new.line.run):
+                continue
+            old = self._read(line)
+            order = pd.Index(old.keys).get_indexer(pd.Index(new.keys))
+            known = [name for name in _names(new.forecast) if name not in self._predicted]
+            if (
+                _rules(old) == _rules(new)
+                and _agree(old, new, known, order)
+                and self._same_past(old, new, order)
+            ):
+                yield old, order
+
+    def _same_past(self, old: Record, new: Record, order: Ints) -> bool:
+        """A history's rows are those before the date. A run may read more of them than its inputs show."""
+        if not new.line.past or (old.line.run != new.line.run and old.line.past == new.line.past):
+            return True
+        return _agree(old, new, self._predicted, order) and np.allclose(
+            np.sort(old.decision), np.sort(new.decision)
+        )
+
+
+def shared_rows(first: Record, second: Record) -> int:
+    return int(pd.Index(folded(first.keys)).isin(folded(second.keys)).sum())
+
+
+def in_order(values: np.ndarray, order: Ints) -> np.ndarray:
+    """Values that go by row, in a request's order. Those of a wide file's one row stay as they are."""
+    return values[order] if len(values) == len(order) else values
+
+
+def _names(parameters: Parameters) -> list[str]:
+    return [*parameters.per_item, *parameters.per_instance]
+
+
+def _rules(record: Record) -> Mapping[str, Any]:
+    """The choices that do not show in the rows or in the problem's numbers, such as quotas."""
+    return {
+        key: one for key, one in record.line.choices.items() if key not in (*_names(record.forecast), "skip")
+    }
+
+
+def _agree(old: Record, new: Record, names: Sequence[str], order: Ints) -> bool:
+    """Whether these parameters are the same. Numbers count to seven digits, as in `identity.fingerprints`."""
+    for name in names:
+        if name not in old.forecast:
+            return False
+        then, now = old.forecast[name], new.forecast[name]
+        then = in_order(then, order) if name in old.forecast.per_item else then
+        if then.shape != now.shape or then.dtype != now.dtype:
+            return False
+        if now.dtype.kind == "i":
+            if (folded(old.forecast.labels)[then] != folded(new.forecast.labels)[now]).any():
+                return False
+        elif not np.allclose(then, now, rtol=1e-7, atol=1e-12, equal_nan=True):
+            return False
+    return True
+
+
+def _with_outcomes_of(record: Record, earlier: Record) -> Record:
+    rows = pd.Index(earlier.keys).get_indexer(pd.Index(record.keys))
+    outcomes = dict(record.outcomes)
+    for name, values in earlier.outcomes.items():
+        is_given = (rows[:, None] >= 0) & ~np.isnan(values[rows])
+        outcomes[name] = np.where(is_given, values[rows], outcomes.get(name, np.nan))
+    return replace(record, outcomes=outcomes)

@@ -1,0 +1,84 @@
+"""A list's one line in the track record. Its items may have been recorded in several parts, such as by region."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.plans.follow_up import LEAST_KNOWN
+from core.plans.record import Line
+
+_TOTALS = ("sum ", "count ")  # how the names of the readings start that are no means
+
+
+def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
+    """Each list's versions, by its key. The lists go by date, or else keep the order in which they come."""
+    lists = defaultdict(list)
+    for line in sorted(versions, key=lambda line: line.time or 0):
+        lists[line.key].append(line)
+    return dict(lists)
+
+
+def current_lists(versions: Iterable[Line]) -> list[Line]:
+    """A line for each list, over those of its versions that are not superseded."""
+    return [_joined([one for one in own if not one.superseded]) for own in by_list(versions).values()]
+
+
+def _joined(parts: Sequence[Line]) -> Line:
+    """Each part was decided under limits of its own, and so is scored by itself. The figures add up."""
+    if len(parts) == 1:
+        return parts[0]
+    rows, scored = sum(part.rows for part in parts), [part for part in parts if part.achieved is not None]
+    if sum(part.rows for part in scored) < LEAST_KNOWN * rows:
+        scored = []
+
+    def total(figure: str) -> float | None:
+        values = [getattr(part, figure) for part in scored]
+        return sum(values) if values and None not in values else None
+
+    shares = [(part.holdout, part.rows) for part in parts if part.holdout] or [(0.0, 1)]
+    return replace(
+        parts[-1],
+        rows=rows,
+        known=sum(part.known for part in parts),
+        changed=any(part.changed for part in parts),
+        inputs=_readings([part for part in parts if part.run == parts[-1].run]),
+        holdout=round(float(np.average(np.array(shares)[:, 0], weights=np.array(shares)[:, 1])), 12),
+        achieved=total("achieved"),
+        baseline=total("baseline"),
+        best=total("best"),
+        groups=_groups(parts),
+        reach=_reach(scored),
+    )
+
+
+def _readings(parts: Sequence[Line]) -> dict[str, float]:
+    rows = sum(part.rows for part in parts)
+    return {
+        name: sum(part.inputs[name] * (1 if name.startswith(_TOTALS) else part.rows / rows) for part in parts)
+        for name in parts[-1].inputs
+        if all(name in part.inputs for part in parts)
+    }
+
+
+def _groups(parts: Sequence[Line]) -> dict[str, Any]:
+    """Counts add up, and lists of cells are put together."""
+    groups: dict[str, dict[str, Any]] = {}
+    for name, group in (entry for part in parts for entry in part.groups.items()):
+        held = groups.get(name)
+        groups[name] = {key: held[key] + value for key, value in group.items()} if held else group
+    return groups
+
+
+def _reach(scored: Sequence[Line]) -> dict[str, float] | None:
+    """A figure that any part lacks is left out."""
+    if any(part.reach is None for part in scored):
+        return None
+    reaches = [part.reach or {} for part in scored]
+    return {
+        name: sum(reach[name] for reach in reaches)
+        for name, count in Counter(name for reach in reaches for name in reach).items()
+        if count == len(reaches)
+    }

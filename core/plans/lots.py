@@ -1,0 +1,93 @@
+"""Drawing a holdout: a random share of those who would get an offer get none."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, Texts
+from core.data.files.keys import positions
+from core.errors import InputError
+from core.evaluation.groups import group_rules, groups_parameter
+from core.plans.identity import hashed
+from core.plans.record import Record
+from core.problems.side_constraints.limits import SLACK
+from core.problems.template import Template
+
+LARGEST_HOLDOUT = 0.9
+
+
+def check_share(share: float | None, template: Template, *, treatment: bool) -> None:
+    if share is not None and not (treatment and template.separable):
+        raise InputError(
+            "A holdout is for a list of people that was learned from a trial. Other plans are scored without one."
+        )
+    if share is not None and not 0 <= share <= LARGEST_HOLDOUT:
+        raise InputError(
+            f"The holdout is {share:g}. Give a share of up to {LARGEST_HOLDOUT}, such as 0.1 for 10%."
+        )
+
+
+def with_holdout(record: Record, template: Template, share: float, seed: str) -> Record:
+    """The record with its holdout drawn. `template` is the problem as it was decided, with its quotas."""
+    chosen, (strata, quotas) = record.decision != 0, _strata(record, template)
+    held_out, chances = np.zeros(len(chosen), bool), np.zeros(len(chosen))
+    held_out[chosen], chances[chosen] = draw_holdout(
+        record.keys[chosen], strata[chosen], quotas, share, f"{seed} {record.line.key}"
+    )
+    if chosen.any() and not chances.any():
+        raise InputError(
+            f"Nobody on the list '{record.line.instance}' can be held out without breaking its quotas. "
+            "Lower the quotas, make the list longer, or decide without a holdout."
+        )
+    uneven = None if np.allclose(chances[chosen], share) else chances
+    return replace(record, line=replace(record.line, holdout=share), held_out=held_out, uneven_lots=uneven)
+
+
+def draw_holdout(keys: Texts, strata: Ints, quotas: Floats, share: float, seed: str) -> tuple[Bools, Floats]:
+    """(people,) each: who is held out, and the chance of that which each had.
+
+    The draw is within `strata`, whose least shares of those who stay on the list are `quotas`. Each person's lot
+    is a hash, so deciding a list again does not draw it anew.
+    """
+    lots = hashed(f"{seed} {key}".encode() for key in ("", *keys)) / 2**64 + 0.5
+    sizes = np.bincount(strata, minlength=len(quotas))
+    ends = share * np.append(0, sizes.cumsum())
+
+    def counts(lot: float) -> Ints:
+        # Rounded up or down by lot, so that on a short list too, the chance is `share` unless a quota binds.
+        return _within_quotas(np.diff(np.floor(ends + lot)).astype(np.int64), sizes, quotas)
+
+    # The counts change only at these lots, so their mean is a short sum.
+    steps = np.unique([*(-ends % 1), 1.0])
+    expected = np.sum([(high - low) * counts((low + high) / 2) for low, high in pairwise(steps)], axis=0)
+    places = np.argsort(np.lexsort((lots[1:], strata))) - (sizes.cumsum() - sizes)[strata]
+    return places < counts(lots[0])[strata], (expected / np.maximum(sizes, 1)).round(12)[strata]
+
+
+def _within_quotas(drawn: Ints, sizes: Ints, quotas: Floats) -> Ints:
+    """(strata,) The numbers to hold out that keep the quotas and are nearest to those `drawn`. 0 if none is near."""
+    wanted, count = sizes - drawn, int(drawn.sum())
+    most = sizes - (drawn > 0)  # a stratum that never gives anyone up could not be compared
+    quotas = np.minimum(quotas, sizes / max(sizes.sum(), 1))
+    for change in sorted(range(-min(count + 2, wanted.sum()), count), key=abs):
+        total = wanted.sum() + change
+        least = np.ceil(quotas * total - SLACK).astype(np.int64)
+        if (least <= most).all() and least.sum() <= total <= most.sum():
+            kept = wanted.clip(least, most)
+            while step := np.sign(total - kept.sum()):
+                room = most - kept if step > 0 else kept - least
+                kept[np.argmax(room)] += step
+            return sizes - kept
+    return np.zeros_like(drawn)
+
+
+def _strata(record: Record, template: Template) -> tuple[Ints, Floats]:
+    """Each row's stratum, and each stratum's quota. A group with a quota is one, and everyone else the first."""
+    known, name = record.forecast, groups_parameter(template)
+    quotas = {
+        group: least for table in group_rules(template, quota=True).values() for group, least in table.items()
+    }
+    if name is None or not quotas:
+        return np.zeros(len(record.keys), np.int64), np.zeros(1)
+    return positions(known.labels, list(quotas))[known[name]] + 1, np.array([0, *quotas.values()])

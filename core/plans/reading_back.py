@@ -1,0 +1,78 @@
+"""A plan's lists as tables: their versions, and one list's decisions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Arrays
+from core.errors import InputError, suggestion
+from core.options.names import folded
+from core.plans.lists import by_list
+from core.plans.record import Line, Record
+from core.problems.offered import names_given, of_offer_given
+from core.problems.problem import Problem
+from core.problems.template import Template
+
+_COLUMNS = ("version", "decided", "superseded", "run", "rows", "known", "holdout", "choices")
+
+
+def described(versions: Sequence[Line]) -> list[dict[str, Any]]:
+    """A record for each version, under the name that its list has now."""
+    return [
+        {"instance": own[-1].instance} | {key: getattr(line, key) for key in _COLUMNS}
+        for own in by_list(versions).values()
+        for line in own
+    ]
+
+
+def find_versions(versions: Sequence[Line], name: str, version: int | None) -> list[Line]:
+    """The versions of the list of this name that are in force, or else the one that is asked for."""
+    lists = by_list(versions)
+    names = {folded(own[-1].instance): own for own in lists.values()}
+    if (own := names.get(folded(name)) or lists.get(folded(name))) is None:
+        latest = [own[-1].instance for own in reversed(lists.values())]
+        advice = suggestion(name, latest) if latest else "It has decided nothing yet."
+        raise InputError(f"The plan has no list '{name}'. {advice}")
+    if version is None:
+        return [line for line in own if not line.superseded]
+    if not 1 <= version <= len(own):
+        raise InputError(f"The list '{own[-1].instance}' has no version {version}. Its latest is {len(own)}.")
+    return [own[version - 1]]
+
+
+def decisions_table(record: Record, template: Template, problem: Problem) -> pd.DataFrame:
+    """The columns of `decide` that the record holds, then `baseline` and the outcomes as outcome_<parameter>."""
+    line, variables, offers = record.line, problem.variables(), template.offer_names
+    given = record.decision * ~record.held_out if line.holdout else record.decision
+    table: dict[str, Any] = {"instance": line.instance, "item": variables or record.items}
+    table |= (
+        {"decision": _plain(given > 0), "offer": names_given(given, offers)}
+        if offers
+        else {"decision": _plain(given)}
+    )
+    for name in template.predict if variables is None else ():
+        if (held := record.forecast[name]).ndim == 1 or offers:
+            held = of_offer_given(held, given) if held.ndim > 1 else held
+            table[f"predicted_{name}"] = np.broadcast_to(held, len(given))
+    if line.holdout:
+        table["holdout"] = record.held_out.astype(int)
+    if record.baseline is not None:
+        table["baseline"] = names_given(record.baseline, offers) if offers else _plain(record.baseline)
+    return pd.DataFrame(table | _outcomes(record) if variables is None else table)
+
+
+def _outcomes(record: Record) -> Arrays:
+    """Those that are one number for each item."""
+    count = len(record.decision)
+    return {f"outcome_{name}": one.ravel() for name, one in record.outcomes.items() if one.size == count}
+
+
+def _plain(values: np.ndarray) -> np.ndarray:
+    """Without a solver's rounding errors, and as whole numbers if all are."""
+    values = values.astype(np.float64)
+    values = (
+        np.where(np.isclose(values, values.round(6), rtol=1e-12, atol=1e-12), values.round(6), values) + 0
+    )
+    return values.astype(np.int64) if (values == values.round()).all() else values
