@@ -10,12 +10,12 @@ from core.arrays import Arrays
 from core.data import roles
 from core.data.encoding import Encoder, Input, Kind, input_kind, read_inputs
 from core.data.files.items_file import ItemsFile
-from core.data.files.joining import join_targets, shadowed_columns
+from core.data.files.joining import check_same_names, join_targets
 from core.data.files.keys import key_names
 from core.data.files.rows import Rows
 from core.data.instances import Features, Instances, Unknown
 from core.data.layouts.layout import Layout, Request
-from core.data.layouts.ordering import unclear_lists
+from core.data.layouts.ordering import check_list_order
 from core.data.layouts.registry import infer_layout, layout_of, reshaped
 from core.data.layouts.wide import wide_items
 from core.data.options import Data, Split
@@ -24,7 +24,7 @@ from core.data.parts import Part
 from core.data.source import RowSource
 from core.data.targets.registry import targets_of
 from core.data.targets.targets import Targets
-from core.errors import InputError, Key, Notice, listing
+from core.errors import Key, Notice
 from core.problems.template import Setup, Template
 from core.tables import Files
 
@@ -49,33 +49,30 @@ class Dataset:
     def read(cls, files: Files, data: Data, split: Split, template: Template, *, strict: bool = True) -> Self:
         features = files.table(data.features, data)
         targets = None if data.targets in (None, data.features) else files.table(str(data.targets), data)
-        rows, notices = Rows.of(features), []
+        rows = Rows.of(features)
         if targets is not None:
             template = roles.bind_targets(template, data, split, features, targets)
             predicted = list(roles.outcome_columns(template))
             rows = join_targets(features, targets, data.instance, data.item, predicted)
-            if hidden := shadowed_columns(features, targets, predicted):
-                message = (
-                    f"{features.name} and {targets.name} hold different values under the same names: "
-                    f"{listing(hidden)}. They are read as targets only. To predict from those of "
-                    f"{features.name}, rename them."
+            if strict and data.inputs is None:
+                excluded = set(map(rows.find, data.exclude))
+                check_same_names(
+                    features, targets, [one for one in predicted if rows.find(one) not in excluded]
                 )
-                if len(hidden) == len(features.columns) and data.history is None:
-                    raise InputError(message)
-                notices.append(Notice("same_name", message))
         rows, data, template = reshaped(rows, data, template)
         roles.require_targets(template)
         roles.check_columns(rows, data, split, template)
         data = data.model_copy(update={"layout": data.layout or infer_layout(rows, data, template)})
         all_rows, kind = rows, layout_of(data)
         rows, left_out = kind.rows_to_learn_from(rows, data, template)
-        notices += [*left_out, *unclear_lists(rows, data, template)]
+        if strict:
+            check_list_order(rows, data, template)
         chosen = roles.choose_inputs(rows, data, split, template, features)
         data, guessed = kind.with_inputs(all_rows, data, template, chosen)
         population = data.population or data.cohort_size
         data = data.model_copy(update={"exclude": (), "population": population})
         dataset = cls.of(Request(rows, data, template, files, strict=strict))
-        return replace(dataset, notices=(*notices, *guessed))
+        return replace(dataset, notices=(*left_out, *guessed))
 
     @classmethod
     def of(cls, request: Request, kinds: Mapping[str, Kind] | None = None) -> Self:

@@ -9,10 +9,12 @@ import pandas as pd
 from core.data.dataset import Dataset
 from core.data.encoding import Kind
 from core.data.files.new_file import new_table
+from core.data.options import Data
 from core.errors import InputError, Notice
 from core.options import File
 from core.study.schema import RunKey, Study
 from core.tables import Dialect, Files, Table
+from core.tables.dialect import base_name
 from core.tables.guessed_encoding import guessed_encoding
 from core.tables.provenance import with_source
 
@@ -47,7 +49,18 @@ def on_newer_data(
         }
     )
     others = {name: files.read(name) for name in newer.files() if name not in renamed.values()}
+    newer = newer.model_copy(update={"data": _for_files(data, others)})
     return newer, _UsedColumns(newer, {renamed[role]: table for role, table in tables.items()}, others)
+
+
+def _for_files(data: Data, names: Iterable[str]) -> Data:
+    """The options without those for any other file, such as one that has been replaced."""
+    kept = set(map(base_name, names))
+    tables = {
+        key: {name: value for name, value in table.items() if base_name(name) in kept} or None
+        for key, table in data.by_file().items()
+    }
+    return data.model_copy(update=tables)
 
 
 def check_numbers(newer: Dataset, kinds: Mapping[str, Kind]) -> None:

@@ -1,6 +1,6 @@
 """A study whose data has been read and checked, ready for any of its runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,10 +11,11 @@ from core.arrays import Floats, Ints
 from core.data.checks.fitted_inputs import fitted_inputs
 from core.data.checks.identifying_inputs import identifying_inputs
 from core.data.checks.leaks import leaks
+from core.data.checks.outcome_steps import outcome_steps
 from core.data.checks.similar_names import similar_names
 from core.data.checks.summed_items import refuse_totals
-from core.data.checks.suspects import Suspect
-from core.data.checks.unused_keys import check_categories, overruled_options, unknown_files
+from core.data.checks.suspects import Handling, Suspect
+from core.data.checks.unused_keys import check_categories, check_file_names, overruled_options
 from core.data.dataset import Dataset
 from core.data.groups import assigned_group, tested_groups
 from core.data.parameters import Known
@@ -82,7 +83,11 @@ class Prepared:
     def suspects(self) -> list[Suspect]:
         """The inputs that would mislead a method."""
         found = leaks(self.dataset, self.targets, self.folds[-1])
-        return [*found, *fitted_inputs(self.dataset, self.targets, self.folds[-1])]
+        return [
+            *found,
+            *fitted_inputs(self.dataset, self.targets, self.folds[-1]),
+            *outcome_steps(self.dataset),
+        ]
 
     def check(self) -> None:
         """Raise InputError if the study cannot be run."""
@@ -97,7 +102,6 @@ class Prepared:
         """Asking for these checks every setting, and raises InputError at the first fault."""
         check_categories(self.dataset.files, self.study.data)
         found = [*self.dataset.notices, *self.dataset.layout.notices]
-        found += unknown_files(self.study.data, self.study.files())
         found += similar_names(self.dataset, Known.read(self.dataset.layout, self.study.problem).labels)
         found += identifying_inputs(self.dataset.layout.rows.tables, list(self.dataset.kinds))
         found += (suspect.warning() for suspect in self.suspects)
@@ -179,6 +183,8 @@ def prepare(study: Study, files: Files, *, check: bool = True) -> Prepared:
 
 def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
     """The first half of `prepare`. `checked` is the second."""
+    if strict:
+        check_file_names(study.data, study.files())
     dataset = Dataset.read(files, study.data, study.split, study.problem, strict=strict)
     if strict and study.split.group is None and (group := assigned_group(dataset)):
         return _read_in_groups(study, files, group)
@@ -194,16 +200,25 @@ def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
 
 def checked(given: Study, prepared: Prepared) -> Prepared:
     """Check a study that has been read. Unless it names its inputs, those that would clearly mislead are left out."""
-    clear = [suspect for suspect in prepared.suspects if suspect.is_clear]
+    clear = [suspect for suspect in prepared.suspects if suspect.handling is Handling.LEAVE_OUT]
     columns = tuple(column for suspect in clear for column in suspect.columns)
     if given.data.inputs is not None or not 0 < len(set(columns)) < len(prepared.dataset.inputs):
         prepared.check()
+        # A history's columns are inputs only where they are known ahead, so there is nothing to ask.
+        if given.data.inputs is None and prepared.study.data.history is None:
+            _ask_about(prepared.suspects)
         return prepared
     data = given.data.model_copy(update={"exclude": (*given.data.exclude, *columns)})
     given = given.model_copy(update={"data": data})
     prepared = checked(given, read_data(given, prepared.dataset.files))
     prepared.warnings.extend(suspect.left_out() for suspect in clear)
     return prepared
+
+
+def _ask_about(suspects: Iterable[Suspect]) -> None:
+    for suspect in suspects:
+        if suspect.handling is Handling.ASK:
+            raise suspect.question()
 
 
 def _read_in_groups(study: Study, files: Files, group: str) -> Prepared:

@@ -1,5 +1,6 @@
 """The options that say how to read a file, for what cannot be detected from the file itself."""
 
+from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import Annotated, Literal, TypeVar
 
@@ -68,6 +69,11 @@ class Dialect(Options):
             except (LookupError, ValueError):
                 raise ValueError(f"'{given}' is not an encoding. Try utf-8, cp1250 or shift_jis") from None
         return given
+
+    def by_file(self) -> dict[str, Mapping[str, str | int]]:
+        """The options that are given as a table by file."""
+        given = {"sheet": self.sheet, "header_row": self.header_row}
+        return {key: table for key, table in given.items() if isinstance(table, dict)}
 
     def sheet_of(self, file: str) -> str | None:
         return _for_file(self.sheet, file)

@@ -69,8 +69,8 @@ def test_a_mistyped_category_is_refused():
 
 def test_a_key_for_each_file_may_have_the_folder_and_must_name_a_file():
     assert Dialect(header_row={"data/a.csv": 3}).header_row_of("a.csv") == 3
-    ready = prepared(TOP_2, features=long_table(), data=LONG | {"header_row": {"feature.csv": 1}})
-    assert codes(ready) == ["unknown_file"]
+    with pytest.raises(InputError, match=r"header_row: 'feature\.csv' is no file.* mean 'features\.csv'"):
+        prepared(TOP_2, features=long_table(), data=LONG | {"header_row": {"feature.csv": 1}})
 
 
 def test_paths_as_people_write_them(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.checks.suspects import Suspect
+from core.data.checks.suspects import Handling, Suspect
 from core.data.dataset import Dataset
 from core.data.parts import Fold
 
@@ -34,7 +34,7 @@ def fitted_inputs(dataset: Dataset, targets: Floats, fold: Fold) -> Iterator[Sus
                 f"The input '{one.name}' follows a target far better in the training part than after it, as a "
                 "forecast does that was fitted on those rows."
             )
-            yield Suspect((one.name,), finding, is_clear=True)
+            yield Suspect((one.name,), finding, Handling.LEAVE_OUT)
 
 
 def _falls_off(values: Floats, target: Floats, before: Ints, after: Ints) -> bool:

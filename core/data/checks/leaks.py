@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.arrays import Floats, Ints, offsets_of, order_by, owners, sums
-from core.data.checks.suspects import Suspect
+from core.data.checks.suspects import Handling, Suspect
 from core.data.dataset import Dataset
 from core.data.encoding import Input
 from core.data.layouts.layout import Layout
@@ -31,7 +31,7 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
         return []
     totals = _totals(layout, targets)
     thresholds = np.append(np.full(targets.shape[1], LEAK), SUM)
-    multiples: dict[str, int | None] = {}  # for each suspect, the output that it is a multiple of
+    close: dict[str, tuple[int, bool]] = {}  # each suspect's output, and whether it is a multiple of that
     for rows, sizes in _groupings(layout, train):
         outputs = np.column_stack([targets[rows], totals[rows]])
         wanted = _normalised(outputs, sizes)
@@ -39,21 +39,26 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
         for one in numbers:
             values = _normalised(one.values[rows, None], sizes)[:, 0]
             for output in np.flatnonzero(np.abs(values @ wanted) > thresholds * varying + 1e-9):
-                if multiples.get(one.name) is None:
-                    is_multiple = _is_multiple(one.values[rows], outputs[:, output], sizes)
-                    multiples[one.name] = int(output) if is_multiple else None
-    others = [one for one in dataset.inputs if one.name not in multiples]
-    found = [
-        Suspect(
-            (name,),
-            f"The input '{name}' predicts a target, or their total, almost perfectly.",
-            output is not None
-            and bool(others)
-            and (output == targets.shape[1] or _predict(others, targets[:, output], train)),
-        )
-        for name, output in multiples.items()
-    ]
+                is_multiple = _is_multiple(one.values[rows], outputs[:, output], sizes)
+                if is_multiple or one.name not in close:
+                    close[one.name] = int(output), is_multiple
+                if is_multiple:
+                    break
+    others = [one for one in dataset.inputs if one.name not in close]
+    found = []
+    for name, (output, is_multiple) in close.items():
+        is_total = output == targets.shape[1]
+        has_rivals = bool(others) and (is_total or _predict(others, targets[:, output], train))
+        finding = f"The input '{name}' predicts a target, or their total, almost perfectly."
+        found.append(Suspect((name,), finding, _handling(is_multiple, has_rivals)))
     return found or list(_parts_of_target(dataset.inputs, numbers, targets, train))
+
+
+def _handling(is_exact: bool, has_rivals: bool) -> Handling:
+    """`has_rivals` says whether other inputs predict the target too."""
+    if not has_rivals:
+        return Handling.WARN
+    return Handling.LEAVE_OUT if is_exact else Handling.ASK
 
 
 def _is_multiple(values: Floats, target: Floats, sizes: Ints) -> bool:
@@ -121,7 +126,7 @@ def _parts_of_target(
         yield Suspect(
             parts,
             f"The inputs {listing(parts)} together give a target almost exactly, as its parts would.",
-            bool(is_sum) and _predict(others, targets[:, explained[0]], train),
+            _handling(bool(is_sum), _predict(others, targets[:, explained[0]], train)),
         )
 
 

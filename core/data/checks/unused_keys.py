@@ -20,16 +20,14 @@ def check_categories(files: Files, data: Data) -> None:
             )
 
 
-def unknown_files(data: Data, names: Sequence[str]) -> Iterator[Notice]:
-    """`names` are the study's files."""
+def check_file_names(data: Data, names: Sequence[str]) -> None:
+    """Refuse an option for a file that is not among `names`. The file that was meant would be read without it."""
     known = [base_name(name) for name in names]
-    for key, given in (("sheet", data.sheet), ("header_row", data.header_row)):
-        for name in given if isinstance(given, dict) else ():
+    for key, given in data.by_file().items():
+        for name in given:
             if base_name(name) not in known:
-                yield Notice(
-                    "unknown_file",
-                    f"[data] {key} names '{name}', which is no file of the study. {suggestion(name, known)}",
-                )
+                message = f"'{name}' is no file of the study. {suggestion(name, known)}"
+                raise InputError(message, at=("data", key))
 
 
 def overruled_options(rows: Rows) -> Iterator[Notice]:

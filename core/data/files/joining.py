@@ -9,7 +9,7 @@ import pandas as pd
 from core.arrays import Ints
 from core.data.files.keys import JOINT, combined, key_codes, key_names, refuse_repeats
 from core.data.files.rows import Rows
-from core.errors import InputError, Key
+from core.errors import InputError, Key, listing
 from core.tables import Table
 
 
@@ -38,15 +38,25 @@ def join_targets(
     return replace(left, views=views)
 
 
-def shadowed_columns(features: Table, targets: Table, predicted: Collection[str]) -> list[str]:
-    """The features' columns that are named like a target, and so are not read, though they hold other values."""
+def check_same_names(features: Table, targets: Table, predicted: Collection[str]) -> None:
+    """Refuse columns of `features` that are named like a target but hold other values. They would not be read."""
     both = [name for name in predicted if features.find(name) and targets.find(name)]
-    return [
-        features.column(name)
-        for name in both
-        if features.look(features.column(name)) != "empty"
-        and set(features.text(features.column(name))) != set(targets.text(targets.column(name)))
-    ]
+    if differing := [name for name in both if _values(features, name) not in (set(), _values(targets, name))]:
+        raise InputError(
+            f"{features.name} and {targets.name} hold different values under the same names: "
+            f"{listing(differing)}. To predict from those of {features.name}, rename them. To do without them, "
+            "name them in ",
+            Key("exclude"),
+            ".",
+        )
+
+
+def _values(table: Table, name: str) -> set[str | float]:
+    """A column's distinct values but the blank. 12 and 12.0 are one."""
+    column = table.column(name)
+    if table.look(column) == "number":
+        return set(pd.Series(table.numbers(column)).dropna().unique())
+    return set(table.text(column)) - {""} if table.look(column) != "empty" else set()
 
 
 def match(left: Rows, right: Rows, keys: Sequence[str]) -> Ints:

@@ -1,6 +1,6 @@
 """The order of a study's instances and items."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from core.data.files.keys import first_rows, instance_and_item_codes, key_names,
 from core.data.files.rows import Rows
 from core.data.layouts.layout import Request
 from core.data.options import Data
-from core.errors import Notice, listing
+from core.errors import InputError, Key, Notice, listing
 from core.problems.template import Template
 
 
@@ -67,8 +67,8 @@ def periods_in_order(request: Request) -> tuple[Request, tuple[Notice, ...]]:
     return replace(request, rows=rows.take(by)), (Notice("stamps_out_of_order", message),)
 
 
-def unclear_lists(rows: Rows, data: Data, template: Template) -> Iterator[Notice]:
-    """A list with a number for each item follows the file's order, and a long file may have no one order."""
+def check_list_order(rows: Rows, data: Data, template: Template) -> None:
+    """Refuse a list with a number for each item if the file has its items in no one order."""
     listed = [
         name
         for name, mark in template.parameters().items()
@@ -81,8 +81,10 @@ def unclear_lists(rows: Rows, data: Data, template: Template) -> Iterator[Notice
     by = np.argsort(instances, kind="stable")
     if ((np.diff(instances[by]) == 0) & (np.diff(items[by]) < 0)).any():
         order = listing(key_names(rows.take(first_rows(items)), data.item))
-        yield Notice(
-            "list_order",
-            f"The items of {rows.file()} come in different orders, so the list for {listing(listed)} follows "
-            f"their first rows: {order}. If you meant another order, give the values in an 'items' file.",
+        raise InputError(
+            f"the items of {rows.file()} ({order}) come in different orders, so it is unclear which number of the "
+            "list is whose. Put the numbers in a column, of that file or of an ",
+            Key("items", table="data"),
+            " file with a row per item, and name the column here.",
+            at=("problem", listed[0]),
         )

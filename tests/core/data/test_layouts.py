@@ -163,8 +163,8 @@ def test_a_number_of_folds_is_enough_to_ask_for_them():
     assert Split.model_validate(Split().model_dump()).kind is None
 
 
-def test_a_list_of_numbers_says_which_order_it_took_where_the_file_has_several():
+def test_a_list_of_numbers_is_refused_where_the_file_has_several_orders():
     table, problem = long_table(), KNAPSACK | {"weights": [1, 2, 3, 4, 5, 6]}
     assert prepared(problem, features=table, data=LONG).warnings == []
-    (warning,) = prepared(problem, features=table.iloc[[1, 0, *range(2, 360)]], data=LONG).warnings
-    assert "first rows: 'i1', 'i0', 'i2'" in warning.message
+    with pytest.raises(InputError, match=r"weights: the items .* come in different orders"):
+        prepared(problem, features=table.iloc[[1, 0, *range(2, 360)]], data=LONG)

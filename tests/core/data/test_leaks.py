@@ -1,10 +1,11 @@
-"""Inputs that give a target away. Those that were clearly worked out from it are left out, and the rest warned of."""
+"""Inputs that give a target away. Those that were clearly worked out from it are left out, and the rest asked about."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.data.checks import leaks
+from core.errors import InputError
 from tests.core.studies import LONG, ORDERS, TOP_2, long_table, prepared, sales
 
 
@@ -40,14 +41,18 @@ def test_the_parts_of_a_target_are_left_out(target):
     [
         (total, {"inputs": ["walk_in", "members", "warmth"]}),
         (total, {"exclude": "warmth"}),
-        (lambda table: (1.19 * table["walk_in"] + 0.5 * table["members"]).round(1), {}),
     ],
-    ids=["named", "nothing else to learn from", "weighted, as by a law"],
+    ids=["named", "nothing else to learn from"],
 )
 def test_parts_that_may_be_meant_stay_with_a_warning(target, data):
     inputs, message = found(riders(target, **data))
     assert {"walk_in", "members"} <= inputs
     assert "results will mislead" in message
+
+
+def test_weighted_parts_are_asked_about():
+    with pytest.raises(InputError, match="name 'walk_in', 'members' in 'exclude'"):
+        riders(lambda table: (1.19 * table["walk_in"] + 0.5 * table["members"]).round(1))
 
 
 def test_inputs_that_only_predict_well_are_no_leak():
@@ -63,10 +68,14 @@ def test_a_multiple_of_the_target_is_left_out_unless_nothing_else_predicts_it():
     }
 
 
-def test_a_close_forecast_stays_with_a_warning():
+def test_a_close_input_is_asked_about_since_it_may_be_a_forecast():
     table = long_table()
     table["last_year"] = table["value"] + np.random.default_rng(1).normal(0, 0.2, len(table))
-    assert "last_year" in found(prepared(TOP_2, data=LONG, features=table))[0]
+    with pytest.raises(InputError, match=r"name 'last_year' in 'exclude'.* 'inputs'"):
+        prepared(TOP_2, data=LONG, features=table)
+    assert prepared(TOP_2, data=LONG | {"exclude": "last_year"}, features=table).warnings == []
+    named = prepared(TOP_2, data=LONG | {"inputs": ["x", "last_year"]}, features=table)
+    assert found(named)[0] == {"x", "last_year"}
 
 
 def test_the_targets_total_is_left_out():

@@ -93,11 +93,10 @@ def test_a_study_that_does_not_fit_its_data(study, part):
     assert part in refusal(**study)
 
 
-def test_an_input_that_gives_the_target_away_is_warned_of():
+def test_an_input_that_gives_the_target_away_is_refused():
     table = long_table()
     assert prepared(TOP_2, features=table, data=LONG).warnings == []
-    (warning,) = prepared(TOP_2, features=table.assign(revenue=table["value"] * 3 + 1), data=LONG).warnings
-    assert (warning.code, "'revenue'" in warning.message) == ("leak", True)
+    assert "'revenue'" in refusal(TOP_2, features=table.assign(revenue=table["value"] * 3 + 1), data=LONG)
 
 
 @pytest.mark.parametrize("data", [{"instance": "day"}, {"cohort_size": 6}])
@@ -114,8 +113,12 @@ def test_an_input_named_like_a_target_is_not_dropped_in_silence():
     table = long_table()
     study = {"targets": table[["value"]], "data": LONG}
     assert prepared(TOP_2, features=table, **study).warnings == []
-    (warning,) = prepared(TOP_2, features=table.assign(value=table["x"]), **study).warnings
-    assert (warning.code, "'value'" in warning.message) == ("same_name", True)
+    respelled = table.assign(value=table["value"].map("{:.4f}".format))
+    assert prepared(TOP_2, features=respelled, **study).warnings == []
+    other = table.assign(value=table["x"])
+    assert "under the same names: 'value'" in refusal(TOP_2, features=other, **study)
+    without = prepared(TOP_2, features=other, **study | {"data": LONG | {"exclude": "value"}})
+    assert without.targets.ravel().tolist() == table["value"].tolist()
     only = table[["x"]].rename(columns={"x": "value"})
     assert "under the same names" in refusal(TOP_2, features=only, targets=table[["value"]], data={})
 

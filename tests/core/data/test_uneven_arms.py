@@ -58,6 +58,24 @@ def test_a_later_outcome_is_refused_until_it_is_excluded():
 
 
 @pytest.mark.parametrize(
+    "step",
+    [
+        lambda came, luck: (came | luck).astype(int),
+        lambda came, luck: np.where(came | luck, "yes", "no"),
+        lambda came, luck: np.where(came & luck, 12.5, np.nan),
+    ],
+    ids=["a step before", "as yes or no", "a payment after"],
+)
+def test_a_step_of_the_outcome_is_asked_about_even_where_the_arms_are_even(step):
+    table = trial(size=500)
+    table["step"] = step(table["came"] == 1, table.index % 3 == 0)
+    with pytest.raises(InputError, match=r"'step' alone tells .* name 'step' in 'exclude'"):
+        study(table)
+    assert study(table, {"cohort_size": 40, "exclude": "step"}).warnings == []
+    assert "step" in study(table, {"cohort_size": 40, "inputs": ["age", "step"]}).study.data.inputs
+
+
+@pytest.mark.parametrize(
     ("column", "chance"),
     [
         ("site", by_site),

@@ -1,14 +1,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from core.errors import InputError
 from core.evaluation.contenders import Entry
 from core.evaluation.verdict import verdicts
 from core.study.file import parse_study
 from tests.core.evaluation.summaries import data_summary
 from tests.core.evaluation.test_verdict import NOISE, outcomes
-from tests.core.studies import TOP_2
+from tests.core.studies import TOP_2, prepared, run
 
 
 def judged(random, rule, model, **data):
@@ -58,3 +60,37 @@ def test_a_gain_counts_only_if_chance_decided_who_was_treated():
     assert trial.sentence.startswith("As trained here, “model” makes better decisions")
     assert (log.decide_with.label, log.comparisons[0].outcome) == ("rule", None)
     assert "This was no trial" in log.sentence
+
+
+def staff_calls(exclude=(), **keys):
+    """The verdict on a log in which every call helps, but calls went to those at risk."""
+    rng = np.random.default_rng(0)
+    risk, seen = rng.uniform(size=(2, 4_000))
+    called = rng.uniform(size=4_000) < 0.05 + 0.5 * risk + 0.4 * seen  # staff also go by what they see
+    stayed = rng.uniform(size=4_000) < 0.95 - 0.3 * risk - 0.6 * seen + 0.05 * called
+    log = pd.DataFrame(
+        {"age": rng.integers(18, 45, 4_000), "risk": risk, "called": called, "stayed": stayed * 1}
+    )
+    ready = prepared(
+        {
+            "template": "outreach",
+            "budget": 10,
+            "benefits": {"treatment": "called", "outcome": "stayed"} | keys,
+        },
+        data={"cohort_size": 50, "exclude": exclude},
+        methods=[{"name": "rule", "column": "risk", "label": "rule"}, "pfl"],
+        split={"fractions": [0.5, 0.1, 0.4]},
+        features=log,
+    )
+    entries = [
+        Entry(number, key.label, 0, {}, None, "done", -number, run(ready, number).results[0].outcomes)
+        for number, key in enumerate(ready.study.runs())
+    ]
+    return verdicts(ready.study, entries, ready.summary)[0]
+
+
+def test_calls_that_staff_chose_endorse_no_gain_however_the_refusal_is_answered():
+    with pytest.raises(InputError, match="'risk' differs"):
+        staff_calls()
+    for verdict in (staff_calls(depends_on="risk", randomised=False), staff_calls(exclude="risk")):
+        assert (verdict.comparisons[0].outcome, verdict.decide_with.label) == (None, "rule")

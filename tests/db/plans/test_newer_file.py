@@ -36,3 +36,9 @@ def test_the_stored_copy_keeps_the_name_and_row_numbers_of_the_upload(home):
     table = stored.files.table(stored.study.data.features)
     assert table.name == "newer.csv"
     assert list(table.lines) == [*range(2, 6), *range(7, 393)]
+
+
+def test_an_option_for_the_replaced_file_is_dropped(home):
+    start(home, ORDERS, sales(), HISTORY | {"header_row": {"features.csv": 1}}, ["last"])
+    run = get_run(home, retrain(home, "plan", *upload(sales(130), "newer.csv")))
+    assert get_study(home, run.study_id).study.data.header_row is None
