@@ -143,7 +143,7 @@ def pose(
         raise InputError(f"{rows.file()} has inputs so large that the predictions are not numbers.") from None
     warnings = [
         *guessed_encoding(given.anchor.table),
-        *overruled_options(given),
+        *overruled_options(given, dialect),
         *layout.notices,
         *layout.surprises(dataset.inputs, trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),

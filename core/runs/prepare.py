@@ -111,7 +111,8 @@ class Prepared:
             found += targets.warnings(self.encoded(self.folds[-1]).observations)
         for setting in self.study.settings():
             found += self._check(setting)
-        found += overruled_options(self.dataset.layout.rows)  # last, since the checks above read columns
+        # Last, since the checks above read columns.
+        found += overruled_options(self.dataset.layout.rows, self.study.data)
         # A wrong encoding can be the cause of other warnings, so it leads.
         return list(dict.fromkeys([*self.dataset.files.notices(self.study.files(), self.study.data), *found]))
 

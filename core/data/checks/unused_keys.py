@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from core.data.files.rows import Rows
 from core.data.options import Data
-from core.errors import InputError, Notice, suggestion
-from core.tables import Files
+from core.errors import InputError, Key, Notice, suggestion
+from core.tables import Dialect, Files
 from core.tables.dialect import base_name
 
 
@@ -30,10 +30,22 @@ def check_file_names(data: Data, names: Sequence[str]) -> None:
                 raise InputError(message, at=("data", key))
 
 
-def overruled_options(rows: Rows) -> Iterator[Notice]:
-    """Ask once the columns have been read."""
+def overruled_options(rows: Rows, stated: Dialect | None) -> Iterator[Notice]:
+    """Warn where a file overrules an option that it inherits, and refuse where the option was `stated` for it.
+
+    Ask once the columns have been read.
+    """
     for table in rows.tables:
         for column, (key, given, used) in table.overruled.items():
+            if getattr(stated, key, None) == given:
+                raise InputError(
+                    f"{table.name}: '{column}' can be read in two ways. If it is written as the other columns are, "
+                    "choose ",
+                    Key(key, used),
+                    " in place of ",
+                    Key(key, given),
+                    ". Otherwise save the file with all its columns written in one way.",
+                )
             yield Notice(
                 "option_overruled",
                 f"{table.name}: '{column}' can be read in two ways. It is read with {key} = \"{used}\", as the "

@@ -54,17 +54,21 @@ def test_negative_sales_in_a_history_to_decide_from_are_refused():
 
 
 @pytest.mark.parametrize(("decimal", "expected"), [(",", ["option_overruled"]), (".", []), (None, [])])
-def test_an_option_that_the_other_columns_overrule_is_named(decimal, expected):
+def test_a_new_files_columns_overrule_the_studys_option(decimal, expected):
     table = long_table().assign(x=[f"{1 + row % 9}.{row:03}" for row in range(360)])
-    ready = prepared(TOP_2, features=table, data=LONG | {"decimal": decimal})
+    ready = prepared(TOP_2, features=table, data=LONG)
+    output = run(ready)
+    data = ready.study.data.model_copy(update={"decimal": decimal})
+    ready.study = ready.study.model_copy(update={"data": data})
     new = table.drop(columns="value").assign(weight=table["weight"] + 0.5)
-    assert codes(ready) == codes(decided(ready, run(ready), new)) == expected
+    assert codes(decided(ready, output, new)) == expected
 
 
-def test_an_option_that_is_overruled_for_the_target_is_named():
-    table = long_table().assign(value=[f"{1 + row % 9}.{row:03}" for row in range(360)])
-    ready = prepared(TOP_2, features=table, data=LONG | {"decimal": ","})
-    assert only(ready).startswith("option_overruled: features.csv: 'value'")
+@pytest.mark.parametrize("column", ["x", "value"])
+def test_an_option_that_its_own_file_contradicts_is_refused(column):
+    table = long_table().assign(**{column: [f"{1 + row % 9}.{row:03}" for row in range(360)]})
+    with pytest.raises(InputError, match=f"'{column}' can be read in two ways.*in place of decimal"):
+        prepared(TOP_2, features=table, data=LONG | {"decimal": ","})
 
 
 @pytest.mark.parametrize(
