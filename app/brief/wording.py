@@ -59,8 +59,8 @@ def headline(evidence: Evidence, scale: Scale) -> Headline:
     if evidence.choice.label == compared.label:
         advice = f"{ours} did best on separate data, so it is the better bet, but its lead is unproven."
     if compared.outcome is None:
-        finding = f"No gain can be claimed for {ours}: {compared.reason}."
-        return Headline("unclear", finding, None, "", advice)
+        why = "" if evidence.doubts else f": {compared.reason}"  # the doubts follow, and say why
+        return Headline("unclear", f"No gain can be claimed for {ours}{why}.", None, "", advice)
     if compared.outcome == "better":
         finding, advice = f"{ours} does better than {theirs}.", f"The evidence supports changing to {ours}."
     elif compared.outcome == "worse":

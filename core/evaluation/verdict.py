@@ -147,7 +147,8 @@ def _allowing_for_penalty(rival: Contender, baseline: Contender, compared: Compa
 
 
 def _unjudged(compared: Comparison, reason: str) -> Comparison:
-    return replace(compared, outcome=None, reason=reason, detectable=None, needs=None)
+    """Keep only the measured difference, since an interval would itself claim a gain."""
+    return replace(compared, low=None, high=None, outcome=None, reason=reason, detectable=None, needs=None)
 
 
 def _runner_up(compared: Mapping[Contender, Comparison]) -> Contender | None:

@@ -191,7 +191,9 @@ def test_no_gain_is_endorsed_for_a_harmful_treatment_or_without_a_trial(home, ef
     benefits = {"treatment": "called", "outcome": "kept", "randomised": randomised}
     problem = {"template": "outreach", "benefits": benefits, "budget": 5}
     study = finished(home, table, {"cohort_size": 20}, problem, [{"name": "rule", "column": "ease"}, "pfl"])
-    assert study.verdict("").comparisons[0].high < 0  # the forecast is clearly ahead of the rule
+    (compared,) = study.verdict("").comparisons
+    assert compared.difference < -1  # the forecast is far ahead of the rule
+    assert compared.low is compared.high is None
     html = visit("brief", study=study.stored.id).get("html")[-1].proto.body
     assert said in html
     assert "No gain can be claimed" in html
