@@ -30,8 +30,9 @@ def with_older(past: Entries, study: Entries, places: Ints, cycle: int) -> Entri
     if not len(study) or study.periods.max() < first - cycle:
         return past
     overlap = study.take(study.periods >= first)
-    keys = (one.periods * np.int64(len(places) + past.items.max() + 1) + one.items for one in (past, overlap))
-    _, ours, theirs = np.intersect1d(*keys, return_indices=True)
+    size = np.int64(len(places) + past.items.max() + 1)
+    new_keys, old_keys = (one.periods * size + one.items for one in (past, overlap))
+    _, ours, theirs = np.intersect1d(new_keys, old_keys, return_indices=True)
     if len(ours) and np.isclose(past.targets[ours], overlap.targets[theirs]).mean() < AGREEING:
         return past
     older = study.take(study.periods < first)
