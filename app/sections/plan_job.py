@@ -32,7 +32,7 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     versions, rows = read_versions(store(), plan), ask_rows(form, stored, offer_own=False)
     if job := ask_job(form, stored, plan.run, None, rows):
         _decisions(job, plan, versions)
-    recorded_lists.show(plan, versions)
+    recorded_lists.show(form, plan, versions)
 
 
 def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:

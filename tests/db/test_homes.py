@@ -71,8 +71,8 @@ def test_the_runs_of_the_format_before_plans_can_be_adopted(tmp_path):
     with closing(open_home(shutil.copytree(folder / "home", tmp_path / "home"))) as home:
         for key, study in json.loads((folder / "expected.json").read_text()).items():
             for run_id, then in study["decisions"].items():
-                adopt(home, int(run_id), f"plan {key}")
-                decided = decide_and_record(home, f"plan {key}", Files(folder), f"new-{key}.csv")
+                adopt(home, int(run_id), f"plan {run_id}")
+                decided = decide_and_record(home, f"plan {run_id}", Files(folder), f"new-{key}.csv")
                 assert decided.table["decision"].tolist() == pytest.approx(then["decision"], rel=1e-5)
                 assert "no_baseline" not in [warning.code for warning in decided.warnings]
 
