@@ -14,7 +14,7 @@ def refuse_totals(dataset: Dataset, targets: Floats) -> None:
     if others or not source.observed or dataset.template.same_items or layout.period or not layout.items:
         return
     if layout.items_in_columns and targets.shape[1] == len(layout.items):
-        instances, items = np.indices(targets.shape).reshape(2, -1)
+        instances, items = np.divmod(np.arange(targets.size), targets.shape[1])
     elif layout.item_codes is not None and targets.shape[1] == 1:
         instances, items = owners(layout.offsets), layout.item_codes
     else:

@@ -216,7 +216,7 @@ class Layout(ABC):
         return folded(standard_keys(firsts, self.data.instance)) if self.data.instance else None
 
     @classmethod
-    def past_targets(cls, request: Request, awaited: Texts) -> tuple[Texts, Floats] | None:
+    def past_targets(cls, request: Request, awaited: Sequence[Texts]) -> tuple[Texts, Floats] | None:
         """For a history: the `row_keys` and the value of all that a file says, or implies of the `awaited` keys."""
         return None
 

@@ -313,7 +313,7 @@ class HistoryLayout(Layout):
         return self.series.clock.spell(self.timeline.periods[part.rows[part.offsets[:-1]]])
 
     @classmethod
-    def past_targets(cls, request: Request, awaited: Texts) -> tuple[Texts, Floats]:
+    def past_targets(cls, request: Request, awaited: Sequence[Texts]) -> tuple[Texts, Floats]:
         return past_targets.read(request, awaited)
 
     def watched(self) -> tuple[Input, ...]:
