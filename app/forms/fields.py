@@ -152,7 +152,7 @@ def upload(
             if draft.file_ids.get(slot) != file.file_id:
                 draft.put(slot, file.name, file.getvalue())
                 draft.file_ids[slot] = file.file_id
-        elif key in st.session_state and draft.file_ids.pop(slot, None):
+        elif key in st.session_state and draft.file_ids.pop(slot, None) is not None:
             draft.put(slot, None)  # removed, or deleted by Streamlit since another is on its way
 
     take()  # the callback alone is not enough: it is lost if the next click interrupts its run
