@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import func, insert, select
@@ -79,7 +79,7 @@ def add_methods(
             lambda name: name if name in known else home.store.add_upload(name, source.read(name))
         )
         # Read as it was stored, so that the new runs have the same split as the others.
-        prepared = prepare(extended, stored.files, check=False)
+        prepared = replace(prepare(extended, stored.files, check=False), sold_out=stored.summary.sold_out)
         prepared.check()
         labels = [method.label for method in prepared.study.methods[len(stored.study.methods) :]]
         with home.writing() as session:

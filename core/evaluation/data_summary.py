@@ -27,6 +27,7 @@ class DataSummary(BaseModel, frozen=True):
     folds: int
     last_fold_test: int | None = None  # not every stored study has it
     randomised: bool = True  # whether chance decided who was treated
+    sold_out: int = 0  # of a retraining: the test instances whose sales stop at the plan's order
 
     def __getitem__(self, key: str) -> Any:
         return self.model_dump(mode="json")[key]

@@ -130,6 +130,10 @@ def _verdict(
 
 def _doubts(baseline: Contender, compared: Mapping[Contender, Comparison], data: DataSummary) -> Doubts:
     finished = {rival: one for rival, one in compared.items() if not rival.unfinished}
+    if data.sold_out:
+        return Doubts(
+            [text.sold_out(data.sold_out)], dict.fromkeys(finished, text.ONLY_SALES), text.IF_SOLD_OUT
+        )
     if not data.randomised:
         return without_chance(baseline, finished)
     if data.trial and data.maximise:

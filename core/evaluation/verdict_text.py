@@ -18,6 +18,8 @@ BEST_FORECAST = "the best of the methods that start from a forecast trained only
 WHY_FOLDS = "The same data gives more test decisions if its parts take turns as the test (folds)."
 TRY_FOLDS = f"{WHY_FOLDS} For that, set {Key('kind', 'folds', table='split')}."
 UNMEASURED_PENALTY = "no decision broke a limit, but there were too few to rule out a rare and costly breach"
+ONLY_SALES = "the test holds sales in place of demand"
+IF_SOLD_OUT = "If you know the true demand, retrain on that."
 _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did not clearly beat"}
 _VALIDATED = "did best on the data set aside for choosing a method"
 
@@ -65,6 +67,10 @@ def _what_could_be_hidden(detectable: Sequence[float | None], scale: Scale) -> s
         return "the results vary so much that even a large gain could go unproven"
     (gain,), rate = scale.write(max(filter(None, detectable)))
     return f"this data would most likely have proven a gain of {gain} or more {rate}, but might miss a smaller one"
+
+
+def sold_out(instances: int) -> str:
+    return f"The plan sold out in {instances:,} of the test decisions, and sales that stop at its orders flatter it."
 
 
 def advice(

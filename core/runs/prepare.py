@@ -41,6 +41,7 @@ class Prepared:
     study: Study  # with every default and guess resolved
     dataset: Dataset
     folds: list[Fold]
+    sold_out: int = 0  # see `DataSummary`. Only a plan's record can tell
     _references: dict[tuple[str, int], References] = field(default_factory=dict)
     _latest: Encoded | None = None
 
@@ -137,6 +138,7 @@ class Prepared:
             period=layout.period,
             folds=len(self.folds),
             last_fold_test=len(last.test),
+            sold_out=self.sold_out,
             randomised=all(targets.by_chance for _, targets in self.dataset.targets),
         )
 

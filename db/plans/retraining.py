@@ -8,7 +8,14 @@ from sqlalchemy.orm import Session
 from core.errors import InputError
 from core.plans.newer_data import check_numbers, on_newer_data
 from core.plans.own_lists import with_recorded_chances
-from core.plans.takeover import StudiedRun, objection_to_data, objection_to_results, with_enough_to_test
+from core.plans.sold_out import with_sold_out_hidden
+from core.plans.takeover import (
+    StudiedRun,
+    objection_to_data,
+    objection_to_results,
+    with_enough_to_test,
+    with_sold_out_counted,
+)
 from core.runs.prepare import prepare
 from core.runs.trained import Trained
 from core.study.schema import RunKey
@@ -43,9 +50,11 @@ def retrain(
     names = {"features": file} | ({"targets": targets} if targets else {})
     study, study_files = on_newer_data(stored.study, stored.files, key, files, names, dialect)
     study = study.model_copy(update={"name": f"{plan.name}, retrained on {base_name(file)}"[:200]})
-    lists = read_records(home, plan, read_lines(home, plan)) if stored.summary.trial else []
+    lines = read_lines(home, plan)
+    lists = read_records(home, plan, lines) if stored.summary.trial else []
     newer = with_recorded_chances(study, study_files, lists, kinds)
-    prepared = with_enough_to_test(prepare(newer.study, newer.files))
+    sold_out = read_records(home, plan, [line for line in with_sold_out_hidden(lines) if line.sold_out])
+    prepared = with_sold_out_counted(with_enough_to_test(prepare(newer.study, newer.files)), sold_out)
     prepared.warnings.extend(newer.notices)
     check_numbers(prepared.dataset, kinds)
     current = None

@@ -14,8 +14,12 @@ from core.problems.newsvendor.problem import NewsvendorProblem
 from core.problems.side_constraints.limits import GroupRules
 from db.plans.names import get_plan
 from db.plans.records import read_lines, read_records, write_records
+from db.plans.retraining import conclude, retrain
 from db.plans.scoring import track_record
-from tests.db.plans.programmes import decide, give, start
+from db.results import read_report
+from db.runs import get_run
+from tests.db.cases import drain
+from tests.db.plans.programmes import decide, give, start, upload
 
 SHOP = {"template": "newsvendor", "demands": "sold", "underage": 4, "overage": 1, "step": 1}
 DAYS = {"instance": "day", "item": "dish", "inputs": ["usual", "generous"]}
@@ -64,6 +68,16 @@ def test_a_plan_that_sells_out_gets_bounds_that_hold_the_truth(home, month):
     assert (record.achieved, record.baseline, record.best) == (None, None, None)
     assert all(row["achieved"] is None for row in record.to_dict()["record"] if row["sold_out"])
     assert gains(record, treatment=False)["least"].mean() == pytest.approx(record.sold_out.least_gain)
+
+
+@pytest.mark.parametrize("are_sales", [True, False])
+def test_a_retraining_on_the_plans_own_sales_claims_no_gain_and_does_not_take_over(home, month, are_sales):
+    give(home, till(month))
+    run = retrain(home, "plan", *upload(till(month) if are_sales else month.drop(columns="decision")))
+    drain(home)
+    (verdict,) = read_report(home, get_run(home, run).study_id).verdicts
+    assert ("the plan sold out" in str(conclude(home, "plan", run))) == are_sales
+    assert (verdict.comparisons[0].outcome is None) == ("sold out" in verdict.sentence) == are_sales
 
 
 def test_true_demand_is_judged_in_full_though_some_equals_the_order(home, month):
