@@ -27,6 +27,7 @@ PARTS = (
     "outreach",
     "offers",
     "verdict",
+    "trials",
     "programmes",
     "api",
     "decisions",
