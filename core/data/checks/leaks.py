@@ -38,10 +38,10 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
         varying = np.square(wanted).sum(axis=0)  # the number of groups in which each target varies
         for one in numbers:
             values = _normalised(one.values[rows, None], sizes)[:, 0]
-            for output in np.flatnonzero(np.abs(values @ wanted) > thresholds * varying + 1e-9):
+            for output in np.flatnonzero(np.abs(values @ wanted) > thresholds * varying + 1e-9).tolist():
                 is_multiple = _is_multiple(one.values[rows], outputs[:, output], sizes)
                 if is_multiple or one.name not in close:
-                    close[one.name] = int(output), is_multiple
+                    close[one.name] = output, is_multiple
                 if is_multiple:
                     break
     others = [one for one in dataset.inputs if one.name not in close]
@@ -84,7 +84,7 @@ def _predict(inputs: Sequence[Input], target: Floats, train: Ints) -> bool:
             freedom, share = 1, (_normalised(one.values[rows, None], together)[:, 0] @ wanted) ** 2
         else:
             counts, totals = np.bincount(one.values[rows]), np.bincount(one.values[rows], wanted)
-            freedom, share = np.count_nonzero(counts), (totals**2 / np.maximum(counts, 1)).sum()
+            freedom, share = int(np.count_nonzero(counts)), (totals**2 / np.maximum(counts, 1)).sum()
         if chdtrc(freedom, len(rows) * share) < 1e-3 / len(inputs):
             return True
     return False
