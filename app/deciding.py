@@ -93,7 +93,6 @@ def decide_with_plan(
     home: Home, plan: str, files: Files, name: str, options: DecideOptions, *, record: bool = True
 ) -> Decided:
     """Decide with the run that a plan uses, and record the decisions."""
-    from core.plans.superseding import SUPERSEDES
     from db.plans.deciding import decide_and_record
 
     holdout, label, check = options.holdout, options.label, partial(printed_table, options=options)
@@ -110,7 +109,7 @@ def decide_with_plan(
         check=check,
         **options.arguments,
     )
-    warnings = [warning for warning in decided.warnings if record or warning.code != SUPERSEDES]
+    warnings = [warning for warning in decided.warnings if record or warning.code != "decided_again"]
     return replace(decided, warnings=warnings)
 
 

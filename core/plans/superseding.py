@@ -9,7 +9,6 @@ from core.plans.ledger import Entry, shared_rows
 from core.plans.naming import is_open
 from core.plans.record import Line
 
-SUPERSEDES, REPEATS = "decided_again", "already_recorded"  # the codes of the warnings
 _OWN_LABEL = " If this is a new list, give it a label of its own."
 
 
@@ -41,7 +40,7 @@ def notices(
                 if treatment
                 else " Its outcomes now score these decisions, though they come after the event."
             )
-        yield Notice(SUPERSEDES, said + _OWN_LABEL * takes_label)
+        yield Notice("decided_again", said + _OWN_LABEL * takes_label)
 
     repeats = [entry.record.line for entry in entries if entry.is_repeat]
     if earlier := [line for line in repeats if line.run != run]:
@@ -51,7 +50,7 @@ def notices(
     ]:
         advice = _OWN_LABEL
     if earlier:
-        yield Notice(REPEATS, f"These rows get the decisions of {_recorded(earlier)}{advice}")
+        yield Notice("already_recorded", f"These rows get the decisions of {_recorded(earlier)}{advice}")
 
 
 def choices_in_words(choices: Mapping[str, Any], holdout: float) -> list[str]:

@@ -154,7 +154,7 @@ def test_a_trials_effect_is_that_of_the_downloaded_holdout(home):
     assert app.dataframe[-1].value["No offer"].tolist() == [0]
 
 
-def test_a_file_older_than_the_plans_data_is_pointed_out_until_the_plan_goes_back(home):
+def test_a_file_older_than_the_plans_data_is_pointed_out_until_its_run_is_dropped(home):
     def is_warned(app):
         return any("old.csv is older" in shown(warning.value) for warning in app.warning)
 
@@ -165,4 +165,4 @@ def test_a_file_older_than_the_plans_data_is_pointed_out_until_the_plan_goes_bac
     assert is_warned(app)
     drain(home)
     assert is_warned(run(app))
-    assert not is_warned(click(app, "Use run 2"))
+    assert not is_warned(click(app, "Drop it"))
