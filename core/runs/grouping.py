@@ -22,7 +22,7 @@ class Grouping:
     def of(cls, test: Part, groups: Ints) -> Self:
         """`groups` has an entry for every row of the study."""
         of_row, weights = groups[test.rows], 1 / np.diff(test.offsets)[owners(test.offsets)]
-        return cls(of_row, np.bincount(of_row, weights, groups.max() + 1))
+        return cls(of_row, np.bincount(of_row, weights, groups.max() + 1).astype(float))
 
     def parts(self, test: Task, decisions: Decisions) -> Floats:
         """(groups,) What each group adds to the total objective.
@@ -33,7 +33,7 @@ class Grouping:
         achieved = problem.outcome(decisions, test.truth).objective
         of_instance = self.of_row[features.offsets[:-1]]
         if np.array_equal(of_instance[features.owners], self.of_row):
-            return np.bincount(of_instance, achieved, len(self.sizes))
+            return np.bincount(of_instance, achieved, len(self.sizes)).astype(float)
         parts, usual = np.zeros(len(self.sizes)), test.targets.mean(axis=0)
         for group in np.flatnonzero(self.sizes):
             levelled = np.where((self.of_row == group)[:, None], usual, test.targets)

@@ -65,7 +65,7 @@ class Draws:
         """Whether the arm has too many or too few of some level, or a little of either in many levels."""
         from scipy.special import chdtrc
 
-        sums, variances = np.bincount(codes, self.surprise), np.bincount(codes, self.variance)
+        sums, variances = np.bincount(codes, self.surprise).astype(float), np.bincount(codes, self.variance)
         shares = variances / variances.sum()
         sums -= shares * sums.sum()
         tails = _tail(sums, variances * (1 - shares), self.largest * np.maximum(shares, 1 - shares))
