@@ -7,7 +7,7 @@ from core.problems.knapsack.kernel import pack_batch, usable_capacity
 from core.problems.newsvendor.goods import Goods
 from core.problems.newsvendor.kernel import Pieces, binary_split, fractional_knapsack, largest_remainders
 from core.problems.side_constraints.limits import SLACK
-from core.problems.solvers.boxed_branch_and_bound import minimise
+from core.problems.solvers.branch_and_bound import minimise
 
 NUDGE = 2e-14  # of a saving: more than its rounding error, and less than the knapsack kernel counts as a gain
 

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.jit import njit
 from core.problems.shortage_pieces import shortage_pieces
-from core.problems.solvers.boxed_branch_and_bound import minimise
+from core.problems.solvers.branch_and_bound import minimise
 
 
 class UsefulSets(NamedTuple):

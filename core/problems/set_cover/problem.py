@@ -9,7 +9,7 @@ from core.problems.problem import Problem, PyomoModel
 from core.problems.set_cover.kernel import UsefulSets, cover_batch
 from core.problems.set_cover.sets import Sets
 from core.problems.side_constraints.limits import SLACK, Limits
-from core.problems.solvers.boxed_branch_and_bound import LARGEST_TABLEAU
+from core.problems.solvers.branch_and_bound import LARGEST_TABLEAU
 from core.problems.solvers.optimality import TIME_LIMIT
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.jit import njit
-from core.problems.solvers.boxed_branch_and_bound import LARGEST_TABLEAU, minimise
+from core.problems.solvers.branch_and_bound import LARGEST_TABLEAU, minimise
 from core.problems.sorting import sort_descending
 
 

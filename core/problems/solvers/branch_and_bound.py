@@ -16,13 +16,15 @@ from core.jit import njit
 
 WORK_LIMIT = 20_000_000  # tableau entries touched for one instance: about what HiGHS takes to start
 DEPTHS = 200
+LARGEST_TABLEAU = 250_000  # entries, for `minimise`
+MOST_STEPS = 20_000  # pivots and nodes, for `minimise`
 FAR = 1e7  # stands in for an infinite bound until the first LP is solved
 TOLERANCE = 1e-9
 LOWER, UPPER, VALUE = range(3)
 OPTIMAL, PRUNED, GAVE_UP = range(3)
 
-# Inlining lets Numba drop the reference counts of arrays, which cost more than the pivots of a tiny model.
-_compiled = njit(cache=True, error_model="numpy", forceinline=True)
+# Calls and the reference counts of arrays would cost more than the pivots of a tiny model.
+_compiled = njit(cache=True, allocates=False, error_model="numpy", forceinline=True)
 
 
 @njit(cache=True)
@@ -31,20 +33,63 @@ def optima(
 ) -> tuple[Floats, Bools]:
     """costs (instances, variables), bounds (instances, variables + rows) -> x, and which are proven optimal."""
     rows, variables = matrix.shape
-    depths, entries = DEPTHS if whole.any() else 1, variables + rows
-    tableaus, states = np.empty((depths, rows + 1, variables)), np.empty((depths, 3, entries))
-    orders = np.empty((depths, entries), dtype=np.int64)
+    nodes = _empty_nodes(rows, variables, whole)
     best, proven = np.zeros(costs.shape), np.zeros(len(costs), dtype=np.bool_)
     steps = work_limit // ((rows + 8) * (variables + 8))
     for instance in range(len(costs)):
         own, least, most = costs[instance], lower[instance], upper[instance]
-        _copy(matrix, tableaus[0])
-        proven[instance] = (
-            _solve_root(tableaus[0], states[0], orders[0], own, least, most, steps)
-            and _branch(tableaus, states, orders, own, whole, best[instance], steps)
-            and _feasible(matrix, best[instance], least, most)
-        )
+        proven[instance] = _solve(nodes, matrix, whole, own, least, most, best[instance], steps)
     return best, proven
+
+
+@njit(cache=True, error_model="numpy")
+def minimise(
+    costs: Floats, rows: Floats, needs: Floats, upper: Floats, whole: Bools, solution: Floats
+) -> bool:
+    """Solve one covering problem into `solution`, and say whether it is proven optimal.
+
+    It minimises costs.x where rows @ x >= needs and 0 <= x <= upper. Each row's entries should be near 1, and
+    columns of `rows` past the last variable are ignored.
+    """
+    height, width = len(needs), len(costs)
+    if height * (width + height) > LARGEST_TABLEAU:
+        return False
+    bounds = np.empty((2, width + height))
+    for variable in range(width):
+        bounds[LOWER, variable], bounds[UPPER, variable] = 0.0, upper[variable]
+    for row in range(height):
+        bounds[LOWER, width + row], bounds[UPPER, width + row] = needs[row], np.inf
+    nodes = _empty_nodes(height, width, whole)
+    return _solve(nodes, rows, whole, costs, bounds[LOWER], bounds[UPPER], solution[:width], MOST_STEPS)
+
+
+@njit(cache=True, forceinline=True)
+def _empty_nodes(rows: int, variables: int, whole: Bools) -> tuple[Floats, Floats, Ints]:
+    """Room for the search's stack of tableaus, states and orders."""
+    depths, entries = DEPTHS if whole.any() else 1, variables + rows
+    orders = np.empty((depths, entries), dtype=np.int64)
+    return np.empty((depths, rows + 1, variables)), np.empty((depths, 3, entries)), orders
+
+
+@_compiled
+def _solve(
+    nodes: tuple[Floats, Floats, Ints],
+    matrix: Floats,
+    whole: Bools,
+    costs: Floats,
+    lower: Floats,
+    upper: Floats,
+    best: Floats,
+    steps: int,
+) -> bool:
+    """Write one instance's optimum into `best`, and say whether it was proven within so many steps."""
+    tableaus, states, orders = nodes
+    _copy(matrix, tableaus[0, :-1])
+    return (
+        _solve_root(tableaus[0], states[0], orders[0], costs, lower, upper, steps)
+        and _branch(tableaus, states, orders, costs, whole, best, steps)
+        and _feasible(matrix, best, lower, upper)
+    )
 
 
 @_compiled
@@ -65,12 +110,15 @@ def _solve_root(
     _refresh(tableau, state, order)
     if _dual_simplex(tableau, state, order, costs, np.inf, steps)[0] != OPTIMAL:
         return False
+    stood_in = False
     for entry in range(len(costs)):
         least, value, most = state[LOWER, entry], state[VALUE, entry], state[UPPER, entry]
         if value == least != lower[entry] or value == most != upper[entry]:
             return False  # the solution lies on one of the artificial bounds, so the LP may be unbounded
+        stood_in |= least != lower[entry] or most != upper[entry]
         state[LOWER, entry], state[UPPER, entry] = lower[entry], upper[entry]
-    _refresh(tableau, state, order)
+    if stood_in:
+        _refresh(tableau, state, order)
     return True
 
 
@@ -201,10 +249,12 @@ def _refresh(tableau: Floats, state: Floats, order: Ints) -> None:
     """Work out the basic values afresh, free of the rounding that large moves leave behind."""
     variables = tableau.shape[1]
     for row in range(len(tableau) - 1):
-        value = 0.0
-        for column in range(variables):
-            value += tableau[row, column] * state[VALUE, order[column]]
-        state[VALUE, order[variables + row]] = value
+        state[VALUE, order[variables + row]] = 0.0
+    for column in range(variables):
+        value = state[VALUE, order[column]]
+        if value != 0.0:  # most variables start at 0
+            for row in range(len(tableau) - 1):
+                state[VALUE, order[variables + row]] += tableau[row, column] * value
 
 
 @_compiled
@@ -227,7 +277,7 @@ def _slack(value: float) -> float:
 
 @_compiled
 def _copy(source: Floats, target: Floats) -> None:
-    """Assigning a slice, which allows for overlap and broadcasting, is slower to run and far slower to compile."""
-    for row in range(source.shape[0]):
-        for column in range(source.shape[1]):
+    """Fill `target` from the top left of `source`. Assigning a slice is slower to run, and far slower to compile."""
+    for row in range(target.shape[0]):
+        for column in range(target.shape[1]):
             target[row, column] = source[row, column]
