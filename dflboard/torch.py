@@ -12,6 +12,7 @@ from core.errors import InputError  # noqa: E402
 from core.library.array_problem import ArrayProblem  # noqa: E402
 from core.library.batch_loss import BatchLoss  # noqa: E402
 from core.library.user_input import plain  # noqa: E402
+from core.predictors.torch_bridge import attach_gradient  # noqa: E402
 
 __all__ = ["Loss"]
 
@@ -57,22 +58,7 @@ class Loss(torch.nn.Module):
         if self.reduction != "none":
             share = 1 / len(losses) if self.reduction == "mean" else 1.0
             losses, gradient = share * losses.sum(), share * gradient
-        return _Given.apply(predicted, losses, gradient)
+        return attach_gradient(predicted, gradient, losses)
 
     def extra_repr(self) -> str:
         return f"{self._loss.method.name!r}, {self._loss.problem!r}"
-
-
-class _Given(torch.autograd.Function):
-    """Joins a value and a gradient that were worked out in NumPy to torch's graph."""
-
-    @staticmethod
-    def forward(context: Any, predicted: torch.Tensor, losses: Any, gradient: Any) -> torch.Tensor:
-        context.gradient = torch.from_numpy(gradient.reshape(predicted.shape)).to(predicted)
-        return predicted.new_tensor(losses)
-
-    @staticmethod
-    def backward(context: Any, outer: torch.Tensor) -> tuple[torch.Tensor, None, None]:
-        if outer.dim():  # a number per instance
-            outer = outer.reshape(-1, *[1] * (context.gradient.dim() - 1))
-        return outer * context.gradient, None, None

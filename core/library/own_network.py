@@ -15,12 +15,13 @@ from core.arrays import Arrays, Floats, prefixed, unprefixed
 from core.data.instances import Features
 from core.data.task import DivergenceError, Task
 from core.errors import InputError
-from core.library.user_input import calling, from_torch
+from core.library.user_input import calling
 from core.predictors.descent import BATCH_ROWS, Gradient, Schedule, batches
 from core.predictors.learner import Adam
 from core.predictors.policy import Model
 from core.predictors.predictor import GradientPredictor
 from core.predictors.scaling import Scaling
+from core.predictors.torch_bridge import as_array, as_tensor, attach_gradient
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class TorchModel(Model):
         numbers, codes = features.numbers[rows], features.codes[rows]
         one_hot = np.zeros((len(numbers), features.levels + 1))
         np.put_along_axis(one_hot, codes, 1.0, axis=1)
-        inputs = torch.from_numpy(np.hstack([numbers, one_hot[:, :-1]])).to(next(self.module.parameters()))
+        inputs = as_tensor(np.hstack([numbers, one_hot[:, :-1]]), like=next(self.module.parameters()))
         with calling("Your network"):
             outputs = self.module(inputs)
         wanted, shape = (len(inputs), len(self.centre)), tuple(getattr(outputs, "shape", ()))
@@ -47,23 +48,21 @@ class TorchModel(Model):
         self.module.eval()
         starts = range(0, len(features.numbers), BATCH_ROWS)
         with torch.no_grad():
-            return np.vstack(
-                [from_torch(self.forward(features, slice(at, at + BATCH_ROWS))) for at in starts]
-            )
+            return np.vstack([as_array(self.forward(features, slice(at, at + BATCH_ROWS))) for at in starts])
 
     def gradient_in(self, weights: list[torch.Tensor], batch: Task, gradient: Gradient) -> Floats:
         """Backpropagates a loss's gradient in the predictions, and flattens the result."""
         outputs = self.forward(batch.features)
-        predictions = self.in_units(from_torch(outputs), batch.features)
+        predictions = self.in_units(as_array(outputs), batch.features)
         if not np.isfinite(predictions).all():
             raise DivergenceError
-        slopes = torch.from_numpy(gradient(batch, predictions) * self.scale * batch.features.size).to(outputs)
+        loss = attach_gradient(outputs, gradient(batch, predictions) * self.scale * batch.features.size)
         with calling("Your network"):
-            found = torch.autograd.grad((outputs * slopes).sum(), weights, materialize_grads=True)
-        return from_torch(torch.cat([one.ravel() for one in found]))
+            found = torch.autograd.grad(loss, weights, materialize_grads=True)
+        return as_array(torch.cat([one.ravel() for one in found]))
 
     def arrays(self) -> Arrays:
-        state = {name: from_torch(tensor) for name, tensor in self.module.state_dict().items()}
+        state = {name: as_array(tensor) for name, tensor in self.module.state_dict().items()}
         return prefixed("module.", state) | {
             "centre": self.centre,
             "scale": self.scale,
@@ -93,7 +92,7 @@ class OwnNetwork(GradientPredictor):
         assert isinstance(start, TorchModel)
         model = replace(start, module=deepcopy(start.module).train())
         weights = _trainable(model.module)
-        adam = Adam(from_torch(parameters_to_vector(weights)), schedule.learning_rate)
+        adam = Adam(as_array(parameters_to_vector(weights)), schedule.learning_rate)
         while True:
             snapshot = deepcopy(model.module)
             _assign(_trainable(snapshot), adam.average if schedule.averaging else adam.values)

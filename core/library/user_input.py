@@ -76,5 +76,9 @@ def calling(what: str, advice: str = "") -> Iterator[None]:
 
 
 def from_torch(given: Any) -> Any:
-    """A tensor as an array of float64, without importing torch. Anything else stays as it is."""
-    return given.detach().cpu().double().numpy() if hasattr(given, "detach") else given
+    """A tensor as an array of float64. Anything else stays as it is, and torch is then not imported."""
+    if not hasattr(given, "detach"):
+        return given
+    from core.predictors.torch_bridge import as_array
+
+    return as_array(given)

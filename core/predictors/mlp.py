@@ -78,9 +78,8 @@ class TorchLearner(Learner):
         return self._outputs.detach().numpy()
 
     def backward(self, gradient: Floats) -> None:
-        import torch
+        from core.predictors.torch_bridge import attach_gradient
 
         for array in self.gradients:
             array.fill(0.0)
-        # Passing the gradient to `backward` as an argument would import SymPy, which is slow.
-        (self._outputs * torch.from_numpy(gradient)).sum().backward()
+        attach_gradient(self._outputs, gradient).backward()
