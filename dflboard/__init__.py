@@ -4,21 +4,16 @@
 loop. The classes are for packages that add a template or a method.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import lazy_loader
 
 from dflboard.shadowing import require_own
 
-if TYPE_CHECKING:
-    from core import *  # noqa: F403
-else:
+# The names of `__init__.pyi` are imported on first use, so that the command starts quickly.
+_import_name, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-    def __getattr__(name: str) -> Any:
-        require_own("core")
-        import core
 
-        if name != "__all__" and name not in core.__all__:
-            raise AttributeError(f"module 'dflboard' has no attribute '{name}'")
-        return getattr(core, name)
-
-    def __dir__() -> list[str]:
-        return __getattr__("__all__")
+def __getattr__(name: str) -> Any:
+    require_own("core")
+    return _import_name(name)

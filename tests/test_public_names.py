@@ -1,4 +1,4 @@
-"""`import dflboard`, and the names that release 0.1 offered from `core`."""
+"""The names that `import dflboard` gives."""
 
 import os
 import subprocess
@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-import core
 import dflboard
 
 RELEASED = (
@@ -16,11 +15,10 @@ RELEASED = (
 )
 
 
-def test_both_packages_give_the_same_names():
+def test_every_documented_name_can_be_imported():
     assert {*RELEASED, "GradientMethod", "Step", "Notice", "Display", "PerGroup"} <= set(dflboard.__all__)
-    assert dir(dflboard) == sorted(core.__all__)
-    assert all(getattr(dflboard, name) is getattr(core, name) for name in core.__all__)
-    with pytest.raises(AttributeError, match="'dflboard' has no attribute 'tables'"):
+    assert all(getattr(dflboard, name) for name in dflboard.__all__)
+    with pytest.raises(AttributeError, match="tables"):
         _ = dflboard.tables
 
 

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-import core
+import dflboard
 from core.errors import InputError
 from core.runs.trained import Trained
 from tests.core.studies import (
@@ -104,7 +104,7 @@ def test_what_cannot_be_decided_is_refused(trained, rows, options, message):
 
 def test_a_notebook_runs_a_study_from_data_frames(trained):
     table = long_table()
-    findings = core.run_study(
+    findings = dflboard.run_study(
         {"seeds": 1, "data": LONG, "problem": TOP_2, "methods": ["pfl"]}, features=table
     )
     assert findings.results["regret"].tolist() == [trained[1].results[0].metrics["regret"]]

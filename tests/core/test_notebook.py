@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core import InputError, run_study
+from dflboard import InputError, run_study
 from tests.core.studies import LONG, TOP_2, long_table
 
 

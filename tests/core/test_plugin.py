@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-import core
+import dflboard
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "docs" / "example_plugin"
@@ -51,7 +51,7 @@ def test_each_example_is_short_and_needs_only_public_names(module):
     ((place, names),) = re.findall(r"(?:from|import) ((?:core|dflboard)\S*)(?: import (.*))?", source)
     assert len(source.splitlines()) < 60
     assert place == "dflboard"
-    assert set(names.split(", ")) <= set(core.__all__)
+    assert set(names.split(", ")) <= set(dflboard.__all__)
 
 
 @pytest.mark.slow

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core import InputError, run_study
 from core.study.file import read_study
 from core.tables import Dialect, Files
+from dflboard import InputError, run_study
 from tests.core.studies import HISTORY, KNAPSACK, LONG, ORDERS, TOP_2, long_table, prepared, sales
 
 FILE = 'methods = ["pfl"]\n[data]\nfeatures = "f.csv"\n[problem]\ntemplate = "top_k"\nk = 2\n'

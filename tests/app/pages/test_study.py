@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-import core
+import dflboard
 from app.launching import launch
 from app.report import study_report
 from app.tables.setup import data_facts
@@ -112,7 +112,7 @@ def test_normalised_regret_comes_first_everywhere(home):
     )
     drain(home)
     assert tables(visit("study", id=study))[0].columns[-1] == "Normalised regret"
-    report, findings = study_report(home, study), core.run_study(definition(), **{"offers.csv": frame})
+    report, findings = study_report(home, study), dflboard.run_study(definition(), **{"offers.csv": frame})
     assert report["headline"] == findings.headline == "normalized_regret"
     expected = pytest.approx(report["results"][0]["normalized_regret"])
     assert [report["summary"][0]["mean"], *findings.summary["mean"]] == [expected, expected]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-import core
+import dflboard
 from benchmarks.verdict import PROMISED, rates
 from core.evaluation.contenders import Choice, Entry
 from core.evaluation.interval import paired_interval
@@ -285,7 +285,7 @@ def test_a_method_and_its_twin_are_unclear():
         "problem": TOP_2,
         "methods": twins,
     }
-    (compared,) = core.run_study(study, features=long_table()).verdicts[0].comparisons
+    (compared,) = dflboard.run_study(study, features=long_table()).verdicts[0].comparisons
     assert (compared.outcome, compared.difference) == ("unclear", 0)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import Decisions, Outcome, Problem, run_study
 from core.problems.newsvendor import Newsvendor
+from dflboard import Decisions, Outcome, Problem, run_study
 from tests.core.problems.cases import Case, batch
 from tests.core.problems.contract import CHECKS
 from tests.core.studies import HISTORY, ORDERS, sales

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import create_model
 
-from core import Binding, Display, Parameter, PerGroup, Template
 from core.evaluation.groups import group_rules, groups_parameter, without_quotas
+from dflboard import Binding, Display, Parameter, PerGroup, Template
 
 NUMBER = Annotated[Binding, Parameter()], None
 TEXT = Annotated[Binding, Parameter(text=True)], None

@@ -1,4 +1,4 @@
-"""`dflboard.problem`, `dflboard.solve` and `dflboard.regret`."""
+"""Stating a problem from arrays, solving it and measuring regret, for a training loop of your own."""
 
 from typing import Any
 
@@ -9,6 +9,8 @@ from core.library.array_problem import ArrayProblem, require_problem
 from core.library.frame import as_rows
 from core.library.optima import paired
 from core.library.user_input import numbers
+
+__all__ = ["ArrayProblem", "problem", "regret", "solve"]
 
 
 def problem(template: str | None = None, *, past: ArrayLike | None = None, **keys: Any) -> ArrayProblem:
