@@ -13,7 +13,6 @@ from core.predictors.trees import Trees
 from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files
-from core.tables.coding_kernel import coded_columns
 
 SCENARIOS = 3
 _PAIRS = {"agents": [1, 1, 2, 2], "tasks": [1, 2, 1, 2]}
@@ -33,8 +32,6 @@ def compile_kernels() -> Iterator[str]:
     for name, options in WITHOUT_EXAMPLE.items():
         yield name
         solve_a_little(*_small_study({"template": name, **options}))
-    yield "large files"
-    coded_columns(b"a,b\n", ",", rows=1, width=2, most=1)
 
 
 def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFrame | bytes]) -> None:

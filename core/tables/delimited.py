@@ -21,13 +21,10 @@ _CODE_PAGES = ["cp1252", "cp1251", "cp932", "gbk"]
 _OTHER_FORMAT = re.compile(r'\A\s*(%PDF|<[?!]|<html|<table|\{\s*"|\[\s*[{\[]|\{\\rtf)')
 _CONTROL = re.compile(r"[\x00-\x08]")
 _NO_SEPARATOR = "\x1f"
-_SAMPLE_BYTES = 2**18
 
 
 def read_delimited(name: str, data: bytes, dialect: Dialect) -> Grid:
-    encoding = _encoding(name, data, dialect.encoding)
-    text = data if encoding == "utf_8" else data.decode(encoding).encode()
-    text = text.removeprefix(codecs.BOM_UTF8)
+    text, encoding = _as_utf8(name, data, dialect.encoding)
     if b'"' not in text:  # every line is then a row, and counting lines is far quicker than splitting them
         limits.ROWS.check(count_lines(text) - 1, name)
     head = list(islice(read_lines(name, text), HEAD_ROWS)) or [""]
@@ -55,12 +52,10 @@ def _refuse_other_formats(name: str, head: list[str]) -> None:
             raise InputError(f"{name} is not a table, or is damaged: {cause}. {advice}")
 
 
-def _encoding(name: str, data: bytes, given: str | None) -> str:
+def _as_utf8(name: str, data: bytes, given: str | None) -> tuple[bytes, str]:
+    """Return a file's text in UTF-8, and the encoding that it was saved in."""
     candidates = _UNICODE + ([given] if given else _CODE_PAGES)
-    if given and codecs.lookup(given).name.startswith(("utf-16-", "utf-32-")):
-        candidates = [given]  # without a byte-order mark, these would pass for UTF-8
-    sample = data[:_SAMPLE_BYTES] if data.isascii() else data  # only other bytes tell encodings apart
-    matches = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
+    matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
     if not matches:
         raise InputError(
             f"{name} is not a table, or not in the encoding that was expected. Save it as CSV (UTF-8), or "
@@ -68,12 +63,14 @@ def _encoding(name: str, data: bytes, given: str | None) -> str:
             Key("encoding", "cp1250"),
             ".",
         )
-    # The library's own first choice suits prose. In a table it often takes Köln for Cyrillic or Chinese.
-    best = min(matches, key=lambda m: (m.encoding not in _UNICODE, m.encoding != "cp1252" or m.chaos > 0.2))
-    # Code pages that give the same text are one match, under any of their names.
-    return (
-        "cp1252" if best.encoding in _CODE_PAGES and "cp1252" in best.could_be_from_charset else best.encoding
+    # The library's own ranking suits prose. In a table it can take Łódź for Cyrillic, even in valid UTF-8.
+    best = min(
+        matches, key=lambda m: (not m.encoding.startswith("utf"), m.encoding != "cp1252" or m.chaos > 0.2)
     )
+    # Code pages that give the same text are one match, under any of their names.
+    western = best.encoding in _CODE_PAGES and "cp1252" in best.could_be_from_charset
+    text = data if best.encoding == "utf_8" else best.output()
+    return text.removeprefix(codecs.BOM_UTF8), "cp1252" if western else best.encoding
 
 
 def _separator(head: list[str], given: str | None) -> str:

@@ -2,7 +2,6 @@
 
 Arrow splits a block of equally long rows several times as fast as Python does. Python's `csv` takes what Arrow
 cannot: a block with titles or other short rows in it, and a file with stray quotes or cells of several lines.
-In a large file whose spellings repeat, a kernel is faster still. It takes a block that is like the one before.
 """
 
 import csv
@@ -23,7 +22,6 @@ from core.tables.cells import Cells, packed
 from core.tables.sizes import check_shape
 
 BLOCK_ROWS = 2**16  # about
-KERNEL_BYTES = 2**24  # a smaller file does not repay loading the kernel
 _MOST_BLOCK_BYTES, _SAMPLE_BYTES = 2**28, 2**18
 _BATCH_ROWS = 200
 
@@ -81,13 +79,10 @@ def _blocks(name: str, text: bytes, separator: str) -> Iterator[_Block]:
         return
     sample, start = text[:_SAMPLE_BYTES], 0
     size = min(BLOCK_ROWS * len(sample) // (count_lines(sample) + 1), _MOST_BLOCK_BYTES)
-    block: _Block | None = None
     while start < len(text):
         end = text.find(b"\n", start + size) + 1 or len(text)
         lines, start = text[start:end], end
-        block = _split_by_kernel(lines, separator, block) if block and len(text) >= KERNEL_BYTES else None
-        block = block or _split_by_arrow(name, lines, separator) or _split_by_python(name, lines, separator)
-        yield block
+        yield _split_by_arrow(name, lines, separator) or _split_by_python(name, lines, separator)
 
 
 def _is_plain(text: bytes, separator: str) -> bool:
@@ -100,18 +95,6 @@ def _is_plain(text: bytes, separator: str) -> bool:
     cell = rf'(?:[^"{ends}]*|"(?:[^"\r\n]|"")*")'
     whole = pa.array([text], pa.large_binary())
     return pc.match_substring_regex(whole, rf"^{cell}(?:[{ends}]{cell})*$")[0].as_py()
-
-
-def _split_by_kernel(text: bytes, separator: str, before: _Block) -> _Block | None:
-    """None if a column holds measurements, or if the rows are not like those `before`."""
-    width, all_coded = len(before.columns), all(pa.types.is_dictionary(one.type) for one in before.columns)
-    if width < 2 or not all_coded:
-        return None
-    from core.tables.coding_kernel import coded_columns
-
-    rows, spellings = count_lines(text), max(len(cells.dictionary) for cells in before.columns)
-    columns = coded_columns(text, separator, rows, width, most=min(2 * spellings + 100, rows))
-    return None if columns is None else _Block(columns, np.full(rows, width, np.int32))
 
 
 def _split_by_arrow(name: str, text: bytes, separator: str) -> _Block | None:

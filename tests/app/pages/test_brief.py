@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import core
+import dflboard
 from app.brief.document import brief_html
 from app.brief.evidence import gather
 from app.brief.units import Scale, default_wording
@@ -176,7 +176,7 @@ def test_the_simple_baseline_is_named_after_its_rule_everywhere(home):
     assert f"“{rule}” stands in" in visit("brief", study=study.stored.id).get("html")[-1].proto.body
     assert f"simple: {rule}." in printed(study)
     definition = {"seeds": 1, "data": data, "problem": problem, "methods": ["simple", "quantile"]}
-    assert f"“{rule}”" in core.run_study(definition, features=sales(days=150)).verdicts[0].sentence
+    assert f"“{rule}”" in dflboard.run_study(definition, features=sales(days=150)).verdicts[0].sentence
 
 
 @pytest.mark.parametrize(

@@ -151,6 +151,11 @@ def test_encodings(city, encoding, given):
     assert read(f"city;n\n{city};1\n".encode(encoding), encoding=given).text("city")[0] == city
 
 
+@pytest.mark.parametrize("item", ["Łódź", "ÄÖÜ", "€3 ½"])
+def test_valid_utf8_is_never_taken_for_a_code_page(item):
+    assert read("item;n\n" + f"{item};1\nRolls;2\nBread;3\n" * 100).text("item")[0] == item
+
+
 def test_a_dash_that_several_code_pages_share_does_not_make_a_file_cyrillic():
     table = read("Reminder trial \u2013 export\n\ncity;n\nBonn;1\nUlm;2\n".encode("cp1252"))
     assert "CP1252" in table.notes[0]

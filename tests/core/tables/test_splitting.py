@@ -8,7 +8,6 @@ import pytest
 
 from core.errors import InputError
 from core.tables import splitting
-from core.tables.coding_kernel import coded_columns
 from tests.core.tables.saving import read
 
 PLAIN = ["1", "2.5", "", " ", " 3", "b ", '"a,b;c"', '"x""y"', '""', "Köln"]
@@ -29,7 +28,6 @@ def test_cells_are_those_of_the_csv_module(seed, monkeypatch):
 def test_so_are_those_of_a_large_file(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(splitting, "BLOCK_ROWS", rng.choice([2, 10, 300]))
-    monkeypatch.setattr(splitting, "KERNEL_BYTES", 0)
     separator, width = rng.choice(",;\t"), rng.randint(1, 4)
     endings = rng.choice([["\n"], ["\r\n"], ["\n", "\r\n"] * 20 + ["\r"]])
     cells = ["", " ", " 3", "b ", "Köln", "\0", *map(str, range(rng.choice([3, 500])))]
@@ -37,19 +35,6 @@ def test_so_are_those_of_a_large_file(seed, monkeypatch):
     lines = [separator.join(rng.choices(cells, k=size)) + rng.choice(endings) for size in sizes]
     lines.insert(rng.randrange(900), separator.join(['"a,b;c"'] * width) + "\n")
     assert_split_as_by_csv("".join(lines) + rng.choice(["", "1"]), separator)
-
-
-def test_the_kernel_numbers_spellings_as_they_first_appear():
-    days, sold = coded_columns(b"mon,1\r\nmon,\ntue,11\nmon,1\n", ",", rows=4, width=2, most=3)
-    assert (days.dictionary.to_pylist(), days.indices.to_pylist()) == (["mon", "tue"], [0, 0, 1, 0])
-    assert (sold.dictionary.to_pylist(), sold.indices.to_pylist()) == (["1", "", "11"], [0, 1, 2, 0])
-
-
-@pytest.mark.parametrize(
-    "text", [b"a,1\nb,1\nc,1\n", b"a,1\na\n", b"a,1,1\n", b"a,1\na,1", b"a,1\ra,1\n", b'"a",1\n', b"a,1\n\n"]
-)
-def test_the_kernel_leaves_other_text_to_arrow(text):
-    assert coded_columns(text, ",", rows=text.count(b"\n"), width=2, most=2) is None
 
 
 def assert_split_as_by_csv(text, separator):
