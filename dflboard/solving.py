@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 
 from core.arrays import Floats
 from core.library.array_problem import ArrayProblem, require_problem
-from core.library.frame import as_rows
-from core.library.optima import paired
-from core.library.user_input import numbers
+from core.library.array_shape import as_rows
+from core.library.optima import batch_with_predictions
+from core.library.user_input import finite_numbers
 
 __all__ = ["ArrayProblem", "problem", "regret", "solve"]
 
@@ -27,7 +27,7 @@ def problem(template: str | None = None, *, past: ArrayLike | None = None, **key
 
 def solve(problem: ArrayProblem, predicted: ArrayLike, **known: Any) -> Floats:
     """(instances, items) The best decisions if `predicted` came true. Keywords replace known parameters."""
-    values = numbers(predicted, "'predicted'")
+    values = finite_numbers(predicted, "'predicted'")
     built, instances = require_problem(problem).batch(values, known)
     parameters = built.admit(instances.assume(as_rows(values)))
     problem.check(built, parameters, list(instances.features.names))
@@ -36,6 +36,6 @@ def solve(problem: ArrayProblem, predicted: ArrayLike, **known: Any) -> Floats:
 
 def regret(problem: ArrayProblem, predicted: ArrayLike, true: ArrayLike, **known: Any) -> Floats:
     """(instances,) How far deciding on `predicted` falls short of the best in hindsight."""
-    batch, predictions = paired(require_problem(problem), predicted, true, known, {})
+    batch, predictions = batch_with_predictions(require_problem(problem), predicted, true, known, {})
     _ = batch.optimum  # which checks the instances
     return batch.regret(predictions)

@@ -11,7 +11,7 @@ require_own("core")
 from core.errors import InputError  # noqa: E402
 from core.library.array_problem import ArrayProblem  # noqa: E402
 from core.library.batch_loss import BatchLoss  # noqa: E402
-from core.library.user_input import plain  # noqa: E402
+from core.library.user_input import as_builtin  # noqa: E402
 from core.predictors.torch_bridge import attach_gradient  # noqa: E402
 
 __all__ = ["Loss"]
@@ -41,7 +41,7 @@ class Loss(torch.nn.Module):
             raise InputError(f"'reduction' must be 'mean', 'sum' or 'none', not {reduction!r}.")
         self.reduction = reduction
         seed = torch.initial_seed() if seed is None else seed
-        self._loss = BatchLoss(method, problem, plain(options), plain(seed))
+        self._loss = BatchLoss(method, problem, as_builtin(options), as_builtin(seed))
 
     def forward(self, predicted: torch.Tensor, true: Any, **known: Any) -> torch.Tensor:
         """Both are (instances, items). Keywords give the batch's own values of known parameters."""

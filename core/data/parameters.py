@@ -1,9 +1,10 @@
 """From what a study binds to each parameter, to the numbers that a problem gets."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,26 +22,35 @@ from core.problems.template import Template
 
 @dataclass(frozen=True)
 class Known:
-    """The known parameters, each with a value (or in the wide layout, a value per item) for every row."""
+    """The parameters that are known when deciding, with their values on every row of a table or an array."""
 
-    layout: Layout
     marks: Mapping[str, Parameter]
-    values: Mapping[str, np.ndarray]
+    values: Mapping[str, np.ndarray]  # (rows, ...), and per item (rows, items, ...) if `items_per_row` is set
     labels: tuple[str, ...]
     group_limits: frozenset[str]  # the keys under which the study limits groups
+    items_per_row: int | None  # where a row holds all the items of an instance
 
     @classmethod
-    def read(cls, layout: Layout, template: Template, without: Collection[str] = ()) -> Self:
-        marks, template = template.parameters(), layout.bind(template)
-        values = {
-            name: _values(layout, template, name)
-            for name in marks
-            if name not in (*template.predict, *without) and getattr(template, name) is not None
-        }
+    def bind(
+        cls,
+        template: Template,
+        values_of: Callable[[str], np.ndarray],
+        items_per_row: int | None,
+        without: Collection[str] = (),
+    ) -> Self:
+        """Give each known parameter the values that `values_of` returns for its name."""
+        marks = template.parameters()
+        values = {name: values_of(name) for name in known_names(template) if name not in without}
         limited = (
             key for key, per in template.marked(PerGroup).items() if not per.quota and getattr(template, key)
         )
-        return cls(layout, marks, *text_as_codes(values, marks), frozenset(limited))
+        return cls(marks, *_text_as_codes(values, marks), frozenset(limited), items_per_row)
+
+    @classmethod
+    def read(cls, layout: Layout, template: Template, without: Collection[str] = ()) -> Self:
+        """Bind the known parameters to the columns and constants that a study names."""
+        template, items = layout.bind(template), layout.items_per_row if layout.items_in_columns else None
+        return cls.bind(template, partial(_values, layout, template), items, without)
 
     def of(self, part: Part, population: int | None = None, absolute: Collection[str] = ()) -> Parameters:
         """With a `population`, the limits that are not `absolute` grow with each instance's size."""
@@ -48,9 +58,8 @@ class Known:
         for name, values in self.values.items():
             mark = self.marks[name]
             if mark.per == "item":
-                per_item[name] = (
-                    values[part.rows].ravel() if self.layout.items_in_columns else values[part.rows]
-                )
+                own = values[part.rows]
+                per_item[name] = own.reshape(-1, *own.shape[2:]) if self.items_per_row else own
                 continue
             held = values[part.rows[part.offsets[:-1]]]
             if mark.limit and population and name not in absolute:
@@ -59,10 +68,21 @@ class Known:
             per_instance[name] = held
         if population and self.group_limits.difference(absolute):
             per_instance[GROWTH] = np.diff(part.offsets) / population
-        return Parameters(part.offsets * self.layout.items_per_row, per_item, per_instance, self.labels)
+        return Parameters(part.offsets * (self.items_per_row or 1), per_item, per_instance, self.labels)
 
 
-def text_as_codes(values: Arrays, marks: Mapping[str, Parameter]) -> tuple[Arrays, tuple[str, ...]]:
+def known_names(template: Template) -> list[str]:
+    """List the parameters that a template binds to something, and does not predict."""
+    bound = (name for name in template.parameters() if getattr(template, name) is not None)
+    return [name for name in bound if name not in template.predict]
+
+
+def as_values(given: Any, mark: Parameter) -> np.ndarray:
+    """Turn constants into an array of the parameter's type: text or float64."""
+    return np.array(given, dtype=str).astype(object) if mark.text else np.array(given, dtype=np.float64)
+
+
+def _text_as_codes(values: Arrays, marks: Mapping[str, Parameter]) -> tuple[Arrays, tuple[str, ...]]:
     """The values with each text as its position among the labels, and those labels."""
     values = dict(values)
     labels: dict[str, str] = {}  # the first spelling stands for the others
@@ -106,11 +126,7 @@ def _number_or_column(layout: Layout, name: str, mark: Parameter, entry: str | f
 
 
 def _constants(layout: Layout, name: str, mark: Parameter, entries: Sequence[str | float]) -> np.ndarray:
-    values = (
-        np.array([str(entry) for entry in entries], dtype=object)
-        if mark.text
-        else np.array(entries, dtype=float)
-    )
+    values = as_values(entries, mark)
     if not mark.text and (fault := fault_in(values, mark)):
         raise InputError(f"{values[fault[0]]:g} {fault[1]}.", at=("problem", name))
     if len(values) == 1 or mark.several:

@@ -1,4 +1,4 @@
-"""A problem whose known parameters are arrays, and no columns of a file."""
+"""An optimisation problem stated with arrays instead of a file's columns."""
 
 import warnings
 from collections.abc import Mapping
@@ -12,10 +12,10 @@ import pandas as pd
 from core.arrays import Arrays, Floats
 from core.data.instances import Instances
 from core.errors import InputError, Key, suggestion
-from core.library.frame import Frame, as_rows
+from core.library.array_shape import ArrayShape, as_rows
 from core.library.known import known_parameters, read_known
 from core.library.own_solver import OwnSolver
-from core.library.user_input import numbers, plain
+from core.library.user_input import as_builtin, finite_numbers
 from core.options import File
 from core.options.validation import explained
 from core.problems.batch import Parameters
@@ -33,7 +33,7 @@ class ArrayProblem:
     files: Files
     varying: Arrays  # the known parameters that have a row per instance
     past: Floats | None
-    _built: dict[tuple[int, ...], tuple[Frame, Problem]] = field(default_factory=dict)
+    _built: dict[tuple[int, ...], tuple[ArrayShape, Problem]] = field(default_factory=dict)
     _batches: dict[tuple[int, ...], tuple[Problem, Instances]] = field(default_factory=dict)
     _warned: set[str] = field(default_factory=set)
 
@@ -41,11 +41,12 @@ class ArrayProblem:
         return f"<dflboard problem '{self.template.name}', which predicts {', '.join(self.template.predict)}>"
 
     def __reduce__(self) -> tuple[type, tuple]:
-        """A copy leaves out what was built, which may hold a running solver."""
+        """Pickle the problem without its caches, which may hold a running solver."""
         return type(self), (self.template, self.files, self.varying, self.past)
 
     @classmethod
     def of(cls, name: str | None, keys: Mapping[str, Any], past: Any) -> Self:
+        """Check the arguments of `dflboard.problem`, and set aside the arrays that differ by instance."""
         kind, options, frames, varying = _kind(name, keys), {}, {}, {}
         predicted = np.ravel(keys.get("predict", kind.model_fields["predict"].default)).tolist()
         for key, value in keys.items():
@@ -62,43 +63,49 @@ class ArrayProblem:
                 value = value.ravel() if value.ndim else value
             elif isinstance(value, pd.DataFrame):
                 value = value.to_numpy()
-            options[key] = plain(value)
+            options[key] = as_builtin(value)
         with explained():
             template = kind.model_validate(options)
         return cls(
-            template, Files(Path.cwd(), frames), varying, None if past is None else numbers(past, "'past'")
+            template,
+            Files(Path.cwd(), frames),
+            varying,
+            None if past is None else finite_numbers(past, "'past'"),
         )
 
     def batch(self, values: Floats, known: Mapping[str, Any]) -> tuple[Problem, Instances]:
-        """The instances of which `values` are the unknowns. `known` has other values for known parameters."""
+        """Return the solver and the instances for an array of predicted or true values.
+
+        `known` replaces known parameters for this batch alone.
+        """
         if not known and values.shape in self._batches:
             return self._batches[values.shape]
         if (shape := values.shape[1:]) not in self._built or not values.size:
-            frame = Frame.of(self.template, self.files, values.shape, self.varying | dict(known))
-            self._built[shape] = frame, self._build(frame, self._known(frame, len(values), known))
-        frame, problem = self._built[shape]
-        batch = problem, frame.instances(self._known(frame, len(values), known))
+            arranged = ArrayShape.of(self.template, self.files, values.shape, self.varying | dict(known))
+            self._built[shape] = arranged, self._build(arranged, self._known(arranged, len(values), known))
+        arranged, problem = self._built[shape]
+        batch = problem, arranged.instances(self._known(arranged, len(values), known))
         return batch if known else self._batches.setdefault(values.shape, batch)
 
     def check(self, problem: Problem, parameters: Parameters, names: list[str]) -> None:
         """Refuse instances that have no decision, and give each warning once."""
         for notice in problem.check(parameters, names):
-            # One batch says nothing against a limit.
+            # Do not warn that a limit never binds: in a single batch that is normal.
             if notice.code not in (*self._warned, "limit_never_binds"):
                 self._warned.add(notice.code)
                 warnings.warn(notice.message, stacklevel=2)
 
-    def _known(self, frame: Frame, count: int, given: Mapping[str, Any]) -> Parameters:
-        return known_parameters(self.template, self.varying, given, count, len(frame.setup.items))
+    def _known(self, arranged: ArrayShape, count: int, given: Mapping[str, Any]) -> Parameters:
+        return known_parameters(self.template, self.varying, given, count, len(arranged.setup.items))
 
-    def _build(self, frame: Frame, known: Parameters) -> Problem:
+    def _build(self, arranged: ArrayShape, known: Parameters) -> Problem:
         seen = known
         if self.past is not None:
-            if self.past.shape[1:] != frame.shape or not len(self.past):
+            if self.past.shape[1:] != arranged.shape or not len(self.past):
                 raise InputError(
-                    f"'past' has the shape {self.past.shape}, but an instance has {frame.shape}."
+                    f"'past' has the shape {self.past.shape}, but an instance has {arranged.shape}."
                 )
-            seen = frame.instances(known.take([0] * len(self.past))).assume(as_rows(self.past))
+            seen = arranged.instances(known.take([0] * len(self.past))).assume(as_rows(self.past))
         try:
             learned = self.template.learn(seen)
         except KeyError as error:
@@ -108,10 +115,11 @@ class ArrayProblem:
                 f"The template '{self.template.name}' estimates constants from past {error.args[0]}. Give those of "
                 "your training part to dflboard.problem as 'past'."
             ) from None
-        return self.template.build(replace(frame.setup, learned=learned))
+        return self.template.build(replace(arranged.setup, learned=learned))
 
 
 def require_problem(given: object) -> ArrayProblem:
+    """Refuse an argument that did not come from `dflboard.problem`."""
     if not isinstance(given, ArrayProblem):
         raise InputError(
             f"'problem' must come from dflboard.problem(...), and not be this {type(given).__name__}."
@@ -120,6 +128,7 @@ def require_problem(given: object) -> ArrayProblem:
 
 
 def _kind(name: str | None, keys: Mapping[str, Any]) -> type[Template]:
+    """Find the template of this name, or the one that wraps the user's `solve`."""
     if name is None and "solve" in keys:
         return OwnSolver
     if not isinstance(name, str) or ("solve" in keys and name in TEMPLATES):
@@ -133,7 +142,7 @@ def _kind(name: str | None, keys: Mapping[str, Any]) -> type[Template]:
 
 
 def _names_columns(value: Any) -> bool:
-    """Text goes to the template as it is: it names columns, or nodes or groups."""
+    """Tell whether a value is text, which names columns, nodes or groups and so is not read as an array."""
     return isinstance(value, str) or (
         isinstance(value, list | tuple) and all(isinstance(entry, str) for entry in value)
     )

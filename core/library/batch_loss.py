@@ -1,4 +1,4 @@
-"""A method's loss on batches that the caller's own loop brings. `dflboard.torch.Loss` turns it into tensors."""
+"""A method's loss in NumPy, for the user's own training loop. `dflboard.torch.Loss` wraps it for torch."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from core.data.instances import Features
 from core.data.task import Task
 from core.errors import InputError, listing, suggestion
 from core.library.array_problem import ArrayProblem, require_problem
-from core.library.optima import Optima, paired
+from core.library.optima import OptimumCache, batch_with_predictions
 from core.methods.loop import Evaluator, GradientMethod, Training
 from core.methods.method import Situation
 from core.methods.registry import METHODS
@@ -21,7 +21,10 @@ from core.predictors.scaling import Scaling
 
 
 class BatchLoss:
-    """The first batch stands in for the training part, and so sets the unit of options such as `noise`."""
+    """Computes a method's loss and gradient, one batch at a time.
+
+    It never sees the whole training set, so the first batch sets the unit of options such as `noise`.
+    """
 
     def __init__(self, name: str, problem: ArrayProblem, options: Mapping[str, Any], seed: int) -> None:
         self.problem = require_problem(problem)
@@ -29,21 +32,21 @@ class BatchLoss:
         if type(seed) is not int or seed < 0:
             raise InputError(f"'seed' must be a whole number of at least 0, not {seed!r}.")
         self._seed = seed
-        self._optima: Optima = {}
+        self._optima: OptimumCache = {}
         self._evaluators: dict[tuple[bool, int, int], Evaluator] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        """An evaluator is a closure, so a saved or copied loss sets up anew."""
+        """Pickle the loss without its evaluators, which are closures. A copy makes them again."""
         return vars(self) | {"_evaluators": {}}
 
     def __call__(
         self, predicted: Any, true: Any, known: Mapping[str, Any], trains: bool
     ) -> tuple[Floats, Floats]:
-        """Each instance's loss, and its gradient as (rows, outputs).
+        """Return each instance's loss, and the gradient as (rows, outputs).
 
         Calls that do not train have an evaluator of their own, so that no validation data reaches a cache.
         """
-        batch, predictions = paired(self.problem, predicted, true, known, self._optima)
+        batch, predictions = batch_with_predictions(self.problem, predicted, true, known, self._optima)
         _ = batch.optimum  # which checks new instances before any solve
         if (key := (trains, batch.instances.known.sizes[0], predictions.shape[1])) not in self._evaluators:
             self.method.check(batch.instances)
@@ -54,6 +57,7 @@ class BatchLoss:
 
 
 def first_training(batch: Task, predictions: Floats, seed: int) -> Training:
+    """Make the `Training` from which a method sets up its loss, with one batch as the training part."""
     scaling = Scaling.of(batch)
     start = _FirstPredictions(scaling.centre, scaling.scale, predictions)
     return Training(batch, scaling, start, np.random.default_rng(seed), lambda step: None)
@@ -61,7 +65,7 @@ def first_training(batch: Task, predictions: Floats, seed: int) -> Training:
 
 @dataclass(frozen=True)
 class _FirstPredictions(Model):
-    """All that is known of the caller's network."""
+    """A stand-in for the user's network, which returns its predictions for the first batch."""
 
     predictions: Floats
 
@@ -70,7 +74,7 @@ class _FirstPredictions(Model):
 
 
 def batchwise_method(name: str, options: Mapping[str, Any], situation: Situation) -> GradientMethod:
-    """The method with its options, or the reason why it cannot be a loss for this problem."""
+    """Look up a method and check its options. Refuse one that cannot be a torch loss for this problem."""
 
     def fitting() -> list[str]:
         kinds = (kind for kind in METHODS.values() if issubclass(kind, GradientMethod))

@@ -1,4 +1,4 @@
-"""The arguments of `run_study`, which may hold Python objects, as a study and its files."""
+"""Turning the arguments of `run_study`, which may hold Python objects, into a study and its files."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,9 +8,9 @@ import pandas as pd
 
 from core.errors import InputError, Key, suggestion
 from core.library.array_problem import ArrayProblem
-from core.library.frame import Frame
+from core.library.array_shape import ArrayShape
 from core.library.own_loss import OwnLoss
-from core.library.user_input import Rows, as_frame, plain
+from core.library.user_input import Rows, as_builtin, as_frame
 from core.options.validation import explained
 from core.problems.template import Template
 from core.study.file import load_study, parse_study
@@ -22,6 +22,7 @@ ROLES = ("features", "targets", "items")
 
 
 def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Rows]) -> tuple[Study, Files]:
+    """Parse a dict or a study file, and let each keyword's table stand for the file of that name."""
     for name in frames.keys() & Study.model_fields.keys():
         if not isinstance(frames[name], pd.DataFrame | str | Path):
             raise InputError(
@@ -29,7 +30,7 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
             )
     roles = {role: role for role in ROLES if role in frames}
     if isinstance(given, Mapping):
-        tables, folder = plain(given), Path.cwd()
+        tables, folder = as_builtin(given), Path.cwd()
         data = tables.get("data", {})
         if callable(problem := tables.get("problem")):
             raise InputError(
@@ -63,7 +64,10 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
 
 
 def _template(problem: ArrayProblem, frames: dict[str, Any]) -> Template:
-    """Adds the problem's own tables to `frames`, and names an array of targets as `dflboard.solve` reads it."""
+    """Turn a `dflboard.problem` into a study's template.
+
+    This also adds the problem's own tables to `frames`, and names the columns of an array of targets.
+    """
     for name in problem.varying:
         raise InputError(
             Key(name),
@@ -79,13 +83,14 @@ def _template(problem: ArrayProblem, frames: dict[str, Any]) -> Template:
     by_row = any(template.parameters()[name].by_row for name in template.predict)
     if by_row or len(shape) != 2 or shape[1] == 1:
         return template
-    columns = Frame.of(template, problem.files, shape, {}).setup.columns
+    columns = ArrayShape.of(template, problem.files, shape, {}).setup.columns
     names = [column for name in template.predict for column in columns[name]]
     frames["targets"] = as_frame("targets", frames["targets"]).set_axis(names, axis="columns")
     return template.changed({name: columns[name] for name in template.predict})
 
 
 def _method(given: Any, number: int) -> Any:
+    """Wrap the user's own network or loss in one entry of `methods`. Any other entry is returned as it is."""
     if callable(given):
         raise InputError('give your own loss as {"name": "loss", "loss": function}.', at=("methods", number))
     if not isinstance(given, dict):

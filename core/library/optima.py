@@ -1,4 +1,7 @@
-"""Batches that come from the caller, in any order, so that an instance is recognised by its numbers alone."""
+"""Solving each instance's true optimum only once, although the user's loop shuffles its batches.
+
+Such instances have no names, so the cache is keyed by their numbers.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,22 +14,22 @@ from core.arrays import Floats
 from core.data.task import Task
 from core.errors import InputError
 from core.library.array_problem import ArrayProblem
-from core.library.frame import as_rows
+from core.library.array_shape import as_rows
 from core.library.known import refuse_faults
-from core.library.user_input import numbers
+from core.library.user_input import finite_numbers
 from core.problems.batch import Decisions
 
 MOST_KEPT = 2**25  # true numbers whose optima are remembered, in case that every batch brings new ones
 
-Optima: TypeAlias = dict[bytes, Floats]
+OptimumCache: TypeAlias = dict[bytes, Floats]
 
 
 @dataclass(frozen=True)
 class Batch(Task):
-    """A task that checks and solves only the instances that are not in `optima`, and adds them."""
+    """A batch whose true optima come from the cache `optima`. New instances are checked, solved and added."""
 
     stated: ArrayProblem | None = None
-    optima: Optima = field(default_factory=dict)
+    optima: OptimumCache = field(default_factory=dict)
     varies: bool = False  # whether known parameters differ between instances
 
     @cached_property
@@ -59,11 +62,11 @@ class Batch(Task):
         return self.problem.solve(truth).values.reshape(len(instances), -1)
 
 
-def paired(
-    problem: ArrayProblem, predicted: Any, true: Any, known: Mapping[str, Any], optima: Optima
+def batch_with_predictions(
+    problem: ArrayProblem, predicted: Any, true: Any, known: Mapping[str, Any], optima: OptimumCache
 ) -> tuple[Batch, Floats]:
-    """The task that `true` sets, and the predictions as (rows, outputs)."""
-    predicted, true = numbers(predicted, "'predicted'"), numbers(true, "'true'")
+    """Check the user's two arrays. Return the batch of true values, and the predictions as rows."""
+    predicted, true = finite_numbers(predicted, "'predicted'"), finite_numbers(true, "'true'")
     if predicted.shape != true.shape:
         raise InputError(f"'predicted' has the shape {predicted.shape}, but 'true' has {true.shape}.")
     built, instances = problem.batch(true, known)

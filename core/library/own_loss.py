@@ -9,7 +9,7 @@ from pydantic import Field
 from core.arrays import Floats
 from core.data.task import DivergenceError, Task
 from core.errors import InputError
-from core.library.user_input import calling, numbers
+from core.library.user_input import finite_numbers, user_code
 from core.methods.loop import Gradient, GradientMethod, Training
 
 
@@ -43,7 +43,7 @@ class OwnLoss(GradientMethod):
         import torch  # noqa: F401
 
     def _differentiate(self, predictions: Floats, targets: Floats) -> Floats:
-        """The gradient of the instances' summed losses."""
+        """Call the user's loss, and return the gradient of its sum over the instances."""
         import torch
 
         predicted, true = (
@@ -51,14 +51,14 @@ class OwnLoss(GradientMethod):
         )
         if not predicted.isfinite().all():
             raise DivergenceError
-        with torch.enable_grad(), calling("Your loss"):
+        with torch.enable_grad(), user_code("Your loss"):
             loss = self.loss(predicted.requires_grad_(), true)
             if not isinstance(loss, torch.Tensor) or not loss.requires_grad:
                 raise InputError(
                     "Your loss must return a tensor that torch can differentiate in the predictions."
                 )
             (gradient,) = torch.autograd.grad(len(predicted) * loss.mean(), predicted)
-        checked = numbers(gradient, "The gradient of your loss")
+        checked = finite_numbers(gradient, "The gradient of your loss")
         # The loss can be NaN where its gradient is not, as the log of a negative number is.
-        numbers(loss, "Your loss")
+        finite_numbers(loss, "Your loss")
         return checked

@@ -15,7 +15,7 @@ from core.arrays import Arrays, Floats, prefixed, unprefixed
 from core.data.instances import Features
 from core.data.task import DivergenceError, Task
 from core.errors import InputError
-from core.library.user_input import calling
+from core.library.user_input import user_code
 from core.predictors.descent import BATCH_ROWS, Gradient, Schedule, batches
 from core.predictors.learner import Adam
 from core.predictors.policy import Model
@@ -26,6 +26,8 @@ from core.predictors.torch_bridge import as_array, as_tensor, attach_gradient
 
 @dataclass(frozen=True)
 class TorchModel(Model):
+    """The user's torch module behind the `Model` interface."""
+
     module: torch.nn.Module
     inputs: int  # the numbers, then a column of 0 and 1 for each level of a category
 
@@ -34,7 +36,7 @@ class TorchModel(Model):
         one_hot = np.zeros((len(numbers), features.levels + 1))
         np.put_along_axis(one_hot, codes, 1.0, axis=1)
         inputs = as_tensor(np.hstack([numbers, one_hot[:, :-1]]), like=next(self.module.parameters()))
-        with calling("Your network"):
+        with user_code("Your network"):
             outputs = self.module(inputs)
         wanted, shape = (len(inputs), len(self.centre)), tuple(getattr(outputs, "shape", ()))
         if shape != wanted:
@@ -51,13 +53,13 @@ class TorchModel(Model):
             return np.vstack([as_array(self.forward(features, slice(at, at + BATCH_ROWS))) for at in starts])
 
     def gradient_in(self, weights: list[torch.Tensor], batch: Task, gradient: Gradient) -> Floats:
-        """Backpropagates a loss's gradient in the predictions, and flattens the result."""
+        """Return a loss's gradient in the module's weights, as one flat array."""
         outputs = self.forward(batch.features)
         predictions = self.in_units(as_array(outputs), batch.features)
         if not np.isfinite(predictions).all():
             raise DivergenceError
         loss = attach_gradient(outputs, gradient(batch, predictions) * self.scale * batch.features.size)
-        with calling("Your network"):
+        with user_code("Your network"):
             found = torch.autograd.grad(loss, weights, materialize_grads=True)
         return as_array(torch.cat([one.ravel() for one in found]))
 
@@ -111,8 +113,8 @@ class OwnNetwork(GradientPredictor):
         return TorchModel(centre, arrays["scale"], module, inputs)
 
     def _module(self, inputs: int, outputs: int, rng: np.random.Generator) -> torch.nn.Module:
-        """A module that is given ready-made is copied, so that every run starts from its weights."""
-        with _seeded(rng), calling(f"Your predictor, called with ({inputs}, {outputs}),"):
+        """Build the user's module, or copy a ready-made one so that every run starts from its weights."""
+        with _seeded(rng), user_code(f"Your predictor, called with ({inputs}, {outputs}),"):
             module = deepcopy(
                 self.build if isinstance(self.build, torch.nn.Module) else self.build(inputs, outputs)
             )
@@ -126,14 +128,14 @@ class OwnNetwork(GradientPredictor):
             )
         # A lazy layer gets its weights when it is first called.
         if any(map(torch.nn.parameter.is_lazy, weights)):
-            with _seeded(rng), calling("Your network"), torch.no_grad():
+            with _seeded(rng), user_code("Your network"), torch.no_grad():
                 module.eval()(torch.zeros(2, inputs, dtype=weights[0].dtype, device=weights[0].device))
         return module
 
 
 @contextmanager
 def _seeded(rng: np.random.Generator) -> Iterator[None]:
-    """The run's seed settles first weights and dropout, and the caller's own random numbers are left alone."""
+    """Seed torch from the run's generator for the length of a block, and then restore the caller's state."""
     with torch.random.fork_rng():
         torch.manual_seed(rng.integers(2**63))
         yield

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from core.arrays import Floats, offsets_of, sums
 from core.errors import InputError
-from core.library.user_input import calling, numbers
+from core.library.user_input import finite_numbers, user_code
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.binding import Binding, Parameter
 from core.problems.custom import Sense
@@ -54,7 +54,7 @@ class OwnSolver(Template):
 
 @dataclass(eq=False)
 class OwnProblem(Problem):
-    """The functions get copies, so they may change what they are given."""
+    """Solves and scores by calling the user's functions. They get copies, so they may change their arguments."""
 
     own: OwnSolver
     maximise: bool
@@ -77,10 +77,10 @@ class OwnProblem(Problem):
         results = np.zeros((len(truth), 2))
         each = zip(np.split(decisions.values, decisions.offsets[1:-1]), _rows(truth), strict=True)
         for result, (decision, true) in zip(results, each, strict=True):
-            with calling("Your outcome function"):
+            with user_code("Your outcome function"):
                 returned = self.own.outcome(decision.copy(), true.copy())
             objective, *corrected = returned if isinstance(returned, tuple) and returned else (returned,)
-            objective = numbers(objective, "What your outcome function returns")
+            objective = finite_numbers(objective, "What your outcome function returns")
             if objective.size != 1 or [np.asarray(flag).dtype for flag in corrected] not in ([], [bool]):
                 raise InputError(
                     "Your outcome function must return one number, the objective, or a pair of that and whether "
@@ -93,7 +93,7 @@ class OwnProblem(Problem):
         return None if self.length is None else tuple(str(number + 1) for number in range(self.length))
 
     def _decide(self, coefficients: Floats) -> Floats:
-        with calling("Your solver", _NEGATIVE if coefficients.min() < 0 else ""):
+        with user_code("Your solver", _NEGATIVE if coefficients.min() < 0 else ""):
             decision = self.own.solve(coefficients.copy())
         if _has_objective(decision):
             if not self.own.linear:  # the number could be a part of the decision that `outcome` needs
@@ -102,7 +102,7 @@ class OwnProblem(Problem):
                     "only the decision, as one array."
                 )
             decision = decision[0]
-        return numbers(decision, "The decision that your solver returns").ravel()
+        return finite_numbers(decision, "The decision that your solver returns").ravel()
 
     def _check_lengths(self, returned: np.ndarray, items: np.ndarray) -> None:
         if not self.own.linear and self.length is None and returned[0] not in (0, items[0]):
@@ -119,9 +119,10 @@ class OwnProblem(Problem):
             )
 
     def _check_sense(self, rows: list[Floats], decisions: list[Floats]) -> None:
-        """The wrong sense would give every method a regret of 0. A maximiser has (c - c')·(z - z') ≥ 0.
+        """Refuse a solver that optimises against the stated `sense`, which would make every regret 0.
 
-        A heuristic breaks that rule now and then, and a list of positions in about every other pair.
+        For two instances, a maximiser has (c - c')·(z - z') ≥ 0. A heuristic breaks that rule now and then, and a
+        list of positions in about every other pair.
         """
         for c, other_c, z, other_z in zip(rows, rows[1:], decisions, decisions[1:], strict=False):
             if len(c) == len(other_c) and not np.allclose(z, other_z):
@@ -145,7 +146,7 @@ class OwnProblem(Problem):
 
 
 def _has_objective(returned: Any) -> bool:
-    """Whether it is (decision, objective), as PyEPO's solvers return."""
+    """Tell whether a solver returned (decision, objective), as PyEPO's solvers do."""
     if not isinstance(returned, tuple) or len(returned) != 2:
         return False
     first, second = (isinstance(one, list | tuple) or getattr(one, "ndim", 0) > 0 for one in returned)

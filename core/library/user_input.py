@@ -1,4 +1,4 @@
-"""What a caller hands over, checked at the door: arrays of any kind, and functions that may fail."""
+"""Checking and converting what a Python user passes in: arrays of any kind, and functions that may fail."""
 
 import reprlib
 from collections.abc import Iterator, Mapping
@@ -15,8 +15,11 @@ from core.errors import InputError
 Rows: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | str | Path
 
 
-def numbers(given: Any, what: str) -> Floats:
-    """A tensor, frame, array or list as finite float64. `what` names it in a message, such as "'true'"."""
+def finite_numbers(given: Any, what: str) -> Floats:
+    """Copy a tensor, frame, array or list to float64, and refuse NaN and infinity.
+
+    `what` names the argument in a message, such as "'true'".
+    """
     try:
         array = np.asarray(from_torch(given))
         if given is None or array.dtype.kind not in "biufO":
@@ -35,7 +38,10 @@ def numbers(given: Any, what: str) -> Floats:
 
 
 def as_frame(name: str, rows: Rows) -> pd.DataFrame:
-    """Columns that are only numbered are named as in an `.npz` file, so that features and targets do not clash."""
+    """Turn an array, series or tensor into a data frame.
+
+    Unnamed columns become `name_1`, `name_2` and so on, so that those of features and targets do not clash.
+    """
     rows = from_torch(rows)
     if not isinstance(rows, pd.DataFrame | pd.Series | np.ndarray) or not rows.ndim:
         raise InputError(
@@ -53,20 +59,20 @@ def as_frame(name: str, rows: Rows) -> pd.DataFrame:
     return frame
 
 
-def plain(given: Any) -> Any:
-    """NumPy's, pandas' and torch's numbers and lists, and paths, as a study file would hold them."""
+def as_builtin(given: Any) -> Any:
+    """Convert arrays, tensors and paths, at any depth, to the lists, numbers and text that a study file holds."""
     if isinstance(given, Mapping):
-        return {key: plain(value) for key, value in given.items()}
+        return {key: as_builtin(value) for key, value in given.items()}
     if isinstance(given, list | tuple | range):
-        return [plain(entry) for entry in given]
+        return [as_builtin(entry) for entry in given]
     if isinstance(given, pd.DataFrame):
         raise InputError("Pass a data frame as a keyword, as in run_study(study, features=frame).")
     return given.tolist() if hasattr(given, "tolist") else str(given) if isinstance(given, Path) else given
 
 
 @contextmanager
-def calling(what: str, advice: str = "") -> Iterator[None]:
-    """Around a call of the user's code. Its own traceback is kept, as the cause."""
+def user_code(what: str, advice: str = "") -> Iterator[None]:
+    """Report an exception from the user's own function as an `InputError`, with the original as its cause."""
     try:
         yield
     except InputError:
@@ -76,7 +82,7 @@ def calling(what: str, advice: str = "") -> Iterator[None]:
 
 
 def from_torch(given: Any) -> Any:
-    """A tensor as an array of float64. Anything else stays as it is, and torch is then not imported."""
+    """Convert a tensor to float64 NumPy. Anything else is returned as it is, without importing torch."""
     if not hasattr(given, "detach"):
         return given
     from core.predictors.torch_bridge import as_array

@@ -16,7 +16,7 @@ from core.evaluation.report import Report
 from core.evaluation.table import by_label, caption, latex_by_label, spell_setting
 from core.evaluation.verdict import Verdict
 from core.library.given_study import study_and_files
-from core.library.user_input import Rows, as_frame, plain
+from core.library.user_input import Rows, as_builtin, as_frame
 from core.methods.names import shared_titles
 from core.runs.decide import decide
 from core.runs.prepare import Prepared, prepare
@@ -100,7 +100,7 @@ class Findings:
         study, files = self._prepared.study, self._prepared.dataset.files
         name = str(rows) if isinstance(rows, str | Path) else "rows"
         new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: as_frame("features", rows)})
-        options = plain({"scenarios": scenarios, "changes": changes, "next_periods": next})
+        options = as_builtin({"scenarios": scenarios, "changes": changes, "next_periods": next})
         for keyword, count in (("scenarios", options["scenarios"]), ("next", options["next_periods"])):
             if count is not None and (type(count) is not int or count < 1):
                 raise InputError(f"'{keyword}' must be a whole number of at least 1, not {count!r}.")

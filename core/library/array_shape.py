@@ -1,4 +1,4 @@
-"""How an array's columns stand for a template's unknowns.
+"""Which columns of a user's array belong to which predicted parameter.
 
 An array is (instances, unknowns), with the predicted parameters side by side in the order of `predict`. Where an
 item has several predicted numbers, it is (instances, items, columns).
@@ -18,13 +18,16 @@ from core.tables import Files
 
 
 @dataclass(frozen=True)
-class Frame:
+class ArrayShape:
+    """The items and the predicted parameters that an array of one shape stands for."""
+
     shape: tuple[int, ...]  # of one instance
     unknowns: tuple[Unknown, ...]
     setup: Setup
 
     @classmethod
     def of(cls, template: Template, files: Files, shape: tuple[int, ...], known: Mapping[str, Any]) -> Self:
+        """Match an array's shape to a template, or say which shape the template needs."""
         marks = template.parameters()
         by_row = any(marks[name].by_row for name in template.predict)
         if len(shape) != 2 + by_row or 0 in shape:
@@ -66,7 +69,7 @@ class Frame:
         return cls(shape[1:], tuple(unknowns), Setup(items, names, files=files))
 
     def instances(self, known: Parameters) -> Instances:
-        """They have no inputs, and are named by their position from 0."""
+        """Make instances from their known parameters. They have no inputs, and are numbered from 0."""
         wide = len(self.shape) == 1
         offsets = np.arange(len(known) + 1) if wide else known.offsets
         rows, names = np.arange(offsets[-1]), np.arange(len(known)).astype(str).astype(object)
@@ -76,14 +79,17 @@ class Frame:
 
 
 def _named_items(template: Template, names: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """A single name is that of a column with a row per item, unless the template matches items by name."""
+    """Return the items' names, if a per-item parameter lists them.
+
+    A single name is that of a column with a row per item, unless the template matches items by name.
+    """
     marks = template.parameters()
     per_item = (names[name] for name in names if marks[name].per == "item" and not marks[name].several)
     return next((own for own in per_item if len(own) > 1 or (own and template.same_items)), ())
 
 
 def _known_items(template: Template, known: Mapping[str, Any]) -> int:
-    """Where nothing is predicted per item, a known parameter tells how many there are."""
+    """Count the items from a known per-item parameter, for a problem that predicts nothing per item."""
     per_item = (name for name, mark in template.parameters().items() if mark.per == "item")
     shapes = (np.shape(known.get(name, getattr(template, name))) for name in per_item)
     return next((shape[-1] for shape in shapes if shape), 1)
@@ -94,5 +100,5 @@ def _numbered(prefix: str, count: int) -> tuple[str, ...]:
 
 
 def as_rows(values: np.ndarray) -> np.ndarray:
-    """(rows, outputs) As the methods take predictions and targets."""
+    """Reshape an array to (rows, outputs), the shape in which methods take predictions and targets."""
     return values.reshape(-1, values.shape[-1])
