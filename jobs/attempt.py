@@ -1,4 +1,4 @@
-"""One attempt at a run: from its claim, through a worker, to its row in the database."""
+"""One attempt at a run: send it to a worker, follow its progress, and store how it ended."""
 
 import logging
 import os

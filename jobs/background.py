@@ -13,7 +13,7 @@ LOWEST_PRIORITY = 19
 
 @contextmanager
 def compiling(home: Path) -> Iterator[None]:
-    """Runs `dflboard compile` for at most the length of a `with` block. If it fails, each run compiles its own."""
+    """Run `dflboard compile` in the background during a `with` block. If it fails, each run compiles its own."""
     command = [sys.executable, "-P", "-m", "dflboard", "compile", "--home", str(home)]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:

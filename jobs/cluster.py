@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class ClusterPool:
-    """Offers one place per thread of each Dask worker. A task is pinned to it, so Dask never retries one."""
+    """The workers of a Dask cluster, one per thread. Each task is pinned to its worker, so Dask never retries it."""
 
     def __init__(self, address: str, max_workers: int | None) -> None:
         self.topic = f"dflboard-{uuid.uuid4().hex}"

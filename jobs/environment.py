@@ -1,4 +1,4 @@
-"""How a process imports the numerical libraries, and the settings that they read at that moment."""
+"""Settings of a process that trains: one thread per library, the cache of compiled kernels, and memory."""
 
 import ctypes
 import gc
@@ -24,7 +24,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 def choose_kernel_cache(home: Path) -> None:
-    """Numba keeps compiled kernels beside their source. In a read-only install they go in the home folder."""
+    """Keep Numba's compiled kernels in the home folder if the install, their usual place, is read-only."""
     if not os.access(core.__path__[0], os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(home / "cache"))
 
@@ -41,7 +41,7 @@ def release_memory() -> None:
 
 @contextmanager
 def importing_without_gc() -> Iterator[None]:
-    """Speeds up imports. Their objects live as long as the process, so the collector can skip them."""
+    """Speed up imports by pausing the garbage collector, and exempt their objects from it afterwards."""
     gc.disable()
     try:
         yield

@@ -25,7 +25,10 @@ _ALIGNMENT = 64
 
 
 def hand_over(prepared: Prepared, stored: Study, uploads: Path, file: IO[bytes]) -> Handover | None:
-    """`stored` is the same study with its files' names in `uploads`. None if the workers must prepare it."""
+    """Write a prepared study to `file` for the workers to share. Return None if each must prepare its own.
+
+    `stored` is the same study with its files' names in `uploads`.
+    """
     names, stored_names = prepared.study.files(), stored.files()
     # Two files with the same name and content are stored as one, and the names then do not pair up.
     if len(prepared.dataset.layout.rows) < FEWEST_ROWS or len(stored_names) < len(names):
@@ -58,7 +61,7 @@ def take_over(handover: Handover) -> Prepared:
 
 
 class _StoredCopies(Uploads):
-    """What a run still has to read, such as a model, comes from the home folder. The user's files may change."""
+    """Reads a study's files from their copies in the home folder, since the user's own may change mid-run."""
 
     def __init__(self, folder: Path, stored_names: Mapping[str, str]) -> None:
         super().__init__(folder)

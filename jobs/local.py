@@ -46,7 +46,7 @@ class LocalPool:
         return worker
 
     def core_share(self) -> int:
-        """The workers that are training share the cores of those that are idle."""
+        """Return how many cores each busy worker may use, counting those of the idle ones."""
         return max(1, self._cores // max(1, sum(worker.busy for worker in self._workers)))
 
     def close(self) -> None:
@@ -54,7 +54,7 @@ class LocalPool:
 
 
 class LocalWorker:
-    """Starts a process for its first job and reuses it. Linux ends it with the calling thread."""
+    """Runs jobs in one child process, started for the first job. Linux ends it when the calling thread ends."""
 
     def __init__(self, core_share: Callable[[], int] = lambda: 1) -> None:
         self._core_share = core_share

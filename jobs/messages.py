@@ -54,7 +54,7 @@ class Finished:
 
 @dataclass(frozen=True)
 class Failed:
-    """The run itself is at fault, so it is not tried again."""
+    """A run ended in an error of its own, so it is not tried again."""
 
     reason: str
 

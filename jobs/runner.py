@@ -98,7 +98,7 @@ class Runner:
 
 
 def failure_reason(error: Exception) -> str:
-    """What is stored with a failed run. It may quote the user's data, so it is never logged."""
+    """Word an exception as the reason stored with a failed run. It may quote users' data, so never log it."""
     if isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error):  # torch raises a RuntimeError
         return OUT_OF_MEMORY
     if isinstance(error, InputError):

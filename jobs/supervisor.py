@@ -106,7 +106,7 @@ class Supervisor:
 
 
 class _Slot:
-    """A worker with a thread of its own. It needs the same one throughout, as its process ends with it."""
+    """A worker and the thread that drives it. The thread never changes, since the worker's process ends with it."""
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker

@@ -44,7 +44,7 @@ def main() -> None:
 
 
 def _receive(supervisor: Connection, jobs: SimpleQueue[Job], runner: Runner) -> None:
-    """Runs in its own thread, so that it notices the supervisor's death during a job too."""
+    """Read the supervisor's messages, in a thread of its own so as to notice its death during a job too."""
     try:
         while True:
             if isinstance(message := supervisor.recv(), CoreShare):

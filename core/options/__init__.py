@@ -1,4 +1,8 @@
-"""The base of every typed table in a study: one definition feeds the file, the form and the docs."""
+"""What the options of a study are built from.
+
+Every table of a study file is a subclass of `Options`, whose one definition feeds the file, the form and the docs.
+This package also has the registries that look such classes up by name, the limits on sizes, and the matching of names.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,11 +14,13 @@ from core.errors import suggestion
 
 
 def one_or_many(given: Any) -> Any:
-    """A single name may stand for a list of one."""
+    """Wrap a single name in a tuple, so that an option can be given as "a" or as ["a", "b"]."""
     return (given,) if isinstance(given, str) else given
 
 
 class Options(BaseModel):
+    """An immutable table of options, which refuses an unknown key and suggests the nearest one."""
+
     # A command uses few of these classes, so each builds its validator only when it is first needed.
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -28,7 +34,7 @@ class Options(BaseModel):
 
     @classmethod
     def marked(cls, marker: type) -> dict[str, Any]:
-        """The fields whose `Annotated` metadata holds a `marker`, each with that marker."""
+        """Find the fields that are annotated with an instance of `marker`, and return those instances by field."""
         found: Iterable[tuple[str, Any]] = (
             (name, mark) for name, field in cls.model_fields.items() for mark in field.metadata
         )

@@ -8,6 +8,8 @@ from core.errors import InputError, OptionError
 
 @dataclass(frozen=True)
 class Limit:
+    """An upper limit on some size, which an environment variable can change."""
+
     name: str
     default: int
     unit: str
@@ -26,6 +28,7 @@ class Limit:
         return int(text)
 
     def refusal(self, what: str) -> str:
+        """Word the message that `what` is past this limit."""
         return (
             f"{what} is past the limit of {self.value:,} {self.unit}. "
             f"Whoever hosts dflboard can raise it with {self.variable}."
@@ -37,7 +40,7 @@ class Limit:
             raise InputError(self.refusal(what))
 
     def validate(self, count: int) -> int:
-        """The same check for an option, as a pydantic validator."""
+        """Refuse an option's value if it is past the limit. This is a pydantic validator."""
         if count > self.value:
             raise OptionError(self.refusal(f"{count:,}"))
         return count

@@ -12,31 +12,31 @@ _MARKS = re.compile(r"(?<=[^\W\d_])[ _.'’-]+(?=[^\W_])|[.,;: ]+$")
 
 
 def folded(name: str) -> str:
-    """A name without the letter case and the spacing that people vary."""
+    """Lower a name's case and even out its spaces, so that "North  East" equals "north east"."""
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
-def bare(name: str) -> str:
-    """A name without its case, accents and punctuation: "Zürich-Nord." and "zurich nord" have the same."""
+def loose_form(name: str) -> str:
+    """Strip a name of case, accents and punctuation, so that "Zürich-Nord." equals "zurich nord"."""
     return _MARKS.sub("", _ACCENTS.sub("", unicodedata.normalize("NFKD", folded(name))))
 
 
 def places_among(names: Sequence[str], known: Sequence[str]) -> list[int]:
-    """Each name's position among the `known` ones, or that of the only one with the same `bare` form, or -1."""
+    """Find each name's position in `known`, or -1. Without an exact match, a single `loose_form` match counts."""
     exact = {name: place for place, name in enumerate(known)}
     places = [exact.get(name, -1) for name in names]
     if -1 not in places:
         return places
-    counts = Counter(forms := [bare(name) for name in known])
+    counts = Counter(forms := [loose_form(name) for name in known])
     loose = {form: place for place, form in enumerate(forms) if form and counts[form] == 1}
-    return [loose.get(bare(name), -1) if at < 0 else at for name, at in zip(names, places, strict=True)]
+    return [loose.get(loose_form(name), -1) if at < 0 else at for name, at in zip(names, places, strict=True)]
 
 
 def lookalike(name: str, known: Iterable[str]) -> str | None:
-    """The known name of which this may be a misspelling. One with other digits is another thing."""
+    """Find the known name that this one may be a misspelling of. Names with different digits never match."""
     digits = re.findall(r"\d", name)
-    forms = {bare(other): other for other in known if re.findall(r"\d", other) == digits}
-    return next((forms[form] for form in get_close_matches(bare(name), forms, n=1, cutoff=0.85)), None)
+    forms = {loose_form(other): other for other in known if re.findall(r"\d", other) == digits}
+    return next((forms[form] for form in get_close_matches(loose_form(name), forms, n=1, cutoff=0.85)), None)
 
 
 def similar_pairs(names: Iterable[str]) -> Iterator[tuple[str, str]]:

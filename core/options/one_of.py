@@ -25,6 +25,7 @@ class OneOf:
     unfit: str = ""
 
     def choices(self, base: type[Options]) -> dict[str, type[Options]]:
+        """Return the registry's entries that are subclasses of `base`, by name."""
         return {name: kind for name, kind in self.registry.items() if issubclass(kind, base)}
 
     def __get_pydantic_core_schema__(self, base: type[Options], handler: GetCoreSchemaHandler) -> CoreSchema:

@@ -1,4 +1,4 @@
-"""Things that a study picks by name. Each is imported when it is first asked for."""
+"""Looking up templates, methods and other classes by the name that a study gives them."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Registry(Mapping[str, T]):
-    """The built-in entries, and then those of installed plug-ins if there is an entry point `group` for them."""
+    """Maps names to classes, each imported on first use. With a `group`, plug-ins' entry points are included."""
 
     def __init__(self, built_in: Mapping[str, str], group: str | None = None) -> None:
         self._built_in, self._group = built_in, group

@@ -1,4 +1,4 @@
-"""A failed validation of options, as an InputError with its place."""
+"""Rewording pydantic's validation errors as an `InputError` that names the place in the study."""
 
 import reprlib
 from collections.abc import Iterator, Mapping
@@ -57,7 +57,7 @@ def _cause(fault: Mapping[str, Any]) -> InputError:
 
 
 def _place(path: Place) -> Place:
-    """Pydantic adds the names of union members and validators to a path. They are not keys of the file."""
+    """Reduce pydantic's path to the file's own keys, dropping the names of union members and validators."""
     return tuple(
         key
         for key in path

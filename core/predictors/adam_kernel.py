@@ -11,12 +11,18 @@ LARGEST = 1e150  # a larger gradient could not be squared
 
 @njit(cache=True, allocates=False, error_model="numpy")
 def update(
-    values: Floats, state: Floats, gradient: Floats, rate: float, warmth: float, share: float, largest: float
+    values: Floats,
+    state: Floats,
+    gradient: Floats,
+    rate: float,
+    correction: float,
+    share: float,
+    largest: float,
 ) -> float:
-    """In place, on flat arrays. Returns the `largest` size of any gradient so far, or NaN if this one is unusable.
+    """Take one step of Adam, in place. Return the largest gradient entry so far, or NaN if this one is unusable.
 
     `state` has three rows: the gradient's running mean, that of its square, and the average of the values, in which
-    the new ones get a `share`. `rate` is corrected for the mean's start at 0, and `warmth` corrects the square's.
+    the new ones get a `share`. `rate` includes the mean's bias correction, and `correction` is the square's.
     """
     for entry in gradient:
         if not abs(entry) < LARGEST:
@@ -27,6 +33,6 @@ def update(
     for at in range(len(values)):
         mean[at] += (1 - MOMENTUM) * (gradient[at] - mean[at])
         square[at] += (1 - MEMORY) * (gradient[at] * gradient[at] - square[at])
-        values[at] -= rate * mean[at] / (np.sqrt(square[at] / warmth) + epsilon)
+        values[at] -= rate * mean[at] / (np.sqrt(square[at] / correction) + epsilon)
         average[at] += share * (values[at] - average[at])
     return largest

@@ -49,7 +49,7 @@ class Schedule:
 
 
 def batch_count(task: Task, size: int) -> int:
-    """The steps in one epoch."""
+    """Count the batches of one epoch: at most `size` instances each, and fewer where instances are large."""
     return min(max(-(-len(task) // size), -(-len(task.targets) // BATCH_ROWS)), len(task))
 
 
@@ -86,5 +86,5 @@ def keep_best(
 
 
 def squared_error(scale: Floats) -> Gradient:
-    """The gradient of half the squared error, with each output measured in its `scale`."""
+    """Return the gradient function of half the squared error, with each output measured in its `scale`."""
     return lambda batch, predictions: batch.features.in_sizes(predictions - batch.targets) / scale**2

@@ -21,6 +21,8 @@ FEWEST_LEVELS, MOST_OTHERS = 1_000, 500  # where elimination pays, although it i
 
 @dataclass(frozen=True)
 class Elimination:
+    """The normal equations in the blocks above, from which the ridge fit for any penalty is cheap."""
+
     many: Bools  # (inputs,) the levels of that category
     others: Floats  # (others + 1, others + 1) A, whose last input is the intercept
     cross: Floats  # (levels, others + 1) C. Its last column is D
@@ -28,7 +30,7 @@ class Elimination:
 
     @classmethod
     def of(cls, equations: NormalEquations) -> Self | None:
-        """None if no category has that many levels."""
+        """Split the equations at the category with most levels. Return None where that would not pay."""
         features, rows = equations.features, len(equations.targets)
         if features.levels < FEWEST_LEVELS:
             return None
@@ -57,7 +59,7 @@ class Elimination:
         return float(np.sum(slopes * (self.moments + penalty * slopes)))
 
     def freedom(self, penalty: float) -> float:
-        """The number of inputs, less λ times the trace of (X'X + λ)⁻¹."""
+        """Return the fit's degrees of freedom: the number of inputs, less λ times the trace of (X'X + λ)⁻¹."""
         diagonal, ratios, inverse = self._factors(penalty)
         trace = np.trace(inverse[:-1, :-1]) + np.sum(1 / diagonal) + np.sum(ratios @ inverse * ratios)
         return len(self.many) - penalty * trace

@@ -19,7 +19,7 @@ _STORED = ("centre", "scale", "encoding", "offsets", "roots", "tests", "children
 
 @dataclass(frozen=True)
 class Forest(Model):
-    """A category enters as its level's mean target, so that one split can separate many levels."""
+    """Trained boosted trees. A category enters as its level's mean target, so one split can separate many levels."""
 
     encoding: Floats  # (levels + 1, outputs)
     offsets: Ints  # (outputs + 1,) into `roots`
@@ -28,12 +28,14 @@ class Forest(Model):
     children: Ints  # (nodes, 2) for an input up to the threshold, and above it
     values: Floats  # (nodes,) the threshold, or a leaf's share of the standardised target
     base: Network | None = None  # a linear model that the trees are added to
-    # While it grows: by the id of some features, those, the rounds that have been summed for them, and the sums.
+    # A cache for training, so that each round walks only the new trees: id(features) -> (features, rounds, sums).
     sums: dict[int, tuple[Features, int, Floats]] | None = field(default=None, compare=False)
 
     @classmethod
-    def bare(cls, features: Features, targets: Floats, scaling: Scaling, base: Network | None) -> Self:
-        """With no trees yet. `targets` is (rows, outputs), and standardised."""
+    def without_trees(
+        cls, features: Features, targets: Floats, scaling: Scaling, base: Network | None
+    ) -> Self:
+        """Start a forest that has only its encoding of categories. `targets` is (rows, outputs), standardised."""
         codes, size, outputs = features.codes.ravel(), features.levels + 1, targets.shape[1]
         totals = np.bincount(codes, np.repeat(targets.mean(axis=1), features.codes.shape[1]), size)
         means = totals / (np.bincount(codes, minlength=size) + PRIOR_ROWS)
@@ -52,11 +54,11 @@ class Forest(Model):
         )
 
     def inputs(self, features: Features, output: int = 0) -> Floats:
-        """(rows, inputs) What the trees of one output test."""
+        """Return what one output's trees split on, (rows, inputs): the numbers, then the encoded categories."""
         return np.hstack([features.numbers, self.encoding[features.codes, output]], dtype=np.float64)
 
     def grown(self, trees: Sequence[Mapping[str, Any]]) -> Self:
-        """With one more tree for each output, each given as a `tree_structure` of LightGBM's `dump_model`."""
+        """Return this forest plus one tree per output, each a `tree_structure` of LightGBM's `dump_model`."""
         nodes: list[tuple[int, int, int, float]] = []
 
         def add(node: Mapping[str, Any]) -> int:

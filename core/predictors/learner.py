@@ -16,7 +16,7 @@ RECENCY = 3  # the average weighs step t by about t to this power
 
 
 class Adam:
-    """Kingma and Ba (2015), in place on one contiguous array.
+    """The Adam optimiser (Kingma and Ba 2015), working in place on one contiguous array.
 
     `torch.optim` imports torch's compiler, which is slower than many a whole run. Here ε is relative to
     the largest gradient so far, so that the loss's units do not matter.
@@ -39,16 +39,19 @@ class Adam:
     def step(self, gradient: Floats) -> None:
         self.steps += 1
         kernel, share = self._kernel, (RECENCY + 1) / (RECENCY + self.steps)
-        rate, warmth = self.learning_rate / (1 - kernel.MOMENTUM**self.steps), 1 - kernel.MEMORY**self.steps
+        rate, correction = (
+            self.learning_rate / (1 - kernel.MOMENTUM**self.steps),
+            1 - kernel.MEMORY**self.steps,
+        )
         self._largest = kernel.update(
-            self._flat, self._state, gradient.ravel(), rate, warmth, share, self._largest
+            self._flat, self._state, gradient.ravel(), rate, correction, share, self._largest
         )
         if math.isnan(self._largest):
             raise DivergenceError
 
 
 class Learner:
-    """Call `predict` on a batch, then `step` with a loss's gradient in those predictions.
+    """Trains a network: call `predict` on a batch, then `step` with a loss's gradient in those predictions.
 
     Its backward pass is that of a linear network. `TorchLearner` has the one for hidden layers.
     """
@@ -60,22 +63,22 @@ class Learner:
         self._gradient = np.zeros_like(values)
         self._adam = Adam(values, schedule.learning_rate)
         self._kept = self._adam.average if schedule.averaging else values
-        self.current, self.gradients = start.holding(self._views(values)), self._views(self._gradient)
+        self.current, self.gradients = start.with_weights(self._views(values)), self._views(self._gradient)
 
     @property
     def network(self) -> Network:
         """A copy of the network as it is now or, with averaging, of its mean over the recent steps."""
-        return self._start.holding(self._views(self._kept.copy()))
+        return self._start.with_weights(self._views(self._kept.copy()))
 
     def epochs(self, task: Task, gradient: Gradient, rng: np.random.Generator) -> Iterator[Network]:
-        """The network at the start and then after each epoch, without end."""
+        """Train without end, yielding the network at the start and after each epoch."""
         while True:
             yield self.network
             for batch in batches(task, self._batch_size, rng):
                 self.step(gradient(batch, self.predict(batch.features)))
 
     def predict(self, features: Features) -> Floats:
-        """(rows, outputs) In the targets' units."""
+        """Predict a batch in the targets' units, (rows, outputs), and remember it for `step`."""
         predictions = self._start.in_units(self.forward(features), features)
         self._unit = self._start.scale * features.size
         if not all_finite(predictions):
@@ -83,7 +86,7 @@ class Learner:
         return predictions
 
     def step(self, gradient: Floats) -> None:
-        """`gradient` is (rows, outputs), in the last predictions."""
+        """Update the weights, given the loss's gradient (rows, outputs) in the last predictions."""
         self.backward(gradient * self._unit)
         self.gradients[0][-1] = 0.0  # the weights of an unseen category stay at 0
         self._adam.step(self._gradient)

@@ -21,7 +21,7 @@ CHUNK = 2**18  # the most inputs that are copied at once
 
 
 def least_squares(features: Features, targets: Floats, scaling: Scaling) -> Network:
-    """`targets` is (rows, outputs), and `scaling` is the model's."""
+    """Fit a linear model to `targets` (rows, outputs), which `scaling` standardises."""
     equations = NormalEquations.of(features, targets, scaling)
     if not equations.is_wide:
         return equations.network(_least_norm(*equations.summed(), len(targets)))
@@ -64,13 +64,14 @@ class NormalEquations:
         return len(self.targets) < len(self.means)
 
     def network(self, slopes: Floats) -> Network:
+        """Make the linear model that has these slopes, (inputs, outputs), and the matching intercept."""
         numbers, scaling = self.features.numbers.shape[1], self.scaling
         table = np.vstack([slopes[numbers:], np.zeros(slopes.shape[1])])
         bias = self.intercept - self.means @ slopes
         return Network(scaling.centre, scaling.scale, table, (slopes[:numbers],), (bias,))
 
     def summed(self, levels: Bools | None = None) -> tuple[Floats, Floats]:
-        """X'X and X'y, summed over chunks of rows. Of the categories' columns of X'X, only those of `levels`."""
+        """Compute X'X and X'y. With `levels`, X'X has columns only for the numbers and those levels."""
         n, means = self.features.numbers.shape[1], self.means
         kept = np.arange(self.features.levels) if levels is None else np.flatnonzero(levels)
         gram, moments = np.zeros((len(means), n + len(kept))), np.zeros((len(means), self.targets.shape[1]))
@@ -88,7 +89,7 @@ class NormalEquations:
         return gram, moments
 
     def design(self) -> tuple[Floats, Floats]:
-        """X and y themselves."""
+        """Return the weighted X and y as dense arrays, for data with fewer rows than inputs."""
         n, roots = self.features.numbers.shape[1], np.sqrt(self.weights)
         design = np.vstack(
             [np.hstack([numbers, one_hot.toarray()]) for numbers, one_hot, _ in self._chunks()]
@@ -112,7 +113,10 @@ class NormalEquations:
 
 
 def _least_norm(gram: Floats, moments: Floats, rows: int) -> Floats:
-    """Iterated ridge regression: each pass removes most of the bias. A pseudo-inverse is far slower."""
+    """Solve the normal equations for the solution of least norm.
+
+    It iterates ridge regression, and each pass removes most of the bias. A pseudo-inverse is far slower.
+    """
     from scipy.linalg import cho_factor, cho_solve
 
     ridge = RIDGE * gram.diagonal().max(initial=rows)

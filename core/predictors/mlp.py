@@ -67,7 +67,7 @@ class TorchLearner(Learner):
         tensors: list[Any] = [torch.from_numpy(array).requires_grad_() for array in self.current.trainable]
         for tensor, gradient in zip(tensors, self.gradients, strict=True):
             tensor.grad = torch.from_numpy(gradient)
-        self._traced = self.current.holding(tensors)
+        self._traced = self.current.with_weights(tensors)
 
     def forward(self, features: Features) -> Floats:
         import torch

@@ -29,7 +29,7 @@ class Network(Model):
     def random(
         cls, features: Features, hidden: Sequence[int], scaling: Scaling, rng: np.random.Generator
     ) -> Self:
-        """Weights uniform within 1/√inputs of 0, where a category counts as one input."""
+        """Make an untrained network, with weights uniform within 1/√inputs of 0. A category is one input."""
         numbers, categories = features.numbers.shape[1], features.codes.shape[1]
         shapes = list(pairwise([numbers, *hidden, len(scaling.centre)]))
         bounds = [max(numbers + categories, 1) ** -0.5, *(width**-0.5 for width in hidden)]
@@ -54,8 +54,8 @@ class Network(Model):
     def trainable(self) -> tuple[Floats, ...]:
         return self.table, *self.weights, *self.biases
 
-    def holding(self, trainable: Sequence[Floats]) -> Self:
-        """The same network with other values for `trainable`."""
+    def with_weights(self, trainable: Sequence[Floats]) -> Self:
+        """Return this network with other arrays in place of its `trainable` ones."""
         split = 1 + len(self.weights)
         return replace(
             self, table=trainable[0], weights=tuple(trainable[1:split]), biases=tuple(trainable[split:])
@@ -90,10 +90,10 @@ class Network(Model):
         return added
 
     def _mean_slopes(self, moves: Floats) -> Floats:
-        """The outputs' slopes in the first layer, (rows, width, outputs), as it `moves` (rows, width) from its biases.
+        """Average the outputs' gradient in the first layer, (rows, width, outputs), along a straight path.
 
-        Over each step of that path, a ReLU's slope is its rise over its run. So the contributions add up exactly,
-        and one step is exact for one hidden layer.
+        The path leads from the layer's biases by `moves` (rows, width). Over each step, a ReLU's slope is its rise
+        over its run. So the contributions add up exactly, and one step is exact for one hidden layer.
         """
         steps = PATH_STEPS if len(self.weights) > 2 else 1
         path = (self._before_relus(self.biases[0] + share * moves) for share in np.linspace(0, 1, steps + 1))

@@ -1,4 +1,4 @@
-"""What training returns."""
+"""What training returns: a `Fit`, which holds a `Policy`, which is usually a predictor's `Model`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ class Policy(Protocol):
 
 
 def contributions(policy: Policy, features: Features) -> Floats:
-    """(rows, columns, outputs) A policy's `contributions`, as in `Model`. One that reads no inputs needs none."""
+    """Return what each input adds to a policy's predictions, (rows, columns, outputs), or 0 if it cannot say."""
     if own := getattr(policy, "contributions", None):
         return own(features)
     return np.zeros((len(features.numbers), features.columns, 1))
@@ -43,6 +43,7 @@ class Model(ABC):
         return self.in_units(self.standardised(features), features)
 
     def in_units(self, standardised: Floats, features: Features) -> Floats:
+        """Convert standardised predictions to the targets' own units."""
         values = self.scale * standardised
         values += self.centre
         if features.has_own_scale:
@@ -58,9 +59,10 @@ class Model(ABC):
         return self.standardised_contributions(features) * self.scale * np.asarray(features.size)[..., None]
 
     def standardised_contributions(self, features: Features) -> Floats:
-        """For any model: move from the average row to each row a column at a time, forwards and then backwards.
+        """Estimate what each input adds to the standardised prediction, for any model.
 
-        This is exact where no more than two columns interact. A model that knows better overrides it.
+        It moves from the average row to each row a column at a time, forwards and then backwards. That is exact
+        where no more than two columns interact. A model that knows better overrides it.
         """
         average, split = features.average(), features.numbers.shape[1]
         added = np.zeros((len(features.numbers), features.columns, len(self.centre)))

@@ -16,6 +16,8 @@ from core.predictors.scaling import Scaling
 
 
 class Predictor(Options):
+    """A kind of model, with its options, that can be fitted to squared error."""
+
     name: ClassVar[str]
     title: ClassVar[str]  # completes "a forecast with ...", such as "a neural network"
     summary: ClassVar[str]  # a sentence for the form and the docs
@@ -26,7 +28,7 @@ class Predictor(Options):
     def regress(
         self, train: Task, validation: Task, schedule: Schedule, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
-        """The fit to squared error."""
+        """Fit a model to squared error."""
 
     def restore(self, arrays: Arrays) -> Model:
         return self.model.restore(arrays)
@@ -41,13 +43,14 @@ class GradientPredictor(Predictor):
     descends_by_learning_rate: ClassVar[bool] = True
 
     @abstractmethod
-    def untrained(self, train: Task, rng: np.random.Generator) -> Model: ...
+    def untrained(self, train: Task, rng: np.random.Generator) -> Model:
+        """Make a model that has learned nothing yet, shaped for this data."""
 
     @abstractmethod
     def descend(
         self, start: Model, train: Task, gradient: Gradient, schedule: Schedule, rng: np.random.Generator
     ) -> Iterator[Model]:
-        """The model at the start and then after each epoch, without end."""
+        """Follow `gradient` without end, yielding the model at the start and after each epoch."""
 
     def regress(
         self, train: Task, validation: Task, schedule: Schedule, rng: np.random.Generator, progress: Progress
@@ -65,5 +68,5 @@ class GradientPredictor(Predictor):
     def accurate_start(
         self, train: Task, validation: Task, schedule: Schedule, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
-        """Where training for the decision begins."""
+        """Fit the model from which decision-focused training starts, by default to squared error."""
         return self.regress(train, validation, schedule, rng, progress)

@@ -20,7 +20,7 @@ Progress: TypeAlias = Callable[[Step], None]
 
 
 def without_curve(progress: Progress) -> Progress:
-    """For the fit that a method starts from, whose epochs are no part of the method's own curve."""
+    """Wrap `progress` for a method's starting fit, so that its epochs stay out of the training curve."""
     return lambda step: progress(Step("fitting the starting point", step.done))
 
 

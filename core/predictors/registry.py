@@ -1,3 +1,5 @@
+"""The predictors that a study can name."""
+
 from core.options.registry import Registry
 from core.predictors.predictor import Predictor
 

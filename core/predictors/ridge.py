@@ -21,6 +21,8 @@ COST_OF_FREEDOM = (
 
 @dataclass(frozen=True)
 class Spectrum:
+    """The eigendecomposition of the normal equations, from which the ridge fit for any penalty is cheap."""
+
     directions: Floats  # (inputs, directions) the eigenvectors of X'X
     squares: Floats  # (directions, 1) its eigenvalues
     moments: Floats  # (directions, outputs) X'y in those directions
@@ -60,7 +62,7 @@ class Ridge:
         return self.equations.network(self.solutions.slopes(penalty))
 
     def best_penalty(self) -> float:
-        """By generalised cross-validation (Golub, Heath and Wahba 1979), which needs no rows set aside."""
+        """Choose the penalty by generalised cross-validation (Golub, Heath and Wahba 1979), on the training rows."""
         weights = self.equations.weights
         total, rows = np.sum(weights * self.equations.targets**2), weights.sum() ** 2 / np.sum(weights**2)
 

@@ -17,6 +17,7 @@ class Scaling:
 
     @classmethod
     def of(cls, task: Task) -> Self:
+        """Measure the mean and the deviations of a task's targets."""
         targets = task.targets
         spread = np.empty(targets.shape[1])
         for unknown in task.instances.unknowns:
@@ -29,7 +30,7 @@ class Scaling:
 
     @classmethod
     def for_model(cls, task: Task) -> Self:
-        """What a model must still apply. Rows that are on their own scales are standardised already."""
+        """Return the part of the scaling that is left to the model: none, if each row has its own scale."""
         zeros = np.zeros(task.targets.shape[1])
         return cls(zeros, zeros + 1, zeros + 1) if task.features.has_own_scale else cls.of(task)
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Trees(GradientPredictor):
-    """An epoch is one round, which adds a tree for each output."""
+    """The boosted trees predictor. An epoch is one round, which adds a tree for each output."""
 
     name = "trees"
     title = "boosted trees"
@@ -78,12 +78,15 @@ class Trees(GradientPredictor):
 
     def on_top_of(self, base: Network | None, train: Task) -> Forest:
         scaling = Scaling.for_model(train)
-        return Forest.bare(train.features, scaling.standardise(train), scaling, base)
+        return Forest.without_trees(train.features, scaling.standardise(train), scaling, base)
 
     def descend(
         self, start: Model, train: Task, gradient: Gradient, schedule: Schedule, rng: np.random.Generator
     ) -> Iterator[Model]:
-        """A loss has no natural size, so the first gradient is scaled to the start's errors, and the rest alike."""
+        """Add a round of trees per epoch, each fitted to the loss's gradient.
+
+        A loss has no natural size, so all gradients get the factor that scales the first to the start's errors.
+        """
         assert isinstance(start, Forest)
         forest, features, weights = replace(start, sums={}), train.features, train.features.weights
         inputs, own_loss = forest.inputs(features), {"objective": "none", "num_class": len(forest.centre)}
@@ -117,7 +120,7 @@ class Trees(GradientPredictor):
         add_leaves(np.zeros(0), np.zeros((0, 1)), none, none, none.reshape(0, 2), np.zeros(0))
 
     def booster(self, inputs: Floats, loss: Mapping[str, Any], targets: Floats | None = None) -> "Booster":
-        """LightGBM with these trees' options, and with its own options for the loss."""
+        """Set up LightGBM on `inputs`, with this predictor's options and LightGBM's own options for the `loss`."""
         import lightgbm
 
         options = {
@@ -136,7 +139,10 @@ class Trees(GradientPredictor):
         return lightgbm.Booster(options, lightgbm.Dataset(inputs, targets, params=options))
 
     def _round(self, forest: Forest, booster: "Booster | None", slope: Floats, weights: Floats) -> Forest:
-        """One Newton step with the rows' `weights` as the Hessian. What all rows share moves the centre."""
+        """Add one round of trees: a Newton step with the rows' `weights` as the Hessian.
+
+        The gradient's mean over the rows moves the forest's centre instead, and the trees fit the rest.
+        """
         shared = slope.sum(axis=0) / weights.sum()
         forest = replace(forest, centre=forest.centre - self.shrinkage * shared * forest.scale)
         if booster is None:

@@ -1,4 +1,4 @@
-"""One column as its file holds it, before anything is known about what it means."""
+"""The raw cells of one column, before they are parsed as numbers or dates, and tests on Arrow arrays of text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _SPACES = " \t\r\n\v\f\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
 
 
 def trimmed(text: pa.Array) -> pa.Array:
-    """Text without outer spaces. Accented letters are normalised, since macOS may write one as two characters."""
+    """Strip outer spaces, and compose accented letters, which macOS may write as two characters."""
     letters = np.frombuffer(text.buffers()[2] or b"", np.uint8)  # most columns hold plain ASCII with no space
     if letters.min(initial=127) > ord(" ") and letters.max(initial=0) < 128:
         return text
@@ -33,8 +33,8 @@ def trimmed(text: pa.Array) -> pa.Array:
     return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFC")
 
 
-def packed(text: pa.Array) -> pa.Array:
-    """As a dictionary, unless it looks like measurements. They seldom repeat, so a dictionary would only cost time."""
+def encode_if_repetitive(text: pa.Array) -> pa.Array:
+    """Dictionary-encode a column, unless it looks like measurements, which seldom repeat."""
     first = text[:_SAMPLE]
     if 2 * len(first.unique()) > len(first) and shows_decimal_point(first):
         return text
@@ -42,15 +42,17 @@ def packed(text: pa.Array) -> pa.Array:
 
 
 def mask(flags: pa.Array) -> Bools:
+    """Convert Arrow's truth values to NumPy's."""
     return flags.to_numpy(zero_copy_only=False)
 
 
 def matching(text: pa.Array, pattern: str) -> Bools:
+    """Mark the cells that match a regular expression in full."""
     return mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
 
 
 def all_match(text: pa.Array, pattern: str) -> bool:
-    """The first few cells are nearly always enough to say no."""
+    """Tell whether every cell matches a pattern. A sample is tried first, since it nearly always says no."""
     return bool(matching(text[:_SAMPLE], pattern).all() and matching(text, pattern).all())
 
 
@@ -65,13 +67,15 @@ def shows_decimal_point(text: pa.Array | pa.ChunkedArray) -> bool:
 
 
 def among(text: pa.Array, words: frozenset[str]) -> Bools:
+    """Mark the cells that are one of these lower-case words, in any letter case."""
     return mask(pc.is_in(pc.utf8_lower(text), pa.array(words, text.type)))
 
 
 @dataclass(frozen=True)
 class Cells:
-    """`written` is an Arrow array of numbers, of truth values, or of trimmed text. Text is mostly a dictionary.
+    """One column's cells as the file holds them.
 
+    `written` is an Arrow array of numbers, of truth values, or of trimmed text. Text is mostly a dictionary.
     A workbook's column may mix numbers with text. Then `stored` holds the numbers, and NaN for the rest.
     Times that a data frame or Parquet stores with a time zone are local text, with their `utc_offsets` beside it.
     """
@@ -82,14 +86,14 @@ class Cells:
 
     @classmethod
     def of_chunks(cls, chunks: Sequence[pa.Array]) -> "Cells":
-        """From the parts of a column, each of them `packed`."""
+        """Join the blocks of one column, each as `encode_if_repetitive` returns it."""
         if all(pa.types.is_dictionary(chunk.type) for chunk in chunks):
             return cls.of_text(pa.chunked_array(chunks))
         return cls(pa.chunked_array(trimmed(chunk.cast(pa.string())) for chunk in chunks))
 
     @classmethod
     def of_text(cls, text: pa.Array | pa.ChunkedArray) -> "Cells":
-        """With each spelling stored once."""
+        """Make a column of trimmed text, with each distinct spelling stored once."""
         encoded = text.dictionary_encode()
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
@@ -100,6 +104,7 @@ class Cells:
 
     @classmethod
     def of_objects(cls, values: Sequence[object]) -> "Cells":
+        """Make a column from Python values, such as a workbook's cells."""
         stored = np.array(
             [value if isinstance(value, float | Decimal) else np.nan for value in values], dtype=float
         )
@@ -122,7 +127,7 @@ class Cells:
         return (self._encoded if self.numeric else self.written)[int(row)].as_py()
 
     def holding(self, text: str) -> Bools:
-        """(rows,) For a column of text."""
+        """Mark the rows of a text column whose cell equals `text`."""
         if not self.is_dictionary:
             return mask(pc.equal(self.written, text))
         return self.codes == self.distinct.index(text).as_py()
@@ -190,7 +195,7 @@ class Readings(dict[str, Floats]):
 
     @property
     def required(self) -> dict[str, Bools]:
-        """Each convention that some cells need in order to be valid, with those cells."""
+        """For each convention, mark the cells that are valid only under it. One that no cell needs is left out."""
         one, other = (~np.isnan(values) for values in self.values())
         needing = zip(self, (one & ~other, other & ~one), strict=True)
         return {convention: cells for convention, cells in needing if cells.any()}

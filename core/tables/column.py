@@ -1,4 +1,4 @@
-"""One column's type and values. A cell that can be read in two ways is settled by other cells, or refused."""
+"""Parsing one column as numbers or dates. A cell such as 1,234 is settled by the other cells, or refused."""
 
 from collections.abc import Callable
 from datetime import date
@@ -23,14 +23,17 @@ _MEND = "Correct it, or leave the cell empty if it is an input."
 
 
 class Column:
-    """Each distinct cell is parsed only once, so the private arrays have one entry for each distinct cell."""
+    """Finds a column's type and parses its cells.
+
+    Each distinct cell is parsed only once, so the private arrays have one entry for each distinct cell.
+    """
 
     def __init__(self, file: str, name: str, lines: Ints, cells: Cells, serial_zero: date) -> None:
         self.file, self.name, self.lines, self.cells, self.serial_zero = file, name, lines, cells, serial_zero
 
     @cached_property
-    def plain_numbers(self) -> Floats | None:
-        """(rows,) If the file stores numbers, or spells them so plainly that no cell needs a closer look."""
+    def direct_numbers(self) -> Floats | None:
+        """(rows,) The values, if the file stores numbers or writes them all like 2.5. Otherwise None."""
         written = self.cells.written
         if self.cells.numeric:
             return pc.cast(written, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
@@ -57,7 +60,7 @@ class Column:
 
     @cached_property
     def numbered_periods(self) -> pa.Array | None:
-        """Months or weeks such as 202411, spelled as dates."""
+        """The distinct cells rewritten as dates, if they number months or weeks as 202411 does."""
         return period_labels.spelled_out(self.cells.distinct, self.name)
 
     @cached_property
@@ -82,7 +85,7 @@ class Column:
                 return "empty"
             if not 19_000_000 < values[0].as_py() < 21_000_000:  # which may be a date such as 20240131
                 return "number"
-        elif self.plain_numbers is not None:
+        elif self.direct_numbers is not None:
             return "number"
         if self._missing.all():
             return "empty"
@@ -98,7 +101,7 @@ class Column:
         return "text" if are_codes else "number"
 
     def has_serial_dates(self) -> bool:
-        """Whether serial numbers or numbered periods make this column of numbers one of dates."""
+        """Tell whether these numbers can be read as dates: Excel's serial days, or periods such as 202411."""
         valid = self._dates_or_serials.valid
         return self._mostly(valid) and bool((valid & ~self._dates.valid).any())
 
@@ -106,7 +109,7 @@ class Column:
         """The decimal marks, or the date orders, that this column shows its file to use."""
         if self.look != kind or (kind == "number" and self.cells.numeric):
             return set()
-        if kind == "number" and self.plain_numbers is not None:
+        if kind == "number" and self.direct_numbers is not None:
             return {"."}
         parsed = self._numbers if kind == "number" else self._dates
         # A column with invalid cells shows nothing, since it may hold lists such as 1,2 and 1,2,3.
@@ -117,11 +120,13 @@ class Column:
         return np.where(self._missing, "", distinct) if blank_missing else distinct
 
     def numbers(self, fallback: Fallback) -> Floats:
-        """The `plain_numbers`, or else one for each distinct cell."""
-        if (values := self.plain_numbers) is None:
+        """Parse the column as numbers: one per row if it has `direct_numbers`, and else one per distinct cell."""
+        if (values := self.direct_numbers) is None:
             values = self._written_numbers(fallback) if self._truths is None else self._truths
         if np.isinf(values).any():
-            raise self._fault(np.isinf(np.fmax(*self._numbers.values())), f"is not a finite number. {_MEND}")
+            raise self._cell_error(
+                np.isinf(np.fmax(*self._numbers.values())), f"is not a finite number. {_MEND}"
+            )
         return values
 
     def _written_numbers(self, fallback: Fallback) -> Floats:
@@ -132,7 +137,7 @@ class Column:
             point, comma = (values[first] for values in parsed.values())
             question = f"can mean {point:g} or {comma:g}, and nothing in the file settles it. Set "
             keys = Key("decimal", "."), " for the first, or ", Key("decimal", ","), " for the second."
-            raise self._fault(parsed.ambiguous, question, *keys)
+            raise self._cell_error(parsed.ambiguous, question, *keys)
         values = parsed[decimal or "."]
         self._refuse_mixed_units(values)
         return values
@@ -143,17 +148,17 @@ class Column:
             return
         percent = containing(self.cells.distinct, "%")
         if percent.any() and (plain := ~percent & (np.abs(values) > 1)).any():
-            raise self._clash(percent, plain, "mix a percentage with a plain number")
+            raise self._conflict_error(percent, plain, "mix a percentage with a plain number")
         currencies = [used for sign in "$€£¥₹" if (used := containing(self.cells.distinct, sign)).any()]
         if len(currencies) > 1:
-            raise self._clash(currencies[0], currencies[1], "are in different currencies")
+            raise self._conflict_error(currencies[0], currencies[1], "are in different currencies")
 
     def dates(self, fallback: Fallback) -> np.ndarray:
-        """One for each distinct cell."""
+        """Parse each distinct cell as a date. `fallback` gives the date order if the column leaves it open."""
         parsed, distinct = self._dates_or_serials, self.cells.distinct
         order = self._own_convention(parsed, "date", "have day and month in different orders")
         if dates.may_start_with_year(distinct.filter(parsed.valid)):
-            raise self._fault(
+            raise self._cell_error(
                 parsed.valid, "may start or end with its year. Save the dates with four-digit years."
             )
         if order is None and parsed.ambiguous.any() and (order := fallback()) is None:
@@ -161,7 +166,7 @@ class Column:
             if not dotted.all():
                 question = "can have the day or the month first, and nothing in the file settles it. Set "
                 keys = Key("date_order", DAY_FIRST), " or ", Key("date_order", MONTH_FIRST), "."
-                raise self._fault(parsed.ambiguous, question, *keys)
+                raise self._cell_error(parsed.ambiguous, question, *keys)
         return parsed[order or DAY_FIRST].astype("datetime64[s]")
 
     def _own_convention(self, parsed: Readings, kind: Kind, clash: str) -> str | None:
@@ -170,14 +175,17 @@ class Column:
             only_first = invalid[self.cells.codes[0]] and self._count(invalid) == 1
             header = " If this row holds units or more names, keep one row of names." if only_first else ""
             advice = f"is not a {kind}. {_MEND}{header} If the column holds labels, name it in "
-            raise self._fault(invalid, advice, Key("categories"), ".")
+            raise self._cell_error(invalid, advice, Key("categories"), ".")
         if len(required := parsed.required) > 1:
             one, other = required.values()
-            raise self._clash(one, other, clash)
+            raise self._conflict_error(one, other, clash)
         return next(iter(required), None)
 
     def _mostly(self, valid: Bools) -> bool:
-        """By rows or by distinct cells, so that a column of numbers stays one if a word is often repeated in it."""
+        """Tell whether most of the filled cells are `valid`, counted either by rows or by distinct cells.
+
+        So a column of numbers stays one even if a single word is often repeated in it.
+        """
         others = ~valid & ~self._missing
         return bool(valid.sum() > others.sum() or (valid.any() and self._count(valid) > self._count(others)))
 
@@ -193,12 +201,14 @@ class Column:
         value = self.cells.at(row)
         return int(self.lines[row]), value if len(value) <= 60 else value[:60] + "…"
 
-    def _fault(self, chosen: Bools, *complaint: str | Key) -> InputError:
+    def _cell_error(self, chosen: Bools, *complaint: str | Key) -> InputError:
         line, value = self._first(chosen)
         return InputError(f"{self.file}, row {line}, column '{self.name}': '{value}' ", *complaint)
 
-    def _clash(self, one: Bools, other: Bools, what: str) -> InputError:
-        """The fault of two sets of cells that cannot both be right. It is reported at the rarer set."""
+    def _conflict_error(self, one: Bools, other: Bools, what: str) -> InputError:
+        """Make the error for two sets of cells that cannot both be right. It points at the rarer set."""
         rare, usual = sorted((one, other), key=self._count)
         line, value = self._first(usual)
-        return self._fault(rare, f"and '{value}' in row {line} {what}. Write the whole column in one way.")
+        return self._cell_error(
+            rare, f"and '{value}' in row {line} {what}. Write the whole column in one way."
+        )

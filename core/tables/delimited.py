@@ -1,4 +1,4 @@
-"""Text files: CSV, TSV and the like."""
+"""Reading CSV, TSV and other text files: finding their encoding and separator, and splitting them into a grid."""
 
 import codecs
 import csv
@@ -74,6 +74,7 @@ def _as_utf8(name: str, data: bytes, given: str | None) -> tuple[bytes, str]:
 
 
 def _separator(head: list[str], given: str | None) -> str:
+    """Choose the separator: the one that the file declares, the one given, or the one that splits most evenly."""
     if declared := re.fullmatch(r'"?sep=([^"\r\n])"?\s*', head[0]):  # Excel's own hint
         return declared[1]
     lines = [line for line in head if line.strip()]

@@ -87,7 +87,7 @@ def base_name(name: str) -> str:
 
 
 def _for_file(option: T | dict[str, T] | None, file: str) -> T | None:
-    """An option holds for all files, or is a table by file. There a file may be named with its folder."""
+    """Return an option's value for one file. It is one value for all, or a table by file name or path."""
     if not isinstance(option, dict):
         return option
     return option.get(file, next((option[name] for name in option if base_name(name) == file), None))

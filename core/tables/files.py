@@ -26,7 +26,7 @@ _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 class Files:
-    """Files by name: those in `contents`, and then those in `folder`. With no folder, no disk is touched."""
+    """A study's files by name, looked up in `contents` and then in `folder`. With no folder, no disk is touched."""
 
     def __init__(
         self, folder: Path | None = None, contents: Mapping[str, bytes | pd.DataFrame] | None = None
@@ -36,7 +36,7 @@ class Files:
         self._tables: dict[tuple[str, str], Table] = {}
 
     def read(self, name: str) -> bytes:
-        """A file's bytes. Those of a data frame are Parquet, which `table` reads as it would the frame."""
+        """Return a file's bytes. A data frame is returned as Parquet."""
         if name in self.contents:
             content = self.contents[name]
             if isinstance(content, pd.DataFrame):
@@ -57,6 +57,7 @@ class Files:
             raise InputError(f"The file '{name}' cannot be read: {error.strerror}.") from None
 
     def table(self, name: str, dialect: Dialect | None = None) -> Table:
+        """Read a file as a table. The result is cached for each dialect."""
         dialect = dialect or Dialect()
         if (key := _key(name, dialect)) not in self._tables:
             given, base = self.contents.get(name), base_name(name)
@@ -68,13 +69,13 @@ class Files:
         return self._tables[key]
 
     def notices(self, names: Iterable[str], dialect: Dialect) -> Iterator[Notice]:
-        """About those of these files that have been read as tables in this dialect."""
+        """Warn of each of these files that has been read with a guessed encoding."""
         for name in names:
             if (table := self._tables.get(_key(name, dialect))) is not None:
                 yield from guessed_encoding(table)
 
     def sheets(self, name: str) -> list[str]:
-        """A workbook's visible sheets that have something in them, tables before notes. Any other file has none."""
+        """List a workbook's visible, non-empty sheets, tables before notes. Any other file has none."""
         if isinstance(self.contents.get(name), pd.DataFrame):
             return []
         data, base = self.read(name), base_name(name)
@@ -99,7 +100,7 @@ def _why_missing(name: str, path: Path) -> str:
 
 
 def _read(name: str, data: bytes, dialect: Dialect) -> Content:
-    """The first bytes choose the reader, since many programs give a text file the ending `.xls`."""
+    """Read a file with the reader that its first bytes call for. Endings mislead: many a `.xls` file is text."""
     if data.startswith(_PARQUET):
         with _refusing_damage(name):
             return read_parquet(name, data)
@@ -131,6 +132,7 @@ def _arrays_in(name: str, data: bytes) -> zipfile.ZipFile | None:
 
 @contextmanager
 def _refusing_damage(name: str) -> Iterator[None]:
+    """Report any failure of a library's reader as a damaged or protected file."""
     try:
         yield
     except PasswordError:

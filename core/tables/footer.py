@@ -24,7 +24,7 @@ _SUMMARY = re.compile(
 
 
 def count_remarks(columns: Sequence[Cells], rows: Ints, sizes: Ints | None) -> int:
-    """How many last rows are remarks, such as a source: a lone cell of words, set off from the table."""
+    """Count the last rows that are remarks, such as a source: a lone cell of words, set off from the table."""
     if len(columns) < 2:
         return 0
     remarks = 0
@@ -39,6 +39,7 @@ def count_remarks(columns: Sequence[Cells], rows: Ints, sizes: Ints | None) -> i
 
 
 def ends_in_totals(name: str, columns: Sequence[Cells], rows: Ints) -> bool:
+    """Tell whether the last row holds totals. Refuse one that is labelled so but does not add up."""
     if len(rows) < 3:
         return False
     last = [cells.at(rows[-1]) for cells in columns]
@@ -65,7 +66,10 @@ def _is_label(cells: Cells, cell: str, rows: Ints) -> bool:
 
 
 def _are_unlabelled_totals(sums: Sequence[Cells], rows: Ints) -> bool:
-    """To rule out chance, several columns must add up, or one must be the exact sum of many values."""
+    """Tell whether a last row with no label holds the sums of these columns.
+
+    To rule out chance, several columns must add up, or one must be the exact sum of many values.
+    """
     tolerance, fewest = (_ROUNDING, 2) if len(sums) > 1 else (1e-9, 10)
 
     def is_total(parts: Floats, total: float) -> bool:
@@ -82,7 +86,7 @@ def _are_unlabelled_totals(sums: Sequence[Cells], rows: Ints) -> bool:
 
 
 def _readings(cells: Cells, rows: Ints) -> list[tuple[Floats, float]]:
-    """The values above the last row, and the one in it, under either decimal mark."""
+    """Parse a column under each decimal mark, as pairs of the values above the last row and the one in it."""
     above = cells.take(as_slice(rows[:-1]))
     last = parse_numbers(pa.array([cells.at(rows[-1])], TEXT))
     return [

@@ -25,7 +25,7 @@ _ODS_TEXT = b'<table:table-cell office:value-type="string"'
 
 
 def with_faults_as_text(archive: zipfile.ZipFile) -> bytes | None:
-    """The rewritten .xlsx or .ods file, or None if it has no such formula."""
+    """Rewrite a workbook's failed and unsaved formulas as text cells. Return None if it has none."""
     # Reading no further than a member's declared size, which is within the limit, also proves that size.
     members = {info.filename: archive.open(info).read(info.file_size + 1) for info in archive.infolist()}
     uncalculated = b'fullCalcOnLoad="1"' in members.get("xl/workbook.xml", b"")

@@ -34,6 +34,7 @@ class Grid:
 
 
 def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
+    """Find a grid's header and data rows, and return them as named columns, with notes on what was skipped."""
     used = {place: cells for place, cells in enumerate(grid.columns) if cells.filled.any()}
     if not used:
         raise InputError(f"{name} is empty. It needs a row of column names and at least one row of data.")
@@ -110,6 +111,7 @@ def _name(cells: Cells, header: int) -> str:
 def _data_rows(
     name: str, grid: Grid, columns: list[Cells], header: int, rows: Ints, notes: list[str]
 ) -> Ints:
+    """Drop the rows that are not data: repeated headers, a rule of dashes, remarks and totals."""
     if header >= 0 and len(columns) > 1:
         repeats = rows[columns[0].holding(columns[0].at(header))[as_slice(rows)]]
         for cells in columns[1:] if repeats.size else ():
@@ -133,7 +135,7 @@ def _data_rows(
 
 
 def _refuse_ragged(name: str, sizes: Ints, used: dict[int, Cells], header: int, rows: Ints) -> None:
-    """A row with a cell too many or too few may have every later cell under the wrong name."""
+    """Refuse a row with too many or too few cells, since its later cells may be under the wrong names."""
     width, under = sizes[header], as_slice(rows)
     # Excel leaves out the separators of last columns that are empty throughout.
     named = [place for place, cells in used.items() if cells.filled[header] and cells.filled[under].any()]
@@ -158,7 +160,7 @@ def _refuse_ragged(name: str, sizes: Ints, used: dict[int, Cells], header: int, 
 
 
 def _with_gaps(grid: Grid, header: int, rows: Ints, notes: list[str]) -> Ints:
-    """With one column, an empty row is a missing value. Skipping it would shift a join by row order."""
+    """Keep the empty rows of a one-column table as missing values. Skipping them would shift a join by row order."""
     if len(rows) > 2 and (np.diff(rows, prepend=header) == 2).all():
         return rows  # the whole file is double-spaced
     last = rows[-1]

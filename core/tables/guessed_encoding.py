@@ -10,7 +10,7 @@ _SHOWN_LETTERS = 60
 
 
 def guessed_encoding(table: Table, columns: Iterable[str] | None = None) -> Iterator[Notice]:
-    """The cell that is shown comes from `columns`, or by default from any column."""
+    """Warn if a table's encoding was a doubtful guess, and quote a cell of `columns` as it was read."""
     if (encoding := table.doubtful_encoding) is None:
         return
     script = f" ({_SCRIPTS[encoding]})" if encoding in _SCRIPTS else ""
@@ -26,7 +26,7 @@ def guessed_encoding(table: Table, columns: Iterable[str] | None = None) -> Iter
 
 
 def _excerpt(cell: str) -> str:
-    """Of a long cell, the part from just before its first letter that is not ASCII."""
+    """Shorten a long cell to the part around its first letter that is not ASCII."""
     first = next(place for place, letter in enumerate(cell) if not letter.isascii())
     start = max(min(first - 10, len(cell) - _SHOWN_LETTERS), 0)
     end = start + _SHOWN_LETTERS

@@ -24,7 +24,7 @@ def are_values(cells: Sequence[str]) -> Bools:
 
 
 def find_header(name: str, head: np.ndarray, start: int) -> int:
-    """head: (rows, columns) of text, not all empty, from row `start` on."""
+    """Return the index of the row of column names. `head` is (rows, columns) of text, from row `start` on."""
     filled = head != ""
     counts = filled.sum(axis=1)
     rows = np.flatnonzero(counts).tolist()
@@ -38,7 +38,7 @@ def find_header(name: str, head: np.ndarray, start: int) -> int:
 
 
 def _follows_titles(head: np.ndarray, counts: np.ndarray, row: int) -> bool:
-    """Whether a row holds the names although rows above it look wide enough, as `Exported: 1 May` does."""
+    """Tell whether this row is the header, and the rows above it only titles such as `Exported: 1 May`."""
     above, below = counts[:row], np.flatnonzero(counts[row + 1 :])
     comments = all(cell.startswith(("#", "sep=")) for cell in head[:row, 0][above > 0])
     set_apart = comments or (counts[row] <= 2 and above[-1] == 0 and np.count_nonzero(above) <= 8)
@@ -52,7 +52,7 @@ def _follows_titles(head: np.ndarray, counts: np.ndarray, row: int) -> bool:
 
 
 def _refuse_values(name: str, row: int, names: Sequence[str]) -> None:
-    """Without this, a file that has no header would lose its first row in silence."""
+    """Refuse a header of numbers or dates. A file with no header would otherwise lose its first row in silence."""
     values = are_values(names)
     if not values[0] or 2 * values.sum() < len(names):
         return

@@ -1,4 +1,4 @@
-"""Numbers as people write them."""
+"""Parsing numbers as people write them: with either decimal mark, thousands, currencies and percent signs."""
 
 from contextlib import suppress
 
@@ -39,7 +39,7 @@ def _grammar(decimal: str, thousands: str) -> str:
 
 
 def parse_decimals(text: pa.Array | pa.ChunkedArray) -> Floats | None:
-    """The values of a column that leaves nothing to settle: plain numbers with a decimal point, and missing ones."""
+    """Parse a column quickly if it has only numbers like 2.5 and missing values. Otherwise return None."""
     if not shows_decimal_point(text):
         return None
     values = _finite(text)

@@ -15,7 +15,10 @@ _KEY = "dflboard_source"
 
 
 def with_source(frame: pd.DataFrame, table: Table, rows: Selection = slice(None)) -> pd.DataFrame:
-    """`frame` has these rows of `table`. Their numbers are noted only where they do not count on by one."""
+    """Note in a frame's `attrs` which file and which rows of `table` it came from.
+
+    To save space, row numbers are noted only where they do not count on by one.
+    """
     steps = np.diff(table.lines[rows], prepend=0)
     jumps = np.flatnonzero(steps != 1)
     frame.attrs[_KEY] = {"name": table.name, "rows": jumps.tolist(), "steps": steps[jumps].tolist()}
@@ -23,7 +26,7 @@ def with_source(frame: pd.DataFrame, table: Table, rows: Selection = slice(None)
 
 
 def as_in_source(content: Content, metadata: Mapping[bytes, bytes] | None) -> Content:
-    """`metadata` is the Parquet file's, in which pandas keeps a frame's `attrs`. Most files name no source."""
+    """Restore the file name and row numbers that `with_source` noted, if the Parquet `metadata` has them."""
     with suppress(LookupError, TypeError, ValueError, OverflowError):
         source = json.loads((metadata or {})[b"PANDAS_ATTRS"])[_KEY]
         steps = np.ones(len(content.lines), np.int64)

@@ -35,14 +35,14 @@ def check_unpacked(name: str, size: float) -> None:
 
 
 def check_shape(name: str, rows: int, columns: int, cell_bytes: int = CELL_BYTES) -> None:
-    """Empty cells count as well, since they take the same memory once they are in a table."""
+    """Refuse a table with too many rows, columns or cells. Empty cells count, since they take memory too."""
     limits.ROWS.check(rows, name)
     limits.COLUMNS.check(columns, name)
     check_unpacked(name, rows * columns * cell_bytes)
 
 
 def check_sheet(name: str, rows: int, columns: int) -> None:
-    """`rows` and `columns` reach to the sheet's farthest used cell."""
+    """Refuse a sheet that is too large. `rows` and `columns` reach to its farthest used cell."""
     try:
         check_shape(name, rows - 1, columns, _SHEET_CELL_BYTES)
     except InputError as error:

@@ -18,7 +18,7 @@ from pyarrow import csv as arrow_csv
 from core.arrays import Ints
 from core.errors import InputError
 from core.options import limits
-from core.tables.cells import Cells, packed
+from core.tables.cells import Cells, encode_if_repetitive
 from core.tables.sizes import check_shape
 
 BLOCK_ROWS = 2**16  # about
@@ -28,17 +28,19 @@ _BATCH_ROWS = 200
 
 @dataclass(frozen=True)
 class _Block:
-    columns: list[pa.Array]  # each of them `packed`
+    """Some consecutive rows of a file, split into columns."""
+
+    columns: list[pa.Array]  # each of them from `encode_if_repetitive`
     sizes: Ints  # (rows,) the number of cells in each
 
     def column(self, place: int) -> pa.Array:
         if place < len(self.columns):
             return self.columns[place]
-        return packed(pa.repeat("", len(self.sizes)))
+        return encode_if_repetitive(pa.repeat("", len(self.sizes)))
 
 
 def split_cells(name: str, text: bytes, separator: str) -> tuple[list[Cells], Ints]:
-    """The columns, which are empty where a row is too short, and the number of cells in each row."""
+    """Split text into columns, and count the cells of each row. A short row is padded with empty cells."""
     blocks, count, width = [], 0, 0
     try:
         for block in _blocks(name, text, separator):
@@ -55,7 +57,7 @@ def split_cells(name: str, text: bytes, separator: str) -> tuple[list[Cells], In
 
 
 def count_lines(text: bytes) -> int:
-    """As `text.count(b"\\n")`, in a fifth of its time."""
+    """Count the line feeds, in a fifth of the time that `bytes.count` takes."""
     parts = np.array_split(np.frombuffer(text, np.uint8), 1 + len(text) // 2**18)
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
@@ -74,7 +76,7 @@ def _longest(cells: pa.Array) -> int:
 
 
 def _blocks(name: str, text: bytes, separator: str) -> Iterator[_Block]:
-    if not _is_plain(text, separator):
+    if not _has_simple_rows(text, separator):
         yield _split_by_python(name, text, separator)
         return
     sample, start = text[:_SAMPLE_BYTES], 0
@@ -85,8 +87,8 @@ def _blocks(name: str, text: bytes, separator: str) -> Iterator[_Block]:
         yield _split_by_arrow(name, lines, separator) or _split_by_python(name, lines, separator)
 
 
-def _is_plain(text: bytes, separator: str) -> bool:
-    """Whether every line is a row, one byte parts its cells, and quotes only enclose whole cells."""
+def _has_simple_rows(text: bytes, separator: str) -> bool:
+    """Tell whether Arrow can split the text: a row per line, a one-byte separator, and no stray quotes."""
     if separator == " " or not separator.isascii():  # several spaces count as one
         return False
     if b'"' not in text:
@@ -98,7 +100,7 @@ def _is_plain(text: bytes, separator: str) -> bool:
 
 
 def _split_by_arrow(name: str, text: bytes, separator: str) -> _Block | None:
-    """None if the rows differ in length."""
+    """Split a block with Arrow's fast reader. Return None if its rows differ in length."""
     width = len(next(csv.reader(read_lines(name, text), delimiter=separator))) or 1
     limits.COLUMNS.check(width, name)
     names = [str(place) for place in range(width)]
@@ -119,21 +121,24 @@ def _split_by_arrow(name: str, text: bytes, separator: str) -> _Block | None:
     if width == 1 and pc.any(pc.equal(table[0], "")).as_py():
         return None
     columns = [one.chunk(0) if one.num_chunks == 1 else one.combine_chunks() for one in table.columns]
-    return _Block([packed(cells) for cells in columns], np.full(len(table), width, np.int32))
+    return _Block([encode_if_repetitive(cells) for cells in columns], np.full(len(table), width, np.int32))
 
 
 def _split_by_python(name: str, text: bytes, separator: str) -> _Block:
+    """Split a block with the `csv` module, which is slower than Arrow but takes any rows."""
     reader = csv.reader(read_lines(name, text), delimiter=separator, skipinitialspace=True)
     rows = pa.concat_arrays(list(_batches(name, reader)))
     if reader.line_num > len(rows):
         _refuse_open_quote(name, text, separator)
     starts, sizes = rows.offsets[:-1].to_numpy(), pc.list_value_length(rows).to_numpy().astype(np.int32)
     places = (pa.array(starts + place, mask=place >= sizes) for place in range(sizes.max()))
-    return _Block([packed(pc.fill_null(rows.values.take(cells), "")) for cells in places], sizes)
+    return _Block(
+        [encode_if_repetitive(pc.fill_null(rows.values.take(cells), "")) for cells in places], sizes
+    )
 
 
 def _batches(name: str, reader: Iterable[list[str]]) -> Iterator[pa.Array]:
-    """Rows move into Arrow in small batches, as Python's strings take several times the memory."""
+    """Move rows into Arrow a few at a time, since Python's strings take several times the memory."""
     count = width = 0
     while rows := list(islice(reader, _BATCH_ROWS)):
         count, width = count + len(rows), max(width, *map(len, rows))
@@ -142,7 +147,7 @@ def _batches(name: str, reader: Iterable[list[str]]) -> Iterator[pa.Array]:
 
 
 def _refuse_open_quote(name: str, text: bytes, separator: str) -> None:
-    """A cell that spans lines is right if it was quoted properly. Otherwise it has swallowed rows."""
+    """Refuse text in which a quotation mark is never closed, and so swallows the rows after it."""
     row = 1
     try:
         for _ in csv.reader(read_lines(name, text), delimiter=separator, skipinitialspace=True, strict=True):

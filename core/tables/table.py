@@ -34,6 +34,11 @@ class Content:
 
 
 class Table:
+    """Named columns that can be asked for as text, numbers or dates.
+
+    A decimal mark or date order that one column leaves open is taken from the others.
+    """
+
     def __init__(self, name: str, content: Content, dialect: Dialect) -> None:
         self.name = content.source or name
         self.columns = tuple(content.columns)
@@ -70,7 +75,7 @@ class Table:
         return found
 
     def text(self, column: str) -> Texts:
-        """The cells as read. A key such as NA or 007 stays what it is."""
+        """Return a column's cells as text. A key such as NA or 007 stays what it is."""
         return self.coded(column).expanded()
 
     def categories(self, column: str) -> Texts:
@@ -78,14 +83,14 @@ class Table:
         return self.coded(column, blank_missing=True).expanded()
 
     def coded(self, column: str, *, blank_missing: bool = False) -> Coded:
-        """`text` or `categories`, without a string for every row."""
+        """Return a column as its distinct texts and a code per row, which takes less memory than `text`."""
         typed = self._typed(column)
         return Coded(typed.spellings(blank_missing), typed.cells.codes)
 
     def numbers(self, column: str) -> Floats:
         """A new float64 array, with NaN for a missing value."""
         values, typed = self._values(column, "number"), self._typed(column)
-        return values[typed.cells.codes] if typed.plain_numbers is None else values.copy()
+        return values[typed.cells.codes] if typed.direct_numbers is None else values.copy()
 
     def dates(self, column: str) -> np.ndarray:
         """A new datetime64[s] array, with NaT for a missing value. Serial numbers such as 45352 are dates here."""
@@ -123,12 +128,12 @@ class Table:
         return lacks_year(self._typed(column).cells.distinct)
 
     def look(self, column: str) -> Kind:
-        """What most of the column holds. It refuses nothing, so it suits keys such as 12, 13 and A14."""
+        """Guess a column's kind from most of its cells. Unlike `kind` it refuses nothing, so it suits keys like A14."""
         column = self.column(column)
         return "text" if column in self._labels else self._columns[column].look
 
     def kind(self, column: str) -> Kind:
-        """A column of numbers or dates is read in full, so that an invalid or ambiguous cell is refused here."""
+        """Return a column's kind after parsing it in full, so that an invalid or ambiguous cell is refused here."""
         if (kind := self.look(column)) in ("number", "date"):
             self._values(column, kind)
         return kind
@@ -143,17 +148,17 @@ class Table:
         return [column for column, is_date in zip(self.columns, are_dates, strict=True) if is_date]
 
     def non_ascii_cell(self, column: str) -> str | None:
-        """One of the column's cells, or else its name, that shows how the file's encoding was read."""
+        """Find a cell, or else the column's name, with a letter outside ASCII, to show how it was decoded."""
         spellings = self._typed(column).cells.distinct
         found = spellings.filter(pc.invert(pc.string_is_ascii(spellings)))
         return found[0].as_py() if len(found) else None if column.isascii() else column
 
     def derived(self, column: str, texts: Sequence[str], lines: Ints) -> "Table":
-        """A table of one column of text that was made from this one, and is read in the same way."""
+        """Make a one-column table from `texts`, with this table's file name and dialect."""
         return Table(self.name, Content({column: Cells.of_objects(texts)}, lines), self._dialect)
 
     def first_cells(self, column: str, n: int) -> list[str]:
-        """As they are written."""
+        """Return a column's first `n` cells as they are written."""
         return self._typed(column).cells.take(np.arange(min(n, len(self)))).text.to_pylist()
 
     def head(self, n: int = 10) -> pd.DataFrame:
@@ -169,7 +174,7 @@ class Table:
         if (column, kind) not in self._parsed:
             if kind == "date":
                 self._parsed[column, kind] = column.dates(
-                    lambda: self._settled(column, "date_order", self._date_orders)
+                    lambda: self._shared_convention(column, "date_order", self._date_orders)
                 )
             else:
                 self._parsed[column, kind] = column.numbers(lambda: self._decimal(column))
@@ -187,7 +192,7 @@ class Table:
         columns = (column for name, column in self._columns.items() if name not in self._labels)
         return {convention for column in columns for convention in column.conventions(kind)}
 
-    def _settled(self, column: Column, key: str, shown: set[str]) -> str | None:
+    def _shared_convention(self, column: Column, key: str, shown: set[str]) -> str | None:
         """The convention that the other columns agree on, or else the one that the user gave as the option `key`."""
         given: str | None = getattr(self._dialect, key)
         if len(shown) != 1:
@@ -199,6 +204,6 @@ class Table:
 
     def _decimal(self, column: Column) -> str | None:
         if self._dialect.decimal or self._decimal_marks:
-            return self._settled(column, "decimal", self._decimal_marks)
+            return self._shared_convention(column, "decimal", self._decimal_marks)
         # 1,234 could be a decimal or a thousand in any kind of file, so the user has to say.
         return None if containing(column.cells.distinct, ",").any() else self._usual_decimal

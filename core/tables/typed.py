@@ -95,7 +95,7 @@ def read_npz(name: str, archive: zipfile.ZipFile) -> Content:
 
 
 def _shape(name: str, archive: zipfile.ZipFile, member: str) -> tuple[int, ...]:
-    """From the array's header alone, so that nothing is allocated for one that is too large."""
+    """Read and check an array's shape from its header, so that nothing is allocated for one that is too large."""
     with archive.open(member) as stream:
         start = io.BytesIO(stream.read(1 << 16))
     old = np.lib.format.read_magic(start) == (1, 0)

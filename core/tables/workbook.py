@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Reading one sheet of an Excel or OpenDocument workbook into a grid."""
 
 import io
 import re
@@ -98,7 +98,7 @@ def _holds_table(sheet: CalamineSheet) -> bool:
 
 
 def _filled_rows(sheet: CalamineSheet) -> dict[int, list]:
-    """Only the rows with something in them, as one stray cell can put a million empty ones above it."""
+    """Return the non-empty rows by index. One stray cell can put a million empty ones above it."""
     if sheet.start is None:
         return {}
     margin = [""] * sheet.start[1]  # `iter_rows` starts at the first row, but at the first used column
@@ -108,7 +108,7 @@ def _filled_rows(sheet: CalamineSheet) -> dict[int, list]:
 
 
 def _fill_merged(sheet: CalamineSheet, rows: dict[int, list]) -> bool:
-    """A merged cell stores its value in its top row only."""
+    """Copy each merged cell's value from its top row to its other rows. Return whether there were any."""
     filled = False
     for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
         if column == right and column < len(rows.get(top, ())):

@@ -20,7 +20,7 @@ _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
 def to_csv(frame: pd.DataFrame, raw: bool = False) -> str:
-    """Unless `raw`, text that a spreadsheet would run gets a leading apostrophe."""
+    """Write a frame as CSV. Unless `raw`, text that a spreadsheet would run gets a leading apostrophe."""
     if not raw:
         names = _disarmed(pd.Series(frame.columns.map(str)))
         frame = pd.DataFrame({place: _disarmed(cells) for place, (_, cells) in enumerate(frame.items())})
@@ -43,7 +43,7 @@ def _disarmed(cells: pd.Series) -> pd.Series:
 
 
 def to_excel(frame: pd.DataFrame) -> bytes:
-    """One sheet, with text stored as text, so that codes also keep their leading zeros."""
+    """Write a frame as a workbook. Text is stored as text, so it never runs, and codes keep their leading zeros."""
     if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError(
             f"A table of {len(frame):,} rows and {frame.shape[1]:,} columns does not fit on an Excel sheet. "

@@ -67,7 +67,7 @@ def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[
     features = _with_scale_as_inputs(train.features)
     cushion = CUSHION * float(np.abs(features.level).mean()) or 1.0
     logarithms = np.log((train.targets + cushion) / _usual(features, cushion))
-    forest = Forest.bare(features, logarithms - logarithms.mean(), Scaling.for_model(train), None)
+    forest = Forest.without_trees(features, logarithms - logarithms.mean(), Scaling.for_model(train), None)
     options = QUANTILE_LOSS | {"alpha": quantile, "seed": int(rng.integers(2**31))}
     booster = TREES.booster(forest.inputs(features), options, logarithms[:, 0])
     while True:

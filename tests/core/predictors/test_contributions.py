@@ -66,7 +66,7 @@ def test_a_linear_model_and_the_default_for_plug_ins_give_the_shapley_values(fea
 
 
 def test_trees_on_a_linear_base_give_the_shapley_values(features, rng):
-    model = Forest.bare(features, rng.normal(0, 5, (ROWS, 2)), SCALING, network(features, (), rng))
+    model = Forest.without_trees(features, rng.normal(0, 5, (ROWS, 2)), SCALING, network(features, (), rng))
     for depth in (0, 1, 3, 6):
         model = model.grown([tree(depth, rng), tree(depth, rng)])
     np.testing.assert_allclose(model.contributions(features), shapley_values(model, features), atol=1e-10)

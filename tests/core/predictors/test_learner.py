@@ -18,7 +18,7 @@ def train():
 def network_of(train, hidden):
     rng = np.random.default_rng(0)
     network = Network.random(train.features, hidden, Scaling.of(train), rng)
-    return network.holding([rng.normal(size=array.shape) for array in network.trainable])
+    return network.with_weights([rng.normal(size=array.shape) for array in network.trainable])
 
 
 def learner_of(network, rate, averaging=False):
