@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
 
 from core.errors import InputError
+from core.version import __version__
 from db.uploads import Uploads
 from jobs.messages import TICK, Abandoned, Ending, Failed, Job, Lost, OnProgress, ProgressUpdate
 from jobs.relay import relay
@@ -97,7 +97,7 @@ class ClusterWorker:
         self._sent.clear()
 
     def _submit(self, job: Job, key: str) -> Future:
-        arguments = replace(job, folder=None), self._uploads(job), version("dflboard"), self._pool.topic
+        arguments = replace(job, folder=None), self._uploads(job), __version__, self._pool.topic
         return self._pool.client.submit(relay, *arguments, key=key, workers=[self._address], retries=0)
 
     def _uploads(self, job: Job) -> list[Future]:

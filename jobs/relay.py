@@ -3,10 +3,10 @@
 import os
 import threading
 from dataclasses import asdict, replace
-from importlib.metadata import version
 
 from distributed import Status, get_worker
 
+from core.version import __version__
 from jobs.local import LocalWorker
 from jobs.messages import Ending, Failed, Job, ProgressUpdate
 
@@ -14,9 +14,9 @@ _thread_local = threading.local()
 
 
 def relay(job: Job, uploads: list[bytes], release: str, topic: str) -> Ending:
-    if release != (installed := version("dflboard")):
+    if release != __version__:
         return Failed(
-            f"The cluster has dflboard {installed} and the server {release}. Install the same on both."
+            f"The cluster has dflboard {__version__} and the server {release}. Install the same on both."
         )
     host = get_worker()
     key = host.get_current_task()

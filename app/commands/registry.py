@@ -14,6 +14,7 @@ from app.commands.refit import refit
 from app.commands.reproduce import reproduce
 from app.commands.run import cancel, resume, run
 from app.commands.serve import serve
+from core.version import __version__
 
 # Typer's own tracebacks can show local variables, and so users' data.
 cli = typer.Typer(
@@ -42,9 +43,7 @@ for command in (
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"dflboard {version('dflboard')}")
+        typer.echo(f"dflboard {__version__}")
         raise typer.Exit
 
 

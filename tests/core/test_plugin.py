@@ -54,11 +54,6 @@ def test_each_example_is_short_and_needs_only_public_names(module):
     assert set(names.split(", ")) <= set(dflboard.__all__)
 
 
-@pytest.mark.slow
-def test_the_method_passes_the_contract(python):
-    assert " passed" in python("-m", "pytest", "-q", "tests/core/methods/test_contract.py", "-k", "ridge")
-
-
 def test_the_form_offers_both(python):
     offered = python("-c", FORM)
     assert "Share out working hours (workload)" in offered

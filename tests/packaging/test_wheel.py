@@ -1,5 +1,7 @@
 from zipfile import ZipFile
 
+from core.version import __version__
+
 PACKAGES = ("app", "core", "db", "dflboard", "jobs")
 
 
@@ -20,3 +22,7 @@ def test_the_wheel_holds_the_packages_whole_and_nothing_else(wheel, pytestconfig
         "core/examples/data/rand_hie.csv.gz",
         "db/migrations/versions/v1_first_tables.py",
     }
+
+
+def test_the_wheel_has_the_version_of_the_source(wheel):
+    assert wheel.name.startswith(f"dflboard-{__version__}-")

@@ -1,15 +1,15 @@
 import os
 import subprocess
 import sys
-from importlib.metadata import version
 
 import pytest
 
+from core.version import __version__
 from tests.jobs.waiting import COMMAND
 
 
 def test_version(dflboard):
-    assert dflboard("--version").out == f"dflboard {version('dflboard')}\n"
+    assert dflboard("--version").out == f"dflboard {__version__}\n"
 
 
 def test_help_loads_no_engine_and_the_supervisor_no_torch():

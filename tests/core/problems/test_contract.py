@@ -6,42 +6,22 @@ import numpy as np
 import pytest
 
 from core.problems.registry import TEMPLATES
-from tests.core.problems.contract import CHECKS
+from dflboard.testing import TemplateContract
 
 BUILT_IN = [name for name in TEMPLATES if TEMPLATES[name].__module__.startswith("core.")]
 
 
-def run(name, check, seed):
-    cases = list(import_module(f"tests.core.problems.cases.{name}").cases(np.random.default_rng(seed)))
-    assert cases
-    for case in cases:
-        assert case.template.name == name
-        check(case)
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 9))]
 
 
-@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_contract(name, check):
-    run(name, check, seed=0)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 9))
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_contract_on_more_seeds(name, seed):
-    for check in CHECKS:
-        run(name, check, seed)
-
-
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_every_field_can_be_shown_in_a_form(name):
-    template = TEMPLATES[name]
-    assert template.title
-    assert template.summary
-    assert [
-        key for key, field in template.model_fields.items() if not (field.title and field.description)
-    ] == []
-    assert all(template.parameters()[key].predictable for key in template.model_fields["predict"].default)
+class TestTemplates(TemplateContract):
+    @pytest.fixture
+    def cases(self, name, seed):
+        cases = list(import_module(f"tests.core.problems.cases.{name}").cases(np.random.default_rng(seed)))
+        assert all(case.template.name == name for case in cases)
+        return cases
 
 
 def test_loading_the_templates_imports_no_solver():

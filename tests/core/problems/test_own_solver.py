@@ -6,8 +6,8 @@ import pytest
 
 from core.problems.newsvendor import Newsvendor
 from dflboard import Decisions, Outcome, Problem, run_study
+from dflboard.testing.templates import CHECKS
 from tests.core.problems.cases import Case, batch
-from tests.core.problems.contract import CHECKS
 from tests.core.studies import HISTORY, ORDERS, sales
 
 

@@ -8,9 +8,9 @@ from core.problems.batch import Decisions
 from core.problems.set_cover import SetCover
 from core.problems.template import Setup
 from core.tables import Files
+from dflboard.testing.templates import the_kernel_equals_the_model
 from tests.core.problems.cases import batch
 from tests.core.problems.cases.set_cover import cases, cover
-from tests.core.problems.contract import the_kernel_equals_the_model
 
 SETS = "Set,Cost,Nails,bolts\nbox,3,1,1\nbag,2,,2\n"
 

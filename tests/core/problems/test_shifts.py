@@ -7,8 +7,8 @@ import pytest
 from core.errors import InputError
 from core.problems.batch import Decisions
 from core.runs.replay import Replay
+from dflboard.testing.templates import the_kernel_equals_the_model, the_scenario_kernel_equals_the_model
 from tests.core.problems.cases.shifts import AUTUMN, DAY, SPRING, shifts
-from tests.core.problems.contract import the_kernel_equals_the_model, the_scenario_kernel_equals_the_model
 from tests.core.studies import decided, prepared, run
 
 SHIFTS = {"template": "shifts", "demands": "calls", "starts": [0, 8, 16], "length": 8, "wage": 10}

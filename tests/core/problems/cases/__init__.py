@@ -1,39 +1,11 @@
 """Seeded instances for the contract suite. Each template has a module here whose `cases(rng)` yields `Case`s."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
 
 from core.arrays import offsets_of
-from core.problems.batch import Parameters
-from core.problems.template import Setup, Template
+from dflboard.testing import Case, batch
 
-
-@dataclass(frozen=True)
-class Case:
-    template: Template
-    parameters: Parameters  # the true parameters of several instances
-    setup: Setup = field(default_factory=Setup)
-
-    def build(self):
-        learned = self.setup.learned or self.template.learn(self.parameters)
-        return self.template.build(replace(self.setup, learned=learned))
-
-
-def batch(sizes, /, labels=(), per_instance=None, **per_item):
-    """Parameters from plain values. One number stands for all, and with `labels` an array of integers is text."""
-    offsets = offsets_of(np.asarray(sizes))
-
-    def filled(values, length):
-        kind = np.int64 if labels and np.asarray(values).dtype.kind == "i" and np.ndim(values) else np.float64
-        return np.ascontiguousarray(values if np.ndim(values) else np.full(length, values), dtype=kind)
-
-    return Parameters(
-        offsets,
-        {name: filled(values, offsets[-1]) for name, values in per_item.items()},
-        {name: filled(values, len(sizes)) for name, values in (per_instance or {}).items()},
-        tuple(labels),
-    )
+__all__ = ["LABELS", "Case", "batch", "numbers", "side_constraints"]
 
 
 def numbers(rng, size):

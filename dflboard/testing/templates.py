@@ -1,21 +1,26 @@
-"""What every template must do. Each check takes a `Case`, so it serves a plug-in's template just as well."""
+"""What every template must do. Each check takes a `Case`, and fails with an `AssertionError`."""
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pytest
 
-from core.arrays import sums
+from core.arrays import Floats, sums
+from core.problems.batch import Decisions, Parameters
 from core.problems.cores import Cores
+from core.problems.problem import Problem
+from dflboard.testing.cases import Case
 
 
-def objectives(problem, decisions, truth):
+def objectives(problem: Problem, decisions: Decisions, truth: Parameters) -> Floats:
     return problem.outcome(decisions, truth).objective
 
 
-def close(found, expected):
+def close(found: Floats | float, expected: Floats | float) -> bool:
     return found == pytest.approx(expected, rel=1e-6, abs=1e-7 * np.abs(expected).max())
 
 
-def guessed(case, truth, seed=0):
+def guessed(case: Case, truth: Parameters, seed: int = 0) -> Parameters:
     """Poor predictions of a batch, as they come from a predictor: some are outside their domain."""
     rng = np.random.default_rng(seed)
     return truth.changed(
@@ -26,7 +31,7 @@ def guessed(case, truth, seed=0):
     )
 
 
-def the_kernel_equals_the_model(case):
+def the_kernel_equals_the_model(case: Case) -> None:
     problem = case.build()
     if not problem.has_model:
         return
@@ -38,7 +43,7 @@ def the_kernel_equals_the_model(case):
         assert close(objectives(problem, fast, parameters), objectives(problem, reference, parameters))
 
 
-def a_decision_depends_on_its_instance_alone(case):
+def a_decision_depends_on_its_instance_alone(case: Case) -> None:
     problem, truth = case.build(), case.parameters
     problem.solve(problem.admit(guessed(case, truth)))
     together = problem.solve(truth.repeat(2))
@@ -48,7 +53,7 @@ def a_decision_depends_on_its_instance_alone(case):
             assert np.array_equal(alone.values, together.take([position]).values)
 
 
-def sharing_a_batch_among_cores_changes_nothing(case):
+def sharing_a_batch_among_cores_changes_nothing(case: Case) -> None:
     problem, cores = case.build(), Cores(least_seconds=1e-12)
     cores.available = lambda: 3
     predicted = problem.admit(guessed(case, case.parameters.repeat(2)))
@@ -56,7 +61,7 @@ def sharing_a_batch_among_cores_changes_nothing(case):
     assert all(np.array_equal(values, vars(shared)[name]) for name, values in vars(alone).items())
 
 
-def no_prediction_beats_the_truth(case):
+def no_prediction_beats_the_truth(case: Case) -> None:
     problem, truth = case.build(), case.parameters.repeat(8)
     best = objectives(problem, problem.solve(truth), truth)
     achieved = objectives(problem, problem.solve(problem.admit(guessed(case, truth))), truth)
@@ -65,7 +70,7 @@ def no_prediction_beats_the_truth(case):
     assert (regret >= -1e-7 * np.abs(best).max()).all()
 
 
-def solving_leaves_the_parameters_alone(case):
+def solving_leaves_the_parameters_alone(case: Case) -> None:
     problem, truth = case.build(), case.parameters
     before = {name: truth[name].copy() for name in (*truth.per_item, *truth.per_instance)}
     problem.check(truth, [str(instance) for instance in range(len(truth))])
@@ -73,7 +78,7 @@ def solving_leaves_the_parameters_alone(case):
     assert all(np.array_equal(truth[name], values) for name, values in before.items())
 
 
-def the_template_does_what_it_declares(case):
+def the_template_does_what_it_declares(case: Case) -> None:
     template, problem, truth = case.template, case.build(), case.parameters
     decisions = problem.solve(problem.admit(guessed(case, truth)))
     outcome = problem.outcome(decisions, truth)
@@ -89,8 +94,8 @@ def the_template_does_what_it_declares(case):
         assert close(doubled - outcome.objective, sums(terms, truth.offsets))
 
 
-def a_ceiling_is_where_the_shortage_starts(case):
-    """Up to it, more demand costs nothing more. Past it, each unit costs the same."""
+def a_ceiling_is_where_the_shortage_starts(case: Case) -> None:
+    """Demand up to the ceiling costs nothing more, and each unit past it costs the same."""
     problem, truth = case.build(), case.parameters
     decisions = problem.solve(problem.admit(guessed(case, truth)))
     for name, ceiling in problem.ceilings(decisions, truth).items():
@@ -104,15 +109,15 @@ def a_ceiling_is_where_the_shortage_starts(case):
         assert close(two - one, one - at)
 
 
-def the_scenario_kernel_equals_the_model(case):
-    """And no decision for a single scenario does better on them all."""
+def the_scenario_kernel_equals_the_model(case: Case) -> None:
+    """The decision for several scenarios matches the model's, and beats each single scenario's on them all."""
     if not case.template.two_stage:
         return
     problem, count = case.build(), 4
     for instance in range(len(case.parameters))[1:3]:
         scenarios = problem.admit(guessed(case, case.parameters.take([instance] * count)))
 
-        def mean(decision, scenarios=scenarios):
+        def mean(decision: Decisions, scenarios: Parameters = scenarios) -> float:
             return objectives(problem, decision.take([0] * count), scenarios).mean()
 
         decision, singles = problem.solve_scenarios(scenarios), problem.solve(scenarios)
@@ -132,3 +137,35 @@ CHECKS = (
     a_ceiling_is_where_the_shortage_starts,
     the_scenario_kernel_equals_the_model,
 )
+
+
+class TemplateContract:
+    """The tests that a template must pass. A subclass supplies the pytest fixture `cases`, a list of `Case`.
+
+    They check that the solver agrees with the Pyomo model, that no prediction beats the truth, that a decision
+    depends on its own instance alone, and that the template does what it declares.
+
+    Example:
+        >>> import pytest
+        >>> from dflboard import problem
+        >>> from dflboard.testing import Case, TemplateContract, batch
+        >>> class TestTopK(TemplateContract):
+        ...     @pytest.fixture
+        ...     def cases(self):
+        ...         truth = batch([2, 2, 2], per_instance={"k": 1}, benefits=[1, 2, 4, 3, 5, 6])
+        ...         return [Case(problem("top_k", k=1).template, truth)]
+    """
+
+    @pytest.mark.parametrize("check", CHECKS)
+    def test_contract(self, cases: Sequence[Case], check: Callable[[Case], None]) -> None:
+        assert cases
+        for case in cases:
+            check(case)
+
+    def test_every_field_can_be_shown_in_a_form(self, cases: Sequence[Case]) -> None:
+        for kind in {type(case.template) for case in cases}:
+            fields = kind.model_fields
+            assert kind.title
+            assert kind.summary
+            assert [key for key, field in fields.items() if not (field.title and field.description)] == []
+            assert all(kind.parameters()[key].predictable for key in fields["predict"].default)
