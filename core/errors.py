@@ -37,10 +37,17 @@ def spell_place(place: Place) -> str:
 
 
 class InputError(Exception):
-    """A fault that the user can mend. The message says what is wrong, where, and what to do.
+    """A fault in the data or the options that the user can mend. The message says what is wrong, where, and what to do.
 
-    The message is given in parts, so that the options in it stay data:
-    `InputError("the list is empty. Set ", Key("cohort_size"), ".", at=("problem", "k"))`.
+    Args:
+        *parts: The pieces of the message. An option is given as a `Key`, so that the form can show its label.
+        at: Where in the study the fault is, such as `("problem", "k")`.
+        file: The name of the study file.
+
+    Example:
+        >>> from dflboard import InputError
+        >>> print(InputError("give at least one hour.", at=("problem", "hours")))
+        [problem] hours: give at least one hour.
     """
 
     def __init__(self, *parts: str | Key, at: Place = (), file: str = "") -> None:
@@ -67,7 +74,17 @@ class OptionError(InputError, ValueError):
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning that does not stop the work. `code` is stable, for programs."""
+    """A warning that does not stop the work. `Findings.warnings` lists them, and `Problem.check` returns them.
+
+    Attributes:
+        code: A name for the kind of warning, which stays the same between releases.
+        message: What to tell the user.
+
+    Example:
+        >>> from dflboard import Notice
+        >>> Notice("limit_never_binds", "There are always enough hours for every job.").code
+        'limit_never_binds'
+    """
 
     code: str
     message: str

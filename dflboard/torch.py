@@ -18,13 +18,27 @@ __all__ = ["Loss"]
 
 
 class Loss(torch.nn.Module):
-    """A method's loss on a `dflboard.problem`, with the method's options as keywords.
+    """A decision-focused method as a torch loss. Call it as `loss(predicted, true)`.
 
-        loss = Loss("pfy", problem, samples=8)
-        loss(network(x), true).backward()
+    Its value is the method's loss where it has one, and otherwise the regret. It has the type and the device of the
+    predictions, and only they get a gradient.
 
-    The value is the method's loss where it has one, and otherwise the regret. It has the type and the device of the
-    predictions. Without a `seed`, the method's noise follows `torch.manual_seed`.
+    Args:
+        method: The method's name, such as "spo+" or "pfy".
+        problem: What `dflboard.problem` returned.
+        reduction: Whether to return the "mean" or the "sum" over the instances, or with "none" a value for each.
+        seed: For the method's noise. By default it follows `torch.manual_seed`.
+        **options: The method's own options, such as `samples=8`.
+
+    Example:
+        >>> import torch
+        >>> import dflboard
+        >>> from dflboard.torch import Loss
+        >>> loss = Loss("spo+", dflboard.problem("top_k", k=1))
+        >>> predicted = torch.tensor([[1.0, 5.0, 3.0]], requires_grad=True)
+        >>> loss(predicted, torch.tensor([[9.0, 2.0, 3.0]])).backward()
+        >>> predicted.grad.tolist()
+        [[-2.0, 2.0, 0.0]]
     """
 
     def __init__(
@@ -44,7 +58,7 @@ class Loss(torch.nn.Module):
         self._loss = BatchLoss(method, problem, as_builtin(options), as_builtin(seed))
 
     def forward(self, predicted: torch.Tensor, true: Any, **known: Any) -> torch.Tensor:
-        """Both are (instances, items). Keywords give the batch's own values of known parameters."""
+        """Return the loss of `predicted` against `true`, both (instances, items). Keywords replace known parameters."""
         if not (isinstance(predicted, torch.Tensor) and predicted.is_floating_point()):
             kind = predicted.dtype if isinstance(predicted, torch.Tensor) else type(predicted).__name__
             raise InputError(f"'predicted' must be a torch tensor of floats, not {kind}.")

@@ -41,18 +41,39 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class Features:
-    """Encoded inputs. A category is one-hot encoded, and stored as the position of its 1."""
+    """The encoded inputs of some instances, from which a policy predicts.
 
-    numbers: Floats  # (rows, numbers) standardised, no blanks
-    codes: Ints  # (rows, categorical inputs) positions among all inputs' `levels`; `levels` itself if unseen
+    A row is an instance in the wide layout, and an item in the others. A category is stored as the position of the 1
+    in its one-hot encoding.
+
+    Attributes:
+        numbers: (rows, numeric inputs) Standardised, with no blanks.
+        codes: (rows, categorical inputs) Positions among the `levels`, or `levels` itself for an unseen value.
+        levels: The number of values of all the categorical inputs together.
+        offsets: (instances + 1,) Where each instance's rows start.
+        names: (instances,) The instances' names.
+        source: The unencoded data, for methods that do not learn from the inputs.
+        rows: (rows,) The numbers by which `source` knows these rows.
+        level: (rows, 1) In a history, each item's usual value. A model predicts how many `size`s a target lies from it.
+        size: (rows, 1) In a history, each item's own unit, or 0 where the item has shown nothing to go by.
+
+    Example:
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> features = train.features
+        >>> len(features), features.numbers.shape[1], features.codes.shape[1], features.levels
+        (36, 1, 1, 3)
+    """
+
+    numbers: Floats
+    codes: Ints
     levels: int
-    offsets: Ints  # (instances + 1,) into the rows
-    names: Texts  # (instances,)
+    offsets: Ints
+    names: Texts
     source: Source
-    rows: Ints  # (rows,) what to ask `source` for
-    # A history puts each item on its own scale: a model predicts how many `size`s a target lies from its `level`.
-    level: Floats | float = 0.0  # (rows, 1)
-    size: Floats | float = 1.0  # (rows, 1) 0 where the item has shown nothing to go by
+    rows: Ints
+    level: Floats | float = 0.0
+    size: Floats | float = 1.0
 
     def __len__(self) -> int:
         return len(self.names)

@@ -22,13 +22,30 @@ class Tally:
 
 @dataclass(frozen=True)
 class Task:
-    """Predictions are in the targets' units, shaped (rows, outputs) or (samples, rows, outputs)."""
+    """One part of a study's data together with its problem. A method trains on one, and asks it for the regret.
+
+    Predictions are in the targets' units, shaped (rows, outputs) or (samples, rows, outputs).
+
+    Attributes:
+        problem: What solves the instances and scores the decisions.
+        instances: Their `features` and their known parameters.
+        targets: (rows, outputs) The true values of what is predicted.
+        tally: Counts the solves.
+        origin: For a batch, the task that it was taken from, which solves the optima once, and its instances there.
+
+    Example:
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> float(test.regret(test.targets).max())
+        0.0
+        >>> bool(test.regret(-test.targets).min() > 0)
+        True
+    """
 
     problem: Problem
     instances: Instances
-    targets: Floats  # (rows, outputs)
+    targets: Floats
     tally: Tally = field(default_factory=Tally)
-    # For a batch: the task that it was taken from, which solves the optima once, and its instances there.
     origin: tuple["Task", Ints] | None = None
     _stretch: tuple["Task", slice] | None = None  # for a batch that is a view of a larger one
 

@@ -27,11 +27,23 @@ from core.tables import Files
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ArrayProblem:
-    """What `dflboard.problem` returns."""
+    """An optimisation problem for `solve`, `regret`, `torch.Loss` and `run_study`. Make one with `dflboard.problem`.
 
-    template: Template  # with the first instance's values in place of those that are `varying`
+    Attributes:
+        template: The kind of problem with its options. It holds the first instance's values of what is `varying`.
+        files: Any files or tables that the template reads.
+        varying: The known parameters that have a row per instance.
+        past: True values from which the template estimates its constants.
+
+    Example:
+        >>> import dflboard
+        >>> dflboard.problem("top_k", k=2)
+        <dflboard problem 'top_k', which predicts benefits>
+    """
+
+    template: Template
     files: Files
-    varying: Arrays  # the known parameters that have a row per instance
+    varying: Arrays
     past: Floats | None
     _built: dict[tuple[int, ...], tuple[ArrayShape, Problem]] = field(default_factory=dict)
     _batches: dict[tuple[int, ...], tuple[Problem, Instances]] = field(default_factory=dict)

@@ -47,14 +47,34 @@ Evaluator: TypeAlias = Callable[[Task, Floats], tuple[Floats, Value]]
 
 @dataclass(frozen=True)
 class Training:
-    """What a method may use to set up its loss."""
+    """What a `GradientMethod` is given to set up its loss for one run.
+
+    Attributes:
+        train: The training part.
+        scaling: The mean and the deviations of its targets.
+        start: The model from which the descent begins.
+        rng: The run's random numbers. Draw all noise from it, so that a seed repeats the run.
+        progress: Where to report a long set-up.
+        figures: Put the method's own diagnostics here.
+
+    Example:
+        >>> from dflboard import GradientMethod, Training
+        >>> class Noisy(GradientMethod):
+        ...     def gradient(self, training: Training):
+        ...         training.figures["noise"] = noise = 0.1 * training.unit
+        ...         return lambda batch, predictions: training.rng.normal(predictions - batch.targets, noise)
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> list(Noisy(epochs=1).fit(train, validation, 0, lambda step: None).figures)
+        ['noise']
+    """
 
     train: Task
     scaling: Scaling
-    start: Model  # where the descent begins
+    start: Model
     rng: np.random.Generator
     progress: Progress
-    figures: dict[str, float] = field(default_factory=dict)  # a method's own diagnostics go here
+    figures: dict[str, float] = field(default_factory=dict)
 
     @property
     def unit(self) -> float:
@@ -63,7 +83,24 @@ class Training:
 
 
 class GradientMethod(Method):
-    """Adam on standardised targets, which keeps the epoch of least validation regret."""
+    """A method that is defined by a loss. A subclass writes only `gradient`, and the shared loop does the training.
+
+    The loop runs Adam on standardised targets, and keeps the epoch of least validation regret. Its options, such as
+    `predictor`, `learning_rate` and `epochs`, are this class's fields, each with its description.
+
+    Example:
+        >>> from dflboard import GradientMethod
+        >>> class Perceptron(GradientMethod):
+        ...     name, title, summary = "perceptron", "Learning from wrong picks", "The structured perceptron."
+        ...     def gradient(self, training):
+        ...         def of(batch, predictions):
+        ...             return batch.sign * (batch.slope(batch.decide(predictions))[0] - batch.solutions)
+        ...         return of
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> Perceptron(epochs=3).fit(train, validation, 0, lambda step: None).epochs
+        3
+    """
 
     approach = "decision-focused"
     does = "learns from past data which forecasts lead to the best decisions"

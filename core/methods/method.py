@@ -29,7 +29,17 @@ class ScenarioPolicy(Policy, Protocol):
 
 @dataclass(frozen=True)
 class Situation:
-    """What decides whether a method applies."""
+    """The facts about a study from which `Method.objection` decides whether a method applies.
+
+    Attributes:
+        template: The study's problem.
+        history: Whether the data is a dated history.
+
+    Example:
+        >>> from dflboard import Situation, problem
+        >>> Situation(problem("top_k", k=2).template).template.linear
+        True
+    """
 
     template: Template
     history: bool = False
@@ -45,12 +55,42 @@ def needs_model(situation: Situation) -> str | None:
 
 
 class Method(Options):
+    """A way to train a policy. Its fields are the options of a study's `[[methods]]` table.
+
+    A subclass gives the attributes below, `fit` and `restore`. To decline some problems, it overrides `objection`.
+
+    Attributes:
+        name: What a study calls it.
+        title: Its name in plain words with no jargon, since the Brief shows it to stakeholders.
+        summary: A sentence or two for the form, with the field's term.
+        does: For the Brief, a plain clause that follows its title, such as "repeats ...".
+        approach: Whether it trains for accuracy, trains for the decision, or stands for today's practice.
+        specialised: Whether the form offers it only under "More methods".
+
+    Example:
+        >>> import numpy as np
+        >>> from types import SimpleNamespace
+        >>> from dflboard import Fit, Method
+        >>> class Line(Method):
+        ...     name, title, summary = "line", "A straight line", "Least squares on the numeric inputs."
+        ...     approach = "prediction-focused"
+        ...     def fit(self, train, validation, seed, progress):
+        ...         return Fit(self.restore({"slopes": np.linalg.lstsq(train.features.numbers, train.targets)[0]}))
+        ...     def restore(self, arrays):
+        ...         return SimpleNamespace(predict=lambda new: new.numbers @ arrays["slopes"], arrays=lambda: arrays)
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> policy = Line().fit(train, validation, seed=0, progress=print).policy
+        >>> policy.predict(test.features).shape == test.targets.shape
+        True
+    """
+
     name: ClassVar[str]
-    title: ClassVar[str]  # in plain words with no jargon, since the Brief shows it to stakeholders
-    summary: ClassVar[str]  # a sentence or two for the form, with the field's term
-    does: ClassVar[str] = ""  # for the Brief: a plain clause that follows its title, such as "repeats ..."
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    does: ClassVar[str] = ""
     approach: ClassVar[Literal["prediction-focused", "decision-focused", "practice"]]
-    specialised: ClassVar[bool] = False  # the form offers it under "More methods"
+    specialised: ClassVar[bool] = False
 
     label: str = Field("", max_length=80, title="Label", description="Its name in tables and charts.")
 
@@ -84,7 +124,9 @@ class Method(Options):
         """Import what `fit` needs, so that training is timed without it."""
 
     @abstractmethod
-    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit: ...
+    def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+        """Train a policy on `train`, and settle any choices on `validation`. The same seed must give the same one."""
 
     @abstractmethod
-    def restore(self, arrays: Arrays) -> Policy: ...
+    def restore(self, arrays: Arrays) -> Policy:
+        """Rebuild a stored policy from what its `arrays` returned."""

@@ -50,7 +50,21 @@ class File:
 
 @dataclass(frozen=True)
 class Range:
-    """Marks a numeric option that `tune` searches, and between which values."""
+    """Marks a method's numeric option as one that `tune` searches.
+
+    Attributes:
+        low: The least value to try.
+        high: The greatest value to try.
+        log: Whether to search on a logarithmic scale.
+
+    Example:
+        >>> from typing import Annotated
+        >>> from dflboard import Method, Range
+        >>> class Ridge(Method):
+        ...     strength: Annotated[float, Range(0.01, 100)] = 1.0
+        >>> Ridge.marked(Range)
+        {'strength': Range(low=0.01, high=100, log=True)}
+    """
 
     low: float
     high: float

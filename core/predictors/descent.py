@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 from pydantic import Field
@@ -17,8 +17,28 @@ from core.predictors.progress import Progress, Step
 BATCH_ROWS = 16_384  # a batch of large instances holds fewer of them, so that its memory is bounded
 GATHERED = 16_384  # small batches are copied together, up to about this many targets, since each copy takes many calls
 
-Gradient: TypeAlias = Callable[[Task, Floats], Floats]
-"""A batch and its predictions (rows, outputs) -> the gradient in them of its instances' summed losses."""
+
+class Gradient(Protocol):
+    """A function that gives a loss's gradient for one batch. `GradientMethod.gradient` returns one.
+
+    Args:
+        batch: The instances, with their targets.
+        predictions: (rows, outputs) in the targets' units.
+
+    Returns:
+        (rows, outputs) The gradient, in the predictions, of the sum of the instances' losses.
+
+    Example:
+        >>> from dflboard import Gradient
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> squared_error: Gradient = lambda batch, predictions: predictions - batch.targets
+        >>> float(squared_error(train, train.targets + 2).mean().round(6))
+        2.0
+    """
+
+    def __call__(self, batch: Task, predictions: Floats, /) -> Floats: ...
+
 
 LearningRate = Annotated[
     float,

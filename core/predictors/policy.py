@@ -12,7 +12,22 @@ from core.data.instances import Features
 
 
 class Policy(Protocol):
-    """Turns features into the predictions that are decided on. It works in NumPy alone, and never sees targets."""
+    """A trained predictor: it turns features into the predictions that are decided on.
+
+    Any object with the methods `predict` and `arrays` is a policy. It works in NumPy alone, and never sees targets.
+
+    Example:
+        >>> import numpy as np
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> class FirstInput:
+        ...     def predict(self, features):
+        ...         return features.numbers[:, :1]
+        ...     def arrays(self):
+        ...         return {}
+        >>> test.regret(FirstInput().predict(test.features)).shape
+        (12,)
+    """
 
     def predict(self, features: Features) -> Floats:
         """(rows, outputs) The point prediction, in the targets' units."""
@@ -90,13 +105,29 @@ Fitted = TypeVar("Fitted", bound=Policy, covariant=True)
 
 @dataclass(frozen=True)
 class Fit(Generic[Fitted]):
-    """`chosen` holds the options that validation settled, which a refit keeps. `figures` holds diagnostics."""
+    """What `Method.fit` returns: the trained policy, and an account of its training.
+
+    Attributes:
+        policy: The trained `Policy`.
+        epochs: How many passes over the training data were made.
+        chosen: The options that were settled on the validation part. A refit keeps them.
+        figures: Diagnostics, by name.
+        title: What the policy does, where that says more than the method's title.
+        notes: For the Study page, a paragraph on what training did, and then the entries of a list.
+        held_out: For a method that also learns from the validation part, predictions of it by models that did not.
+
+    Example:
+        >>> from types import SimpleNamespace
+        >>> from dflboard import Fit
+        >>> policy = SimpleNamespace(predict=lambda features: features.numbers[:, :1], arrays=dict)
+        >>> Fit(policy, chosen={"strength": 0.1}).chosen
+        {'strength': 0.1}
+    """
 
     policy: Fitted
     epochs: int = 0
     chosen: Mapping[str, Any] = field(default_factory=dict)
     figures: Mapping[str, float] = field(default_factory=dict)
-    title: str = ""  # what the policy does, where that says more than the method's title
-    notes: tuple[str, ...] = ()  # for the Study page: a paragraph on what training did, and then a list
-    # For a method that learns from the validation part too: predictions of it by models that did not.
+    title: str = ""
+    notes: tuple[str, ...] = ()
     held_out: Floats | None = None

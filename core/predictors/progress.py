@@ -1,22 +1,47 @@
 """How training reports its progress."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol
 
 
 @dataclass(frozen=True)
 class Step:
-    """A report of progress. One that has an `epoch` is also a point of the training curve."""
+    """One report of a method's progress. A report that has an `epoch` is also a point of the training curve.
 
-    stage: str  # in plain words, such as "training"
-    done: float  # the share of the stage, from 0 to 1
+    Attributes:
+        stage: What is being done, in plain words, such as "training".
+        done: The share of the stage that is done, from 0 to 1.
+        epoch: The passes over the training data so far.
+        validation: The score on the validation part after that epoch.
+        measure: Whether that score is a regret or a loss.
+
+    Example:
+        >>> from dflboard import Step
+        >>> Step("training", done=0.3, epoch=3, validation=1.7).measure
+        'regret'
+    """
+
+    stage: str
+    done: float
     epoch: int | None = None
     validation: float | None = None
-    measure: Literal["regret", "loss"] = "regret"  # what `validation` is
+    measure: Literal["regret", "loss"] = "regret"
 
 
-Progress: TypeAlias = Callable[[Step], None]
+class Progress(Protocol):
+    """A function that `Method.fit` calls to report how far it is. The pages show the reports as a bar and a curve.
+
+    Args:
+        step: The report.
+
+    Example:
+        >>> from dflboard import Progress, Step
+        >>> progress: Progress = lambda step: print(f"{step.stage}: {step.done:.0%}")
+        >>> progress(Step("training", 0.25))
+        training: 25%
+    """
+
+    def __call__(self, step: Step, /) -> None: ...
 
 
 def without_curve(progress: Progress) -> Progress:

@@ -15,14 +15,29 @@ from core.arrays import Bools, Floats, Ints, Selection, offsets_of, picker
 
 @dataclass(frozen=True)
 class Parameters:
-    """A template's bound parameters: contiguous float64, or int64 positions in `labels` for text."""
+    """The values of a template's parameters for a batch of instances. Index it by a parameter's name.
 
-    offsets: Ints  # (instances + 1,)
-    per_item: Mapping[str, np.ndarray]  # (items,), or (items, columns) for a parameter marked `several`
-    per_instance: Mapping[str, np.ndarray] = field(
-        default_factory=dict
-    )  # (instances,) or (instances, columns)
-    labels: tuple[str, ...] = ()  # shared by all text parameters, so equal codes mean equal text
+    Items are stored flat: those of instance `i` are `offsets[i]:offsets[i + 1]`. Numbers are contiguous float64, and
+    text is int64 positions in `labels`. A parameter that is marked `several` has a second axis, of columns.
+
+    Attributes:
+        offsets: (instances + 1,) Where each instance's items start.
+        per_item: By name, the arrays of the shape (items,).
+        per_instance: By name, the arrays of the shape (instances,).
+        labels: The texts of all text parameters together, so that equal codes mean equal text.
+
+    Example:
+        >>> import numpy as np
+        >>> from dflboard import Parameters
+        >>> days = Parameters(np.array([0, 2, 3]), {"pay": np.array([5.0, 7.0, 4.0])})
+        >>> len(days), days.sizes.tolist(), days.take([1])["pay"].tolist()
+        (2, [2, 1], [4.0])
+    """
+
+    offsets: Ints
+    per_item: Mapping[str, np.ndarray]
+    per_instance: Mapping[str, np.ndarray] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -103,10 +118,26 @@ def _repeated(values: np.ndarray, times: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Decisions:
-    values: Floats  # (variables,) flat. Most templates have one variable per item
-    offsets: Ints  # (instances + 1,)
-    gap: Floats  # (instances,) finite relative gap to the best bound: above 0 only if a solve stopped at a limit
-    fell_back: Bools  # (instances,) the predicted problem had no optimum, so this is a fallback decision
+    """The decisions for a batch, as `Problem.solve` returns them. An exact solver uses `Decisions.optimal`.
+
+    Attributes:
+        values: (variables,) One instance after another. Most templates have one variable per item.
+        offsets: (instances + 1,) Where each instance's variables start.
+        gap: (instances,) The relative gap to the best bound: finite, and 0 unless a solve hit a limit.
+        fell_back: (instances,) Whether the predicted problem had no optimum, so that this is a fallback decision.
+
+    Example:
+        >>> import numpy as np
+        >>> from dflboard import Decisions
+        >>> decisions = Decisions.optimal(np.array([0.0, 1.0, 1.0]), offsets=np.array([0, 2, 3]))
+        >>> decisions.take([0]).values.tolist()
+        [0.0, 1.0]
+    """
+
+    values: Floats
+    offsets: Ints
+    gap: Floats
+    fell_back: Bools
 
     @classmethod
     def optimal(cls, values: Floats, offsets: Ints) -> Self:
@@ -136,8 +167,21 @@ class Decisions:
 
 @dataclass(frozen=True)
 class Outcome:
-    objective: Floats  # (instances,) under the true parameters, after correction and penalty
-    corrected: Bools  # (instances,) whether the decision needed correction
+    """What a batch of decisions achieves once the truth is known, as `Problem.outcome` returns it.
+
+    Attributes:
+        objective: (instances,) The objective under the true parameters, after any correction and penalty.
+        corrected: (instances,) Whether the decision was infeasible and needed correction.
+
+    Example:
+        >>> import numpy as np
+        >>> from dflboard import Outcome
+        >>> Outcome.uncorrected(np.array([7.0, 4.0])).corrected.tolist()
+        [False, False]
+    """
+
+    objective: Floats
+    corrected: Bools
 
     @classmethod
     def uncorrected(cls, objective: Floats) -> Self:

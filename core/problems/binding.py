@@ -16,31 +16,60 @@ GROWTH = "growth"
 
 @dataclass(frozen=True)
 class Parameter:
-    """Marks a template's field as bound to data: `Annotated[Binding, Parameter(...), Field(...)]`."""
+    """Marks a template's field as one that is filled from the user's data, and says which values it takes.
+
+    Attributes:
+        per: Whether it has a value for each item, or for each instance.
+        text: It holds names, such as a group or a node, and not numbers.
+        filled: With `text`, a blank name is refused.
+        several: A list of columns gives it several numbers per item or instance.
+        per_offer: With `several`, it has one number for each of `Template.offer_names`.
+        predictable: It may be named in `predict`.
+        least: True values below this are refused.
+        most: True values above this are refused.
+        whole: True values must be whole numbers.
+        per_unit: It is a price, so it holds for every part of its period, and an absent one is not 0.
+        limit: It is a budget, so it grows with the size of a list, and the Brief varies it.
+        cautious: The direction in which a prediction errs on the safe side: 1 is too high, and -1 too low.
+        hindsight: It is known only afterwards, so it is never an input, and is absent when deciding on new rows.
+        calendar: Left unbound in a history, it gets each period's length or its start on the clock, in hours.
+        hints: Words in a column's name that suggest this parameter to the form.
+        trial: It is a benefit, which the form offers to estimate from a randomised trial.
+        counts: It is a number of goods, so the form prefers a column of units to one of money.
+        typed_in: It is usually one typed number, so the form suggests the template even if no column holds it.
+        uses_limit: It is how much of the limit an item takes, from which the form guesses the limit.
+        step_of: Decisions are multiples of it. The form guesses 1 if the parameter named here is whole.
+
+    Example:
+        >>> from typing import Annotated
+        >>> from dflboard import Binding, Parameter, Template
+        >>> class Workload(Template):
+        ...     pay: Annotated[Binding, Parameter(predictable=True)]
+        ...     hours: Annotated[Binding, Parameter(per="instance", least=0, limit=True)]
+        >>> list(Workload.parameters())
+        ['pay', 'hours']
+    """
 
     per: Literal["item", "instance"] = "item"
-    text: bool = False  # names, such as a group or a node, and not numbers
-    filled: bool = False  # with `text`: a blank name is refused
-    several: bool = False  # a list of columns gives several numbers per item or instance
-    per_offer: bool = False  # with `several`: one number for each of `Template.offer_names`
+    text: bool = False
+    filled: bool = False
+    several: bool = False
+    per_offer: bool = False
     predictable: bool = False
-    least: float = -math.inf  # true values outside these bounds are refused
+    least: float = -math.inf
     most: float = math.inf
-    whole: bool = False  # true values must be whole numbers
-    per_unit: bool = False  # a price: it holds for every part of its period, and an absent one is not 0
-    limit: bool = False  # a budget: it grows with the size of a list, and the Brief varies it
-    cautious: Literal[-1, 0, 1] = 0  # the direction in which a prediction errs on the safe side
-    hindsight: bool = False  # known only afterwards: never an input, and absent when deciding on new rows
-    # Left unbound in a history, it gets each period's length or its start on the clock, both in hours.
+    whole: bool = False
+    per_unit: bool = False
+    limit: bool = False
+    cautious: Literal[-1, 0, 1] = 0
+    hindsight: bool = False
     calendar: Literal["length", "start"] | None = None
-    hints: tuple[str, ...] = ()  # words in a column's name that suggest this parameter to the form
-    trial: bool = False  # a benefit, which the form offers to estimate from a randomised trial
-    counts: bool = False  # a number of goods: the form prefers a column of units to one of money
-    typed_in: bool = False  # usually one typed number, so a template is suggested even if no column holds it
-    uses_limit: bool = False  # how much of the limit an item takes, from which the form guesses the limit
-    step_of: str = (
-        ""  # decisions are multiples of it. The form guesses 1 if the parameter named here is whole
-    )
+    hints: tuple[str, ...] = ()
+    trial: bool = False
+    counts: bool = False
+    typed_in: bool = False
+    uses_limit: bool = False
+    step_of: str = ""
 
     @property
     def by_row(self) -> bool:
@@ -50,10 +79,24 @@ class Parameter:
 
 @dataclass(frozen=True)
 class PerGroup:
-    """Marks a template's field that holds a number for some of the groups, such as { north = 20 }."""
+    """Marks a template's field that holds a number for some of the groups, such as `{ north = 20 }`.
 
-    groups: str  # the parameter that names each item's group
-    quota: bool = False  # the numbers are the least shares of a decision that the groups must get
+    Attributes:
+        groups: The text parameter that names each item's group.
+        quota: Whether the numbers are the least shares of a decision that the groups must get, and not limits.
+
+    Example:
+        >>> from typing import Annotated
+        >>> from dflboard import Binding, Parameter, PerGroup, Template
+        >>> class Visits(Template):
+        ...     region: Annotated[Binding, Parameter(text=True)]
+        ...     most_visits: Annotated[dict[str, int], PerGroup("region")] = {}
+        >>> Visits.group_parameters()
+        ['region']
+    """
+
+    groups: str
+    quota: bool = False
 
 
 def is_number(value: object) -> bool:
@@ -79,6 +122,16 @@ def _checked(given: Any) -> Any:
 # A table says how the true values of a predicted parameter are estimated, as from a trial: see core/data/targets.
 Bound: TypeAlias = int | float | str | tuple[int | float, ...] | tuple[str, ...] | dict[str, Any]
 Binding: TypeAlias = Annotated[Bound | None, BeforeValidator(_checked)]
+Binding.__doc__ = """The type of a template's field that is filled from the user's data. Annotate it with a `Parameter`.
+
+A study may give a number, a column's name, a list of either, or a table that says how the true values are estimated.
+
+Example:
+    >>> from pydantic import TypeAdapter
+    >>> from dflboard import Binding
+    >>> [TypeAdapter(Binding).validate_python(given) for given in (8, "hours", ["early", "late"])]
+    [8, 'hours', ('early', 'late')]
+"""
 
 
 def fault_in(values: Floats, mark: Parameter) -> tuple[int, str] | None:

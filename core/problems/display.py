@@ -10,21 +10,43 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Display:
-    """The defaults suit any template: decisions of 0 and 1 are shown as choices, and others as amounts."""
+    """How the pages name and draw a template's decisions. Set it as the template's `display`.
 
-    # See app/charts/pictures.py. "storage" needs the column `stored` from `Problem.by_period`, and "cover" `cover`.
+    The defaults suit any template: decisions of 0 and 1 are shown as choices, and others as amounts.
+
+    Attributes:
+        picture: The chart to draw. "storage" needs the column `stored` from `Problem.by_period`, and "cover" `cover`.
+        item: What a row of decisions is, such as "Shift". By default, the column that names the items.
+        decision: What one item's number is, such as "Order".
+        objective: Such as "Profit". By default "Benefit" where it is maximised, and otherwise "Cost".
+        amounts: Decisions are amounts, even when they all happen to be 0 or 1.
+        ranked: Choices are listed by their prediction, and not in the file's order.
+        ends: For a picture of a graph, the two parameters that name an edge's ends.
+        total: The title of the amounts' sum. Leave it empty where that sum means nothing.
+        total_below_zero: With this title, the negative amounts are added up apart.
+        totalled: The parameters that are added up over what is decided, such as weights.
+        details: Titles for the keys of `Problem.details`.
+        shares: Those of the details that are shares, and so are not added up.
+
+    Example:
+        >>> from dflboard import Display
+        >>> display = Display(item="Job", decision="Hours", objective="Pay", amounts=True)
+        >>> display.objective_name(maximise=True), display.is_choice([0, 1])
+        ('Pay', False)
+    """
+
     picture: Literal["items", "mix", "route", "round_trip", "matching", "storage", "cover"] = "items"
-    item: str = ""  # what a row of decisions is, such as "Shift". By default, the column that names the items
-    decision: str = "Decision"  # what one item's number is, such as "Order"
-    objective: str = ""  # such as "Profit". By default "Benefit" where it is maximised, and otherwise "Cost"
-    amounts: bool = False  # decisions are amounts, even when they all happen to be 0 or 1
-    ranked: bool = True  # choices are listed by their prediction, and not in the file's order
-    ends: tuple[str, ...] = ()  # for a picture of a graph: the two parameters that name an edge's ends
-    total: str = "Total amount"  # the title of the amounts' sum. Empty where that means nothing
-    total_below_zero: str = ""  # with this title, the negative amounts are added up apart
-    totalled: tuple[str, ...] = ()  # the parameters that are added up over what is decided, such as weights
-    details: Mapping[str, str] = field(default_factory=dict)  # titles for the keys of `Problem.details`
-    shares: tuple[str, ...] = ()  # those of the details that are shares, and so are not added up
+    item: str = ""
+    decision: str = "Decision"
+    objective: str = ""
+    amounts: bool = False
+    ranked: bool = True
+    ends: tuple[str, ...] = ()
+    total: str = "Total amount"
+    total_below_zero: str = ""
+    totalled: tuple[str, ...] = ()
+    details: Mapping[str, str] = field(default_factory=dict)
+    shares: tuple[str, ...] = ()
 
     def is_choice(self, decisions: ArrayLike) -> bool:
         """Whether these decisions are yes or no."""

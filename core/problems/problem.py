@@ -22,10 +22,30 @@ PyomoModel: TypeAlias = "ConcreteModel"  # Pyomo is slow to import, so it is imp
 
 
 class Problem(ABC):
-    """A subclass gives `maximise`, `outcome`, and `solve` or `model` or both. Without `solve`, HiGHS solves `model`."""
+    """Solves a batch of instances and scores decisions. A template's `build` returns one.
+
+    A subclass gives `maximise`, `outcome`, and `solve` or `model` or both. Without `solve`, HiGHS solves `model`.
+
+    Attributes:
+        maximise: Whether a higher objective is better.
+        thread_safe: Whether `solve` may run on several parts of a batch at once.
+
+    Example:
+        >>> import numpy as np
+        >>> from dflboard import Decisions, Outcome, Parameters, Problem
+        >>> class TakeWhatPays(Problem):
+        ...     maximise = True
+        ...     def solve(self, parameters):
+        ...         return Decisions.optimal(1.0 * (parameters["pay"] > 0), parameters.offsets)
+        ...     def outcome(self, decisions, truth):
+        ...         return Outcome.uncorrected(np.add.reduceat(decisions.values * truth["pay"], truth.offsets[:-1]))
+        >>> problem, day = TakeWhatPays(), Parameters(np.array([0, 3]), {"pay": np.array([5.0, -2.0, 4.0])})
+        >>> problem.outcome(problem.solve(day), day).objective.tolist()
+        [9.0]
+    """
 
     maximise: bool
-    thread_safe = False  # whether `solve` may run on several parts of a batch at once
+    thread_safe = False
 
     @abstractmethod
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:

@@ -31,13 +31,26 @@ def predicting(usual: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Setup:
-    """What a template may need besides the parameters of a batch."""
+    """What `Template.build` is told about a study, besides the parameters that come with each batch.
 
-    items: tuple[str, ...] = ()  # the items' names in batch order, for a template with `same_items`
-    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # those bound to each parameter
-    learned: Arrays = field(default_factory=dict)  # from `Template.learn`
+    Attributes:
+        items: The items' names in batch order, for a template with `same_items`.
+        columns: By parameter, the columns that are bound to it.
+        learned: The constants that `Template.learn` took from the training part.
+        files: The study's files, with the methods `read` and `table`.
+        dialect: How the study's tables are written. Pass it on to `files.table`.
+
+    Example:
+        >>> from dflboard import Setup, problem
+        >>> problem("top_k", k=2).template.build(Setup()).maximise
+        True
+    """
+
+    items: tuple[str, ...] = ()
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    learned: Arrays = field(default_factory=dict)
     files: Files = field(default_factory=NoFiles)
-    dialect: Any = None  # how the study's tables are written: pass it on to `files.table`
+    dialect: Any = None
 
 
 @dataclass(frozen=True)
@@ -51,19 +64,42 @@ class Outline:
 
 
 class Template(Options):
-    """Fields marked `Parameter` arrive in each batch if they are bound or predicted. Others are plain options.
+    """A kind of decision problem. Its fields are the keys of a study's `[problem]` table, and `build` makes its solver.
 
+    Fields marked `Parameter` arrive in each batch if they are bound or predicted. Others are plain options.
     A parameter that has no default is required, unless it is predicted: then it takes the targets file's columns.
+
+    Attributes:
+        name: What a study calls it, as in `template = "top_k"`.
+        title: Its name in plain words, such as "Pick the best few".
+        summary: A sentence or two for the form and the docs.
+        display: How the pages show its decisions.
+        same_items: Every instance must have the same items, and gets them in one order.
+        schedules: An instance's items are the consecutive periods of one series.
+        stakes: The keys that say what a wrong prediction costs.
+        suggested_for: The kind of data for which the form starts from it, unless the columns suggest another.
+        predict: The parameters that are unknown when deciding.
+
+    Example:
+        >>> from typing import Annotated
+        >>> from dflboard import Binding, Parameter, Template
+        >>> class Workload(Template):
+        ...     name, title, summary = "workload", "Share out hours", "Spend the hours where they pay most."
+        ...     predict: tuple[str, ...] = ("pay",)
+        ...     pay: Annotated[Binding, Parameter(predictable=True)]
+        ...     hours: Annotated[Binding, Parameter(per="instance")]
+        ...     def build(self, setup): ...  # returns a Problem
+        >>> Workload(pay="earned", hours="open_hours").known_columns()
+        ['open_hours']
     """
 
     name: ClassVar[str]
-    title: ClassVar[str]  # in plain words, such as "Pick the best few"
-    summary: ClassVar[str]  # a sentence or two for the form and the docs
+    title: ClassVar[str]
+    summary: ClassVar[str]
     display: ClassVar[Display] = cast(Display, DisplayFromNames())
-    same_items: ClassVar[bool] = False  # every instance must have the same items, and gets them in one order
-    schedules: ClassVar[bool] = False  # an instance's items are the consecutive periods of one series
-    stakes: ClassVar[tuple[str, ...]] = ()  # the keys that say what a wrong prediction costs
-    # The kind of data for which the form starts from this template, unless the columns suggest another.
+    same_items: ClassVar[bool] = False
+    schedules: ClassVar[bool] = False
+    stakes: ClassVar[tuple[str, ...]] = ()
     suggested_for: ClassVar[Literal["trial", "arms", "history", "other"] | None] = None
 
     predict: tuple[str, ...] = Field(title=_PREDICT_TITLE, description=_PREDICT_MEANING)

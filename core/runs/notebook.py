@@ -32,7 +32,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Findings:
-    results: pd.DataFrame  # a row per result: run, label, seed, the swept key, scenarios and every metric
+    """What `run_study` found, with the trained runs, which can go on to decide.
+
+    Print it for the table of results, the verdicts and the warnings. `table`, `latex` and `charts` give the results in
+    other forms, `outcomes` gives them by test instance, and `decide` makes new decisions.
+
+    Attributes:
+        results: A row per result, with its run, label, seed, swept key, scenarios and every metric.
+
+    Example:
+        >>> import numpy as np
+        >>> import dflboard
+        >>> inputs = np.random.default_rng(0).normal(size=(100, 3))
+        >>> benefits = inputs + np.random.default_rng(1).normal(size=(100, 3))
+        >>> study = {"problem": {"template": "top_k", "k": 1}, "methods": ["pfl"], "seeds": 1}
+        >>> findings = dflboard.run_study(study, features=inputs, targets=benefits, progress=False)
+        >>> run = findings.verdicts[0].decide_with.run
+        >>> findings.decide(run, np.array([[-1.0, 2.0, 0.0]]))["decision"].tolist()
+        [0, 1, 0]
+    """
+
+    results: pd.DataFrame
     _report: Report
     _prepared: Prepared
     _outputs: Mapping[int, RunOutput]
@@ -142,11 +162,31 @@ class Findings:
 
 
 def run_study(study: Mapping[str, Any] | str | Path, *, progress: bool = True, **frames: Rows) -> Findings:
-    """Run a study file, or a dict with the same keys. A keyword's data frame stands for the file of that name.
+    """Train and compare a study's methods in this process, with no database and no server.
 
-    Frames named `features`, `targets` and `items` need no mention in the dict's `data`. In a dict, "problem" may be
-    a `dflboard.problem`, a predictor may be a function `(inputs, outputs) -> torch.nn.Module`, and a method may be
-    `{"name": "loss", "loss": f}` for a torch function `f(predicted, true)`. Progress goes to standard error.
+    Args:
+        study: A study file's path, or a dict with the same keys. In a dict, "problem" may be a `dflboard.problem`, a
+            predictor may be a function `(inputs, outputs) -> torch.nn.Module`, and a method may be
+            `{"name": "loss", "loss": f}` for a torch function `f(predicted, true)`.
+        progress: Whether to show the progress on standard error.
+        **frames: Data frames, arrays or paths, each standing for the study's file of that name. Those named
+            `features`, `targets` and `items` need no mention in the study.
+
+    Returns:
+        The `Findings`: the results, the verdicts and the trained runs.
+
+    Raises:
+        InputError: If the study or its data has a fault.
+
+    Example:
+        >>> import numpy as np
+        >>> import dflboard
+        >>> inputs = np.random.default_rng(0).normal(size=(100, 3))
+        >>> benefits = inputs + np.random.default_rng(1).normal(size=(100, 3))
+        >>> study = {"problem": {"template": "top_k", "k": 1}, "methods": ["pfl"], "seeds": 1}
+        >>> findings = dflboard.run_study(study, features=inputs, targets=benefits, progress=False)
+        >>> findings.results["label"].tolist()
+        ['pfl']
     """
     prepared = prepare(*study_and_files(study, frames))
     keys: dict[int, RunKey] = dict(enumerate(prepared.study.runs(), start=1))
