@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import run_study
 from core.methods.names import method_names
 from core.runs.train import refit
+from dflboard import run_study
 from tests.core.studies import ORDERS, decided, metrics, prepared, run
 
 EVEN = ORDERS | {"underage": 1, "step": 0}
