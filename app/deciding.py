@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import BeforeValidator, Field, NaiveDatetime, PositiveInt
 
-from core.data.layouts.history.layout import CHANGEABLE
 from core.errors import InputError
+from core.history.table.table import CHANGEABLE
 from core.options import Options
 from core.options.validation import explained
 from core.runs.decide import Decided, decide

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.encoding import Input
 from core.data.targets.balance import uneven_columns
 from core.evaluation.comparison import Comparison, compare
 from core.evaluation.contenders import Entry, contenders
+from core.rows.encoding import Input
 from core.runs.prepare import Prepared, prepare
 from core.runs.train import execute
 from core.study.file import parse_study

@@ -11,8 +11,8 @@ from app.forms.guessing import without_lists
 from app.forms.guessing.upload import Upload
 from app.forms.history import ask_history
 from app.forms.wording import CHOICES
-from core.data.options import Data, Split
 from core.problems.template import Template
+from core.rows.options import Data, Split
 
 _FIELDS = Data.model_fields
 _AUTOMATIC = {"placeholder": "Automatic"}

@@ -11,10 +11,10 @@ from app.forms.draft import Form
 from app.forms.wording import CHOICES, LABELS, QUESTIONS, Controls
 from app.text import plain
 from core.data.dataset import Dataset
-from core.data.options import Data, History, Split
 from core.errors import InputError
 from core.options.validation import explained
 from core.problems.template import Template
+from core.rows.options import Data, History, Split
 
 _FIELDS = History.model_fields
 _ALONE = "period"  # the answer that leaves `horizon` out

@@ -10,14 +10,14 @@ from app.forms.draft import Form
 from app.forms.guessing.upload import Upload
 from app.forms.wording import KNOWN_AHEAD, LABELS
 from app.text import plain
-from core.data.files.rows import Rows
-from core.data.layouts.history.column_roles import Role, guessed_roles
 from core.data.layouts.registry import infer_layout, reshaped
-from core.data.options import Data, Split
 from core.data.roles import choose_inputs, target_columns
 from core.errors import InputError, listing
+from core.history.columns.roles import Role, guessed_roles
 from core.options.validation import explained
 from core.problems.template import Template
+from core.rows.options import Data, Split
+from core.rows.rows import Rows
 
 
 def ask_inputs(form: Form, start: Mapping[str, Any], is_history: bool) -> dict[str, Any]:

@@ -13,14 +13,14 @@ from app.forms.bindings import per_group
 from app.forms.draft import Form
 from app.forms.wording import Controls
 from app.text import plain, words
-from core.data.layouts.history.layout import CHANGEABLE
 from core.data.layouts.registry import layout_of
-from core.data.options import History
 from core.errors import InputError, listing
 from core.examples.samples import sample_rows
+from core.history.table.table import CHANGEABLE
 from core.options.validation import explained
 from core.problems.binding import PerGroup, is_number
 from core.problems.template import Template
+from core.rows.options import History
 from core.tables import Dialect, Files
 from db.studies import StoredStudy
 from db.uploads import Uploads

@@ -8,13 +8,13 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from app.text import words
-from core.data.options import Data, History, Split
 from core.data.targets.trial import Trial
 from core.errors import InputError, Key, Place
 from core.methods.registry import METHODS
 from core.options import Options
 from core.predictors.registry import PREDICTORS
 from core.problems.template import Template
+from core.rows.options import Data, History, Split
 from core.study.schema import Study
 
 # These are asked only once the data raises them.

@@ -8,17 +8,11 @@ import numpy as np
 
 from core.arrays import Arrays
 from core.data import roles
-from core.data.encoding import Encoder, Input, Kind, input_kind, read_inputs
-from core.data.files.items_file import ItemsFile
-from core.data.files.joining import check_same_names, join_targets
-from core.data.files.keys import key_names
-from core.data.files.rows import Rows
 from core.data.instances import Features, Instances, Unknown
 from core.data.layouts.layout import Layout, Request
 from core.data.layouts.ordering import check_list_order
 from core.data.layouts.registry import infer_layout, layout_of, reshaped
 from core.data.layouts.wide import wide_items
-from core.data.options import Data, Split
 from core.data.parameters import Known, check_width
 from core.data.parts import Part
 from core.data.source import RowSource
@@ -26,6 +20,12 @@ from core.data.targets.registry import targets_of
 from core.data.targets.targets import Targets
 from core.errors import Key, Notice
 from core.problems.template import Setup, Template
+from core.rows.encoding import Encoder, Input, Kind, input_kind, read_inputs
+from core.rows.items_file import ItemsFile
+from core.rows.joining import check_same_names, join_targets
+from core.rows.keys import key_names
+from core.rows.options import Data, Split
+from core.rows.rows import Rows
 from core.tables import Files
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, owners
-from core.data.files.keys import JOINT, key_names, refuse_repeats
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Layout
 from core.errors import InputError, listing
+from core.rows.keys import JOINT, key_names, refuse_repeats
+from core.rows.rows import Rows
 from core.tables import Table
 
 

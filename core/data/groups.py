@@ -7,10 +7,10 @@ import pandas as pd
 
 from core.arrays import Ints, owners
 from core.data.dataset import Dataset
-from core.data.files.keys import key_codes
-from core.data.options import Split
 from core.data.parts import Fold
 from core.data.splits import blocks_of
+from core.rows.keys import key_codes
+from core.rows.options import Split
 
 MOST_GROUPS = (
     100  # more are dealt into this many, which bounds the work of scoring and hardly widens an interval

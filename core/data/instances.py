@@ -15,7 +15,7 @@ from core.problems.batch import Parameters
 from core.problems.binding import Parameter
 
 if TYPE_CHECKING:
-    from core.data.layouts.history.timeline import Timeline
+    from core.history.inputs.timeline import Timeline
 
 FARTHEST = 12.0  # a value counts as at most this many sizes from its level, so that no one row decides a fit
 

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Arrays, Floats, Ints
-from core.data.files.keys import folded
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Layout
 from core.data.parts import Part
 from core.errors import InputError, Key
 from core.problems.batch import Parameters
 from core.problems.binding import GROWTH, Parameter, PerGroup, fault_in, faults_in
 from core.problems.template import Template
+from core.rows.keys import folded
+from core.rows.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from core.data.checks.identifying_inputs import identifies
-from core.data.files.rows import Rows
 from core.data.layouts.registry import layout_of
-from core.data.options import Data, Split
 from core.data.targets.registry import read_targets, targets_of
 from core.errors import InputError, Key, listing
 from core.problems.template import Template
+from core.rows.identifying_inputs import identifies
+from core.rows.options import Data, Split
+from core.rows.rows import Rows
 from core.tables import Table
 
 

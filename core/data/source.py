@@ -15,7 +15,7 @@ from core.problems.template import Template
 from core.tables import Files
 
 if TYPE_CHECKING:
-    from core.data.layouts.history.timeline import Timeline
+    from core.history.inputs.timeline import Timeline
 
 
 @dataclass(frozen=True)

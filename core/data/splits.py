@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from core.arrays import Ints, owners
-from core.data.files.keys import first_rows, folded, key_codes
 from core.data.layouts.layout import Layout
-from core.data.options import Split
 from core.data.parts import Fold
 from core.errors import InputError, Key
+from core.rows.keys import first_rows, folded, key_codes
+from core.rows.options import Split
 
 PARTS = ("train", "validation", "test")
 SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}

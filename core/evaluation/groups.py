@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data.files.keys import positions
 from core.problems.batch import Parameters
 from core.problems.binding import PerGroup
 from core.problems.template import Template
+from core.rows.keys import positions
 
 _OFFER = "offer_"
 

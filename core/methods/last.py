@@ -6,8 +6,8 @@ import numpy as np
 
 from core.arrays import Arrays, Floats
 from core.data.instances import Features, Instances
-from core.data.layouts.history.timeline import Timeline
 from core.data.task import Task
+from core.history.inputs.timeline import Timeline
 from core.methods.method import Method, Situation
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from core.arrays import Arrays, Floats
 from core.data.instances import Features
-from core.data.layouts.history.timeline import SEASONS
 from core.data.task import Task
+from core.history.inputs.timeline import SEASONS
 from core.methods.last import FromHistory, without_past
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step

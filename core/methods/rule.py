@@ -8,13 +8,13 @@ from pydantic import Field
 
 from core.arrays import Arrays, Floats
 from core.data.instances import Features, Instances
-from core.data.options import Columns
 from core.data.task import Task
 from core.errors import InputError, listing, suggestion
 from core.methods.method import Method
 from core.options.names import folded
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress
+from core.rows.options import Columns
 
 
 @dataclass(frozen=True)

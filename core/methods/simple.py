@@ -11,8 +11,8 @@ from pydantic import Field
 
 from core.arrays import Arrays, Floats
 from core.data.instances import Features
-from core.data.layouts.history.timeline import Timeline
 from core.data.task import Task
+from core.history.inputs.timeline import Timeline
 from core.methods.last import FromHistory, rule_title, without_past
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step

@@ -14,11 +14,11 @@ import numpy as np
 
 from core.arrays import Floats, Ints, sums
 from core.data.dataset import Dataset
-from core.data.encoding import Input
 from core.errors import Notice, counted
 from core.evaluation.formats import number, percent
 from core.evaluation.interval import critical_t
 from core.plans.record import Line
+from core.rows.encoding import Input
 
 WINDOWS = (1, 3, 7, 28, 112)  # how many of the latest instances are taken together
 FALSE_ALARMS = 0.05 / 200  # at each look, so that 200 looks together raise one in under 5% of programmes

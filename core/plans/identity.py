@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts
-from core.data.encoding import Input, Kind, read_inputs
-from core.data.files.keys import JOINT
-from core.data.files.rows import Rows
+from core.rows.encoding import Input, Kind, read_inputs
+from core.rows.keys import JOINT
+from core.rows.rows import Rows
 
 
 def hashed(contents: Iterable[bytes]) -> Ints:

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
-from core.data.files.keys import folded
 from core.plans.lists import by_list
 from core.plans.record import Line, Record
 from core.problems.batch import Parameters
+from core.rows.keys import folded
 from core.runs.decide import Posed
 
 

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints, Texts
-from core.data.files.keys import positions
 from core.errors import InputError
 from core.evaluation.groups import group_rules, groups_parameter
 from core.plans.identity import hashed
 from core.plans.record import Record
 from core.problems.side_constraints.limits import SLACK
 from core.problems.template import Template
+from core.rows.keys import positions
 
 LARGEST_HOLDOUT = 0.9
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Texts
-from core.data.files.keys import JOINT, folded
 from core.errors import InputError, Notice, counted, listing
 from core.plans.outcomes import Observed
 from core.plans.record import Record
+from core.rows.keys import JOINT, folded
 
 # A person may be on several lists. An outcome goes to the list that comes first by these tests, in this order.
 PREFERENCES = [

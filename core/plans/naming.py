@@ -7,10 +7,10 @@ from itertools import chain, count
 
 import numpy as np
 
-from core.data.files.keys import JOINT
 from core.errors import InputError
 from core.options.names import folded
 from core.plans.record import Line, Record
+from core.rows.keys import JOINT
 
 CORRECTION = timedelta(hours=24)  # within which a list that is mostly the same stands for the one before
 CORRECTABLE = 5  # how many of the latest lists are compared

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from core.data.dataset import Dataset
-from core.data.encoding import Kind
-from core.data.files.new_file import new_table
-from core.data.options import Data
 from core.errors import InputError, Notice
 from core.options import File
+from core.rows.encoding import Kind
+from core.rows.new_file import new_table
+from core.rows.options import Data
 from core.study.schema import RunKey, Study
 from core.tables import Dialect, Files, Table
 from core.tables.dialect import base_name

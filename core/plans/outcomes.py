@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Arrays, Ints, Texts
-from core.data.encoding import Kind
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Request
 from core.data.layouts.registry import layout_of, reshaped
-from core.data.options import Data
 from core.data.targets.registry import targets_of
 from core.errors import InputError, listing
 from core.plans.identity import fingerprints, row_keys
+from core.rows.encoding import Kind
+from core.rows.options import Data
+from core.rows.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats
-from core.data.encoding import Kind
-from core.data.files.joining import join_targets
-from core.data.files.rows import Rows
 from core.data.layouts.registry import layout_of
-from core.data.options import Data
 from core.data.targets.arms import read_arms
 from core.data.targets.chances import LEAST
 from core.data.targets.registry import targets_of
@@ -20,6 +16,10 @@ from core.data.targets.trial import Trial
 from core.errors import InputError, Notice, counted
 from core.plans import identity
 from core.plans.record import Record
+from core.rows.encoding import Kind
+from core.rows.joining import join_targets
+from core.rows.options import Data
+from core.rows.rows import Rows
 from core.study.schema import Study
 from core.tables import Files
 from core.tables.provenance import with_source

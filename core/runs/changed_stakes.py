@@ -12,12 +12,12 @@ import pandas as pd
 
 from core.arrays import Arrays, Bools, Floats, Ints
 from core.data.dataset import Dataset
-from core.data.files.keys import folded
 from core.data.instances import Features
 from core.data.parts import Part
 from core.options import limits
 from core.predictors.policy import Policy, contributions
 from core.problems.batch import Parameters
+from core.rows.keys import folded
 from core.runs.study_rows import StudyRows
 
 TOLERANCE = 1.2  # a smaller change in the ratio of the costs hardly moves the best margin

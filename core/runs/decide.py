@@ -12,8 +12,6 @@ import pandas as pd
 from core.arrays import owners
 from core.data.checks.unused_keys import overruled_options
 from core.data.dataset import Dataset
-from core.data.files.new_file import new_table
-from core.data.files.rows import Rows
 from core.data.instances import Instances
 from core.data.layouts.layout import Ahead, Request
 from core.data.layouts.registry import layout_of, reshaped
@@ -29,6 +27,8 @@ from core.predictors.policy import Policy
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
+from core.rows.new_file import new_table
+from core.rows.rows import Rows
 from core.runs.changed_stakes import as_scenarios, stakes_changed
 from core.runs.decision_table import decided_items, decision_table, item_table, period_table
 from core.runs.lost_inputs import refuse_lost_inputs

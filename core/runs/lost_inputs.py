@@ -9,9 +9,9 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.data.dataset import Dataset
-from core.data.encoding import FAR, Input, Scale
 from core.errors import InputError, listing
 from core.predictors.policy import Policy, contributions
+from core.rows.encoding import FAR, Input, Scale
 from core.runs.study_rows import StudyRows
 
 RELIED_ON = 0.2  # the share of the predictions' variance that the lost inputs must account for

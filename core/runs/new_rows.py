@@ -9,8 +9,6 @@ import pandas as pd
 
 from core.arrays import Ints, Texts, offsets_of, owners
 from core.data.dataset import Dataset
-from core.data.files.keys import positions
-from core.data.files.rows import Rows
 from core.data.instances import Instances
 from core.data.parts import Part
 from core.data.roles import target_columns
@@ -19,6 +17,8 @@ from core.options.names import folded, lookalike, places_among
 from core.problems.batch import Parameters
 from core.problems.binding import PerGroup
 from core.problems.template import Template
+from core.rows.keys import positions
+from core.rows.rows import Rows
 from core.runs.study_rows import StudyRows
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.checks.fitted_inputs import fitted_inputs
-from core.data.checks.identifying_inputs import identifying_inputs
 from core.data.checks.leaks import leaks
 from core.data.checks.outcome_steps import outcome_steps
 from core.data.checks.similar_names import similar_names
@@ -27,6 +26,7 @@ from core.evaluation.data_summary import DataSummary, PartSizes
 from core.options.validation import explained
 from core.problems.batch import Parameters
 from core.problems.template import Template
+from core.rows.identifying_inputs import identifying_inputs
 from core.runs.grouping import Grouping
 from core.runs.references import References
 from core.runs.stage import Encoded, Stage

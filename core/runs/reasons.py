@@ -8,13 +8,13 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Texts, owners
 from core.data.dataset import Dataset
-from core.data.encoding import Encoder, Input
 from core.data.instances import Instances
 from core.evaluation.formats import number
 from core.predictors.policy import Policy, contributions
 from core.problems.batch import Parameters
 from core.problems.display import Display
 from core.problems.problem import Problem
+from core.rows.encoding import Encoder, Input
 
 REASONS = 3
 _CHUNK = 2**20  # the most contributions held at once

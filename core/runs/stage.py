@@ -6,7 +6,6 @@ from typing import Self
 
 from core.arrays import Arrays, Floats, as_slice, side_by_side
 from core.data.dataset import Dataset
-from core.data.encoding import Encoder
 from core.data.instances import Features
 from core.data.parameters import Known
 from core.data.parts import Fold, Part
@@ -15,6 +14,7 @@ from core.data.targets.targets import Observations
 from core.data.task import Tally, Task
 from core.problems.problem import Problem
 from core.problems.template import Template
+from core.rows.encoding import Encoder
 
 
 @dataclass(frozen=True)

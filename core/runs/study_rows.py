@@ -8,11 +8,11 @@ import numpy as np
 
 from core.arrays import Floats, select
 from core.data.dataset import Dataset
-from core.data.encoding import Input
 from core.data.instances import Features
 from core.data.parameters import Known
 from core.data.parts import Part
 from core.problems.template import Template
+from core.rows.encoding import Input
 from core.runs.trained import Trained
 from core.study.schema import Study
 from core.tables import Files

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from core.arrays import Arrays, prefixed, unprefixed
-from core.data.encoding import Encoder, Kind
 from core.evaluation.archive import pack, unpack
 from core.methods.method import Method
 from core.predictors.policy import Policy
+from core.rows.encoding import Encoder, Kind
 from core.study.schema import RunKey, Study
 
 _PLAIN_FIELDS = ("chosen", "scenarios", "kinds", "items")  # which JSON holds as they are

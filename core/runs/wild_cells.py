@@ -4,10 +4,10 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.data.dataset import Dataset
-from core.data.encoding import Scale
 from core.data.instances import Features
 from core.errors import InputError, counted
 from core.predictors.policy import Policy, contributions
+from core.rows.encoding import Scale
 from core.runs.study_rows import StudyRows
 
 MULTIPLE = 3  # of the greatest size in training. A price that has doubled is no slip

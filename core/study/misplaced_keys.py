@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from core.data.options import Data, History, Split
 from core.errors import Key, OptionError
+from core.rows.options import Data, History, Split
 
 _TOP_KEYS = ("seeds", "tune", "random_range")
 

@@ -12,7 +12,6 @@ from pydantic import (
     model_validator,
 )
 
-from core.data.options import Data, Split
 from core.data.targets.registry import read_targets
 from core.errors import InputError, Key, OptionError
 from core.methods.method import Method, Situation
@@ -24,6 +23,7 @@ from core.options.validation import explained
 from core.problems.binding import is_number
 from core.problems.registry import TEMPLATES
 from core.problems.template import Template
+from core.rows.options import Data, Split
 from core.study.misplaced_keys import refuse_misplaced
 from core.study.own_code import ONLY_HERE, holds_code, refuse_named_code
 

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
-from core.data.files.new_file import new_table
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Request
 from core.data.layouts.registry import layout_of
 from core.errors import InputError, Notice, suggestion
@@ -21,6 +19,8 @@ from core.plans.sold_out import with_sold_out_hidden
 from core.plans.track_record import TrackRecord, against_baseline, against_holdout
 from core.problems.problem import Problem
 from core.problems.template import Setup, Template
+from core.rows.new_file import new_table
+from core.rows.rows import Rows
 from core.runs.trained import Trained
 from core.tables import Dialect, Files
 from core.tables.guessed_encoding import guessed_encoding

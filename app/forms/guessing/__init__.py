@@ -18,11 +18,11 @@ from app.forms.guessing.names import (
 )
 from app.forms.guessing.offers import several_arms
 from app.forms.guessing.upload import Upload
-from core.data.checks.identifying_inputs import mostly_distinct
 from core.options import File
 from core.problems.binding import PerGroup
 from core.problems.registry import TEMPLATES
 from core.problems.template import Outline, Template
+from core.rows.identifying_inputs import mostly_distinct
 from core.tables import Table
 
 FEW, FEW_DATED = 300, 1_000  # with fewer instances, a tenth is too small a test part, and folds are suggested

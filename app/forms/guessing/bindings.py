@@ -27,10 +27,10 @@ from app.forms.guessing.names import (
 from app.forms.guessing.offers import columns_by_offer, offers_of, several_arms
 from app.forms.guessing.upload import Upload
 from core.arrays import Floats
-from core.data.files.keys import folded
 from core.data.targets.arms import UNTREATED
 from core.errors import InputError
 from core.problems.template import Outline, Template
+from core.rows.keys import folded
 
 
 def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from core.data.layouts.history.periods import infer_period, per_day
 from core.errors import InputError
+from core.history.dates.clock import infer_period, per_day
 from core.tables import Table
 
 _RECEIPT = re.compile(

@@ -10,9 +10,9 @@ import pandas as pd
 
 from app.forms.guessing import timing
 from app.forms.guessing.names import INSTANCES, ITEMS, PERSONS, hinted, is_id, words
-from core.data.files.keys import folded
-from core.data.layouts.history.stamps import is_time_of_day
 from core.data.splits import PARTS, SPELLINGS
+from core.history.dates.stamps import is_time_of_day
+from core.rows.keys import folded
 from core.tables import Dialect, Files, Table
 
 FEWEST = 10  # a column with fewer different values is a category, and does not name the instances

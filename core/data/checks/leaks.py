@@ -7,10 +7,10 @@ import numpy as np
 from core.arrays import Floats, Ints, offsets_of, order_by, owners, sums
 from core.data.checks.suspects import Handling, Suspect
 from core.data.dataset import Dataset
-from core.data.encoding import Input
 from core.data.layouts.layout import Layout
 from core.data.parts import Fold
 from core.errors import listing
+from core.rows.encoding import Input
 
 LEAK = 0.995  # the correlation with a target from which an input is suspect
 SUM = 1 - 1e-6  # the same for their total, in which noise cancels, so that honest inputs come close too

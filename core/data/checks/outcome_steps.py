@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Bools
 from core.data.checks.suspects import Handling, Suspect
 from core.data.dataset import Dataset
-from core.data.encoding import Input
+from core.rows.encoding import Input
 
 LOG_CHANCE = np.log(1e-9)  # an unrelated column leaves a combination out less often than this
 MOST_LEVELS = 3  # yes, no and blank

@@ -4,8 +4,8 @@ import numpy as np
 
 from core.arrays import Floats, owners
 from core.data.dataset import Dataset
-from core.data.totals import total_items
 from core.errors import InputError, listing
+from core.rows.totals import total_items
 
 
 def refuse_totals(dataset: Dataset, targets: Floats) -> None:

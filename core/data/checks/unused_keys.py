@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.data.files.rows import Rows
-from core.data.options import Data
 from core.errors import InputError, Key, Notice, suggestion
+from core.rows.options import Data
+from core.rows.rows import Rows
 from core.tables import Dialect, Files
 from core.tables.dialect import base_name
 

@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Ints
-from core.data.files.keys import instance_and_item_codes
 from core.data.layouts.layout import Layout, Request
 from core.data.layouts.long import named_items
-from core.data.options import Data
 from core.data.parts import Part
 from core.errors import InputError, Key
+from core.rows.keys import instance_and_item_codes
+from core.rows.options import Data
 
 
 class Cohorts(Layout):

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Selection, Texts, owners, select
-from core.data.encoding import Encoder, Input
-from core.data.files.items_file import ItemsFile
-from core.data.files.keys import folded, key_codes, standard_keys
-from core.data.files.rows import Rows
-from core.data.options import Data
 from core.data.parts import Fold, Part
 from core.errors import InputError, Key, Notice
 from core.problems.template import Template
+from core.rows.encoding import Encoder, Input
+from core.rows.items_file import ItemsFile
+from core.rows.keys import folded, key_codes, standard_keys
+from core.rows.options import Data
+from core.rows.rows import Rows
 from core.tables import Files
 
 if TYPE_CHECKING:
-    from core.data.layouts.history.timeline import Timeline
+    from core.history.inputs.timeline import Timeline
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts, offsets_of, order_by, owners
-from core.data.files.keys import first_rows, instance_and_item_codes, key_names, paired, refuse_repeats
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Layout, Request
 from core.data.layouts.ordering import instance_order, order_items, periods_in_order, row_numbers
 from core.errors import InputError, Key
+from core.rows.keys import first_rows, instance_and_item_codes, key_names, paired, refuse_repeats
+from core.rows.rows import Rows
 
 
 class Long(Layout):

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts
-from core.data.files.keys import first_rows, instance_and_item_codes, key_names, positions
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Request
-from core.data.options import Data
 from core.errors import InputError, Key, Notice, listing
 from core.problems.template import Template
+from core.rows.keys import first_rows, instance_and_item_codes, key_names, positions
+from core.rows.options import Data
+from core.rows.rows import Rows
 
 
 def row_numbers(rows: Rows) -> Texts:

@@ -1,16 +1,16 @@
-from core.data.files.keys import key_codes
-from core.data.files.rows import Rows
 from core.data.layouts.layout import Layout
-from core.data.options import Data
 from core.errors import InputError, suggestion
 from core.options.registry import Registry
 from core.problems.template import Template
+from core.rows.keys import key_codes
+from core.rows.options import Data
+from core.rows.rows import Rows
 
 # A study has the first layout that describes it.
 LAYOUTS: Registry[type[Layout]] = Registry(
     {
-        "horizon": "core.data.layouts.history.horizon:HorizonLayout",
-        "history": "core.data.layouts.history.layout:HistoryLayout",
+        "horizon": "core.history.table.horizon:HorizonLayout",
+        "history": "core.history.table.table:HistoryLayout",
         "wide": "core.data.layouts.wide:Wide",
         "long": "core.data.layouts.long:Long",
         "list": "core.data.layouts.cohorts:Cohorts",

@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 
-from core.data.files.items_file import ItemsFile
-from core.data.files.keys import key_codes, key_names, refuse_repeats
 from core.data.layouts.layout import Layout, Request
 from core.data.layouts.ordering import instance_order, row_numbers
-from core.data.options import Data
 from core.errors import InputError, Key
 from core.problems.template import Template
+from core.rows.items_file import ItemsFile
+from core.rows.keys import key_codes, key_names, refuse_repeats
+from core.rows.options import Data
 
 
 class Wide(Layout):

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
-from core.data.files.rows import Rows
 from core.errors import InputError, Key, listing, suggestion
 from core.options.names import folded
+from core.rows.rows import Rows
 
 UNTREATED = frozenset({"control", "control group", "placebo", "untreated", "holdout"})
 # These name the control too, but unlike those above they do not show that a column holds a trial's arms.

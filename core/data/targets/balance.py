@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.encoding import Input
 from core.errors import InputError, Key
+from core.rows.encoding import Input
 
 FALSE_ALARMS = 0.002  # the share of honest trials that may be found uneven, over all their columns and arms
 JOINT_SHARE = 0.2  # of those, the part left to numbers that differ only with the others held fixed

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.encoding import Encoder, Input
-from core.data.files.keys import combined
+from core.rows.encoding import Encoder, Input
+from core.rows.keys import combined
 
 LEAST = 0.02  # the smallest chance of an arm, below which a few rows would decide every estimate
 FOLDS = 5

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from core.arrays import Floats, side_by_side
-from core.data.files.extreme_values import refuse_extreme
-from core.data.files.rows import Rows
 from core.data.instances import Unknown
 from core.data.parameters import check_bounds, read_column
 from core.data.targets.targets import Observations, Targets
 from core.errors import Notice
 from core.problems.binding import Parameter
+from core.rows.extreme_values import refuse_extreme
+from core.rows.rows import Rows
 
 
 class TargetColumns(Targets):

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from core.arrays import Floats, Ints
-from core.data.encoding import Encoder, Input
-from core.data.files.rows import Rows
 from core.data.instances import Unknown
 from core.data.layouts.layout import Layout
 from core.errors import InputError, Notice
 from core.options import Options
 from core.problems.binding import Parameter
 from core.problems.template import Template
+from core.rows.encoding import Encoder, Input
+from core.rows.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from core.arrays import Floats, Ints
-from core.data.encoding import Input
-from core.data.files.extreme_values import refuse_extreme
-from core.data.files.keys import first_rows, key_codes
-from core.data.files.rows import Rows
 from core.data.instances import Unknown
 from core.data.layouts.layout import Layout
-from core.data.options import Columns
 from core.data.targets.arms import arm_key, read_arms
 from core.data.targets.balance import UnevenArmsError, misstated_arm, uneven_columns
 from core.data.targets.chances import LEAST, design_matrix, estimated_chances, missing_arm
@@ -22,6 +17,11 @@ from core.data.targets.whole_groups import whole_groups
 from core.errors import InputError, Key, Notice, OptionError, listing
 from core.problems.binding import Parameter
 from core.problems.template import Template
+from core.rows.encoding import Input
+from core.rows.extreme_values import refuse_extreme
+from core.rows.keys import first_rows, key_codes
+from core.rows.options import Columns
+from core.rows.rows import Rows
 
 CROSS_FITS = 5
 

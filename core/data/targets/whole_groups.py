@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Ints
-from core.data.files.rows import Rows
+from core.rows.rows import Rows
 
 LOG_CHANCE = np.log(1e-9)  # rows that were randomised one by one agree within groups less often than this
 # In each arm. With fewer, a column may only spell the arm or its dose in another way.

@@ -7,7 +7,7 @@ from db.studies import list_studies
 from tests.app.pages.driving import click, enter, launched, run, shown, visit, widget
 from tests.app.pages.test_new import choose, with_costs, with_data
 from tests.app.test_guessing import receipts
-from tests.core.data.test_horizon import prices
+from tests.core.history.test_horizon import prices
 from tests.core.studies import sales
 from tests.db.cases import drain
 

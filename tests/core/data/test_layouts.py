@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.options import Split
 from core.errors import InputError
+from core.rows.options import Split
 from tests.core.studies import KNAPSACK, LONG, TOP_2, decided, long_table, metrics, prepared, run
 
 ITEMS = [f"i{item}" for item in range(6)]

@@ -1,0 +1,31 @@
+"""A history's rows for the periods to come. Deciding needs them, and training leaves them out."""
+
+import numpy as np
+
+from core.arrays import side_by_side
+from core.errors import Notice, counted, listing
+from core.history.entries.reading import rows_with_targets, target_columns
+from core.problems.template import Template
+from core.rows.options import Data
+from core.rows.rows import Rows
+
+
+def without_blank_future(rows: Rows, data: Data, template: Template) -> tuple[Rows, tuple[Notice, ...]]:
+    """Without the rows that are dated after the last target. Other faults are left for the layout to refuse."""
+    date, columns = data.instance[0], target_columns(template)
+    if not rows.can_be_dates(date):
+        return rows, ()
+    has_target = rows_with_targets(side_by_side([rows.numbers(column) for column in columns]))
+    if has_target.all() or not has_target.any():
+        return rows, ()
+    dates = rows.dates(date)
+    last = np.flatnonzero(has_target)[dates[has_target].argmax()]
+    if not (later := dates > dates[last]).any():
+        return rows, ()
+    notice = Notice(
+        "blank_future",
+        f"{rows.file(columns[0])} has {counted(int(later.sum()), 'row')} after {rows.text(date)[last]} with no value "
+        f"for {listing(columns, most=3)}. Such rows are taken as still to be decided, and are left out of training.",
+    )
+    # In a file with a column per item, a blank already gives no entry.
+    return rows.take(np.flatnonzero(~later)) if len(columns) == 1 else rows, (notice,)

@@ -1,0 +1,28 @@
+"""A country's public holidays as an input."""
+
+import numpy as np
+
+from core.arrays import Ints
+from core.history.dates.clock import Clock
+from core.rows.encoding import Input
+
+_KINDS = ("a holiday", "before a holiday", "after a holiday", "ordinary")
+
+
+def holiday_input(name: str, country: str, clock: Clock, periods: Ints) -> Input:
+    """Whether each day is a holiday or next to one. For a week or a month, how many holidays it has."""
+    import holidays
+
+    starts, ends = (clock.first_days(periods + step) for step in (0, 1))
+    first, last = np.array([starts.min() - 1, ends.max() + 1]).astype("datetime64[Y]").astype(int) + 1970
+    code, _, region = country.partition("-")
+    dates = np.array(
+        sorted(holidays.country_holidays(code, region or None, range(first, last + 1))), "datetime64[D]"
+    )
+    if not clock.per_day:
+        return Input(
+            f"{name} (holidays)",
+            (np.searchsorted(dates, ends) - np.searchsorted(dates, starts)).astype(float),
+        )
+    kinds = np.select([np.isin(starts + step, dates) for step in (0, 1, -1)], [0, 1, 2], 3)
+    return Input(f"{name} (holiday)", kinds, _KINDS)

@@ -1,0 +1,135 @@
+"""What in a history's rows is no demand: totals, returns, and values or names that cannot be meant.
+
+All of it is settled before rows are added up, so that a message can quote the file's own cell.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from core.arrays import Bools, Texts
+from core.data.layouts.layout import Ahead, Request
+from core.data.parameters import check_bounds
+from core.errors import InputError, Key, Notice, listing
+from core.history.dates.clock import Clock
+from core.history.entries.entries import Entries
+from core.history.entries.reading import target_columns, without_repeats
+from core.history.entries.returns import without_returns
+from core.options.names import similar_pairs
+from core.rows.extreme_values import BEYOND_DOUBT, WITHIN_ITEM, extreme_value, widely_spread
+from core.rows.keys import positions
+from core.rows.options import History
+from core.rows.totals import FEWEST_INSTANCES, total_items
+
+MOST_NAMED = 3
+
+
+def cleaned(
+    entries: Entries, names: Texts, totals: Bools, request: Request, history: History, clock: Clock
+) -> tuple[Entries, list[Notice]]:
+    """The entries without `totals` and returns, and what was done. `entries` has one for each cell of the targets."""
+    if history.clean and request.strict and request.data.item:
+        _refuse_two_spellings(entries, names, request, history)
+    entries, left_out = _without_totals(entries, names, totals, history)
+    entries, returns = _with_returns_settled(entries, request, history, clock)
+    return entries, [*left_out, *returns, *_extreme_values(entries, request)]
+
+
+def _refuse_two_spellings(entries: Entries, names: Texts, request: Request, history: History) -> None:
+    """Nearly equal names are plainly two items only if the file has one row for each on the same date."""
+    for pair in similar_pairs(names):
+        one, other = (entries.take(entries.span(item, item + 1)) for item in positions(pair, names))
+        side_by_side = history.repeats == "refuse" and np.isin(one.periods, other.periods).any()
+        if len(one) and len(other) and not side_by_side:
+            place = request.rows.place(min(one, other, key=len).rows[0], request.data.item[-1])
+            raise InputError(
+                f"{place}: '{pair[0]}' and '{pair[1]}' may be one item, whose past would be split in two. "
+                "If they are one, spell them alike. If they are two, make their names differ more."
+            )
+
+
+def totals_among(
+    entries: Entries, names: Texts, request: Request, of_study: Callable[[Ahead], Texts]
+) -> Bools:
+    """(items,) Which are sums of others. `of_study` names the study's, for a file too short to show its own."""
+    if request.template.same_items:  # in a fixed network or model, one number may well be the sum of others
+        return np.zeros(len(names), bool)
+    totals = total_items(names, entries.items, entries.periods, entries.targets)
+    if request.ahead and len(entries.written_periods) < FEWEST_INSTANCES + request.ahead.count:
+        totals |= positions(names, of_study(request.ahead)) >= 0
+    return totals
+
+
+def _without_totals(
+    entries: Entries, names: Texts, totals: Bools, history: History
+) -> tuple[Entries, list[Notice]]:
+    if not totals[entries.items[entries.lasts]].any():
+        return entries, []
+    found = f"{listing(names[totals], most=MOST_NAMED)} is a total of the other items"
+    if not history.clean:
+        kept = f"{found}, and competes with them. Remove its rows, or run the study again with clean = true."
+        return entries, [Notice("total_item", kept)]
+    return entries.take(~totals[entries.items]), [Notice("total_left_out", f"{found}, and is left out.")]
+
+
+def _with_returns_settled(
+    entries: Entries, request: Request, history: History, clock: Clock
+) -> tuple[Entries, list[Notice]]:
+    """Only transactions have returns. In any other file, a value out of bounds is refused."""
+    template = request.template
+    if history.repeats != "sum" or template.parameters()[template.predict[0]].least != 0:
+        if request.strict:
+            _refuse_out_of_bounds(request)
+        return entries, []
+    if request.ahead and request.ahead.start:  # nothing from the chosen date on is known, not even a return
+        later = entries.periods >= clock.at(np.array([request.ahead.start]))[0]
+        entries = replace(entries, targets=np.where(later, entries.targets.clip(0), entries.targets))
+    # Without cleaning, a return counts against its own period, as long as no period's sum falls below 0.
+    counted = entries if history.clean else without_repeats(entries, history)
+    if not (counted.targets < 0).any():
+        return entries, []
+    return without_returns(entries), [_about_returns(entries, request)]
+
+
+def _place(entries: Entries, request: Request, entry: int, start: int = 0) -> str:
+    columns = target_columns(request.template)  # a wide file has one for each item
+    return request.rows.place(
+        entries.rows[start + entry], columns[entries.items[start + entry] % len(columns)]
+    )
+
+
+def _about_returns(entries: Entries, request: Request) -> Notice:
+    largest, count = int(np.nanargmin(entries.targets)), int((entries.targets < 0).sum())
+    others = f" So is every value below 0, of which the file has {count:,}." if count > 1 else ""
+    return Notice(
+        "returns",
+        f"{_place(entries, request, largest)}: {entries.targets[largest]:,.15g} is read as a return, and is taken off "
+        f"the item's earlier sales.{others}",
+    )
+
+
+def _refuse_out_of_bounds(request: Request) -> None:
+    rows, name = request.rows, request.template.predict[0]
+    mark = request.template.parameters()[name]
+    for column in map(rows.column, target_columns(request.template)):
+        try:
+            check_bounds(rows, column, rows.numbers(column), name, mark, predicted=True)
+        except InputError as error:
+            advice = (" ", Key("repeats", "sum"), " takes returns off for you.") if mark.least == 0 else ()
+            raise InputError(*error.parts, *advice) from None
+
+
+def _extreme_values(entries: Entries, request: Request) -> list[Notice]:
+    def beyond(times: int) -> Iterator[Notice]:
+        spread, offsets = widely_spread(entries.targets, entries.offsets, times), entries.offsets
+        for start, end in zip(offsets[spread], offsets[spread + 1], strict=True):
+            place = partial(_place, entries, request, start=start)
+            yield from extreme_value(entries.targets[start:end], times, place)
+
+    suspect = list(islice(beyond(WITHIN_ITEM), MOST_NAMED))
+    if suspect and request.strict and (certain := next(beyond(BEYOND_DOUBT), None)):
+        raise InputError(certain.message)
+    return suspect

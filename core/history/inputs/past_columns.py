@@ -1,0 +1,74 @@
+"""Inputs from the columns that are known only afterwards, such as the same day's number of customers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from core.data.layouts.layout import Request
+from core.errors import InputError, Notice, listing
+from core.history.columns.roles import are_filled
+from core.history.entries.entries import patience
+from core.history.entries.reading import read_targets, rows_with_targets
+from core.history.inputs.timeline import REACH, Timeline
+from core.history.series.series import Series
+from core.rows.encoding import Input
+from core.rows.rows import Rows
+
+_RELATIVE = ", less its level)"
+
+
+@dataclass(frozen=True)
+class PastColumn:
+    """A column's newest known value and its recent mean. It sees as far as the targets' lags do, and no further."""
+
+    name: str
+    timeline: Timeline  # with the column's values in place of the targets
+
+    @classmethod
+    def of(cls, name: str, rows: Rows, timeline: Timeline) -> Self:
+        """`rows` are the file's."""
+        known = replace(timeline.known, targets=rows.numbers(name)[timeline.known.rows])
+        if not len(known := known.take(known.written & ~np.isnan(known.targets))):
+            raise InputError(
+                f"{rows.file(name)}: '{name}' is empty, but its earlier values are inputs. Fill it in."
+            )
+        return cls(name, replace(timeline, known=known))
+
+    def inputs(self) -> Iterator[Input]:
+        timeline = replace(self.timeline)  # so that its working arrays are not kept
+        for one in self._in_units(timeline):
+            if timeline.history.scale == "own":
+                level, size = timeline.own_scale
+                sizes = np.divide(one.values - level, size, out=np.zeros(len(level)), where=size > 0)
+                yield Input(one.name.removesuffix(")") + _RELATIVE, sizes.clip(-REACH, REACH))
+            else:
+                yield one
+
+    def in_own_units(self, one: Input) -> Input | None:
+        """One of `inputs`, as it was before it was put on its item's own scale. None for any other input."""
+        if not one.name.startswith(f"{self.name} ("):
+            return None
+        name = one.name.replace(_RELATIVE, ")")
+        return next((own for own in self._in_units(self.timeline) if own.name == name), None)
+
+    def _in_units(self, timeline: Timeline) -> Iterator[Input]:
+        window = min(timeline.history.windows or (patience(timeline.history),))
+        yield Input(f"{self.name} (newest)", timeline.means(1))
+        yield Input(f"{self.name} (mean of {window // timeline.parts})", timeline.means(window))
+
+
+def unread_values(request: Request, series: Series) -> Iterator[Notice]:
+    """Warn of a new file that fills in ahead what the study took to be known only afterwards."""
+    rows, columns = request.rows, request.data.past_inputs
+    if series.coming is None or not columns:
+        return
+    coming = series.coming.rows[series.coming.written]
+    undecided = coming[~rows_with_targets(read_targets(request))[coming]]
+    if filled := [column for column in columns if are_filled(rows, column)[undecided].any()]:
+        yield Notice(
+            "column_roles",
+            f"{rows.file()} has {listing(filled)} for the periods to decide, but this run learned from earlier values "
+            "only, and does not use these. If they are known ahead, run the study with them under 'inputs'.",
+        )

@@ -1,0 +1,30 @@
+"""Keeping one bulk sale or mistyped number from upsetting an item's inputs for weeks.
+
+A single huge value inflates the item's size, which multiplies every effect that a model has learned.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.history.entries.entries import Entries
+
+HIGHEST = 3  # a value counts as at most this many times the largest of those before it
+
+
+def without_spikes(known: Entries, window: int) -> Entries:
+    """Each value is held against its item's last `window`, as they were. So a second high value counts in full.
+
+    An item with fewer before it, or with only zeros, has shown nothing to go by.
+    """
+    largest = pd.Series(np.abs(known.targets), copy=False).rolling(window).max().to_numpy()
+    later = np.arange(window, len(known))
+    limits = HIGHEST * largest[window - 1 : -1]
+    spikes = later[(np.abs(known.targets[window:]) > limits) & (limits > 0)]
+    spikes = spikes[known.items[spikes] == known.items[spikes - window]]
+    if not len(spikes):
+        return known
+    targets = known.targets.copy()
+    targets[spikes] = np.sign(targets[spikes]) * limits[spikes - window]
+    return replace(known, targets=targets)

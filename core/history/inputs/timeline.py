@@ -1,0 +1,221 @@
+"""Each item's past targets, as far as they were known when a decision was made."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints, offsets_of, owners
+from core.history.dates.clock import Clock, Horizons
+from core.history.entries.entries import Entries, patience
+from core.history.inputs.past import Past
+from core.history.inputs.spikes import without_spikes
+from core.rows.encoding import Input
+from core.rows.options import History
+
+SEASONS = 26  # how many earlier values of the same season `last` and `quantile` can see
+REACH = 6.0  # an earlier value counts as at most this many standard deviations from the item's level
+
+
+def _are_zero(values: Floats) -> Floats:
+    return (values == 0).astype(float)
+
+
+def _add_up_exactly(values: Floats) -> bool:
+    """Whether they are whole numbers, and small enough that no sum of them or of their squares is rounded."""
+    squares = np.einsum("i,i", values, values)  # `@` would wake BLAS's threads, which then spin
+    return bool(squares < 2**53 and (values == values.astype(np.int32)).all())
+
+
+@dataclass(frozen=True)
+class Timeline:
+    history: History  # with its defaults filled in
+    horizons: Horizons
+    known: Entries  # every entry that has a target, even if it is in no instance
+    newest: int  # the last period in which any item has a target
+    items: Ints  # (rows,)
+    periods: Ints  # (rows,)
+    parts: int = 1  # how many periods make one of those that the run was trained in, and names its inputs by
+    _pasts: dict[tuple[int, bool], Past] = field(default_factory=dict, init=False)
+
+    @property
+    def clock(self) -> Clock:
+        return self.horizons.clock
+
+    def for_inputs(self) -> Self:
+        """On its own scale, an item's inputs see its spikes cut down."""
+        if self.history.scale == "shared":
+            return self
+        return replace(self, known=without_spikes(self.known, patience(self.history)))
+
+    def inputs(self, name: str) -> Iterator[Input]:
+        if self.history.scale == "shared":
+            yield from (Input(f"{name} ({what})", values) for what, values in self._earlier_values())
+        else:
+            level, size = self.own_scale
+            for what, values in (*self._earlier_values(), ("0", np.zeros(len(level)))):
+                sizes = np.divide(values - level, size, out=np.zeros(len(level)), where=size > 0)
+                yield Input(f"{name} ({what}, less its level)", sizes.clip(-REACH, REACH))
+            zeros = self._past(1).mean_from(
+                self._past(1).through(self._cutoffs - self._level_window), _are_zero
+            )
+            yield Input(f"{name} (share of zeros)", np.nan_to_num(zeros))
+
+    def in_own_units(self, one: Input) -> Input:
+        """One of `inputs`, as it was before it was put on its item's own scale."""
+        if not one.name.endswith(", less its level)"):
+            return one
+        name, _, wanted = one.name.removesuffix(", less its level)").rpartition(" (")
+        if wanted == "0":  # how far 0 lies from the level says how high the level is
+            return Input(f"{name} (level)", self.for_inputs().own_scale[0])
+        return next(
+            Input(f"{name} ({what})", values) for what, values in self._earlier_values() if what == wanted
+        )
+
+    @cached_property
+    def own_scale(self) -> tuple[Floats, Floats]:
+        """(rows,) The item's recent mean, and its standard deviation over twice as long. Both 0 with no past."""
+        past = self._past(1)
+        low = past.through(self._cutoffs - 2 * self._level_window)
+        mean, count = past.mean_from(low), np.maximum(past.end - low, 1)
+        # A few values say little about their spread, so the level stands in for it at first.
+        variance = (past.mean_from(low, np.square) - mean**2).clip(0) + (mean / (2 * count)) ** 2
+        return np.nan_to_num(self.means(self._level_window)), np.nan_to_num(np.sqrt(variance))
+
+    def _earlier_values(self) -> Iterator[tuple[str, Floats]]:
+        history, day = self.history, self.clock.per_day
+        for lag in history.lags or ():
+            yield f"lag {lag // self.parts}", self._lag(lag)
+        for window in history.windows or ():
+            yield f"mean of {window // self.parts}", self.means(window)
+        if history.horizon:
+            yield "newest", self._past(1).newest(self._past(1).end)
+        if self._is_plain:
+            return
+        yield "long mean", self.means(4 * self._level_window)
+        for count in (7, 28) if day > 1 else ():
+            yield f"this time of day, mean of {count}", self.recurring_mean(day, count)
+        for count in (2, 6, 20) if day > 1 else ():
+            yield f"this time on like days, mean of {count}", self.recurring_mean(day, count, like_days=True)
+        for count in (4, 13):
+            yield (
+                f"this time of the season, mean of {count}",
+                self.recurring_mean(7 * day or history.season or 1, count),
+            )
+
+    @property
+    def _level_window(self) -> int:
+        return max(self.history.windows or (patience(self.history),))
+
+    def means(self, window: int) -> Floats:
+        """(rows,) The item's mean over the newest periods that are known. NaN while it has no past."""
+        return self._past(1).mean_from(self._past(1).through(self._cutoffs - window))
+
+    def seasons(self, rows: Ints) -> Floats:
+        """(rows, SEASONS) The known targets of the same item and season, newest first, then NaN.
+
+        An item that has not yet seen this season gets its own mean so far.
+        """
+        recent = self._for_seasons
+        past = recent._past(self.history.season or 1)
+        back = past.end[rows, None] - 1 - np.arange(SEASONS)
+        values = past.values[np.where(back >= past.start[rows, None], back, -1)]
+        values[:, 0] = np.where(np.isnan(values[:, 0]), recent._so_far[rows], values[:, 0])
+        return values
+
+    @cached_property
+    def _for_seasons(self) -> Self:
+        return self.recent(SEASONS * (self.history.season or 1))
+
+    def recent(self, reach: int = 0) -> Self:
+        """Without the old entries that change no input, and that lie over `reach` periods before every cutoff.
+
+        An item with a recent gap keeps them all, since older values may have to stand in. So do all items if the
+        targets have fractions, whose running sums would be rounded differently.
+        """
+        known, history = self.known, self.history
+        cycle = max(7 * self.clock.per_day, history.season or 1)
+        reach = max(reach, *(history.lags or ()), 4 * self._level_window, 13 * cycle) + 2 * cycle
+        reach += patience(history) if history.scale == "own" else 0  # what a spike is held against
+        kept = reach + max(self.newest - self._origin - int(self._cutoffs.min()), 0)
+        lasts, sizes = known.lasts, np.diff(known.lasts, prepend=-1)
+        unbroken = (sizes > kept) & (known.periods[lasts] - known.periods[(lasts - kept).clip(0)] == kept)
+        if not unbroken.any() or not _add_up_exactly(known.targets):
+            return self
+        offsets = offsets_of(np.where(unbroken, kept, sizes))
+        newest = (lasts + 1 - offsets[1:])[owners(offsets)] + np.arange(offsets[-1])
+        return replace(self, known=known.take(newest))
+
+    def pasts(self, rows: Ints) -> Iterator[tuple[Floats, int]]:
+        """Each row's known targets, oldest first and NaN where skipped, and how many periods later the row is.
+
+        They reach back 366 periods, or six weeks if that is more.
+        """
+        known, reach = self.known, max(366, 42 * self.clock.per_day)
+        for item, period, cutoff in zip(
+            self.items[rows], self.periods[rows], self._cutoffs[rows] + self._origin, strict=True
+        ):
+            own = known.take(known.span(item, item + 1))
+            own = own.take(slice(*np.searchsorted(own.periods, [cutoff - reach, cutoff], "right")))
+            back = cutoff - own.periods
+            past = np.full(back.max(initial=-1) + 1, np.nan)
+            past[-1 - back] = own.targets
+            yield past, int(period - cutoff)
+
+    def _lag(self, lag: int) -> Floats:
+        """A period that was skipped stands for the newest one before it, if possible at the same time of the cycle."""
+        cycles = () if self._is_plain else (self.history.season or 1, self.clock.per_day or 1)
+        past = self._past(next((cycle for cycle in cycles if lag % cycle == 0), 1))
+        times = np.minimum(self.clock.before(self.periods, lag) - self._origin, self._cutoffs)
+        return self._or_so_far(past.newest(past.through(times)))
+
+    def recurring_mean(self, cycle: int, count: int, like_days: bool = False) -> Floats:
+        """(rows,) The mean of the item's last `count` known values at the same place in a cycle of periods."""
+        past = self._past(cycle, like_days)
+        return self._or_so_far(past.mean_from(past.end - count))
+
+    def _or_so_far(self, values: Floats) -> Floats:
+        return np.where(np.isnan(values), self._so_far, values)
+
+    @cached_property
+    def _so_far(self) -> Floats:
+        return self._past(1).mean_from(self._past(1).start)
+
+    @cached_property
+    def _origin(self) -> int:
+        return int(self.known.periods.min(initial=self.periods.min()))
+
+    @cached_property
+    def _cutoffs(self) -> Ints:
+        """Past the end of a file that is out of date, the windows end with the file."""
+        cutoffs, end = self.horizons.cutoffs(self.periods, self.history.lead), self.newest
+        if not self._is_plain:
+            cutoffs = np.where(
+                cutoffs > end + (self.clock.cycle if self.history.missing else 0), end, cutoffs
+            )
+        return cutoffs - self._origin
+
+    @property
+    def _is_plain(self) -> bool:
+        """Whether the inputs are the lags and windows alone."""
+        return self.history.scale == "shared" and not self.history.horizon
+
+    def _past(self, cycle: int, like_days: bool = False) -> Past:
+        """With a series for each item and each place in a cycle of this many periods.
+
+        `like_days` also keeps weekends apart from working days, whose hours follow another pattern.
+        """
+
+        def series(items: Ints, periods: Ints) -> Ints:
+            numbers = items * np.int64(cycle) + self.clock.on_wall(periods) % cycle if cycle > 1 else items
+            return 2 * numbers + self.clock.is_weekend(periods) if like_days else numbers
+
+        if (cycle, like_days) not in self._pasts:
+            known = self.known
+            span = int(max(self.newest, self.periods.max())) - self._origin + 1
+            theirs, own = series(known.items, known.periods), series(self.items, self.periods)
+            times = known.periods - self._origin
+            self._pasts[cycle, like_days] = Past(theirs, times, known.targets, span, own, self._cutoffs)
+        return self._pasts[cycle, like_days]

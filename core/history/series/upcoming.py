@@ -1,0 +1,177 @@
+"""The periods to decide after a history's last target, and the items that are due in them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Bools, Ints, Texts
+from core.errors import Notice, listing
+from core.history.dates.clock import Horizons
+from core.history.entries.entries import Entries, patience
+from core.history.entries.silences import CHANCE, is_out_of_date
+from core.history.series.opening import REGULAR, Opening
+from core.rows.options import History
+
+
+@dataclass(frozen=True)
+class Upcoming:
+    past: Entries  # with its gaps closed
+    given: Entries  # the file's rows for periods to come. They say what to decide, where there are any
+    names: Texts  # (items,)
+    history: History
+    horizons: Horizons
+    opening: Opening
+    items_may_end: bool
+    zeros_end_items: bool
+
+    def entries(self, count: int, first: int | None) -> Entries:
+        """Those of the next `count` horizons that are open, or of `first` and the open ones after it."""
+        given = self.horizons.holding(self.given.periods)
+        chosen = sorted({*given.tolist(), *([] if first is None else [first])})[:count]
+        while len(chosen) < count:
+            chosen.append(self._following(chosen[-1] if chosen else self._newest))
+        return Entries.joined(*(self._entries_of(one, self.given.take(given == one)) for one in chosen))
+
+    def notices(self, coming: Entries, file: str, *, date_chosen: bool) -> Iterator[Notice]:
+        yield from self._about_items(coming, file)
+        clock, first = self.horizons.clock, self.horizons.holding(coming.periods.min(keepdims=True))
+        name, noun = self.horizons.calendar.spell(first)[0], self.horizons.calendar.noun
+        written = self.past.written_periods
+        if date_chosen or self.history.horizon or (len(self.given) and self._is_out_of_date(coming)):
+            if first[0] >= self._following(self._newest) + self.history.lead:
+                yield Notice(
+                    "stale_history",
+                    f"{file} has no value after {clock.spell(written[-1:])[0]}, so the {noun} of {name} is decided "
+                    "from older values than the run was trained with. Bring the file up to date.",
+                )
+        elif self.history.missing == "skip" and not len(self.given):
+            expected = np.arange(written[-12:][0], written[-1] + 1, self.opening.stride)
+            if 2 * len(written[-12:]) < self.opening.is_open(expected).sum():
+                yield Notice(
+                    "next_date_unclear",
+                    f"The dates of {file} follow no pattern that tells which comes next, so {name} is a guess. "
+                    "Choose the date to decide for.",
+                )
+
+    def _is_out_of_date(self, coming: Entries) -> bool:
+        return is_out_of_date(self.past.written_periods, coming.periods.min(), self.history)
+
+    @property
+    def _newest(self) -> int:
+        return int(self.horizons.holding(self.past.periods[self.past.lasts].max(keepdims=True))[0])
+
+    def _following(self, horizon: int) -> int:
+        """The next horizon in which anything is open."""
+        step = 1 if self.history.horizon else self.opening.stride
+        later = range(horizon + step, horizon + step * (max(self.horizons.clock.cycle, 62) + 1), step)
+        due = ((one, self._due(self._alive, self.horizons.periods(one))) for one in later)
+        return next((one for one, entries in due if self.opening.is_open(entries.periods).any()), later[0])
+
+    def _about_items(self, coming: Entries, file: str) -> Iterator[Notice]:
+        """Those that get no decision, or perhaps should get none."""
+        clock, written, stopped = self.horizons.clock, self._written, self._without_sales
+        lasts = written.take(written.lasts)
+        recent = lasts.items[lasts.periods.max() - lasts.periods <= patience(self.history)]
+        left_out = np.setdiff1d(recent, coming.items)
+        advice = f"To choose the items yourself, add a row to {file} for each one to decide, with its value left blank."
+        if len(ended := np.setdiff1d(left_out, stopped)):
+            if self.history.missing is None:
+                why = 'with no row on the last date. If that is only a gap, set missing = "zero" or "skip"'
+            else:
+                why = "taken as ended or closed"
+            yield Notice(
+                "items_left_out",
+                f"Nothing is decided for {listing(self.names[ended])}, {why}. {advice}",
+            )
+        if len(silent := np.intersect1d(left_out, stopped)):
+            seen = written.take(np.isin(written.items, silent) & (written.targets != 0))
+            since = clock.spell((seen if len(seen) else written).periods.max(keepdims=True))[0]
+            yield Notice(
+                "items_left_out",
+                f"Nothing is decided for {listing(self.names[silent])}, which came regularly and has had no row, or "
+                f"only zeros, since {since}. It is taken to have stopped. {advice}",
+            )
+        if len(unsold := np.intersect1d(self._at_zero, coming.items)):
+            yield Notice(
+                "item_at_zero",
+                f"{listing(self.names[unsold])} used to be above 0 regularly, and has not been lately. If it has "
+                "stopped, disregard its decision.",
+            )
+
+    def _entries_of(self, horizon: int, given: Entries) -> Entries:
+        periods, missing = self.horizons.periods(horizon), self.history.missing
+        if len(given) and missing == "skip":
+            return given
+        items = np.unique(given.items)
+        if missing == "zero" or not len(given):
+            items = np.union1d(items, self._alive)
+        due = self._due(items, periods)
+        due = due if len(due) else self._all(items, periods)  # a closed day that was asked for by its date
+        size = np.int64(len(self.names))
+        return Entries.joined(
+            given, due.take(~np.isin(due.periods * size + due.items, given.periods * size + given.items))
+        )
+
+    def _due(self, items: Ints, periods: Ints) -> Entries:
+        """Only a history that skips its gaps leaves out the periods in which an item is not on offer."""
+        every = self._all(items, periods)
+        if self.history.missing != "skip":
+            return every
+        return every.take(
+            self.opening.is_open(every.periods) & self.opening.offers(every.items, every.periods)
+        )
+
+    def _all(self, items: Ints, periods: Ints) -> Entries:
+        """An entry for each item and period, which takes its other columns from the item's latest row."""
+        latest = self._latest.take(np.repeat(np.searchsorted(self._latest.items, items), len(periods)))
+        unknown = np.full(len(latest), np.nan)
+        return replace(
+            latest, periods=np.tile(periods, len(items)), targets=unknown, written=~np.isnan(unknown)
+        )
+
+    @cached_property
+    def _latest(self) -> Entries:
+        both = Entries.joined(self.past.take(self.past.lasts), self.given)
+        return both.take(both.lasts)
+
+    @cached_property
+    def _alive(self) -> Ints:
+        lasts = self.past.take(self.past.lasts)
+        allowed = patience(self.history) if self.history.missing == "skip" else 0
+        alive = lasts.items[lasts.periods.max() - lasts.periods <= allowed]
+        going_on = np.setdiff1d(alive, self._without_sales)
+        return going_on if self.items_may_end and len(going_on) else alive
+
+    @cached_property
+    def _written(self) -> Entries:
+        return self.past.take(self.past.written)
+
+    @cached_property
+    def _at_zero(self) -> Ints:
+        return self._stopped(self._written, self._written.targets != 0)
+
+    @cached_property
+    def _without_sales(self) -> Ints:
+        """The items that have stopped. Where the targets are counts, a 0 says the same as no row."""
+        without_rows = self._stopped(self._written, np.ones(len(self._written), bool))
+        return np.union1d(without_rows, self._at_zero) if self.zeros_end_items else without_rows
+
+    def _stopped(self, entries: Entries, are_seen: Bools) -> Ints:
+        """The items that were seen regularly, and then not for so long that chance is no explanation."""
+        clock, opened, stopped = self.horizons.clock, self.past.written_periods, []
+        quiet_by = opened[-1] - (5 * clock.per_day or 3)
+        going_on = entries.items[are_seen & (entries.periods > quiet_by)]
+        for item in np.setdiff1d(entries.items[entries.lasts], going_on).tolist():
+            span = entries.span(item, item + 1)
+            if not len(own := entries.periods[span][are_seen[span]]):
+                continue
+            period = own[-1]
+            since = max(period + 1 - patience(self.history), own[0])
+            chances = opened[np.searchsorted(opened, since) :]
+            chances = chances[self.opening.offers(np.full(len(chances), item), chances)]
+            rate = min(np.sum(own >= since), earlier := np.sum(chances <= period)) / (earlier + 1)
+            if rate >= REGULAR and (1 - rate) ** np.sum(chances > period) < CHANCE:
+                stopped.append(item)
+        return np.array(stopped, dtype=np.int64)

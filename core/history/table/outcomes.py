@@ -1,0 +1,72 @@
+"""What a history's file says happened, for a plan that has decided some of its periods."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Texts
+from core.data.layouts.layout import Request
+from core.history.dates.stamps import read_clock
+from core.history.entries.reading import read_targets, rows_with_targets, target_columns
+from core.history.series.series import Series
+from core.rows.keys import JOINT, folded, key_names
+from core.rows.options import History
+
+
+def entry_keys(series: Series, items: Ints, periods: Ints) -> Texts:
+    """The period's start on the local clock, and the item."""
+    return series.clock.spell(periods, offsets=False) + JOINT + folded(series.names)[items]
+
+
+def read(request: Request, awaited: Sequence[Texts]) -> tuple[Texts, Floats]:
+    """The keys and values of the file's entries. A blank means "not yet", and never counts as 0.
+
+    `awaited` are the keys without an outcome, for each set of items that were decided together.
+    """
+    rows, data, history = request.rows, request.data, request.data.history or History()
+    # A file of outcomes may hold any dates, so a gap in it is no fault.
+    data = data.model_copy(
+        update={"history": history.model_copy(update={"missing": history.missing or "skip"})}
+    )
+    has_target = rows_with_targets(read_targets(request))
+    given = rows.take(np.flatnonzero(has_target)) if has_target.any() else rows
+    series = Series.read(replace(request, rows=given, data=data), lambda ahead: series)
+    keys, values = entry_keys(series, series.known.items, series.known.periods), series.known.targets
+    if history.missing == "zero":
+        keys, values = _with_absent_as_zero(series, keys, values, awaited)
+    if has_target.all():
+        return keys, values
+    is_known = ~_stems(keys).isin(_row_keys(request, np.flatnonzero(~has_target)))
+    return keys[is_known], values[is_known]
+
+
+def _with_absent_as_zero(
+    series: Series, keys: Texts, values: Floats, awaited: Sequence[Texts]
+) -> tuple[Texts, Floats]:
+    """An item that sold nothing has no row. But a file says nothing of a set of items of which it has none."""
+    known, names = series.known, pd.Index(folded(series.names))
+    starts = series.clock.spell(np.unique(known.periods), offsets=False)
+    parts = (_stems(own).str.partition(JOINT).assign(key=own) for own in awaited if len(own))
+    covered = [part["key"][part[0].isin(starts)] for part in parts if part[2].isin(names).any()]
+    waiting = np.concatenate([np.array([], object), *covered])
+    absent = waiting[~_stems(waiting).isin(keys)]
+    # A date with no row at all may only have been left out of this file, so it corrects no outcome.
+    is_said = np.isin(known.periods, known.written_periods) | pd.Series(keys).isin(_stems(waiting))
+    return np.append(keys[is_said], absent), np.append(values[is_said], np.zeros(len(absent)))
+
+
+def _row_keys(request: Request, chosen: Ints) -> Texts:
+    """The `entry_keys` of some of the file's rows. A row of a wide file has one for each column."""
+    rows, data = request.rows, request.data
+    clock, periods = read_clock(rows, data, data.history or History())
+    starts = clock.spell(periods[chosen], offsets=False) + JOINT
+    if data.item:
+        return starts + folded(key_names(rows.take(chosen), data.item))
+    return np.add.outer(starts, folded(target_columns(request.template))).ravel()
+
+
+def _stems(keys: Texts) -> pd.Series:
+    """Without the mark that a record gives to the second of two hours, when the clocks go back."""
+    return pd.Series(keys, dtype=object).str.removesuffix(" #2")

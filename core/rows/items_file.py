@@ -1,0 +1,65 @@
+"""The items file: a row of constants for each item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Ints, Texts
+from core.errors import InputError
+from core.rows.keys import key_codes, key_names, positions, refuse_repeats
+from core.rows.rows import Rows, View
+from core.tables import Table
+
+
+@dataclass(frozen=True)
+class ItemsFile:
+    table: Table
+    key: tuple[str, ...]  # its columns that name the items
+    shared: bool  # whether they are the study's `item` columns, or some of them
+
+    @classmethod
+    def naming(cls, table: Table, names: Sequence[str] | Texts) -> Self:
+        """For a file with none of the `item` columns. The key is its first column that holds these names."""
+        # A column of numbers can hold the names 1, 2 and 3 by chance.
+        others = (column for column in table.columns[1:] if table.look(column) == "text")
+        keys = (
+            column
+            for column in (table.columns[0], *others)
+            if (positions(names, pd.unique(table.text(column))) >= 0).all()
+        )
+        return cls(table, (next(keys, table.columns[0]),), shared=False)
+
+    @property
+    def names(self) -> Texts:
+        return key_names(Rows.of(self.table), self.key)
+
+    def rows(self, names: Sequence[str] | Texts) -> Ints:
+        """The file's row for each name."""
+        listed = Rows.of(self.table)
+        refuse_repeats(listed, self.key, key_codes([listed], self.key), "Give each item one row.")
+        found = positions(names, self.names)
+        if (found < 0).any():
+            advice = "Add one, or correct the spelling."
+            if not self.shared:
+                advice = (
+                    f"Its first column, '{self.key[0]}', must name every item. Where each item has a column of its "
+                    "own, that column's name is the item's."
+                )
+            raise InputError(
+                f"{self.table.name} has no row for the item '{names[int(found.argmin())]}'. {advice}"
+            )
+        return found
+
+    def join(self, rows: Rows, names: Texts) -> Rows:
+        """Add the file's other columns, given the item of each row."""
+        index = self.rows(key_names(rows, self.key) if self.shared else names)
+        keys = set(map(self.table.column, self.key))
+        added = [name for name in self.table.columns if name not in keys and not rows.find(name)]
+        return rows.with_views({name: View(self.table, name, index) for name in added})
+
+    def order(self, names: Texts) -> Ints:
+        """The names' positions, in the file's order. Names that it does not list in full stay as they come."""
+        return np.argsort(positions(names, pd.unique(self.names)), kind="stable")

@@ -1,0 +1,89 @@
+"""Each item of a history on its own scale, public holidays, and the penalty for short histories."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from core.predictors.linear import Linear
+from core.predictors.ridge import Ridge
+from tests.core.history.test_history import history, inputs
+from tests.core.studies import decided, metrics, run, sales
+
+
+def test_the_level_and_size_are_the_items_recent_mean_and_deviation():
+    table = sales()
+    features = history(table).tasks()[2].features
+    before = table.query("product == 'pie'")["sold"].to_numpy()[:-1]
+    assert features.level[-1, 0] == pytest.approx(before[-28:].mean())
+    assert features.size[-1, 0] == pytest.approx(before[-56:].std(), rel=1e-3)
+
+
+@pytest.mark.parametrize("method", ["pfl", "sfge", "margin", {"name": "dfl", "predictor": "trees"}])
+def test_an_item_a_thousand_times_as_large_gets_a_thousand_times_the_order(method):
+    table = sales()
+    ready = history(table, study={"methods": [method]})
+    output, larger = run(ready), table["sold"] * np.where(table["product"] == "cake", 1_000, 1)
+    before, after = (
+        decided(ready, output, one).table["decision"] for one in (table, table.assign(sold=larger))
+    )
+    np.testing.assert_allclose(after, before * [1, 1_000, 1])
+
+
+def test_an_item_that_never_sold_gets_no_order_and_harms_no_other():
+    table = pd.concat([sales(), sales(items=["soup"]).assign(sold=0.0)])
+    ready = history(table, study={"methods": ["sfge"]})
+    orders = decided(ready, run(ready), table).table["decision"]
+    assert orders.iloc[3] == 0
+    assert (orders[:3] > [10, 20, 30]).all()
+
+
+def test_a_study_that_was_stored_without_a_scale_keeps_the_shared_one():
+    stored = history(sales()).study.to_dict()["data"]["history"]
+    assert stored.pop("scale") == "own"
+    assert history(sales(), **stored).study.data.history.scale == "shared"
+
+
+def test_a_short_history_is_forecast_better_than_by_last_week():
+    errors = np.zeros(2)
+    for seed in range(10):
+        study = {"methods": ["pfl", "last"], "split": {"fractions": [0.6, 0.1, 0.3]}}
+        ready = history(sales(45, items=("bread", "cake"), seed=seed), study=study)
+        errors += [metrics(run(ready, number))["mse"] for number in (0, 1)]
+    assert errors[0] < errors[1]
+
+
+@pytest.mark.parametrize("days", [8, 120])  # with fewer rows than inputs, and with more
+def test_ridge_equals_scikit_learns_with_weights(days):
+    from sklearn.linear_model import Ridge as Reference
+
+    train = history(sales(days), study={"split": {"fractions": [0.6, 0.2, 0.2]}}).tasks()[0]
+    features = train.features
+    design = np.hstack([features.numbers, np.eye(features.levels + 1)[features.codes].sum(axis=1)])
+    expected = Reference(7.0).fit(design, features.relative(train.targets), features.weights[:, 0])
+    for model in (Ridge.of(train).fitted(7.0), Linear(ridge=7).fitted(train)):
+        np.testing.assert_allclose(
+            model.standardised(features).ravel(), expected.predict(design).ravel(), atol=1e-9
+        )
+
+
+def test_public_holidays_are_an_input():
+    table = sales(500, start="2023-01-01")
+    kinds = inputs(history(table, country="de-by"))["date (holiday)"].xs("bread", level=1)
+    assert list(kinds["2024-01-04":"2024-01-07"]) == [
+        "ordinary",
+        "before a holiday",
+        "a holiday",
+        "after a holiday",
+    ]
+    assert inputs(history(table, country="DE"))["date (holiday)"]["2024-01-06"].eq("ordinary").all()
+    table["sold"] *= np.where(kinds.repeat(3) == "a holiday", 3, 1)
+    assert metrics(run(history(table, country="DE-BY")))["mse"] < metrics(run(history(table)))["mse"] / 2
+
+
+@pytest.mark.parametrize(
+    ("country", "message"), [("Germany", "two-letter code"), ("DE-XX", "no region 'XX'")]
+)
+def test_an_unknown_country_is_refused(country, message):
+    with pytest.raises(InputError, match=message):
+        history(sales(), country=country)
