@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, NaiveDatetime, PositiveInt
 
 from core.errors import InputError
-from core.history.table.table import CHANGEABLE
+from core.history.new_files import CHANGEABLE
 from core.options import Options
 from core.options.validation import explained
 from core.runs.decide import Decided, decide

@@ -10,10 +10,10 @@ from app.forms.draft import Form
 from app.forms.guessing.upload import Upload
 from app.forms.wording import KNOWN_AHEAD, LABELS
 from app.text import plain
-from core.data.layouts.registry import infer_layout, reshaped
 from core.data.roles import choose_inputs, target_columns
 from core.errors import InputError, listing
-from core.history.columns.roles import Role, guessed_roles
+from core.history.columns.roles import Role, guessed_roles, usable_columns
+from core.history.exports.reshape import reshaped
 from core.options.validation import explained
 from core.problems.template import Template
 from core.rows.options import Data, Split
@@ -97,12 +97,10 @@ def _roles(
         with explained():
             options, parts = Data.model_validate(data), Split.model_validate(split)
         rows, options, template = reshaped(Rows.of(upload.features), options, template)
-        options = options.model_copy(
-            update={"layout": options.layout or infer_layout(rows, options, template)}
-        )
-        columns = list(
-            filter(upload.features.find, choose_inputs(rows, options, parts, template, upload.features))
-        )
+        columns = choose_inputs(rows, options, parts, template, upload.features)
+        if options.inputs is None:
+            columns = usable_columns(rows, options, columns)
+        columns = list(filter(upload.features.find, columns))
         roles = guessed_roles(rows, options, list(filter(rows.find, target_columns(template))), columns)
     except InputError:
         return {}

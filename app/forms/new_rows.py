@@ -13,10 +13,9 @@ from app.forms.bindings import per_group
 from app.forms.draft import Form
 from app.forms.wording import Controls
 from app.text import plain, words
-from core.data.layouts.registry import layout_of
 from core.errors import InputError, listing
 from core.examples.samples import sample_rows
-from core.history.table.table import CHANGEABLE
+from core.history.new_files import CHANGEABLE, lead
 from core.options.validation import explained
 from core.problems.binding import PerGroup, is_number
 from core.problems.template import Template
@@ -89,7 +88,7 @@ def asking(form: Form, stored: StoredStudy) -> Iterator[None]:
 def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | None]:
     """For a history: how many periods to decide, and from which date if not from the next."""
     data = stored.study.data
-    if not (lead := layout_of(data).lead(data)):
+    if not (most := lead(data)):
         return None, None
     day = st.date_input(
         "Another date",
@@ -103,8 +102,8 @@ def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | No
     )
     label = f"{words(stored.summary['period'])}s ahead"
     count = (
-        st.number_input(label, 1, lead, width=160, **form.within(lead).kept("ahead", lead))
-        if lead > 1
+        st.number_input(label, 1, most, width=160, **form.within(most).kept("ahead", most))
+        if most > 1
         else None
     )
     return count, datetime.combine(day, time()) if day else None

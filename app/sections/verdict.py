@@ -11,7 +11,7 @@ from app.snapshot import Snapshot
 from app.text import plain
 from core.charts.style import to_svg
 from core.charts.verdict import differences, gains
-from core.data.layouts.registry import layout_of
+from core.data.arrangement import Arrangement
 from core.evaluation.formats import result_name
 from core.evaluation.verdict import Verdict
 from core.evaluation.verdict_text import TRY_FOLDS, WHY_FOLDS
@@ -64,7 +64,7 @@ def show(study: Snapshot, setting: str) -> None:
 def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
     """What the chart's decisions, amounts and lines are."""
     data = study.stored.study.data
-    yield f"There is one decision per {study.stored.summary.period or layout_of(data).one_decision(data)}."
+    yield f"There is one decision per {study.stored.summary.period or Arrangement.of(data).one_decision}."
     if not study.stored.study.brief.units:
         yield "Amounts are in the units of your data."
     if ranged := [one for one in verdict.comparisons if one.low != one.high]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from app.tables.headings import readable, under_own_names
 from app.text import long_date
+from core.data.layouts.registry import layout_of
 from core.errors import counted
 from core.evaluation.formats import MISSING, number, percent
 from core.evaluation.groups import offer_mix
@@ -29,7 +30,7 @@ def listing(decided: Decided, study: Study, rows: pd.Index, for_screen: bool = F
     origin, made = decided.origin, _computed(decided, study, rows)
     titles = {"from_cut": "From the cut"}
     if decided.numbered:
-        key = "instance" if study.data.layout == "wide" else "item"  # what a row of the file is
+        key = "instance" if layout_of(study.data).items_in_columns else "item"  # what a row of the file is
         made[key], titles[key] = origin.lines[rows], "Row"
     made = (readable if for_screen else under_own_names)(made, study, **titles)
     keys = int(made.columns.isin([study.problem.display.decision, "decision"]).argmax())

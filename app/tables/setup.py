@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from app.text import counted, words
-from core.data.layouts.registry import layout_of
+from core.data.arrangement import Arrangement
 from core.problems.template import Template
 from core.study.schema import Study
 from core.tables.dialect import base_name
@@ -38,13 +38,13 @@ def data_facts(stored: StoredStudy) -> pd.DataFrame:
     least, most = summary.items
     facts = {
         "Files": ", ".join(map(base_name, study.files())),
-        "Rows": f"{summary.rows:,}: {layout_of(study.data).summary}",
+        "Rows": f"{summary.rows:,}: {Arrangement.of(study.data).summary}",
         "One decision per": summary.period or _written(study.data.instance),
         "Items are named by": _written(study.data.item),
         "Items per decision": f"{least:,}" if least == most else f"{least:,} to {most:,}",
         "Decisions": _parts(stored),
         "Kept together by": study.split.group,
-        "Predicted from": inputs_in_words(list(summary.inputs), layout_of(study.data).builds_inputs),
+        "Predicted from": inputs_in_words(list(summary.inputs), Arrangement.of(study.data).builds_inputs),
     }
     return pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Data", ""])
 

@@ -42,7 +42,7 @@ class Days:
 
     @classmethod
     def of(cls, prepared: Prepared) -> Self:
-        timeline = prepared.dataset.layout.timeline
+        timeline = prepared.dataset.history.timeline
         times = pd.DatetimeIndex(timeline.clock.starts(timeline.periods))
         series = pd.factorize(24 * timeline.items + times.hour, sort=True)[0]
         values = pd.Series(prepared.targets[:, 0]).groupby([times.normalize(), series]).mean().unstack()

@@ -1,98 +1,128 @@
-"""A study's data, read and arranged: the one way from files to instances, for training and for new rows alike."""
+"""A study's data, read and arranged: the one way from files to instances, for training and for new rows alike.
 
-from collections.abc import Collection, Iterator, Mapping
+Dated rows pass through the history stage, and all others through their layout. Either way, the rest of the program
+gets a `Dataset`.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from core.arrays import Arrays
+from core.arrays import Arrays, Ints, select
 from core.data import roles
+from core.data.built_inputs import BuiltInputs, NoBuiltInputs
 from core.data.instances import Features, Instances, Unknown
-from core.data.layouts.layout import Layout, Request
-from core.data.layouts.ordering import check_list_order
-from core.data.layouts.registry import infer_layout, layout_of, reshaped
-from core.data.layouts.wide import wide_items
-from core.data.parameters import Known, check_width
-from core.data.parts import Part
+from core.data.keys import Keys, WrittenKeys
+from core.data.layouts.layout import Layout
+from core.data.layouts.long import Long, require_same_items
+from core.data.layouts.ordering import periods_in_order
+from core.data.layouts.registry import layout_of
+from core.data.parameters import KnownParameters, check_width
+from core.data.parts import Fold, Part
+from core.data.reading import as_history, study_rows, with_items_file
 from core.data.source import RowSource
 from core.data.targets.registry import targets_of
 from core.data.targets.targets import Targets
 from core.errors import Key, Notice
+from core.history.exports.reshape import reshaped
+from core.history.request import Ahead
+from core.history.table.build import build_table
+from core.history.table.table import HistoryTable
 from core.problems.template import Setup, Template
 from core.rows.encoding import Encoder, Input, Kind, input_kind, read_inputs
 from core.rows.items_file import ItemsFile
-from core.rows.joining import check_same_names, join_targets
-from core.rows.keys import key_names
 from core.rows.options import Data, Split
-from core.rows.rows import Rows
+from core.rows.request import ReadRequest
 from core.tables import Files
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """Rows in instances, with their inputs and where their targets come from. Nothing is encoded or split yet."""
+
     template: Template  # with its predicted parameters bound
     files: Files
+    items_file: ItemsFile | None
     layout: Layout
+    history: HistoryTable | None  # if the rows are one. `layout` then holds its long table
+    keys: Keys
     kinds: Mapping[str, Kind]  # of the files' columns that are inputs
-    inputs: tuple[Input, ...]
+    built: BuiltInputs
+    inputs: tuple[Input, ...]  # those of the files, and then the built ones
     targets: tuple[tuple[Unknown, Targets], ...]  # for each predicted parameter
     source: RowSource
-    notices: tuple[Notice, ...] = ()  # about how its files were read
-
-    @property
-    def data(self) -> Data:
-        """With its guesses resolved, and its keys as the layout has reshaped them."""
-        return self.layout.data
+    notices: tuple[Notice, ...]  # about how its files were read
 
     @classmethod
     def read(cls, files: Files, data: Data, split: Split, template: Template, *, strict: bool = True) -> Self:
-        features = files.table(data.features, data)
-        targets = None if data.targets in (None, data.features) else files.table(str(data.targets), data)
-        rows = Rows.of(features)
-        if targets is not None:
-            template = roles.bind_targets(template, data, split, features, targets)
-            predicted = list(roles.outcome_columns(template))
-            rows = join_targets(features, targets, data.instance, data.item, predicted)
-            if strict and data.inputs is None:
-                excluded = set(map(rows.find, data.exclude))
-                check_same_names(
-                    features, targets, [one for one in predicted if rows.find(one) not in excluded]
-                )
-        rows, data, template = reshaped(rows, data, template)
-        roles.require_targets(template)
-        roles.check_columns(rows, data, split, template)
-        data = data.model_copy(update={"layout": data.layout or infer_layout(rows, data, template)})
-        all_rows, kind = rows, layout_of(data)
-        rows, left_out = kind.rows_to_learn_from(rows, data, template)
-        if strict:
-            check_list_order(rows, data, template)
-        chosen = roles.choose_inputs(rows, data, split, template, features)
-        data, guessed = kind.with_inputs(all_rows, data, template, chosen)
-        population = data.population or data.cohort_size
-        data = data.model_copy(update={"exclude": (), "population": population})
-        dataset = cls.of(Request(rows, data, template, files, strict=strict))
-        return replace(dataset, notices=(*left_out, *guessed))
+        """Read a study's own files."""
+        request, notices = study_rows(files, data, split, template, strict=strict)
+        dataset = cls._of(request, None, None)
+        return replace(dataset, notices=(*notices, *dataset.notices))
 
     @classmethod
-    def of(cls, request: Request, kinds: Mapping[str, Kind] | None = None) -> Self:
-        """New rows come with the `kinds` that the inputs had in training."""
-        rows, data, template, files = request.rows, request.data, request.template, request.files
-        kind = layout_of(data)
-        layout = kind.arrange(replace(request, items_file=_items_file(rows, files, data, template)))
-        names = kind.input_columns(rows, data)
+    def of_new_rows(cls, request: ReadRequest, kinds: Mapping[str, Kind], ahead: Ahead | None) -> Self:
+        """Read a new file's rows for a run whose inputs had these `kinds`. A history needs `ahead`."""
+        request.rows.require((*request.data.instance, *request.data.item))
+        rows, data, template = reshaped(request.rows, request.data, request.template)
+        if ahead:
+            roles.require_targets(template)
+            rows.require(roles.target_columns(template))
+        return cls._of(
+            with_items_file(replace(request, rows=rows, data=data, template=template)), kinds, ahead
+        )
+
+    @classmethod
+    def _of(cls, request: ReadRequest, kinds: Mapping[str, Kind] | None, ahead: Ahead | None) -> Self:
+        keys: Keys
+        built: BuiltInputs
+        template, files = request.template, request.files
+        history = build_table(as_history(request, ahead)) if request.data.history else None
+        if history:
+            layout, keys, built = _layout_of_history(history, request), history.keys, history.built
+            columns, notices, bound = history.input_columns, history.notices, history.bind(template)
+        else:
+            request, notices = periods_in_order(request)
+            layout = layout_of(request.data).arrange(request)
+            keys, built = WrittenKeys(layout.rows, layout.data), NoBuiltInputs()
+            columns, bound = request.data.inputs or (), template
+
         if deciding := kinds is not None:
-            layout.rows.require(names)
-        for name in names:
+            layout.rows.require(columns)
+        for name in columns:
             layout.rows.column(name, Key("inputs"))
         if kinds is None:
-            kinds = {name: input_kind(layout.rows, name) for name in names}
-        inputs = (*read_inputs(layout.rows, kinds), *layout.built)
-        source = RowSource(layout, template, files, deciding)
-        return cls(template, files, layout, kinds, inputs, tuple(_targets(layout, template)), source)
+            kinds = {name: input_kind(layout.rows, name) for name in columns}
+        return cls(
+            template=template,
+            files=files,
+            items_file=request.items_file,
+            layout=layout,
+            history=history,
+            keys=keys,
+            kinds=kinds,
+            built=built,
+            inputs=(*read_inputs(layout.rows, kinds), *built.inputs),
+            targets=tuple(_targets(layout, bound)),
+            source=RowSource(layout, history, keys, template, files, deciding),
+            notices=notices,
+        )
+
+    @property
+    def data(self) -> Data:
+        """The study's `[data]` table with its guesses resolved, and with the keys of the reshaped rows."""
+        return self.layout.data
+
+    @property
+    def period(self) -> str | None:
+        """The noun for the step from one instance to the next, such as "day", if the rows are a history."""
+        return self.history.period if self.history else None
 
     def as_stated(self, given: Data) -> dict[str, Data | Template]:
-        """A study's `data` and `problem` with their guesses resolved, but naming no column that a layout made."""
+        """A study's `data` and `problem` with their guesses resolved, but naming no column that was made here."""
         made = [
             name
             for name in self.template.predict
@@ -103,46 +133,97 @@ class Dataset:
             "problem": self.template.model_copy(update=dict.fromkeys(made)),
         }
 
+    def check_split(self, fold: Fold) -> None:
+        """Refuse a split on which no honest test is possible."""
+        if self.history:
+            self.history.check_split(np.append(fold.train.rows, fold.validation.rows), fold.test.rows)
+
+    # From rows to arrays
+
+    def known(self, template: Template, without: Collection[str] = ()) -> KnownParameters:
+        """Read the known parameters of the study's template, or of a changed one, but for those in `without`."""
+        bound = self.history.bind(template) if self.history else template
+        return KnownParameters.read(self.layout, self.items_file, bound, without)
+
     def features(self, part: Part, encoder: Encoder) -> Features:
-        numbers, codes = encoder.encode(self.layout.inputs_for(self.inputs, encoder, part.rows), part.rows)
-        own_scale = self.layout.own_scale(part.rows) or ()
+        """The encoded inputs of a part's rows."""
+        inputs = (
+            *self.inputs,
+            *self.built.for_model(encoder, part.rows),
+        )  # of two with one name, the later counts
+        numbers, codes = encoder.encode(inputs, part.rows)
+        own_scale = self.built.own_scale(part.rows) or ()
         return Features(
             numbers, codes, encoder.total_levels, part.offsets, part.names, self.source, part.rows, *own_scale
         )
 
     def without_inputs(self, part: Part) -> Features:
-        """For what predicts nothing, such as a check of the problem's numbers."""
+        """Features with no columns, for work that predicts nothing, such as a check of the problem's numbers."""
         none = np.empty((len(part.rows), 0))
         return Features(none, none.astype(np.int64), 0, part.offsets, part.names, self.source, part.rows)
 
     def instances(
-        self, part: Part, known: Known, features: Features, absolute: Collection[str] = ()
+        self, part: Part, known: KnownParameters, features: Features, absolute: Collection[str] = ()
     ) -> Instances:
+        """A part's instances. The limits in `absolute` do not grow with an instance's size."""
         unknowns = tuple(unknown for unknown, _ in self.targets)
         parameters = known.of(part, self.data.population, absolute)
         return Instances(features, parameters, unknowns, self.layout.items_in_columns)
 
     def setup(self, template: Template, learned: Arrays) -> Setup:
+        """What a template needs to build its problem for these rows."""
         bound = {name: template.bound_columns(name) for name in template.parameters()}
         items = self.layout.items if template.same_items or self.layout.items_in_columns else ()
         return Setup(items, bound, learned, self.files, self.data)
 
+    # For new rows
+
+    def to_decide(self) -> Part:
+        """The instances to decide: all of them, or in a history those after the last known value."""
+        if self.history is None:
+            return self.layout.whole()
+        coming = self.history.coming
+        return Part(*select(self.layout.offsets, coming), self.layout.names[coming])
+
+    def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
+        """Warn of what these rows hold that a model which was trained with `encoder` never saw."""
+        yield from encoder.surprises(
+            [one for one in self.inputs if one.name not in self.built.unchecked], rows
+        )
+        yield from self.built.surprises(encoder, rows)
+
+    def describing_columns(self, columns: Sequence[str]) -> list[str]:
+        """Those of some columns whose cells hold for the rows to decide. A history's may be of an earlier period."""
+        return self.history.lasting_columns(columns) if self.history else list(columns)
+
+    def recent_targets(self) -> pd.DataFrame | None:
+        """A history's latest values, with the columns date, item and value, for drawing beside the decisions."""
+        return self.history.recent_targets() if self.history else None
+
+
+def _layout_of_history(history: HistoryTable, request: ReadRequest) -> Layout:
+    """A history's long table as a layout. Its rows are already in order."""
+    grouping = history.grouping
+    layout = Long(
+        data=history.data,
+        rows=history.rows,
+        offsets=grouping.offsets,
+        names=grouping.names,
+        times=history.times,
+        items=grouping.items,
+        item_codes=grouping.item_codes,
+        item_names=grouping.item_names,
+    )
+    require_same_items(layout, request)
+    return layout
+
 
 def _targets(layout: Layout, template: Template) -> Iterator[tuple[Unknown, Targets]]:
     start = 0
-    for name, targets in targets_of(layout.bind(template)).items():
+    for name, targets in targets_of(template).items():
         mark = template.parameters()[name]
         offers = template.offer_names if mark.per_offer else ()
         unknown = Unknown(name, mark, slice(start, start := start + (len(offers) or targets.width)), offers)
         targets.check_layout(unknown, layout)
         check_width(layout, name, unknown.parameter, targets.width)
         yield unknown, targets
-
-
-def _items_file(rows: Rows, files: Files, data: Data, template: Template) -> ItemsFile | None:
-    if data.items is None:
-        return None
-    table = files.table(data.items, data)
-    if key := tuple(filter(table.find, data.item)):
-        return ItemsFile(table, key, shared=True)
-    return ItemsFile.naming(table, key_names(rows, data.item) if data.item else wide_items(template, None))

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, owners
+from core.data.keys import Keys
 from core.data.layouts.layout import Layout
 from core.errors import InputError, listing
+from core.history.table.table import HistoryTable
 from core.rows.keys import JOINT, key_names, refuse_repeats
 from core.rows.rows import Rows
 from core.tables import Table
@@ -22,15 +24,23 @@ class ExternalPredictions:
     values: Floats  # (rows, outputs) NaN for the rows that the file lacks
 
     @classmethod
-    def read(cls, table: Table, layout: Layout, targets: Sequence[str], width: int) -> Self:
+    def read(
+        cls,
+        table: Table,
+        layout: Layout,
+        history: HistoryTable | None,
+        keys: Keys,
+        targets: Sequence[str],
+        width: int,
+    ) -> Self:
         """The file has `width` columns of predictions, named like the `targets` unless there is only one."""
         given = Rows.of(table)
         columns = _value_columns(table, (*layout.data.instance, *layout.data.item), targets, width)
-        if not layout.has_blank_targets:
+        if not (history and history.items_in_columns):  # there, a blank is how an item is absent
             for column in columns:
                 given.filled(column, "the prediction")
-        found = _matching_rows(given, layout)
-        values = layout.as_outputs(given.take(found), columns)
+        found = _matching_rows(given, layout, keys)
+        values = as_outputs(given.take(found), columns, history)
         return cls(table.name, layout, np.where(found[:, None] < 0, np.nan, values))
 
     def at(self, rows: Ints) -> Floats:
@@ -44,6 +54,13 @@ class ExternalPredictions:
         return self.values[rows]
 
 
+def as_outputs(rows: Rows, columns: Sequence[str], history: HistoryTable | None) -> Floats:
+    """(rows, outputs) The numbers in some columns that mirror the predicted ones. `rows` match the dataset's."""
+    if history and len(columns) > 1:  # the file has a column per item, and the long table a row
+        return history.by_item(rows, columns)[:, None]
+    return np.column_stack([rows.numbers(column) for column in columns])
+
+
 def _value_columns(table: Table, keys: Sequence[str], targets: Sequence[str], count: int) -> list[str]:
     """The columns named like the targets, or else the only one that is no key."""
     if len(targets) == count and all(map(table.find, targets)):
@@ -55,10 +72,10 @@ def _value_columns(table: Table, keys: Sequence[str], targets: Sequence[str], co
     raise InputError(f"{table.name} must hold {wanted}, besides the keys. It has {listing(others)}.")
 
 
-def _matching_rows(given: Rows, layout: Layout) -> Ints:
+def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
     """The given row for each of the study's, or -1."""
     rows, keys = layout.rows, (*layout.data.instance, *layout.data.item)
-    if not layout.has_keys:
+    if not own_keys.complete:
         if len(given) != len(rows.anchor.table):
             raise InputError(
                 f"{given.file()} has {len(given):,} rows and {rows.file()} has {len(rows.anchor.table):,}. "
@@ -67,7 +84,7 @@ def _matching_rows(given: Rows, layout: Layout) -> Ints:
         return rows.anchor.index
     for key in keys:
         given.column(key, "the study's key")
-    theirs, ours = np.split(layout.shared_keys(given), [len(given)])
+    theirs, ours = np.split(own_keys.shared_with(given), [len(given)])
     refuse_repeats(given, keys, theirs, "Give each one prediction.")
     if (surplus := ~np.isin(theirs, ours)).any():
         raise InputError(

@@ -9,19 +9,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Arrays, Floats, Ints
+from core.arrays import Arrays, Floats, Ints, owners
 from core.data.layouts.layout import Layout
 from core.data.parts import Part
 from core.errors import InputError, Key
 from core.problems.batch import Parameters
-from core.problems.binding import GROWTH, Parameter, PerGroup, fault_in, faults_in
+from core.problems.binding import GROWTH, Parameter, PerGroup, fault_in
 from core.problems.template import Template
+from core.rows.bounds import check_bounds
+from core.rows.items_file import ItemsFile
 from core.rows.keys import folded
 from core.rows.rows import Rows
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownParameters:
     """The parameters that are known when deciding, with their values on every row of a table or an array."""
 
     marks: Mapping[str, Parameter]
@@ -47,10 +49,12 @@ class Known:
         return cls(marks, *_text_as_codes(values, marks), frozenset(limited), items_per_row)
 
     @classmethod
-    def read(cls, layout: Layout, template: Template, without: Collection[str] = ()) -> Self:
+    def read(
+        cls, layout: Layout, items_file: ItemsFile | None, template: Template, without: Collection[str] = ()
+    ) -> Self:
         """Bind the known parameters to the columns and constants that a study names."""
-        template, items = layout.bind(template), layout.items_per_row if layout.items_in_columns else None
-        return cls.bind(template, partial(_values, layout, template), items, without)
+        items = layout.items_per_row if layout.items_in_columns else None
+        return cls.bind(template, partial(_values, layout, items_file, template), items, without)
 
     def of(self, part: Part, population: int | None = None, absolute: Collection[str] = ()) -> Parameters:
         """With a `population`, the limits that are not `absolute` grow with each instance's size."""
@@ -61,7 +65,7 @@ class Known:
                 own = values[part.rows]
                 per_item[name] = own.reshape(-1, *own.shape[2:]) if self.items_per_row else own
                 continue
-            held = values[part.rows[part.offsets[:-1]]]
+            held = values[part.first_rows]
             if mark.limit and population and name not in absolute:
                 scaled = (held.T * np.diff(part.offsets) / population).T
                 held = np.maximum(np.floor(scaled + 0.5), held > 0) if mark.whole else scaled
@@ -96,11 +100,11 @@ def _text_as_codes(values: Arrays, marks: Mapping[str, Parameter]) -> tuple[Arra
     return values, tuple(labels.values())
 
 
-def _values(layout: Layout, template: Template, name: str) -> np.ndarray:
+def _values(layout: Layout, items: ItemsFile | None, template: Template, name: str) -> np.ndarray:
     bound, mark, columns = template.bound_to(name), template.parameters()[name], template.bound_columns(name)
     if isinstance(bound, dict):
         raise InputError("only a predicted parameter can come from a trial.", at=("problem", name))
-    rows, items = layout.rows, layout.items_file
+    rows = layout.rows
     across = layout.items_in_columns and mark.per == "item"
     if mark.per_offer:
         return np.column_stack([_number_or_column(layout, name, mark, entry) for entry in bound])
@@ -157,7 +161,7 @@ def check_width(layout: Layout, name: str, mark: Parameter, width: int) -> None:
 def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject: str = "") -> np.ndarray:
     """(rows,) A column's values, checked against the parameter that they give. `subject` names a predicted one."""
     values = _column(layout.rows, column, name, mark, subject)
-    if mark.per == "instance" and (differs := values != values[first := layout.instance_starts()]).any():
+    if mark.per == "instance" and (differs := values != values[first := _instance_starts(layout)]).any():
         row = int(differs.argmax())
         raise InputError(
             f"{layout.rows.place(row, column)}: {values[row]} differs from {values[first[row]]} on row "
@@ -166,6 +170,13 @@ def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject
             " must be the same on all the rows of an instance.",
         )
     return values
+
+
+def _instance_starts(layout: Layout) -> Ints:
+    """(rows,) The first of the rows with which each row must share its per-instance parameters."""
+    if layout.deals_rows:  # any two rows can end up in one instance
+        return np.zeros(len(layout.rows), dtype=np.int64)
+    return layout.offsets[owners(layout.offsets)]
 
 
 def _column(rows: Rows, column: str, name: str, mark: Parameter, subject: str = "") -> np.ndarray:
@@ -184,28 +195,3 @@ def _column(rows: Rows, column: str, name: str, mark: Parameter, subject: str = 
     values = rows.filled(column, subject or f"'{name}'")
     check_bounds(rows, column, values, name, mark, predicted=bool(subject))
     return values
-
-
-def check_bounds(
-    rows: Rows, column: str, values: Floats, name: str, mark: Parameter, *, predicted: bool
-) -> None:
-    if not (found := faults_in(values, mark)):
-        return
-    wrong, rule = found
-    row, remedy = wrong[0], _how_many(rows, column, wrong)
-    if predicted and values[row] < 0 == mark.least:
-        remedy += " If a negative value is a return or a refund, set it to 0, or take it off the sale that it undoes."
-    raise InputError(
-        f"{rows.place(row, column)}: {values[row]:g} {rule}, since it gives ", Key(name), f". {remedy}"
-    )
-
-
-def _how_many(rows: Rows, column: str, wrong: Ints) -> str:
-    # A cell of a joined file can stand behind many rows, and a column that was made can hold several of the file's.
-    count = (
-        len(wrong) if column in rows.made else len(np.unique(rows.views[rows.column(column)].index[wrong]))
-    )
-    where = "file" if column in rows.origins and len(rows.origins[column].values) > 1 else "column"
-    if count == 1:
-        return f"It is the only such value in the {where}. Correct it."
-    return f"The {where} has {count:,} such values. Correct them."

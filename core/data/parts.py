@@ -20,6 +20,11 @@ class Part:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def first_rows(self) -> Ints:
+        """(instances,)"""
+        return self.rows[self.offsets[:-1]]
+
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from core.data.layouts.registry import layout_of
 from core.data.targets.registry import read_targets, targets_of
 from core.errors import InputError, Key, listing
+from core.history.request import Quantity
 from core.problems.template import Template
 from core.rows.identifying_inputs import identifies
 from core.rows.options import Data, Split
@@ -16,6 +16,15 @@ from core.tables import Table
 
 def target_columns(template: Template) -> tuple[str, ...]:
     return tuple(column for name in template.predict for column in template.bound_columns(name))
+
+
+def followed_quantity(template: Template) -> Quantity:
+    """The number that a history follows over time: the problem's one predicted parameter."""
+    name = template.predict[0]
+    mark, columns = template.parameters()[name], template.bound_columns(name)
+    if len(template.predict) > 1 or mark.per != "item" or mark.several or not columns:
+        raise InputError("A history needs one predicted parameter, with one number for each item and date.")
+    return Quantity(name, columns, mark)
 
 
 def outcome_columns(template: Template) -> Iterator[str]:
@@ -94,6 +103,7 @@ def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> N
 
 
 def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, features: Table) -> Sequence[str]:
+    """The inputs that the study names, or else every column of the `features` that has no other role."""
     outcomes = set(map(rows.find, outcome_columns(template)))
     if data.inputs is not None:
         inputs = list(dict.fromkeys(rows.find(name) or name for name in data.inputs))
@@ -117,12 +127,4 @@ def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, feat
             and features.look(column) != "empty"
             and not identifies(features, column)
         ]
-        inputs = list(layout_of(data).default_inputs(rows, data, inputs))
-    if not inputs and not layout_of(data).builds_inputs:
-        raise InputError(
-            f"{features.name} has no column to predict from, besides keys and targets. Add some, or if it is a "
-            "history of dates and quantities, set ",
-            Key("history", table="data"),
-            ".",
-        )
     return inputs

@@ -1,26 +1,27 @@
 """The unencoded data that the methods without training read: rules, past values and external predictions."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.data.external_predictions import ExternalPredictions
+from core.data.external_predictions import ExternalPredictions, as_outputs
+from core.data.keys import Keys
 from core.data.layouts.layout import Layout
 from core.data.roles import outcome_columns, target_columns
 from core.data.targets.registry import targets_of
-from core.errors import InputError, listing
+from core.errors import InputError, Key, listing
+from core.history.inputs.timeline import Timeline
+from core.history.table.table import HistoryTable
 from core.problems.template import Template
 from core.tables import Files
-
-if TYPE_CHECKING:
-    from core.history.inputs.timeline import Timeline
 
 
 @dataclass(frozen=True)
 class RowSource:
     layout: Layout
+    history: HistoryTable | None
+    keys: Keys
     template: Template
     files: Files
     deciding: bool  # whether the rows are new ones
@@ -39,13 +40,13 @@ class RowSource:
         return values
 
     def seasons(self, rows: Ints) -> Floats:
-        return self.layout.seasons(rows)
+        return self._timeline.seasons(rows)
 
-    def timeline(self, rows: Ints) -> "Timeline":
-        return self.layout.timeline_of(rows)
+    def timeline(self, rows: Ints) -> Timeline:
+        return self._timeline.of_rows(rows)
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
-        return self.layout.pasts(rows)
+        return list(self._timeline.pasts(rows))
 
     def predictions(self, file: str, rows: Ints) -> Floats:
         if self.deciding:
@@ -55,8 +56,16 @@ class RowSource:
         if file not in self._external:
             table = self.files.table(file, self.layout.data)
             targets = target_columns(self.template) or self.template.offer_names
-            self._external[file] = ExternalPredictions.read(table, self.layout, targets, self._width)
+            self._external[file] = ExternalPredictions.read(
+                table, self.layout, self.history, self.keys, targets, self._width
+            )
         return self._external[file].at(rows)
+
+    @property
+    def _timeline(self) -> Timeline:
+        if self.history is None:
+            raise InputError("This method needs ", Key("history", table="data"), ".")
+        return self.history.timeline
 
     @property
     def _width(self) -> int:
@@ -77,4 +86,6 @@ class RowSource:
             raise InputError(
                 f"The rule names {len(columns)} columns, but {self._width} are predicted. Give one for each."
             )
-        return self.layout.as_outputs(rows, columns)
+        if self.history:  # a rule's columns must be known ahead, even if they are no inputs
+            self.history.require_ahead(columns)
+        return as_outputs(rows, columns, self.history)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Arrays
-from core.data.parameters import Known, as_values, known_names
+from core.data.parameters import KnownParameters, as_values, known_names
 from core.data.parts import Part
 from core.errors import InputError, Key, listing, suggestion
 from core.library.user_input import as_builtin, finite_numbers
@@ -77,7 +77,9 @@ def known_parameters(
         return _row_per_instance(name, mark, own, by_instance, count, items)
 
     rows = np.arange(count)
-    return Known.bind(template, values_of, items).of(Part(rows, np.arange(count + 1), rows.astype(object)))
+    return KnownParameters.bind(template, values_of, items).of(
+        Part(rows, np.arange(count + 1), rows.astype(object))
+    )
 
 
 def _row_per_instance(

@@ -116,7 +116,7 @@ class UsualInputs:
     def of(cls, dataset: Dataset) -> Self:
         layout, gauges = dataset.layout, []
         rows, sizes = np.arange(len(layout.rows)), np.diff(layout.offsets)
-        is_short_history = layout.period and layout.times is not None and np.ptp(layout.times) < YEAR
+        is_short_history = dataset.history and layout.times is not None and np.ptp(layout.times) < YEAR
         for one in _watched(dataset).values():
             for gauge in _gauges(one):
                 values = gauge.read(one, rows)
@@ -188,9 +188,9 @@ def _figure(true: float | None, clipped: float) -> str:
 
 
 def _watched(dataset: Dataset) -> dict[str, Input]:
-    """The file's inputs but its dates, which always move on, and what the layout adds for this purpose."""
+    """The file's inputs but its dates, which always move on, and what a history adds for this purpose."""
     own = [one for one in dataset.inputs if one.name in dataset.kinds]
-    return {one.name: one for one in (*own, *dataset.layout.watched())}
+    return {one.name: one for one in (*own, *dataset.built.watched())}
 
 
 def _gauges(one: Input) -> Iterator[Gauge]:

@@ -46,7 +46,7 @@ class Ledger:
     ) -> None:
         self._lists, self._read, self._anew, self._treatment = by_list(versions), read, anew, treatment
         self._now, self._predicted = now.isoformat(timespec="seconds"), posed.dataset.template.predict
-        self._takes_parts = bool(posed.dataset.data.instance) and posed.dataset.layout.has_keys
+        self._takes_parts = bool(posed.dataset.data.instance) and posed.dataset.keys.complete
 
     def enter(self, new: Record) -> Entry:
         versions = self._lists.get(new.line.key, [])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.data.dataset import Dataset
 from core.errors import InputError, Notice
+from core.history.new_files import for_new_file
 from core.options import File
 from core.rows.encoding import Kind
 from core.rows.new_file import new_table
@@ -30,8 +31,7 @@ def on_newer_data(
     order = dialect.date_order if dialect and dialect.date_order else study.data.date_order
     # Numbers are stored as numbers, so no decimal mark is left to state.
     data = study.data.model_copy(update={"targets": None, "decimal": None, "date_order": order, **renamed})
-    if data.history:  # what `partial` says of the study's own file does not hold for this one
-        data = data.model_copy(update={"history": data.history.model_copy(update={"partial": None})})
+    data = for_new_file(data, {})
 
     split = study.split
     lacks_column = split.column and not any(table.find(split.column) for table in tables.values())

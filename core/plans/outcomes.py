@@ -8,13 +8,16 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Arrays, Ints, Texts
-from core.data.layouts.layout import Request
-from core.data.layouts.registry import layout_of, reshaped
+from core.data.keys import WrittenKeys
+from core.data.reading import as_history
 from core.data.targets.registry import targets_of
 from core.errors import InputError, listing
+from core.history.exports.reshape import reshaped
+from core.history.table.outcomes import read_outcomes
 from core.plans.identity import fingerprints, row_keys
 from core.rows.encoding import Kind
 from core.rows.options import Data
+from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 
 
@@ -33,23 +36,23 @@ class Observed:
     unkeyed_rows: int = 0
 
     @classmethod
-    def read(cls, request: Request, kinds: Mapping[str, Kind], awaited: Sequence[Texts]) -> Self:
+    def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], awaited: Sequence[Texts]) -> Self:
         """`awaited` are the keys of each record's rows that have no outcome yet."""
-        given, kind = _under_study_keys(request.rows, request.data), layout_of(request.data)
+        given = _under_study_keys(request.rows, request.data)
         _require(given, (*request.data.instance, *request.data.item), "says what each outcome belongs to")
         rows, data, template = reshaped(given, request.data, request.template)
         targets = targets_of(template)
         _require(
             rows, [name for one in targets.values() for name in one.observed_columns], "says what happened"
         )
-        request = Request(rows, data, template, request.files, trained_items=request.trained_items)
-        if series := kind.past_targets(request, awaited):
-            written, past = series
+        request = ReadRequest(rows, data, template, request.files, trained_items=request.trained_items)
+        if data.history:
+            written, past = read_outcomes(as_history(request), awaited)
             prints: Ints = np.zeros(len(written), np.int64)
             values = {template.predict[0]: past[:, None]}
             return cls(rows.file(), row_keys(written, prints, complete=True), prints, values, None, written)
 
-        complete = bool(data.item or (data.instance and kind.items_in_columns))
+        complete = WrittenKeys(rows, data).complete
         prints = np.zeros(len(rows), np.int64)
         if not complete:
             _require(rows, list(kinds), "is needed to know each row again, since the study has no key for it")
@@ -61,7 +64,7 @@ class Observed:
         if not (has_outcome := ~np.isnan(np.hstack(list(values.values()))).all(axis=1)).any():
             columns = listing(name for one in targets.values() for name in one.observed_columns)
             raise InputError(f"{rows.file()} has no outcome: {columns} is blank on every row.")
-        written = kind.written_keys(rows, data)
+        written = WrittenKeys(rows, data).of_all_rows()
         keys = written if complete else row_keys(written, prints, complete=False)
         return cls(
             rows.file(),
@@ -87,7 +90,7 @@ def _under_study_keys(rows: Rows, data: Data) -> Rows:
     return replace(rows, views=views)
 
 
-def _check_yes_or_no(request: Request, column: str) -> None:
+def _check_yes_or_no(request: ReadRequest, column: str) -> None:
     """Where a trial's outcome was 1 or 0, a slip such as 11, or a 2 for no, would falsify the effect."""
     rows, data = request.rows, request.data
     values = rows.numbers(column)

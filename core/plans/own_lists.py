@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats
-from core.data.layouts.registry import layout_of
+from core.data.keys import WrittenKeys
 from core.data.targets.arms import read_arms
 from core.data.targets.chances import LEAST
 from core.data.targets.registry import targets_of
@@ -84,7 +84,7 @@ def _recorded_chances(
     """(rows,) NaN for a row on no list. Of a person's lists, the latest with the same inputs counts."""
     prints = identity.fingerprints(rows, kinds)
     keys = pd.Index(
-        identity.row_keys(layout_of(data).written_keys(rows, data), prints, complete=bool(data.item))
+        identity.row_keys(WrittenKeys(rows, data).of_all_rows(), prints, complete=bool(data.item))
     )
     chances, has_same_inputs = np.full(len(rows), np.nan), np.zeros(len(rows), bool)
     got_no_offer, source = np.zeros(len(rows), bool), np.zeros(len(rows), int)

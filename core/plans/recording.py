@@ -42,11 +42,12 @@ def records_of(
     """One for each instance. `problem` is the study's. An instance that no column names has no key yet."""
     dataset, part, layout = posed.dataset, posed.part, posed.dataset.layout
     prints: Ints = np.zeros(len(part.rows), np.int64)
-    if not layout.period:
+    if not dataset.history:
         prints = identity.fingerprints(layout.rows.take(part.rows), dataset.kinds)
-    keys = identity.row_keys(layout.row_keys(part.rows), prints, complete=layout.has_keys)
-    whole_rows, instance_keys = identity.whole_rows(keys, prints), layout.instance_keys(part)
-    pasts = _pasts(posed) ^ whole_rows if layout.period else None
+    keys = identity.row_keys(dataset.keys.of_rows(part.rows), prints, complete=dataset.keys.complete)
+    whole_rows = identity.whole_rows(keys, prints)
+    instance_keys = dataset.keys.of_instances(part.first_rows, part.names)
+    pasts = _pasts(posed) ^ whole_rows if dataset.history else None
     names = None if layout.item_names is None else layout.item_names[part.rows]
     readings, needs = usual.readings(dataset, part.rows, part.offsets), dataset.setup(dataset.template, {})
     setup = {
@@ -55,7 +56,7 @@ def records_of(
         "items": needs.items,
         "columns": needs.columns,
     }
-    units = np.searchsorted(layout.offsets, part.rows[part.offsets[:-1]], side="right") - 1
+    units = np.searchsorted(layout.offsets, part.first_rows, side="right") - 1
 
     for number, (start, end) in enumerate(pairwise(part.offsets.tolist())):
         line = Line(

@@ -120,7 +120,7 @@ def _why_older(new: Dataset, current: Dataset) -> str | None:
             else None
         )
     lacking = len(theirs.rows) - len(ours.rows)
-    if ours.has_keys and lacking > 0 and np.isin(_row_hashes(new), _row_hashes(current)).all():
+    if new.keys.complete and lacking > 0 and np.isin(_row_hashes(new), _row_hashes(current)).all():
         return f"it has no new row, and lacks {lacking:,}"
     return None
 
@@ -129,7 +129,7 @@ def _row_hashes(dataset: Dataset) -> np.ndarray:
     """(rows,) Equal where the keys, the inputs and the outcomes all are."""
     layout = dataset.layout
     columns = [
-        layout.row_keys(np.arange(len(layout.rows))),
+        dataset.keys.of_rows(np.arange(len(layout.rows))),
         identity.fingerprints(layout.rows, dataset.kinds),
     ]
     columns += [layout.rows.numbers(name) for _, one in dataset.targets for name in one.observed_columns]

@@ -120,7 +120,7 @@ def _item_codes(old: Dataset, old_rows: Ints, new: Dataset, new_rows: Ints) -> t
         layout = dataset.layout
         if layout.items_in_columns:
             sides.append(np.tile(folded(layout.items), len(rows)))
-        elif layout.item_names is None or not (dataset.data.item or layout.period):
+        elif layout.item_names is None or not dataset.keys.complete:
             sides.append(np.full(len(rows), "", dtype=object))
         else:
             sides.append(folded(layout.item_names[rows]))

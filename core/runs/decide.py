@@ -13,14 +13,13 @@ from core.arrays import owners
 from core.data.checks.unused_keys import overruled_options
 from core.data.dataset import Dataset
 from core.data.instances import Instances
-from core.data.layouts.layout import Ahead, Request
-from core.data.layouts.registry import layout_of, reshaped
-from core.data.parameters import Known
 from core.data.parts import Part
-from core.data.roles import require_targets, target_columns
+from core.data.reading import study_history
 from core.data.task import DivergenceError
 from core.errors import InputError, Key, Notice, suggestion
 from core.evaluation.groups import group_shares
+from core.history.new_files import for_new_file, lead, reading_keys
+from core.history.request import Ahead
 from core.options import limits
 from core.options.validation import explained
 from core.predictors.policy import Policy
@@ -28,6 +27,7 @@ from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
 from core.rows.new_file import new_table
+from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 from core.runs.changed_stakes import as_scenarios, stakes_changed
 from core.runs.decision_table import decided_items, decision_table, item_table, period_table
@@ -73,7 +73,7 @@ class Posed:
     forecast: Parameters  # the predictions as they are
     predicted: Parameters  # moved into their domain
     changes: Mapping[str, Any]  # to the problem
-    reading: Mapping[str, Any]  # the changes that the layout took for its own
+    reading: Mapping[str, Any]  # the changes that say how to read the file
     warnings: list[Notice]
 
     def decide(self) -> Decisions:
@@ -108,24 +108,19 @@ def pose(
     The items in `skip` are left out, and others may take their places. `explain` warns if there are no reasons.
     """
     trained, stated = Trained.from_bytes(policy), changes or {}
-    changes = dict(stated)
-    data = layout_of(study.data).apply_changes(study.data, changes)
+    changes = {key: value for key, value in stated.items() if key not in reading_keys(study.data)}
+    data = for_new_file(study.data, stated)
     template = _changed(study.problem, {**trained.key.setting, **changes})
     count = _scenario_count(trained, scenarios)
     ahead = _ahead(study, files, next_periods, date)
 
     given = Rows.of(new_table(new, name, study.data, dialect))
-    given.require((*data.instance, *data.item))
-    rows, data, template = reshaped(given, data, template)
-    if ahead:
-        require_targets(template)
-        rows.require(target_columns(template))
-    dataset = Dataset.of(Request(rows, data, template, files, None, trained.items, ahead), trained.kinds)
-    layout = dataset.layout
-    whole = layout.to_decide()
+    request = ReadRequest(given, data, template, files, trained_items=trained.items)
+    dataset = Dataset.of_new_rows(request, trained.kinds, ahead)
+    template, whole = dataset.template, dataset.to_decide()
     part = without_items(dataset, whole, skip) if skip else whole
     hindsight = [key for key, mark in template.parameters().items() if mark.hindsight]
-    known = Known.read(layout, template, hindsight)
+    known = dataset.known(template, hindsight)
     instances = dataset.instances(part, known, dataset.features(part, trained.encoder), changes)
     if skip:
         instances = with_limits_of(instances, known.of(whole, data.population, changes), whole.names)
@@ -133,19 +128,21 @@ def pose(
     problem, restored = template.build(dataset.setup(template, trained.learned)), trained.policy(study)
     study_rows = StudyRows(study, files, trained)
     refuse_lost_inputs(dataset, part.rows, restored, study_rows)
-    refuse_renamed_groups(template, instances.known, study_rows, rows.file())
+    refuse_renamed_groups(template, instances.known, study_rows, given.file())
     if reweighed := stakes_changed(dataset, part, instances.known, changes, study_rows):
         restored, count = as_scenarios(restored, dataset, study_rows)
     refuse_wild_cells(dataset, instances.features, restored, study_rows)
     try:
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:
-        raise InputError(f"{rows.file()} has inputs so large that the predictions are not numbers.") from None
+        raise InputError(
+            f"{given.file()} has inputs so large that the predictions are not numbers."
+        ) from None
     warnings = [
         *guessed_encoding(given.anchor.table),
         *overruled_options(given, dialect),
-        *layout.notices,
-        *layout.surprises(dataset.inputs, trained.encoder, part.rows),
+        *dataset.notices,
+        *dataset.surprises(trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
     ]
     if reweighed:
@@ -203,8 +200,8 @@ def present(posed: Posed, decisions: Decisions, *, explain: bool = False) -> Dec
         ranks=ranks_of(template.display, problem, table, posed.predicted),
         reasons=reasons,
         origin=Origin.of(dataset, np.append(part.rows, -1)[rows]),
-        numbered=not layout.has_keys,
-        past=layout.recent_targets(),
+        numbered=not dataset.keys.complete,
+        past=dataset.recent_targets(),
         groups=group_shares(template, instances.known, decisions.values),
         warnings=warnings,
         gap=float(decisions.gap.max()),
@@ -235,18 +232,17 @@ def _scenario_count(trained: Trained, asked: int | None) -> int | None:
 
 
 def _ahead(study: Study, files: Files, asked: int | None, date: datetime | None) -> Ahead | None:
-    if not (lead := layout_of(study.data).lead(study.data)):
+    if not (most := lead(study.data)):
         if asked is not None or date is not None:
             raise InputError(
                 "Only a study of a history can decide the next periods. Give it the new rows instead."
             )
         return None
-    if asked is not None and not 1 <= asked <= lead:
+    if asked is not None and not 1 <= asked <= most:
         raise InputError(
-            f"This run decides at most {lead} ahead, so it cannot decide the next {asked}. "
+            f"This run decides at most {most} ahead, so it cannot decide the next {asked}. "
             "To look further, train a study with a greater ",
             Key("lead"),
             ".",
         )
-    read = partial(Dataset.read, files, study.data, study.split, study.problem, strict=False)
-    return Ahead(asked or 1, date, lambda: read().layout)
+    return Ahead(asked or 1, date, partial(study_history, files, study.data, study.split, study.problem))

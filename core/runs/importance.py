@@ -43,7 +43,7 @@ def input_importance(replay: Replay, decision_seconds: float, sequential: bool) 
         )
         losses = intact - np.mean([achieved(instances) for instances in shuffled], axis=0)
         found = paired_interval(losses[None], 1, sequential) if len(test) >= FEWEST_INSTANCES else None
-        name = dataset.layout.in_own_units(inputs[encoder.names[position]]).name
+        name = dataset.built.in_own_units(inputs[encoder.names[position]]).name
         rows.append((name, losses.mean(), *((found.low, found.high) if found else (np.nan, np.nan))))
     table = pd.DataFrame(rows, columns=["input", "loss", "low", "high"])
     return table.sort_values("loss", ascending=False, kind="stable", ignore_index=True)

@@ -20,7 +20,7 @@ SEVERAL = 5  # different numbers, which one extreme case does not explain
 
 
 def refuse_lost_inputs(new: Dataset, rows: Ints, policy: Policy, study: StudyRows) -> None:
-    built = {one.name for one in new.layout.built}
+    built = {one.name for one in new.built.inputs}
     given = (one.take(rows) for one in new.inputs if one.name not in built)
     lost = {one.name: fault for one in given for fault in _faults(one, one.name in new.kinds, study)}
     if lost and (shares := _shares(policy, lost, study)).sum() > RELIED_ON:

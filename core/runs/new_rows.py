@@ -10,14 +10,15 @@ import pandas as pd
 from core.arrays import Ints, Texts, offsets_of, owners
 from core.data.dataset import Dataset
 from core.data.instances import Instances
+from core.data.layouts.registry import layout_of
 from core.data.parts import Part
-from core.data.roles import target_columns
 from core.errors import InputError, listing
 from core.options.names import folded, lookalike, places_among
 from core.problems.batch import Parameters
 from core.problems.binding import PerGroup
 from core.problems.template import Template
 from core.rows.keys import positions
+from core.rows.options import Data
 from core.rows.rows import Rows
 from core.runs.study_rows import StudyRows
 
@@ -41,9 +42,7 @@ class Origin:
         others = [column for column in rows.views if column not in keys and (index >= 0).any()]
         if layout.items_in_columns:
             others = [column for column in others if column not in used]
-        elif layout.period:  # a period to come borrows its item's latest row
-            targets = set(map(rows.find, target_columns(template)))
-            others = [name for name in others if name not in targets and layout.is_constant_per_item(name)]
+        others = dataset.describing_columns(others)
         return cls(rows, index, tuple(others), tuple(column for column in others if column not in used))
 
     @property
@@ -66,15 +65,15 @@ def _as_read(rows: Rows, column: str) -> Texts:
     return replace(rows, made={}).text(column)
 
 
-def can_skip(template: Template, layout: str | None) -> bool:
+def can_skip(template: Template, data: Data) -> bool:
     """Whether each item is a row that the problem can do without."""
-    return layout != "wide" and not (template.same_items or template.schedules)
+    return not (layout_of(data).items_in_columns or template.same_items or template.schedules)
 
 
 def without_items(dataset: Dataset, part: Part, skip: Collection[str]) -> Part:
     """Some items are left out of every instance, and so is an instance that has no others."""
     layout = dataset.layout
-    if layout.item_names is None or not can_skip(dataset.template, dataset.data.layout):
+    if layout.item_names is None or not can_skip(dataset.template, dataset.data):
         raise InputError("This problem needs all its items in every decision, so none can be left out.")
     codes, names = pd.factorize(layout.item_names[part.rows])
     found = positions([name.strip() for name in skip], names)

@@ -17,7 +17,6 @@ from core.data.checks.suspects import Handling, Suspect
 from core.data.checks.unused_keys import check_categories, check_file_names, overruled_options
 from core.data.dataset import Dataset
 from core.data.groups import assigned_group, tested_groups
-from core.data.parameters import Known
 from core.data.parts import Fold, Part
 from core.data.splits import PARTS, default_kind, make_folds
 from core.data.task import Task
@@ -53,7 +52,7 @@ class Prepared:
     def stage(self, setting: Setting, fold: Fold) -> Stage:
         with explained():
             template = self.study.problem.changed(setting)
-        return Stage(self.encoded(fold), template, Known.read(self.dataset.layout, template))
+        return Stage(self.encoded(fold), template, self.dataset.known(template))
 
     def tasks(self, setting: Setting | None = None, fold: int = -1) -> list[Task]:
         """The training, validation and test parts."""
@@ -102,11 +101,11 @@ class Prepared:
     def warnings(self) -> list[Notice]:
         """Asking for these checks every setting, and raises InputError at the first fault."""
         check_categories(self.dataset.files, self.study.data)
-        found = [*self.dataset.notices, *self.dataset.layout.notices]
-        found += similar_names(self.dataset, Known.read(self.dataset.layout, self.study.problem).labels)
+        found = list(self.dataset.notices)
+        found += similar_names(self.dataset, self.dataset.known(self.study.problem).labels)
         found += identifying_inputs(self.dataset.layout.rows.tables, list(self.dataset.kinds))
         found += (suspect.warning() for suspect in self.suspects)
-        self.dataset.layout.check_split(self.folds[-1])
+        self.dataset.check_split(self.folds[-1])
         refuse_totals(self.dataset, self.targets)
         for _, targets in self.dataset.targets:
             found += targets.warnings(self.encoded(self.folds[-1]).observations)
@@ -124,7 +123,7 @@ class Prepared:
             np.concatenate([np.diff(getattr(last, name).offsets) for name in PARTS]) * layout.items_per_row
         )
         tested = sum(len(fold.test) for fold in self.folds)
-        built = {one.name: "number" if one.levels is None else "text" for one in layout.built}
+        built = {one.name: "number" if one.levels is None else "text" for one in self.dataset.built.inputs}
         return DataSummary(
             instances=PartSizes(train=len(last.train), validation=len(last.validation), test=tested),
             rows=len(layout.rows),
@@ -135,7 +134,7 @@ class Prepared:
             trial=not all(targets.observed for _, targets in self.dataset.targets),
             maximise=self.stage(self.study.settings()[0], last).problem().maximise,
             corrects=template.corrects,
-            period=layout.period,
+            period=self.dataset.period,
             folds=len(self.folds),
             last_fold_test=len(last.test),
             sold_out=self.sold_out,

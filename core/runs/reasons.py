@@ -105,7 +105,7 @@ def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints)
     sizes = np.take_along_axis(effects, strongest, axis=1)
     strongest[np.abs(sizes) <= _NEGLIGIBLE * np.abs(sizes[:, :1])] = -1
     for position in np.unique(strongest[strongest >= 0]):
-        shown = dataset.layout.in_own_units(inputs[names[position]])
+        shown = dataset.built.in_own_units(inputs[names[position]])
         items, places = np.nonzero(strongest == position)
         values = _values(dataset, shown, rows[items])
         texts[items, places] = [

@@ -7,7 +7,7 @@ from typing import Self
 from core.arrays import Arrays, Floats, as_slice, side_by_side
 from core.data.dataset import Dataset
 from core.data.instances import Features
-from core.data.parameters import Known
+from core.data.parameters import KnownParameters
 from core.data.parts import Fold, Part
 from core.data.splits import PARTS
 from core.data.targets.targets import Observations
@@ -51,7 +51,7 @@ class Stage:
 
     encoded: Encoded
     template: Template
-    known: Known
+    known: KnownParameters
 
     @property
     def dataset(self) -> Dataset:

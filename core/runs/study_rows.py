@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats, select
 from core.data.dataset import Dataset
 from core.data.instances import Features
-from core.data.parameters import Known
+from core.data.parameters import KnownParameters
 from core.data.parts import Part
 from core.problems.template import Template
 from core.rows.encoding import Input
@@ -46,8 +46,8 @@ class StudyRows:
         return self.study.problem.changed(self.trained.key.setting)
 
     @cached_property
-    def known(self) -> Known:
-        return Known.read(self.dataset.layout, self.template)
+    def known(self) -> KnownParameters:
+        return self.dataset.known(self.template)
 
     @cached_property
     def whole(self) -> Part:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from core.data.layouts.layout import Request
 from core.data.task import DivergenceError
 from core.errors import InputError, Notice
 from core.plans import lots, recording, superseding
@@ -15,6 +14,7 @@ from core.plans.lists import current_lists
 from core.plans.naming import Names, labels_for
 from core.plans.record import Line, Record
 from core.problems.batch import Decisions
+from core.rows.request import ReadRequest
 from core.runs.decide import Decided, Posed, pose
 from core.runs.trained import Trained
 from core.tables import Files
@@ -86,7 +86,7 @@ def decide_and_record(
         )
         read, labels = partial(read_version, home, plan), labels_for(label, records)
         if takes_label:
-            name_of = partial(Names(versions, read, time).given_to, has_keys=posed.dataset.layout.has_keys)
+            name_of = partial(Names(versions, read, time).given_to, has_keys=posed.dataset.keys.complete)
             records = list(map(name_of, records, labels))
         if holdout:
             records = [lots.with_holdout(one, posed.dataset.template, holdout, plan.seed) for one in records]
@@ -152,11 +152,11 @@ def _write(
     records += rescored(home, [record for record in records if record.outcomes])
     records += [old for entry in entries for old in entry.superseded]
     writes, notices = _by_version(records), []
-    if posed.dataset.layout.period:
+    if posed.dataset.history:
         asked = {entry.record.line.key for entry in entries}
         due = [line for line in lists[:-RECENT] if line.known < line.rows or line.key in asked]
         held = _by_version(read_records(home, plan, [*due, *lists[-RECENT:]])) | writes
-        request = Request(posed.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
+        request = ReadRequest(posed.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
         try:
             updated, said = take_outcomes(
                 home, plan, request, [one for one in held.values() if not one.line.superseded]

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from core.data.layouts.registry import layout_of
+from core.data.arrangement import Arrangement
 from core.data.targets.registry import targets_of
 from core.errors import InputError, Notice, suggestion
 from core.options.names import folded
@@ -156,4 +156,4 @@ def _form(session: Session, run: RunRow) -> tuple[object, ...]:
     template = study.problem
     bound = all(getattr(template, name) is not None for name in template.predict)
     columns = [one.observed_columns for one in targets_of(template).values()] if bound else []
-    return template.name, template.predict, layout_of(study.data).name, columns
+    return template.name, template.predict, Arrangement.of(study.data).name, columns

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
-from core.data.layouts.layout import Request
-from core.data.layouts.registry import layout_of
 from core.errors import InputError, Notice, suggestion
+from core.history.inputs.built import watched_titles
+from core.history.new_files import for_new_file
 from core.methods.names import method_names
 from core.options.names import folded
 from core.plans import promise
@@ -20,6 +20,7 @@ from core.plans.track_record import TrackRecord, against_baseline, against_holdo
 from core.problems.problem import Problem
 from core.problems.template import Setup, Template
 from core.rows.new_file import new_table
+from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 from core.runs.trained import Trained
 from core.tables import Dialect, Files
@@ -52,7 +53,7 @@ def score(
             names = [line.instance for line in reversed(lines)]
             if not (lines := [line for line in lines if folded(line.instance) == folded(label)]):
                 raise InputError(f"The plan '{plan.name}' has no list '{label}'. {suggestion(label, names)}")
-        request = Request(rows, stored.study.data, stored.study.problem, stored.files)
+        request = ReadRequest(rows, stored.study.data, stored.study.problem, stored.files)
         updated, warnings = take_outcomes(home, plan, request, read_records(home, plan, lines))
         write_records(home, plan, updated)
     record = track_record(home, name)
@@ -60,12 +61,12 @@ def score(
 
 
 def take_outcomes(
-    home: Home, plan: Plan, request: Request, records: Sequence[Record]
+    home: Home, plan: Plan, request: ReadRequest, records: Sequence[Record]
 ) -> tuple[list[Record], list[Notice]]:
     """The records that the request's rows add to, scored."""
     trained = Trained.from_bytes(read_policy(home, plan.run.id))
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
-    data = layout_of(request.data).apply_changes(request.data, dict(records[-1].setup["reading"]))
+    data = for_new_file(request.data, records[-1].setup["reading"])
     awaited = [record.keys[~record.known] for record in records]
     observed = Observed.read(replace(request, data=data), trained.kinds, awaited)
     updated, warnings = with_outcomes(records, observed)
@@ -127,7 +128,7 @@ def alarms(home: Home, plan: Plan, stored: StoredStudy, lines: Sequence[Line]) -
     if not (own := list(takewhile(lambda line: line.run == plan.run.id, reversed(lines)))[::-1]):
         return
     usual = usual_inputs(home, plan, stored)
-    yield from usual.warnings(own, layout_of(stored.study.data).watched_titles(stored.study.problem))
+    yield from usual.warnings(own, watched_titles(stored.study.data, stored.study.problem))
     scenarios = Trained.from_bytes(read_policy(home, plan.run.id)).scenarios
     if test := read_outcomes(home, plan.run.refit_of or plan.run.id, scenarios):
         rows = stored.study.data.cohort_size or usual.unit_rows

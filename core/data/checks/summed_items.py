@@ -11,7 +11,7 @@ from core.rows.totals import total_items
 def refuse_totals(dataset: Dataset, targets: Floats) -> None:
     """`targets` is (rows, outputs). In a fixed network or model, one number may well be the sum of others."""
     layout, ((_, source), *others) = dataset.layout, dataset.targets
-    if others or not source.observed or dataset.template.same_items or layout.period or not layout.items:
+    if others or not source.observed or dataset.template.same_items or dataset.history or not layout.items:
         return
     if layout.items_in_columns and targets.shape[1] == len(layout.items):
         instances, items = np.divmod(np.arange(targets.size), targets.shape[1])

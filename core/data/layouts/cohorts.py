@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Ints
-from core.data.layouts.layout import Layout, Request
+from core.data.layouts.layout import Layout
 from core.data.layouts.long import named_items
 from core.data.parts import Part
 from core.errors import InputError, Key
 from core.rows.keys import instance_and_item_codes
-from core.rows.options import Data
+from core.rows.request import ReadRequest
 
 
 class Cohorts(Layout):
@@ -19,7 +19,7 @@ class Cohorts(Layout):
     deals_rows = True
 
     @classmethod
-    def arrange(cls, request: Request) -> Self:
+    def arrange(cls, request: ReadRequest) -> Self:
         if request.template.same_items or request.template.schedules:
             items = (
                 "its periods in order" if request.template.schedules else "the same items in every instance"
@@ -31,19 +31,11 @@ class Cohorts(Layout):
             data=request.data, rows=rows, offsets=np.arange(len(rows) + 1), names=names, item_names=names
         )
 
-    @classmethod
-    def one_decision(cls, data: Data) -> str:
-        return f"list of {data.cohort_size:,} rows"
-
-    def instance_starts(self) -> Ints:
-        """Any two rows can end up in one list."""
-        return np.zeros(len(self.rows), dtype=np.int64)
-
     def part(self, units: Ints, name: str, rng: np.random.Generator) -> Part:
         count = max(1, round(len(units) / (self.data.cohort_size or 1)))
         names = np.array([f"{name} {number + 1}" for number in range(count)], dtype=object)
         return Part(rng.permutation(units), np.arange(count + 1) * len(units) // count, names)
 
-    def to_decide(self) -> Part:
+    def whole(self) -> Part:
         """New rows are one list, whatever their number."""
         return Part(np.arange(len(self.rows)), np.array([0, len(self.rows)]), np.array(["1"], dtype=object))

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts, offsets_of, order_by, owners
-from core.data.layouts.layout import Layout, Request
-from core.data.layouts.ordering import instance_order, order_items, periods_in_order, row_numbers
+from core.data.layouts.layout import Layout
+from core.data.layouts.ordering import instance_order, row_numbers
 from core.errors import InputError, Key
+from core.rows.items import order_items
 from core.rows.keys import first_rows, instance_and_item_codes, key_names, paired, refuse_repeats
+from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 
 
@@ -18,12 +20,11 @@ class Long(Layout):
     summary = "a row per item of a decision"
 
     @classmethod
-    def arrange(cls, request: Request) -> Self:
+    def arrange(cls, request: ReadRequest) -> Self:
         data, same_items = request.data, request.template.same_items
         if not data.instance:
             meaning = ": the column that says which rows belong to one decision."
             raise InputError("Set ", Key("instance", table="data"), meaning)
-        request, notices = periods_in_order(request)
         instances, codes = instance_and_item_codes(request.rows, data.instance, data.item)
         rows, names = named_items(request, paired(instances, codes))
         if data.item:
@@ -44,14 +45,12 @@ class Long(Layout):
             items=items,
             item_codes=codes[by],
             item_names=names[by],
-            items_file=request.items_file,
-            notices=notices,
         )
         require_same_items(layout, request)
         return layout
 
 
-def named_items(request: Request, keys: Ints) -> tuple[Rows, Texts]:
+def named_items(request: ReadRequest, keys: Ints) -> tuple[Rows, Texts]:
     """The rows with the items file's columns added, and each row's item. `keys` numbers each row's whole key."""
     rows, data, items_file = request.rows, request.data, request.items_file
     if not data.item:
@@ -65,8 +64,8 @@ def named_items(request: Request, keys: Ints) -> tuple[Rows, Texts]:
     return rows if items_file is None else items_file.join(rows, names), names
 
 
-def require_same_items(layout: Layout, request: Request) -> None:
-    """For a template that needs the same items in every instance."""
+def require_same_items(layout: Layout, request: ReadRequest) -> None:
+    """Refuse a new or a missing item, if the template needs the same items in every instance."""
     if not request.template.same_items or layout.item_codes is None:
         return
     file, need = (

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts
-from core.data.layouts.layout import Request
 from core.errors import InputError, Key, Notice, listing
 from core.problems.template import Template
-from core.rows.keys import first_rows, instance_and_item_codes, key_names, positions
+from core.rows.keys import first_rows, instance_and_item_codes, key_names
 from core.rows.options import Data
+from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 
 
@@ -30,23 +30,10 @@ def instance_order(rows: Rows, key: Sequence[str]) -> tuple[Ints, Ints | None]:
     return order, dates[0][order] if dates else None
 
 
-def order_items(distinct: Texts, codes: Ints, request: Request) -> tuple[tuple[str, ...], Ints]:
-    """The items in the order of training, or of the items file, or as they come; and the codes to match."""
-    if trained := request.trained_items:
-        place = positions(distinct, trained)
-        new = place < 0
-        place[new] = len(trained) + np.arange(new.sum())
-        return (*trained, *distinct[new]), place[codes]
-    if request.items_file is None:
-        return tuple(distinct), codes
-    order = request.items_file.order(distinct)
-    return tuple(distinct[order]), np.argsort(order)[codes]
-
-
-def periods_in_order(request: Request) -> tuple[Request, tuple[Notice, ...]]:
+def periods_in_order(request: ReadRequest) -> tuple[ReadRequest, tuple[Notice, ...]]:
     """Where the items are periods, sort each instance's rows by an item key of dates, numbers or times of day."""
     rows, data, template = request.rows, request.data, request.template
-    if not data.item or not (template.schedules or template.instance_size(request.files)):
+    if not (data.instance and data.item) or not (template.schedules or template.instance_size(request.files)):
         return request, ()
     instances, items = instance_and_item_codes(rows, data.instance, data.item)
     distinct = rows.take(first_rows(items))

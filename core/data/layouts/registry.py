@@ -1,3 +1,5 @@
+"""The layouts that a study can name, and the choice among them where it names none."""
+
 from core.data.layouts.layout import Layout
 from core.errors import InputError, suggestion
 from core.options.registry import Registry
@@ -6,11 +8,8 @@ from core.rows.keys import key_codes
 from core.rows.options import Data
 from core.rows.rows import Rows
 
-# A study has the first layout that describes it.
 LAYOUTS: Registry[type[Layout]] = Registry(
     {
-        "horizon": "core.history.table.horizon:HorizonLayout",
-        "history": "core.history.table.table:HistoryLayout",
         "wide": "core.data.layouts.wide:Wide",
         "long": "core.data.layouts.long:Long",
         "list": "core.data.layouts.cohorts:Cohorts",
@@ -19,19 +18,11 @@ LAYOUTS: Registry[type[Layout]] = Registry(
 
 
 def layout_of(data: Data) -> type[Layout]:
-    """For a `[data]` table whose `layout` is stated or has been inferred."""
-    named = [name for name, layout in LAYOUTS.items() if layout.chosen_by_name]
-    if data.layout not in named:
-        message = f"there is no layout '{data.layout}'. {suggestion(str(data.layout), named)}"
+    """The layout of a study's file, once `data.layout` is stated or has been inferred."""
+    if data.layout is None or data.layout not in LAYOUTS:
+        message = f"there is no layout '{data.layout}'. {suggestion(str(data.layout), list(LAYOUTS))}"
         raise InputError(message, at=("data", "layout"))
-    return next(layout for layout in LAYOUTS.values() if layout.describes(data))
-
-
-def reshaped(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
-    """See `Layout.reshape`. A layout that is only inferred from the rows takes them as they are."""
-    return next((kind for kind in LAYOUTS.values() if kind.describes(data)), Layout).reshape(
-        rows, data, template
-    )
+    return LAYOUTS[data.layout]
 
 
 def infer_layout(rows: Rows, data: Data, template: Template) -> str:

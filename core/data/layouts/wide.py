@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 
-from core.data.layouts.layout import Layout, Request
+from core.data.layouts.layout import Layout
 from core.data.layouts.ordering import instance_order, row_numbers
-from core.errors import InputError, Key
 from core.problems.template import Template
+from core.rows.items import refuse_item_key
 from core.rows.items_file import ItemsFile
 from core.rows.keys import key_codes, key_names, refuse_repeats
-from core.rows.options import Data
+from core.rows.request import ReadRequest
 
 
 class Wide(Layout):
@@ -19,7 +19,7 @@ class Wide(Layout):
     items_in_columns = True
 
     @classmethod
-    def arrange(cls, request: Request) -> Self:
+    def arrange(cls, request: ReadRequest) -> Self:
         rows, key = request.rows, request.data.instance
         refuse_item_key(request.data)
         if key:
@@ -33,19 +33,6 @@ class Wide(Layout):
             names=key_names(rows, key)[order] if key else row_numbers(rows),
             times=times,
             items=wide_items(request.template, request.items_file),
-            items_file=request.items_file,
-        )
-
-
-def refuse_item_key(data: Data) -> None:
-    if data.item:
-        raise InputError(
-            "each row is a whole instance here, so it has no item. For a row per item, predict one column, and set ",
-            Key("instance"),
-            " or ",
-            Key("cohort_size"),
-            ".",
-            at=("data", "item"),
         )
 
 

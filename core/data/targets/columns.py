@@ -5,10 +5,11 @@ from typing import Any, Self
 
 from core.arrays import Floats, side_by_side
 from core.data.instances import Unknown
-from core.data.parameters import check_bounds, read_column
+from core.data.parameters import read_column
 from core.data.targets.targets import Observations, Targets
 from core.errors import Notice
 from core.problems.binding import Parameter
+from core.rows.bounds import check_bounds
 from core.rows.extreme_values import refuse_extreme
 from core.rows.rows import Rows
 
@@ -38,7 +39,7 @@ class TargetColumns(Targets):
     def warnings(self, observations: Observations) -> Iterator[Notice]:
         rows = observations.layout.rows
         for column in self.columns:
-            if column not in rows.made:  # a layout checks the columns that it makes
+            if column not in rows.made:  # the history stage checks the columns that it makes
                 refuse_extreme(rows, column)
         return iter(())
 

@@ -135,7 +135,7 @@ class Trial(Targets):
                 Key("propensity"),
                 f" gives them a chance of {chances[number].mean():.1%}. Correct it, or leave it out.",
             )
-        inputs = layout.input_columns(rows, layout.data)
+        inputs = layout.data.inputs or ()
         used = set(map(rows.find, (*inputs, *template.known_columns(), *layout.data.instance)))
         used -= set(map(rows.find, self.depends_on))
         columns = [_compared(layout, column) for column in rows.views if column in used]

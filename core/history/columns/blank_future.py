@@ -2,20 +2,18 @@
 
 import numpy as np
 
-from core.arrays import side_by_side
 from core.errors import Notice, counted, listing
-from core.history.entries.reading import rows_with_targets, target_columns
-from core.problems.template import Template
-from core.rows.options import Data
+from core.history.entries.reading import read_targets, rows_with_targets
+from core.history.request import HistoryRequest
 from core.rows.rows import Rows
 
 
-def without_blank_future(rows: Rows, data: Data, template: Template) -> tuple[Rows, tuple[Notice, ...]]:
-    """Without the rows that are dated after the last target. Other faults are left for the layout to refuse."""
-    date, columns = data.instance[0], target_columns(template)
+def without_blank_future(request: HistoryRequest) -> tuple[Rows, tuple[Notice, ...]]:
+    """Leave out the rows that are dated after the last target. Any other fault is refused later, by `Series.read`."""
+    rows, date, columns = request.rows, request.data.instance[0], request.quantity.columns
     if not rows.can_be_dates(date):
         return rows, ()
-    has_target = rows_with_targets(side_by_side([rows.numbers(column) for column in columns]))
+    has_target = rows_with_targets(read_targets(request))
     if has_target.all() or not has_target.any():
         return rows, ()
     dates = rows.dates(date)

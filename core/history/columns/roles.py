@@ -10,9 +10,9 @@ from core.errors import Notice, listing
 from core.history.columns.calendar_rules import calendar_rule
 from core.history.dates.stamps import read_clock
 from core.history.entries.entries import constant_within
-from core.history.entries.reading import rows_with_targets, target_columns
+from core.history.entries.reading import rows_with_targets, varies_within_keys
 from core.history.exports.shapes import with_joined_times
-from core.problems.template import Template
+from core.history.request import HistoryRequest
 from core.rows.keys import key_codes
 from core.rows.options import Data, History
 from core.rows.rows import Rows
@@ -59,12 +59,19 @@ def guessed_roles(rows: Rows, data: Data, targets: Sequence[str], columns: Seque
     return {column: role(column) for column in columns}
 
 
-def with_roles(rows: Rows, data: Data, template: Template, spare: Sequence[str]) -> tuple[Data, list[Notice]]:
-    """A study that names no `inputs`, with its `spare` columns dealt out to `inputs` and `past_inputs`."""
+def usable_columns(rows: Rows, data: Data, columns: Sequence[str]) -> list[str]:
+    """Those of some columns that have one value for each item and period, and so can be inputs."""
+    varying = varies_within_keys(rows, data, data.history or History(), columns)
+    return [column for column in columns if column not in varying]
+
+
+def with_roles(request: HistoryRequest, spare: Sequence[str]) -> tuple[Data, list[Notice]]:
+    """For a study that names no `inputs`: put each `spare` column under `inputs` or `past_inputs`, and say so."""
+    rows, data, template = request.rows, request.data, request.template
     # The problem's own numbers, such as a margin, must be known when deciding.
     known, stated = set(map(rows.find, template.known_columns())), set(map(rows.find, data.past_inputs))
     spare = [column for column in spare if column not in stated]
-    roles = guessed_roles(rows, data, target_columns(template), [name for name in spare if name not in known])
+    roles = guessed_roles(rows, data, request.quantity.columns, [name for name in spare if name not in known])
     inputs = tuple(column for column in spare if column in known or roles[column] in KNOWN_AHEAD)
     past = (*data.past_inputs, *(column for column, role in roles.items() if role == "past"))
     return data.model_copy(update={"inputs": inputs, "past_inputs": past}), list(_notices(roles))

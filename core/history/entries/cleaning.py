@@ -11,14 +11,14 @@ from itertools import islice
 import numpy as np
 
 from core.arrays import Bools, Texts
-from core.data.layouts.layout import Ahead, Request
-from core.data.parameters import check_bounds
 from core.errors import InputError, Key, Notice, listing
 from core.history.dates.clock import Clock
 from core.history.entries.entries import Entries
-from core.history.entries.reading import target_columns, without_repeats
+from core.history.entries.reading import without_repeats
 from core.history.entries.returns import without_returns
+from core.history.request import Ahead, HistoryRequest
 from core.options.names import similar_pairs
+from core.rows.bounds import check_bounds
 from core.rows.extreme_values import BEYOND_DOUBT, WITHIN_ITEM, extreme_value, widely_spread
 from core.rows.keys import positions
 from core.rows.options import History
@@ -28,7 +28,7 @@ MOST_NAMED = 3
 
 
 def cleaned(
-    entries: Entries, names: Texts, totals: Bools, request: Request, history: History, clock: Clock
+    entries: Entries, names: Texts, totals: Bools, request: HistoryRequest, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
     """The entries without `totals` and returns, and what was done. `entries` has one for each cell of the targets."""
     if history.clean and request.strict and request.data.item:
@@ -38,7 +38,7 @@ def cleaned(
     return entries, [*left_out, *returns, *_extreme_values(entries, request)]
 
 
-def _refuse_two_spellings(entries: Entries, names: Texts, request: Request, history: History) -> None:
+def _refuse_two_spellings(entries: Entries, names: Texts, request: HistoryRequest, history: History) -> None:
     """Nearly equal names are plainly two items only if the file has one row for each on the same date."""
     for pair in similar_pairs(names):
         one, other = (entries.take(entries.span(item, item + 1)) for item in positions(pair, names))
@@ -52,7 +52,7 @@ def _refuse_two_spellings(entries: Entries, names: Texts, request: Request, hist
 
 
 def totals_among(
-    entries: Entries, names: Texts, request: Request, of_study: Callable[[Ahead], Texts]
+    entries: Entries, names: Texts, request: HistoryRequest, of_study: Callable[[Ahead], Texts]
 ) -> Bools:
     """(items,) Which are sums of others. `of_study` names the study's, for a file too short to show its own."""
     if request.template.same_items:  # in a fixed network or model, one number may well be the sum of others
@@ -76,11 +76,10 @@ def _without_totals(
 
 
 def _with_returns_settled(
-    entries: Entries, request: Request, history: History, clock: Clock
+    entries: Entries, request: HistoryRequest, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
     """Only transactions have returns. In any other file, a value out of bounds is refused."""
-    template = request.template
-    if history.repeats != "sum" or template.parameters()[template.predict[0]].least != 0:
+    if history.repeats != "sum" or request.quantity.parameter.least != 0:
         if request.strict:
             _refuse_out_of_bounds(request)
         return entries, []
@@ -94,14 +93,14 @@ def _with_returns_settled(
     return without_returns(entries), [_about_returns(entries, request)]
 
 
-def _place(entries: Entries, request: Request, entry: int, start: int = 0) -> str:
-    columns = target_columns(request.template)  # a wide file has one for each item
+def _place(entries: Entries, request: HistoryRequest, entry: int, start: int = 0) -> str:
+    columns = request.quantity.columns  # a wide file has one for each item
     return request.rows.place(
         entries.rows[start + entry], columns[entries.items[start + entry] % len(columns)]
     )
 
 
-def _about_returns(entries: Entries, request: Request) -> Notice:
+def _about_returns(entries: Entries, request: HistoryRequest) -> Notice:
     largest, count = int(np.nanargmin(entries.targets)), int((entries.targets < 0).sum())
     others = f" So is every value below 0, of which the file has {count:,}." if count > 1 else ""
     return Notice(
@@ -111,10 +110,9 @@ def _about_returns(entries: Entries, request: Request) -> Notice:
     )
 
 
-def _refuse_out_of_bounds(request: Request) -> None:
-    rows, name = request.rows, request.template.predict[0]
-    mark = request.template.parameters()[name]
-    for column in map(rows.column, target_columns(request.template)):
+def _refuse_out_of_bounds(request: HistoryRequest) -> None:
+    rows, name, mark = request.rows, request.quantity.name, request.quantity.parameter
+    for column in map(rows.column, request.quantity.columns):
         try:
             check_bounds(rows, column, rows.numbers(column), name, mark, predicted=True)
         except InputError as error:
@@ -122,7 +120,7 @@ def _refuse_out_of_bounds(request: Request) -> None:
             raise InputError(*error.parts, *advice) from None
 
 
-def _extreme_values(entries: Entries, request: Request) -> list[Notice]:
+def _extreme_values(entries: Entries, request: HistoryRequest) -> list[Notice]:
     def beyond(times: int) -> Iterator[Notice]:
         spread, offsets = widely_spread(entries.targets, entries.offsets, times), entries.offsets
         for start, end in zip(offsets[spread], offsets[spread + 1], strict=True):

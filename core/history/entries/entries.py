@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Texts, offsets_of, order_by, owners, sorted_distinct
-from core.data.layouts.layout import Request
 from core.errors import InputError, Key
 from core.history.dates.clock import Clock
+from core.history.request import HistoryRequest
 from core.options import limits
 from core.rows.options import History
 
@@ -76,7 +76,9 @@ def patience(history: History) -> int:
     return max((*(history.windows or ()), *(history.lags or ()), history.season or 1))
 
 
-def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, request: Request) -> Entries:
+def close_gaps(
+    entries: Entries, history: History, clock: Clock, names: Texts, request: HistoryRequest
+) -> Entries:
     """Fill the gaps in each item's life with zeros, or leave them, as `missing` says."""
     if history.missing == "skip":
         return entries
@@ -109,7 +111,7 @@ def close_gaps(entries: Entries, history: History, clock: Clock, names: Texts, r
     return replace(filled, periods=periods, targets=targets, written=filled.written & (since == 0))
 
 
-def _meanings_of_gap(request: Request, history: History, targets: Floats) -> tuple[str | Key, ...]:
+def _meanings_of_gap(request: HistoryRequest, history: History, targets: Floats) -> tuple[str | Key, ...]:
     """The likelier one first. A total that never comes near 0 was hardly 0 in the gap, and a price never is."""
     zero = Key("missing", "zero"), " if nothing was sold or nobody came"
     skip = (

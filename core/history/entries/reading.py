@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints, Texts, narrowed, order_by, side_by_side, sorted_distinct
-from core.data.layouts.layout import Request
-from core.data.layouts.ordering import order_items
-from core.data.layouts.wide import refuse_item_key
 from core.errors import InputError
 from core.history.dates.clock import Clock
 from core.history.dates.stamps import read_clock
 from core.history.entries.entries import Entries, constant_within
 from core.history.entries.repeats import refuse_repeated_periods
-from core.problems.template import Template
+from core.history.request import HistoryRequest
+from core.rows.items import order_items, refuse_item_key
 from core.rows.keys import (
     coded_keys,
     combined,
@@ -41,28 +39,20 @@ def is_averaged(rows: Rows, history: History, column: str) -> bool:
     return history.repeats == "mean" and rows.look(column) == "number"
 
 
-def read_targets(request: Request) -> Floats:
+def read_targets(request: HistoryRequest) -> Floats:
     """(rows, columns)"""
-    return side_by_side([request.rows.numbers(column) for column in target_columns(request.template)])
+    return side_by_side([request.rows.numbers(column) for column in request.quantity.columns])
 
 
 def rows_with_targets(targets: Floats) -> Bools:
     return np.asarray(~np.isnan(targets).all(axis=1))
 
 
-def target_columns(template: Template) -> tuple[str, ...]:
-    mark = template.parameters()[template.predict[0]]
-    columns = template.bound_columns(template.predict[0])
-    if len(template.predict) > 1 or mark.per != "item" or mark.several or not columns:
-        raise InputError("A history needs one predicted parameter, with one number for each item and date.")
-    return columns
-
-
 def read_entries(
-    request: Request, history: History, clock: Clock, periods: Ints, targets: Floats
+    request: HistoryRequest, history: History, clock: Clock, periods: Ints, targets: Floats
 ) -> tuple[tuple[str, ...], Entries]:
     """The items, and an entry for each of the file's targets. `periods` is (rows,)."""
-    rows, data, columns = request.rows, request.data, target_columns(request.template)
+    rows, data, columns = request.rows, request.data, request.quantity.columns
     if not (has_target := rows_with_targets(targets)).any():
         raise InputError(
             f"{rows.file(columns[0])}: '{columns[0]}' is empty, but a history needs its past values."
@@ -90,7 +80,7 @@ def read_entries(
     return items, entries
 
 
-def _items(request: Request, history: History) -> tuple[tuple[str, ...], Ints]:
+def _items(request: HistoryRequest, history: History) -> tuple[tuple[str, ...], Ints]:
     """The items, and each row's position among them."""
     written = coded_keys(request.rows, request.data.item)
     firsts = np.sort(first_rows(written.codes))

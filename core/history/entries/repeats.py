@@ -6,22 +6,22 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
-from core.data.layouts.layout import Request
 from core.errors import Key
 from core.history.dates.clock import Clock
+from core.history.request import HistoryRequest
 from core.rows.keys import paired, refuse_repeats
 
 RARE = 0.5  # if a smaller share of the keys is repeated, equal rows are copies and not sales of one unit each
 
 
-def refuse_repeated_periods(request: Request, clock: Clock, periods: Ints, items: Ints) -> None:
+def refuse_repeated_periods(request: HistoryRequest, clock: Clock, periods: Ints, items: Ints) -> None:
     """`periods` and `items` are (rows,)."""
     keys, data = paired(periods, items), request.data
     rule = f"An item has one {'price' if request.predicts_prices else 'row'} for each {clock.noun}. "
     refuse_repeats(request.rows, (*data.instance, *data.item), keys, rule, *_advice(request, keys))
 
 
-def _advice(request: Request, keys: Ints) -> Iterator[str | Key]:
+def _advice(request: HistoryRequest, keys: Ints) -> Iterator[str | Key]:
     """Adding up comes first only where it cannot double a copied row or a price."""
     if _are_copies(request, keys):
         yield "The repeats are exact copies, as when two exports overlap. Remove them, or count each once with "
@@ -37,7 +37,7 @@ def _advice(request: Request, keys: Ints) -> Iterator[str | Key]:
         yield from (". Otherwise remove one, or add a column to ", Key("item"), ".")
 
 
-def _are_copies(request: Request, keys: Ints) -> bool:
+def _are_copies(request: HistoryRequest, keys: Ints) -> bool:
     """Whether every repeat equals an earlier row in all columns, and is not just another sale of one unit."""
     sizes = np.unique(keys, return_counts=True)[1]
     if sizes.max() > 2 and np.mean(sizes > 1) >= RARE:
@@ -45,9 +45,5 @@ def _are_copies(request: Request, keys: Ints) -> bool:
     rows = request.rows.take(np.flatnonzero(pd.Index(keys).duplicated(keep=False)))
     cells = pd.DataFrame({column: rows.coded(column).codes for column in rows.views})
     # Where every row has the same quantity, equal rows are no sign of copying.
-    varies = len(np.unique(request.rows.numbers(_first_target(request)))) > 1
+    varies = len(np.unique(request.rows.numbers(request.quantity.columns[0]))) > 1
     return bool(varies and cells.duplicated().sum() >= len(keys) - len(sizes))
-
-
-def _first_target(request: Request) -> str:
-    return request.template.bound_columns(request.template.predict[0])[0]

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints, offsets_of, owners
-from core.data.layouts.layout import Request
 from core.errors import InputError, Key, Notice
 from core.history.dates.clock import SECONDS, Clock, infer_period
 from core.history.dates.stamps import marks_ends, read_clock
 from core.history.dates.zones import DAY, HOUR
 from core.history.entries.entries import Entries
+from core.history.request import HistoryRequest
 from core.rows.options import History, Period
 
 FEWEST_STEPS = 12  # of the longer kind, in one stretch. Fewer may be gaps
@@ -19,7 +19,7 @@ COMPARED = 28 * DAY  # the values this near to the change show whether they are 
 _LONGER: tuple[Period, ...] = ("week", "day", "hour", "30min")
 
 
-def at_shorter_step(request: Request, history: History) -> tuple[History, int]:
+def at_shorter_step(request: HistoryRequest, history: History) -> tuple[History, int]:
     """A schedule follows its prices into shorter periods. Also gives how many of those make one stated period."""
     stated = history.period
     if (
@@ -42,7 +42,7 @@ def at_shorter_step(request: Request, history: History) -> tuple[History, int]:
     return history.model_copy(update=longer), parts
 
 
-def shorter_step_notice(request: Request, clock: Clock) -> Notice:
+def shorter_step_notice(request: HistoryRequest, clock: Clock) -> Notice:
     return Notice(
         "step_changed",
         f"{request.rows.file()} has a price for each {clock.noun}, so each {clock.noun} is decided. To keep the "
@@ -58,7 +58,7 @@ class StepChange:
     row: int  # the first after the change
 
     @classmethod
-    def find(cls, request: Request, targets: Floats) -> Self | None:
+    def find(cls, request: HistoryRequest, targets: Floats) -> Self | None:
         """`targets` is (rows, columns)."""
         dates, spellings = request.rows.coded_dates(request.data.instance[0]).pruned()
         stamps, positions = np.unique(dates.astype(np.int64), return_inverse=True)
@@ -75,7 +75,7 @@ class StepChange:
                 return cls(longer, on_longer[codes], totals, int(np.argmax(codes == change)))
         return None
 
-    def check(self, request: Request, history: History, clock: Clock) -> None:
+    def check(self, request: HistoryRequest, history: History, clock: Clock) -> None:
         """Refuse to mix totals of two lengths, to add up levels, or to average totals."""
         right = "sum" if self.totals else "mean"
         if clock.period == "month" or clock.seconds >= SECONDS[self.longer]:
@@ -94,7 +94,7 @@ class StepChange:
             ", or keep only the rows of one step.",
         )
 
-    def spread(self, request: Request, entries: Entries, clock: Clock) -> tuple[Entries, list[Notice]]:
+    def spread(self, request: HistoryRequest, entries: Entries, clock: Clock) -> tuple[Entries, list[Notice]]:
         """An hour's price, or other level, also holds for each of its parts."""
         if self.totals or clock.per_day <= 24 or not clock.seconds < SECONDS[self.longer] <= HOUR:
             return entries, []

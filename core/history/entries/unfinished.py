@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Bools, Ints, sorted_distinct
-from core.data.layouts.layout import Request
 from core.errors import InputError, Key, Notice
 from core.history.dates.clock import Clock
 from core.history.dates.stamps import local_times
 from core.history.dates.zones import DAY
 from core.history.entries.entries import Entries
+from core.history.request import HistoryRequest
 from core.rows.keys import first_rows
 from core.rows.options import History
 
@@ -23,7 +23,7 @@ FEWEST_TOTALS = 13  # earlier periods, against which the last one's total is hel
 
 
 def without_unfinished(
-    request: Request, history: History, clock: Clock, entries: Entries, has_target: Bools
+    request: HistoryRequest, history: History, clock: Clock, entries: Entries, has_target: Bools
 ) -> tuple[Entries, list[Notice]]:
     """Leave such periods out, unless `partial` keeps them. `has_target` is (rows,)."""
     if history.repeats == "refuse" and not clock.is_longer_than_day:
@@ -62,7 +62,7 @@ def without_unfinished(
     return (_without(entries, list(found), clock, file) if found else entries), notices
 
 
-def _times(request: Request, history: History, has_target: Bools) -> Ints:
+def _times(request: HistoryRequest, history: History, has_target: Bools) -> Ints:
     """The distinct local times of the rows that have a target, in order."""
     column = request.data.instance[0]
     spellings = first_rows(request.rows.coded(column).codes[has_target])

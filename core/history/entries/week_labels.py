@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from core.data.layouts.layout import Request
 from core.errors import InputError, Key
 from core.history.dates.clock import Clock
 from core.history.dates.public_holidays import holiday_input
 from core.history.dates.zones import DAY
 from core.history.entries.entries import Entries
+from core.history.request import HistoryRequest
 from core.rows.options import History
 
 Mark = Literal["start", "end"]
@@ -25,7 +25,7 @@ LEVEL_WINDOW = 9  # periods
 
 
 def with_dates_marked(
-    request: Request, history: History, clock: Clock, entries: Entries
+    request: HistoryRequest, history: History, clock: Clock, entries: Entries
 ) -> tuple[History, Clock]:
     """Settle `dates_mark` where it matters: for the holidays of weeks or fortnights that have one date each."""
     if not clock.is_longer_than_day or clock.period == "month":
@@ -40,7 +40,7 @@ def with_dates_marked(
     return history, replace(clock, marks_end=are_labels and history.dates_mark == "end")
 
 
-def _mark(request: Request, country: str, clock: Clock, entries: Entries) -> Mark:
+def _mark(request: HistoryRequest, country: str, clock: Clock, entries: Entries) -> Mark:
     rows, column = request.rows, request.data.instance[0]
     if rows.names_first_days(column):
         return "start"

@@ -1,6 +1,7 @@
 """Times as energy markets export them: numbered periods, a zone in the header, a blank row for a skipped hour."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,12 +25,12 @@ _ZONES = {"CET/CEST": "Europe/Berlin", "EET/EEST": "Europe/Athens", "WET/WEST": 
 _MOST_SKIPPED = 20  # blank times that are looked up among the clock changes of every zone
 
 
-def with_zone_of_header(data: Data, history: History) -> Data:
-    """A header such as "MTU (CET/CEST)" says where its times are local."""
-    named = re.search("|".join(_ZONES), " ".join(data.instance))
+def with_zone_of_header(history: History, headers: Sequence[str]) -> History:
+    """Take the time zone from a header such as "MTU (CET/CEST)", unless the study states one."""
+    named = re.search("|".join(_ZONES), " ".join(headers))
     if history.timezone or not named:
-        return data
-    return data.model_copy(update={"history": history.model_copy(update={"timezone": _ZONES[named[0]]})})
+        return history
+    return history.model_copy(update={"timezone": _ZONES[named[0]]})
 
 
 def without_skipped_hours(rows: Rows, data: Data, template: Template, timezone: str | None) -> Rows:

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from core.data.layouts.layout import Request
 from core.errors import InputError, Notice, listing
 from core.history.columns.roles import are_filled
 from core.history.entries.entries import patience
 from core.history.entries.reading import read_targets, rows_with_targets
 from core.history.inputs.timeline import REACH, Timeline
+from core.history.request import HistoryRequest
 from core.history.series.series import Series
 from core.rows.encoding import Input
 from core.rows.rows import Rows
@@ -59,7 +59,7 @@ class PastColumn:
         yield Input(f"{self.name} (mean of {window // timeline.parts})", timeline.means(window))
 
 
-def unread_values(request: Request, series: Series) -> Iterator[Notice]:
+def unread_values(request: HistoryRequest, series: Series) -> Iterator[Notice]:
     """Warn of a new file that fills in ahead what the study took to be known only afterwards."""
     rows, columns = request.rows, request.data.past_inputs
     if series.coming is None or not columns:

@@ -44,6 +44,10 @@ class Timeline:
     def clock(self) -> Clock:
         return self.horizons.clock
 
+    def of_rows(self, rows: Ints) -> Self:
+        """The same past, as some of the rows see it."""
+        return replace(self, items=self.items[rows], periods=self.periods[rows])
+
     def for_inputs(self) -> Self:
         """On its own scale, an item's inputs see its spikes cut down."""
         if self.history.scale == "shared":

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Ints, Texts, sorted_distinct
-from core.data.layouts.layout import Ahead, Request
 from core.errors import InputError, Notice, listing
 from core.history.dates.clock import Clock, Horizons
 from core.history.dates.stamps import read_clock, refuse_missing_year, stamp_rows
@@ -20,6 +19,7 @@ from core.history.entries.silences import are_within, closures, is_out_of_date
 from core.history.entries.step_change import StepChange, at_shorter_step, shorter_step_notice
 from core.history.entries.unfinished import without_unfinished
 from core.history.entries.week_labels import with_dates_marked
+from core.history.request import Ahead, HistoryRequest
 from core.history.series import warnings
 from core.history.series.defaults import with_defaults
 from core.history.series.older_rows import periods_needed, with_older
@@ -46,9 +46,9 @@ class Series:
     parts_of_period: int = 1  # how many of its periods make one of those that the study states
 
     @classmethod
-    def read(cls, request: Request, of_study: Callable[[Ahead], Self]) -> Self:
-        """`of_study` reads the study's own history, for a new file that is too short to do without it."""
-        rows, data, history = request.rows, request.data, request.data.history or History()
+    def read(cls, request: HistoryRequest) -> Self:
+        """Read a file's dates and values, clean them, close their gaps, and add any periods to decide."""
+        rows, data, history = request.rows, request.data, request.options
         history, parts = at_shorter_step(request, history)
         clock, periods = read_clock(rows, data, history)
         targets = read_targets(request)
@@ -64,7 +64,9 @@ class Series:
             history = history.model_copy(update={"missing": "skip"})  # the days between are no periods
         history = with_defaults(history, clock, int(np.ptp(periods)) + 1)
         items, entries = read_entries(request, history, clock, periods, targets)
-        names, of_study = np.array(items, dtype=object), cache(of_study)
+        names = np.array(items, dtype=object)
+        # A new file may be too short to do without the study's own history.
+        of_study: Callable[[Ahead], Self] = cache(lambda ahead: cls.read(ahead.study()))
         totals = totals_among(entries, names, request, lambda ahead: of_study(ahead).totals)
         entries, left_out = cleaned(entries, names, totals, request, history, clock)
         entries = without_repeats(entries, history)
@@ -124,7 +126,7 @@ class Series:
         begins, ends = (self.clock.on_wall(periods[at]) - start for at in (firsts, np.roll(firsts, -1) - 1))
         return numbers[[0, -1]][[begins[0] > begins[1:].max(), ends[-1] < ends[:-1].min()]]
 
-    def _closed(self, entries: Entries, request: Request) -> Self:
+    def _closed(self, entries: Entries, request: HistoryRequest) -> Self:
         """The series of these entries, with their gaps closed."""
         if self.history.horizon and self.history.missing == "zero":
             entries = replace(self, entries=entries)._with_zero_edges()
@@ -142,7 +144,7 @@ class Series:
         absent = (edges != entries.periods[after]) & ~np.isin(horizons, short)
         return entries.added(after[absent], edges[absent], 0.0)
 
-    def _with_next(self, request: Request, ahead: Ahead, of_study: Callable[[Ahead], Self]) -> Self:
+    def _with_next(self, request: HistoryRequest, ahead: Ahead, of_study: Callable[[Ahead], Self]) -> Self:
         entries, history, file = self.entries, self.history, request.rows.file()
         horizons, known = self.horizons.holding(entries.periods), ~np.isnan(entries.targets)
         first = None if ahead.start is None else int(self.horizons.calendar.at(np.array([ahead.start]))[0])
@@ -168,7 +170,6 @@ class Series:
             study = of_study(ahead)
             opening = study.opening.for_items(positions(self.names, study.names), self.clock)
             notices += self._absent_items(study, file)
-        template = request.template
         upcoming = Upcoming(
             past.known,
             given,
@@ -176,8 +177,8 @@ class Series:
             history,
             self.horizons,
             opening,
-            items_may_end=not template.same_items,
-            zeros_end_items=history.clean and template.parameters()[template.predict[0]].counts,
+            items_may_end=not request.template.same_items,
+            zeros_end_items=history.clean and request.quantity.parameter.counts,
         )
         decided = upcoming.entries(ahead.count, first)
         notices += upcoming.notices(decided, file, date_chosen=first is not None)

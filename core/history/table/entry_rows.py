@@ -7,25 +7,24 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts, sorted_distinct
-from core.data.layouts.layout import Request
 from core.errors import InputError
 from core.history.columns.calendar_rules import Rule
 from core.history.columns.roles import are_filled, rows_with_constant
 from core.history.dates.clock import are_month_ends
 from core.history.entries.entries import Entries, constant_within
 from core.history.entries.reading import is_averaged, least_by
+from core.history.request import HistoryRequest
 from core.history.series.series import Series
 from core.problems.template import Template
 from core.rows.keys import (
     first_rows,
     key_codes,
 )
-from core.rows.options import History
 from core.rows.rows import Rows, View
 
 
 def rows_for_entries(
-    request: Request, series: Series, entries: Entries, used: Sequence[str], rules: Mapping[str, Rule]
+    request: HistoryRequest, series: Series, entries: Entries, used: Sequence[str], rules: Mapping[str, Rule]
 ) -> Rows:
     """A row for each entry. One that the file lacks must not stand out, or its blanks would give its zero away.
 
@@ -98,7 +97,7 @@ def require_ahead(rows: Rows, series: Series, columns: Sequence[str]) -> None:
             )
 
 
-def _with_constants(request: Request, used: Sequence[str]) -> Rows:
+def _with_constants(request: HistoryRequest, used: Sequence[str]) -> Rows:
     """The file's rows, in which the few blanks of a column that never changes hold their item's value."""
     rows = request.rows
     for column in map(rows.column, used):
@@ -109,9 +108,9 @@ def _with_constants(request: Request, used: Sequence[str]) -> Rows:
     return rows
 
 
-def with_means(request: Request, periods: Ints, used: Sequence[str]) -> Rows:
+def with_means(request: HistoryRequest, periods: Ints, used: Sequence[str]) -> Rows:
     """The file's rows, in which numbers beside averaged readings are averaged alike."""
-    rows, history = request.rows, request.data.history or History()
+    rows, history = request.rows, request.options
     for column in [rows.column(name) for name in used if is_averaged(rows, history, name)]:
         together = [periods, key_codes([rows], request.data.item, fold=True)]
         means = pd.Series(rows.numbers(column)).groupby(together).transform("mean").to_numpy()
@@ -141,7 +140,7 @@ def by_item(rows: Rows, columns: Sequence[str], items: Ints, *, text: bool = Fal
     return values
 
 
-def period_names(request: Request, series: Series, distinct: Ints) -> Texts:
+def period_names(request: HistoryRequest, series: Series, distinct: Ints) -> Texts:
     """A period is named as the file writes it, unless it has no row, rows at several times, or a serial number."""
     clock, column = series.clock, request.data.instance[0]
     names = pd.Series(clock.spell(distinct, offsets=False), index=distinct, dtype=object)

@@ -1,86 +1,74 @@
-"""The layout of a time series that is decided a day or a week at a time: its periods are an instance's items."""
+"""Grouping a time series that is decided a day or a week at a time. Its periods are then an instance's items."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints, Texts, offsets_of, order_by
-from core.data.layouts.layout import Request
-from core.data.layouts.ordering import order_items
 from core.errors import InputError, Key, Notice, listing
 from core.history.dates.stamps import marks_ends
 from core.history.dates.zones import HOUR
 from core.history.entries.entries import Entries
+from core.history.request import HistoryRequest
 from core.history.series.series import Series
-from core.history.table.table import Grouping, HistoryLayout, item_ranks
+from core.history.table.grouping import Grouping, item_ranks
+from core.rows.items import order_items
 from core.rows.keys import JOINT, combined, key_codes
-from core.rows.options import Data
 
 
-@dataclass(frozen=True, kw_only=True)
-class HorizonLayout(HistoryLayout):
-    """With several series, such as stores, a schedule is made for each. Other problems decide for all at once."""
+def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Grouping]:
+    """The entries in the order of the long table's rows, and their grouping into an instance for each horizon.
 
-    name = "horizon"
-    summary = "a time series, whose periods are decided a day or a week at a time"
+    With several series, such as stores, a schedule is made for each. Other problems decide for all at once.
+    """
+    template, entries, clock = request.template, Entries.joined(*series.parts), series.clock
+    size = template.instance_size(request.files)
+    one_series = template.schedules or size is not None or len(series.names) == 1
+    ranks, horizons = item_ranks(request, series)[entries.items], series.horizons.holding(entries.periods)
+    order = order_by(horizons, ranks, entries.periods)
+    order = order[~np.isin(horizons[order], series.cut_short())]
+    entries, horizons = entries.take(order), horizons[order]
+    instances = combined(horizons - horizons.min(), entries.items * one_series)
 
-    @classmethod
-    def describes(cls, data: Data) -> bool:
-        return data.history is not None and data.history.horizon is not None
+    sizes = np.bincount(instances)
+    firsts = offsets_of(sizes)[:-1]
+    names = series.horizons.calendar.spell(horizons[firsts])
+    if one_series and len(series.names) > 1:
+        names = names + JOINT + series.names[entries.items[firsts]]
+    if size is None and template.same_items:
+        size = int(np.bincount(sizes).argmax())
+    fits = np.ones(len(sizes), bool) if size is None else sizes == size
+    notices = [*_edge_notices(request, series), *_order_notices(request, series)]
+    notices += _other_lengths(request, series, names, sizes, fits, np.isnan(entries.targets[firsts]), size)
+    entries, horizons = entries.take(fits[instances]), horizons[fits[instances]]
 
-    @classmethod
-    def _group(cls, request: Request, series: Series) -> Grouping:
-        template, entries, clock = request.template, Entries.joined(*series.parts), series.clock
-        size = template.instance_size(request.files)
-        one_series = template.schedules or size is not None or len(series.names) == 1
-        ranks, horizons = item_ranks(request, series)[entries.items], series.horizons.holding(entries.periods)
-        order = order_by(horizons, ranks, entries.periods)
-        order = order[~np.isin(horizons[order], series.cut_short())]
-        entries, horizons = entries.take(order), horizons[order]
-        instances = combined(horizons - horizons.min(), entries.items * one_series)
-
-        sizes = np.bincount(instances)
-        firsts = offsets_of(sizes)[:-1]
-        names = series.horizons.calendar.spell(horizons[firsts])
-        if one_series and len(series.names) > 1:
-            names = names + JOINT + series.names[entries.items[firsts]]
-        if size is None and template.same_items:
-            size = int(np.bincount(sizes).argmax())
-        fits = np.ones(len(sizes), bool) if size is None else sizes == size
-        notices = [*_edge_notices(request, series), *_order_notices(request, series)]
-        notices += _other_lengths(
-            request, series, names, sizes, fits, np.isnan(entries.targets[firsts]), size
-        )
-        entries, horizons = entries.take(fits[instances]), horizons[fits[instances]]
-
-        midnights = series.horizons.calendar.starts(horizons)
-        hours = (clock.starts(entries.periods) - midnights).astype(np.int64) / HOUR
-        given = {"start": hours, "length": np.full(len(entries), clock.seconds / HOUR)}
-        parameters = {
-            name: given[mark.calendar]
-            for name, mark in template.parameters().items()
-            if mark.calendar and not template.bound_columns(name)
-        }
-        item_names = clock.spell(entries.periods)
-        if not one_series:
-            item_names = series.names[entries.items] + JOINT + item_names
-        items, codes = _recurring_items(request, series, entries, hours, one_series)
-        return Grouping(
-            entries,
-            offsets_of(sizes[fits]),
-            names[fits],
-            items,
-            codes,
-            item_names,
-            parameters,
-            tuple(notices),
-        )
+    midnights = series.horizons.calendar.starts(horizons)
+    hours = (clock.starts(entries.periods) - midnights).astype(np.int64) / HOUR
+    given = {"start": hours, "length": np.full(len(entries), clock.seconds / HOUR)}
+    parameters = {
+        name: given[mark.calendar]
+        for name, mark in template.parameters().items()
+        if mark.calendar and not template.bound_columns(name)
+    }
+    item_names = clock.spell(entries.periods)
+    if not one_series:
+        item_names = series.names[entries.items] + JOINT + item_names
+    items, codes = _recurring_items(request, series, entries, hours, one_series)
+    return entries, Grouping(
+        offsets_of(sizes[fits]),
+        names[fits],
+        items,
+        codes,
+        item_names,
+        parameters,
+        tuple(notices),
+    )
 
 
 def _recurring_items(
-    request: Request, series: Series, entries: Entries, hours: Floats, one_series: bool
+    request: HistoryRequest, series: Series, entries: Entries, hours: Floats, one_series: bool
 ) -> tuple[tuple[str, ...], Ints]:
     """What a list of numbers refers to: the times of the horizon, or with several series, those."""
     if not one_series and not request.template.same_items:
@@ -97,7 +85,13 @@ def _recurring_items(
 
 
 def _other_lengths(
-    request: Request, series: Series, names: Texts, sizes: Ints, fits: Bools, coming: Bools, size: int | None
+    request: HistoryRequest,
+    series: Series,
+    names: Texts,
+    sizes: Ints,
+    fits: Bools,
+    coming: Bools,
+    size: int | None,
 ) -> Iterator[Notice]:
     """About the horizons that a problem of a fixed size cannot take."""
     horizon, nouns = series.history.horizon, f"{series.clock.noun}s"
@@ -115,7 +109,7 @@ def _other_lengths(
         )
 
 
-def _edge_notices(request: Request, series: Series) -> Iterator[Notice]:
+def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
     """About the horizons that lack some of their periods."""
     horizons, file, horizon = series.horizons, request.rows.file(), series.history.horizon
     short, written = series.cut_short(), series.known.written_periods
@@ -149,7 +143,7 @@ def _edge_notices(request: Request, series: Series) -> Iterator[Notice]:
             )
 
 
-def _refuse_zero_prices(request: Request, series: Series) -> None:
+def _refuse_zero_prices(request: HistoryRequest, series: Series) -> None:
     """A schedule would buy all it can at a price of 0 that nobody offered."""
     known = series.known
     if request.strict and request.predicts_prices and not known.written.all():
@@ -161,7 +155,7 @@ def _refuse_zero_prices(request: Request, series: Series) -> None:
         )
 
 
-def _order_notices(request: Request, series: Series) -> Iterator[Notice]:
+def _order_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
     rows, column = request.rows, request.data.instance[0]
     if marks_ends(rows, column):
         yield Notice(

@@ -7,32 +7,27 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Texts
-from core.data.layouts.layout import Request
 from core.history.dates.stamps import read_clock
-from core.history.entries.reading import read_targets, rows_with_targets, target_columns
+from core.history.entries.reading import read_targets, rows_with_targets
+from core.history.request import HistoryRequest
 from core.history.series.series import Series
+from core.history.table.keys import entry_keys
 from core.rows.keys import JOINT, folded, key_names
-from core.rows.options import History
 
 
-def entry_keys(series: Series, items: Ints, periods: Ints) -> Texts:
-    """The period's start on the local clock, and the item."""
-    return series.clock.spell(periods, offsets=False) + JOINT + folded(series.names)[items]
-
-
-def read(request: Request, awaited: Sequence[Texts]) -> tuple[Texts, Floats]:
+def read_outcomes(request: HistoryRequest, awaited: Sequence[Texts]) -> tuple[Texts, Floats]:
     """The keys and values of the file's entries. A blank means "not yet", and never counts as 0.
 
     `awaited` are the keys without an outcome, for each set of items that were decided together.
     """
-    rows, data, history = request.rows, request.data, request.data.history or History()
+    rows, data, history = request.rows, request.data, request.options
     # A file of outcomes may hold any dates, so a gap in it is no fault.
     data = data.model_copy(
         update={"history": history.model_copy(update={"missing": history.missing or "skip"})}
     )
     has_target = rows_with_targets(read_targets(request))
     given = rows.take(np.flatnonzero(has_target)) if has_target.any() else rows
-    series = Series.read(replace(request, rows=given, data=data), lambda ahead: series)
+    series = Series.read(replace(request, rows=given, data=data))
     keys, values = entry_keys(series, series.known.items, series.known.periods), series.known.targets
     if history.missing == "zero":
         keys, values = _with_absent_as_zero(series, keys, values, awaited)
@@ -57,14 +52,14 @@ def _with_absent_as_zero(
     return np.append(keys[is_said], absent), np.append(values[is_said], np.zeros(len(absent)))
 
 
-def _row_keys(request: Request, chosen: Ints) -> Texts:
+def _row_keys(request: HistoryRequest, chosen: Ints) -> Texts:
     """The `entry_keys` of some of the file's rows. A row of a wide file has one for each column."""
     rows, data = request.rows, request.data
-    clock, periods = read_clock(rows, data, data.history or History())
+    clock, periods = read_clock(rows, data, request.options)
     starts = clock.spell(periods[chosen], offsets=False) + JOINT
     if data.item:
         return starts + folded(key_names(rows.take(chosen), data.item))
-    return np.add.outer(starts, folded(target_columns(request.template))).ravel()
+    return np.add.outer(starts, folded(request.quantity.columns)).ravel()
 
 
 def _stems(keys: Texts) -> pd.Series:

@@ -1,9 +1,11 @@
-"""What every layout must do. A new one adds its study to STUDIES."""
+"""What every layout must do, and a history's long table too. A new layout adds its study to STUDIES."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from core.data.arrangement import Arrangement
+from core.data.layouts.long import Long
 from core.data.layouts.registry import LAYOUTS
 from core.data.roles import target_columns
 from core.errors import InputError
@@ -25,7 +27,7 @@ STUDIES = {
 }
 
 
-@pytest.fixture(scope="module", params=LAYOUTS)
+@pytest.fixture(scope="module", params=[*LAYOUTS, "history", "horizon"])
 def name(request):
     return request.param
 
@@ -39,9 +41,10 @@ def ready(name):
 def test_a_study_gets_it_again_when_it_is_read_back(name, ready):
     stored = parse_study(ready.study.to_dict()).to_dict()
     again = prepared(stored["problem"], data=stored["data"], features=STUDIES[name][2])
-    assert type(ready.dataset.layout) is type(again.dataset.layout) is LAYOUTS[name]
-    assert (LAYOUTS[name].name, again.study.data) == (name, ready.study.data)
-    assert LAYOUTS[name].summary
+    assert type(ready.dataset.layout) is type(again.dataset.layout) is LAYOUTS.get(name, Long)
+    arrangement = Arrangement.of(again.study.data)
+    assert (arrangement.name, again.study.data) == (name, ready.study.data)
+    assert arrangement.summary
 
 
 def test_its_units_have_distinct_names_and_hold_every_row(ready):
@@ -49,7 +52,7 @@ def test_its_units_have_distinct_names_and_hold_every_row(ready):
     assert len(set(layout.names)) == len(layout.offsets) - 1
     assert (layout.offsets[0], layout.offsets[-1]) == (0, len(layout.rows))
     assert (np.diff(layout.offsets) > 0).all()
-    assert all(len(one.values) == len(layout.rows) for one in layout.built)
+    assert all(len(one.values) == len(layout.rows) for one in ready.dataset.inputs)
 
 
 def test_the_parts_hold_every_target_of_the_file_once(name, ready):

@@ -39,7 +39,7 @@ def with_promotions():
 
 def values(ready, name):
     one = next(one for one in ready.dataset.inputs if one.name == name)
-    return ready.dataset.layout.in_own_units(one).values
+    return ready.dataset.built.in_own_units(one).values
 
 
 def test_the_same_days_customers_do_not_flatter_the_results():
@@ -159,7 +159,7 @@ def test_a_rule_does_not_go_by_yesterdays_value_of_its_column():
 
 def test_a_past_column_that_is_absent_or_wholly_blank():
     table = with_customers()
-    with pytest.raises(InputError, match=r"no column 'customer' .* Did you mean 'customers'"):
+    with pytest.raises(InputError, match=r"no column 'customer', .* Did you mean 'customers'"):
         study(table, past_inputs=["customer"])
     with pytest.raises(InputError, match=r"no column 'customers' in new\.csv"):
         orders(study(table), sales())

@@ -81,7 +81,7 @@ def test_inputs_use_only_the_items_own_past_as_far_as_lead_allows(lead, day, mis
     def built(frame):
         ready = history(frame, lead=lead, missing=missing)
         seasons = ready.dataset.source.seasons(np.arange(len(ready.targets)))
-        level, size = ready.dataset.layout.timeline.own_scale
+        level, size = ready.dataset.history.timeline.own_scale
         earlier = {f"season {back}": seasons[:, back] for back in range(4)}
         return inputs(ready).assign(level=level, size=size, **earlier)
 

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.layouts.layout import Request
+from core.data.reading import as_history
 from core.errors import InputError
-from core.history.table.table import HistoryLayout
+from core.history.table.outcomes import read_outcomes
+from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 from core.tables import Files
 from tests.core.history.test_history import history
@@ -76,8 +77,8 @@ def test_outcomes_are_scored_without_the_cancelled_sale():
 
     def outcomes(table):
         files = Files(contents={"new.csv": as_bytes(table)})
-        request = Request(Rows.of(files.table("new.csv")), stored.data, stored.problem, files)
-        return dict(zip(*HistoryLayout.past_targets(request, np.array([], object)), strict=True))
+        request = ReadRequest(Rows.of(files.table("new.csv")), stored.data, stored.problem, files)
+        return dict(zip(*read_outcomes(as_history(request), np.array([], object)), strict=True))
 
     assert outcomes(till((20, 200), (22, -200))) == outcomes(till())
 

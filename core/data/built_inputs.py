@@ -1,0 +1,51 @@
+"""The inputs that a dataset has besides its files' columns. Only a history builds any."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from core.arrays import Floats, Ints
+from core.errors import Notice
+from core.rows.encoding import Encoder, Input
+
+
+class BuiltInputs(Protocol):
+    @property
+    def inputs(self) -> tuple[Input, ...]: ...
+
+    @property
+    def unchecked(self) -> frozenset[str]:
+        """The inputs, built or not, in which a value that training never saw is no cause for a warning."""
+
+    def own_scale(self, rows: Ints) -> tuple[Floats, Floats] | None: ...
+
+    def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
+        """The `inputs` as a model that was trained with `encoder` should see them on these rows."""
+
+    def in_own_units(self, one: Input) -> Input:
+        """Any input, under the name and with the values that its user would know."""
+
+    def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
+        """Warn of what these rows hold that training never saw, and that the encoder cannot tell."""
+
+    def watched(self) -> tuple[Input, ...]:
+        """What a plan should watch for drift, besides the inputs of the files."""
+
+
+class NoBuiltInputs:
+    inputs: tuple[Input, ...] = ()
+    unchecked: frozenset[str] = frozenset()
+
+    def own_scale(self, rows: Ints) -> None:
+        return None
+
+    def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
+        return ()
+
+    def in_own_units(self, one: Input) -> Input:
+        return one
+
+    def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
+        return iter(())
+
+    def watched(self) -> tuple[Input, ...]:
+        return ()

@@ -1,0 +1,104 @@
+"""All the inputs that a history builds, and what the rest of the program may ask about them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from core.arrays import Coded, Floats, Ints, Texts, as_slice
+from core.errors import Notice, listing
+from core.history.dates.public_holidays import holiday_input
+from core.history.inputs.lagged import Lagged
+from core.history.inputs.past_columns import PastColumn
+from core.history.inputs.timeline import Timeline
+from core.history.inputs.unseen_items import IDENTITY, identity_input, new_items, with_stand_ins
+from core.history.request import HistoryRequest
+from core.history.series.series import Series
+from core.problems.template import Template
+from core.rows.encoding import Encoder, Input, calendar
+from core.rows.options import Data
+
+WATCHED = "recent values"  # plans store their readings under this name
+
+
+@dataclass(frozen=True)
+class HistoryInputs:
+    """The inputs from each item's past, its identity and the calendar, for each row of the long table."""
+
+    inputs: tuple[Input, ...]
+    unchecked: frozenset[str]  # the inputs in which a value that training never saw is no cause for a warning
+    timeline: Timeline
+    lagged: Lagged
+    past_columns: Sequence[PastColumn]
+    item_names: Texts  # (items,)
+
+    @classmethod
+    def of(
+        cls,
+        request: HistoryRequest,
+        series: Series,
+        timeline: Timeline,
+        past_columns: Sequence[PastColumn],
+        from_date: Sequence[str],
+    ) -> Self:
+        """Build the inputs. `from_date` are the file's columns whose values were worked out from the date."""
+        quantity, date = request.quantity, request.data.instance[0]
+        # Inputs are stored under their names, so these follow the study and not one file's spelling.
+        lagged = Lagged.of(timeline, quantity.name if request.items_in_columns else quantity.columns[0])
+        inputs = (
+            *lagged.inputs,
+            *(one for column in past_columns for one in column.inputs()),
+            *identity_input(series, timeline.items),
+            *_calendar_inputs(date, series, timeline.periods),
+        )
+        # The next date is often in a month that training has not reached, and nobody can mend that.
+        unchecked = {f"{date} (month)", IDENTITY, *from_date}
+        if series.history.scale == "own":  # these have no unit that could be wrong
+            unchecked |= {one.name for one in inputs if one.levels is None}
+        return cls(inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names)
+
+    def own_scale(self, rows: Ints) -> tuple[Floats, Floats] | None:
+        if self.lagged.own_scale is None:
+            return None
+        (level, size), chosen = self.lagged.own_scale, as_slice(rows)
+        return level[chosen, None], size[chosen, None]
+
+    def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
+        """The inputs in which, on a shared scale, an item that training never saw stands in for a known one."""
+        if self.timeline.history.scale == "own":
+            return self.inputs
+        return with_stand_ins(self.inputs, self.timeline, encoder, rows)
+
+    def in_own_units(self, one: Input) -> Input:
+        """An input as it was before it was put on its item's own scale."""
+        own = (column.in_own_units(one) for column in self.past_columns)
+        return next(filter(None, own), None) or self.timeline.in_own_units(one)
+
+    def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
+        """Warn of the items in these rows that training never saw."""
+        return new_items(self.inputs, self.timeline, self.item_names, encoder, rows)
+
+    def watched(self) -> tuple[Input, ...]:
+        """Each item's mean over the last week. The lags are relative to its level, and would not show it move."""
+        week = 7 * self.timeline.clock.per_day
+        return (Input(WATCHED, self.timeline.recent().means(week or 1)),)
+
+
+def watched_titles(data: Data, template: Template) -> Mapping[str, str]:
+    """What a warning of drift calls each `watched` input, at the start of a sentence. Empty without a history."""
+    if data.history is None:
+        return {}
+    # Counted rows, and a file with a column per date, have no one column of targets.
+    columns = listing(template.bound_columns(template.predict[0]), most=3)
+    return {WATCHED: f"The recent level of {columns or f'the {template.predict[0]}'}"}
+
+
+def _calendar_inputs(name: str, series: Series, periods: Ints) -> Iterator[Input]:
+    clock, (codes, distinct) = series.clock, pd.factorize(periods)
+    parts = (
+        ("hour", "weekday") if clock.per_day > 1 else ("weekday", "month") if clock.per_day else ("month",)
+    )
+    yield from calendar(name, Coded(clock.starts(distinct), codes), parts)
+    if country := series.history.country:
+        yield holiday_input(name, country, clock, distinct).take(codes)

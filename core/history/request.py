@@ -1,0 +1,45 @@
+"""What the history stage is given: dated rows, the quantity to follow, and for a new file the periods to decide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from core.problems.binding import Parameter
+from core.rows.options import History
+from core.rows.request import ReadRequest
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """The number that a history follows over time for each item, such as its sales."""
+
+    name: str  # of the predicted parameter that it gives
+    columns: tuple[str, ...]  # one, or one for each item
+    parameter: Parameter  # its bounds, and whether it is a count or a price
+
+
+@dataclass(frozen=True)
+class Ahead:
+    """Which periods or horizons to decide from a new file: `count` of them, from `start` or after its last value."""
+
+    count: int
+    start: datetime | None
+    study: Callable[[], "HistoryRequest"]  # reads the study's own file, which a short new one falls back on
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistoryRequest(ReadRequest):
+    """Rows to be read as a history. They have been `reshaped`, so `data.instance` is their one column of dates."""
+
+    quantity: Quantity
+    items_in_columns: bool  # whether the file has a row per date and a column per item
+    ahead: Ahead | None = None  # None for a study's own rows
+
+    @property
+    def options(self) -> History:
+        """The study's `history` table, before its defaults are filled in."""
+        return self.data.history or History()
+
+    @property
+    def predicts_prices(self) -> bool:
+        return self.quantity.parameter.per_unit

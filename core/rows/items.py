@@ -1,0 +1,47 @@
+"""The items of a study's rows: their names, and their order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Ints, Selection, Texts
+from core.errors import InputError, Key
+from core.rows.keys import positions
+from core.rows.options import Data
+from core.rows.request import ReadRequest
+
+
+@dataclass(frozen=True)
+class ItemNames:
+    """Each row's item, looked up on request. Workers cannot share an array of strings, as they do one of codes."""
+
+    names: Texts  # (items,)
+    codes: Ints  # (rows,)
+
+    def __getitem__(self, rows: Selection) -> Texts:
+        return self.names[self.codes[rows]]
+
+
+def order_items(distinct: Texts, codes: Ints, request: ReadRequest) -> tuple[tuple[str, ...], Ints]:
+    """The items in the order of training, or of the items file, or as they come; and the codes to match."""
+    if trained := request.trained_items:
+        place = positions(distinct, trained)
+        new = place < 0
+        place[new] = len(trained) + np.arange(new.sum())
+        return (*trained, *distinct[new]), place[codes]
+    if request.items_file is None:
+        return tuple(distinct), codes
+    order = request.items_file.order(distinct)
+    return tuple(distinct[order]), np.argsort(order)[codes]
+
+
+def refuse_item_key(data: Data) -> None:
+    if data.item:
+        raise InputError(
+            "each row is a whole instance here, so it has no item. For a row per item, predict one column, and set ",
+            Key("instance"),
+            " or ",
+            Key("cohort_size"),
+            ".",
+            at=("data", "item"),
+        )

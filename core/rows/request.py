@@ -1,0 +1,23 @@
+"""What the stages that make instances are given: some rows, and all that says how to read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.problems.template import Template
+from core.rows.items_file import ItemsFile
+from core.rows.options import Data
+from core.rows.rows import Rows
+from core.tables import Files
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    """Rows to be read under a study's keys and problem: the study's own, or new ones for one of its runs."""
+
+    rows: Rows
+    data: Data
+    template: Template
+    files: Files  # the study's own
+    items_file: ItemsFile | None = None
+    trained_items: Sequence[str] = ()  # for new rows: the items in the order that the run knows them in
+    strict: bool = True  # off for a stored study, which must open even if newer checks refuse its files
