@@ -4,7 +4,7 @@ PYTHON ?= python3
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 
-.PHONY: run install test test-all lint bench docs screenshots browser
+.PHONY: run install test test-all lint bench docs site screenshots browser
 
 run: install
 	$(BIN)/dflboard serve $(ARGS)
@@ -30,6 +30,9 @@ bench: install .venv/.dev .venv-peer/.installed .venv-peer/data
 
 docs: install
 	$(BIN)/python -m docs.tools.generate
+
+site: .venv/.dev
+	$(BIN)/mkdocs build
 
 screenshots: install .venv/.dev browser
 	$(BIN)/python -m docs.tools.screenshots

@@ -1,6 +1,6 @@
 """A confidence interval for a paired difference in regret, and what it would take to make it exclude 0.
 
-It allows for skew, autocorrelation, groups, rare penalties and few seeds. docs/reference/verdict.md gives the formulas.
+It allows for skew, autocorrelation, groups, rare penalties and few seeds. docs/reference/verdict.md says how.
 """
 
 import math

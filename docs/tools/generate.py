@@ -6,6 +6,7 @@ A block lies between `<!-- generated: KIND ARGUMENTS -->` and `<!-- end -->`. KI
 import json
 import re
 from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal, get_args, get_origin
@@ -13,8 +14,7 @@ from typing import Literal, get_args, get_origin
 import typer
 
 from app.commands.registry import cli
-from app.tables.papers import AT_LIMIT_NOTE, side_by_side
-from core.examples.registry import EXAMPLES
+from app.tables.papers import side_by_side
 from core.methods.loop import GradientMethod, ValuedMethod
 from core.methods.method import Method
 from core.methods.registry import METHODS
@@ -51,13 +51,36 @@ def paragraphs(*parts):
     return "\n\n".join(filter(None, parts))
 
 
+@dataclass(frozen=True)
+class Option:
+    """One line in a list of options. `default` is written as in a study file, and is empty if there is none."""
+
+    key: str
+    meaning: str
+    default: str = ""
+    required: bool = False
+
+    def __str__(self):
+        note = " (required)" if self.required else self.default and f" (default `{self.default}`)"
+        return f"- `{self.key}`{note}: {self.meaning}"
+
+    def without_default(self):
+        return replace(self, default="")
+
+
+def listed(options):
+    return "\n".join(map(str, options))
+
+
+def keys(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def default(field):
-    if field.is_required():
-        return "required"
-    value = field.get_default(call_default_factory=True)
+    value = None if field.is_required() else field.get_default(call_default_factory=True)
     if isinstance(value, Options):
         value = value.name
-    return "" if value in (None, "", (), {}) else f"`{json.dumps(value)}`"
+    return "" if value in (None, "", (), {}) else json.dumps(value)
 
 
 def choices(annotation):
@@ -66,62 +89,99 @@ def choices(annotation):
     return [choice for member in get_args(annotation) for choice in choices(member)]
 
 
-def option_rows(options):
-    """A row for each field that describes itself. The other fields are tables with their own section."""
-    ranges, parameters, rows = options.marked(Range), options.marked(Parameter), []
-    for key, field in options.model_fields.items():
-        meaning = [field.title and f"**{field.title}.**", field.description]
+def options_of(kind):
+    """An option for each field that describes itself. The other fields are tables with their own section."""
+    ranges, found = kind.marked(Range), []
+    for key, field in kind.model_fields.items():
+        repeats_key = field.description and (field.title or "").lower() == key.replace("_", " ")
+        meaning = [field.title and not repeats_key and f"**{field.title}.**", field.description]
         if not any(meaning):
             continue
         values = choices(field.annotation)
         if not all(f"{value}:" in (field.description or "") for value in values):
-            meaning.append(f"The choices are {', '.join(f'`{value}`' for value in values)}.")
-        if key in parameters and parameters[key].predictable:
-            meaning.append("It can be predicted.")
+            meaning.append(f"Choices: {keys(values)}.")
         if key in ranges:
-            meaning.append(f"It is tuned from {ranges[key].low:g} to {ranges[key].high:g}.")
-        rows.append(
-            {"Key": f"`{key}`", "Default": default(field), "Meaning": " ".join(filter(None, meaning))}
-        )
-    return rows
+            meaning.append(f"Tuned from {ranges[key].low:g} to {ranges[key].high:g}.")
+        found.append(Option(key, " ".join(filter(None, meaning)), default(field), field.is_required()))
+    return found
 
 
-def options(place, documented=None):
+def own_options(kind, parent):
+    inherited = options_of(parent)
+    return [option for option in options_of(kind) if option not in inherited]
+
+
+def options(place, documented="core.options:Options"):
     """The options of the class at `module:Class`, except those that it inherits unchanged from `documented`."""
-    inherited = option_rows(resolve_name(documented)) if documented else []
-    return table([row for row in option_rows(resolve_name(place)) if row not in inherited])
+    return listed(own_options(resolve_name(place), resolve_name(documented)))
 
 
-def side_constraint_rows():
-    return [row for row in option_rows(TEMPLATES["top_k"]) if row["Key"].strip("`") in SIDE_CONSTRAINTS]
+def side_constraint_options():
+    return [option for option in options_of(TEMPLATES["top_k"]) if option.key in SIDE_CONSTRAINTS]
 
 
 def side_constraints():
-    return table(side_constraint_rows())
+    return listed(side_constraint_options())
 
 
 def template(name):
-    entry, common = TEMPLATES[name], side_constraint_rows()
-    rows = option_rows(entry)
-    keys = ", ".join(row["Key"] for row in rows if row in common)
-    shared = keys and f"It takes these [side constraints](#side-constraints): {keys}."
-    own = table([row for row in rows if row not in common])
-    return paragraphs(f"### {name}", f"**{entry.title}.** {entry.summary}", own, shared)
+    entry, common = TEMPLATES[name], side_constraint_options()
+    every = [option for option in options_of(entry) if option.key != "predict"]
+    usual = entry.model_fields["predict"].default
+    further = [key for key, mark in entry.marked(Parameter).items() if mark.predictable and key not in usual]
+    predicts = f"It predicts {keys(usual)}" + (
+        f", and can also predict {' and '.join(f'`{key}`' for key in further)}." if further else "."
+    )
+    shared = keys(option.key for option in every if option in common)
+    return paragraphs(
+        f"### {name}",
+        f"**{entry.title}.** {entry.summary} {predicts}",
+        listed(option for option in every if option not in common),
+        shared and f"[Side constraints](#side-constraints): {shared}.",
+    )
+
+
+def parent_of(kind):
+    """The nearest class above a method whose options the manual lists."""
+    documented = {*built_in(METHODS).values(), GradientMethod, Method}
+    return next(base for base in kind.__mro__[1:] if base in documented)
+
+
+def shared_method_options():
+    """The options that several methods add to the training loop's, each with a default of its own."""
+    kinds = [kind for kind in built_in(METHODS).values() if issubclass(kind, GradientMethod)]
+    uses = Counter(one.without_default() for kind in kinds for one in own_options(kind, parent_of(kind)))
+    return [one for one in uses if uses[one] > 1 and one.key not in GradientMethod.model_fields]
+
+
+def shared_options():
+    return listed(shared_method_options())
 
 
 def method(name):
+    """A method's section. Of the options that are described elsewhere, it gives only the defaults."""
     entry = METHODS[name]
-    documented = {kind: f"[`{key}`](#{anchor(key)})" for key, kind in built_in(METHODS).items()}
-    documented |= {GradientMethod: "[the training loop](#the-training-loop)", Method: ""}
-    parent = next(base for base in entry.__mro__[1:] if base in documented)
-    shared = documented[parent] and f"It also takes the options of {documented[parent]}."
-    own = [row for row in option_rows(entry) if row not in option_rows(parent)]
-    return paragraphs(f"### {name}", f"**{entry.title}.** {entry.summary}", table(own), shared)
+    parent = parent_of(entry)
+    described = [option.without_default() for option in options_of(parent)]
+    if issubclass(entry, GradientMethod):
+        described += shared_method_options()
+    own = own_options(entry, parent)
+    defaults = [option for option in own if option.default and option.without_default() in described]
+    closing = [
+        defaults and f"Defaults: {keys(f'{option.key} = {option.default}' for option in defaults)}.",
+        parent not in (GradientMethod, Method) and f"It also takes the options of `{parent.name}`.",
+    ]
+    return paragraphs(
+        f"### {name}",
+        f"**{entry.title}.** {entry.summary}",
+        listed(option for option in own if option not in defaults),
+        " ".join(filter(None, closing)),
+    )
 
 
 def predictors():
     sections = (
-        paragraphs(f"### {name}", entry.summary, table(option_rows(entry)))
+        paragraphs(f"### {name}", entry.summary, listed(options_of(entry)))
         for name, entry in built_in(PREDICTORS).items()
     )
     return paragraphs(*sections)
@@ -147,61 +207,69 @@ def losses():
     for kind in kinds:
         is_loss = issubclass(kind, GradientMethod) and kind().batchwise
         group = list(groups.values())[2 if not is_loss else 0 if issubclass(kind, ValuedMethod) else 1]
-        group.append(f"[`{kind.name}`](methods.md#{anchor(kind.name)})")
-    return table([{"As a torch loss": kind, "Methods": ", ".join(names)} for kind, names in groups.items()])
+        group.append(kind.name)
+    return "\n".join(f"- {kind}: {keys(names)}." for kind, names in groups.items())
 
 
-def examples():
-    return table([{"Name": f"`{name}`", "About": one.title} for name, one in built_in(EXAMPLES).items()])
+def command_option(parameter):
+    if parameter.param_type_name == "argument":
+        written = parameter.metavar
+    else:
+        value = parameter.metavar or "|".join(choices(parameter.type_descriptor.annotation))
+        written = f"{parameter.opts[0]} {value}".strip()
+    variable = f" Or set `{parameter.envvar}`." if parameter.envvar else ""
+    return Option(written, f"{parameter.help or ''}{variable}", str(parameter.default or ""))
+
+
+def usage(argument):
+    return argument.metavar if argument.required else f"[{argument.metavar.strip('[]')}]"
 
 
 def commands():
     """A section per command, and then the options that three or more of them share."""
     every = typer.main.get_command(cli).commands
-    uses = Counter(one.opts[0] for command in every.values() for one in command.params)
-    sections, shared = [], {}
+    flags = [one for command in every.values() for one in command.params if one.param_type_name == "option"]
+    uses = Counter(one.opts[0] for one in flags)
+    shared = {one.opts[0]: command_option(one) for one in flags if uses[one.opts[0]] >= 3}
+    sections = []
     for name, command in every.items():
-        usage, own = [f"dflboard {name}"], []
-        for one in command.params:
-            if one.param_type_name == "argument":
-                written = one.metavar
-            else:
-                value = one.metavar or "|".join(choices(one.type_descriptor.annotation))
-                written = f"{one.opts[0]} {value}".strip()
-            row = {
-                "Argument": f"`{written}`",
-                "Variable": f"`{one.envvar}`" if one.envvar else "",
-                "Default": f"`{one.default}`" if one.default else "",
-                "Meaning": one.help or "",
-            }
-            if one.param_type_name == "option" and uses[one.opts[0]] >= 3:
-                shared[written] = row
-            else:
-                own.append(row)
-            usage.append(written if one.required else f"[{written}]")
-        sections += [f"### {name}", command.help, f"`{' '.join(usage)}`", table(own)]
-    return paragraphs(*sections, "### Shared options", table(list(shared.values())))
+        arguments = [usage(one) for one in command.params if one.param_type_name == "argument"]
+        own = [command_option(one) for one in command.params if one.opts[0] not in shared]
+        names = [one.opts[0] for one in command.params]
+        also = keys(flag for flag in names if flag in shared and uses[flag] < len(every))
+        sections += [
+            f"### {name}",
+            f"`{' '.join(['dflboard', name, *arguments])}`",
+            command.help,
+            listed(own),
+            also and f"Shared options: {also}.",
+        ]
+    return paragraphs(*sections, "### Shared options", listed(shared.values()))
 
 
 def size_limits():
     every = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
-    return table(
-        [{"Variable": f"`{one.variable}`", "Default": f"{one.default:,} {one.unit}"} for one in every]
-    )
+    return listed(Option(one.variable, f"{one.default:,} {one.unit}") for one in every)
 
 
-def paper_tables(name):
-    paper, sections = PAPERS[name], []
-    cells = measured_cells(paper.figures)
-    for one in paper.tables:
-        stopped = any(cell.unproven for cell in cells if cell.table == one.name)
-        rows = side_by_side(one, cells).to_dict("records")
-        sections += [f"### {one.title}", one.caption, table(rows), AT_LIMIT_NOTE if stopped else ""]
-    return paragraphs(*sections)
+def lodl_table():
+    """The talk's main table, without the two rows that hold by definition."""
+    paper = PAPERS["lodl"]
+    cells = [cell for cell in measured_cells(paper.figures) if cell.label not in ("random", "optimal")]
+    return table(side_by_side(paper.tables[0], cells).to_dict("records"))
 
 
-def paper_notes(name):
-    return "\n".join(f"- {note}" for note in PAPERS[name].notes)
+def sfge_table():
+    """The relative regrets of the paper's Tables 1 to 4, as one table."""
+    paper = PAPERS["sfge"]
+    names = [one.name for one in paper.tables[:4]]
+    labels = {"pfl": "Baseline", "mle": "Baseline", "sfge": "SFGE"}
+    cells = [
+        replace(cell, table=names[0], label=labels[cell.label])
+        for cell in measured_cells(paper.figures)
+        if cell.table in names and cell.label in labels and cell.metric == "relative_regret"
+    ]
+    return table(side_by_side(replace(paper.tables[0], across="method"), cells).to_dict("records"))
 
 
 def source(path):
@@ -211,8 +279,8 @@ def source(path):
 BLOCKS = {
     block.__name__: block
     for block in (
-        *(options, template, side_constraints, method, predictors, index, losses, examples),
-        *(commands, size_limits, paper_tables, paper_notes, source),
+        *(options, template, side_constraints, method, shared_options, predictors, index, losses),
+        *(commands, size_limits, lodl_table, sfge_table, source),
     )
 }
 REGISTRIES = {"template": TEMPLATES, "method": METHODS}
@@ -220,7 +288,7 @@ REGISTRIES = {"template": TEMPLATES, "method": METHODS}
 
 def regenerated(page):
     """The page's text with every block filled. `other KIND` stands for all the entries that have no own block."""
-    headers = BLOCK.findall(page)
+    headers = [header for path in pages() for header in BLOCK.findall(path.read_text(encoding="utf-8"))]
 
     def fill(match):
         kind, *arguments = match[1].split()

@@ -1,6 +1,9 @@
 """The manual agrees with the code: its generated tables, its links, and the files and names that it mentions."""
 
+import json
 import re
+import subprocess
+import sys
 from pkgutil import resolve_name
 
 import pytest
@@ -15,44 +18,29 @@ SOURCE = "\n".join(path.read_text("utf-8") for package in PACKAGES for path in (
 each_page = pytest.mark.parametrize("name", TEXTS)
 
 
-def prose(text):
-    return re.sub(r"(?ms)^```.*?^```$", "", text)
-
-
-def links(name):
-    """Each link's file and anchor."""
-    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(TEXTS[name])):
-        file, _, anchor = target.partition("#")
-        yield ((ROOT / name).parent / file).resolve() if file else ROOT / name, anchor
-
-
-def anchors(path):
-    """As GitHub makes them."""
-    headings = re.findall(r"(?m)^#+ (.*)", prose(path.read_text("utf-8")))
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
 @each_page
 def test_the_generated_blocks_are_fresh(name):
     assert TEXTS[name] == regenerated(TEXTS[name]), "run `make docs`"
 
 
-@pytest.mark.parametrize(("name", "registry"), [("templates", TEMPLATES), ("methods", METHODS)])
+@pytest.mark.parametrize(("name", "registry"), [("templates", TEMPLATES), ("decision-focused", METHODS)])
 def test_a_new_entry_appears_by_regenerating_alone(name, registry, monkeypatch):
     monkeypatch.setitem(registry.places, "novel", next(iter(registry.places.values())))
     assert "\n### novel\n" in regenerated(TEXTS[f"docs/reference/{name}.md"])
 
 
-@each_page
-def test_the_links_lead_somewhere(name):
-    for path, anchor in links(name):
-        assert path.exists()
-        assert not anchor or anchor in anchors(path)
+def test_the_site_builds_with_no_broken_link_and_its_search_covers_every_page(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path / "site"]
+    build = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert build.returncode == 0, build.stderr
+    entries = json.loads((tmp_path / "site/search/search_index.json").read_text("utf-8"))["docs"]
+    expected = {name.replace("README", "index").replace(".md", ".html") for name in TEXTS}
+    assert expected <= {entry["location"] for entry in entries}
 
 
-def test_the_readme_links_every_page_and_every_picture_is_shown():
-    assert set(pages()[1:]) <= {path for path, _ in links("README.md")}
-    assert set((ROOT / "docs" / "images").iterdir()) <= {path for name in TEXTS for path, _ in links(name)}
+def test_every_picture_and_table_is_linked():
+    files = [*(ROOT / "docs/images").iterdir(), *(ROOT / "docs/results/tables").iterdir()]
+    assert not [path.name for path in files if f"/{path.name})" not in "".join(TEXTS.values())]
 
 
 @each_page
@@ -81,5 +69,6 @@ def test_the_pages_that_the_code_names_exist():
 
 
 def test_every_warning_is_listed():
-    listed = re.findall(r"(?m)^\| `([a-z_]+)` \|", TEXTS["docs/reference/warnings.md"])
+    lines = re.findall(r"(?m)^- (`.*?`): ", TEXTS["docs/reference/warnings.md"])
+    listed = re.findall(r"`([a-z_]+)`", " ".join(lines))
     assert set(listed) == set(re.findall(r'Notice\(\s*"(\w+)"', SOURCE))
