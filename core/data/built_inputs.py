@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from core.arrays import Floats, Ints
+from core.arrays import Ints
 from core.errors import Notice
+from core.history.transform import NO_TRANSFORM, TargetTransform
 from core.rows.encoding import Encoder, Input
 
 
@@ -16,7 +17,8 @@ class BuiltInputs(Protocol):
     def unchecked(self) -> frozenset[str]:
         """The inputs, built or not, in which a value that training never saw is no cause for a warning."""
 
-    def own_scale(self, rows: Ints) -> tuple[Floats, Floats] | None: ...
+    def transform(self, rows: Ints) -> TargetTransform:
+        """The transform of these rows' targets."""
 
     def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
         """The `inputs` as a model that was trained with `encoder` should see them on these rows."""
@@ -35,8 +37,8 @@ class NoBuiltInputs:
     inputs: tuple[Input, ...] = ()
     unchecked: frozenset[str] = frozenset()
 
-    def own_scale(self, rows: Ints) -> None:
-        return None
+    def transform(self, rows: Ints) -> TargetTransform:
+        return NO_TRANSFORM
 
     def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
         return ()

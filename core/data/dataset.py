@@ -152,9 +152,9 @@ class Dataset:
             *self.built.for_model(encoder, part.rows),
         )  # of two with one name, the later counts
         numbers, codes = encoder.encode(inputs, part.rows)
-        own_scale = self.built.own_scale(part.rows) or ()
+        transform = self.built.transform(part.rows)
         return Features(
-            numbers, codes, encoder.total_levels, part.offsets, part.names, self.source, part.rows, *own_scale
+            numbers, codes, encoder.total_levels, part.offsets, part.names, self.source, part.rows, transform
         )
 
     def without_inputs(self, part: Part) -> Features:

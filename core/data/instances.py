@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 import numpy as np
 
 from core.arrays import Floats, Ints, Selection, Texts, owners, picker, sums
+from core.history.transform import NO_TRANSFORM, TargetTransform
 from core.problems.batch import Parameters
 from core.problems.binding import Parameter
 
 if TYPE_CHECKING:
     from core.history.inputs.timeline import Timeline
-
-FARTHEST = 12.0  # a value counts as at most this many sizes from its level, so that no one row decides a fit
 
 
 class Source(Protocol):
@@ -54,8 +53,7 @@ class Features:
         names: (instances,) The instances' names.
         source: The unencoded data, for methods that do not learn from the inputs.
         rows: (rows,) The numbers by which `source` knows these rows.
-        level: (rows, 1) In a history, each item's usual value. A model predicts how many `size`s a target lies from it.
-        size: (rows, 1) In a history, each item's own unit, or 0 where the item has shown nothing to go by.
+        transform: What is applied to these rows' targets before a model learns them, and undone on its predictions.
 
     Example:
         >>> from dflboard.testing import example_tasks
@@ -72,8 +70,7 @@ class Features:
     names: Texts
     source: Source
     rows: Ints
-    level: Floats | float = 0.0
-    size: Floats | float = 1.0
+    transform: TargetTransform = NO_TRANSFORM
 
     def __len__(self) -> int:
         return len(self.names)
@@ -96,38 +93,27 @@ class Features:
         singly = replace(self, offsets=np.arange(len(self.numbers) + 1), names=self.names[self.owners])
         return singly.take(rows)
 
-    @property
-    def has_own_scale(self) -> bool:
-        return isinstance(self.size, np.ndarray)
+    def untransformed(self) -> Self:
+        """The same inputs, for a model of something other than the targets."""
+        return replace(self, transform=NO_TRANSFORM)
 
     @property
     def weights(self) -> Floats:
-        """(rows, 1) With a mean of 1. An error of one `size` costs more where the size is larger."""
-        size = np.broadcast_to(self.size, (len(self.numbers), 1))
-        return size / size.mean() if size.any() else np.ones(size.shape)
-
-    def relative(self, values: Floats) -> Floats:
-        """(rows, outputs) Targets or predictions on each row's own scale."""
-        return self.in_sizes(values - self.level)
-
-    def in_sizes(self, differences: Floats) -> Floats:
-        if not self.has_own_scale:
-            return differences
-        ratios = np.divide(differences, self.size, out=np.zeros(differences.shape), where=self.size > 0)
-        return ratios.clip(-FARTHEST, FARTHEST, out=ratios)
+        """(rows, 1) How much each row counts in a fit, with a mean of 1."""
+        return self.transform.weights(len(self.numbers))
 
     def take(self, instances: Selection) -> Self:
         pick, offsets = picker(self.offsets, instances)
-        inputs = pick(self.numbers), pick(self.codes), self.levels
-        scale = [pick(own) if isinstance(own, np.ndarray) else own for own in (self.level, self.size)]
-        return type(self)(*inputs, offsets, self.names[instances], self.source, pick(self.rows), *scale)
+        inputs, transform = (pick(self.numbers), pick(self.codes), self.levels), self.transform.take(pick)
+        return type(self)(*inputs, offsets, self.names[instances], self.source, pick(self.rows), transform)
 
     def joined(self, other: Self) -> Self:
-        stacked = ("numbers", "codes", "names", "rows", *(("level", "size") if self.has_own_scale else ()))
-        both: dict[str, Any] = {
-            name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in stacked
+        stacked: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(other, name)])
+            for name in ("numbers", "codes", "names", "rows")
         }
-        return replace(self, offsets=np.append(self.offsets, self.offsets[-1] + other.offsets[1:]), **both)
+        offsets = np.append(self.offsets, self.offsets[-1] + other.offsets[1:])
+        return replace(self, offsets=offsets, transform=self.transform.joined(other.transform), **stacked)
 
 
 @dataclass(frozen=True)

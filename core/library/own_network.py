@@ -58,7 +58,9 @@ class TorchModel(Model):
         predictions = self.in_units(as_array(outputs), batch.features)
         if not np.isfinite(predictions).all():
             raise DivergenceError
-        loss = attach_gradient(outputs, gradient(batch, predictions) * self.scale * batch.features.size)
+        loss = attach_gradient(
+            outputs, gradient(batch, predictions) * self.scale * batch.features.transform.size
+        )
         with user_code("Your network"):
             found = torch.autograd.grad(loss, weights, materialize_grads=True)
         return as_array(torch.cat([one.ravel() for one in found]))

@@ -8,6 +8,7 @@ instance, so numbers that erred together still do: the Schaake shuffle (Clark et
 """
 
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -91,13 +92,13 @@ class Calibration:
 
 def _has_size(features: Features) -> Bools:
     """(rows,) An item that has shown nothing to go by gets no spread, and its first sale says nothing of the others."""
-    return np.broadcast_to(features.size, (len(features.numbers), 1))[:, 0] > 0
+    return np.broadcast_to(features.transform.size, (len(features.numbers), 1))[:, 0] > 0
 
 
 def _rows(features: Features, kept: Bools) -> Features:
     """Some rows' inputs and sizes, which is all that a `Spread` reads."""
-    size = features.size[kept] if isinstance(features.size, np.ndarray) else features.size
-    return replace(features, numbers=features.numbers[kept], codes=features.codes[kept], size=size)
+    transform = features.transform.take(itemgetter(kept))
+    return replace(features, numbers=features.numbers[kept], codes=features.codes[kept], transform=transform)
 
 
 def _nearness(values: Floats, knots: Floats) -> Floats:

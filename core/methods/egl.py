@@ -8,7 +8,6 @@ were fitted to squared error. With e the errors, or their positive and negative 
     quadratic: loss = ‖θ(x)' e‖²
 """
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -99,12 +98,12 @@ class Egl(GradientMethod):
             for batch in batches(train, self.batch_size, rng):
                 assert batch.origin
                 features, instances = batch.features, batch.origin[1]
-                theta = network.predict(replace(features, level=0.0, size=1.0)).reshape(-1, *shape)
+                theta = network.predict(features.untransformed()).reshape(-1, *shape)
                 parts = self._parts(errors[:, select(train.features.offsets, instances)[0]])
                 losses, slopes = self._loss(theta, parts, features)
                 misfit = (losses - regrets[:, instances])[:, features.owners, None, None]
                 network.step(((misfit * parts)[..., None] * slopes).sum(axis=0).reshape(len(theta), -1))
-        return network.network.predict(replace(train.features, level=0.0, size=1.0)).reshape(-1, *shape)
+        return network.network.predict(train.features.untransformed()).reshape(-1, *shape)
 
     def _parts(self, errors: Floats) -> Floats:
         """(..., outputs) -> (..., outputs, sides)"""

@@ -91,7 +91,7 @@ class Spread:
 
 def _logarithms(features: Features, predictions: Floats, floor: Floats) -> Floats:
     """(2, rows, outputs) Of the predicted level in sizes, and of the size. Only a history's rows differ in size."""
-    size = np.hypot(features.size if features.has_own_scale else 0.0, floor)
+    size = np.hypot(features.transform.deviation, floor)
     return np.log(np.stack(np.broadcast_arrays(np.hypot(predictions, floor) / size, size)))
 
 

@@ -38,14 +38,14 @@ def residuals(policy: Policy, task: Task) -> Floats:
 
 def residual_deviation(policy: Policy, task: Task) -> Floats:
     """(outputs,) The residuals' root mean square, in units of each row's `size`."""
-    sizes = np.sqrt(np.mean(np.square(task.features.size))) or 1.0
+    sizes = np.sqrt(np.mean(np.square(task.features.transform.size))) or 1.0
     deviation = np.sqrt(np.mean(residuals(policy, task) ** 2, axis=0)) / sizes
     return np.maximum(deviation, LEAST * Scaling.for_model(task).scale)
 
 
 def context(features: Features, contextual: bool) -> Features:
     """The inputs that the deviation may depend on: all of them, or none."""
-    features = replace(features, level=0.0, size=1.0) if features.has_own_scale else features
+    features = features.untransformed()
     if contextual:
         return features
     return replace(features, numbers=features.numbers[:, :0], codes=features.codes[:, :0], levels=0)

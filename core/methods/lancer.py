@@ -91,6 +91,4 @@ class Surrogate:
         """ĉ and c, as the errors' positive and negative parts and the standardised truth."""
         true = (batch.targets - self._scaling.centre) / self._scaling.scale
         numbers = np.hstack([np.maximum(errors, 0), np.maximum(-errors, 0), true])
-        return replace(
-            batch.features, numbers=numbers, codes=batch.features.codes[:, :0], level=0.0, size=1.0
-        )
+        return replace(batch.features.untransformed(), numbers=numbers, codes=batch.features.codes[:, :0])

@@ -50,7 +50,7 @@ class Margin(Pfl):
             forecast = mean.policy.predict(validation.features)
             margin = _search(
                 lambda size: float(
-                    validation.regret(forecast + size * shift * validation.features.size).mean()
+                    validation.regret(forecast + size * shift * validation.features.transform.size).mean()
                 ),
                 progress,
             )

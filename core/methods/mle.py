@@ -39,7 +39,7 @@ class Gaussian:
 
     def deviation(self, features: Features) -> Floats:
         """(rows, outputs)"""
-        return features.size * self._relative_deviation(features)
+        return features.transform.size * self._relative_deviation(features)
 
     def _relative_deviation(self, features: Features) -> Floats:
         contextual = self.log_ratio.weights[0].size > 0 or len(self.log_ratio.table) > 1
@@ -55,7 +55,10 @@ class Gaussian:
     def loss(self, task: Task) -> float:
         """The mean negative log-likelihood, up to a constant."""
         deviation = self._relative_deviation(task.features)
-        errors = task.features.in_sizes(task.targets - self.mean.predict(task.features)) / deviation
+        errors = (
+            task.features.transform.apply_to_errors(task.targets - self.mean.predict(task.features))
+            / deviation
+        )
         return float(np.mean(np.log(deviation / self.typical) + errors**2 / 2))
 
 
@@ -94,7 +97,7 @@ class Mle(Pfl):
 
         def gradient(batch: Task, predictions: Floats) -> Floats:
             deviation = typical * _ratio(log_ratio.predict(context(batch.features, contextual)))
-            errors = batch.features.in_sizes(predictions - batch.targets) / deviation
+            errors = batch.features.transform.apply_to_errors(predictions - batch.targets) / deviation
             log_ratio.step(1 - errors**2)
             return errors / deviation
 

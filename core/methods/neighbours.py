@@ -33,7 +33,7 @@ class Blended(Task):
 def with_neighbours(train: Task, count: int, own_weight: float) -> Task:
     """The training part with those means. Where a row is one item, it is blended with the nearest rows."""
     features = train.features
-    theirs = features.level + features.size * features.relative(train.targets)[nearest(features, count).T]
+    theirs = features.transform.undo(features.transform.apply(train.targets)[nearest(features, count).T])
     blends = own_weight * train.targets + (1 - own_weight) * theirs
     means = np.mean([train.slope(train.decide(blend))[0] for blend in blends], axis=0)
     return Blended(train.problem, train.instances, blends.mean(axis=0), train.tally, means=means)

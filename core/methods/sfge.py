@@ -120,7 +120,7 @@ class Sfge(GradientMethod):
 
         def of(batch: Task, mean: Floats) -> Floats:
             ratio = pooled(log_ratio.predict(context(batch.features, contextual)), batch.instances)
-            deviation = first * batch.features.size * np.exp(np.clip(ratio, NARROWEST, WIDEST))
+            deviation = first * batch.features.transform.size * np.exp(np.clip(ratio, NARROWEST, WIDEST))
             in_mean, in_log = estimate(batch, mean, deviation, loss, self.samples, training.rng)
             outwards = np.where(in_log > 0, ratio < NARROWEST, ratio > WIDEST)
             log_ratio.step(np.where(outwards, 0.0, in_log))

@@ -107,4 +107,6 @@ def keep_best(
 
 def squared_error(scale: Floats) -> Gradient:
     """Return the gradient function of half the squared error, with each output measured in its `scale`."""
-    return lambda batch, predictions: batch.features.in_sizes(predictions - batch.targets) / scale**2
+    return lambda batch, predictions: (
+        batch.features.transform.apply_to_errors(predictions - batch.targets) / scale**2
+    )

@@ -80,7 +80,7 @@ class Learner:
     def predict(self, features: Features) -> Floats:
         """Predict a batch in the targets' units, (rows, outputs), and remember it for `step`."""
         predictions = self._start.in_units(self.forward(features), features)
-        self._unit = self._start.scale * features.size
+        self._unit = self._start.scale * features.transform.size
         if not all_finite(predictions):
             raise DivergenceError
         return predictions

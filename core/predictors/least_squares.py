@@ -46,15 +46,9 @@ class NormalEquations:
         counts = np.zeros(features.levels)
         for column in codes.T:
             counts += np.bincount(column, weights[:, 0], features.levels + 1)[:-1]
-        targets = features.relative(targets) - scaling.centre
+        targets = features.transform.apply(targets) - scaling.centre
         targets /= scaling.scale  # in place, since a retailer's history has millions
-        if features.has_own_scale:
-            numbers, intercept = (
-                weights[:, 0].astype(values.dtype, copy=False) @ values / rows
-                for values in (features.numbers, targets)
-            )
-        else:
-            numbers, intercept = features.numbers.mean(axis=0, dtype=np.float64), np.zeros(targets.shape[1])
+        numbers, intercept = features.transform.mean(features.numbers), features.transform.mean(targets)
         targets -= intercept
         return cls(features, scaling, weights, np.append(numbers, counts / rows), targets, intercept)
 

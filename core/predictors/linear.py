@@ -33,7 +33,7 @@ class Linear(GradientPredictor):
     )
 
     def fitted(self, train: Task) -> Network:
-        if self.ridge == 0 or (self.ridge is None and not train.features.has_own_scale):
+        if self.ridge == 0 or (self.ridge is None and not train.features.transform.needs_shrinkage):
             return least_squares(train.features, train.targets, Scaling.for_model(train))
         ridge = Ridge.of(train)
         return ridge.fitted(self.ridge or ridge.best_penalty())

@@ -10,7 +10,6 @@ from pydantic import Field
 from core.arrays import Floats
 from core.data.instances import Features
 from core.data.task import Task
-from core.errors import InputError
 from core.predictors.descent import Gradient, Schedule
 from core.predictors.learner import Learner
 from core.predictors.network import Network
@@ -39,10 +38,7 @@ class Mlp(GradientPredictor):
         network = Network.random(train.features, self.hidden, Scaling.for_model(train), rng)
         if not self.rectified:
             return network
-        if train.features.has_own_scale:
-            raise InputError(
-                "A 'rectified' network cannot put items on their own scales. Set scale = 'shared'."
-            )
+        train.features.transform.require_units("A 'rectified' network")
         zeros = np.zeros_like(network.centre)
         return replace(network, centre=zeros, scale=zeros + 1, rectified=True)
 

@@ -61,17 +61,18 @@ class Model(ABC):
         """Convert standardised predictions to the targets' own units."""
         values = self.scale * standardised
         values += self.centre
-        if features.has_own_scale:
-            values *= features.size
-            values += features.level
-        return values
+        return features.transform.undo(values)
 
     def contributions(self, features: Features) -> Floats:
         """(rows, columns, outputs) What each column of the numbers and then of the codes adds to the prediction.
 
         They add up to the prediction, less that for `features.average()`.
         """
-        return self.standardised_contributions(features) * self.scale * np.asarray(features.size)[..., None]
+        return (
+            self.standardised_contributions(features)
+            * self.scale
+            * np.asarray(features.transform.size)[..., None]
+        )
 
     def standardised_contributions(self, features: Features) -> Floats:
         """Estimate what each input adds to the standardised prediction, for any model.

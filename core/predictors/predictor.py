@@ -59,7 +59,7 @@ class GradientPredictor(Predictor):
 
         def error(model: Model) -> float:
             features = validation.features
-            errors = features.in_sizes(model.predict(features) - validation.targets) / scale
+            errors = features.transform.apply_to_errors(model.predict(features) - validation.targets) / scale
             return float(np.mean(features.weights * errors**2))
 
         models = self.descend(self.untrained(train, rng), train, squared_error(scale), schedule, rng)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from core.arrays import Floats
 from core.data.task import Task
+from core.history.transform import NO_TRANSFORM, TargetTransform
 
 
 @dataclass(frozen=True)
@@ -16,23 +15,15 @@ class Scaling:
     spread: Floats  # (outputs,) the deviation of all the numbers of the output's parameter together, above 0
 
     @classmethod
-    def of(cls, task: Task) -> Self:
-        """Measure the mean and the deviations of a task's targets."""
-        targets = task.targets
-        spread = np.empty(targets.shape[1])
-        for unknown in task.instances.unknowns:
-            values = targets[:, unknown.outputs]
-            spread[unknown.outputs] = values.std() if np.ptp(values) else abs(values.flat[0]) or 1.0
-        # The mean of equal numbers can be off by a rounding error, which must not pass for a deviation.
-        varies = np.ptp(targets, axis=0) > 0
-        centre = np.where(varies, targets.mean(axis=0, dtype=np.float64), targets[0])
-        return cls(centre, np.where(varies, targets.std(axis=0, dtype=np.float64), spread), spread)
+    def of(cls, task: Task, transform: TargetTransform = NO_TRANSFORM) -> Self:
+        """The scaling of the task's targets: in their own units, or after a `transform`."""
+        return cls(*transform.moments(task.targets, (unknown.outputs for unknown in task.instances.unknowns)))
 
     @classmethod
     def for_model(cls, task: Task) -> Self:
-        """Return the part of the scaling that is left to the model: none, if each row has its own scale."""
-        zeros = np.zeros(task.targets.shape[1])
-        return cls(zeros, zeros + 1, zeros + 1) if task.features.has_own_scale else cls.of(task)
+        """The scaling that a model applies, which is that of the targets after their own transform."""
+        return cls.of(task, task.features.transform)
 
     def standardise(self, task: Task) -> Floats:
-        return (task.features.relative(task.targets) - self.centre) / self.scale
+        """(rows, outputs) The targets as a model learns them: transformed, then centred and scaled."""
+        return (task.features.transform.apply(task.targets) - self.centre) / self.scale

@@ -99,12 +99,14 @@ class Trees(GradientPredictor):
             [train.take(part) for part in parts],
             [features.offsets[part[0]] for part in parts[1:]],
         )
-        errors = features.relative(train.targets) - features.relative(forest.predict(features))
+        errors = features.transform.apply(train.targets) - features.transform.apply(forest.predict(features))
         wanted, factor = np.abs(weights * errors / forest.scale), 0.0
         while True:
             yield forest
             predictions = np.split(forest.predict(features), cuts)
-            slope = np.vstack(list(map(gradient, batches, predictions))) * features.size * forest.scale
+            slope = (
+                np.vstack(list(map(gradient, batches, predictions))) * features.transform.size * forest.scale
+            )
             if not np.isfinite(slope).all():
                 raise DivergenceError
             if not factor and slope.any():

@@ -56,7 +56,10 @@ class Unbiased:
     shift: Floats  # (the file's rows, outputs) in each row's `size`
 
     def predict(self, features: Features) -> Floats:
-        return self.policy.predict(_at_mean(features, self.costs)) + self.shift[features.rows] * features.size
+        return (
+            self.policy.predict(_at_mean(features, self.costs))
+            + self.shift[features.rows] * features.transform.size
+        )
 
     def contributions(self, features: Features) -> Floats:
         return contributions(self.policy, _at_mean(features, self.costs))
@@ -82,8 +85,10 @@ def as_scenarios(policy: Policy, new: Dataset, study: StudyRows) -> tuple[Policy
     own, others = _item_codes(study.dataset, part.rows, new, np.arange(len(new.layout.rows)))
     if new.layout.items_in_columns:  # a row holds every item, each as an output of its own
         own, others = np.zeros(len(part.rows), int), np.zeros(len(new.layout.rows), int)
-    bias = _mean_errors(features.in_sizes(targets - predictions), own, 1 + max(own.max(), others.max()))
-    calibration = Calibration.fitted(past, predictions + bias[own] * features.size, targets)
+    bias = _mean_errors(
+        features.transform.apply_to_errors(targets - predictions), own, 1 + max(own.max(), others.max())
+    )
+    calibration = Calibration.fitted(past, predictions + bias[own] * features.transform.size, targets)
     scenarios = CalibratedScenarios(
         Unbiased(policy, costs, bias[others]), calibration, study.trained.key.seed, TIME_LIMIT
     )

@@ -6,15 +6,17 @@ from typing import Self
 
 import pandas as pd
 
-from core.arrays import Coded, Floats, Ints, Texts, as_slice
+from core.arrays import Coded, Ints, Texts, as_slice
 from core.errors import Notice, listing
 from core.history.dates.public_holidays import holiday_input
 from core.history.inputs.lagged import Lagged
+from core.history.inputs.own_scale import OwnScale
 from core.history.inputs.past_columns import PastColumn
 from core.history.inputs.timeline import Timeline
 from core.history.inputs.unseen_items import IDENTITY, identity_input, new_items, with_stand_ins
 from core.history.request import HistoryRequest
 from core.history.series.series import Series
+from core.history.transform import NO_TRANSFORM, TargetTransform
 from core.problems.template import Template
 from core.rows.encoding import Encoder, Input, calendar
 from core.rows.options import Data
@@ -58,11 +60,11 @@ class HistoryInputs:
             unchecked |= {one.name for one in inputs if one.levels is None}
         return cls(inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names)
 
-    def own_scale(self, rows: Ints) -> tuple[Floats, Floats] | None:
+    def transform(self, rows: Ints) -> TargetTransform:
         if self.lagged.own_scale is None:
-            return None
+            return NO_TRANSFORM
         (level, size), chosen = self.lagged.own_scale, as_slice(rows)
-        return level[chosen, None], size[chosen, None]
+        return OwnScale(level[chosen, None], size[chosen, None])
 
     def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
         """The inputs in which, on a shared scale, an item that training never saw stands in for a known one."""

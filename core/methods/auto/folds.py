@@ -51,8 +51,5 @@ class Folds:
 
     def squared_error(self, policies: Sequence[Policy]) -> float:
         features = self.whole.features
-        return float(
-            np.mean(
-                features.weights * features.in_sizes(self.predictions(policies) - self.whole.targets) ** 2
-            )
-        )
+        errors = features.transform.apply_to_errors(self.predictions(policies) - self.whole.targets)
+        return float(np.mean(features.weights * errors**2))

@@ -23,7 +23,7 @@ CLEAR_LOSS = 1.05  # a category of hours or items stays only if the squared erro
 def pruned(folds: Folds) -> Folds:
     """The same folds, but training does not see the categories that a ridge fit does as well without."""
     features = folds.whole.features
-    if not features.has_own_scale:
+    if not features.transform.needs_shrinkage:
         return folds
     tolerances = dict.fromkeys(_shared_categories(features)[::-1], 1.0)
     # With a safe side, an hour or an item also needs a margin of its own, which squared error cannot tell.

@@ -42,7 +42,7 @@ class RatioForest(Model):
 
     def standardised(self, features: Features) -> Floats:
         ratios = np.exp(self.forest.standardised(_with_scale_as_inputs(features)))
-        return features.relative(ratios * _usual(features, self.cushion) - self.cushion)
+        return features.transform.apply(ratios * _usual(features, self.cushion) - self.cushion)
 
     def arrays(self) -> Arrays:
         return self.forest.arrays() | {"cushion": np.array(self.cushion)}
@@ -53,7 +53,8 @@ class RatioForest(Model):
 
 
 def has_ratios(task: Task) -> bool:
-    return task.features.has_own_scale and task.targets.min() >= 0 and bool(np.max(task.features.level) > 0)
+    """Whether the targets can be put as multiples of a level: none is negative, and some level is above 0."""
+    return bool(np.max(task.features.transform.level) > 0 and task.targets.min() >= 0)
 
 
 def critical_ratio(task: Task) -> float:
@@ -65,7 +66,7 @@ def critical_ratio(task: Task) -> float:
 def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[RatioForest]:
     """Ever more trees, without end."""
     features = _with_scale_as_inputs(train.features)
-    cushion = CUSHION * float(np.abs(features.level).mean()) or 1.0
+    cushion = CUSHION * float(np.abs(features.transform.level).mean()) or 1.0
     logarithms = np.log((train.targets + cushion) / _usual(features, cushion))
     forest = Forest.without_trees(features, logarithms - logarithms.mean(), Scaling.for_model(train), None)
     options = QUANTILE_LOSS | {"alpha": quantile, "seed": int(rng.integers(2**31))}
@@ -80,9 +81,12 @@ def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[
 
 
 def _usual(features: Features, cushion: float) -> Floats:
-    return np.maximum(features.level, 0) + cushion
+    return np.maximum(features.transform.level, 0) + cushion
 
 
 def _with_scale_as_inputs(features: Features) -> Features:
     """A small item's ratios vary more than a large one's."""
-    return replace(features, numbers=np.column_stack([features.numbers, features.level, features.size]))
+    return replace(
+        features,
+        numbers=np.column_stack([features.numbers, features.transform.level, features.transform.size]),
+    )

@@ -15,8 +15,8 @@ def test_the_level_and_size_are_the_items_recent_mean_and_deviation():
     table = sales()
     features = history(table).tasks()[2].features
     before = table.query("product == 'pie'")["sold"].to_numpy()[:-1]
-    assert features.level[-1, 0] == pytest.approx(before[-28:].mean())
-    assert features.size[-1, 0] == pytest.approx(before[-56:].std(), rel=1e-3)
+    assert features.transform.level[-1, 0] == pytest.approx(before[-28:].mean())
+    assert features.transform.size[-1, 0] == pytest.approx(before[-56:].std(), rel=1e-3)
 
 
 @pytest.mark.parametrize("method", ["pfl", "sfge", "margin", {"name": "dfl", "predictor": "trees"}])
@@ -60,7 +60,7 @@ def test_ridge_equals_scikit_learns_with_weights(days):
     train = history(sales(days), study={"split": {"fractions": [0.6, 0.2, 0.2]}}).tasks()[0]
     features = train.features
     design = np.hstack([features.numbers, np.eye(features.levels + 1)[features.codes].sum(axis=1)])
-    expected = Reference(7.0).fit(design, features.relative(train.targets), features.weights[:, 0])
+    expected = Reference(7.0).fit(design, features.transform.apply(train.targets), features.weights[:, 0])
     for model in (Ridge.of(train).fitted(7.0), Linear(ridge=7).fitted(train)):
         np.testing.assert_allclose(
             model.standardised(features).ravel(), expected.predict(design).ravel(), atol=1e-9

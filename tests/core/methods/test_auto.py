@@ -149,7 +149,7 @@ def test_ratio_trees_learn_the_quantile_of_sales_that_a_promotion_multiplies(pro
 
 def test_ratio_trees_follow_an_item_that_is_larger_than_any_they_learned_from(promotions):
     _, test, model, best = promotions
-    grown = replace(test.features, level=100 * test.features.level, size=100 * test.features.size)
+    grown = replace(test.features, transform=test.features.transform.take(lambda values: 100 * values))
     assert np.median(model.predict(grown) / best) == pytest.approx(100, rel=0.1)
 
 

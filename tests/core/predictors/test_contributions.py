@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from core.data.instances import Features
+from core.history.inputs.own_scale import OwnScale
 from core.predictors.forest import Forest
 from core.predictors.network import Network
 from core.predictors.policy import Model
@@ -27,7 +28,7 @@ def features(rng):
     rows, own_scale = np.arange(ROWS), rng.uniform(1, 9, (2, ROWS, 1))
     codes = rng.integers(LEVELS + 1, size=(ROWS, 1))
     return Features(
-        rng.normal(size=(ROWS, 3)), codes, LEVELS, np.arange(ROWS + 1), rows, None, rows, *own_scale
+        rng.normal(size=(ROWS, 3)), codes, LEVELS, np.arange(ROWS + 1), rows, None, rows, OwnScale(*own_scale)
     )
 
 
