@@ -9,6 +9,8 @@ from core.rows.options import Data
 
 @dataclass(frozen=True)
 class Arrangement:
+    """The words that pages use for a study's rows, whether a layout or a history makes their instances."""
+
     name: str  # of the layout, or of the kind of history
     summary: str  # what a row is, such as "a row per decision"
     one_decision: str  # completes "There is one decision per ..."

@@ -10,6 +10,8 @@ from core.rows.encoding import Encoder, Input
 
 
 class BuiltInputs(Protocol):
+    """Inputs that are computed and not read: `HistoryInputs`, or `NoBuiltInputs`."""
+
     @property
     def inputs(self) -> tuple[Input, ...]: ...
 
@@ -34,6 +36,8 @@ class BuiltInputs(Protocol):
 
 
 class NoBuiltInputs:
+    """The `BuiltInputs` of rows that are no history."""
+
     inputs: tuple[Input, ...] = ()
     unchecked: frozenset[str] = frozenset()
 

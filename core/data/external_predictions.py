@@ -19,6 +19,8 @@ from core.tables import Table
 
 @dataclass(frozen=True)
 class ExternalPredictions:
+    """The predictions of a file, in the order of a dataset's rows."""
+
     file: str
     layout: Layout
     values: Floats  # (rows, outputs) NaN for the rows that the file lacks
@@ -33,7 +35,7 @@ class ExternalPredictions:
         targets: Sequence[str],
         width: int,
     ) -> Self:
-        """The file has `width` columns of predictions, named like the `targets` unless there is only one."""
+        """Read `width` columns of predictions, which are named like the `targets` unless there is only one."""
         given = Rows.of(table)
         columns = _value_columns(table, (*layout.data.instance, *layout.data.item), targets, width)
         if not (history and history.items_in_columns):  # there, a blank is how an item is absent
@@ -44,6 +46,7 @@ class ExternalPredictions:
         return cls(table.name, layout, np.where(found[:, None] < 0, np.nan, values))
 
     def at(self, rows: Ints) -> Floats:
+        """(rows, outputs) The predictions for some rows. Refuses if the file lacks any of them."""
         if len(lacking := rows[np.isnan(self.values[rows]).any(axis=1)]):
             names = self.layout.names[owners(self.layout.offsets)[lacking]]
             if self.layout.item_names is not None and not self.layout.deals_rows:

@@ -57,7 +57,10 @@ class KnownParameters:
         return cls.bind(template, partial(_values, layout, items_file, template), items, without)
 
     def of(self, part: Part, population: int | None = None, absolute: Collection[str] = ()) -> Parameters:
-        """With a `population`, the limits that are not `absolute` grow with each instance's size."""
+        """The parameters of a part's instances.
+
+        With a `population`, the limits that are not `absolute` grow with each instance's size.
+        """
         per_item, per_instance = {}, {}
         for name, values in self.values.items():
             mark = self.marks[name]
@@ -146,6 +149,7 @@ def _constants(layout: Layout, name: str, mark: Parameter, entries: Sequence[str
 
 
 def check_width(layout: Layout, name: str, mark: Parameter, width: int) -> None:
+    """Refuse a number of columns that does not fit the parameter in this layout."""
     across = layout.items_in_columns and mark.per == "item"
     if mark.several and across:
         raise InputError("this parameter needs the long layout, with a row per item.", at=("problem", name))

@@ -22,7 +22,7 @@ class Part:
 
     @property
     def first_rows(self) -> Ints:
-        """(instances,)"""
+        """(instances,) The first row of each instance."""
         return self.rows[self.offsets[:-1]]
 
     @classmethod
@@ -36,6 +36,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Fold:
+    """One split of a study's rows into training, validation and test parts."""
+
     train: Part
     validation: Part
     test: Part

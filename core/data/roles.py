@@ -15,6 +15,7 @@ from core.tables import Table
 
 
 def target_columns(template: Template) -> tuple[str, ...]:
+    """The columns that the predicted parameters are bound to."""
     return tuple(column for name in template.predict for column in template.bound_columns(name))
 
 
@@ -37,6 +38,7 @@ def outcome_columns(template: Template) -> Iterator[str]:
 
 
 def require_targets(template: Template) -> None:
+    """Refuse a predicted parameter that is bound to nothing."""
     for name in template.predict:
         if getattr(template, name) is None:
             raise InputError(
@@ -75,6 +77,7 @@ def bind_targets(template: Template, data: Data, split: Split, features: Table, 
 
 
 def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> None:
+    """Refuse a named column that does not exist, has two roles, or is used before it is known."""
     for purpose, names in (
         (Key("instance"), data.instance),
         (Key("item"), data.item),

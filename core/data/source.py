@@ -19,6 +19,8 @@ from core.tables import Files
 
 @dataclass(frozen=True)
 class RowSource:
+    """The `Source` of a dataset's rows. Columns and files are read once, on first use."""
+
     layout: Layout
     history: HistoryTable | None
     keys: Keys

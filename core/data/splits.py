@@ -16,11 +16,12 @@ SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "t
 
 
 def default_kind(layout: Layout, split: Split) -> str:
+    """The kind of split: the stated one, by a column if one is named, in date order if dated, or else random."""
     return split.kind or ("column" if split.column else "random" if layout.times is None else "ordered")
 
 
 def make_folds(layout: Layout, split: Split) -> list[Fold]:
-    """One fold, unless the split is into several."""
+    """Split the layout's units into parts. There is one fold, unless the split's kind is `folds`."""
     rng = np.random.default_rng(split.seed)
     blocks = blocks_of(layout, split)
     deals = _deal(layout, split, blocks, rng)
@@ -37,7 +38,7 @@ def make_folds(layout: Layout, split: Split) -> list[Fold]:
 
 
 def blocks_of(layout: Layout, split: Split) -> Ints:
-    """(units,) Units that must stay in one part share a number. The numbers rise with their first unit."""
+    """(units,) Number the blocks of units that must stay in one part, in the order of their first unit."""
     if split.group is None:
         if layout.times is not None and split.kind in ("ordered", "folds"):
             return np.unique(layout.times, return_inverse=True)[1]

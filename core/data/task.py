@@ -17,29 +17,16 @@ from core.problems.problem import Problem
 
 @dataclass
 class Tally:
+    """Counts the solves of a task and of all its batches."""
+
     solves: int = 0
 
 
 @dataclass(frozen=True)
 class Task:
-    """One part of a study's data together with its problem. A method trains on one, and asks it for the regret.
+    """Instances with their problem and their true targets. It turns predictions into decisions, and judges them.
 
     Predictions are in the targets' units, shaped (rows, outputs) or (samples, rows, outputs).
-
-    Attributes:
-        problem: What solves the instances and scores the decisions.
-        instances: Their `features` and their known parameters.
-        targets: (rows, outputs) The true values of what is predicted.
-        tally: Counts the solves.
-        origin: For a batch, the task that it was taken from, which solves the optima once, and its instances there.
-
-    Example:
-        >>> from dflboard.testing import example_tasks
-        >>> train, validation, test = example_tasks()
-        >>> float(test.regret(test.targets).max())
-        0.0
-        >>> bool(test.regret(-test.targets).min() > 0)
-        True
     """
 
     problem: Problem
@@ -58,11 +45,12 @@ class Task:
 
     @property
     def sign(self) -> float:
-        """Times an objective, this makes more better."""
+        """1 if the problem maximises and -1 if it minimises, so that more of `sign * objective` is better."""
         return 1.0 if self.problem.maximise else -1.0
 
     @cached_property
     def truth(self) -> Parameters:
+        """The parameters with the predicted ones at their true values."""
         return self.instances.assume(self.targets)
 
     @cached_property
@@ -89,6 +77,7 @@ class Task:
         return self.slope(self.optimum)[0]
 
     def take(self, instances: Ints) -> Self:
+        """Some instances as a batch, which shares this task's optima."""
         pick, _ = picker(self.features.offsets, instances)
         batch = self.instances.take(instances)
         return type(self)(self.problem, batch, pick(self.targets), self.tally, (self, instances))
@@ -106,7 +95,7 @@ class Task:
             )
 
     def joined(self, other: Self) -> Self:
-        """With the instances of another part of the same rows, unless it has them already."""
+        """This task followed by another part of the same dataset, unless it holds that part's rows already."""
         if np.isin(other.features.rows, self.features.rows).all():
             return self
         targets = np.vstack([self.targets, other.targets])
@@ -136,5 +125,7 @@ class Task:
 
 
 class DivergenceError(Exception):
+    """Raised when a model's predictions are no longer finite."""
+
     def __str__(self) -> str:
         return "Training diverged: the predictions are no longer finite numbers. Try a lower learning rate."

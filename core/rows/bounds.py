@@ -11,6 +11,7 @@ from core.rows.rows import Rows
 def check_bounds(
     rows: Rows, column: str, values: Floats, name: str, mark: Parameter, *, predicted: bool
 ) -> None:
+    """Refuse a value that the parameter `name` cannot take, and say where it is and how many there are."""
     if not (found := faults_in(values, mark)):
         return
     wrong, rule = found

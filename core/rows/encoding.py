@@ -21,12 +21,15 @@ _BLOCK_ROWS = 4_096
 
 @dataclass(frozen=True)
 class Input:
+    """A column to predict from: numbers, or a category."""
+
     name: str
     values: np.ndarray  # (rows,) numbers with NaN for blanks, or positions in `levels`
     levels: tuple[str, ...] | None = None
 
     @classmethod
     def of_text(cls, name: str, texts: np.ndarray) -> Self:
+        """A category with a level for each distinct text, whatever its letter case."""
         codes, levels = pd.factorize(folded(texts), sort=True)
         return cls(name, narrowed(codes), tuple(levels))
 
@@ -35,6 +38,7 @@ class Input:
 
 
 def input_kind(rows: Rows, column: str) -> Kind:
+    """How a column is read as an input. It is a "time" if it holds dates with a time of day."""
     kind = rows.kind(column)
     if kind == "date":
         dates = rows.coded_dates(column).pruned().values
@@ -43,6 +47,7 @@ def input_kind(rows: Rows, column: str) -> Kind:
 
 
 def read_inputs(rows: Rows, kinds: Mapping[str, Kind]) -> Iterator[Input]:
+    """Read the columns that `kinds` names. A column of dates gives its weekday, its month and perhaps its hour."""
     for column, kind in kinds.items():
         if kind == "number":
             yield Input(column, rows.numbers(column))
@@ -55,6 +60,7 @@ def read_inputs(rows: Rows, kinds: Mapping[str, Kind]) -> Iterator[Input]:
 
 
 def calendar(name: str, dates: Coded, parts: Sequence[str]) -> Iterator[Input]:
+    """A category called `name (part)` for each of these parts of the dates: weekday, month or hour."""
     stamps = pd.DatetimeIndex(dates.values)
     spelled = {"weekday": stamps.day_name, "month": stamps.month_name, "hour": lambda: stamps.strftime("%H")}
     for part in parts:
@@ -64,6 +70,8 @@ def calendar(name: str, dates: Coded, parts: Sequence[str]) -> Iterator[Input]:
 
 @dataclass(frozen=True)
 class Scale:
+    """What training saw of an input of numbers, by which it is standardised and checked later."""
+
     mean: float
     deviation: float
     least: float
@@ -83,16 +91,19 @@ class Scale:
 
 @dataclass(frozen=True)
 class Encoder:
+    """Turns inputs into the arrays that a predictor takes: standardised numbers, and a code for each category."""
+
     scales: Mapping[str, Scale]
     levels: Mapping[str, Sequence[str]]
 
     @property
     def constant_categories(self) -> list[int]:
-        """The positions among `names` of those with one value in training. What they add is only an intercept."""
+        """The positions among `names` of the categories with one value in training, which act as an intercept."""
         return [place for place, name in enumerate(self.names) if len(self.levels.get(name, ())) == 1]
 
     @classmethod
     def fit(cls, inputs: Sequence[Input], train: Ints) -> Self:
+        """Learn each input's scale or levels from the `train` rows."""
         scales, levels, rows = {}, {}, as_slice(train)
         for one in inputs:
             if one.levels is None:
@@ -122,7 +133,7 @@ class Encoder:
         return np.insert(np.arange(len(self.names)), len(self.scales), flags)
 
     def encode(self, inputs: Sequence[Input], rows: Ints) -> tuple[Floats, Ints]:
-        """(rows, numbers) and (rows, categorical inputs), as `Features` holds them."""
+        """Encode some rows as (rows, numbers) and (rows, categorical inputs), as `Features` holds them."""
         by_name = {one.name: one for one in inputs}
         compact = any(one.values.dtype == np.float32 for one in inputs)  # as those of a large history are
         width = sum(1 + scale.flagged for scale in self.scales.values())
@@ -143,7 +154,7 @@ class Encoder:
         return numbers, codes
 
     def _standardised(self, inputs: Mapping[str, Input], rows: Ints) -> Floats:
-        """(numbers, rows) For a few rows, so that they stay in the processor's cache until they are transposed."""
+        """(numbers, rows) Standardise a block of rows that is small enough to stay in the processor's cache."""
         scales, chosen = self.scales.values(), as_slice(rows)
         values = np.array([inputs[name].values[chosen] for name in self.scales], float).reshape(-1, len(rows))
         blank = np.isnan(values)
@@ -153,7 +164,7 @@ class Encoder:
         return np.vstack([values, blank[np.flatnonzero([scale.flagged for scale in scales])]])
 
     def surprises(self, inputs: Sequence[Input], rows: Ints) -> Iterator[Notice]:
-        """What these rows hold that training never saw."""
+        """Warn of categories, ranges and blanks in these rows that training never saw."""
         for one in inputs:
             values = one.values[rows]
             if one.levels is None:

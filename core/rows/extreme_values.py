@@ -14,12 +14,13 @@ BEYOND_DOUBT = 10_000  # within an item, no bulk order is this many times the us
 
 
 def refuse_extreme(rows: Rows, column: str) -> None:
+    """Refuse a column with a value WITHIN_COLUMN times its usual size."""
     for notice in extreme_value(rows.numbers(column), WITHIN_COLUMN, lambda row: rows.place(row, column)):
         raise InputError(notice.message)
 
 
 def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:
-    """The only groups in which `extreme_value` can find anything. Asking it about each of many groups is slow."""
+    """Quickly pick the groups of values, cut at `offsets`, in which `extreme_value` could find anything."""
     starts = offsets[:-1]
     largest = np.fmax(np.fmax.reduceat(values, starts), -np.fmin.reduceat(values, starts))
     if not (largest > times).any() and not ((values != 0) & (values > -1) & (values < 1)).any():
@@ -29,7 +30,10 @@ def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:
 
 
 def extreme_value(values: Floats, times: int, place: Callable[[int], str]) -> Iterator[Notice]:
-    """The usual size is the one that nine in ten of the values stay within, not counting zeros and blanks."""
+    """Warn of the largest value if it is over `times` the usual size. `place` says where a value is.
+
+    The usual size is the one that nine in ten of the values stay within, not counting zeros and blanks.
+    """
     sizes = np.abs(values)
     if not len(sizes := sizes[sizes > 0]) or sizes.max() <= times * sizes.min():
         return

@@ -25,6 +25,7 @@ _ID = re.compile(
 
 
 def mostly_distinct(values: int, rows: int) -> bool:
+    """Whether a column with this many distinct values names its rows, and does not sort them into kinds."""
     return values > max(FEWEST_VALUES, rows / 2)
 
 
@@ -42,7 +43,7 @@ def identifies(table: Table, column: str) -> bool:
 
 
 def identifying_inputs(tables: Iterable[Table], inputs: Sequence[str]) -> Iterator[Notice]:
-    """Such columns are inputs only where a study names them."""
+    """Warn of the `inputs` that identify rows or people. They are inputs only where a study names them."""
     if names := [name for table in tables for name in filter(table.find, inputs) if identifies(table, name)]:
         yield Notice(
             "identifying_input",

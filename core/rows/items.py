@@ -13,7 +13,7 @@ from core.rows.request import ReadRequest
 
 @dataclass(frozen=True)
 class ItemNames:
-    """Each row's item, looked up on request. Workers cannot share an array of strings, as they do one of codes."""
+    """Each row's item name, held as codes. Workers can share an array of codes, but not one of strings."""
 
     names: Texts  # (items,)
     codes: Ints  # (rows,)
@@ -23,7 +23,10 @@ class ItemNames:
 
 
 def order_items(distinct: Texts, codes: Ints, request: ReadRequest) -> tuple[tuple[str, ...], Ints]:
-    """The items in the order of training, or of the items file, or as they come; and the codes to match."""
+    """Order the `distinct` items as in training, or as in the items file, or else as they come.
+
+    Returns their names, and the `codes` renumbered to match.
+    """
     if trained := request.trained_items:
         place = positions(distinct, trained)
         new = place < 0
@@ -36,6 +39,7 @@ def order_items(distinct: Texts, codes: Ints, request: ReadRequest) -> tuple[tup
 
 
 def refuse_item_key(data: Data) -> None:
+    """Refuse an `item` key for a file whose every row is a whole instance."""
     if data.item:
         raise InputError(
             "each row is a whole instance here, so it has no item. For a row per item, predict one column, and set ",

@@ -16,13 +16,15 @@ from core.tables import Table
 
 @dataclass(frozen=True)
 class ItemsFile:
+    """A table with a row of constants for each item, which can be joined to a study's rows."""
+
     table: Table
     key: tuple[str, ...]  # its columns that name the items
     shared: bool  # whether they are the study's `item` columns, or some of them
 
     @classmethod
     def naming(cls, table: Table, names: Sequence[str] | Texts) -> Self:
-        """For a file with none of the `item` columns. The key is its first column that holds these names."""
+        """Read a table that has none of the `item` columns. Its key is its first column that holds these names."""
         # A column of numbers can hold the names 1, 2 and 3 by chance.
         others = (column for column in table.columns[1:] if table.look(column) == "text")
         keys = (

@@ -16,7 +16,10 @@ from core.tables import Table
 def join_targets(
     features: Table, targets: Table, instance: Sequence[str], item: Sequence[str], predicted: Collection[str]
 ) -> Rows:
-    """A column that both files have is read from the targets if it is predicted, and else from the features."""
+    """Join a targets file to the features by their keys, or row by row if they share none.
+
+    A column that both files have is read from the targets if it is `predicted`, and else from the features.
+    """
     left, right = Rows.of(features), Rows.of(targets)
     shared = [key for key in (*instance, *item) if left.find(key) and right.find(key)]
     if not shared:
@@ -82,7 +85,7 @@ def match(left: Rows, right: Rows, keys: Sequence[str]) -> Ints:
 
 
 def _refuse_other_order(left: Rows, right: Rows, columns: Sequence[str]) -> None:
-    """Rows were paired by their order. A column that both files have can show that this went wrong."""
+    """Refuse rows that were paired by their order, if a column of both files shows that the orders differ."""
     for column in filter(left.find, columns):
         ours, theirs = left.text(column), right.text(column)
         if (apart := ours != theirs).any() and np.array_equal(np.sort(ours), np.sort(theirs)):

@@ -28,7 +28,7 @@ def key_names(rows: Rows, columns: Sequence[str]) -> Texts:
 
 
 def coded_keys(rows: Rows, columns: Sequence[str]) -> Coded:
-    """`key_names`, with each spelling once."""
+    """Each row's key as it was written, as codes into the distinct spellings."""
     names, codes = rows.coded(columns[0])
     for column in columns[1:]:
         more = rows.coded(column)
@@ -70,6 +70,7 @@ def _column_codes(sides: Sequence[Rows], column: str, fold: bool) -> Ints:
 
 
 def key_values(rows: Rows, column: str, *, dated: bool) -> Coded:
+    """Read a key column as text or as dates, and refuse a blank in it."""
     key = rows.coded_dates(column) if dated else rows.coded(column)
     if (blank := np.isnat(key.values) if dated else key.values == "").any():
         rows.refuse_blanks(blank[key.codes], column, "the key")
@@ -77,12 +78,12 @@ def key_values(rows: Rows, column: str, *, dated: bool) -> Coded:
 
 
 def paired(first: Ints, second: Ints) -> Ints:
-    """A number for each row, equal where both are. `second` counts from 0."""
+    """A number for each row that is equal where both codes are. `second` counts from 0."""
     return first * (np.int64(second.max(initial=0)) + 1) + second
 
 
 def combined(first: Ints, second: Ints) -> Ints:
-    """`paired`, counted in order of first appearance."""
+    """A number for each row that is equal where both codes are, counted in order of first appearance."""
     return pd.factorize(paired(first, second))[0]
 
 
@@ -100,7 +101,10 @@ def first_rows(codes: Ints) -> Ints:
 
 
 def instance_and_item_codes(rows: Rows, instance: Sequence[str], item: Sequence[str]) -> tuple[Ints, Ints]:
-    """'Bread' and 'bread' are one name, unless that would make two rows of an instance the same item."""
+    """(rows,) each: a number for the row's instance, and one for its item.
+
+    'Bread' and 'bread' are one name, unless that would make two rows of an instance the same item.
+    """
     exact = key_codes([rows], instance), key_codes([rows], item)
     if not item:
         return exact
@@ -111,6 +115,7 @@ def instance_and_item_codes(rows: Rows, instance: Sequence[str], item: Sequence[
 
 
 def refuse_repeats(rows: Rows, columns: Sequence[str], codes: Ints, *advice: str | Key) -> None:
+    """Refuse two rows with the same code, naming their lines and their key in `columns`."""
     if len(sorted_distinct(codes)) < len(codes):
         repeats = np.flatnonzero(pd.Index(codes).duplicated())
         second = int(repeats[0])

@@ -11,7 +11,7 @@ CARRIED = ("decimal", "date_order", "encoding", "categories")  # a sheet's name 
 
 
 def new_table(files: Files, name: str, study: Data, given: Dialect | None) -> Table:
-    """The options that are `given` for this file override the study's."""
+    """Read a new file as the study's own was read. The options that are `given` for it override the study's."""
     own = {key: getattr(given, key) for key in Dialect.model_fields} if given else {}
     keys = {key: getattr(study, key) for key in CARRIED}
     keys |= {key: value for key, value in own.items() if value not in (None, ())}

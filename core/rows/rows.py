@@ -29,6 +29,8 @@ class View:
 
 @dataclass(frozen=True)
 class Rows:
+    """Rows of one or more joined files. Columns are views into the files' tables, so taking rows copies no cell."""
+
     views: Mapping[str, View]  # by the column's name in its file
     anchor: View  # any column of the file that has a row for each of these rows
     made: Mapping[str, np.ndarray]  # columns that were computed: float64, or text
@@ -54,6 +56,7 @@ class Rows:
         return next((found for table in self.tables if (found := table.find(name)) in self.views), None)
 
     def column(self, name: str, purpose: str | Key = "") -> str:
+        """The column that a study means by this name. If there is none, the error says what `purpose` named it."""
         if (found := self.find(name)) is None:
             files = " and ".join(names := [table.name for table in self.tables])
             wanted = (", which ", purpose, " names") if purpose else ()
@@ -74,6 +77,7 @@ class Rows:
             )
 
     def numbers(self, column: str) -> Floats:
+        """(rows,) A column's numbers, NaN where blank."""
         if (values := self.made.get(self.column(column))) is None:
             view = self.views[self.column(column)]
             values = view.of(view.table.numbers(view.column))
@@ -96,10 +100,12 @@ class Rows:
             raise InputError(f"{place}: {subject} is blank. Fill it in or remove the row.")
 
     def text(self, column: str) -> Texts:
+        """(rows,) A column's cells as they are written."""
         made = self.made.get(self.column(column))
         return self.coded(column).expanded() if made is None else made
 
     def categories(self, column: str) -> Texts:
+        """(rows,) A column's cells, with every spelling of a missing value as ""."""
         return self.coded(column, blank_missing=True).expanded()
 
     def coded(self, column: str, *, blank_missing: bool = False) -> Coded:
@@ -115,12 +121,13 @@ class Rows:
         return self.coded_dates(column).expanded()
 
     def coded_dates(self, column: str) -> Coded:
-        """Each spelling of a date has a code of its own."""
+        """A column's dates as codes, with a code for each spelling."""
         view = self.views[self.column(column)]
         dates, codes = view.table.coded_dates(view.column)
         return Coded(dates, view.of(codes))
 
     def utc_offsets(self, column: str) -> Floats | None:
+        """(rows,) The offset in seconds that each stamp states, NaN where it has none. None if none has one."""
         view = self.views[self.column(column)]
         offsets = view.table.utc_offsets(view.column)
         return None if offsets is None else view.of(offsets)
@@ -130,7 +137,7 @@ class Rows:
         return view.table.kind(view.column)
 
     def look(self, column: str) -> str:
-        """What a column mostly holds. Unlike `kind`, this minds no stray value."""
+        """What a column mostly holds: "number", "date", "text" or "empty". Unlike `kind`, it refuses no stray value."""
         view = self.views[self.column(column)]
         return view.table.look(view.column)
 
@@ -147,20 +154,23 @@ class Rows:
         return view.table.lacks_year(view.column)
 
     def line(self, row: SupportsIndex, column: str | None = None) -> int:
+        """A row's number in its file, as a spreadsheet shows it."""
         view = self._view(column)
         return int(view.table.lines[view.index[row]])
 
     def file(self, column: str | None = None) -> str:
+        """The name of the file that a column comes from."""
         return self._view(column).table.name
 
     def place(self, row: SupportsIndex, column: str) -> str:
+        """Where a cell is, for a message: its file, row and column."""
         if column in self.origins:
             names, codes = self.origins[column]
             column = names[codes[row]]
         return f"{self.file(column)}, row {self.line(row, column)}, column '{self.find(column) or column}'"
 
     def sources(self, columns: Sequence[str], choice: Ints | None = None) -> Coded:
-        """The file's column behind each row, where each reads the one of `columns` that `choice` says."""
+        """The `origins` of a column that is made from `columns`, where each row reads the one that `choice` says."""
         if columns[0] in self.origins:
             return self.origins[columns[0]]
         codes = np.zeros(len(self), np.int8) if choice is None else narrowed(choice % len(columns))
@@ -183,6 +193,7 @@ class Rows:
         return replace(self, views={**self.views, **views})
 
     def with_made(self, name: str, values: np.ndarray, origins: Coded) -> Self:
+        """Add a computed column. `origins` names the file's column behind each of its cells."""
         return replace(self, made={**self.made, name: values}, origins={**self.origins, name: origins})
 
     def _view(self, column: str | None) -> View:

@@ -30,7 +30,7 @@ def total_items(names: Texts, items: Ints, instances: Ints, values: Floats) -> B
 
 
 def _some_totals(keys: pd.DataFrame, items: Ints, instances: Ints, values: Floats) -> Bools:
-    """`keys` has a row for each item, with the parts of its name."""
+    """(items,) Find one set of totals. `keys` has a row for each item, with the parts of its name."""
     whole = np.bincount(instances, values)
 
     def sums(chosen: Bools) -> tuple[Floats, Floats]:
@@ -59,7 +59,7 @@ def _some_totals(keys: pd.DataFrame, items: Ints, instances: Ints, values: Float
 
 
 def _add_up(own: Floats, rest: Floats, levels: int) -> bool:
-    """Subtotals and their grand total together hold the rest once for each of up to `levels` levels."""
+    """Whether `own` is 1 to `levels` times `rest` in most instances, as subtotals with their grand total are."""
     return bool(len(own)) and any(
         np.isclose(own, times * rest, rtol=ROUNDING, atol=0).mean() >= MOST_INSTANCES
         for times in range(1, levels + 1)

@@ -55,7 +55,7 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
 
 
 def _handling(is_exact: bool, has_rivals: bool) -> Handling:
-    """`has_rivals` says whether other inputs predict the target too."""
+    """What becomes of a leak. `has_rivals` says whether other inputs predict the target too."""
     if not has_rivals:
         return Handling.WARN
     return Handling.LEAVE_OUT if is_exact else Handling.ASK

@@ -8,7 +8,7 @@ from core.options.names import similar_pairs
 
 
 def similar_names(dataset: Dataset, labels: Iterable[str]) -> Iterator[Notice]:
-    """`labels` are the names in the problem's parameters, such as groups and nodes."""
+    """Warn of nearly equal names among the items, the categories, and the `labels` of groups or nodes."""
     items = dataset.layout.items
     levels = [one.levels for one in dataset.inputs if one.levels and one.name in dataset.kinds]
     pairs = dict.fromkeys(pair for names in (items, labels, *levels) for pair in similar_pairs(names))

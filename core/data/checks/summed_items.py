@@ -1,4 +1,4 @@
-"""Refusing an item that is the sum of the others. A history leaves it out instead, having targets to tell it by."""
+"""Refusing an item that is the sum of the others. A history has left such items out already."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from core.rows.totals import total_items
 
 
 def refuse_totals(dataset: Dataset, targets: Floats) -> None:
-    """`targets` is (rows, outputs). In a fixed network or model, one number may well be the sum of others."""
+    """Refuse an item whose `targets` (rows, outputs) are the sum of the others'.
+
+    A problem with fixed items is not checked: in a network or a model, one number may well be the sum of others.
+    """
     layout, ((_, source), *others) = dataset.layout, dataset.targets
     if others or not source.observed or dataset.template.same_items or dataset.history or not layout.items:
         return

@@ -10,7 +10,7 @@ from core.tables.dialect import base_name
 
 
 def check_categories(files: Files, data: Data) -> None:
-    """A mistyped name would leave codes to be read as amounts."""
+    """Refuse a name under `categories` that is no column, since its codes would be read as amounts."""
     tables = [files.table(name, data) for name in (data.features, data.targets, data.items) if name]
     for name in data.categories:
         if not any(table.find(name) for table in tables):

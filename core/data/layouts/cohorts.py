@@ -37,5 +37,5 @@ class Cohorts(Layout):
         return Part(rng.permutation(units), np.arange(count + 1) * len(units) // count, names)
 
     def whole(self) -> Part:
-        """New rows are one list, whatever their number."""
+        """All the rows as one list, whatever their number."""
         return Part(np.arange(len(self.rows)), np.array([0, len(self.rows)]), np.array(["1"], dtype=object))

@@ -21,7 +21,10 @@ def row_numbers(rows: Rows) -> Texts:
 
 
 def instance_order(rows: Rows, key: Sequence[str]) -> tuple[Ints, Ints | None]:
-    """Given a row per instance: their order by date, or else by number, or else as they come; and their times."""
+    """Sort instances, given a row of each, by date, or else by number, or else leave them as they come.
+
+    Returns the order, and the sorted times in seconds if they are dated.
+    """
     dates = [rows.dates(column).astype(np.int64) for column in key if rows.look(column) == "date"]
     numbers = [pd.to_numeric(rows.text(column), errors="coerce") for column in key]
     numbers = [values for values in numbers if not np.isnan(values).any()]

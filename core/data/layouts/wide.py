@@ -37,7 +37,7 @@ class Wide(Layout):
 
 
 def wide_items(template: Template, items_file: ItemsFile | None) -> tuple[str, ...]:
-    """The items' names: the first predicted parameter's columns, or failing that whatever lists the items."""
+    """The items' names in a wide file: the first predicted parameter's columns, or else whatever lists the items."""
     marks = template.parameters()
     per_item = [name for name in (*template.predict, *marks) if marks[name].per == "item"]
     if per_item and per_item[0] in template.predict:

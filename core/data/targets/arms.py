@@ -17,7 +17,7 @@ NO_OFFER = frozenset({"0", "none", "nothing", "no offer", "no contact", "no trea
 
 
 def arm_key(name: str | float) -> str:
-    """The same for all the spellings of one arm: Call and CALL, or 2 and 2.0."""
+    """An arm's name in a form that is the same for all its spellings: Call and CALL, or 2 and 2.0."""
     with suppress(ValueError):
         return f"{float(name):.15g}"
     return folded(str(name))
@@ -92,7 +92,7 @@ def _control(where: str, names: dict[str, str], given: str | float | None) -> st
 
 
 def _check_offers(where: str, arms: dict[str, str], control: str, offers: Sequence[str]) -> None:
-    """Every arm but the control must be an offer, and every offer an arm."""
+    """Refuse an arm, other than the control, that is no offer, and an offer that is no arm."""
     keys = list(map(arm_key, offers))
     for offer, key in zip(offers, keys, strict=True):
         if key == arm_key(control):

@@ -121,7 +121,7 @@ def _sample(units: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _draws(arm: Ints, chances: Floats) -> list[Draws]:
-    """Each arm against the rest. Of two arms, one says it all."""
+    """The draws of each arm against the rest. With two arms, one is enough."""
     every = [Draws(arm == number, own) for number, own in enumerate(chances)]
     return every if len(every) > 2 else every[1:]
 

@@ -1,3 +1,5 @@
+"""The kinds of targets, and the choice among them by what a study binds to a predicted parameter."""
+
 from core.data.targets.targets import Targets
 from core.errors import InputError, listing
 from core.options.registry import Registry
@@ -13,11 +15,12 @@ TARGETS: Registry[type[Targets]] = Registry(
 
 
 def targets_of(template: Template) -> dict[str, Targets]:
-    """For each predicted parameter."""
+    """The targets of each predicted parameter, by its name."""
     return {name: read_targets(template, name) for name in template.predict}
 
 
 def read_targets(template: Template, name: str) -> Targets:
+    """The targets of one predicted parameter: the first kind in TARGETS that recognises its binding."""
     bound = template.bound_to(name)
     with explained("problem", name):
         if targets := next(filter(None, (kind.read(bound) for kind in TARGETS.values())), None):

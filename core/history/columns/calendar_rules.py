@@ -60,6 +60,7 @@ def calendar_rule(rows: Rows, column: str, clock: Clock, periods: Ints) -> Rule 
 
 
 def _counted(dates: pd.DatetimeIndex, numbers: np.ndarray) -> Rule | None:
+    """The rule of a column of numbers that is a part of the date plus a constant, such as the year."""
     # A price that rose by 1 on New Year's Day is no year, so a constant needs more than two values to show it.
     for count in _COUNTS:
         added = numbers - np.asarray(count(dates), float)
@@ -69,6 +70,7 @@ def _counted(dates: pd.DatetimeIndex, numbers: np.ndarray) -> Rule | None:
 
 
 def _named(dates: pd.DatetimeIndex, cells: Texts) -> Rule | None:
+    """The rule of a column that names the month or the quarter."""
     for name in _NAMES:
         if (folded(np.asarray(name(dates), object)) == folded(cells)).all():
             return lambda later: np.asarray(name(later), object)
@@ -76,6 +78,7 @@ def _named(dates: pd.DatetimeIndex, cells: Texts) -> Rule | None:
 
 
 def _repeating(dates: pd.DatetimeIndex, cells: Texts) -> Rule | None:
+    """The rule of a column that repeats with a cycle of the calendar, such as the weekday."""
     for cycle in _CYCLES:
         places = np.asarray(cycle(dates), np.int64)
         visits = 1 + np.count_nonzero(np.diff(places))

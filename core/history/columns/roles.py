@@ -30,7 +30,7 @@ _TAKEN_AS: dict[Role, str] = {
 
 
 def guessed_roles(rows: Rows, data: Data, targets: Sequence[str], columns: Sequence[str]) -> dict[str, Role]:
-    """What the file shows of each of `columns`. `rows` include those whose `targets` are still blank.
+    """Guess the role of each of `columns`. `rows` include those whose `targets` are still blank.
 
     constant: it has one value for each item. calendar: it follows from the date. ahead: it is filled in after the
     last target. Any other column is known only afterwards: past if it holds numbers, and otherwise unused.
@@ -92,6 +92,7 @@ def _notices(roles: Mapping[str, Role]) -> Iterator[Notice]:
 
 
 def are_filled(rows: Rows, column: str) -> np.ndarray:
+    """(rows,) Whether each cell of a column holds a value."""
     spellings, codes = rows.coded(column, blank_missing=True)
     return np.asarray((spellings != "")[codes])
 

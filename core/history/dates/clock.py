@@ -1,4 +1,4 @@
-"""Counting time in a history's own period."""
+"""The `Clock`, which numbers a history's periods, and how its period is found from the dates."""
 
 from dataclasses import dataclass, replace
 from math import gcd
@@ -23,7 +23,7 @@ REGULAR_STEPS = 24  # so many equal steps at one end of a file show that its ste
 
 
 def infer_period(dates: np.ndarray) -> Period:
-    """The unit that the dates count in. They may step by several of it: see `regular_stride`."""
+    """Find the unit that the dates count in. They may step by several of it: see `regular_stride`."""
     distinct = sorted_distinct(dates)
     seconds = distinct.astype(np.int64)
     if _differ(seconds % DAY):
@@ -66,6 +66,7 @@ def regular_stride(counts: Ints) -> int:
 
 
 def are_month_ends(dates: np.ndarray) -> bool:
+    """Whether every date is the last day of its month."""
     return bool(((dates.astype("datetime64[D]") + 1).astype("datetime64[M]") > dates).all())
 
 
@@ -76,7 +77,10 @@ def per_day(period: Period) -> int:
 
 @dataclass(frozen=True)
 class Clock:
-    """Numbers the periods. Those shorter than a day are numbered without gap or repeat across a clock change."""
+    """Converts between times and numbered periods.
+
+    Periods shorter than a day are numbered without gap or repeat across a clock change.
+    """
 
     period: Period
     shift: int = 0  # seconds from 1970-01-01 00:00 to the start of period 0, or months if those are counted
@@ -86,7 +90,7 @@ class Clock:
 
     @classmethod
     def of(cls, period: Period, local: Ints, zone: Zone | None = None) -> Self:
-        """Weeks start on the weekday that the data uses, or on Monday if it uses several."""
+        """The clock for some local times. Weeks start on the weekday that they use, or on Monday if on several."""
         if period == "week":
             weekdays = np.unique(local // DAY % 7)
             return cls(period, DAY * (int(weekdays[0]) if len(weekdays) == 1 else MONDAY))
@@ -95,7 +99,7 @@ class Clock:
         return cls(period, int(-zone(local[:1])[0] % SECONDS[period]), zone)  # India's hours start at :30 UTC
 
     def every(self, stride: int, local: Ints) -> Self:
-        """With longer periods, which start where these local times do if they keep to that step."""
+        """This clock with periods `stride` times as long, which start at the `local` times if those keep that step."""
         if stride == 1 or (self.period != "month" and HOUR % (stride * self.seconds) == 0):
             return replace(self, stride=stride)
         wall = replace(self, zone=None, shift=0) if self.zone else self  # such steps keep to the wall clock
@@ -108,6 +112,7 @@ class Clock:
 
     @property
     def noun(self) -> str:
+        """What one period is called, such as "day" or "fortnight"."""
         if self.stride == 1:
             return NOUNS.get((self.period, 1), self.period)
         return NOUNS.get((self.period, self.stride), f"{self.stride}-{self.period} period")
@@ -123,6 +128,7 @@ class Clock:
 
     @property
     def per_day(self) -> int:
+        """How many periods make a day. 0 if they do not divide one."""
         return 0 if self.period == "month" or DAY % self.seconds else DAY // self.seconds
 
     @property
@@ -149,10 +155,11 @@ class Clock:
         return (self._seconds(periods) + self._offsets(periods)).astype("datetime64[s]")
 
     def first_days(self, periods: Ints) -> np.ndarray:
+        """The first day of each period. It differs from `starts` where a week is labelled by its last day."""
         return (self.starts(periods) - self._before_label).astype("datetime64[D]")
 
     def on_wall(self, periods: Ints) -> Ints:
-        """Numbers that follow the wall clock, so that 08:00 is a whole number of days from every other 08:00."""
+        """Renumber periods by the wall clock, so that 08:00 is a whole number of days from every other 08:00."""
         return self.starts(periods).astype(np.int64) // self.seconds if self.zone else periods
 
     def is_weekend(self, periods: Ints) -> np.ndarray:
@@ -195,7 +202,8 @@ class Horizons:
     def of(cls, clock: Clock, horizon: Period | None) -> Self:
         return cls(clock, Clock(horizon, MONDAY * DAY if horizon == "week" else 0) if horizon else clock)
 
-    def holding(self, periods: Ints) -> Ints:
+    def containing(self, periods: Ints) -> Ints:
+        """The horizon that each period lies in."""
         return periods if self.calendar is self.clock else self.calendar.at(self.clock.starts(periods))
 
     def firsts(self, horizons: Ints) -> Ints:
@@ -203,11 +211,12 @@ class Horizons:
         return horizons if self.calendar is self.clock else self.clock.at(self.calendar.starts(horizons))
 
     def periods(self, horizon: int) -> Ints:
+        """The periods of one horizon."""
         return np.arange(*self.firsts(np.array([horizon, horizon + 1])))
 
     def cutoffs(self, periods: Ints, lead: int) -> Ints:
         """The newest period whose target is known when each of these is decided."""
         if self.calendar is self.clock:
             return periods - lead
-        distinct, codes = np.unique(self.holding(periods), return_inverse=True)
+        distinct, codes = np.unique(self.containing(periods), return_inverse=True)
         return self.firsts(distinct - lead + 1)[codes] - 1

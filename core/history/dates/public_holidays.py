@@ -10,7 +10,7 @@ _KINDS = ("a holiday", "before a holiday", "after a holiday", "ordinary")
 
 
 def holiday_input(name: str, country: str, clock: Clock, periods: Ints) -> Input:
-    """Whether each day is a holiday or next to one. For a week or a month, how many holidays it has."""
+    """An input that says whether each day is a holiday or next to one, or how many a week or month has."""
     import holidays
 
     starts, ends = (clock.first_days(periods + step) for step in (0, 1))

@@ -25,7 +25,7 @@ _SHORTEST_SEASON = 20 * DAY  # no country has changed its clocks twice within th
 
 
 def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
-    """The history's clock, and the period of each row."""
+    """Read the column of dates. Returns the history's clock, and (rows,) the period of each row."""
     if not rows.can_be_dates(column := data.instance[0]):
         refuse_missing_year(rows, column)
         raise InputError(
@@ -61,6 +61,7 @@ def local_times(rows: Rows, column: str, history: History) -> Ints:
 
 
 def refuse_missing_year(rows: Rows, column: str) -> None:
+    """Refuse dates such as Jan-15, which would otherwise be read as months of many years."""
     if rows.lacks_year(column):
         raise InputError(
             f"{rows.place(0, column)}: dates such as '{rows.text(column)[0]}' seem to be days, but have no year. "
@@ -96,7 +97,10 @@ def _combines_days(history: History, period: Period) -> bool:
 
 
 def _clock_of(history: History, period: Period, local: Ints, zone: Zone | None = None) -> Clock:
-    """Any regular step is a period, unless the study states its own. A horizon's periods must divide a day."""
+    """The clock with the stated period, or else with the file's own regular step.
+
+    With a horizon, that step is taken only if it divides a day.
+    """
     clock = Clock.of(period, local, zone)
     if history.stride or history.period:
         return clock.every(history.stride or 1, local)
@@ -118,7 +122,7 @@ def _period_of(local: Ints, history: History) -> Period:
 def _instants_in_zone(
     rows: Rows, data: Data, history: History, local: Ints, offsets: np.ndarray | None, zone: Zone
 ) -> Ints:
-    """A stamp with an offset is that instant. The others are local times in the zone."""
+    """(rows,) Each stamp as an instant in UTC. One without an offset is a local time in the zone."""
     column, (first, last) = data.instance[0], instants_of(local, zone)
     bare = np.ones(len(rows), bool) if offsets is None else np.isnan(offsets)
     if (skipped := bare & (first + zone(first) != local)).any():
@@ -151,7 +155,10 @@ def _in_second_pass(local: Ints, night: Ints) -> np.ndarray:
 
 
 def _instants_as_written(rows: Rows, column: str, local: Ints, offsets: np.ndarray) -> tuple[Ints, Zone]:
-    """Without a zone, the offsets must be those of one place, since they also say when a day begins."""
+    """Each stamp as an instant in UTC, and the zone that the file's own offsets describe.
+
+    The offsets must be those of one place, since they also say when a day begins.
+    """
     advice = ("Name the place whose clock counts, such as ", Key("timezone", "Europe/Berlin"), ".")
     if (bare := np.isnan(offsets)).any():
         row, other = int(bare.argmax()), int(bare.argmin())

@@ -87,5 +87,5 @@ def ask_for_timezone(rows: Rows, data: Data, history: History, clock: Clock) -> 
 
 
 def _at_night(local: Ints) -> Ints:
-    """Clocks change between 22:00 and 04:00."""
+    """Keep the times between 22:00 and 04:00, which is when clocks change."""
     return local[(local + 2 * HOUR) % DAY < 6 * HOUR]

@@ -18,6 +18,7 @@ _EXAMPLES = ("Europe/Berlin", "Europe/London", "Europe/Athens", "America/New_Yor
 
 
 def named_zone(name: str) -> Zone:
+    """The zone of an IANA name, such as Europe/Berlin."""
     return partial(_offsets_in, name)
 
 
@@ -66,5 +67,6 @@ def zone_changing_on(midnight: int, length: int) -> str | None:
 
 
 def spell_offset(seconds: int) -> str:
+    """Write an offset from UTC as in +05:30."""
     hours, minutes = divmod(abs(seconds) // 60, 60)
     return f"{'-' if seconds < 0 else '+'}{hours:02}:{minutes:02}"

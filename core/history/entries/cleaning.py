@@ -1,4 +1,4 @@
-"""What in a history's rows is no demand: totals, returns, and values or names that cannot be meant.
+"""Cleaning a history: totals are left out, returns are taken off, and impossible values or names are refused.
 
 All of it is settled before rows are added up, so that a message can quote the file's own cell.
 """
@@ -30,7 +30,7 @@ MOST_NAMED = 3
 def cleaned(
     entries: Entries, names: Texts, totals: Bools, request: HistoryRequest, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
-    """The entries without `totals` and returns, and what was done. `entries` has one for each cell of the targets."""
+    """Leave out the `totals` and the returns, and say what was done. There is an entry for each cell of the targets."""
     if history.clean and request.strict and request.data.item:
         _refuse_two_spellings(entries, names, request, history)
     entries, left_out = _without_totals(entries, names, totals, history)
@@ -39,7 +39,7 @@ def cleaned(
 
 
 def _refuse_two_spellings(entries: Entries, names: Texts, request: HistoryRequest, history: History) -> None:
-    """Nearly equal names are plainly two items only if the file has one row for each on the same date."""
+    """Refuse two nearly equal names, unless each has a row on the same date, which shows them to be two items."""
     for pair in similar_pairs(names):
         one, other = (entries.take(entries.span(item, item + 1)) for item in positions(pair, names))
         side_by_side = history.repeats == "refuse" and np.isin(one.periods, other.periods).any()
@@ -54,7 +54,7 @@ def _refuse_two_spellings(entries: Entries, names: Texts, request: HistoryReques
 def totals_among(
     entries: Entries, names: Texts, request: HistoryRequest, of_study: Callable[[Ahead], Texts]
 ) -> Bools:
-    """(items,) Which are sums of others. `of_study` names the study's, for a file too short to show its own."""
+    """(items,) Which items are sums of others. A new file too short to show that also takes those `of_study`."""
     if request.template.same_items:  # in a fixed network or model, one number may well be the sum of others
         return np.zeros(len(names), bool)
     totals = total_items(names, entries.items, entries.periods, entries.targets)
@@ -78,7 +78,7 @@ def _without_totals(
 def _with_returns_settled(
     entries: Entries, request: HistoryRequest, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
-    """Only transactions have returns. In any other file, a value out of bounds is refused."""
+    """Take negative values off earlier sales in a file of transactions. In any other file, refuse them."""
     if history.repeats != "sum" or request.quantity.parameter.least != 0:
         if request.strict:
             _refuse_out_of_bounds(request)
@@ -121,6 +121,8 @@ def _refuse_out_of_bounds(request: HistoryRequest) -> None:
 
 
 def _extreme_values(entries: Entries, request: HistoryRequest) -> list[Notice]:
+    """Warn of values far beyond their item's usual ones, and refuse one that cannot be a true sale."""
+
     def beyond(times: int) -> Iterator[Notice]:
         spread, offsets = widely_spread(entries.targets, entries.offsets, times), entries.offsets
         for start, end in zip(offsets[spread], offsets[spread + 1], strict=True):

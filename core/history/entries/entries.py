@@ -1,4 +1,4 @@
-"""A history as entries, one for each item and period, whatever layout its file has."""
+"""`Entries`, the form in which every step of the history stage holds its values, and the closing of their gaps."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +17,10 @@ from core.rows.options import History
 
 @dataclass(frozen=True)
 class Entries:
-    """Sorted by item, then by period. The whole numbers may have 32 bits, so widen them before multiplying."""
+    """One value for each item and period, sorted by item and then by period.
+
+    The whole numbers may have 32 bits, so widen them before multiplying.
+    """
 
     items: Ints
     periods: Ints
@@ -34,6 +37,7 @@ class Entries:
         return type(self)(*(values[chosen] for values in self._columns))
 
     def joined(self, *others: Self) -> Self:
+        """These entries and others, sorted together."""
         both = type(self)(*map(np.concatenate, zip(*(one._columns for one in (self, *others)), strict=True)))
         return both.take(order_by(both.items, both.periods))
 
@@ -62,7 +66,7 @@ class Entries:
         return sorted_distinct(self.periods if self.written.all() else self.periods[self.written])
 
     def added(self, after: Ints, periods: Ints, target: float) -> Self:
-        """With new entries in some periods, each for the item of the entry that it comes `after`."""
+        """Add entries with the value `target` in some periods, each for the item of the entry it comes `after`."""
         like = self.take(after)
         return self.joined(
             replace(
@@ -71,22 +75,22 @@ class Entries:
         )
 
 
-def patience(history: History) -> int:
-    """An item that has been absent for longer than this, up to the end of the file, has ended."""
+def look_back(history: History) -> int:
+    """How many periods the longest lag, window or season spans. An item that is absent for longer has ended."""
     return max((*(history.windows or ()), *(history.lags or ()), history.season or 1))
 
 
 def close_gaps(
     entries: Entries, history: History, clock: Clock, names: Texts, request: HistoryRequest
 ) -> Entries:
-    """Fill the gaps in each item's life with zeros, or leave them, as `missing` says."""
+    """Fill the gaps in each item's life with zeros, leave them, or refuse them, as `missing` says."""
     if history.missing == "skip":
         return entries
     lasts, end, file = entries.lasts, entries.periods.max(), request.rows.file()
     gaps = np.diff(entries.periods, append=end)  # (entries,) how many periods are absent after each
     gaps -= 1
     silences = end - entries.periods[lasts]
-    gaps[lasts] = np.where((history.missing == "zero") & (silences <= patience(history)), silences, 0)
+    gaps[lasts] = np.where((history.missing == "zero") & (silences <= look_back(history)), silences, 0)
     if not gaps.any():
         return entries
     if history.missing is None:
@@ -112,7 +116,10 @@ def close_gaps(
 
 
 def _meanings_of_gap(request: HistoryRequest, history: History, targets: Floats) -> tuple[str | Key, ...]:
-    """The likelier one first. A total that never comes near 0 was hardly 0 in the gap, and a price never is."""
+    """The advice on how to set `missing`, with the likelier choice first.
+
+    A value that never comes near 0 was hardly 0 in the gap, and a price never is.
+    """
     zero = Key("missing", "zero"), " if nothing was sold or nobody came"
     skip = (
         Key("missing", "skip"),

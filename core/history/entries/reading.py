@@ -35,16 +35,17 @@ def varies_within_keys(rows: Rows, data: Data, history: History, columns: Sequen
 
 
 def is_averaged(rows: Rows, history: History, column: str) -> bool:
-    """Where readings are averaged into periods, so are the numbers beside them, such as a weather forecast."""
+    """Whether a column is averaged over each period, as all numbers are where the targets are readings."""
     return history.repeats == "mean" and rows.look(column) == "number"
 
 
 def read_targets(request: HistoryRequest) -> Floats:
-    """(rows, columns)"""
+    """(rows, columns) The values of the history's quantity, NaN where blank."""
     return side_by_side([request.rows.numbers(column) for column in request.quantity.columns])
 
 
 def rows_with_targets(targets: Floats) -> Bools:
+    """(rows,) Which rows of `read_targets` have any value."""
     return np.asarray(~np.isnan(targets).all(axis=1))
 
 
@@ -106,7 +107,7 @@ def _by_item(items: Ints, periods: Ints) -> Ints:
 
 
 def _for_each_column(rows: Entries, targets: Floats, coming: Bools, history: History) -> Entries:
-    """From an entry for each row of a wide file, one for each item that the row has. `targets` is (rows, items)."""
+    """Split each entry of a file with a column per item into one for each item. `targets` is (rows, items)."""
     present = ~np.isnan(targets)
     if coming.any():
         newest = np.where(present, rows.periods[:, None], rows.periods.min() - 1).max(axis=0)
@@ -124,7 +125,7 @@ def _are_first(entries: Entries) -> Bools:
 
 
 def without_repeats(entries: Entries, history: History) -> Entries:
-    """One entry for each item and period, which has the first of their rows."""
+    """Add up or average the entries of one item and period. The result points to the first of their rows."""
     if (starts := _are_first(entries)).all():
         return entries
     # Sorted by value, so that not even the rounding of a sum depends on the order of the file.

@@ -15,14 +15,14 @@ RARE = 0.5  # if a smaller share of the keys is repeated, equal rows are copies 
 
 
 def refuse_repeated_periods(request: HistoryRequest, clock: Clock, periods: Ints, items: Ints) -> None:
-    """`periods` and `items` are (rows,)."""
+    """Refuse two rows with the same item and period. `periods` and `items` are (rows,)."""
     keys, data = paired(periods, items), request.data
     rule = f"An item has one {'price' if request.predicts_prices else 'row'} for each {clock.noun}. "
     refuse_repeats(request.rows, (*data.instance, *data.item), keys, rule, *_advice(request, keys))
 
 
 def _advice(request: HistoryRequest, keys: Ints) -> Iterator[str | Key]:
-    """Adding up comes first only where it cannot double a copied row or a price."""
+    """How to settle the repeats. Adding up is suggested first only where it cannot double a copy or a price."""
     if _are_copies(request, keys):
         yield "The repeats are exact copies, as when two exports overlap. Remove them, or count each once with "
         yield from (Key("repeats", "mean"), ".")

@@ -11,7 +11,7 @@ REACH = 10_000  # how many of its item's rows a return looks back on
 
 
 def without_returns(sales: Entries) -> Entries:
-    """`sales` has an entry for each transaction. Each one below 0 becomes 0, and earlier ones become smaller."""
+    """Set each negative transaction to 0, and take its amount off the item's earlier ones."""
     # A period's sales come before its returns, and the order of the file changes nothing.
     sales = sales.take(np.lexsort((-sales.targets, sales.periods, sales.items)))
     amounts, returns = sales.targets.copy(), np.flatnonzero(sales.targets < 0)
@@ -23,9 +23,9 @@ def without_returns(sales: Entries) -> Entries:
 
 
 def _take_off(earlier: Floats, amount: float) -> None:
-    """From the latest sale of that amount, or else the latest larger one, or else the latest few.
+    """Subtract a return from the latest sale of that amount, or the latest larger one, or else the latest few.
 
-    `earlier` is newest first. What is left over was sold before the file begins.
+    `earlier` is newest first, and is changed in place. What is left over was sold before the file begins.
     """
     for fits in (np.equal, np.greater):
         if (found := fits(earlier, amount)).any():

@@ -1,9 +1,9 @@
-"""Stretches in which a file has no row at all, and that are no zeros even where gaps are."""
+"""Finding long stretches without any row. They count as closures, even where other gaps count as zeros."""
 
 import numpy as np
 
 from core.arrays import Bools, Ints
-from core.history.entries.entries import patience
+from core.history.entries.entries import look_back
 from core.rows.options import History
 
 CHANCE = 0.001  # a silence that is less likely than this, at the usual rate of rows, has a cause
@@ -15,11 +15,11 @@ def closures(written: Ints, history: History) -> Ints:
     `written` are the periods that have a row, in order. Slow sales have long silences too, and those are zeros.
     """
     gaps = np.diff(written).astype(np.int64) - 1
-    are_long = gaps > patience(history)
+    are_long = gaps > look_back(history)
     if not (history.clean and history.missing == "zero" and are_long.any()):
         return np.empty((0, 2), np.int64)
     # The other silences show how often a period has no row. The longest is the one in doubt.
-    usual = gaps[gaps <= max(patience(history), np.quantile(gaps, 0.9, method="lower"))]
+    usual = gaps[gaps <= max(look_back(history), np.quantile(gaps, 0.9, method="lower"))]
     quiet = (usual.sum() + 1) / (usual.sum() + len(usual) + 2)
     before = np.flatnonzero(are_long & (len(gaps) * quiet**gaps < CHANCE))
     return np.column_stack([written[before], written[before + 1]])

@@ -20,7 +20,10 @@ _LONGER: tuple[Period, ...] = ("week", "day", "hour", "30min")
 
 
 def at_shorter_step(request: HistoryRequest, history: History) -> tuple[History, int]:
-    """A schedule follows its prices into shorter periods. Also gives how many of those make one stated period."""
+    """Shorten the study's period to that of a file of prices that has a finer step, such as quarter hours.
+
+    Returns the options with their lags and windows rescaled, and how many new periods make one of the study's.
+    """
     stated = history.period
     if (
         not request.predicts_prices
@@ -43,6 +46,7 @@ def at_shorter_step(request: HistoryRequest, history: History) -> tuple[History,
 
 
 def shorter_step_notice(request: HistoryRequest, clock: Clock) -> Notice:
+    """Say that `at_shorter_step` has changed the period."""
     return Notice(
         "step_changed",
         f"{request.rows.file()} has a price for each {clock.noun}, so each {clock.noun} is decided. To keep the "
@@ -52,6 +56,8 @@ def shorter_step_notice(request: HistoryRequest, clock: Clock) -> Notice:
 
 @dataclass(frozen=True)
 class StepChange:
+    """A change of step within one file: some rows stand for a longer period than the others."""
+
     longer: Period
     on_longer: Bools  # (rows,) whether a row stands for a whole longer period
     totals: bool  # whether the values grow with their period, as sales do and prices do not
@@ -59,7 +65,7 @@ class StepChange:
 
     @classmethod
     def find(cls, request: HistoryRequest, targets: Floats) -> Self | None:
-        """`targets` is (rows, columns)."""
+        """The file's change of step, or None if it has none. `targets` is (rows, columns)."""
         dates, spellings = request.rows.coded_dates(request.data.instance[0]).pruned()
         stamps, positions = np.unique(dates.astype(np.int64), return_inverse=True)
         steps, shorter = np.diff(stamps), infer_period(stamps.astype("datetime64[s]"))
@@ -95,7 +101,7 @@ class StepChange:
         )
 
     def spread(self, request: HistoryRequest, entries: Entries, clock: Clock) -> tuple[Entries, list[Notice]]:
-        """An hour's price, or other level, also holds for each of its parts."""
+        """Repeat the price, or other level, of a whole hour for each of its shorter periods."""
         if self.totals or clock.per_day <= 24 or not clock.seconds < SECONDS[self.longer] <= HOUR:
             return entries, []
         rows, column = request.rows, request.data.instance[0]

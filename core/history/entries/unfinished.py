@@ -1,4 +1,4 @@
-"""A first or last period of which a file holds only a part. Its total would pass for a collapse in demand."""
+"""Finding a first or last period of which a file holds only a part. Its total would pass for a collapse in demand."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ FEWEST_TOTALS = 13  # earlier periods, against which the last one's total is hel
 def without_unfinished(
     request: HistoryRequest, history: History, clock: Clock, entries: Entries, has_target: Bools
 ) -> tuple[Entries, list[Notice]]:
-    """Leave such periods out, unless `partial` keeps them. `has_target` is (rows,)."""
+    """Leave out an unfinished first or last period, unless `partial` keeps it. `has_target` is (rows,)."""
     if history.repeats == "refuse" and not clock.is_longer_than_day:
         return entries, []
     known, file = entries.take(~np.isnan(entries.targets)), request.rows.file()
@@ -97,7 +97,7 @@ def _cut_edges(times: Ints, clock: Clock, edges: Ints) -> tuple[bool, bool]:
 
 
 def _stops_early(times: Ints, start: int, end: int, *, by_day: bool) -> bool:
-    """Whether the rest of the period is a stretch that had rows in the weeks before, and so is no closing time."""
+    """Whether the last time lies before a stretch of its period that had rows in earlier weeks."""
     last = times[-1]
     if len(times) < 2 or last + np.quantile(np.diff(times), 0.75, method="higher") >= end:
         return False

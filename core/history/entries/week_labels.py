@@ -41,6 +41,7 @@ def with_dates_marked(
 
 
 def _mark(request: HistoryRequest, country: str, clock: Clock, entries: Entries) -> Mark:
+    """Tell `dates_mark` from the labels, the header or the values, in that order, or else ask for it."""
     rows, column = request.rows, request.data.instance[0]
     if rows.names_first_days(column):
         return "start"

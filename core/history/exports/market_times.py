@@ -34,7 +34,7 @@ def with_zone_of_header(history: History, headers: Sequence[str]) -> History:
 
 
 def without_skipped_hours(rows: Rows, data: Data, template: Template, timezone: str | None) -> Rows:
-    """Without the blank rows of times that never were, because the clocks went forward."""
+    """Leave out the blank rows of times that did not exist, because the clocks went forward."""
     column, targets = data.instance[0], template.bound_columns(template.predict[0])
     if not targets or not all(map(rows.find, (column, *targets))) or not rows.can_be_dates(column):
         return rows
@@ -57,9 +57,9 @@ def without_skipped_hours(rows: Rows, data: Data, template: Template, timezone: 
 
 
 def numbered_times(rows: Rows, column: str, dates: np.ndarray, timezone: str | None) -> Texts | None:
-    """Stamps for a column that counts each day's hours, half hours or quarter hours. None if it does not.
+    """Turn a column that numbers each day's hours, half hours or quarter hours into stamps. None for any other.
 
-    A count runs on through a clock change, to 23 or to 25, while the hours on the clock skip or repeat one.
+    On the day of a clock change such a count runs on to 23 or to 25, while the clock skips or repeats an hour.
     """
     if not pd.Series(pd.unique(rows.text(column)), dtype=object).str.fullmatch(r"\d{1,3}(\.0)?").all():
         return None
@@ -102,6 +102,7 @@ def _clock(seconds: Ints) -> Texts:
 
 
 def _ask_for_zone(rows: Rows, column: str, days: Ints, codes: Ints, lengths: Ints) -> None:
+    """Refuse a day of 23 or 25 hours if the study states no zone, and suggest one that changed its clocks then."""
     for day in np.flatnonzero(np.abs(lengths - DAY) == HOUR)[:_MOST_SKIPPED]:
         if zone := zone_changing_on(days[day], lengths[day]):
             raise InputError(

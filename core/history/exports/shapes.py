@@ -22,13 +22,13 @@ DATE, COUNT = "date", "rows counted"
 
 
 def counted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
-    """Each row is one unit."""
+    """Add a column of ones as the target, for a file in which each row is one unit sold."""
     bound = _bound_to(template, COUNT, "each row counts as one unit, by ", Key("repeats", "count"))
     return rows.with_made(COUNT, np.ones(len(rows)), rows.sources(data.instance)), data, bound
 
 
 def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
-    """Each column whose header is a date holds that date's values. A blank cell is an absent item."""
+    """Turn a file with a column per date into one with a row per item and date. A blank cell gives no row."""
     table, name = rows.anchor.table, template.predict[0]
     columns = table.dated_columns()
     if len(columns) < 2:
@@ -58,7 +58,7 @@ def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Temp
 
 
 def with_joined_times(rows: Rows, data: Data) -> tuple[Rows, Data]:
-    """A column of dates and one of times of day, such as 08:15 or 8, become one column of stamps."""
+    """Join a column of dates and one of times of day, such as 08:15 or 8, into one column of stamps."""
     date, time = (rows.column(name, Key("instance")) for name in data.instance)
     days = key_values(rows, date, dated=True).expanded().astype("datetime64[D]")
     if (spelled := numbered_times(rows, time, days, (data.history or History()).timezone)) is None:
@@ -86,6 +86,7 @@ def _times_of_day(rows: Rows, column: str) -> Texts:
 
 
 def _bound_to(template: Template, column: str, *reason: str | Key) -> Template:
+    """Bind the predicted parameter to a made column. The `reason` says why the study must not bind it too."""
     name = template.predict[0]
     if getattr(template, name) is not None:
         raise InputError("leave this out, since ", *reason, ".", at=("problem", name))
@@ -93,7 +94,7 @@ def _bound_to(template: Template, column: str, *reason: str | Key) -> Template:
 
 
 def _refuse_columns_between(table: Table, dated: list[str]) -> None:
-    """A mistyped date would otherwise be a day on which nothing was sold."""
+    """Refuse an undated column among the dated ones. A mistyped date would pass for a day with no sales."""
     between = table.columns[table.columns.index(dated[0]) : table.columns.index(dated[-1])]
     expected = set(dated)
     if odd := [column for column in between if column not in expected and table.look(column) != "empty"]:

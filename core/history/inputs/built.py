@@ -9,7 +9,7 @@ import pandas as pd
 from core.arrays import Coded, Ints, Texts, as_slice
 from core.errors import Notice, listing
 from core.history.dates.public_holidays import holiday_input
-from core.history.inputs.lagged import Lagged
+from core.history.inputs.lagged import LagInputs
 from core.history.inputs.own_scale import OwnScale
 from core.history.inputs.past_columns import PastColumn
 from core.history.inputs.timeline import Timeline
@@ -31,7 +31,7 @@ class HistoryInputs:
     inputs: tuple[Input, ...]
     unchecked: frozenset[str]  # the inputs in which a value that training never saw is no cause for a warning
     timeline: Timeline
-    lagged: Lagged
+    lagged: LagInputs
     past_columns: Sequence[PastColumn]
     item_names: Texts  # (items,)
 
@@ -47,7 +47,7 @@ class HistoryInputs:
         """Build the inputs. `from_date` are the file's columns whose values were worked out from the date."""
         quantity, date = request.quantity, request.data.instance[0]
         # Inputs are stored under their names, so these follow the study and not one file's spelling.
-        lagged = Lagged.of(timeline, quantity.name if request.items_in_columns else quantity.columns[0])
+        lagged = LagInputs.of(timeline, quantity.name if request.items_in_columns else quantity.columns[0])
         inputs = (
             *lagged.inputs,
             *(one for column in past_columns for one in column.inputs()),
@@ -61,6 +61,7 @@ class HistoryInputs:
         return cls(inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names)
 
     def transform(self, rows: Ints) -> TargetTransform:
+        """The transform that puts these rows' targets on their items' own scales, if they have them."""
         if self.lagged.own_scale is None:
             return NO_TRANSFORM
         (level, size), chosen = self.lagged.own_scale, as_slice(rows)

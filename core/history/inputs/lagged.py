@@ -1,4 +1,4 @@
-"""The inputs from each item's own past, for a history of any size."""
+"""Computing the lags and means of a history of any size, a few items at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,12 +17,15 @@ MOST_ROWS_IN_DOUBLE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Lagged:
+class LagInputs:
+    """The inputs from each item's own past, and the scale that they are on."""
+
     inputs: tuple[Input, ...]
     own_scale: Floats | None  # (2, rows) the level and the size, unless the items share one scale
 
     @classmethod
     def of(cls, timeline: Timeline, name: str) -> Self:
+        """Compute `Timeline.inputs` for all the rows of a timeline."""
         count, columns = len(timeline.items), dict[str, Floats]()
         own_scale = np.empty((2, count)) if timeline.history.scale == "own" else None
         precision = np.float32 if own_scale is not None and count > MOST_ROWS_IN_DOUBLE else np.float64

@@ -1,4 +1,4 @@
-"""Sorted series of known values, and what many rows can each see of them."""
+"""Looking up earlier values and their means for many rows at once, by binary search and running sums."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -10,9 +10,10 @@ from core.arrays import Floats, Ints, as_slice, order_by
 
 
 class Past:
-    """Known values, which come in order of time, sorted by series, and the stretch of them that each row may see.
+    """Known values sorted by series and time, and for each row the stretch `start:end` of them that it may see.
 
-    That stretch is `start:end`, both (rows,). Times count from 0, and are all less than `span`.
+    `series`, `times` and `values` describe the known values, in order of time. `own_series` and `cutoffs` are
+    (rows,). Times count from 0, and are all less than `span`.
     """
 
     def __init__(

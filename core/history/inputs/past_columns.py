@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import InputError, Notice, listing
 from core.history.columns.roles import are_filled
-from core.history.entries.entries import patience
+from core.history.entries.entries import look_back
 from core.history.entries.reading import read_targets, rows_with_targets
 from core.history.inputs.timeline import REACH, Timeline
 from core.history.request import HistoryRequest
@@ -28,7 +28,7 @@ class PastColumn:
 
     @classmethod
     def of(cls, name: str, rows: Rows, timeline: Timeline) -> Self:
-        """`rows` are the file's."""
+        """The past of the column `name` in the file's `rows`, as the targets' `timeline` would see it."""
         known = replace(timeline.known, targets=rows.numbers(name)[timeline.known.rows])
         if not len(known := known.take(known.written & ~np.isnan(known.targets))):
             raise InputError(
@@ -37,6 +37,7 @@ class PastColumn:
         return cls(name, replace(timeline, known=known))
 
     def inputs(self) -> Iterator[Input]:
+        """Its newest value and its recent mean, on the item's own scale if it has one."""
         timeline = replace(self.timeline)  # so that its working arrays are not kept
         for one in self._in_units(timeline):
             if timeline.history.scale == "own":
@@ -54,7 +55,7 @@ class PastColumn:
         return next((own for own in self._in_units(self.timeline) if own.name == name), None)
 
     def _in_units(self, timeline: Timeline) -> Iterator[Input]:
-        window = min(timeline.history.windows or (patience(timeline.history),))
+        window = min(timeline.history.windows or (look_back(timeline.history),))
         yield Input(f"{self.name} (newest)", timeline.means(1))
         yield Input(f"{self.name} (mean of {window // timeline.parts})", timeline.means(window))
 

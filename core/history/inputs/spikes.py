@@ -14,9 +14,10 @@ HIGHEST = 3  # a value counts as at most this many times the largest of those be
 
 
 def without_spikes(known: Entries, window: int) -> Entries:
-    """Each value is held against its item's last `window`, as they were. So a second high value counts in full.
+    """Cap each value at HIGHEST times the largest of its item's `window` values before it.
 
-    An item with fewer before it, or with only zeros, has shown nothing to go by.
+    Those are taken uncapped, so a second high value counts in full. A value with fewer before it, or with only zeros,
+    is left as it is.
     """
     largest = pd.Series(np.abs(known.targets), copy=False).rolling(window).max().to_numpy()
     later = np.arange(window, len(known))

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints, offsets_of, owners
 from core.history.dates.clock import Clock, Horizons
-from core.history.entries.entries import Entries, patience
+from core.history.entries.entries import Entries, look_back
 from core.history.inputs.past import Past
 from core.history.inputs.spikes import without_spikes
 from core.rows.encoding import Input
@@ -31,6 +31,12 @@ def _add_up_exactly(values: Floats) -> bool:
 
 @dataclass(frozen=True)
 class Timeline:
+    """For some rows, each an item in a period: the values of that item which were known when it was decided.
+
+    A row's *cutoff* is the newest period that it may see. Nothing here reads past it, so no input gives a target
+    away.
+    """
+
     history: History  # with its defaults filled in
     horizons: Horizons
     known: Entries  # every entry that has a target, even if it is in no instance
@@ -49,12 +55,13 @@ class Timeline:
         return replace(self, items=self.items[rows], periods=self.periods[rows])
 
     def for_inputs(self) -> Self:
-        """On its own scale, an item's inputs see its spikes cut down."""
+        """The timeline that inputs are built from. If each item has its own scale, its spikes are cut down."""
         if self.history.scale == "shared":
             return self
-        return replace(self, known=without_spikes(self.known, patience(self.history)))
+        return replace(self, known=without_spikes(self.known, look_back(self.history)))
 
     def inputs(self, name: str) -> Iterator[Input]:
+        """Build the lags and means as inputs called `name (...)`, on each item's own scale if it has one."""
         if self.history.scale == "shared":
             yield from (Input(f"{name} ({what})", values) for what, values in self._earlier_values())
         else:
@@ -80,7 +87,7 @@ class Timeline:
 
     @cached_property
     def own_scale(self) -> tuple[Floats, Floats]:
-        """(rows,) The item's recent mean, and its standard deviation over twice as long. Both 0 with no past."""
+        """(rows,) each: the item's recent mean, and its standard deviation over twice as long. 0 with no past."""
         past = self._past(1)
         low = past.through(self._cutoffs - 2 * self._level_window)
         mean, count = past.mean_from(low), np.maximum(past.end - low, 1)
@@ -89,6 +96,7 @@ class Timeline:
         return np.nan_to_num(self.means(self._level_window)), np.nan_to_num(np.sqrt(variance))
 
     def _earlier_values(self) -> Iterator[tuple[str, Floats]]:
+        """The name and the values (rows,) of each lag and mean, in the targets' units."""
         history, day = self.history, self.clock.per_day
         for lag in history.lags or ():
             yield f"lag {lag // self.parts}", self._lag(lag)
@@ -96,7 +104,7 @@ class Timeline:
             yield f"mean of {window // self.parts}", self.means(window)
         if history.horizon:
             yield "newest", self._past(1).newest(self._past(1).end)
-        if self._is_plain:
+        if self._has_only_lags:
             return
         yield "long mean", self.means(4 * self._level_window)
         for count in (7, 28) if day > 1 else ():
@@ -111,7 +119,7 @@ class Timeline:
 
     @property
     def _level_window(self) -> int:
-        return max(self.history.windows or (patience(self.history),))
+        return max(self.history.windows or (look_back(self.history),))
 
     def means(self, window: int) -> Floats:
         """(rows,) The item's mean over the newest periods that are known. NaN while it has no past."""
@@ -134,15 +142,15 @@ class Timeline:
         return self.recent(SEASONS * (self.history.season or 1))
 
     def recent(self, reach: int = 0) -> Self:
-        """Without the old entries that change no input, and that lie over `reach` periods before every cutoff.
+        """A shorter timeline that gives the same inputs faster, and still sees `reach` periods before each cutoff.
 
-        An item with a recent gap keeps them all, since older values may have to stand in. So do all items if the
-        targets have fractions, whose running sums would be rounded differently.
+        An item with a recent gap keeps all its entries, since older values may have to stand in. So do all items if
+        the targets have fractions, whose running sums would be rounded differently.
         """
         known, history = self.known, self.history
         cycle = max(7 * self.clock.per_day, history.season or 1)
         reach = max(reach, *(history.lags or ()), 4 * self._level_window, 13 * cycle) + 2 * cycle
-        reach += patience(history) if history.scale == "own" else 0  # what a spike is held against
+        reach += look_back(history) if history.scale == "own" else 0  # what a spike is held against
         kept = reach + max(self.newest - self._origin - int(self._cutoffs.min()), 0)
         lasts, sizes = known.lasts, np.diff(known.lasts, prepend=-1)
         unbroken = (sizes > kept) & (known.periods[lasts] - known.periods[(lasts - kept).clip(0)] == kept)
@@ -169,8 +177,12 @@ class Timeline:
             yield past, int(period - cutoff)
 
     def _lag(self, lag: int) -> Floats:
-        """A period that was skipped stands for the newest one before it, if possible at the same time of the cycle."""
-        cycles = () if self._is_plain else (self.history.season or 1, self.clock.per_day or 1)
+        """(rows,) The item's value `lag` periods earlier.
+
+        Where that period was skipped, the newest value before it stands in, if possible from the same time of the
+        cycle.
+        """
+        cycles = () if self._has_only_lags else (self.history.season or 1, self.clock.per_day or 1)
         past = self._past(next((cycle for cycle in cycles if lag % cycle == 0), 1))
         times = np.minimum(self.clock.before(self.periods, lag) - self._origin, self._cutoffs)
         return self._or_so_far(past.newest(past.through(times)))
@@ -185,6 +197,7 @@ class Timeline:
 
     @cached_property
     def _so_far(self) -> Floats:
+        """(rows,) The mean of all that is known of the item, which stands in where a value is missing."""
         return self._past(1).mean_from(self._past(1).start)
 
     @cached_property
@@ -193,21 +206,24 @@ class Timeline:
 
     @cached_property
     def _cutoffs(self) -> Ints:
-        """Past the end of a file that is out of date, the windows end with the file."""
+        """(rows,) The newest period that each row sees, counted from `_origin`.
+
+        Past the end of a file that is out of date, the windows end with the file.
+        """
         cutoffs, end = self.horizons.cutoffs(self.periods, self.history.lead), self.newest
-        if not self._is_plain:
+        if not self._has_only_lags:
             cutoffs = np.where(
                 cutoffs > end + (self.clock.cycle if self.history.missing else 0), end, cutoffs
             )
         return cutoffs - self._origin
 
     @property
-    def _is_plain(self) -> bool:
+    def _has_only_lags(self) -> bool:
         """Whether the inputs are the lags and windows alone."""
         return self.history.scale == "shared" and not self.history.horizon
 
     def _past(self, cycle: int, like_days: bool = False) -> Past:
-        """With a series for each item and each place in a cycle of this many periods.
+        """The known values, with a series for each item and each place in a cycle of this many periods.
 
         `like_days` also keeps weekends apart from working days, whose hours follow another pattern.
         """

@@ -12,7 +12,7 @@ import pandas as pd
 
 from core.arrays import Ints, Texts
 from core.errors import Notice, listing
-from core.history.entries.entries import patience
+from core.history.entries.entries import look_back
 from core.history.inputs.timeline import Timeline
 from core.history.series.series import Series
 from core.options import limits
@@ -23,7 +23,10 @@ ALIKE = 1.5  # the greatest ratio of two recent means at which one item is a fai
 
 
 def identity_input(series: Series, items: Ints) -> Iterator[Input]:
-    """A study of more items than a category may have does without it, if each is on its own scale anyway."""
+    """The input that says which item a row is.
+
+    A study of more items than a category may have does without it, if each is on its own scale anyway.
+    """
     is_study = series.coming is None
     if not (is_study and series.history.scale == "own" and len(series.names) > limits.CATEGORIES.value):
         yield Input.of_text(IDENTITY, series.names).take(items)
@@ -44,6 +47,7 @@ def with_stand_ins(
 def new_items(
     inputs: Sequence[Input], timeline: Timeline, items: Texts, encoder: Encoder, rows: Ints
 ) -> Iterator[Notice]:
+    """Warn of the items among `rows` that training never saw, and say how they are predicted."""
     if not (new := _are_new(inputs, encoder, rows)).any():
         return
     names = items[timeline.items]
@@ -68,7 +72,7 @@ def new_items(
 
 def _pairs(timeline: Timeline, rows: Ints, new: np.ndarray) -> pd.DataFrame:
     """Each new item's row that has a past, beside the nearest known row of its period, or NaN."""
-    means = timeline.means(patience(timeline.history))[rows]
+    means = timeline.means(look_back(timeline.history))[rows]
     table = pd.DataFrame({"row": rows, "period": timeline.periods[rows], "mean": means, "new": new})
     table = table.dropna().sort_values("mean", kind="stable")
     known = table[~table["new"]].rename(columns={"row": "known_row", "mean": "known_mean"})

@@ -35,7 +35,7 @@ def with_defaults(history: History, clock: Clock, span: int) -> History:
 
 
 def _season(clock: Clock) -> int:
-    """A day for shorter periods, a week for days, and a year for weeks and months, if they divide it."""
+    """How many periods make the usual cycle: a day for hours, a week for days, and a year for weeks and months."""
     if clock.period == "day":
         return _SEASONS["day"]  # every seventh date has the same weekday, whatever the stride
     count, rest = divmod(_SEASONS.get(clock.period, 0), clock.stride)
@@ -43,7 +43,7 @@ def _season(clock: Clock) -> int:
 
 
 def _horizon_lags(history: History, clock: Clock) -> set[int]:
-    """The same time in the two newest horizons that are known, and in the two newest weeks."""
+    """The lags to the same time in the two newest horizons that are known, and in the two newest weeks."""
     horizon, week = str(history.horizon), 7 * clock.per_day
     size = SECONDS[horizon] // clock.seconds if week else 0
     if size < 2:

@@ -20,7 +20,7 @@ def periods_needed(history: History) -> int:
 
 
 def with_older(past: Entries, study: Entries, places: Ints, cycle: int) -> Entries:
-    """`past` after the study's earlier entries, if it goes on where they end or agrees where they overlap.
+    """Put the study's earlier entries before `past`, if it goes on where they end or agrees where they overlap.
 
     `places` has the position of each of the study's items among those of `past`, or -1.
     """

@@ -17,8 +17,11 @@ MOST_DAYS_OF_MONTH = 4
 
 
 @dataclass(frozen=True)
-class Opening:
-    """A *slot* is a place in the clock's cycle, such as Sunday, or Sunday at 08:00."""
+class OpeningTimes:
+    """The times at which a history is closed, and at which each of its items is not on offer.
+
+    A *slot* is a place in the clock's cycle, such as Sunday, or Sunday at 08:00.
+    """
 
     clock: Clock
     closed: Bools  # (slots,) for all items
@@ -28,7 +31,10 @@ class Opening:
 
     @classmethod
     def of(cls, written: Entries, count: int, clock: Clock, *, skips: bool) -> Self:
-        """`count` is the number of items. A history that `skips` its gaps is closed wherever it always was."""
+        """Find the opening times of `count` items from the entries that a file has.
+
+        If the history `skips` its gaps, a slot that never had a row is closed too.
+        """
         distinct = written.written_periods
         days = days_of_month(distinct, clock)
         stride = int(np.gcd.reduce(np.diff(distinct))) if skips and len(distinct) > 3 else 1
@@ -45,16 +51,18 @@ class Opening:
         )
 
     def for_items(self, positions: Ints, clock: Clock) -> Self:
-        """For another file of the same history, whose items have these positions here, or -1 if they are new."""
+        """The same times for another file, whose items have these `positions` here, or -1 if they are new."""
         return replace(self, clock=clock, absent=self.absent[positions] & (positions >= 0)[:, None])
 
     def is_open(self, periods: Ints) -> Bools:
+        """Whether anything is open in each period."""
         if self.days_of_month:
             dates = pd.DatetimeIndex(self.clock.starts(periods))
             return dates.day.isin(self.days_of_month) | (dates.is_month_end & (0 in self.days_of_month))
         return ~self.closed[self._slots(periods)]
 
-    def offers(self, items: Ints, periods: Ints) -> Bools:
+    def is_on_offer(self, items: Ints, periods: Ints) -> Bools:
+        """Whether each item is on offer in the period beside it."""
         return ~self.absent[items, self._slots(periods)]
 
     def _slots(self, periods: Ints) -> Ints:
@@ -62,7 +70,7 @@ class Opening:
 
 
 def _closed(items: Ints, wall: Ints, count: int, cycle: int, skips: bool) -> Bools:
-    """(items, slots) From the periods in which each item has a row, sorted by item."""
+    """(items, slots) When each item is closed, given the periods in which it has a row, sorted by item."""
     first, last = np.full(count, wall.max() + 1), np.full(count, wall.min() - 1)
     starts = np.searchsorted(items, np.arange(count + 1, dtype=items.dtype))
     seen = np.flatnonzero(np.diff(starts))
@@ -93,7 +101,7 @@ def _closed(items: Ints, wall: Ints, count: int, cycle: int, skips: bool) -> Boo
 
 
 def days_of_month(distinct: Ints, clock: Clock) -> tuple[int, ...]:
-    """Such as (1, 15), if the dates keep to a few days of the month."""
+    """The few days of the month that the dates keep to, such as (1, 15), or () if they do not. 0 is the last."""
     if (clock.period, clock.stride) != ("day", 1):
         return ()
     dates = pd.DatetimeIndex(clock.starts(distinct))

@@ -23,8 +23,8 @@ from core.history.request import Ahead, HistoryRequest
 from core.history.series import warnings
 from core.history.series.defaults import with_defaults
 from core.history.series.older_rows import periods_needed, with_older
-from core.history.series.opening import Opening, days_of_month
-from core.history.series.upcoming import Upcoming
+from core.history.series.opening import OpeningTimes, days_of_month
+from core.history.series.upcoming import UpcomingPeriods
 from core.rows.keys import positions
 from core.rows.options import History
 from core.rows.rows import Rows
@@ -34,6 +34,8 @@ FEWEST_CYCLES, FEWEST_PERIODS = 4, 8  # a file with fewer does not show its own 
 
 @dataclass(frozen=True)
 class Series:
+    """Each item's values over time, cleaned and with their gaps closed."""
+
     history: History  # with its defaults filled in
     horizons: Horizons
     periods: Ints  # (the file's rows,)
@@ -93,16 +95,19 @@ class Series:
 
     @property
     def parts(self) -> tuple[Entries, ...]:
+        """The `entries`, and then the `coming` ones if there are any."""
         return (self.entries,) if self.coming is None else (self.entries, self.coming)
 
     @cached_property
     def known(self) -> Entries:
+        """The entries that have a value."""
         return self.entries.take(~np.isnan(self.entries.targets))
 
     @cached_property
-    def opening(self) -> Opening:
+    def opening(self) -> OpeningTimes:
+        """The times at which each item usually has a row."""
         written = self.known.take(self.known.written)
-        return Opening.of(written, len(self.names), self.clock, skips=self.history.missing == "skip")
+        return OpeningTimes.of(written, len(self.names), self.clock, skips=self.history.missing == "skip")
 
     def is_constant_per_item(self, rows: Rows, column: str) -> bool:
         """Whether a column of the history's file has one value for each item, as its name or its supplier has."""
@@ -117,9 +122,9 @@ class Series:
         return int(entries.rows[changes.argmax() + 1])
 
     def cut_short(self) -> Ints:
-        """The first horizon if it begins later than all the others do, and the last if it ends earlier."""
+        """The horizons that the file holds only a part of: its first, its last, both or neither."""
         periods = self.known.written_periods
-        numbers, firsts = np.unique(self.horizons.holding(periods), return_index=True)
+        numbers, firsts = np.unique(self.horizons.containing(periods), return_index=True)
         if len(numbers) < 2:
             return numbers[:0]
         start = self.clock.on_wall(self.horizons.firsts(numbers))
@@ -136,17 +141,18 @@ class Series:
         return replace(self, entries=filled)
 
     def _with_zero_edges(self) -> Entries:
-        """The hours before a first day's first sale are zeros too, and so are those after the last day's last."""
+        """The entries, with zeros before a first day's first sale and after the last day's last."""
         entries, short = self.entries, self.cut_short()
         after = np.append(entries.offsets[:-1], entries.periods.argmax())
-        horizons = self.horizons.holding(entries.periods[after])
+        horizons = self.horizons.containing(entries.periods[after])
         edges = np.append(self.horizons.firsts(horizons[:-1]), self.horizons.firsts(horizons[-1:] + 1) - 1)
         absent = (edges != entries.periods[after]) & ~np.isin(horizons, short)
         return entries.added(after[absent], edges[absent], 0.0)
 
     def _with_next(self, request: HistoryRequest, ahead: Ahead, of_study: Callable[[Ahead], Self]) -> Self:
+        """Split a new file into its past and the entries to decide, and fill a short past from the study's."""
         entries, history, file = self.entries, self.history, request.rows.file()
-        horizons, known = self.horizons.holding(entries.periods), ~np.isnan(entries.targets)
+        horizons, known = self.horizons.containing(entries.periods), ~np.isnan(entries.targets)
         first = None if ahead.start is None else int(self.horizons.calendar.at(np.array([ahead.start]))[0])
         coming = horizons > horizons[known].max() if first is None else horizons >= first
         if not (known & ~coming).any():
@@ -170,7 +176,7 @@ class Series:
             study = of_study(ahead)
             opening = study.opening.for_items(positions(self.names, study.names), self.clock)
             notices += self._absent_items(study, file)
-        upcoming = Upcoming(
+        upcoming = UpcomingPeriods(
             past.known,
             given,
             self.names,
@@ -194,6 +200,7 @@ class Series:
         return len(written) >= FEWEST_PERIODS and int(np.ptp(written)) >= FEWEST_CYCLES * self.clock.cycle
 
     def _absent_items(self, study: Self, file: str) -> Iterator[Notice]:
+        """Warn of the items that the study's history ends with, and that a new file lacks."""
         newest = study.known.take(study.known.written & (study.known.periods == study.known.periods.max()))
         if len(absent := study.names[newest.items][positions(study.names[newest.items], self.names) < 0]):
             yield Notice(
@@ -204,4 +211,5 @@ class Series:
 
 
 def _count_alike(one: Clock, other: Clock) -> bool:
+    """Whether two clocks give the same numbers to the same periods."""
     return bool(one.zone) == bool(other.zone) and replace(one, zone=None) == replace(other, zone=None)

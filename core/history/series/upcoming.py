@@ -9,34 +9,37 @@ import numpy as np
 from core.arrays import Bools, Ints, Texts
 from core.errors import Notice, listing
 from core.history.dates.clock import Horizons
-from core.history.entries.entries import Entries, patience
+from core.history.entries.entries import Entries, look_back
 from core.history.entries.silences import CHANCE, is_out_of_date
-from core.history.series.opening import REGULAR, Opening
+from core.history.series.opening import REGULAR, OpeningTimes
 from core.rows.options import History
 
 
 @dataclass(frozen=True)
-class Upcoming:
+class UpcomingPeriods:
+    """Chooses the periods that come next and the items to decide in them, and warns of those left out."""
+
     past: Entries  # with its gaps closed
     given: Entries  # the file's rows for periods to come. They say what to decide, where there are any
     names: Texts  # (items,)
     history: History
     horizons: Horizons
-    opening: Opening
+    opening: OpeningTimes
     items_may_end: bool
     zeros_end_items: bool
 
     def entries(self, count: int, first: int | None) -> Entries:
-        """Those of the next `count` horizons that are open, or of `first` and the open ones after it."""
-        given = self.horizons.holding(self.given.periods)
+        """The entries to decide in the next `count` open horizons, beginning with `first` if that is given."""
+        given = self.horizons.containing(self.given.periods)
         chosen = sorted({*given.tolist(), *([] if first is None else [first])})[:count]
         while len(chosen) < count:
             chosen.append(self._following(chosen[-1] if chosen else self._newest))
         return Entries.joined(*(self._entries_of(one, self.given.take(given == one)) for one in chosen))
 
     def notices(self, coming: Entries, file: str, *, date_chosen: bool) -> Iterator[Notice]:
+        """Warn of items that get no decision, of a file that is out of date, and of a date that is a guess."""
         yield from self._about_items(coming, file)
-        clock, first = self.horizons.clock, self.horizons.holding(coming.periods.min(keepdims=True))
+        clock, first = self.horizons.clock, self.horizons.containing(coming.periods.min(keepdims=True))
         name, noun = self.horizons.calendar.spell(first)[0], self.horizons.calendar.noun
         written = self.past.written_periods
         if date_chosen or self.history.horizon or (len(self.given) and self._is_out_of_date(coming)):
@@ -60,7 +63,7 @@ class Upcoming:
 
     @property
     def _newest(self) -> int:
-        return int(self.horizons.holding(self.past.periods[self.past.lasts].max(keepdims=True))[0])
+        return int(self.horizons.containing(self.past.periods[self.past.lasts].max(keepdims=True))[0])
 
     def _following(self, horizon: int) -> int:
         """The next horizon in which anything is open."""
@@ -70,10 +73,10 @@ class Upcoming:
         return next((one for one, entries in due if self.opening.is_open(entries.periods).any()), later[0])
 
     def _about_items(self, coming: Entries, file: str) -> Iterator[Notice]:
-        """Those that get no decision, or perhaps should get none."""
+        """Warn of the items that get no decision, or perhaps should get none."""
         clock, written, stopped = self.horizons.clock, self._written, self._without_sales
         lasts = written.take(written.lasts)
-        recent = lasts.items[lasts.periods.max() - lasts.periods <= patience(self.history)]
+        recent = lasts.items[lasts.periods.max() - lasts.periods <= look_back(self.history)]
         left_out = np.setdiff1d(recent, coming.items)
         advice = f"To choose the items yourself, add a row to {file} for each one to decide, with its value left blank."
         if len(ended := np.setdiff1d(left_out, stopped)):
@@ -101,6 +104,7 @@ class Upcoming:
             )
 
     def _entries_of(self, horizon: int, given: Entries) -> Entries:
+        """The entries to decide in one horizon: those `given` in the file, and those of other items that are due."""
         periods, missing = self.horizons.periods(horizon), self.history.missing
         if len(given) and missing == "skip":
             return given
@@ -115,12 +119,12 @@ class Upcoming:
         )
 
     def _due(self, items: Ints, periods: Ints) -> Entries:
-        """Only a history that skips its gaps leaves out the periods in which an item is not on offer."""
+        """An entry for each item and period. If gaps are skipped, only for those in which it is on offer."""
         every = self._all(items, periods)
         if self.history.missing != "skip":
             return every
         return every.take(
-            self.opening.is_open(every.periods) & self.opening.offers(every.items, every.periods)
+            self.opening.is_open(every.periods) & self.opening.is_on_offer(every.items, every.periods)
         )
 
     def _all(self, items: Ints, periods: Ints) -> Entries:
@@ -138,8 +142,9 @@ class Upcoming:
 
     @cached_property
     def _alive(self) -> Ints:
+        """The items that have not ended or stopped."""
         lasts = self.past.take(self.past.lasts)
-        allowed = patience(self.history) if self.history.missing == "skip" else 0
+        allowed = look_back(self.history) if self.history.missing == "skip" else 0
         alive = lasts.items[lasts.periods.max() - lasts.periods <= allowed]
         going_on = np.setdiff1d(alive, self._without_sales)
         return going_on if self.items_may_end and len(going_on) else alive
@@ -150,6 +155,7 @@ class Upcoming:
 
     @cached_property
     def _at_zero(self) -> Ints:
+        """The items that used to be above 0 regularly, and are no longer."""
         return self._stopped(self._written, self._written.targets != 0)
 
     @cached_property
@@ -168,9 +174,9 @@ class Upcoming:
             if not len(own := entries.periods[span][are_seen[span]]):
                 continue
             period = own[-1]
-            since = max(period + 1 - patience(self.history), own[0])
+            since = max(period + 1 - look_back(self.history), own[0])
             chances = opened[np.searchsorted(opened, since) :]
-            chances = chances[self.opening.offers(np.full(len(chances), item), chances)]
+            chances = chances[self.opening.is_on_offer(np.full(len(chances), item), chances)]
             rate = min(np.sum(own >= since), earlier := np.sum(chances <= period)) / (earlier + 1)
             if rate >= REGULAR and (1 - rate) ** np.sum(chances > period) < CHANCE:
                 stopped.append(item)

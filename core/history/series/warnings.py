@@ -14,7 +14,7 @@ MOST_NAMED = 3
 
 
 def closed_stretches(written: Ints, history: History, clock: Clock, file: str) -> Iterator[Notice]:
-    """`written` are the periods that have a row, in order."""
+    """Warn of long closures. `written` are the periods that have a row, in order."""
     for stretch in closures(written, history)[-MOST_NAMED:]:
         before, after = clock.spell(stretch)
         yield Notice(
@@ -27,7 +27,7 @@ def closed_stretches(written: Ints, history: History, clock: Clock, file: str) -
 def short_past(
     own: Entries, longer: Entries, coming: Entries, history: History, clock: Clock, file: str
 ) -> Iterator[Notice]:
-    """About a file that is too short to decide from. `longer` has its `own` entries and any of the study's."""
+    """Warn of a file that is shorter than the lags. `longer` has its `own` entries and any of the study's."""
     first, needed = coming.periods.min(), periods_needed(history)
     rest = "means stand in for the rest. Give it the older rows too"
     if first - longer.periods.min() >= needed:

@@ -26,10 +26,10 @@ from core.rows.rows import Rows, View
 def rows_for_entries(
     request: HistoryRequest, series: Series, entries: Entries, used: Sequence[str], rules: Mapping[str, Rule]
 ) -> Rows:
-    """A row for each entry. One that the file lacks must not stand out, or its blanks would give its zero away.
+    """Give each entry a row, making one up where the file has none.
 
-    So it takes what follows from the date by its `rules`, what the whole period shares from that period's rows, and
-    the rest from the item's latest row.
+    A made-up row must not stand out, or its blanks would give its zero away. So it takes what follows from the date
+    by the `rules`, what the whole period shares from that period's rows, and the rest from the item's latest row.
     """
     rows, periods = _with_constants(request, [name for name in used if name not in rules]), series.periods
     long = with_means(replace(request, rows=rows), periods, used).take(entries.rows)
@@ -52,7 +52,7 @@ def rows_for_entries(
 
 
 def lacking_for_a_period(rows: Rows, series: Series, used: Sequence[str]) -> list[str]:
-    """The columns that all the items of a period share, and that some period has no row for, or leaves blank."""
+    """Those of the `used` columns that have one value for each period, but lack it for some period."""
     if not used or (series.coming is None and series.entries.written.all()):
         return []
     firsts = rows.take(first_rows(series.periods))
@@ -119,7 +119,7 @@ def with_means(request: HistoryRequest, periods: Ints, used: Sequence[str]) -> R
 
 
 def melted_parameters(long: Rows, template: Template, entries: Entries, count: int) -> dict[str, np.ndarray]:
-    """The known parameters that have a column for each item, as one column."""
+    """For each known parameter that has a column per item: (rows,) each row's value in its own item's column."""
     spread = {}
     for name, mark in template.parameters().items():
         bound = getattr(template, name)
@@ -141,7 +141,10 @@ def by_item(rows: Rows, columns: Sequence[str], items: Ints, *, text: bool = Fal
 
 
 def period_names(request: HistoryRequest, series: Series, distinct: Ints) -> Texts:
-    """A period is named as the file writes it, unless it has no row, rows at several times, or a serial number."""
+    """Name each period as the file writes it, or else in ISO form.
+
+    The ISO form is for a period with no row, with rows at several times, or with a serial number for its date.
+    """
     clock, column = series.clock, request.data.instance[0]
     names = pd.Series(clock.spell(distinct, offsets=False), index=distinct, dtype=object)
     rows, periods = request.rows.take(series.stamp_rows), series.periods[series.stamp_rows]

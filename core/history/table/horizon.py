@@ -26,7 +26,7 @@ def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Groupi
     template, entries, clock = request.template, Entries.joined(*series.parts), series.clock
     size = template.instance_size(request.files)
     one_series = template.schedules or size is not None or len(series.names) == 1
-    ranks, horizons = item_ranks(request, series)[entries.items], series.horizons.holding(entries.periods)
+    ranks, horizons = item_ranks(request, series)[entries.items], series.horizons.containing(entries.periods)
     order = order_by(horizons, ranks, entries.periods)
     order = order[~np.isin(horizons[order], series.cut_short())]
     entries, horizons = entries.take(order), horizons[order]
@@ -70,7 +70,10 @@ def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Groupi
 def _recurring_items(
     request: HistoryRequest, series: Series, entries: Entries, hours: Floats, one_series: bool
 ) -> tuple[tuple[str, ...], Ints]:
-    """What a list of numbers refers to: the times of the horizon, or with several series, those."""
+    """The items that a list of numbers refers to, and (rows,) each row's position among them.
+
+    They are the times of the horizon, or with several series, those.
+    """
     if not one_series and not request.template.same_items:
         return tuple(series.names), entries.items
     distinct, codes = np.unique(hours, return_inverse=True)
@@ -93,7 +96,7 @@ def _other_lengths(
     coming: Bools,
     size: int | None,
 ) -> Iterator[Notice]:
-    """About the horizons that a problem of a fixed size cannot take."""
+    """Warn of the horizons that do not fit a problem of a fixed size, or refuse if one is to be decided."""
     horizon, nouns = series.history.horizon, f"{series.clock.noun}s"
     if not fits.any() or (coming & ~fits).any():
         odd = int((coming & ~fits).argmax())
@@ -110,12 +113,12 @@ def _other_lengths(
 
 
 def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
-    """About the horizons that lack some of their periods."""
+    """Warn of the horizons that lack some of their periods."""
     horizons, file, horizon = series.horizons, request.rows.file(), series.history.horizon
     short, written = series.cut_short(), series.known.written_periods
     _refuse_zero_prices(request, series)
     if request.ahead:
-        if horizons.holding(written[-1:])[0] in short:
+        if horizons.containing(written[-1:])[0] in short:
             yield Notice(
                 "partial_horizon",
                 f"{file} stops at {series.clock.spell(written[-1:])[0]}, before the {horizon} is over. The next "
@@ -131,7 +134,7 @@ def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
     if series.history.missing and series.history.repeats in ("refuse", "mean"):
         absent = np.setdiff1d(np.arange(written[0], written[-1]), written, assume_unique=True)
         if series.history.missing == "skip":
-            absent = absent[np.isin(horizons.holding(absent), horizons.holding(written))]
+            absent = absent[np.isin(horizons.containing(absent), horizons.containing(written))]
         if len(absent := absent[series.opening.is_open(absent)]):
             treatment = (
                 "count as zero" if series.history.missing == "zero" else f"are left out of their {horizon}"
@@ -144,7 +147,7 @@ def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
 
 
 def _refuse_zero_prices(request: HistoryRequest, series: Series) -> None:
-    """A schedule would buy all it can at a price of 0 that nobody offered."""
+    """Refuse gaps that were filled with a price of 0, at which a schedule would buy all it can."""
     known = series.known
     if request.strict and request.predicts_prices and not known.written.all():
         raise InputError(

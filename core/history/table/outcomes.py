@@ -1,4 +1,4 @@
-"""What a history's file says happened, for a plan that has decided some of its periods."""
+"""Reading outcomes from a history's file, for a plan that has decided some of its periods."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,7 +40,10 @@ def read_outcomes(request: HistoryRequest, awaited: Sequence[Texts]) -> tuple[Te
 def _with_absent_as_zero(
     series: Series, keys: Texts, values: Floats, awaited: Sequence[Texts]
 ) -> tuple[Texts, Floats]:
-    """An item that sold nothing has no row. But a file says nothing of a set of items of which it has none."""
+    """Add a 0 for each awaited item that has no row in a period which the file covers.
+
+    A file says nothing of a set of items of which it has none, such as those of another shop.
+    """
     known, names = series.known, pd.Index(folded(series.names))
     starts = series.clock.spell(np.unique(known.periods), offsets=False)
     parts = (_stems(own).str.partition(JOINT).assign(key=own) for own in awaited if len(own))
@@ -63,5 +66,5 @@ def _row_keys(request: HistoryRequest, chosen: Ints) -> Texts:
 
 
 def _stems(keys: Texts) -> pd.Series:
-    """Without the mark that a record gives to the second of two hours, when the clocks go back."""
+    """The keys without the mark that a record gives to the second of two hours, when the clocks go back."""
     return pd.Series(keys, dtype=object).str.removesuffix(" #2")

@@ -53,7 +53,7 @@ class HistoryTable:
     def times(self) -> Ints:
         """(instances,) When each instance starts, in seconds on the local clock."""
         horizons = self.series.horizons
-        numbers = horizons.holding(self.timeline.periods[self.grouping.offsets[:-1]])
+        numbers = horizons.containing(self.timeline.periods[self.grouping.offsets[:-1]])
         return horizons.calendar.starts(numbers).astype(np.int64)
 
     @property
@@ -76,7 +76,7 @@ class HistoryTable:
 
     def check_split(self, learned: Ints, tested: Ints) -> None:
         """Refuse a split on which no honest test is possible, given the rows that it learns from and tests on."""
-        periods, history = self.series.horizons.holding(self.timeline.periods), self.series.history
+        periods, history = self.series.horizons.containing(self.timeline.periods), self.series.history
         if (span := int(np.ptp(periods)) + 1) <= history.lead:
             raise InputError(
                 f"{self.rows.file()} covers {span:,} {self.period}s, so with ",
