@@ -93,12 +93,12 @@ def decide_with_plan(
     home: Home, plan: str, files: Files, name: str, options: DecideOptions, *, record: bool = True
 ) -> Decided:
     """Decide with the run that a plan uses, and record the decisions."""
-    from db.plans.deciding import decide_and_record
+    from core.plans.answering import decide_and_record
+    from db.plans.store import open_plan
 
     holdout, label, check = options.holdout, options.label, partial(printed_table, options=options)
     decided = decide_and_record(
-        home,
-        plan,
+        open_plan(home, plan),
         files,
         name,
         holdout=holdout,
@@ -132,18 +132,17 @@ def printed_json(decided: Decided, options: DecideOptions) -> dict[str, Any]:
 
 def record_json(home: Home, name: str, options: RecordOptions) -> dict[str, Any]:
     """What `dflboard record` prints with `--json`."""
-    from core.plans.reading_back import described
+    from core.plans.reading_back import described, recorded_decisions
     from db.plans.names import get_plan
-    from db.plans.reading_back import recorded_decisions
-    from db.plans.records import read_versions
+    from db.plans.store import open_plan
 
     plan = get_plan(home, name)
     if options.list is not None:
-        table = recorded_decisions(home, name, options.list, options.version)
+        table = recorded_decisions(open_plan(home, name), options.list, options.version)
         return {"plan": plan.name, "decisions": _records(table)}
     if options.version is not None:
         raise InputError("A version belongs to one list. Give that list's name too.")
-    return {"plan": plan.name, "lists": described(read_versions(home, plan))}
+    return {"plan": plan.name, "lists": described(open_plan(home, plan.name).versions())}
 
 
 def _rows(decided: Decided, options: DecideOptions) -> pd.DataFrame:

@@ -11,6 +11,8 @@ from sqlalchemy import Select, func, select
 
 from core.errors import InputError, Notice, listing
 from core.evaluation.data_summary import DataSummary
+from core.evaluation.scoring.registry import scoring_of
+from core.evaluation.scoring.scoring import Scoring
 from core.study.file import parse_study, study_toml
 from core.study.schema import Study, Wording
 from core.tables.dialect import base_name
@@ -66,6 +68,10 @@ class StoredStudy:
     files: Uploads
     summary: DataSummary
     warnings: list[Notice]
+
+    @property
+    def scoring(self) -> Scoring:
+        return scoring_of(self.study)
 
 
 def get_study(home: Home, study_id: int) -> StoredStudy:

@@ -20,13 +20,14 @@ from app.deciding import (
 from core.errors import InputError
 from core.options import Options
 from core.options.validation import explained
+from core.plans.reviewing import score
 from core.plans.superseding import ListInUseError
 from core.tables import Files
 from core.tables.sizes import check_shape
 from db.errors import StorageError
 from db.home import Home
 from db.plans.names import NoSuchPlanError
-from db.plans.scoring import score
+from db.plans.store import open_plan
 
 BODY = "the request"  # what messages call the file
 Chosen = TypeVar("Chosen", bound=Options)
@@ -50,7 +51,7 @@ def call(
             if command == "score":
                 scoring = _options(ScoreOptions, query)
                 return 200, score(
-                    home, plan, files, BODY, label=scoring.label, dialect=scoring.dialect
+                    open_plan(home, plan), files, BODY, label=scoring.label, dialect=scoring.dialect
                 ).to_dict()
             options = _options(DecideOptions, query)
             return 200, printed_json(decide_with_plan(home, plan, files, BODY, options), options)

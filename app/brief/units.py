@@ -43,7 +43,7 @@ class Scale:
         Where that would round the gain away, it is given for 10 or 100 periods. One smaller still is no count.
         """
         compared, periods = evidence.comparison, None
-        if stored.summary.trial or layout_of(stored.study.data).deals_rows:
+        if stored.scoring.whole_amounts or layout_of(stored.study.data).deals_rows:
             largest = wording.per_period * max(abs(compared.low or 0), abs(compared.high or 0))
             periods = next((count for count in (1, 10, 100) if count * largest >= 3 or largest == 0), None)
         period = wording.period

@@ -157,8 +157,7 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) ->
     tried = f", allowing for {counted(evidence.rivals, 'alternative')} having been tried"
     if evidence.comparison.outcome:
         yield f"“Very likely” is a range that holds the true gain about 19 times in 20{tried * (evidence.rivals > 1)}."
-    if summary.trial and summary.randomised:
-        yield "The benefit is estimated from a trial. That holds only if chance decided who was treated."
+    yield from stored.scoring.assumptions
     yield "It is a replay of past data, not a live pilot. If conditions change, so may the gain."
     if len(stored.study.seeds) == 1:
         yield "Each method learned from the data once. Doing so again could give a somewhat different result."

@@ -100,15 +100,17 @@ def score(
     from app.commands.opening import opened
     from app.deciding import ReadingOptions
     from core.evaluation.formats import number
+    from core.plans import reviewing
     from core.tables import Files
-    from db.plans import scoring
+    from db.plans.store import open_plan
 
     dialect = ReadingOptions(decimal=decimal, date_order=date_order, sheet=sheet, encoding=encoding).dialect
     with opened(home_path) as home:
+        plan = open_plan(home, name)
         if outcomes is None:
-            record = scoring.track_record(home, name)
+            record = reviewing.track_record(plan)
         else:
-            record = scoring.score(home, name, Files(Path.cwd()), str(outcomes), label=label, dialect=dialect)
+            record = reviewing.score(plan, Files(Path.cwd()), str(outcomes), label=label, dialect=dialect)
     warn([warning for warning in record.warnings if as_json or warning.message != record.sentence])
     if as_json:
         emit(json.dumps(record.to_dict(), indent=2) + "\n")

@@ -27,12 +27,13 @@ def record(
     from app.commands.opening import opened
     from app.deciding import RecordOptions, record_json
     from app.tables.plans import version_table
+    from core.plans.reading_back import recorded_decisions
     from core.tables.writing import to_csv
-    from db.plans.reading_back import recorded_decisions
+    from db.plans.store import open_plan
 
     with opened(home_path) as home:
         if list_name is not None and not as_json:
-            emit(to_csv(recorded_decisions(home, name, list_name, version), raw))
+            emit(to_csv(recorded_decisions(open_plan(home, name), list_name, version), raw))
             return
         printed = record_json(home, name, RecordOptions(list=list_name, version=version))
     if as_json:

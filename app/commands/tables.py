@@ -1,6 +1,6 @@
 """A study's report as tables and sentences for a terminal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from rich.text import Text
 from app.commands.console import inert
 from app.commands.styled import out
 from core.evaluation.formats import number, result_name
+from core.evaluation.metrics import DECISION_QUALITY, REGRET, RELATIVE_REGRET, Metric
 from core.evaluation.report import MethodNotes, Report
 from core.evaluation.summary import details_over_seeds, over_seeds
 from core.evaluation.table import spell_setting
@@ -49,7 +50,7 @@ def print_report(study_id: int, report: Report) -> None:
 
     for verdict in report.verdicts:
         setting = spell_setting(verdict.setting)
-        _print_details(setting, results[results["setting"] == setting], data.trial)
+        _print_details(setting, results[results["setting"] == setting], report.scoring.metrics)
         _print_choices(report.choices_in(verdict.setting), data.folds)
         _print_verdict(verdict, history=data.period is not None)
 
@@ -63,9 +64,9 @@ def _print_by_setting(title: str, results: pd.DataFrame, key: str) -> None:
     _print_table(title, next(iter(by_setting.values())), columns)
 
 
-def _print_details(setting: str, results: pd.DataFrame, trial: bool) -> None:
-    keys = {} if trial else {"regret": "regret", "decision quality": "decision_quality"}
-    if not trial and results["relative_regret"].notna().any():
+def _print_details(setting: str, results: pd.DataFrame, metrics: Collection[Metric]) -> None:
+    keys = {metric.name.lower(): metric.key for metric in (REGRET, DECISION_QUALITY) if metric in metrics}
+    if RELATIVE_REGRET in metrics and results["relative_regret"].notna().any():
         keys["relative regret"] = "relative_regret"
     keys |= {"MSE": "mse", "training (s)": "train_seconds"}
     if results["unproven"].any():

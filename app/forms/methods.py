@@ -43,7 +43,7 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
         return chosen
     titles = {one["label"]: f"{METHODS[one['name']].title} ({one['label']})" for one in chosen}
     labels = list(titles)
-    rules = [] if start else [method["label"] for method in chosen if method["name"] == "rule"]
+    rules = [] if start else [one["label"] for one in chosen if METHODS[one["name"]].preferred_baseline]
     baseline = st.selectbox(
         "Compare the others with",
         labels,

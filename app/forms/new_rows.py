@@ -100,7 +100,7 @@ def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | No
         width=160,
         **form.kept("date", None),
     )
-    label = f"{words(stored.summary['period'])}s ahead"
+    label = f"{words(str(stored.summary.period))}s ahead"
     count = (
         st.number_input(label, 1, most, width=160, **form.within(most).kept("ahead", most))
         if most > 1

@@ -54,7 +54,7 @@ def show(
     if decided.periods is not None:
         _schedule(decided.periods, study)
     _list(decided, study, offer_files or partial(downloads, decided, study))
-    if method.approach != "prediction-focused" or method.name == "margin":
+    if not method.gives_forecasts:
         st.caption(
             "This method's predicted numbers serve only to reach a decision. Do not read them as forecasts."
         )

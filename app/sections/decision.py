@@ -40,11 +40,8 @@ def show(study: Snapshot, setting: str) -> None:
         )
 
     display = study.stored.study.problem.display
-    if study.stored.summary.trial:
-        st.caption(
-            "The best in hindsight is chosen with the true benefits. A trial gives only a very noisy estimate of "
-            "each person's, so no method could reach it."
-        )
+    if not study.report.scoring.has_regret:
+        st.caption(study.report.scoring.why_no_regret)
     elif outcomes := read_outcomes(study.home, run, scenarios):
         outcome = outcomes.frame().set_index("instance").loc[instance]
         noun = display.objective_name(study.stored.summary.maximise)

@@ -16,20 +16,21 @@ from app.session import store
 from app.tables.decided import listing
 from app.tables.plans import stamps, usual_holdout
 from core.plans.answer import PlanDecisions
+from core.plans.answering import decide_and_record
 from core.plans.lists import current_lists
 from core.plans.lots import LARGEST_HOLDOUT
 from core.plans.record import Line
+from core.plans.reviewing import alarms
+from core.plans.store import tracking_of
 from core.runs.decide import Decided
 from core.tables.writing import to_excel
-from db.plans.deciding import decide_and_record
 from db.plans.names import Plan
-from db.plans.records import read_versions
-from db.plans.scoring import alarms
+from db.plans.store import open_plan
 from db.studies import StoredStudy
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
-    versions, rows = read_versions(store(), plan), ask_rows(form, stored, offer_own=False)
+    versions, rows = open_plan(store(), plan.name).versions(), ask_rows(form, stored, offer_own=False)
     if job := ask_job(form, stored, plan.run, None, rows):
         _decisions(job, plan, versions)
     recorded_lists.show(form, plan, versions)
@@ -58,7 +59,7 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
             _decide(job, plan, supersede=bool(made.superseded), **own)
             st.rerun()
 
-    below = list(alarms(store(), plan, stored, lines))  # the track record shows these
+    below = list(alarms(open_plan(store(), plan.name), lines))  # the track record shows these
     shown = replace(made, warnings=[warning for warning in made.warnings if warning not in below])
     is_comparable = not own.get("holdout") and all(line.run == plan.run.id for line in made.lines)
     free = job.without_quotas() if is_comparable else None
@@ -69,7 +70,7 @@ def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, An
     """What only a plan asks. A list's name holds for one upload, so that next week's does not replace it."""
     own: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if stored.summary.trial and stored.study.problem.separable:
+        if tracking_of(stored.study).allows_holdout(stored.study.problem):
             meaning = (
                 "This share of the chosen, drawn by lot, gets nothing. Comparing them with the others is the only "
                 "way to tell the effect, so follow both groups up alike."
@@ -95,7 +96,9 @@ def _upload(form: Form) -> str:
 
 def _decide(job: Job, plan: Plan, **own: Any) -> PlanDecisions:
     with asking(job.form, job.stored), st.spinner("Deciding…"):
-        return decide_and_record(store(), plan.name, job.rows.files, job.rows.name, **own, **job.arguments)
+        return decide_and_record(
+            open_plan(store(), plan.name), job.rows.files, job.rows.name, **own, **job.arguments
+        )
 
 
 def _offer_held_out(made: Decided, stored: StoredStudy) -> None:

@@ -8,11 +8,11 @@ from app.display import download
 from app.forms.draft import Form
 from app.session import store
 from app.tables.plans import version_table
-from core.plans.reading_back import described
+from core.plans.reading_back import described, recorded_decisions
 from core.plans.record import Line
 from core.tables.writing import to_csv
 from db.plans.names import Plan
-from db.plans.reading_back import recorded_decisions
+from db.plans.store import open_plan
 
 
 def show(form: Form, plan: Plan, versions: Sequence[Line]) -> None:
@@ -27,5 +27,7 @@ def show(form: Form, plan: Plan, versions: Sequence[Line]) -> None:
             download(
                 "Its decisions",
                 "recorded.csv",
-                lambda: to_csv(recorded_decisions(store(), plan.name, chosen["instance"], chosen["version"])),
+                lambda: to_csv(
+                    recorded_decisions(open_plan(store(), plan.name), chosen["instance"], chosen["version"])
+                ),
             )

@@ -7,12 +7,14 @@ from app.display import chart, csv_download, refusals, warnings
 from app.forms.draft import Form
 from app.forms.new_rows import ask_file, asking
 from app.session import store
-from app.tables.track_record import figures, gains, record_table
+from app.tables.track_record import figures, record_table
 from app.text import plain
 from core.errors import Notice
+from core.plans.reviewing import score, track_record
+from core.plans.store import tracking_of
 from core.plans.track_record import TrackRecord
 from db.plans.names import Plan
-from db.plans.scoring import score, track_record
+from db.plans.store import open_plan
 from db.studies import StoredStudy
 
 _ANY_LIST = "Find it from the rows"
@@ -20,7 +22,7 @@ _SOLD_OUT = "Where the plan sold out, a bar shows the least and the most that th
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
-    record = track_record(store(), plan.name)
+    record = track_record(open_plan(store(), plan.name))
     if not record.lines:
         st.caption("Nothing is recorded yet. Once you have decided, upload what happened here.")
         return
@@ -30,10 +32,10 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     with st.container(horizontal=True, gap="medium"):
         for label, value in figures(record).items():
             st.metric(plain(label), value, width="content")
-    if not (running := gains(record, stored.summary.trial)).empty:
+    if not (running := tracking_of(stored.study).running_gains(record)).empty:
         noun = stored.study.problem.display.objective_name(record.maximise)
         with st.grid(2, min_column_width=340):
-            if not (stored.summary.trial or record.sold_out):
+            if record.best is not None:
                 chart(side_by_side(running, record.baseline_name, noun), "record")
             if running["least"].notna().any():
                 chart(gain_so_far(running, record.baseline_name), "gain")
@@ -67,7 +69,9 @@ def _ask_outcomes(form: Form, stored: StoredStudy, record: TrackRecord) -> None:
         clicked = st.button("Add to the record", type="primary", icon=":material/add_task:")
     if clicked:
         with asking(form, stored), st.spinner("Scoring…"):
-            scored = score(store(), record.plan, rows.files, rows.name, label=label, dialect=rows.dialect)
+            scored = score(
+                open_plan(store(), record.plan), rows.files, rows.name, label=label, dialect=rows.dialect
+            )
         form.draft.cache[Notice] = scored.warnings
         st.rerun()
     if Notice in form.draft.cache:

@@ -1,19 +1,20 @@
-"""The measures of a method's decisions, with their names and definitions, and which of them comes first."""
+"""The measures of a method's decisions, with their names and definitions. A `Scoring` says which of them apply."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.evaluation.contenders import Entry
 from core.evaluation.formats import spread
 
 
 @dataclass(frozen=True)
 class Metric:
+    """A measure of decisions. `key` names it in the results, and the rest is for readers."""
+
     key: str
     name: str
     unit: str
     meaning: str
     share: bool = False  # written as a percentage
+    more_is_better: bool = False
 
     @property
     def axis(self) -> str:
@@ -48,12 +49,14 @@ DECISION_QUALITY = Metric(
     "Decision quality",
     "0 random, 1 best",
     "Where the decisions lie between choosing at random, 0, and the best in hindsight, 1. Higher is better.",
+    more_is_better=True,
 )
 GAIN = Metric(
     "gain",
     "Gain",
     "your units per decision",
     "How much more a decision achieved than choosing at random, in the units of your data. Higher is better.",
+    more_is_better=True,
 )
 INFEASIBILITY = Metric(
     "infeasibility",
@@ -66,17 +69,3 @@ BY_KEY = {
     metric.key: metric
     for metric in (RELATIVE_REGRET, NORMALIZED_REGRET, REGRET, DECISION_QUALITY, GAIN, INFEASIBILITY)
 }
-
-
-def quality_metrics(entries: Iterable[Entry], trial: bool) -> list[Metric]:
-    """The measures of decision quality that mean something for a study.
-
-    The first is its headline. That rests on totals, so it ranks the methods as the verdict does.
-    """
-    if trial:
-        # A trial shows one outcome per person, so it has no best in hindsight to measure regret from.
-        return [GAIN]
-    # Where the best always costs 0, as with orders, regret cannot be a share of it.
-    if not all(entry.outcomes.best.any() for entry in entries if entry.outcomes is not None):
-        return [REGRET, NORMALIZED_REGRET, RELATIVE_REGRET, DECISION_QUALITY, GAIN]
-    return [NORMALIZED_REGRET, RELATIVE_REGRET, REGRET, DECISION_QUALITY, GAIN]

@@ -10,7 +10,9 @@ import pandas as pd
 from core.errors import Notice
 from core.evaluation.contenders import Entry
 from core.evaluation.data_summary import DataSummary
-from core.evaluation.metrics import Metric, quality_metrics
+from core.evaluation.metrics import Metric
+from core.evaluation.scoring.registry import scoring_of
+from core.evaluation.scoring.scoring import Scoring
 from core.evaluation.summary import over_seeds
 from core.evaluation.verdict import Verdict, verdicts
 from core.methods.names import method_names
@@ -63,11 +65,17 @@ class Report:
         read_notes: ReadNotes,
     ) -> Self:
         """The report keeps no `entries`, since their outcomes can be large."""
-        metrics, judged = quality_metrics(entries, data.trial), verdicts(study, entries, data, titles)
+        scoring, judged = scoring_of(study), verdicts(study, entries, data, titles)
+        outcomes = [entry.outcomes for entry in entries if entry.outcomes is not None]
+        metrics = list(dict.fromkeys([scoring.headline(outcomes), *scoring.metrics]))
         measured = [metric for metric in metrics if any(one[metric.key] is not None for one in results)]
         choices = [notes for verdict in judged for notes in _method_notes(verdict, entries, read_notes)]
-        negative = any(entry.outcomes.best.min() < 0 for entry in entries if entry.outcomes is not None)
+        negative = any(one.best.min() < 0 for one in outcomes)
         return cls(study, data, warnings, results, measured or metrics, judged, choices, negative, titles)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return scoring_of(self.study)
 
     @property
     def headline(self) -> Metric:
@@ -94,6 +102,7 @@ class Report:
         return {
             "name": self.study.name,
             "data": self.data.model_dump(mode="json"),
+            "scoring": self.scoring.name,
             "warnings": [asdict(warning) for warning in self.warnings],
             "results": self.results,
             "verdicts": [verdict.to_dict() for verdict in self.verdicts],

@@ -11,34 +11,35 @@ from core.evaluation.formats import number
 
 
 @dataclass(frozen=True)
-class Scale:
-    """What a study's objective measures."""
+class GainFormat:
+    """Writes gains over the baseline in a study's own terms."""
 
     maximise: bool = True
-    trial: bool = False
     units: str = ""  # the user's words, such as "people kept in the programme"
+    whole_amounts: bool = False  # as in `Scoring`
+    has_regret: bool = True  # as in `Scoring`
 
     def write(self, *gains: float) -> tuple[list[str], str]:
-        """Gains per decision as text, and the words that follow them, such as "per decision".
+        """Return gains per decision as text, and the words that follow them, such as "per decision".
 
-        Users' units and a trial's outcomes are often people, who do not come in fractions. They are written
+        Amounts in a user's own units are often people, who do not come in fractions. They are written
         as whole numbers, for as many decisions as it takes to give the first gain two digits.
         """
-        if not (self.units or self.trial):
+        if not (self.units or self.whole_amounts):
             return [number(gain) for gain in gains], "per decision"
         decisions = 10 ** max(0, 1 - math.floor(math.log10(gains[0])))
         rate = "per decision" if decisions == 1 else f"per {decisions:,} decisions"
         return [f"{gain * decisions:,.0f}" for gain in gains], f"{self.units} {rate}".strip()
 
     def gain(self, gain: float, least: float, most: float | None, achieved: Floats) -> str:
-        """What a better method gains or saves. `achieved` is the baseline's objective on each instance."""
+        """Word what a better method gains or saves. `achieved` is the baseline's objective on each instance."""
         (figure, low, high), rate = self.write(gain, least, most or gain)
         verb = "is ahead by" if self.units else "gains" if self.maximise else "saves"
         likely = f"at least {low}" if most is None else f"between {low} and {high}"
         return f"it {verb} {figure} {rate}{self._share(gain, achieved)}, and very likely {likely}"
 
     def standing(self, difference: float, share: float | None) -> str:
-        """Such as "ahead by 1.20 per decision (12% closer to the best in hindsight)", for a difference in regret."""
+        """Word a difference in regret, such as "ahead by 1.20 per decision (12% closer to the best in hindsight)"."""
         if not difference:
             return "level"
         (figure,), rate = self.write(abs(difference))
@@ -46,8 +47,8 @@ class Scale:
         return f"{said} ({regret})" if (regret := self.regret_change(share)) else said
 
     def regret_change(self, share: float | None) -> str | None:
-        """A change in total regret, without that word. A trial has no best in hindsight, and so gets none."""
-        if self.trial or not share:
+        """Word a change in total regret, such as "12% closer to the best in hindsight". None if there is none."""
+        if not (self.has_regret and share):
             return None
         return f"{number(100 * abs(share), 2)}% {'closer to' if share < 0 else 'further from'} the best in hindsight"
 
@@ -62,4 +63,5 @@ class Scale:
 
 
 def named(name: str, scenarios: int | None = None) -> str:
+    """Return a method's name in quotation marks, with its number of scenarios."""
     return f"“{name}”" if scenarios is None else f"“{name}” with {counted(scenarios, 'scenario')}"

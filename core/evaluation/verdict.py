@@ -8,9 +8,11 @@ from core.evaluation import verdict_text as text
 from core.evaluation.comparison import Comparison, compare, too_few
 from core.evaluation.contenders import Choice, Contender, Entry, best_on_validation, contenders
 from core.evaluation.data_summary import DataSummary
+from core.evaluation.doubts import Doubts
 from core.evaluation.interval import Size
-from core.evaluation.sentences import Scale
-from core.evaluation.treatment import Doubts, harm_and_empty_lists, without_chance
+from core.evaluation.scoring.registry import scoring_of
+from core.evaluation.scoring.scoring import Scoring
+from core.evaluation.sentences import GainFormat
 from core.study.schema import Study
 
 
@@ -67,7 +69,8 @@ def _verdict(
     rivals: Sequence[Contender],
     data: DataSummary,
 ) -> Verdict:
-    scale, sequential = Scale(data.maximise, data.trial, study.brief.units), data.sequential
+    scoring, sequential = scoring_of(study), data.sequential
+    amounts = GainFormat(data.maximise, study.brief.units, scoring.whole_amounts, scoring.has_regret)
     compared = {rival: compare(rival, baseline, len(rivals), sequential) for rival in rivals}
     if data.corrects:
         compared = {rival: _allowing_for_penalty(rival, baseline, one) for rival, one in compared.items()}
@@ -75,7 +78,7 @@ def _verdict(
     if reason is None and rivals and not any(one.outcome for one in compared.values()):
         reason = compared[rivals[0]].reason
 
-    doubts = Doubts() if baseline.unfinished else _doubts(baseline, compared, data)
+    doubts = Doubts() if baseline.unfinished else _doubts(scoring, baseline, compared, data)
     for rival, why in doubts.reasons.items():
         compared[rival] = _unjudged(compared[rival], why)
 
@@ -95,7 +98,7 @@ def _verdict(
         sound = [rival for rival in rivals if rival not in doubts.reasons]
         if pair := _trained_and_forecast(study, baseline, sound):
             versus = VersusForecast(pair[1].choice, compare(*pair, 1, sequential))
-            notes.append(text.versus_forecast(*pair, versus.comparison, scale))
+            notes.append(text.versus_forecast(*pair, versus.comparison, amounts))
         notes += text.cautions(study, [baseline, *rivals])
 
     if reason:
@@ -103,12 +106,12 @@ def _verdict(
     elif in_doubt:
         sentence = " ".join([f"No gain over {baseline.quoted} can be claimed.", *doubts.findings])
     elif winner:
-        sentence = text.proven_gain(winner, baseline, compared[winner], scale)
+        sentence = text.proven_gain(winner, baseline, compared[winner], amounts)
     else:
-        sentence = text.no_proven_gain(baseline, chosen, compared, scale)
+        sentence = text.no_proven_gain(baseline, chosen, compared, amounts)
     advice, next_step = None, doubts.next_step if winner is None else ""
     if chosen and leader and rivals:
-        advice = f"{text.advice(chosen, leader, baseline, compared, scale)} {next_step}".strip()
+        advice = f"{text.advice(chosen, leader, baseline, compared, amounts)} {next_step}".strip()
     alternative = chosen if chosen in compared else _runner_up(compared)
     return Verdict(
         setting=setting,
@@ -128,17 +131,15 @@ def _verdict(
     )
 
 
-def _doubts(baseline: Contender, compared: Mapping[Contender, Comparison], data: DataSummary) -> Doubts:
+def _doubts(
+    scoring: Scoring, baseline: Contender, compared: Mapping[Contender, Comparison], data: DataSummary
+) -> Doubts:
     finished = {rival: one for rival, one in compared.items() if not rival.unfinished}
     if data.sold_out:
         return Doubts(
             [text.sold_out(data.sold_out)], dict.fromkeys(finished, text.ONLY_SALES), text.IF_SOLD_OUT
         )
-    if not data.randomised:
-        return without_chance(baseline, finished)
-    if data.trial and data.maximise:
-        return harm_and_empty_lists(baseline, finished, data.sequential)
-    return Doubts()
+    return scoring.doubts(baseline, finished, data)
 
 
 def _allowing_for_penalty(rival: Contender, baseline: Contender, compared: Comparison) -> Comparison:

@@ -10,7 +10,7 @@ from core.evaluation.contenders import Contender
 from core.evaluation.formats import number
 from core.evaluation.interval import MOST_GROWTH, MOST_SEEDS
 from core.evaluation.penalties import FEWEST_PENALTIES
-from core.evaluation.sentences import Scale, named
+from core.evaluation.sentences import GainFormat, named
 from core.study.schema import Study
 
 # True of every prediction-focused method, even one that then adds a margin or draws scenarios.
@@ -24,19 +24,22 @@ _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did
 _VALIDATED = "did best on the data set aside for choosing a method"
 
 
-def proven_gain(winner: Contender, baseline: Contender, won: Comparison, scale: Scale) -> str:
+def proven_gain(winner: Contender, baseline: Contender, won: Comparison, amounts: GainFormat) -> str:
     """One seed shows nothing of the luck in training, so its proof holds for that run and not for the method."""
     achieved = np.mean([outcomes.achieved for outcomes in baseline.outcomes], axis=0)
-    ahead = scale.gain(*won.gains, achieved)
+    ahead = amounts.gain(*won.gains, achieved)
     # Where the best costs nothing, as with orders, the share of the cost already is the share of the regret.
-    regret = scale.regret_change(won.share) if baseline.outcomes[0].best.any() else None
+    regret = amounts.regret_change(won.share) if baseline.outcomes[0].best.any() else None
     scope = "As trained here, " if len(winner.entries) == 1 else ""
     said = f"{scope}{winner.quoted} makes better decisions than {baseline.quoted}: {ahead}."
     return f"{said} In total, that is {regret}." if regret else said
 
 
 def no_proven_gain(
-    baseline: Contender, chosen: Contender | None, compared: Mapping[Contender, Comparison], scale: Scale
+    baseline: Contender,
+    chosen: Contender | None,
+    compared: Mapping[Contender, Comparison],
+    amounts: GainFormat,
 ) -> str:
     """The only rival that it names is the one to decide with."""
     base = baseline.quoted
@@ -51,7 +54,7 @@ def no_proven_gain(
         return f"No gain over {base}: it made the best possible decision every time in the test."
     if all(one.detectable == 0 for one in unclear.values()):
         return f"No gain over {base}: no {other} did better on any test decision."
-    hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], scale)
+    hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], amounts)
     ahead = [rival for rival, one in unclear.items() if (one.difference or 0.0) < 0]
     if not ahead:
         return f"No detectable gain over {base}: {hidden}."
@@ -62,10 +65,10 @@ def no_proven_gain(
     )
 
 
-def _what_could_be_hidden(detectable: Sequence[float | None], scale: Scale) -> str:
+def _what_could_be_hidden(detectable: Sequence[float | None], amounts: GainFormat) -> str:
     if None in detectable:
         return "the results vary so much that even a large gain could go unproven"
-    (gain,), rate = scale.write(max(filter(None, detectable)))
+    (gain,), rate = amounts.write(max(filter(None, detectable)))
     return f"this data would most likely have proven a gain of {gain} or more {rate}, but might miss a smaller one"
 
 
@@ -78,7 +81,7 @@ def advice(
     leader: Contender,
     baseline: Contender,
     compared: Mapping[Contender, Comparison],
-    scale: Scale,
+    amounts: GainFormat,
 ) -> str:
     """Which method to decide with, and why."""
     start, lead = f"Decide with {chosen.quoted}", compared.get(leader)
@@ -93,11 +96,13 @@ def advice(
     said = f"{start}: it {_VALIDATED}, though its lead over {baseline.quoted} is unproven."
     if lead.difference is None:
         return said
-    return f"{said} In the test it is {scale.standing(lead.difference, lead.share)}."
+    return f"{said} In the test it is {amounts.standing(lead.difference, lead.share)}."
 
 
-def versus_forecast(trained: Contender, forecast: Contender, compared: Comparison, scale: Scale) -> str:
-    standing = scale.standing(compared.difference or 0.0, compared.share)
+def versus_forecast(
+    trained: Contender, forecast: Contender, compared: Comparison, amounts: GainFormat
+) -> str:
+    standing = amounts.standing(compared.difference or 0.0, compared.share)
     did = _VERSUS_FORECAST[str(compared.outcome)]
     return f"{trained.quoted} {did} {forecast.quoted}, {BEST_FORECAST}. It is {standing}."
 

@@ -66,6 +66,7 @@ class Method(Options):
         does: For the Brief, a plain clause that follows its title, such as "repeats ...".
         approach: Whether it trains for accuracy, trains for the decision, or stands for today's practice.
         specialised: Whether the form offers it only under "More methods".
+        preferred_baseline: Whether the form proposes it as the baseline, once it is chosen.
 
     Example:
         >>> import numpy as np
@@ -91,6 +92,7 @@ class Method(Options):
     does: ClassVar[str] = ""
     approach: ClassVar[Literal["prediction-focused", "decision-focused", "practice"]]
     specialised: ClassVar[bool] = False
+    preferred_baseline: ClassVar[bool] = False
 
     label: str = Field("", max_length=80, title="Label", description="Its name in tables and charts.")
 
@@ -112,6 +114,11 @@ class Method(Options):
     def keeps_margin(self) -> bool:
         """Whether its predictions lean to the safe side, by as much as suits the study's costs of error."""
         return self.approach == "decision-focused"
+
+    @property
+    def gives_forecasts(self) -> bool:
+        """Whether its predictions estimate the truth. Those of other methods serve only to reach a decision."""
+        return self.approach == "prediction-focused" and not self.keeps_margin
 
     @property
     def predictor_name(self) -> str | None:

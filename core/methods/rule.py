@@ -41,6 +41,7 @@ class Rule(Method):
     does = "goes by a figure that is already in the data, and learns nothing"
     summary = "No training: a column that you already go by, such as this year's visits, is the prediction."
     approach = "practice"
+    preferred_baseline = True
 
     column: Columns = Field(
         min_length=1,

@@ -15,6 +15,7 @@ import pandas as pd
 from core.arrays import Ints
 from core.plans.lists import by_list
 from core.plans.record import Line, Record
+from core.plans.tracking.tracking import Tracking
 from core.problems.batch import Parameters
 from core.rows.keys import folded
 from core.runs.decide import Posed
@@ -41,10 +42,10 @@ class Ledger:
         posed: Posed,
         now: datetime,
         *,
-        treatment: bool,
+        tracking: Tracking,
         anew: bool = False,
     ) -> None:
-        self._lists, self._read, self._anew, self._treatment = by_list(versions), read, anew, treatment
+        self._lists, self._read, self._anew, self._tracking = by_list(versions), read, anew, tracking
         self._now, self._predicted = now.isoformat(timespec="seconds"), posed.dataset.template.predict
         self._takes_parts = bool(posed.dataset.data.instance) and posed.dataset.keys.complete
 
@@ -64,9 +65,8 @@ class Ledger:
         record = replace(
             record, line=replace(line, version=len(versions) + 1, decided=self._now, superseded=None)
         )
-        # What followed a treatment says nothing about another list. Other outcomes hold whatever is decided.
-        for one in () if self._treatment else earlier:
-            record = _with_outcomes_of(record, one)
+        for one in earlier:
+            record = self._tracking.inherit_outcomes(record, one)
         superseded = [replace(one, line=replace(one.line, superseded=self._now)) for one in earlier]
         return Entry(record, order, superseded, is_repeat=is_repeat)
 
@@ -130,12 +130,3 @@ def _agree(old: Record, new: Record, names: Sequence[str], order: Ints) -> bool:
         elif not np.allclose(then, now, rtol=1e-7, atol=1e-12, equal_nan=True):
             return False
     return True
-
-
-def _with_outcomes_of(record: Record, earlier: Record) -> Record:
-    rows = pd.Index(earlier.keys).get_indexer(pd.Index(record.keys))
-    outcomes = dict(record.outcomes)
-    for name, values in earlier.outcomes.items():
-        is_given = (rows[:, None] >= 0) & ~np.isnan(values[rows])
-        outcomes[name] = np.where(is_given, values[rows], outcomes.get(name, np.nan))
-    return replace(record, outcomes=outcomes)

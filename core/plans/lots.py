@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.evaluation.groups import group_rules, groups_parameter
 from core.plans.identity import hashed
 from core.plans.record import Record
+from core.plans.tracking.tracking import Tracking
 from core.problems.side_constraints.limits import SLACK
 from core.problems.template import Template
 from core.rows.keys import positions
@@ -17,8 +18,9 @@ from core.rows.keys import positions
 LARGEST_HOLDOUT = 0.9
 
 
-def check_share(share: float | None, template: Template, *, treatment: bool) -> None:
-    if share is not None and not (treatment and template.separable):
+def check_share(share: float | None, template: Template, tracking: Tracking) -> None:
+    """Refuse a holdout that the plan cannot have, or whose share is out of range."""
+    if share is not None and not tracking.allows_holdout(template):
         raise InputError(
             "A holdout is for a list of people that was learned from a trial. Other plans are scored without one."
         )

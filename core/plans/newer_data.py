@@ -1,6 +1,7 @@
 """The study that retrains a run's method on a newer file."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
@@ -18,6 +19,16 @@ from core.tables import Dialect, Files, Table
 from core.tables.dialect import base_name
 from core.tables.guessed_encoding import guessed_encoding
 from core.tables.provenance import with_source
+
+
+@dataclass(frozen=True)
+class RetrainingData:
+    """A plan's study on a newer file."""
+
+    study: Study
+    files: Files
+    notices: Sequence[Notice] = ()  # about rows that were changed or left out
+    chosen_share: float = 0.0  # of its rows: the people whom the plan itself chose
 
 
 def on_newer_data(

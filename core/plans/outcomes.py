@@ -58,8 +58,10 @@ class Observed:
             _require(rows, list(kinds), "is needed to know each row again, since the study has no key for it")
         with suppress(*[InputError] * complete):
             prints = fingerprints(rows, kinds)
-        for column in (name for one in targets.values() if not one.observed for name in one.observed_columns):
-            _check_yes_or_no(request, column)
+        for one in targets.values():
+            one.check_outcomes(
+                rows, (request.files.table(name, data) for name in (data.targets, data.features) if name)
+            )
         values = {name: one.observe(rows, name, template.parameters()[name]) for name, one in targets.items()}
         if not (has_outcome := ~np.isnan(np.hstack(list(values.values()))).all(axis=1)).any():
             columns = listing(name for one in targets.values() for name in one.observed_columns)
@@ -88,20 +90,6 @@ def _under_study_keys(rows: Rows, data: Data) -> Rows:
             if found and rows.find("decision") and not rows.find(name):
                 views[name] = views[found]
     return replace(rows, views=views)
-
-
-def _check_yes_or_no(request: ReadRequest, column: str) -> None:
-    """Where a trial's outcome was 1 or 0, a slip such as 11, or a 2 for no, would falsify the effect."""
-    rows, data = request.rows, request.data
-    values = rows.numbers(column)
-    if not (others := ~np.isin(np.nan_to_num(values), (0, 1))).any():
-        return
-    tables = (request.files.table(name, data) for name in (data.targets, data.features) if name)
-    if any(np.isin(table.numbers(column), (0, 1)).all() for table in tables if table.find(column)):
-        raise InputError(
-            f"{rows.place(others.argmax(), column)}: the outcome is {values[others][0]:g}, but in the study it is "
-            "always 1 or 0, for yes or no. Correct it, or leave it blank if it is not known."
-        )
 
 
 def _require(rows: Rows, columns: list[str] | tuple[str, ...], purpose: str) -> None:

@@ -11,11 +11,23 @@ from core.errors import InputError, suggestion
 from core.options.names import folded
 from core.plans.lists import by_list
 from core.plans.record import Line, Record
+from core.plans.reviewing import with_problems
+from core.plans.store import PlanStore
 from core.problems.offered import names_given, of_offer_given
 from core.problems.problem import Problem
 from core.problems.template import Template
 
 _COLUMNS = ("version", "decided", "superseded", "run", "rows", "known", "holdout", "choices")
+
+
+def recorded_decisions(plan: PlanStore, list_name: str, version: int | None = None) -> pd.DataFrame:
+    """Return a list as it stands, or one of its versions, with a row per decision."""
+    records = [plan.read(line) for line in find_versions(plan.versions(), list_name, version)]
+    tables = [
+        decisions_table(record, template, problem)
+        for record, template, problem, _ in with_problems(plan, records)
+    ]
+    return pd.concat(tables, ignore_index=True)
 
 
 def described(versions: Sequence[Line]) -> list[dict[str, Any]]:

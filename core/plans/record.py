@@ -1,7 +1,7 @@
 """What a plan keeps of one instance. No column of the user's file is kept but its keys and the problem's own."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -47,6 +47,9 @@ class Line:
     @property
     def is_scored(self) -> bool:
         return self.achieved is not None or self.sold_out > 0
+
+    def unscored(self) -> Self:
+        return replace(self, achieved=None, baseline=None, best=None, reach={})
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,33 @@
 import shlex
 from collections.abc import Iterable
 
-from core.errors import Notice
+from core.data.arrangement import Arrangement
+from core.data.targets.registry import targets_of
+from core.errors import InputError, Notice
+from core.study.schema import Study
+
+
+def check_shared_record(plan: str, in_use: Study, run: int, study: Study) -> None:
+    """Refuse a run whose outcomes could not be read and compared like those that the plan has recorded."""
+    if _kind_of_record(study) != _kind_of_record(in_use):
+        raise InputError(
+            f"Run {run} decides another kind of problem than the plan '{plan}', or predicts other "
+            "columns, so the two cannot share a record. Adopt it under another name."
+        )
+
+
+def _kind_of_record(study: Study) -> tuple[object, ...]:
+    template = study.problem
+    bound = all(getattr(template, name) is not None for name in template.predict)
+    columns = [one.observed_columns for one in targets_of(template).values()] if bound else []
+    return template.name, template.predict, Arrangement.of(study.data).name, columns
 
 
 def run_before(moves: Iterable[int]) -> int | None:
-    """The run to go back to, from all that the name was moved to, in order. Going back undoes the moves since."""
+    """Return the run to go back to. `moves` are the runs that the plan adopted, in order.
+
+    Going back to a run undoes the moves since, so going back twice does not return to the newer run.
+    """
     path: list[int] = []
     for run in moves:
         path = path[: path.index(run) + 1] if run in path else [*path, run]

@@ -8,6 +8,7 @@ from core.errors import InputError, Notice, counted, listing
 from core.plans.ledger import Entry, shared_rows
 from core.plans.naming import is_open
 from core.plans.record import Line
+from core.plans.tracking.tracking import Tracking
 
 _OWN_LABEL = " If this is a new list, give it a label of its own."
 
@@ -27,7 +28,7 @@ def refuse_lists_in_use(entries: Sequence[Entry], *, takes_label: bool) -> None:
 
 
 def notices(
-    entries: Sequence[Entry], run: int, now: datetime, *, takes_label: bool, treatment: bool
+    entries: Sequence[Entry], run: int, now: datetime, *, takes_label: bool, tracking: Tracking
 ) -> Iterator[Notice]:
     """`run` is the one that the plan uses now."""
     if pairs := [(old, entry.record) for entry in entries for old in entry.superseded]:
@@ -35,11 +36,7 @@ def notices(
         if dropped := sum(old.line.rows - shared_rows(old, new) for old, new in pairs):
             said += f" This one leaves out {dropped:,} of its rows."
         if any(old.line.known for old, _ in pairs):
-            said += (
-                " Its outcomes followed from its own decisions, so they stay with it and no longer count."
-                if treatment
-                else " Its outcomes now score these decisions, though they come after the event."
-            )
+            said += f" {tracking.superseded_outcomes}"
         yield Notice("decided_again", said + _OWN_LABEL * takes_label)
 
     repeats = [entry.record.line for entry in entries if entry.is_repeat]

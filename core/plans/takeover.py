@@ -19,7 +19,7 @@ from core.evaluation.results import ROUNDING
 from core.plans import identity
 from core.plans.record import Record
 from core.runs.prepare import Prepared, prepare
-from core.runs.score import decisions_of
+from core.runs.score import PolicyDecider
 from core.runs.trained import Trained
 from core.study.schema import Study
 
@@ -164,8 +164,10 @@ def _compared(new: StudiedRun, rival: Trained, rivals_study: Study, part: Part) 
 
     def regret(trained: Trained, study: Study) -> Floats:
         instances = replace(task.instances, features=prepared.dataset.features(part, trained.encoder))
-        decisions = decisions_of(task.problem, trained.policy(study), instances, trained.scenarios)
-        return task.shortfall(task.problem.outcome(decisions, task.truth).objective)
+        decider = PolicyDecider(trained.policy(study), trained.scenarios)
+        return task.shortfall(
+            prepared.scoring.judge(replace(task, instances=instances), decider).outcome.objective
+        )
 
     try:
         theirs = regret(rival, rivals_study)
@@ -179,5 +181,5 @@ def _compared(new: StudiedRun, rival: Trained, rivals_study: Study, part: Part) 
         ROUNDING * np.abs(task.best).mean(),
     )
     found = paired_interval(differences[None], 1, prepared.summary.sequential, negligible)
-    has_regret = all(targets.observed for _, targets in prepared.dataset.targets)
-    return None if has_regret and 0 < found.difference < TOLERANCE * theirs.mean() else found
+    is_slight = prepared.scoring.has_regret and 0 < found.difference < TOLERANCE * theirs.mean()
+    return None if is_slight else found

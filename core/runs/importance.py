@@ -11,7 +11,6 @@ from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.interval import paired_interval
 from core.predictors.policy import contributions
 from core.runs.replay import Replay
-from core.runs.score import decisions_of
 
 INPUTS, SHUFFLES = 12, 3
 SECONDS = 10.0  # what all the decisions may take together, which limits the instances
@@ -25,11 +24,10 @@ def input_importance(replay: Replay, decision_seconds: float, sequential: bool) 
     """
     affordable = max(int(SECONDS / (INPUTS * SHUFFLES * max(decision_seconds, 1e-9))), FEWEST_INSTANCES)
     test = replay.test.take(_spread(len(replay.test), affordable))
-    features, problem, encoder = test.features, test.problem, replay.stage.encoder
+    features, encoder = test.features, replay.stage.encoder
 
     def achieved(instances: Instances) -> np.ndarray:
-        decisions = decisions_of(problem, replay.policy, instances, replay.scenarios)
-        return test.sign * problem.outcome(decisions, test.truth).objective
+        return test.sign * replay.judge(replace(test, instances=instances)).outcome.objective
 
     screened = contributions(replay.policy, features.of_rows(_spread(len(features.rows), _SCREENED_ROWS)))
     sizes = np.bincount(encoder.column_inputs, np.abs(screened).sum(axis=(0, 2)))

@@ -16,12 +16,14 @@ from core.data.checks.summed_items import refuse_totals
 from core.data.checks.suspects import Handling, Suspect
 from core.data.checks.unused_keys import check_categories, check_file_names, overruled_options
 from core.data.dataset import Dataset
-from core.data.groups import assigned_group, tested_groups
+from core.data.groups import assigned_group
 from core.data.parts import Fold, Part
 from core.data.splits import PARTS, default_kind, make_folds
 from core.data.task import Task
 from core.errors import InputError, Notice
 from core.evaluation.data_summary import DataSummary, PartSizes
+from core.evaluation.scoring.registry import scoring_of
+from core.evaluation.scoring.scoring import Scoring
 from core.options.validation import explained
 from core.problems.batch import Parameters
 from core.problems.template import Template
@@ -43,6 +45,10 @@ class Prepared:
     sold_out: int = 0  # see `DataSummary`. Only a plan's record can tell
     _references: dict[tuple[str, int], References] = field(default_factory=dict)
     _latest: Encoded | None = None
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return scoring_of(self.study)
 
     @property
     def targets(self) -> Floats:
@@ -71,13 +77,13 @@ class Prepared:
             (test,) = stage.tasks(stage.fold.test, inputs=False)
             grouping = None if self._groups is None else Grouping.of(stage.fold.test, self._groups)
             self._references[key] = References.of(
-                test, stage.targets[stage.fold.train.rows], self.study.random_range, grouping
+                self.scoring, test, stage.targets[stage.fold.train.rows], self.study.random_range, grouping
             )
         return self._references[key]
 
     @cached_property
     def _groups(self) -> Ints | None:
-        return tested_groups(self.dataset, self.study.split, self.folds)
+        return self.scoring.groups(self.dataset, self.study.split, self.folds)
 
     @cached_property
     def suspects(self) -> list[Suspect]:
@@ -130,15 +136,13 @@ class Prepared:
             layout=self.study.data.layout,
             items=(int(min(sizes)), int(max(sizes))),
             inputs={**self.dataset.kinds, **built},
-            sequential=self.study.split.kind == "ordered" or layout.times is not None,
-            trial=not all(targets.observed for _, targets in self.dataset.targets),
+            sequential=self.scoring.is_sequential(self.dataset, self.study.split),
             maximise=self.stage(self.study.settings()[0], last).problem().maximise,
             corrects=template.corrects,
             period=self.dataset.period,
             folds=len(self.folds),
             last_fold_test=len(last.test),
             sold_out=self.sold_out,
-            randomised=all(targets.by_chance for _, targets in self.dataset.targets),
         )
 
     def encoded(self, fold: Fold) -> Encoded:

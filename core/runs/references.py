@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.task import Task
 from core.evaluation.results import GroupOutcomes
+from core.evaluation.scoring.scoring import Judgement, Scoring, deciding_on
 from core.problems.batch import Decisions
 from core.runs.grouping import Grouping
 
@@ -26,6 +27,7 @@ class References:
     @classmethod
     def of(
         cls,
+        scoring: Scoring,
         test: Task,
         train_targets: Floats,
         random_range: tuple[float, float] | None,
@@ -35,11 +37,11 @@ class References:
         for unknown in test.instances.unknowns:
             seen = train_targets[:, unknown.outputs]
             low[unknown.outputs], high[unknown.outputs] = random_range or (seen.min(), seen.max())
-        found = cls(test.best, test.optimum.gap, random_objective(test, low, high))
+        found = cls(test.best, test.optimum.gap, random_objective(scoring, test, low, high))
         if grouping is None:
             return found
         # One draw stands for them all, which can only overstate how much the groups differ.
-        drawn = next(_random_decisions(test, low, high))
+        drawn = next(_at_random(scoring, test, low, high)).decisions
         return replace(found, grouping=grouping, random_parts=grouping.parts(test, drawn))
 
     def by_group(self, test: Task, decisions: Decisions) -> GroupOutcomes | None:
@@ -48,16 +50,15 @@ class References:
         return GroupOutcomes(self.grouping.sizes, self.grouping.parts(test, decisions), self.random_parts)
 
 
-def random_objective(task: Task, low: Floats, high: Floats) -> Floats:
+def random_objective(scoring: Scoring, task: Task, low: Floats, high: Floats) -> Floats:
     """(instances,) The mean objective of deciding on uniform draws between each output's bounds."""
-    draws = _random_decisions(task, low, high)
-    return np.mean([task.problem.outcome(drawn, task.truth).objective for drawn in draws], axis=0)
+    return np.mean([drawn.outcome.objective for drawn in _at_random(scoring, task, low, high)], axis=0)
 
 
-def _random_decisions(task: Task, low: Floats, high: Floats) -> Iterator[Decisions]:
+def _at_random(scoring: Scoring, task: Task, low: Floats, high: Floats) -> Iterator[Judgement]:
     from scipy.special import ndtr
 
     rng = np.random.default_rng(0)
     # Through `noise`, so that a number that a whole instance shares is drawn once and not averaged to the middle.
     draws = (low + (high - low) * ndtr(task.instances.noise(rng, 1)[0]) for _ in range(DRAWS))
-    return map(task.decide, draws)
+    return (scoring.judge(task, deciding_on(draw)) for draw in draws)

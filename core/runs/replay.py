@@ -11,11 +11,12 @@ from core.arrays import Floats, Texts, select
 from core.data.parts import Part
 from core.data.roles import target_columns
 from core.data.task import Task
+from core.evaluation.scoring.scoring import Judgement
 from core.problems.batch import Decisions, Parameters
 from core.problems.offered import names_given
 from core.runs.decision_table import decision_table, item_table, period_columns, period_table
 from core.runs.prepare import Prepared
-from core.runs.score import decisions_of
+from core.runs.score import PolicyDecider, decisions_of
 from core.runs.trained import Trained
 
 POINTS = 2_000  # the most that a picture of the fit draws
@@ -33,7 +34,7 @@ class Replay:
     ) -> None:
         trained = Trained.from_bytes(policy)
         self.stage = prepared.stage({**trained.key.setting, **(changes or {})}, prepared.folds[-1])
-        self._part = self.stage.fold.test
+        self.scoring, self._part = prepared.scoring, self.stage.fold.test
         self.policy = trained.policy(prepared.study)
         self.scenarios = scenarios or trained.scenarios
         (self.test,) = self.stage.tasks(self._part)
@@ -42,14 +43,22 @@ class Replay:
     def names(self) -> Texts:
         return self._part.names
 
+    def judge(self, task: Task) -> Judgement:
+        """Let the policy decide some instances, and judge its decisions as the study did."""
+        return self.scoring.judge(task, PolicyDecider(self.policy, self.scenarios))
+
     @cached_property
+    def _judgement(self) -> Judgement:
+        return self.judge(self.test)
+
+    @property
     def decisions(self) -> Decisions:
-        return decisions_of(self.test.problem, self.policy, self.test.instances, self.scenarios)
+        return self._judgement.decisions
 
     @property
     def achieved(self) -> Floats:
         """(instances,) Signed so that more is better."""
-        return self.test.sign * self.test.problem.outcome(self.decisions, self.test.truth).objective
+        return self.test.sign * self._judgement.outcome.objective
 
     def instance(self, name: str) -> pd.DataFrame:
         """One instance's decision beside the best in hindsight, with the numbers behind both."""

@@ -11,6 +11,7 @@ from core.data.instances import Instances
 from core.data.task import DivergenceError, Task
 from core.evaluation.penalties import FEWEST_PENALTIES, Corrections
 from core.evaluation.results import Outcomes
+from core.evaluation.scoring.scoring import Scoring, deciding_on
 from core.methods.method import ScenarioPolicy
 from core.predictors.policy import Fit, Policy
 from core.problems.batch import Decisions, Parameters
@@ -50,6 +51,22 @@ def decisions_of(
     return Decisions.joined(decisions)
 
 
+@dataclass
+class PolicyDecider:
+    """A `Decider` that asks a trained policy, and adds up the time that takes."""
+
+    policy: Policy
+    scenarios: int | None
+    progress: Callable[[float], None] = lambda share: None
+    seconds: float = 0.0
+
+    def __call__(self, task: Task) -> Decisions:
+        start = perf_counter()
+        decisions = decisions_of(task.problem, self.policy, task.instances, self.scenarios, self.progress)
+        self.seconds += perf_counter() - start
+        return decisions
+
+
 @dataclass(frozen=True)
 class Score:
     """One policy on one fold, with one number of scenarios."""
@@ -63,6 +80,7 @@ class Score:
 
 
 def score(
+    scoring: Scoring,
     fit: Fit,
     count: int | None,
     validation: Task,
@@ -72,13 +90,13 @@ def score(
 ) -> Score:
     problem, policy = test.problem, fit.policy
     # Validation goes first, so that whatever has to be compiled is ready before the clock starts.
-    checked = decisions_of(problem, policy, validation.instances, count, lambda share: progress(share / 2))
+    checked, validated = scoring.judge(
+        validation, PolicyDecider(policy, count, lambda share: progress(share / 2))
+    )
     if fit.held_out is not None:
-        checked = problem.solve(problem.admit(validation.instances.assume(fit.held_out)))
-    start = perf_counter()
-    decisions = decisions_of(problem, policy, test.instances, count, lambda share: progress((1 + share) / 2))
-    seconds = perf_counter() - start
-    outcome, validated = problem.outcome(decisions, test.truth), problem.outcome(checked, validation.truth)
+        checked, validated = scoring.judge(validation, deciding_on(fit.held_out))
+    decider = PolicyDecider(policy, count, lambda share: progress((1 + share) / 2))
+    decisions, outcome = scoring.judge(test, decider)
     regret = validation.shortfall(validated.objective)
     outcomes = Outcomes(
         test.features.names,
@@ -96,19 +114,23 @@ def score(
         [(predicted[one.name] - truth[one.name]).ravel() for one in test.instances.unknowns]
     )
     return Score(
-        outcomes, problem.details(decisions, truth), regret, float(errors @ errors), len(errors), seconds
+        outcomes,
+        problem.details(decisions, truth),
+        regret,
+        float(errors @ errors),
+        len(errors),
+        decider.seconds,
     )
 
 
-def with_training_corrections(scored: Score, policy: Policy, train: Task) -> Score:
+def with_training_corrections(scoring: Scoring, scored: Score, policy: Policy, train: Task) -> Score:
     """Where a penalty is rare in the test part, also count it on the last of the training instances."""
     outcomes = scored.outcomes
     if outcomes.corrected.sum() >= FEWEST_PENALTIES:
         return scored
     # Without its origin, the sample solves only its own optima.
     sample = replace(train.take(np.arange(len(train))[-TRAINING_SAMPLE * len(outcomes) :]), origin=None)
-    decisions = decisions_of(train.problem, policy, sample.instances, None)
-    outcome = train.problem.outcome(decisions, sample.truth)
+    decisions, outcome = scoring.judge(sample, PolicyDecider(policy, None))
     counted = Corrections.of(sample.shortfall(outcome.objective), outcome.corrected | decisions.fell_back)
     return replace(scored, outcomes=replace(outcomes, earlier=outcomes.earlier + counted))
 

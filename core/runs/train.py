@@ -73,11 +73,13 @@ def execute(prepared: Prepared, key: RunKey, progress: Progress = lambda step: N
         epochs += fit.epochs
         for count, folds in scores.items():
             doing = "deciding" if count is None else f"deciding on {count} scenarios"
-            folds.append(score(fit, count, validation, test, references, partial(log.at, doing)))
+            folds.append(
+                score(prepared.scoring, fit, count, validation, test, references, partial(log.at, doing))
+            )
 
     # Deciding on scenarios is too slow for this, and today's practice may have nothing to go on in training.
     if study.problem.corrects and not method.counts and method.approach != "practice":
-        scores[None][-1] = with_training_corrections(scores[None][-1], fit.policy, train)
+        scores[None][-1] = with_training_corrections(prepared.scoring, scores[None][-1], fit.policy, train)
 
     compares_solvers = any(other.counts for other in study.methods)
     results = []

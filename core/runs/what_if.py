@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.data.groups import tested_groups
 from core.errors import InputError
 from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.groups import group_shares, groups_parameter, without_quotas
@@ -90,7 +89,7 @@ def _lead(
 
 def _grouping(prepared: Prepared) -> Grouping | None:
     """That of the last fold, which is the one replayed."""
-    groups = tested_groups(prepared.dataset, prepared.study.split, prepared.folds[-1:])
+    groups = prepared.scoring.groups(prepared.dataset, prepared.study.split, prepared.folds[-1:])
     return None if groups is None else Grouping.of(prepared.folds[-1].test, groups)
 
 

@@ -7,13 +7,12 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from core.data.arrangement import Arrangement
-from core.data.targets.registry import targets_of
 from core.errors import InputError, Notice, suggestion
 from core.options.names import folded
 from core.plans.plan_name import checked_name
-from core.plans.succession import retraining_waits, run_before
+from core.plans.succession import check_shared_record, retraining_waits, run_before
 from core.study.file import parse_study
+from core.study.schema import Study
 from db.home import Home, fetch
 from db.models import AdoptionRow, PlanRow, RecordRow, RunRow, StudyRow
 from db.runs import Run, check_done, get_run
@@ -32,6 +31,8 @@ class Adoption:
 
 @dataclass(frozen=True)
 class Plan:
+    """A name under which a run is in use, with the runs before and after it."""
+
     id: int
     name: str
     created: datetime
@@ -46,7 +47,7 @@ class Plan:
 
     @property
     def notices(self) -> list[Notice]:
-        """That a retraining waits to be concluded, if one does."""
+        """The warning that a retraining waits to be concluded, if one does."""
         run = self.next_run
         if run is None or self.objection or run.status in ("failed", "cancelled"):
             return []
@@ -57,18 +58,13 @@ def adopt(home: Home, run_id: int, name: str) -> Plan:
     """Put a run into use under a name, or move the name to it. A refit that was to take over no longer will."""
     name = checked_name(name)
     with home.writing() as session:
-        check_done(run := fetch(session, RunRow, run_id))
+        check_done(fetch(session, RunRow, run_id))
         if (plan := _find(session, name)) is None:
             plan = PlanRow(name=name, run_id=run_id, seed=secrets.token_hex(8))
             session.add(plan)
             session.flush()
-        elif _count(session, plan) and _form(session, run) != _form(
-            session, fetch(session, RunRow, plan.run_id)
-        ):
-            raise InputError(
-                f"Run {run_id} decides another kind of problem than the plan '{plan.name}', or predicts other "
-                "columns, so the two cannot share a record. Adopt it under another name."
-            )
+        elif _count(session, plan):
+            check_shared_record(plan.name, _study(session, plan.run_id), run_id, _study(session, run_id))
         move_name(session, plan, run_id)
     return get_plan(home, name)
 
@@ -119,7 +115,7 @@ def get_plan(home: Home, name: str) -> Plan:
 
 
 def list_plans(home: Home) -> list[Plan]:
-    """By name."""
+    """Return all the plans, sorted by name."""
     with home.reading() as session:
         names = session.scalars(select(PlanRow.name)).all()
     return [get_plan(home, name) for name in sorted(names, key=folded)]
@@ -150,10 +146,5 @@ def _count(session: Session, plan: PlanRow) -> int:
     return session.execute(select(lists).where(RecordRow.plan_id == plan.id)).scalar_one()
 
 
-def _form(session: Session, run: RunRow) -> tuple[object, ...]:
-    """What the runs of one record must share, for their outcomes to be read alike and their results compared."""
-    study = parse_study(session.get_one(StudyRow, run.study_id).definition)
-    template = study.problem
-    bound = all(getattr(template, name) is not None for name in template.predict)
-    columns = [one.observed_columns for one in targets_of(template).values()] if bound else []
-    return template.name, template.predict, Arrangement.of(study.data).name, columns
+def _study(session: Session, run_id: int) -> Study:
+    return parse_study(session.get_one(StudyRow, fetch(session, RunRow, run_id).study_id).definition)

@@ -1,32 +1,16 @@
-"""Retraining a plan's method. The new run waits as the plan's `next_run` until `conclude` lets it take over."""
-
-from contextlib import suppress
+"""Queueing a plan's retraining. The new run waits as the plan's `next_run` until `conclude` lets it take over."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from core.errors import InputError
-from core.plans.newer_data import check_numbers, on_newer_data
-from core.plans.own_lists import with_recorded_chances
-from core.plans.sold_out import with_sold_out_hidden
-from core.plans.takeover import (
-    StudiedRun,
-    objection_to_data,
-    objection_to_results,
-    with_enough_to_test,
-    with_sold_out_counted,
-)
-from core.runs.prepare import prepare
-from core.runs.trained import Trained
-from core.study.schema import RunKey
+from core.plans.retraining import objection_to_run, prepare_retraining
 from core.tables import Dialect, Files
-from core.tables.dialect import base_name
 from db.home import Home
 from db.models import RunRow
 from db.plans.names import Plan, get_plan, move_name, plan_row
-from db.plans.records import read_lines, read_records, stored_dataset
-from db.runs import Run, cancel, get_run, list_runs, read_policy
-from db.studies import get_study
+from db.plans.store import DatabasePlan
+from db.runs import Run, cancel, get_run, list_runs
 from db.submitting import add_refit, queue_refit, submit
 
 
@@ -45,36 +29,21 @@ def retrain(
     method is then refitted on all the rows, since the newest are the ones that a test holds back.
     """
     plan = get_plan(home, name)
-    stored, kinds = get_study(home, plan.run.study_id), _trained(home, plan.run.id).kinds
-    key = RunKey(plan.run.label, plan.run.seed, plan.run.setting)
-    names = {"features": file} | ({"targets": targets} if targets else {})
-    study, study_files = on_newer_data(stored.study, stored.files, key, files, names, dialect)
-    study = study.model_copy(update={"name": f"{plan.name}, retrained on {base_name(file)}"[:200]})
-    lines = read_lines(home, plan)
-    lists = read_records(home, plan, lines) if stored.summary.trial else []
-    newer = with_recorded_chances(study, study_files, lists, kinds)
-    sold_out = read_records(home, plan, [line for line in with_sold_out_hidden(lines) if line.sold_out])
-    prepared = with_sold_out_counted(with_enough_to_test(prepare(newer.study, newer.files)), sold_out)
-    prepared.warnings.extend(newer.notices)
-    check_numbers(prepared.dataset, kinds)
-    current = None
-    with suppress(InputError):  # a damaged copy of the earlier data must not stand in the way of retraining
-        current = stored_dataset(stored)
-    objection, queued = objection_to_data(prepared, current, newer.chosen_share), []
+    retraining, queued = prepare_retraining(DatabasePlan(home, plan), files, file, targets, dialect), []
 
     def queue_refits(session: Session, study_id: int) -> None:
         for run in session.scalars(select(RunRow).filter_by(study_id=study_id).order_by(RunRow.id)).all():
             queued.append(add_refit(session, run))
         row = plan_row(session, name)
-        row.next_run_id, row.objection = queued[-1], objection
+        row.next_run_id, row.objection = queued[-1], retraining.objection
 
-    submit(home, prepared, newer.files, owner=stored.owner, then=queue_refits)
+    submit(home, retraining.prepared, retraining.files, owner=plan.owner, then=queue_refits)
     _cancel_next_run(home, plan)
     return queued[-1]
 
 
 def refit_plan(home: Home, name: str) -> int:
-    """The same with no new file: the plan's method is trained on all the rows of its own study."""
+    """Queue the plan's method on all the rows of its own study, and return the id of the run that is to take over."""
     plan = get_plan(home, name)
     if plan.run.refit_of:
         raise InputError(f"The plan '{plan.name}' is already trained on all its rows. Give it a newer file.")
@@ -92,7 +61,8 @@ def conclude(home: Home, name: str, run_id: int) -> str | None:
     plan, run = get_plan(home, name), get_run(home, run_id)
     if run.status != "done":
         return failure(home, run)
-    objection = plan.objection or _objection_to_results(home, plan.run, run)
+    others = (one.id for one in list_runs(home, run.study_id, status="done") if one.label != run.label)
+    objection = plan.objection or objection_to_run(DatabasePlan(home, plan), run.id, next(others, None))
     with home.writing() as session:
         row = plan_row(session, name)
         if row.next_run_id != run_id:
@@ -123,7 +93,7 @@ def drop_retraining(home: Home, name: str) -> int:
 
 
 def failure(home: Home, run: Run) -> str:
-    """Why a refit is not done. If the run that it refits failed first, that one has the cause."""
+    """Say why a refit is not done. If the run that it refits failed first, that one has the cause."""
     if run.refit_of and (source := get_run(home, run.refit_of)).status != "done":
         run = source
     return f"Run {run.id} failed: {run.error}" if run.error else f"Run {run.id} was cancelled."
@@ -132,28 +102,3 @@ def failure(home: Home, run: Run) -> str:
 def _cancel_next_run(home: Home, plan: Plan) -> None:
     if run := plan.next_run:
         cancel(home, run.study_id, [run.id] if run.study_id == plan.run.study_id else None)
-
-
-def _objection_to_results(home: Home, in_use: Run, run: Run) -> str | None:
-    if run.study_id == in_use.study_id:  # more rows of the same data leave nothing to test on
-        return None
-    current = None
-    with suppress(InputError):
-        current = _studied(home, in_use)
-    others = (one for one in list_runs(home, run.study_id, status="done") if one.label != run.label)
-    try:
-        baseline = next((_trained(home, one.id) for one in others), None)
-        return objection_to_results(_studied(home, run), baseline, current)
-    except InputError as error:
-        return f"It cannot be tested. {error}"
-
-
-def _studied(home: Home, run: Run) -> StudiedRun:
-    stored = get_study(home, run.study_id)
-    return StudiedRun(
-        prepare(stored.study, stored.files, check=False), _trained(home, run.refit_of or run.id)
-    )
-
-
-def _trained(home: Home, run_id: int) -> Trained:
-    return Trained.from_bytes(read_policy(home, run_id))

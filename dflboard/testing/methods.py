@@ -12,6 +12,7 @@ import pytest
 
 from core.arrays import Floats
 from core.data.task import Task
+from core.evaluation.scoring.observed import ObservedTruth
 from core.methods.loop import GradientMethod
 from core.methods.method import Method, ScenarioPolicy, Situation
 from core.methods.registry import METHODS
@@ -163,7 +164,9 @@ def check_it_learns(kind: type[Method], **options: Any) -> None:
         options |= {"start": "random", "epochs": 40, "patience": 40}
     train, validation, test = ready.tasks()
     policy = fitted(kind(**options).resolved(ready.study.situation), train, validation).policy
-    at_random = test.shortfall(random_objective(test, train.targets.min(), train.targets.max())).mean()
+    at_random = test.shortfall(
+        random_objective(ObservedTruth(), test, train.targets.min(), train.targets.max())
+    ).mean()
     share = float(test.regret(policy.predict(test.features)).mean() / at_random)
     assert share < 0.25, "it has not learned"
 

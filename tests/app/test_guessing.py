@@ -104,7 +104,7 @@ def test_a_trial_is_an_outreach_whose_lists_can_meet_a_quota():
     assert found["problem"]["benefits"] == {"treatment": "Called", "outcome": "Came"}
     assert found["problem"]["costs"] == "Cost per call"
     found["problem"]["quotas"] = {"rural": 0.4}
-    assert prepare(parse_study(found | {"methods": ["pfl"]}), upload.files).summary["instances"]["test"] >= 20
+    assert prepare(parse_study(found | {"methods": ["pfl"]}), upload.files).summary.instances.test >= 20
 
 
 def test_a_mailing_is_a_trial():

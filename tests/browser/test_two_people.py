@@ -4,9 +4,9 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from core.plans.reading_back import recorded_decisions
 from db.home import open_home
-from db.plans.reading_back import recorded_decisions
-from db.plans.records import read_versions
+from db.plans.store import open_plan
 from tests.browser.server import serving
 from tests.browser.test_plan import saved, upload
 from tests.browser.test_slow_browser import enter, settle
@@ -35,11 +35,11 @@ def test_the_second_person_is_asked_and_the_first_list_is_kept(page, new_context
         # The second person's page still shows the button that it had before the first list was recorded.
         second.get_by_role("button", name="Record these decisions").click()
         expect(second.get_by_test_id("stAlertContentWarning")).to_contain_text("k = 30, a holdout of 10%")
-        (line,) = read_versions(home, plan)
+        (line,) = open_plan(home, plan.name).versions()
         assert line.choices == {"k": 30}
 
         second.get_by_role("button", name="Replace the recorded list").click()
         assert len(saved(other, second)) == 45
-        assert [bool(line.superseded) for line in read_versions(home, plan)] == [True, False]
-        kept = recorded_decisions(home, "plan", line.instance, version=1)
+        assert [bool(line.superseded) for line in open_plan(home, plan.name).versions()] == [True, False]
+        kept = recorded_decisions(open_plan(home, "plan"), line.instance, version=1)
         assert sorted(kept["item"][kept["decision"] == 1]) == sorted(called)

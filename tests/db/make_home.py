@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 
 from core.examples.example import as_files
+from core.plans.answering import decide_and_record
+from core.plans.reviewing import score
 from core.runs.decide import decide
 from core.runs.prepare import prepare
 from core.study.file import parse_study
@@ -21,10 +23,9 @@ from core.tables import Files
 from db import queue
 from db.backup import back_up
 from db.home import open_home
-from db.plans.deciding import decide_and_record
 from db.plans.names import adopt, list_plans
 from db.plans.retraining import retrain
-from db.plans.scoring import score
+from db.plans.store import open_plan
 from db.results import result_records
 from db.runs import cancel, list_runs, read_policy
 from db.schema import REVISION
@@ -107,19 +108,19 @@ def run_plans(home, ranking_id, ordering_id):
     """One of a history, and one that is retrained. Its last week has three versions and no outcomes yet."""
     weeks = offers(seed=1).assign(week=lambda table: table["week"] + 100, region="north")
     adopt(home, list_runs(home, ranking_id)[3].id, "offers")
-    decide_and_record(home, "offers", *upload(weeks.head(60)))
-    score(home, "offers", *upload(weeks.head(60)))
+    decide_and_record(open_plan(home, "offers"), *upload(weeks.head(60)))
+    score(open_plan(home, "offers"), *upload(weeks.head(60)))
     run_id = retrain(home, "offers", *upload(weeks))
     drain(home)
     adopt(home, run_id, "offers")
-    decide_and_record(home, "offers", *upload(weeks.tail(5)), changes={"k": 1})  # to be superseded
+    decide_and_record(open_plan(home, "offers"), *upload(weeks.tail(5)), changes={"k": 1})  # to be superseded
     for part in (weeks.tail(5)[:3], weeks.tail(2)):
-        decide_and_record(home, "offers", *upload(part))
+        decide_and_record(open_plan(home, "offers"), *upload(part))
 
     sales = ordering(np.random.default_rng(0))[2]
     adopt(home, list_runs(home, ordering_id, refits=True)[-1].id, "bread")
     for days in (78, 79, 80):
-        decide_and_record(home, "bread", *upload(sales.head(2 * days)))
+        decide_and_record(open_plan(home, "bread"), *upload(sales.head(2 * days)))
     return {"offers": weeks.tail(5), "bread": sales.tail(2).assign(date="2024-03-21")}
 
 
@@ -127,7 +128,7 @@ def after_outcomes(home, folder):
     """Each plan's track record, once it has been given the outcomes that it was waiting for."""
     files = Files(folder)
     return {
-        plan.name: score(home, plan.name, files, f"outcomes-{plan.name}.csv").to_dict()["record"]
+        plan.name: score(open_plan(home, plan.name), files, f"outcomes-{plan.name}.csv").to_dict()["record"]
         for plan in list_plans(home)
     }
 

@@ -9,16 +9,16 @@ import pandas as pd
 import pytest
 
 from app.report import study_report
+from core.plans.answering import decide_and_record
+from core.plans.reading_back import recorded_decisions
+from core.plans.reviewing import score, track_record
 from core.plans.superseding import ListInUseError
 from core.predictors.policy import contributions
 from core.runs.decide import pose
 from core.tables import Files
 from db.home import open_home
-from db.plans.deciding import decide_and_record
-from db.plans.names import adopt, get_plan
-from db.plans.reading_back import recorded_decisions
-from db.plans.records import read_versions
-from db.plans.scoring import score, track_record
+from db.plans.names import adopt
+from db.plans.store import open_plan
 from db.runs import list_runs, read_policy
 from db.schema import REVISION
 from db.studies import export_study, get_study
@@ -72,7 +72,9 @@ def test_the_runs_of_the_format_before_plans_can_be_adopted(tmp_path):
         for key, study in json.loads((folder / "expected.json").read_text()).items():
             for run_id, then in study["decisions"].items():
                 adopt(home, int(run_id), f"plan {run_id}")
-                decided = decide_and_record(home, f"plan {run_id}", Files(folder), f"new-{key}.csv")
+                decided = decide_and_record(
+                    open_plan(home, f"plan {run_id}"), Files(folder), f"new-{key}.csv"
+                )
                 assert decided.table["decision"].tolist() == pytest.approx(then["decision"], rel=1e-5)
                 assert "no_baseline" not in [warning.code for warning in decided.warnings]
 
@@ -84,7 +86,7 @@ def test_a_stored_homes_plans_keep_their_records_and_can_be_scored(revision, tmp
     with closing(open_home(shutil.copytree(folder / "home", tmp_path / "home"))) as home:
         records = after_outcomes(home, folder)
         for name, items in (("bread", 2), ("offers", 5)):
-            table = recorded_decisions(home, name, records[name][-1]["instance"])
+            table = recorded_decisions(open_plan(home, name), records[name][-1]["instance"])
             outcomes = pd.read_csv(folder / f"outcomes-{name}.csv", dtype=str).tail(items)
             assert table["item"].tolist() == outcomes.iloc[:, 1].tolist()
     assert {name: len(lines) for name, lines in records.items()} == {"bread": 3, "offers": 13}
@@ -99,18 +101,21 @@ def test_the_lists_of_format_2_keep_their_holdouts_names_and_outcomes(tmp_path):
     folder = HOMES / "2-holdouts"
     expected, files = json.loads((folder / "expected.json").read_text()), Files(folder)
     with closing(open_home(shutil.copytree(folder / "home", tmp_path / "home"))) as home:
-        assert asdict(track_record(home, "plan").effect) == pytest.approx(expected["before"]["effect"])
+        assert asdict(track_record(open_plan(home, "plan")).effect) == pytest.approx(
+            expected["before"]["effect"]
+        )
         for (week, then), line in zip(expected["lists"].items(), expected["before"]["record"], strict=True):
             columns, file = list(then["table"]), f"week-{week}.csv"
             assert (
-                recorded_decisions(home, "plan", line["instance"])[columns].to_dict("list") == then["table"]
+                recorded_decisions(open_plan(home, "plan"), line["instance"])[columns].to_dict("list")
+                == then["table"]
             )
-            again = decide_and_record(home, "plan", files, file, **then["options"])
+            again = decide_and_record(open_plan(home, "plan"), files, file, **then["options"])
             assert again.table[columns].to_dict("list") == then["table"]
             with pytest.raises(ListInUseError):
-                decide_and_record(home, "plan", files, file)
-        assert [line.labelled for line in read_versions(home, get_plan(home, "plan"))] == [True, False, True]
-        record = score(home, "plan", files, "week-3.csv").to_dict()
+                decide_and_record(open_plan(home, "plan"), files, file)
+        assert [line.labelled for line in open_plan(home, "plan").versions()] == [True, False, True]
+        record = score(open_plan(home, "plan"), files, "week-3.csv").to_dict()
     assert record["effect"] == pytest.approx(expected["after"]["effect"])
     for line, then in zip(record["record"], expected["after"]["record"], strict=True):
         assert {key: line[key] for key in then} == pytest.approx(then)

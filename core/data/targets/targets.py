@@ -1,7 +1,7 @@
 """The interface of targets: where the true values of one predicted parameter come from."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -14,6 +14,7 @@ from core.problems.binding import Parameter
 from core.problems.template import Template
 from core.rows.encoding import Encoder, Input
 from core.rows.rows import Rows
+from core.tables import Table
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,9 @@ class Targets(Options):
         Unless the targets are `observed`, this is one column with each person's outcome, and more is better.
         """
         raise InputError(f"A plan cannot be scored on this kind of '{name}'.")
+
+    def check_outcomes(self, rows: Rows, studied: Iterable[Table]) -> None:
+        """Refuse outcomes for a plan that cannot be right, given the tables that its study learned from."""
 
     def check_layout(self, unknown: Unknown, layout: Layout) -> None:
         """Refuse a parameter or a layout that these targets cannot serve."""

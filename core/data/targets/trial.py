@@ -1,6 +1,6 @@
 """Benefits from a randomised trial: each row's doubly robust score, an unbiased and very noisy stand-in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -22,6 +22,7 @@ from core.rows.extreme_values import refuse_extreme
 from core.rows.keys import first_rows, key_codes
 from core.rows.options import Columns
 from core.rows.rows import Rows
+from core.tables import Table
 
 CROSS_FITS = 5
 
@@ -85,6 +86,21 @@ class Trial(Targets):
 
     def observe(self, rows: Rows, name: str, parameter: Parameter) -> Floats:
         return rows.numbers(self.outcome)[:, None] * (1 if self.better == "higher" else -1)
+
+    def check_outcomes(self, rows: Rows, studied: Iterable[Table]) -> None:
+        """Where the outcome was always 1 or 0, refuse a slip such as 11, or 2 for no. It would falsify the effect."""
+        values = rows.numbers(self.outcome)
+        if not (others := ~np.isin(np.nan_to_num(values), (0, 1))).any():
+            return
+        if any(
+            np.isin(table.numbers(self.outcome), (0, 1)).all()
+            for table in studied
+            if table.find(self.outcome)
+        ):
+            raise InputError(
+                f"{rows.place(others.argmax(), self.outcome)}: the outcome is {values[others][0]:g}, but in the study "
+                "it is always 1 or 0, for yes or no. Correct it, or leave it blank if it is not known."
+            )
 
     def check_layout(self, unknown: Unknown, layout: Layout) -> None:
         mark = unknown.parameter

@@ -14,8 +14,9 @@ def result(run, label, scenarios=None, status="done", **metrics):
     return dict.fromkeys(METRICS) | described | {"details": {}} | metrics
 
 
-def printed(capsys, results, headline="relative_regret", verdict=None, **data):
-    study = parse_study({"data": {"features": "f"}, "problem": TOP_2, "methods": ["pfl"]})
+def printed(capsys, results, headline="relative_regret", verdict=None, trial=False, **data):
+    problem = TOP_2 | ({"benefits": {"treatment": "called", "outcome": "stayed"}} if trial else {})
+    study = parse_study({"data": {"features": "f"}, "problem": problem, "methods": ["pfl"]})
     unclear = Verdict({}, "pfl", None, [], None, "It is unclear.", [], **verdict or {})
     print_report(
         1, Report(study, data_summary(**data), [], results, [BY_KEY[headline]], [unclear], [], False, {})

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from app.launching import launch
+from core.plans.answering import decide_and_record
+from core.plans.reviewing import track_record
 from core.study.file import parse_study
 from core.tables import Files
-from db.plans.deciding import decide_and_record
 from db.plans.names import adopt, get_plan
 from db.plans.retraining import retrain
-from db.plans.scoring import track_record
+from db.plans.store import open_plan
 from tests.app.pages.driving import click, downloaded, enter, errors, run, shown, upload, visit
 from tests.core.studies import HISTORY, ORDERS, as_bytes, sales
 from tests.core.test_reasons import LIST, people
@@ -73,7 +74,7 @@ def test_only_a_click_records_and_only_what_is_recorded_can_be_downloaded(home, 
     enter(app.number_input, "How many to choose, for the whole file", 9.0)
     assert (len(app.dataframe[0].value), can_download(app)) == (9, False)
     click(upload(app, "What happened", "done.csv", people(40, 1)), "Add to the record")
-    (line,) = track_record(home, "calls").lines
+    (line,) = track_record(open_plan(home, "calls")).lines
     assert line.achieved == pytest.approx(week["benefit"][listed["id"]].sum())
     assert line.baseline == pytest.approx(week.nlargest(4, "noise")["benefit"].sum())
 
@@ -81,7 +82,7 @@ def test_only_a_click_records_and_only_what_is_recorded_can_be_downloaded(home, 
 def test_a_list_that_was_replaced_elsewhere_is_a_draft_again(home, app):
     assert can_download(click(app, RECORD))
     files = Files(contents={"week.csv": as_bytes(people(40, 1))})
-    decide_and_record(home, "calls", files, "week.csv", changes={"k": 7})
+    decide_and_record(open_plan(home, "calls"), files, "week.csv", changes={"k": 7})
     assert not can_download(run(app))
     assert "k = 7" in shown(app.warning[0].value)
     assert saved(app, "Its decisions")["decision"].sum() == 7

@@ -37,7 +37,7 @@ def test_no_other_kind_takes_its_binding(name):
 def test_its_values_are_the_truth_on_average(name):
     ready = study(name, table := people(name))
     assert np.polyfit(table["x"], ready.targets[:, 0], 1) == pytest.approx([2, 0], abs=0.1)
-    assert ready.summary.trial != TARGETS[name].observed
+    assert ready.scoring.has_regret == TARGETS[name].observed
     assert ready.warnings == []
 
 

@@ -7,7 +7,6 @@ _PLAIN = {
     "items": (5, 5),
     "inputs": {"x": "number"},
     "sequential": False,
-    "trial": False,
     "maximise": True,
     "corrects": False,
     "period": None,

@@ -13,15 +13,16 @@ from tests.core.evaluation.test_verdict import NOISE, outcomes
 from tests.core.studies import TOP_2, prepared, run
 
 
-def judged(random, rule, model, **data):
+def judged(random, rule, model, randomised=True, **data):
     """Each is what lists achieve over treating nobody. The model leads on validation."""
     methods = [{"name": "pfl", "label": label} for label in ("rule", "model")]
-    study = parse_study({"seeds": 1, "data": {"features": "f"}, "problem": TOP_2, "methods": methods})
+    problem = TOP_2 | {"benefits": {"treatment": "called", "outcome": "stayed", "randomised": randomised}}
+    study = parse_study({"seeds": 1, "data": {"features": "f"}, "problem": problem, "methods": methods})
     entries = [
         Entry(run, label, 0, {}, None, "done", -run, replace(outcomes(50 - achieved), random=random))
         for run, (label, achieved) in enumerate({"rule": rule, "model": model}.items())
     ]
-    return verdicts(study, entries, data_summary(trial=True, **data))[0]
+    return verdicts(study, entries, data_summary(**data))[0]
 
 
 @pytest.mark.parametrize(

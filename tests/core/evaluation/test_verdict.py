@@ -8,7 +8,7 @@ from core.evaluation.contenders import Choice, Entry
 from core.evaluation.interval import paired_interval
 from core.evaluation.penalties import Corrections, Penalty
 from core.evaluation.results import Outcomes
-from core.evaluation.sentences import Scale
+from core.evaluation.sentences import GainFormat
 from core.evaluation.verdict import verdicts
 from core.examples.registry import EXAMPLES
 from core.runs.prepare import prepare
@@ -231,12 +231,12 @@ def test_a_gain_is_also_given_as_a_share_of_what_the_baseline_achieves():
 @pytest.mark.parametrize(
     ("scale", "gain", "achieved", "said"),
     [
-        (Scale(maximise=False), 79_012, [316_048] * 2, "saves 79,012 per decision (25% of what the baseline costs)"),
-        (Scale(), 30, [12, 12], "gains 30.0 per decision (2.5 times what the baseline achieves)"),
-        (Scale(), 3, [-12, -12], "gains 3.00 per decision, and"),
-        (Scale(), 3, [-9, 10], "gains 3.00 per decision, and"),
-        (Scale(units="people kept"), 0.437, [0, 0], "is ahead by 44 people kept per 100 decisions, and"),
-        (Scale(trial=True), 12.4, [0, 0], "gains 12 per decision, and very likely between 6 and 25"),
+        (GainFormat(maximise=False), 79012, [316048] * 2, "saves 79,012 per decision (25% of what the baseline costs)"),
+        (GainFormat(), 30, [12, 12], "gains 30.0 per decision (2.5 times what the baseline achieves)"),
+        (GainFormat(), 3, [-12, -12], "gains 3.00 per decision, and"),
+        (GainFormat(), 3, [-9, 10], "gains 3.00 per decision, and"),
+        (GainFormat(units="people kept"), 0.437, [0, 0], "is ahead by 44 people kept per 100 decisions, and"),
+        (GainFormat(whole_amounts=True), 12.4, [0, 0], "gains 12 per decision, and very likely between 6 and 25"),
     ],
 )  # fmt: skip
 def test_a_gain_is_worded_for_its_scale(scale, gain, achieved, said):

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from core.plans.answering import decide_and_record
+from core.plans.reviewing import score
 from core.tables import Files
-from db.plans.deciding import decide_and_record
 from db.plans.names import adopt
 from db.plans.retraining import conclude, retrain
-from db.plans.scoring import score
+from db.plans.store import open_plan
 from db.runs import list_runs
 from db.submitting import submit
 from tests.core.studies import as_bytes, prepared
@@ -49,11 +50,11 @@ def upload(table, name="week.csv"):
 
 
 def decide(home, table, **options):
-    return decide_and_record(home, "plan", *upload(table), **options)
+    return decide_and_record(open_plan(home, "plan"), *upload(table), **options)
 
 
 def give(home, table, **options):
-    return score(home, "plan", *upload(table), **options)
+    return score(open_plan(home, "plan"), *upload(table), **options)
 
 
 def retrained(home, table, name="plan"):

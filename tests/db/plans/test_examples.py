@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 from core.examples.registry import EXAMPLES
+from core.plans.reviewing import track_record
 from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files
 from db.plans.names import adopt, get_plan
 from db.plans.retraining import conclude, retrain
-from db.plans.scoring import track_record
+from db.plans.store import open_plan
 from db.results import read_outcomes
 from db.studies import get_study
 from db.submitting import submit
@@ -42,10 +43,10 @@ def test_a_plan_repeats_its_studys_test(home, name):
 
     if data.history:
         decide(home, table, date=pd.Timestamp(test.instance[-1]).to_pydatetime())
-        record = track_record(home, "plan")
+        record = track_record(open_plan(home, "plan"))
     elif data.cohort_size:
         week = table.head(500)
-        decide(home, week, holdout=0.5 if ready.summary.trial else None)
+        decide(home, week, holdout=None if ready.scoring.has_regret else 0.5)
         record = give(home, week)
     else:
         last = test.instance[-1]

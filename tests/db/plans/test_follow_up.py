@@ -3,7 +3,8 @@
 import pandas as pd
 
 from core.plans.record import Line
-from core.plans.track_record import TrackRecord, against_baseline
+from core.plans.track_record import TrackRecord
+from core.plans.tracking.baseline import AgainstBaseline
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, give, people, start
 
 
@@ -31,5 +32,5 @@ def test_the_means_are_over_the_instances_that_the_baseline_decided_too():
         Line("", "", 1, "", None, "", 1, False, {}, known=1, achieved=achieved, baseline=baseline, best=100.0)
         for achieved, baseline in ((1.0, 2.0), (99.0, None))
     ]
-    record = against_baseline(TrackRecord("plan", lines, True, "rule"))
+    record = AgainstBaseline().summarise(TrackRecord("plan", lines, True, "rule"))
     assert (record.achieved, record.baseline) == (1.0, 2.0)

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from db.plans.scoring import track_record
+from core.plans.reviewing import track_record
+from db.plans.store import open_plan
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, give, people, start
 
 
@@ -35,7 +36,7 @@ def test_the_effect_is_the_difference_between_the_groups(trial):
 
     with pytest.raises(InputError, match="a holdout of 25%, 1,000 outcomes"):
         decide(trial, week)
-    assert track_record(trial, "plan").effect == record.effect
+    assert track_record(open_plan(trial, "plan")).effect == record.effect
 
 
 def test_a_quota_holds_on_the_list_that_is_left(home):

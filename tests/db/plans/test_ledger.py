@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
+from core.plans.reading_back import recorded_decisions
+from core.plans.reviewing import track_record
 from core.plans.superseding import ListInUseError
 from core.tables.writing import to_csv
 from db.plans.names import adopt, get_plan
-from db.plans.reading_back import recorded_decisions
-from db.plans.records import read_versions
-from db.plans.scoring import track_record
+from db.plans.store import open_plan
 from tests.core.data.test_layout_contract import wide_table
 from tests.core.studies import HISTORY, ORDERS, TOP_2, sales
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, give, people, start
@@ -28,7 +28,7 @@ def trial(home):
 
 
 def versions(home):
-    lines = read_versions(home, get_plan(home, "plan"))
+    lines = open_plan(home, "plan").versions()
     return [(line.instance, line.version, bool(line.superseded)) for line in lines]
 
 
@@ -60,8 +60,8 @@ def test_a_list_in_use_is_superseded_only_on_purpose_and_can_still_be_read(trial
         ["decided_again"],
         [("week 1", 1, True), ("week 1", 2, False)],
     )
-    assert recorded_decisions(trial, "plan", "week 1", 1)[SHOWN].equals(first[SHOWN])
-    assert recorded_decisions(trial, "plan", "week 1")["decision"].equals(second.table["decision"])
+    assert recorded_decisions(open_plan(trial, "plan"), "week 1", 1)[SHOWN].equals(first[SHOWN])
+    assert recorded_decisions(open_plan(trial, "plan"), "week 1")["decision"].equals(second.table["decision"])
     assert get_plan(trial, "plan").instances == 1
 
 
@@ -69,9 +69,9 @@ def test_a_treatments_outcomes_stay_with_the_version_that_led_to_them(trial):
     decide(trial, WEEK, holdout=0.25)
     effect = give(trial, WEEK).effect
     decide(trial, WEEK, holdout=0.5, supersede=True)
-    assert track_record(trial, "plan").effect is None
+    assert track_record(open_plan(trial, "plan")).effect is None
     decide(trial, WEEK, holdout=0.25, supersede=True)
-    assert track_record(trial, "plan").effect == effect is not None
+    assert track_record(open_plan(trial, "plan")).effect == effect is not None
 
 
 def test_the_same_rows_get_the_recorded_list_from_another_run_too(trial):
@@ -89,7 +89,7 @@ def test_the_same_rows_get_the_recorded_list_from_another_run_too(trial):
 
     anew = decide(trial, WEEK, holdout=0.25, anew=True, supersede=True)
     assert (anew.table["decision"] != first.table["decision"]).sum() > 50
-    assert [line.run for line in track_record(trial, "plan").lines] == [2]
+    assert [line.run for line in track_record(open_plan(trial, "plan")).lines] == [2]
 
 
 def test_a_file_may_hold_recorded_and_new_instances(home):
@@ -99,9 +99,9 @@ def test_a_file_may_hold_recorded_and_new_instances(home):
     start(home, problem, table.assign(a=table["c"], c=table["a"]), {}, ["pfl"])
     both = decide(home, table[:6]).table
     assert both[:12].equals(first)
-    assert [line.run for line in track_record(home, "plan").lines] == [1, 1, 1, 1, 2, 2]
+    assert [line.run for line in track_record(open_plan(home, "plan")).lines] == [1, 1, 1, 1, 2, 2]
     name = versions(home)[1][0]
-    assert recorded_decisions(home, "plan", name)[["item", "decision"]].equals(
+    assert recorded_decisions(open_plan(home, "plan"), name)[["item", "decision"]].equals(
         first[["item", "decision"]][3:6].reset_index(drop=True)
     )
 
@@ -138,7 +138,7 @@ def test_of_writers_at_once_one_records_and_the_others_are_refused(trial):
     with ThreadPoolExecutor(4) as pool:
         (table,) = (one for one in pool.map(record, [20, 30, 40, 50]) if one is not None)
     ((name, _, _),) = versions(trial)
-    assert recorded_decisions(trial, "plan", name)[SHOWN].equals(table[SHOWN])
+    assert recorded_decisions(open_plan(trial, "plan"), name)[SHOWN].equals(table[SHOWN])
 
 
 def test_each_part_of_a_date_is_scored_under_its_own_limit(home):
@@ -155,7 +155,7 @@ def test_each_part_of_a_date_is_scored_under_its_own_limit(home):
     assert versions(home) == [("99", 1, True), ("99", 2, False), ("99", 3, False)]
 
     record = give(home, both := pd.concat([south, north]))
-    chosen = recorded_decisions(home, "plan", "99")["decision"].to_numpy() == 1
+    chosen = recorded_decisions(open_plan(home, "plan"), "99")["decision"].to_numpy() == 1
     assert (chosen.sum(), record.instances, record.lines[0].rows) == (13, 1, 100)
     assert record.achieved == pytest.approx(both["need"][chosen].sum())
     assert record.best == pytest.approx(north["need"].nlargest(8).sum() + south["need"].nlargest(5).sum())
@@ -172,15 +172,17 @@ def test_the_north_and_the_south_add_up_and_neither_scores_the_other_as_zero(sho
     sold = sales(121)
     is_south = sold["product"] == sold["product"][0]
     tables = [decide(shop, sold[:360][own[:360]]).table for own in (~is_south, is_south)]
-    assert [line.rows for line in track_record(shop, "plan").lines] == [3]
+    assert [line.rows for line in track_record(open_plan(shop, "plan")).lines] == [3]
 
     decide(shop, sold[~is_south])
-    assert track_record(shop, "plan").lines[0].known == 2
+    assert track_record(open_plan(shop, "plan")).lines[0].known == 2
     assert codes(decide(shop, sold[is_south])) == []
     orders = pd.concat(tables).set_index("item")["decision"][sold["product"][360:]]
-    line = track_record(shop, "plan").lines[0]
+    line = track_record(open_plan(shop, "plan")).lines[0]
     assert (
-        recorded_decisions(shop, "plan", line.instance).set_index("item")["decision"][orders.index].tolist()
+        recorded_decisions(open_plan(shop, "plan"), line.instance)
+        .set_index("item")["decision"][orders.index]
+        .tolist()
         == orders.tolist()
     )
     assert (line.known, line.achieved) == (3, pytest.approx(cost(orders, sold["sold"][360:])))
@@ -201,7 +203,7 @@ def test_a_historys_blank_or_absent_date_is_no_outcome(shop):
     sold = sales(123)
     for days in (120, 121, 122):
         decide(shop, sold[: 3 * days])
-    before = track_record(shop, "plan").lines[1]
+    before = track_record(open_plan(shop, "plan")).lines[1]
     record = give(shop, pd.concat([sold[360:363], sold[366:].assign(sold=sold["sold"][367:])]))
     assert ([line.known for line in record.lines], record.lines[1]) == ([3, 3, 2], before)
     assert "outcomes_corrected" not in codes(record)

@@ -6,13 +6,14 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
+from core.plans.reviewing import track_record
 from core.runs.trained import Trained
 from db import queue
 from db.backup import back_up
 from db.home import open_home
 from db.plans.names import adopt, get_plan, go_back, list_plans, remove_plan
 from db.plans.retraining import conclude, failure, refit_plan, retrain
-from db.plans.scoring import track_record
+from db.plans.store import open_plan
 from db.runs import get_run, read_policy
 from db.studies import count_studies, delete_study, get_study, plans_using
 from tests.core.studies import LONG, TOP_2, long_table
@@ -113,4 +114,4 @@ def test_a_backup_has_the_plans_and_no_file_has_a_name_or_phone(home, plan, tmp_
     assert back_up(home, tmp_path / "copy") == []
     with closing(open_home(tmp_path / "copy")) as copy:
         assert list_plans(copy) == list_plans(home)
-        assert track_record(copy, "plan") == track_record(home, "plan")
+        assert track_record(open_plan(copy, "plan")) == track_record(open_plan(home, "plan"))

@@ -1,6 +1,6 @@
 """What is said of the file that a plan is retrained on."""
 
-from db.plans.records import stored_dataset
+from core.plans.store import stored_dataset
 from db.plans.retraining import retrain
 from db.runs import get_run
 from db.studies import get_study

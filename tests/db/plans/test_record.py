@@ -6,8 +6,10 @@ import pytest
 
 from core.errors import InputError
 from core.plans.record import Line
-from core.plans.track_record import TrackRecord, against_baseline
-from db.plans.scoring import track_record
+from core.plans.reviewing import track_record
+from core.plans.track_record import TrackRecord
+from core.plans.tracking.baseline import AgainstBaseline
+from db.plans.store import open_plan
 from db.results import read_outcomes
 from db.runs import list_runs
 from tests.core.data.test_layout_contract import wide_table
@@ -107,7 +109,7 @@ def test_a_corrected_list_supersedes_the_one_before_and_keeps_its_limits(calls):
     with pytest.raises(InputError, match="k = 8, 50 outcomes"):
         decide(calls, week)
     assert codes(late := decide(calls, week, supersede=True)) == ["decided_again"]
-    assert figures(track_record(calls, "plan")) == pytest.approx(recount(week, late.table))
+    assert figures(track_record(open_plan(calls, "plan"))) == pytest.approx(recount(week, late.table))
 
 
 def test_outcomes_that_come_in_parts(calls):
@@ -125,7 +127,7 @@ def test_outcomes_that_come_in_parts(calls):
     record = give(calls, week.loc[[lost]])
     assert (figures(record), codes(record)) == (pytest.approx(recount(week, table)), [])
     assert codes(give(calls, week.assign(need=week["need"] + 1))) == ["outcomes_corrected"]
-    assert track_record(calls, "plan").best == pytest.approx(record.best + 5)
+    assert track_record(open_plan(calls, "plan")).best == pytest.approx(record.best + 5)
 
 
 def test_outcomes_that_do_not_fit_change_nothing(calls):
@@ -143,7 +145,7 @@ def test_outcomes_that_do_not_fit_change_nothing(calls):
     ]:
         with pytest.raises(InputError, match=message):
             give(calls, table)
-    assert track_record(calls, "plan").lines[0].known == 0
+    assert track_record(open_plan(calls, "plan")).lines[0].known == 0
 
     record = give(calls, pd.concat([week.assign(id=week["id"].str.lower()), people(3, seed=2)]))
     assert (record.instances, codes(record)) == (1, ["outcomes_unlisted"])
@@ -162,7 +164,7 @@ def test_a_historys_next_upload_scores_its_last_decision(home, history, days):
         last_week = sold.iloc[3 * (end - 7) : 3 * (end - 7 + days)].sort_values(["product", "date"])["sold"]
         excess = np.array([table["decision"], last_week]) - then
         costs.append(np.where(excess > 0, excess, -9 * excess).sum(axis=1))
-    record = track_record(home, "plan")
+    record = track_record(open_plan(home, "plan"))
     assert (len(record.lines), record.instances) == (3, 2)
     assert figures(record) == pytest.approx((*np.mean(costs[:2], axis=0), 0))
 
@@ -207,7 +209,7 @@ def test_a_plans_lead_is_not_said_to_exceed_all_that_the_baseline_lost():
             Line(str(lost), str(lost), **decided, known=1, achieved=share_won * lost, baseline=0, best=lost)
             for lost in range(5, 25)
         ]
-        return against_baseline(TrackRecord("plan", lines, True, "rule")).sentence
+        return AgainstBaseline().summarise(TrackRecord("plan", lines, True, "rule")).sentence
 
     assert "ahead, very likely by between" in sentence(0.5)
     assert "ahead, very likely by at least" in sentence(1.0)

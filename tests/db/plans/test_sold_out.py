@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.tables.track_record import gains
 from core.plans.record import Line
+from core.plans.reviewing import track_record
 from core.plans.sold_out import reach_of, with_sold_out_hidden
+from core.plans.tracking.baseline import AgainstBaseline
 from core.problems.batch import Decisions, Parameters
 from core.problems.newsvendor.problem import NewsvendorProblem
 from core.problems.side_constraints.limits import GroupRules
-from db.plans.names import get_plan
-from db.plans.records import read_lines, read_records, write_records
 from db.plans.retraining import conclude, retrain
-from db.plans.scoring import track_record
+from db.plans.store import open_plan
 from db.results import read_report
 from db.runs import get_run
 from tests.db.cases import drain
@@ -67,7 +66,9 @@ def test_a_plan_that_sells_out_gets_bounds_that_hold_the_truth(home, month):
     assert f"sold out in {(month['sold'] >= month['decision']).sum()} of 120 cases" in record.sentence
     assert (record.achieved, record.baseline, record.best) == (None, None, None)
     assert all(row["achieved"] is None for row in record.to_dict()["record"] if row["sold_out"])
-    assert gains(record, treatment=False)["least"].mean() == pytest.approx(record.sold_out.least_gain)
+    assert AgainstBaseline().running_gains(record)["least"].mean() == pytest.approx(
+        record.sold_out.least_gain
+    )
 
 
 @pytest.mark.parametrize("are_sales", [True, False])
@@ -88,10 +89,10 @@ def test_true_demand_is_judged_in_full_though_some_equals_the_order(home, month)
 
 
 def test_lines_that_were_scored_without_their_reach_get_it(home, month):
-    expected, plan = give(home, till(month)).sentence, get_plan(home, "plan")
-    records = read_records(home, plan, read_lines(home, plan))
-    write_records(home, plan, [replace(one, line=replace(one.line, reach=None)) for one in records])
-    assert track_record(home, "plan").sentence == expected
+    expected, plan = give(home, till(month)).sentence, open_plan(home, "plan")
+    records = plan.records(plan.lines())
+    plan.write([replace(one, line=replace(one.line, reach=None)) for one in records])
+    assert track_record(open_plan(home, "plan")).sentence == expected
 
 
 @pytest.mark.parametrize(("order", "sales"), [(15, 15), (15.4, 15), (15.6, 16), (15.0275, 15.03)])

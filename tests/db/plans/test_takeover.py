@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.plans.own_lists import CHANCE
 from core.plans.succession import run_before
+from core.plans.tracking.own_lists import CHANCE
 from db.plans.names import adopt, get_plan, go_back
 from db.plans.retraining import conclude, drop_retraining, retrain
 from db.runs import get_run, list_runs

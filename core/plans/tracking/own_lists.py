@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from core.data.targets.registry import targets_of
 from core.data.targets.trial import Trial
 from core.errors import InputError, Notice, counted
 from core.plans import identity
+from core.plans.newer_data import RetrainingData
 from core.plans.record import Record
 from core.rows.encoding import Kind
 from core.rows.joining import join_targets
@@ -29,23 +29,12 @@ CHANCE = "recorded chance of treatment"  # the column that is added, unless the 
 MOST_STRAYS = 0.1
 
 
-@dataclass(frozen=True)
-class NewerTrial:
-    """A study on a newer file, with the chances that the plan's record knows."""
-
-    study: Study
-    files: Files
-    notices: Sequence[Notice] = ()
-    chosen_share: float = 0.0  # of its rows: the people whom the plan itself chose
-
-
 def with_recorded_chances(
     study: Study, files: Files, records: Sequence[Record], kinds: Mapping[str, Kind]
-) -> NewerTrial:
+) -> RetrainingData:
     """Rows of the plan's lists get their recorded chance. Those whose treatment no lot decided are left out."""
     name, trial = next(iter(targets_of(study.problem).items()))
-    if not isinstance(trial, Trial):
-        return NewerTrial(study, files)
+    assert isinstance(trial, Trial)
     if trial.propensity == CHANCE:  # an earlier retraining added it
         study = _with_trial(study, name, trial := trial.model_copy(update={"propensity": None}))
     data, offers = study.data, study.problem.offer_names
@@ -56,7 +45,7 @@ def with_recorded_chances(
     treated = read_arms(rows, trial.treatment, trial.control, offers)[0] > 0
     chances = _recorded_chances(rows, data, treated, records, kinds)
     if (others := np.isnan(chances)).all():
-        return NewerTrial(study, files)
+        return RetrainingData(study, files)
 
     # A list gives each person one offer or none, and so cannot compare several. Nor can stated chances be mixed
     # with estimated ones.
@@ -75,7 +64,9 @@ def with_recorded_chances(
         stated = {"propensity": column, "depends_on": (), "randomised": trial.randomised or not others.any()}
         study = _with_trial(study, name, trial.model_copy(update=stated))
     notices = [*files.notices(study.files(), data), *_left_out(rows, kept)]
-    return NewerTrial(study, _rewritten(study, files, rows, kept, added), notices, float(drawn[kept].mean()))
+    return RetrainingData(
+        study, _rewritten(study, files, rows, kept, added), notices, float(drawn[kept].mean())
+    )
 
 
 def _recorded_chances(

@@ -1,14 +1,25 @@
-"""Whether a lead in a trial is a gain. A list can also get ahead by withholding a treatment that seems to harm."""
+"""Scoring by a trial, which shows each person with the treatment or without it, but never both.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+Each person's benefit is a noisy, unbiased estimate (see `core.data.targets.trial`). Summed over a list, these
+scores estimate what the list achieves. The best list in hindsight only fits their noise, so regret means nothing.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from core.arrays import Floats
+from core.data.targets.registry import read_targets
 from core.evaluation.comparison import Comparison, compare
 from core.evaluation.contenders import Contender
+from core.evaluation.data_summary import DataSummary
+from core.evaluation.doubts import Doubts
+from core.evaluation.metrics import GAIN
 from core.evaluation.results import GroupOutcomes, Outcomes
+from core.evaluation.scoring.scoring import Scoring
+from core.study.schema import Study
 
 _NO_TRIAL = "chance did not decide who was treated"
 _EMPTY = "its list is empty"
@@ -21,16 +32,46 @@ _IF_HARM = (
 
 
 @dataclass(frozen=True)
-class Doubts:
-    """What speaks against reading a study's leads as gains. The default is nothing."""
+class TrialScores(Scoring):
+    """Judges a list by its estimated gain over choosing at random."""
 
-    findings: list[str] = field(default_factory=list)  # sentences
-    reasons: Mapping[Contender, str] = field(default_factory=dict)  # why a rival's lead does not count
-    next_step: str = ""
+    name = "trial"
+    metrics = (GAIN,)
+    why_no_regret = (
+        "The best in hindsight is chosen with the true benefits. A trial gives only a very noisy estimate of "
+        "each person's, so no method could reach it."
+    )
+    whole_amounts = True
+    tracking = "holdout"
+
+    randomised: bool = True  # whether chance decided who was treated
+
+    @classmethod
+    def of(cls, study: Study) -> Self | None:
+        problem = study.problem
+        targets = [
+            read_targets(problem, name) for name in problem.predict if getattr(problem, name) is not None
+        ]
+        if all(one.observed for one in targets):
+            return None
+        return cls(randomised=all(one.by_chance for one in targets))
+
+    def doubts(
+        self, baseline: Contender, compared: Mapping[Contender, Comparison], data: DataSummary
+    ) -> Doubts:
+        if not self.randomised:
+            return _not_randomised(baseline, compared)
+        return _harm_and_empty_lists(baseline, compared, data.sequential) if data.maximise else Doubts()
+
+    @property
+    def assumptions(self) -> Sequence[str]:
+        if not self.randomised:
+            return ()  # the doubts say so
+        return ("The benefit is estimated from a trial. That holds only if chance decided who was treated.",)
 
 
-def without_chance(baseline: Contender, compared: Mapping[Contender, Comparison]) -> Doubts:
-    """Where people chose whom to treat, no comparison counts."""
+def _not_randomised(baseline: Contender, compared: Mapping[Contender, Comparison]) -> Doubts:
+    """Doubt every comparison, since people chose whom to treat."""
     finding = (
         "This was no trial: chance did not decide who was treated, so the treated may have differed anyway."
     )
@@ -41,10 +82,13 @@ def without_chance(baseline: Contender, compared: Mapping[Contender, Comparison]
     )
 
 
-def harm_and_empty_lists(
+def _harm_and_empty_lists(
     baseline: Contender, compared: Mapping[Contender, Comparison], sequential: bool
 ) -> Doubts:
-    """An empty list is no gain. Where the treatment harms, neither is a list that does not beat treating nobody."""
+    """Doubt the leads that come from treating fewer people, and not from treating the right ones.
+
+    An empty list is no gain. Where the treatment harms, neither is a list that does not beat treating nobody.
+    """
     nobody = _achieving(baseline, lambda outcomes: np.zeros(len(outcomes)))
 
     def against_nobody(lists: Contender, comparisons: int = 1) -> str | None:
@@ -71,7 +115,7 @@ def harm_and_empty_lists(
 
 
 def _empty_lists(*everyone: Contender) -> dict[Contender, str]:
-    """A sentence for each whose run treated nobody in the test. Nothing else makes noisy scores add up to exactly 0."""
+    """Return a sentence for each method that treated nobody. Only then do noisy scores add up to exactly 0."""
     return {
         one: f"{one.quoted} treats nobody: its list is empty."
         for one in everyone
@@ -80,7 +124,7 @@ def _empty_lists(*everyone: Contender) -> dict[Contender, str]:
 
 
 def _achieving(contender: Contender, achieved: Callable[[Outcomes | GroupOutcomes], Floats]) -> Contender:
-    """A stand-in with other results on the same test instances."""
+    """Return a copy of a contender with other results, to stand for a reference such as treating nobody."""
 
     def changed(own: Outcomes) -> Outcomes:
         groups = replace(own.groups, achieved=achieved(own.groups)) if own.groups else None

@@ -1,0 +1,16 @@
+from core.evaluation.scoring.scoring import Scoring
+from core.options.registry import Registry
+from core.study.schema import Study
+
+# From the general to the particular.
+SCORINGS: Registry[type[Scoring]] = Registry(
+    {
+        "observed": "core.evaluation.scoring.observed:ObservedTruth",
+        "trial": "core.evaluation.scoring.trial:TrialScores",
+    }
+)
+
+
+def scoring_of(study: Study) -> Scoring:
+    """Return the last of `SCORINGS` that applies to the study."""
+    return [scoring for kind in SCORINGS.values() if (scoring := kind.of(study))][-1]

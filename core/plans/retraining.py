@@ -1,0 +1,69 @@
+"""Retraining a plan's method on newer data, and whether the new run may take over."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from core.errors import InputError
+from core.plans.newer_data import RetrainingData, check_numbers, on_newer_data
+from core.plans.sold_out import with_sold_out_hidden
+from core.plans.store import PlanStore, stored_dataset
+from core.plans.takeover import (
+    StudiedRun,
+    objection_to_data,
+    objection_to_results,
+    with_enough_to_test,
+    with_sold_out_counted,
+)
+from core.runs.prepare import Prepared, prepare
+from core.tables import Dialect, Files
+from core.tables.dialect import base_name
+
+
+@dataclass(frozen=True)
+class Retraining:
+    """A study of the plan's method and its baseline on newer data, ready to be queued."""
+
+    prepared: Prepared
+    files: Files
+    objection: str | None  # why its run must not take over, as far as the data alone shows that
+
+
+def prepare_retraining(
+    plan: PlanStore, files: Files, file: str, targets: str | None, dialect: Dialect | None
+) -> Retraining:
+    """Make a study of a newer file. Its test will say what to expect of the plan from now on."""
+    stored, trained, lines = plan.stored, plan.trained(plan.run), plan.lines()
+    names = {"features": file} | ({"targets": targets} if targets else {})
+    study, study_files = on_newer_data(stored.study, stored.files, trained.key, files, names, dialect)
+    study = study.model_copy(update={"name": f"{plan.name}, retrained on {base_name(file)}"[:200]})
+    newer = plan.tracking.retraining_data(
+        RetrainingData(study, study_files), lambda: plan.records(lines), trained.kinds
+    )
+    sold_out = plan.records([line for line in with_sold_out_hidden(lines) if line.sold_out])
+    prepared = with_sold_out_counted(with_enough_to_test(prepare(newer.study, newer.files)), sold_out)
+    prepared.warnings.extend(newer.notices)
+    check_numbers(prepared.dataset, trained.kinds)
+    current = None
+    with suppress(InputError):  # a damaged copy of the earlier data must not stand in the way of retraining
+        current = stored_dataset(stored)
+    return Retraining(prepared, newer.files, objection_to_data(prepared, current, newer.chosen_share))
+
+
+def objection_to_run(plan: PlanStore, run: int, baseline: int | None) -> str | None:
+    """Return why a finished retraining must not take over, or None if it may. `baseline` is a run of its study."""
+    if plan.study_of(run).id == plan.stored.id:  # more rows of the same data leave nothing to test on
+        return None
+    current = None
+    with suppress(InputError):
+        current = _as_tested(plan, plan.run)
+    try:
+        return objection_to_results(
+            _as_tested(plan, run), plan.trained(baseline) if baseline else None, current
+        )
+    except InputError as error:
+        return f"It cannot be tested. {error}"
+
+
+def _as_tested(plan: PlanStore, run: int) -> StudiedRun:
+    stored = plan.study_of(run)
+    return StudiedRun(prepare(stored.study, stored.files, check=False), plan.trained(plan.tested_run(run)))

@@ -1,0 +1,127 @@
+"""Giving a plan its outcomes, and reading its track record."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import takewhile
+
+from core.errors import InputError, Notice, suggestion
+from core.history.inputs.built import watched_titles
+from core.history.new_files import for_new_file
+from core.methods.names import method_names
+from core.options.names import folded
+from core.plans.matching import with_outcomes
+from core.plans.outcomes import Observed
+from core.plans.record import Line, Record
+from core.plans.sold_out import with_sold_out_hidden
+from core.plans.store import PlanStore, StudyOnFile, tracking_of
+from core.plans.track_record import TrackRecord
+from core.plans.tracking.tracking import Tracking
+from core.problems.problem import Problem
+from core.problems.template import Setup, Template
+from core.rows.new_file import new_table
+from core.rows.request import ReadRequest
+from core.rows.rows import Rows
+from core.runs.trained import Trained
+from core.tables import Dialect, Files
+from core.tables.guessed_encoding import guessed_encoding
+
+
+def score(
+    plan: PlanStore,
+    files: Files,
+    file: str,
+    *,
+    label: str | None = None,
+    dialect: Dialect | None = None,
+) -> TrackRecord:
+    """Add a file's outcomes to the record, without storing the file. `label` names the list that they belong to."""
+    stored = plan.stored
+    rows = Rows.of(new_table(files, file, stored.study.data, dialect))
+    with plan.lock():
+        if not (lines := plan.lines()):
+            raise InputError(f"The plan '{plan.name}' has decided nothing yet, so there is nothing to score.")
+        if label is not None:
+            names = [line.instance for line in reversed(lines)]
+            if not (lines := [line for line in lines if folded(line.instance) == folded(label)]):
+                raise InputError(f"The plan '{plan.name}' has no list '{label}'. {suggestion(label, names)}")
+        request = ReadRequest(rows, stored.study.data, stored.study.problem, stored.files)
+        updated, warnings = take_outcomes(plan, request, plan.records(lines))
+        plan.write(updated)
+    record = track_record(plan)
+    return replace(record, warnings=[*guessed_encoding(rows.anchor.table), *warnings, *record.warnings])
+
+
+def take_outcomes(
+    plan: PlanStore, request: ReadRequest, records: Sequence[Record]
+) -> tuple[list[Record], list[Notice]]:
+    """Add the outcomes in the request's rows to the records, and return those that changed, scored anew."""
+    trained = plan.trained(plan.run)
+    # How a history's gaps, repeats and times are read may have been stated for the latest decision.
+    data = for_new_file(request.data, records[-1].setup["reading"])
+    awaited = [record.keys[~record.known] for record in records]
+    observed = Observed.read(replace(request, data=data), trained.kinds, awaited)
+    updated, warnings = with_outcomes(records, observed)
+    return list(rescored(plan, updated)), warnings
+
+
+def rescored(plan: PlanStore, records: Sequence[Record]) -> Iterator[Record]:
+    """Score records on the outcomes that they have now, each by the problem that it was decided with."""
+    for record, template, problem, tracking in with_problems(plan, records):
+        line = replace(record.line.unscored(), known=int(record.known.sum()))
+        yield tracking.score(replace(record, line=line), template, problem)
+
+
+def with_problems(
+    plan: PlanStore, records: Sequence[Record]
+) -> Iterator[tuple[Record, Template, Problem, Tracking]]:
+    """Yield each record with the problem that it was decided with, and its study's way of tracking."""
+
+    @cache
+    def source(run_id: int) -> tuple[StudyOnFile, Trained]:
+        return plan.study_of(run_id), plan.trained(run_id)
+
+    built = {}
+    for record in records:
+        (stored, trained), setup = source(record.line.run), record.setup
+        if (key := (record.line.run, repr(setup))) not in built:
+            template = stored.study.problem.changed({**trained.key.setting, **setup["changes"]})
+            columns = {name: tuple(bound) for name, bound in setup["columns"].items()}
+            needs = Setup(tuple(setup["items"]), columns, trained.learned, stored.files, stored.study.data)
+            built[key] = template, template.build(needs), tracking_of(stored.study)
+        yield record, *built[key]
+
+
+def track_record(plan: PlanStore) -> TrackRecord:
+    """Return how the plan has done so far, with any alarms."""
+    methods, lines = plan.stored.study.methods, _scored_lines(plan)
+    baseline = method_names(methods)[methods[0].label]
+    record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
+    record = plan.tracking.summarise(record)
+    return replace(record, warnings=[*record.warnings, *alarms(plan, lines)])
+
+
+def _scored_lines(plan: PlanStore) -> list[Line]:
+    """The record's lines. Any that has figures but no `reach` is scored again, once."""
+
+    def lacking(lines: Sequence[Line]) -> list[Line]:
+        return [line for line in lines if line.best is not None and line.reach is None]
+
+    if not lacking(lines := plan.lines()):
+        return lines
+    with plan.lock():
+        plan.write(list(rescored(plan, plan.records(lacking(plan.lines())))))
+    return plan.lines()
+
+
+def alarms(plan: PlanStore, lines: Sequence[Line]) -> Iterator[Notice]:
+    """Warn of a retraining that waits, and of drift or poor results since the run in use took over."""
+    yield from plan.notices
+    if not (own := list(takewhile(lambda line: line.run == plan.run, reversed(lines)))[::-1]):
+        return
+    stored, usual = plan.stored, plan.usual_inputs()
+    yield from usual.warnings(own, watched_titles(stored.study.data, stored.study.problem))
+    scenarios = plan.trained(plan.run).scenarios
+    if test := plan.test_outcomes(plan.tested_run(plan.run), scenarios):
+        rows = stored.study.data.cohort_size or usual.unit_rows
+        yield from plan.tracking.below_promise(own, test, rows, stored.summary.maximise)

@@ -1,0 +1,80 @@
+"""The interface of a way to judge a plan on the outcomes that come in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import Notice
+from core.evaluation.results import Outcomes
+from core.plans.newer_data import RetrainingData
+from core.plans.record import Line, Record
+from core.plans.track_record import TrackRecord
+from core.problems.problem import Problem
+from core.problems.template import Template
+from core.rows.encoding import Kind
+
+MOST_INTERVALS = 30  # the most points of a track record at which the running interval is worked out
+
+
+class Tracking(ABC):
+    """What the outcomes of a plan's decisions can show, and what the plan is compared with."""
+
+    # The sentence that says what becomes of a list's outcomes when another list supersedes it.
+    superseded_outcomes: ClassVar[str]
+
+    def allows_holdout(self, template: Template) -> bool:
+        return False
+
+    def inherit_outcomes(self, record: Record, superseded: Record) -> Record:
+        """Return a new list with those outcomes of the one that it supersedes which still hold. By default none do."""
+        return record
+
+    @abstractmethod
+    def score(self, record: Record, template: Template, problem: Problem) -> Record:
+        """Return one list with the figures that its outcomes give. `record.line` comes with none."""
+
+    @abstractmethod
+    def summarise(self, record: TrackRecord) -> TrackRecord:
+        """Fill in the means, the interval and the sentence of a track record that has only its lines."""
+
+    @abstractmethod
+    def gain_bounds(self, record: TrackRecord) -> Floats:
+        """(lines, 2) The least and the most that each list gained. NaN where that is not known."""
+
+    @abstractmethod
+    def mean_gain(self, record: TrackRecord) -> float | None:
+        """Return the gain per list of a summarised track record, if it is known."""
+
+    @abstractmethod
+    def below_promise(
+        self, lines: Sequence[Line], test: Outcomes, test_rows: float, maximise: bool
+    ) -> Iterator[Notice]:
+        """Warn if one run's latest lists did worse than its study's `test`, whose instances had `test_rows` rows."""
+
+    def retraining_data(
+        self, newer: RetrainingData, read_lists: Callable[[], Sequence[Record]], kinds: Mapping[str, Kind]
+    ) -> RetrainingData:
+        """Return the newer data, corrected for whatever the plan's own decisions did to it."""
+        return newer
+
+    def running_gains(self, record: TrackRecord) -> pd.DataFrame:
+        """Return the scored lists, each with its `gain`, or else the `least` and the `most` that it was.
+
+        `mean`, `low` and `high` are the gain per list up to there, with the interval that the record then had.
+        """
+        least, most = self.gain_bounds(record).T
+        gain = np.where(np.isclose(least, most), least, np.nan)
+        frame = record.frame().assign(gain=gain, least=least, most=most, mean=np.nan, low=np.nan, high=np.nan)
+        scored = frame.index[[line.is_scored for line in record.lines]]
+        points = np.linspace(0, len(scored) - 1, min(len(scored), MOST_INTERVALS)).round().astype(int)
+        for last in scored[points]:
+            lines = record.lines[: last + 1]
+            then = self.summarise(TrackRecord(record.plan, lines, record.maximise, record.baseline_name))
+            frame.loc[last, "mean"] = self.mean_gain(then)
+            if then.low is not None and then.high is not None:
+                frame.loc[last, ["low", "high"]] = [-then.high, -then.low]
+        return frame.loc[scored].drop(columns="decided")
