@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -82,7 +82,8 @@ def decide_with_run(home: Home, run_id: int, files: Files, name: str, options: D
     if options.holdout is not None or options.label is not None or options.replace or options.anew:
         raise InputError(
             "--holdout, --label, --replace and --anew need a plan's record. "
-            f"Make one with: dflboard adopt {run_id} NAME"
+            f"Make one with: dflboard adopt {run_id} NAME",
+            code="not_applicable",
         )
     arguments, policy = options.arguments, read_policy(home, run_id)
     stored = get_study(home, get_run(home, run_id).study_id)
@@ -119,14 +120,17 @@ def printed_table(decided: Decided, options: DecideOptions) -> pd.DataFrame:
     if not options.groups:
         return rows
     if decided.groups is None:
-        raise InputError("--groups: this run's study names no column of groups. Leave the option out.")
+        raise InputError(
+            "--groups: this run's study names no column of groups. Leave the option out.",
+            code="not_applicable",
+        )
     return decided.groups
 
 
 def printed_json(decided: Decided, options: DecideOptions) -> dict[str, Any]:
     """What the command prints with `--json`."""
     groups = {"groups": _records(printed_table(decided, options))} if options.groups else {}
-    warnings = [asdict(warning) for warning in decided.warnings]
+    warnings = [warning.to_dict() for warning in decided.warnings]
     return {"decisions": _records(_rows(decided, options)), "warnings": warnings, **groups}
 
 
@@ -148,10 +152,14 @@ def record_json(home: Home, name: str, options: RecordOptions) -> dict[str, Any]
 def _rows(decided: Decided, options: DecideOptions) -> pd.DataFrame:
     if options.periods:
         if decided.periods is None:
-            raise InputError("--periods: this run's decisions are not a schedule. Leave the option out.")
+            raise InputError(
+                "--periods: this run's decisions are not a schedule. Leave the option out.",
+                code="not_applicable",
+            )
         if options.keep or options.explain:
             raise InputError(
-                "--periods cannot go with --keep or --explain, which add to the decisions' rows."
+                "--periods cannot go with --keep or --explain, which add to the decisions' rows.",
+                code="conflicting_options",
             )
         return decided.periods
     table = decided.table
@@ -171,7 +179,7 @@ def _read_changes(given: Sequence[str]) -> dict[str, int | float | str]:
     for change in given:
         key, _, text = (part.strip() for part in change.partition("="))
         if key in changes:
-            raise InputError(f"--set: '{key}' is given twice. Keep one.")
+            raise InputError(f"--set: '{key}' is given twice. Keep one.", code="bad_option")
         changes[key] = text if key in CHANGEABLE else _number(text, change)
     return changes
 
@@ -180,4 +188,6 @@ def _number(text: str, change: str) -> int | float:
     with suppress(ValueError):
         if math.isfinite(number := float(text)):
             return int(number) if number.is_integer() else number
-    raise InputError(f"--set {change}: give a name and a number, such as k=150 or capacity=12.5.")
+    raise InputError(
+        f"--set {change}: give a name and a number, such as k=150 or capacity=12.5.", code="bad_option"
+    )

@@ -89,4 +89,6 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error}. Give another --host or --port.") from None
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error}. Give another --host or --port.", code="unavailable"
+        ) from None

@@ -17,11 +17,15 @@ def back_up(home: Home, target: Path) -> list[str]:
     """
     target = target.expanduser().resolve()
     if target.is_relative_to(home.folder):
-        raise InputError(f"{target} is inside the home folder. Choose a place outside it for the backup.")
+        raise InputError(
+            f"{target} is inside the home folder. Choose a place outside it for the backup.",
+            code="bad_option",
+        )
     with home.lock_files(), storage_errors(target):
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise InputError(
-                f"{target} already holds something. Choose a new or empty folder for the backup."
+                f"{target} already holds something. Choose a new or empty folder for the backup.",
+                code="bad_option",
             )
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
         # The database gets its name last, so that a backup that was cut short cannot pass for a whole one.

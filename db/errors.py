@@ -24,8 +24,14 @@ _ADVICE = {
 class StorageError(InputError):
     """The home folder could not be read or written. What was stored before is as it was."""
 
+    code = "storage"
+
 
 class NotFoundError(InputError):
+    """The home folder has no study or run of this number."""
+
+    code = "not_found"
+
     def __init__(self, kind: str, number: int) -> None:
         super().__init__(f"There is no {kind} {number} in this home folder. It may have been deleted.")
 

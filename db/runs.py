@@ -107,7 +107,9 @@ def as_queued() -> dict[str, Any]:
 def check_done(row: RunRow) -> None:
     if row.status != "done":
         state = "failed" if row.status == "failed" else f"is {row.status}"
-        raise InputError(f"Run {row.id} {state}, so it has no policy. Choose a run that is done.")
+        raise InputError(
+            f"Run {row.id} {state}, so it has no policy. Choose a run that is done.", code="wrong_state"
+        )
 
 
 def check_queue_limit(session: Session, more: int) -> None:

@@ -61,7 +61,10 @@ def stored_name(name: str, content: bytes) -> str:
     """The content's hash, then the file's own name, by which messages and per-file options know it."""
     base = PureWindowsPath(name).name  # which splits at either kind of slash
     if base in ("", "..") or "\0" in base or len(os.fsencode(base)) > _LONGEST_NAME:
-        raise InputError(f"'{name}' cannot be stored under that name. Give the file a short, plain name.")
+        raise InputError(
+            f"'{name}' cannot be stored under that name. Give the file a short, plain name.",
+            code="bad_option",
+        )
     return f"{hashlib.sha256(content).hexdigest()}/{base}"
 
 

@@ -79,7 +79,7 @@ def get_study(home: Home, study_id: int) -> StoredStudy:
         row = fetch(session, StudyRow, study_id)
     study, files = parse_study(row.definition), Uploads(home.store.uploads)
     summary = DataSummary.model_validate(row.summary)
-    warnings = [Notice(**warning) for warning in row.warnings]
+    warnings = [Notice.from_stored(warning) for warning in row.warnings]
     return StoredStudy(row.id, row.created, row.owner, row.collection, study, files, summary, warnings)
 
 
@@ -145,7 +145,8 @@ def delete_study(home: Home, study_id: int) -> None:
             if plans := session.scalars(_plans_using(study_id)).all():
                 raise InputError(
                     f"This study cannot be deleted, since the plan {listing(plans)} has used it. Its runs make that "
-                    "plan's decisions, or explain its record. Remove the plan first."
+                    "plan's decisions, or explain its record. Remove the plan first.",
+                    code="in_use",
                 )
             session.delete(row)
         home.remove_unused_files()

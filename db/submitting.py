@@ -95,7 +95,8 @@ def queue_refit(home: Home, run_id: int) -> int:
         check_done(source)
         if source.refit_of is not None:
             raise InputError(
-                f"Run {run_id} is already trained on all the rows: it refits run {source.refit_of}."
+                f"Run {run_id} is already trained on all the rows: it refits run {source.refit_of}.",
+                code="wrong_state",
             )
         refits = select(RunRow.id).filter_by(study_id=source.study_id, refit_of=run_id)
         if existing := session.scalar(refits.where(RunRow.status.in_((*UNFINISHED, "done")))):
@@ -126,7 +127,7 @@ def _adding_files(home: Home) -> Iterator[None]:
 
 def _set_definition(row: StudyRow, study: Study, prepared: Prepared) -> None:
     row.definition, row.summary = study.to_dict(), prepared.summary.model_dump(mode="json")
-    row.warnings = [asdict(warning) for warning in prepared.warnings]
+    row.warnings = [warning.to_stored() for warning in prepared.warnings]
 
 
 def _digest(study: Study) -> str:

@@ -52,7 +52,9 @@ class Loss(torch.nn.Module):
     ) -> None:
         super().__init__()
         if reduction not in ("mean", "sum", "none"):
-            raise InputError(f"'reduction' must be 'mean', 'sum' or 'none', not {reduction!r}.")
+            raise InputError(
+                f"'reduction' must be 'mean', 'sum' or 'none', not {reduction!r}.", code="bad_option"
+            )
         self.reduction = reduction
         seed = torch.initial_seed() if seed is None else seed
         self._loss = BatchLoss(method, problem, as_builtin(options), as_builtin(seed))
@@ -61,12 +63,13 @@ class Loss(torch.nn.Module):
         """Return the loss of `predicted` against `true`, both (instances, items). Keywords replace known parameters."""
         if not (isinstance(predicted, torch.Tensor) and predicted.is_floating_point()):
             kind = predicted.dtype if isinstance(predicted, torch.Tensor) else type(predicted).__name__
-            raise InputError(f"'predicted' must be a torch tensor of floats, not {kind}.")
+            raise InputError(f"'predicted' must be a torch tensor of floats, not {kind}.", code="bad_option")
         trains = predicted.requires_grad and torch.is_grad_enabled()
         if getattr(true, "requires_grad", False) and not predicted.requires_grad:
             raise InputError(
                 "'true' needs a gradient and 'predicted' does not. The order is loss(predicted, true), and only the "
-                "predictions get a gradient."
+                "predictions get a gradient.",
+                code="bad_option",
             )
         losses, gradient = self._loss(predicted, true, known, trains)
         if self.reduction != "none":

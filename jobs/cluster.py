@@ -64,7 +64,8 @@ class ClusterPool:
         except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"The Dask scheduler at '{self._address}' cannot be reached: {str(error).rstrip('.')}. "
-                "Check that it runs, and that its address looks like tcp://host:8786 or tls://host:8786."
+                "Check that it runs, and that its address looks like tcp://host:8786 or tls://host:8786.",
+                code="unavailable",
             ) from None
         client.subscribe_topic(self.topic, self._receive_update)
         return client

@@ -132,5 +132,7 @@ def _pool(workers: int | None, scheduler: str | None) -> Pool:
     try:
         from jobs.cluster import ClusterPool
     except ModuleNotFoundError:
-        raise InputError("--scheduler needs Dask. Install it with: pip install 'dflboard[cluster]'") from None
+        raise InputError(
+            "--scheduler needs Dask. Install it with: pip install 'dflboard[cluster]'", code="unavailable"
+        ) from None
     return ClusterPool(scheduler, workers)

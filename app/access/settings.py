@@ -30,20 +30,25 @@ class Access:
             if not (_HOST_NAME.fullmatch(name) or _address(name)):
                 raise InputError(
                     f"--allowed-hosts has '{name}'. Give names without a scheme or a port, "
-                    "such as dfl.example.org or *.example.org."
+                    "such as dfl.example.org or *.example.org.",
+                    code="bad_option",
                 )
         if not _BASE_PATH.fullmatch(self.base_path):
-            raise InputError(f"--base-path is '{self.base_path}'. Give a plain path, such as /dflboard.")
+            raise InputError(
+                f"--base-path is '{self.base_path}'. Give a plain path, such as /dflboard.", code="bad_option"
+            )
         for proxy in self.trusted_proxies:
             try:
                 ipaddress.ip_network(proxy)
             except ValueError:
                 raise InputError(
-                    f"--trusted-proxies has '{proxy}'. Give addresses or networks, such as 172.16.0.0/12."
+                    f"--trusted-proxies has '{proxy}'. Give addresses or networks, such as 172.16.0.0/12.",
+                    code="bad_option",
                 ) from None
         if not _HEADER_NAME.fullmatch(self.owner_header):
             raise InputError(
-                f"--owner-header is '{self.owner_header}'. Give a header's name, such as X-Forwarded-User."
+                f"--owner-header is '{self.owner_header}'. Give a header's name, such as X-Forwarded-User.",
+                code="bad_option",
             )
 
     @property
@@ -56,7 +61,8 @@ class Access:
             raise InputError(
                 f"Listening on '{host}' would show every study to anyone who can reach this machine. "
                 "Set DFLBOARD_PASSWORD. If something else guards the dashboard, such as a proxy with "
-                "its own login, pass --no-password or set DFLBOARD_NO_PASSWORD=1."
+                "its own login, pass --no-password or set DFLBOARD_NO_PASSWORD=1.",
+                code="missing_option",
             )
 
     def host_names(self, host: str) -> tuple[str, ...]:

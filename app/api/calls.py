@@ -56,7 +56,7 @@ def call(
             options = _options(DecideOptions, query)
             return 200, printed_json(decide_with_plan(home, plan, files, BODY, options), options)
     except InputError as error:
-        return STATUSES.get(type(error), 422), {"error": str(error)}
+        return STATUSES.get(type(error), 422), {"error": str(error)} | error.details()
 
 
 def _options(kind: type[Chosen], query: Sequence[tuple[str, str]]) -> Chosen:
@@ -67,7 +67,7 @@ def _options(kind: type[Chosen], query: Sequence[tuple[str, str]]) -> Chosen:
         if field and get_origin(field.annotation) is tuple:
             given.setdefault(key, []).append(value)
         elif key in given:
-            raise InputError(f"'{name}' is given twice. Keep one.")
+            raise InputError(f"'{name}' is given twice. Keep one.", code="bad_option")
         elif key != "json":
             given[key] = True if field and field.annotation is bool and not value else value
     with explained():
@@ -80,7 +80,8 @@ def _whole_file(body: bytes) -> bytes:
     if is_form or re.fullmatch(rb"[^\r\n\0]+", body):
         fault = "a form" if is_form else "a single line"
         raise InputError(
-            f"The request is {fault}. Send the file as it is, as curl does with --data-binary @FILE."
+            f"The request is {fault}. Send the file as it is, as curl does with --data-binary @FILE.",
+            code="bad_request",
         )
     return body
 
@@ -95,11 +96,17 @@ def _records(body: bytes) -> pd.DataFrame:
             if isinstance(error, json.JSONDecodeError)
             else ""
         )
-        raise InputError(f"The request is not valid JSON{where}.") from None
+        raise InputError(f"The request is not valid JSON{where}.", code="bad_request") from None
     if not (isinstance(records, list) and records and all(isinstance(record, dict) for record in records)):
-        raise InputError('Send a list of records, one for each row, such as [{"id": "P17", "age": 64}].')
+        raise InputError(
+            'Send a list of records, one for each row, such as [{"id": "P17", "age": 64}].',
+            code="bad_request",
+        )
     check_shape(BODY, len(records), len({key for record in records for key in record}))
     for number, record in enumerate(records, start=1):
         if nested := [key for key, value in record.items() if isinstance(value, list | dict)]:
-            raise InputError(f"Record {number}: '{nested[0]}' must be a number, a text, true, false or null.")
+            raise InputError(
+                f"Record {number}: '{nested[0]}' must be a number, a text, true, false or null.",
+                code="bad_request",
+            )
     return pd.DataFrame(records, dtype=object)

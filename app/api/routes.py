@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app.access.bodies import read_body
 from app.access.settings import Access
 from app.access.throttle import Throttle
+from core.error_codes import Code
 from core.options import limits
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,16 @@ log = logging.getLogger(__name__)
 AT_ONCE = 2
 METHODS = {"decide": "POST", "score": "POST", "record": "GET"}
 _MB = 2**20
+# The error's code for each status that is answered before the engine is asked.
+_CODES: dict[int, Code] = {
+    400: "bad_request",
+    401: "unauthorised",
+    404: "not_found",
+    405: "bad_request",
+    413: "past_limit",
+    429: "past_limit",
+    500: "other",
+}
 
 
 class Api:
@@ -93,4 +104,4 @@ def _digest(token: bytes) -> bytes:
 
 
 def _error(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"error": message}, status, headers)
+    return JSONResponse({"error": message, "code": _CODES[status]}, status, headers)

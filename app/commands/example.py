@@ -26,9 +26,11 @@ def example(
             typer.echo(f"{key:{width}}  {entry.title}{needs}")
         return
     if name not in EXAMPLES:
-        raise InputError(f"There is no example '{name}'. {suggestion(name, EXAMPLES)}")
+        raise InputError(f"There is no example '{name}'. {suggestion(name, EXAMPLES)}", code="unknown_name")
     if folder is None:
-        raise InputError(f"Name a folder for the files, as in: dflboard example {name} {name}")
+        raise InputError(
+            f"Name a folder for the files, as in: dflboard example {name} {name}", code="missing_option"
+        )
     _write(EXAMPLES[name].files(), folder)
     tell(f"{EXAMPLES[name].summary}\n{EXAMPLES[name].credit}")
     typer.echo(f"dflboard run {shlex.quote(str(folder / 'study.toml'))}")
@@ -43,7 +45,8 @@ def _write(files: dict[str, bytes], folder: Path) -> None:
         if differing := [name for name in present if (folder / name).read_bytes() != files[name]]:
             raise InputError(
                 f"{folder} already holds a different {listing(differing)}, so nothing was written. "
-                "Choose another folder."
+                "Choose another folder.",
+                code="bad_option",
             )
         for name in files.keys() - present:
             write_atomically(folder / name, files[name])

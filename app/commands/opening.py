@@ -14,7 +14,9 @@ def opened(given: Path | None, *, create: bool = False) -> Iterator[Home]:
     """Only a command that stores something new creates the folder. For the others, its absence is a typo."""
     folder = home_folder(given)
     if not create and not (folder / DATABASE).exists():
-        raise InputError(f"No studies are stored in {folder}. Name the home folder with --home.")
+        raise InputError(
+            f"No studies are stored in {folder}. Name the home folder with --home.", code="missing_file"
+        )
     with closing(open_home(folder)) as home:
         choose_kernel_cache(folder)
         yield home

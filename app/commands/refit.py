@@ -55,11 +55,16 @@ def refit(
 
     run_id = run_id_in(run_or_plan)
     if run_id is not None and data:
-        raise InputError(f"--data retrains a plan. Make one first, with: dflboard adopt {run_id} NAME")
+        raise InputError(
+            f"--data retrains a plan. Make one first, with: dflboard adopt {run_id} NAME",
+            code="not_applicable",
+        )
     if targets and not data:
-        raise InputError("--targets needs --data.")
+        raise InputError("--targets needs --data.", code="missing_option")
     if (resume or drop) and (run_id is not None or data or resume == drop):
-        raise InputError("Give either --resume or --drop, with a plan's name and no file.")
+        raise InputError(
+            "Give either --resume or --drop, with a plan's name and no file.", code="conflicting_options"
+        )
     if drop:
         with opened(home_path) as home:
             dropped, plan = drop_retraining(home, run_or_plan), get_plan(home, run_or_plan)

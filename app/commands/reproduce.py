@@ -29,7 +29,7 @@ def reproduce(
     from core.papers.registry import PAPERS
 
     if name not in PAPERS:
-        raise InputError(f"There is no paper '{name}'. {suggestion(name, PAPERS)}")
+        raise InputError(f"There is no paper '{name}'. {suggestion(name, PAPERS)}", code="unknown_name")
     paper = PAPERS[name]
     with opened(home_path, create=True) as home:
         reproduction = Reproduction(home, paper, quick)

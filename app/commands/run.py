@@ -104,7 +104,8 @@ def cancel(study_id: StudyArgument, home_path: HomeOption = None) -> None:
 def _output(as_json: bool, as_latex: bool) -> Output:
     if as_json and as_latex:
         raise InputError(
-            "Give either --json or --latex. `dflboard resume STUDY` prints a finished study again."
+            "Give either --json or --latex. `dflboard resume STUDY` prints a finished study again.",
+            code="conflicting_options",
         )
     return "json" if as_json else "latex" if as_latex else "tables"
 

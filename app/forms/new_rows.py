@@ -82,7 +82,7 @@ def asking(form: Form, stored: StoredStudy) -> Iterator[None]:
         yield
     except InputError as error:
         form.draft.ask([error], (*_READING, *CHANGEABLE))
-        raise InputError(Controls(type(stored.study.problem)).message(error)) from None
+        raise InputError(Controls(type(stored.study.problem)).message(error), code=error.code) from None
 
 
 def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | None]:

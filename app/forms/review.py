@@ -7,7 +7,7 @@ from typing import Any
 from app.forms.draft import Draft
 from app.forms.guessing.upload import Upload
 from core.data.targets.balance import UnevenArmsError
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files
@@ -21,7 +21,7 @@ _BEFORE_LAUNCH = ("limit_never_binds", "nothing_fits", "offer_never_fits", "gues
 class Review:
     fault: InputError | None = None  # why the data would be refused
     # About limits that leave nothing to decide, letters that may be misread, and inputs that would mislead.
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     uneven: tuple[str, ...] = ()  # the columns that differ between a trial's arms
 
 
@@ -54,4 +54,4 @@ def _review(definition: Mapping[str, Any], files: Files) -> Review:
         return Review(fault=error)
     # An input that would mislead is left out, unless the study names it.
     codes = _BEFORE_LAUNCH if study.data.inputs is None else (*_BEFORE_LAUNCH, "leak")
-    return Review(warnings=tuple(notice.message for notice in notices if notice.code in codes))
+    return Review(warnings=tuple(notice for notice in notices if notice.code in codes))

@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from app.text import words
 from core.data.targets.trial import Trial
-from core.errors import InputError, Key, Place
+from core.errors import InputError, Key, Message, Place
 from core.methods.registry import METHODS
 from core.options import Options
 from core.predictors.registry import PREDICTORS
@@ -90,10 +90,10 @@ class Controls:
     template: type[Options] = Template
     methods: Sequence[Mapping[str, Any]] = ()
 
-    def message(self, error: InputError) -> str:
-        """The error's message, naming controls where the command would name a study file's keys."""
-        known = self._fields(error.at)
-        return error.worded(lambda key: _key(key, known), lambda place: self._place(place, known))
+    def message(self, fault: Message) -> str:
+        """Word an error or a warning, naming controls where the command would name a study file's keys."""
+        known = self._fields(fault.at)
+        return fault.worded(lambda key: _key(key, known), lambda place: self._place(place, known))
 
     @contextmanager
     def naming(self) -> Iterator[None]:
@@ -101,7 +101,7 @@ class Controls:
         try:
             yield
         except InputError as error:
-            raise InputError(self.message(error)) from None
+            raise InputError(self.message(error), code=error.code) from None
 
     def _fields(self, place: Place) -> dict[str, FieldInfo]:
         """Where two tables share a key, the table at fault wins."""

@@ -163,7 +163,7 @@ def _launch(form: Form, upload: Upload, definition: Mapping[str, Any], template:
         found = review(draft, upload, definition, launching=st.session_state.get("Launch", False))
     with answer:
         unexplained = ask_reasons(form, found.uneven)
-        warnings(found.warnings)
+        warnings(map(controls.message, found.warnings))
     with row:
         # These are two buttons, so that a click made before a warning was shown launches nothing.
         label = "Launch anyway" if found.warnings else "Launch"
@@ -175,12 +175,15 @@ def _launch(form: Form, upload: Upload, definition: Mapping[str, Any], template:
         return
     with answer, refusals(), st.spinner("Checking the data"):
         if form.unanswered:
-            raise InputError(pointer_to(form.unanswered[0]))
+            raise InputError(pointer_to(form.unanswered[0]), code="missing_option")
         if unexplained:
-            raise InputError(f"Say above why the treated differ from the others in {listing(unexplained)}.")
+            raise InputError(
+                f"Say above why the treated differ from the others in {listing(unexplained)}.",
+                code="not_randomised",
+            )
         try:
             draft.launched = launch(store(), parse_study(definition), draft.files)
         except InputError as error:
-            raise InputError(controls.message(error), pointer_to_question(error)) from None
+            raise InputError(controls.message(error), pointer_to_question(error), code=error.code) from None
         draft.files, draft.cache = Files(), {}  # the store has the files now
         navigation.go("study", id=draft.launched)

@@ -24,7 +24,9 @@ def pack(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> by
 
 def unpack(content: bytes) -> tuple[dict[str, Any], Arrays]:
     if not is_intact(content):
-        raise InputError("A stored result of this study is damaged. Open a backup, or run the study again.")
+        raise InputError(
+            "A stored result of this study is damaged. Open a backup, or run the study again.", code="storage"
+        )
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         arrays = dict(archive)
     return json.loads(arrays.pop(DESCRIPTION).tobytes()), arrays

@@ -1,7 +1,7 @@
 """The one account of a study's results. The command, the pages, the Brief and Python only lay it out."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 

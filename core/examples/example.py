@@ -31,7 +31,9 @@ class Example:
     def files(self) -> dict[str, bytes]:
         """Every file of the example, `study.toml` among them."""
         if not self.available:
-            raise InputError(f"This example reads its data from a package: pip install {self.package}")
+            raise InputError(
+                f"This example reads its data from a package: pip install {self.package}", code="unavailable"
+            )
         heading = f"# {self.summary}\n# {self.credit}\n\n"
         return as_files(self.data()) | {"study.toml": (heading + tomli_w.dumps(self.study)).encode()}
 

@@ -67,7 +67,13 @@ class ArrayProblem:
                 frames[key], value = value, key
             elif mark and not (value is None or isinstance(value, Mapping) or _names_columns(value)):
                 if key in predicted:
-                    raise InputError(Key(key), " is predicted, so leave it out, or set ", Key("predict"), ".")
+                    raise InputError(
+                        Key(key),
+                        " is predicted, so leave it out, or set ",
+                        Key("predict"),
+                        ".",
+                        code="conflicting_options",
+                    )
                 value, by_instance = read_known(key, mark, value)
                 if by_instance:
                     varying[key] = value
@@ -115,7 +121,8 @@ class ArrayProblem:
         if self.past is not None:
             if self.past.shape[1:] != arranged.shape or not len(self.past):
                 raise InputError(
-                    f"'past' has the shape {self.past.shape}, but an instance has {arranged.shape}."
+                    f"'past' has the shape {self.past.shape}, but an instance has {arranged.shape}.",
+                    code="mismatch",
                 )
             seen = arranged.instances(known.take([0] * len(self.past))).assume(as_rows(self.past))
         try:
@@ -125,7 +132,8 @@ class ArrayProblem:
                 raise
             raise InputError(
                 f"The template '{self.template.name}' estimates constants from past {error.args[0]}. Give those of "
-                "your training part to dflboard.problem as 'past'."
+                "your training part to dflboard.problem as 'past'.",
+                code="missing_option",
             ) from None
         return self.template.build(replace(arranged.setup, learned=learned))
 
@@ -134,7 +142,8 @@ def require_problem(given: object) -> ArrayProblem:
     """Refuse an argument that did not come from `dflboard.problem`."""
     if not isinstance(given, ArrayProblem):
         raise InputError(
-            f"'problem' must come from dflboard.problem(...), and not be this {type(given).__name__}."
+            f"'problem' must come from dflboard.problem(...), and not be this {type(given).__name__}.",
+            code="bad_option",
         )
     return given
 
@@ -146,10 +155,11 @@ def _kind(name: str | None, keys: Mapping[str, Any]) -> type[Template]:
     if not isinstance(name, str) or ("solve" in keys and name in TEMPLATES):
         raise InputError(
             'Give either a template, as in problem("top_k", k=3), or your own solver, as in '
-            'problem(solve=function, sense="minimise").'
+            'problem(solve=function, sense="minimise").',
+            code="missing_option",
         )
     if name not in TEMPLATES:
-        raise InputError(f"There is no template '{name}'. {suggestion(name, TEMPLATES)}")
+        raise InputError(f"There is no template '{name}'. {suggestion(name, TEMPLATES)}", code="unknown_name")
     return TEMPLATES[name]
 
 

@@ -38,7 +38,8 @@ class ArrayShape:
             elif len(shape) > 2 and not by_row:
                 advice = f" Flatten it with .reshape({shape[0]}, -1)."
             raise InputError(
-                f"The array has the shape {shape}, but it must be {wanted}, and not empty.{advice}"
+                f"The array has the shape {shape}, but it must be {wanted}, and not empty.{advice}",
+                code="mismatch",
             )
         names = {name: template.bound_columns(name) for name, mark in marks.items() if not mark.text}
         names |= {name: template.entry_names(files, name) for name in template.predict if not names[name]}
@@ -59,7 +60,9 @@ class ArrayShape:
         widths = {name: widths.get(name, len(items)) for name in template.predict}
         if sum(widths.values()) != shape[-1]:
             parts = " and then ".join(f"{width} for '{name}'" for name, width in widths.items())
-            raise InputError(f"The array has {shape[-1]} columns, but the problem needs {parts}.")
+            raise InputError(
+                f"The array has {shape[-1]} columns, but the problem needs {parts}.", code="mismatch"
+            )
 
         unknowns, end = [], 0
         for name, width in widths.items():

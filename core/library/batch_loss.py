@@ -30,7 +30,7 @@ class BatchLoss:
         self.problem = require_problem(problem)
         self.method = batchwise_method(name, options, Situation(problem.template))
         if type(seed) is not int or seed < 0:
-            raise InputError(f"'seed' must be a whole number of at least 0, not {seed!r}.")
+            raise InputError(f"'seed' must be a whole number of at least 0, not {seed!r}.", code="bad_option")
         self._seed = seed
         self._optima: OptimumCache = {}
         self._evaluators: dict[tuple[bool, int, int], Evaluator] = {}
@@ -82,24 +82,28 @@ def batchwise_method(name: str, options: Mapping[str, Any], situation: Situation
 
     def refusal(reason: str) -> InputError:
         return InputError(
-            f"The method '{name}' {reason}. These are losses for it: {listing(fitting(), most=24)}."
+            f"The method '{name}' {reason}. These are losses for it: {listing(fitting(), most=24)}.",
+            code="not_applicable",
         )
 
     if not isinstance(name, str):
-        raise InputError('Give the method\'s name first, as in Loss("spo+", problem).')
+        raise InputError('Give the method\'s name first, as in Loss("spo+", problem).', code="missing_option")
     if name not in METHODS:
-        raise InputError(f"There is no method '{name}'. {suggestion(name, fitting())}")
+        raise InputError(f"There is no method '{name}'. {suggestion(name, fitting())}", code="unknown_name")
     kind = METHODS[name]
     if objection := kind.objection(situation):
         raise refusal(f"does not fit this problem: {objection}")
     if not issubclass(kind, GradientMethod):
         raise refusal("is a whole way to fit and not a loss, so use run_study to try it on this problem")
     for key in options.keys() & GradientMethod.model_fields.keys():
-        raise InputError(f"'{key}' belongs to run_study's training loop, and not to a loss. Leave it out.")
+        raise InputError(
+            f"'{key}' belongs to run_study's training loop, and not to a loss. Leave it out.",
+            code="bad_option",
+        )
     own = [key for key in kind.model_fields if key not in GradientMethod.model_fields]
     for key in options.keys() - set(own):
         advice = suggestion(key, [*own, "reduction", "seed"])
-        raise InputError(f"The loss '{name}' has no option '{key}'. {advice}")
+        raise InputError(f"The loss '{name}' has no option '{key}'. {advice}", code="unknown_name")
     with explained():
         method = kind.model_validate(dict(options)).resolved(situation)
     if not method.batchwise:

@@ -26,7 +26,8 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
     for name in frames.keys() & Study.model_fields.keys():
         if not isinstance(frames[name], pd.DataFrame | str | Path):
             raise InputError(
-                f"'{name}' is a key of the study, as in run_study({{\"{name}\": ...}}, features=frame)."
+                f"'{name}' is a key of the study, as in run_study({{\"{name}\": ...}}, features=frame).",
+                code="bad_option",
             )
     roles = {role: role for role in ROLES if role in frames}
     if isinstance(given, Mapping):
@@ -34,7 +35,9 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
         data = tables.get("data", {})
         if callable(problem := tables.get("problem")):
             raise InputError(
-                'give your solver as dflboard.problem(solve=function, sense="minimise").', at=("problem",)
+                'give your solver as dflboard.problem(solve=function, sense="minimise").',
+                code="bad_option",
+                at=("problem",),
             )
         if isinstance(problem, ArrayProblem):
             tables["problem"] = _template(problem, frames)
@@ -45,7 +48,8 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
         study, folder = load_study(Path(given))[0], Path(given).resolve().parent
     else:
         raise InputError(
-            "Give the study first, as a dict or a file's path: run_study(study, features=frame)."
+            "Give the study first, as a dict or a file's path: run_study(study, features=frame).",
+            code="missing_option",
         )
     # A role's keyword also stands in for the file that the study names for that role.
     study = study.model_copy(update={"data": study.data.model_copy(update=roles)})
@@ -53,9 +57,13 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
         if name in ("home", "workers", "scheduler"):
             advice = ONLY_HERE if study.has_own_code else "To store it or to use workers, use `dflboard run`."
             raise InputError(
-                f"run_study takes no '{name}', since it runs the study in this process. {advice}"
+                f"run_study takes no '{name}', since it runs the study in this process. {advice}",
+                code="unknown_name",
             )
-        raise InputError(f"The study has no file '{name}'. {suggestion(name, [*ROLES, *study.files()])}")
+        raise InputError(
+            f"The study has no file '{name}'. {suggestion(name, [*ROLES, *study.files()])}",
+            code="unknown_name",
+        )
     contents = {
         name: Files(Path.cwd()).read(str(rows)) if isinstance(rows, str | Path) else as_frame(name, rows)
         for name, rows in frames.items()
@@ -72,10 +80,12 @@ def _template(problem: ArrayProblem, frames: dict[str, Any]) -> Template:
         raise InputError(
             Key(name),
             " differs between instances. In a study, give the names of its columns in the features.",
+            code="bad_option",
         )
     if problem.past is not None:
         raise InputError(
-            "A study estimates the problem's constants from its own training part. Leave out 'past'."
+            "A study estimates the problem's constants from its own training part. Leave out 'past'.",
+            code="conflicting_options",
         )
     frames |= {name: table for name, table in problem.files.contents.items() if name not in frames}
     template, targets = problem.template, frames.get("targets")
@@ -92,7 +102,11 @@ def _template(problem: ArrayProblem, frames: dict[str, Any]) -> Template:
 def _method(given: Any, number: int) -> Any:
     """Wrap the user's own network or loss in one entry of `methods`. Any other entry is returned as it is."""
     if callable(given):
-        raise InputError('give your own loss as {"name": "loss", "loss": function}.', at=("methods", number))
+        raise InputError(
+            'give your own loss as {"name": "loss", "loss": function}.',
+            code="bad_option",
+            at=("methods", number),
+        )
     if not isinstance(given, dict):
         return given
     if callable(build := given.get("predictor")):

@@ -31,7 +31,7 @@ def read_known(name: str, mark: Parameter, given: Any) -> tuple[np.ndarray, bool
         values = finite_numbers(given, f"'{name}'")
         refuse_faults(values, mark, f"'{name}'")
     if values.ndim > _own_axes(mark) + 1 or not values.size:
-        raise InputError(Key(name), f" has the shape {values.shape}, but {_expected(mark)}.")
+        raise InputError(Key(name), f" has the shape {values.shape}, but {_expected(mark)}.", code="mismatch")
     if values.ndim > _own_axes(mark) and len(values) == 1:
         return values[0, ...], False
     return values, values.ndim > _own_axes(mark)
@@ -40,7 +40,7 @@ def read_known(name: str, mark: Parameter, given: Any) -> tuple[np.ndarray, bool
 def refuse_faults(values: np.ndarray, mark: Parameter, what: str) -> None:
     """Refuse values outside a parameter's bounds. `what` names them in the message."""
     if fault := fault_in(values.ravel(), mark):
-        raise InputError(f"{what} has {values.flat[fault[0]]:g}, which {fault[1]}.")
+        raise InputError(f"{what} has {values.flat[fault[0]]:g}, which {fault[1]}.", code="bad_value")
 
 
 def known_parameters(
@@ -54,25 +54,33 @@ def known_parameters(
     marks, names = template.parameters(), known_names(template)
     for name in given.keys() - set(names):
         if name in template.predict:
-            raise InputError(Key(name), " is predicted, so leave it out.")
+            raise InputError(Key(name), " is predicted, so leave it out.", code="conflicting_options")
         if name in marks:
             raise InputError(
-                Key(name), " can differ in a call only if dflboard.problem has a value for it too."
+                Key(name),
+                " can differ in a call only if dflboard.problem has a value for it too.",
+                code="missing_option",
             )
         advice = suggestion(name, names) if names else "It has none."
-        raise InputError(f"'{name}' is not a known parameter of this problem. {advice}")
+        raise InputError(f"'{name}' is not a known parameter of this problem. {advice}", code="unknown_name")
 
     def values_of(name: str) -> np.ndarray:
         mark = marks[name]
         if name not in given and not mark.text and template.bound_columns(name):
-            raise InputError(Key(name), f" names columns, and there is no table here. Give {name}=numbers.")
+            raise InputError(
+                Key(name),
+                f" names columns, and there is no table here. Give {name}=numbers.",
+                code="bad_option",
+            )
         if name in given or name in varying:
             own, by_instance = read_known(name, mark, given[name] if name in given else varying[name])
         else:
             own, by_instance = as_values(template.bound_to(name), mark), False
         if mark.per_offer and own.shape[-1:] != (len(template.offer_names),):
             raise InputError(
-                Key(name), f" needs a column for each of the offers {listing(template.offer_names)}."
+                Key(name),
+                f" needs a column for each of the offers {listing(template.offer_names)}.",
+                code="mismatch",
             )
         return _row_per_instance(name, mark, own, by_instance, count, items)
 
@@ -91,12 +99,14 @@ def _row_per_instance(
             Key(name),
             f" is given for {len(values)} instances, but there are {count} here. Its shape is {values.shape}, and "
             f"{_expected(mark)}. Pass a batch's own values as a keyword, as in loss(predicted, true, {name}=...).",
+            code="mismatch",
         )
     columns = (values.shape[-1:] or (1,)) if mark.several else ()
     if mark.per == "item" and values.ndim >= _own_axes(mark) and values.shape[-_own_axes(mark)] != items:
         raise InputError(
             Key(name),
             f" is given for {values.shape[-_own_axes(mark)]} items, but the predictions are for {items}.",
+            code="mismatch",
         )
     shape = (count, items, *columns) if mark.per == "item" else (count, *columns)
     return np.broadcast_to(values, shape).copy()

@@ -68,7 +68,9 @@ def batch_with_predictions(
     """Check the user's two arrays. Return the batch of true values, and the predictions as rows."""
     predicted, true = finite_numbers(predicted, "'predicted'"), finite_numbers(true, "'true'")
     if predicted.shape != true.shape:
-        raise InputError(f"'predicted' has the shape {predicted.shape}, but 'true' has {true.shape}.")
+        raise InputError(
+            f"'predicted' has the shape {predicted.shape}, but 'true' has {true.shape}.", code="mismatch"
+        )
     built, instances = problem.batch(true, known)
     varies = bool(known or problem.varying)
     batch = Batch(built, instances, as_rows(true), stated=problem, optima=optima, varies=varies)

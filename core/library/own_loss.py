@@ -55,7 +55,8 @@ class OwnLoss(GradientMethod):
             loss = self.loss(predicted.requires_grad_(), true)
             if not isinstance(loss, torch.Tensor) or not loss.requires_grad:
                 raise InputError(
-                    "Your loss must return a tensor that torch can differentiate in the predictions."
+                    "Your loss must return a tensor that torch can differentiate in the predictions.",
+                    code="own_code",
                 )
             (gradient,) = torch.autograd.grad(len(predicted) * loss.mean(), predicted)
         checked = finite_numbers(gradient, "The gradient of your loss")

@@ -42,7 +42,8 @@ class TorchModel(Model):
         if shape != wanted:
             raise InputError(
                 f"Your network must turn inputs of the shape {tuple(inputs.shape)} into a tensor of the shape "
-                f"{wanted}, but it returned {shape or type(outputs).__name__}."
+                f"{wanted}, but it returned {shape or type(outputs).__name__}.",
+                code="own_code",
             )
         return outputs
 
@@ -122,11 +123,13 @@ class OwnNetwork(GradientPredictor):
             )
         if not isinstance(module, torch.nn.Module):
             raise InputError(
-                f"Your predictor must return a torch.nn.Module, not this {type(module).__name__}."
+                f"Your predictor must return a torch.nn.Module, not this {type(module).__name__}.",
+                code="own_code",
             )
         if not (weights := _trainable(module)):
             raise InputError(
-                "Your network has no weights to train: none of its parameters requires a gradient."
+                "Your network has no weights to train: none of its parameters requires a gradient.",
+                code="own_code",
             )
         # A lazy layer gets its weights when it is first called.
         if any(map(torch.nn.parameter.is_lazy, weights)):

@@ -84,7 +84,8 @@ class OwnProblem(Problem):
             if objective.size != 1 or [np.asarray(flag).dtype for flag in corrected] not in ([], [bool]):
                 raise InputError(
                     "Your outcome function must return one number, the objective, or a pair of that and whether "
-                    "the decision needed correction (True or False)."
+                    "the decision needed correction (True or False).",
+                    code="own_code",
                 )
             result[:] = objective.item(), any(corrected)
         return Outcome(results[:, 0], results[:, 1] > 0)
@@ -99,7 +100,8 @@ class OwnProblem(Problem):
             if not self.own.linear:  # the number could be a part of the decision that `outcome` needs
                 raise InputError(
                     "Your solver returned a pair of an array and a number. With an 'outcome' function, return "
-                    "only the decision, as one array."
+                    "only the decision, as one array.",
+                    code="own_code",
                 )
             decision = decision[0]
         return finite_numbers(decision, "The decision that your solver returns").ravel()
@@ -115,7 +117,8 @@ class OwnProblem(Problem):
             )
             raise InputError(
                 f"Your solver returned a decision of length {returned[wrong][0]} for {items[wrong][0]} "
-                f"coefficients. {rule}"
+                f"coefficients. {rule}",
+                code="own_code",
             )
 
     def _check_sense(self, rows: list[Floats], decisions: list[Floats]) -> None:
@@ -133,7 +136,8 @@ class OwnProblem(Problem):
             seen = "minimise" if self.maximise else "maximise"
             raise InputError(
                 f"'sense' is \"{self.own.sense}\", but your solver's decisions {seen} the sum of coefficient times "
-                f'decision. Set sense="{seen}".'
+                f'decision. Set sense="{seen}".',
+                code="own_code",
             )
         pairs = self.for_sense + self.against_sense
         if pairs >= CHECKED_PAIRS and 5 * self.against_sense >= pairs:

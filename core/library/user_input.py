@@ -27,13 +27,13 @@ def finite_numbers(given: Any, what: str) -> Floats:
         array = array.astype(np.float64, order="C")  # a copy, since the caller may reuse its memory
     except (TypeError, ValueError):
         raise InputError(
-            f"{what} must be numbers, in rows of one length, not {reprlib.repr(given)}."
+            f"{what} must be numbers, in rows of one length, not {reprlib.repr(given)}.", code="bad_value"
         ) from None
     if not all_finite(array):
         place = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
         found = "NaN" if np.isnan(np.atleast_1d(array)[*place]) else "an infinite number"
         where = f" at {place}" if array.ndim else ""
-        raise InputError(f"{what} has {found}{where}. Every number must be finite.")
+        raise InputError(f"{what} has {found}{where}. Every number must be finite.", code="bad_value")
     return array
 
 
@@ -46,12 +46,14 @@ def as_frame(name: str, rows: Rows) -> pd.DataFrame:
     if not isinstance(rows, pd.DataFrame | pd.Series | np.ndarray) or not rows.ndim:
         raise InputError(
             f"'{name}' must be a data frame, an array of rows and columns, or a file's path, and not this "
-            f"{type(rows).__name__}."
+            f"{type(rows).__name__}.",
+            code="bad_option",
         )
     if rows.ndim > 2:
         raise InputError(
             f"'{name}' has the shape {rows.shape}, but a study takes rows and columns. Flatten it with "
-            f".reshape({len(rows)}, -1). A network of your own can undo that with torch.nn.Unflatten."
+            f".reshape({len(rows)}, -1). A network of your own can undo that with torch.nn.Unflatten.",
+            code="mismatch",
         )
     frame = pd.DataFrame(rows)
     if isinstance(frame.columns, pd.RangeIndex) and not isinstance(getattr(rows, "name", None), str):
@@ -66,7 +68,9 @@ def as_builtin(given: Any) -> Any:
     if isinstance(given, list | tuple | range):
         return [as_builtin(entry) for entry in given]
     if isinstance(given, pd.DataFrame):
-        raise InputError("Pass a data frame as a keyword, as in run_study(study, features=frame).")
+        raise InputError(
+            "Pass a data frame as a keyword, as in run_study(study, features=frame).", code="bad_option"
+        )
     return given.tolist() if hasattr(given, "tolist") else str(given) if isinstance(given, Path) else given
 
 
@@ -78,7 +82,9 @@ def user_code(what: str, advice: str = "") -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"{what} raised {type(error).__name__}: {error}\n{advice}".strip()) from error
+        raise InputError(
+            f"{what} raised {type(error).__name__}: {error}\n{advice}".strip(), code="own_code"
+        ) from error
 
 
 def from_torch(given: Any) -> Any:

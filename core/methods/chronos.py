@@ -71,12 +71,18 @@ def require(model: str) -> None:
             Key("model", model),
             f" is not allowed here. Choose from {listing(MODELS)}. Whoever hosts dflboard can allow another "
             f"model's name or folder by adding it to {VARIABLE}.",
+            code="bad_option",
         )
     if Path(model).is_absolute() and not Path(model).is_dir():
-        raise InputError(Key("model", model), f": there is no such folder. It must hold {listing(FILES)}.")
+        raise InputError(
+            Key("model", model),
+            f": there is no such folder. It must hold {listing(FILES)}.",
+            code="missing_file",
+        )
     if find_spec("chronos") is None:
         raise InputError(
-            "A pretrained forecaster needs chronos-forecasting. Install it with: pip install 'dflboard[pretrained]'"
+            "A pretrained forecaster needs chronos-forecasting. Install it with: pip install 'dflboard[pretrained]'",
+            code="unavailable",
         )
 
 
@@ -111,17 +117,23 @@ def load(model: str) -> Any:
     folder = Path(model) if Path(model).is_dir() else _fetched(model)
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         raise InputError(
-            Key("model", model), f": put the model's {listing(missing)} into the folder {folder}."
+            Key("model", model),
+            f": put the model's {listing(missing)} into the folder {folder}.",
+            code="missing_file",
         )
     try:
         pipeline = BaseChronosPipeline.from_pretrained(
             str(folder), trust_remote_code=False, use_safetensors=True, local_files_only=True
         )
     except (OSError, ValueError, SafetensorError) as error:
-        raise InputError(Key("model", model), f" cannot be read as a Chronos model: {error}") from error
+        raise InputError(
+            Key("model", model), f" cannot be read as a Chronos model: {error}", code="unreadable_file"
+        ) from error
     if not hasattr(pipeline, "quantiles"):
         raise InputError(
-            Key("model", model), " gives no quantiles. Choose a Chronos-2 or Chronos-Bolt model."
+            Key("model", model),
+            " gives no quantiles. Choose a Chronos-2 or Chronos-Bolt model.",
+            code="bad_option",
         )
     return pipeline
 
@@ -142,4 +154,5 @@ def _fetched(name: str) -> Path:
             f"to {VARIABLE}, and give it as ",
             Key("model"),
             ".",
+            code="unavailable",
         ) from error

@@ -139,6 +139,7 @@ class GradientMethod(Method):
                 f"In the method '{self.name}', ",
                 Key("neighbours"),
                 " needs a linear objective, with only its coefficients predicted. Leave it out.",
+                code="not_applicable",
             )
         return self
 

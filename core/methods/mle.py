@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 from core.arrays import Arrays, Floats, prefixed, unprefixed
 from core.data.instances import Features
 from core.data.task import Task
+from core.errors import OptionError
 from core.methods.gaussian import Deviation, context, residual_deviation
 from core.methods.pfl import Pfl
 from core.predictors.descent import Epochs, keep_best
@@ -113,7 +114,9 @@ class Mle(Pfl):
     @model_validator(mode="after")
     def _check_deviation(self) -> Self:
         if self.deviation == "contextual" and not isinstance(self.predictor, GradientPredictor):
-            raise ValueError("a contextual deviation needs a predictor that can follow a gradient")
+            raise OptionError(
+                "a contextual deviation needs a predictor that can follow a gradient", code="not_applicable"
+            )
         return self
 
 

@@ -45,7 +45,9 @@ def nearest(features: Features, count: int) -> Ints:
     limits.NEIGHBOUR_ROWS.check(rows, f"A training part of {rows:,} rows")
     if count >= rows:
         raise InputError(
-            Key("neighbours", count), f" needs more than {count} training rows, and there are {rows}."
+            Key("neighbours", count),
+            f" needs more than {count} training rows, and there are {rows}.",
+            code="too_little_data",
         )
     found, squares = [], np.vecdot(numbers, numbers)
     for some in np.array_split(np.arange(rows), -(-(rows**2) // DISTANCES)):

@@ -91,6 +91,7 @@ class Pretrained(FromHistory):
             raise OptionError(
                 Key("scenarios"),
                 " help only where a wrong forecast is paid for afterwards, as with demands. Leave them out.",
+                code="not_applicable",
             )
         return self
 

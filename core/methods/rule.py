@@ -85,7 +85,10 @@ class Rule(Method):
             advice = (
                 suggestion(self.offer, offers) if offers else "This problem has no offers, so leave it out."
             )
-            raise InputError(f"The rule '{self.label}' gives '{self.offer}', which is no offer. {advice}")
+            raise InputError(
+                f"The rule '{self.label}' gives '{self.offer}', which is no offer. {advice}",
+                code="unknown_name",
+            )
         return np.array([folded(offer) == folded(self.offer) for offer in offers], dtype=np.float64)
 
     def _values(self, instances: Instances) -> Floats:
@@ -93,6 +96,7 @@ class Rule(Method):
         if blank := [name for name, held in zip(self.column, values.T, strict=False) if np.isnan(held).all()]:
             raise InputError(
                 f"The rule '{self.label}' has nothing to go by: {listing(blank)} is blank in a whole part "
-                "of the split. Fill it in, or choose another column."
+                "of the split. Fill it in, or choose another column.",
+                code="no_data",
             )
         return values

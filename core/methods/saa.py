@@ -179,6 +179,7 @@ class Saa(Mle):
                 Key("deviation"),
                 " constant, or choose another ",
                 Key("source"),
+                code="conflicting_options",
             )
         return self
 

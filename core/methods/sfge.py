@@ -144,6 +144,7 @@ class Sfge(GradientMethod):
                 Key("samples"),
                 " or ",
                 Key("batch_size"),
+                code="conflicting_options",
             )
         return self
 

@@ -71,6 +71,7 @@ class SolverFreeMethod(ObjectiveMethod, ValuedMethod):
 
         if not batch.problem.has_model:
             raise InputError(
-                f"'{self.name}' reads the constraints from the problem's model, and it has none."
+                f"'{self.name}' reads the constraints from the problem's model, and it has none.",
+                code="not_applicable",
             )
         return Relaxation.of(batch.problem, batch.truth.take([instance]), batch.instances.unknowns[0].name)

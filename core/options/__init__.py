@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from core.errors import suggestion
+from core.errors import OptionError, suggestion
 
 
 def one_or_many(given: Any) -> Any:
@@ -29,7 +29,9 @@ class Options(BaseModel):
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
+                raise OptionError(
+                    f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}", code="unknown_name"
+                )
         return given
 
     @classmethod

@@ -24,7 +24,9 @@ class Limit:
         if not text:
             return self.default
         if not text.isdecimal() or int(text) == 0:
-            raise InputError(f"{self.variable} is '{text}', but it must be a whole number above 0.")
+            raise InputError(
+                f"{self.variable} is '{text}', but it must be a whole number above 0.", code="bad_option"
+            )
         return int(text)
 
     def refusal(self, what: str) -> str:
@@ -37,12 +39,12 @@ class Limit:
     def check(self, amount: float, what: str) -> None:
         """Refuse an amount past the limit. `what` is the sentence's subject, such as a file's name."""
         if amount > self.value:
-            raise InputError(self.refusal(what))
+            raise InputError(self.refusal(what), code="past_limit")
 
     def validate(self, count: int) -> int:
         """Refuse an option's value if it is past the limit. This is a pydantic validator."""
         if count > self.value:
-            raise OptionError(self.refusal(f"{count:,}"))
+            raise OptionError(self.refusal(f"{count:,}"), code="past_limit")
         return count
 
 

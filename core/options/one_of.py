@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from core.errors import listing, suggestion
+from core.errors import OptionError, listing, suggestion
 from core.options import Options
 
 
@@ -39,11 +39,18 @@ class OneOf:
             return given
         options = {self.key: given} if isinstance(given, str) else given
         if not isinstance(options, dict) or not isinstance(name := options.get(self.key), str):
-            raise ValueError(f"'{self.key}' is missing. Choose from {listing(self.choices(base), most=24)}")
+            raise OptionError(
+                f"'{self.key}' is missing. Choose from {listing(self.choices(base), most=24)}",
+                code="missing_option",
+            )
         if name not in self.registry:
-            raise ValueError(f"unknown {self.noun} '{name}'. {suggestion(name, self.choices(base))}")
+            raise OptionError(
+                f"unknown {self.noun} '{name}'. {suggestion(name, self.choices(base))}", code="unknown_name"
+            )
         if not issubclass(self.registry[name], base):
-            raise ValueError(f"{self.unfit}. Choose from {listing(self.choices(base))}")
+            raise OptionError(
+                f"{self.unfit}. Choose from {listing(self.choices(base))}", code="not_applicable"
+            )
         return self.registry[name].model_validate({key: options[key] for key in options if key != self.key})
 
     def _write(self, table: Any) -> dict[str, Any]:

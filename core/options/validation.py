@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.errors import InputError, Place
+from core.error_codes import Code
+from core.errors import InputError, OptionError, Place
 
 # Pydantic words these faults in Python's terms.
 _CAUSES = {
@@ -44,16 +45,17 @@ def explained(*table: str | int) -> Iterator[None]:
             parts[0] = parts[0][:1].upper() + parts[0][1:]
         if not str(parts[-1]).endswith((".", "?")):
             parts.append(".")
-        raise InputError(*parts, at=at) from None
+        raise InputError(*parts, code=cause.code, at=at) from None
 
 
 def _cause(fault: Mapping[str, Any]) -> InputError:
     context, given = fault.get("ctx", {}), reprlib.repr(fault["input"])
     if raised := context.get("error"):
-        return raised if isinstance(raised, InputError) else InputError(str(raised))
+        return raised if isinstance(raised, InputError) else OptionError(str(raised))
     if fault["type"] in _CAUSES:
-        return InputError(_CAUSES[fault["type"]].format(given=given, **context))
-    return InputError(f"{fault['msg'][0].lower()}{fault['msg'][1:]}, not {given}")
+        code: Code = "missing_option" if fault["type"] == "missing" else "bad_option"
+        return InputError(_CAUSES[fault["type"]].format(given=given, **context), code=code)
+    return OptionError(f"{fault['msg'][0].lower()}{fault['msg'][1:]}, not {given}")
 
 
 def _place(path: Place) -> Place:

@@ -16,6 +16,8 @@ _OWN_LABEL = " If this is a new list, give it a label of its own."
 class ListInUseError(InputError):
     """Decisions would supersede a list that somebody relies on."""
 
+    code = "in_use"
+
 
 def refuse_lists_in_use(entries: Sequence[Entry], *, takes_label: bool) -> None:
     """A list with a holdout, outcomes or a name is superseded only on purpose."""

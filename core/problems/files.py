@@ -24,6 +24,6 @@ class Files(Protocol):
 
 class NoFiles:
     def read(self, name: str, dialect: Any = None) -> Any:
-        raise InputError(f"The file '{name}' is missing. Add it, or correct its name.")
+        raise InputError(f"The file '{name}' is missing. Add it, or correct its name.", code="missing_file")
 
     table = read

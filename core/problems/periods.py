@@ -47,4 +47,5 @@ def require_several_periods(parameters: Parameters) -> None:
             " to its column of times, and ",
             Key("history"),
             ". Otherwise set it to the column that says which rows belong to one decision.",
+            code="missing_option",
         )

@@ -272,5 +272,5 @@ class Template(Options):
                 and name not in self.predict
                 and type(self).model_fields[name].is_required()
             ):
-                raise OptionError(Key(name), " is missing: give a number or a column")
+                raise OptionError(Key(name), " is missing: give a number or a column", code="missing_option")
         return self

@@ -16,7 +16,7 @@ BEYOND_DOUBT = 10_000  # within an item, no bulk order is this many times the us
 def refuse_extreme(rows: Rows, column: str) -> None:
     """Refuse a column with a value WITHIN_COLUMN times its usual size."""
     for notice in extreme_value(rows.numbers(column), WITHIN_COLUMN, lambda row: rows.place(row, column)):
-        raise InputError(notice.message)
+        raise InputError(*notice.parts, code="suspect_value")
 
 
 def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:

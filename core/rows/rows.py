@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Coded, Floats, Ints, Texts, as_slice, narrowed
-from core.errors import InputError, Key, listing, suggestion
+from core.errors import InputError, Key, Location, listing, suggestion
 from core.tables import Table
 
 LARGEST = 1e100  # sums of squares of larger numbers can overflow
@@ -167,7 +167,7 @@ class Rows:
         if column in self.origins:
             names, codes = self.origins[column]
             column = names[codes[row]]
-        return f"{self.file(column)}, row {self.line(row, column)}, column '{self.find(column) or column}'"
+        return Location(self.file(column), self.line(row, column), self.find(column) or column)
 
     def sources(self, columns: Sequence[str], choice: Ints | None = None) -> Coded:
         """The `origins` of a column that is made from `columns`, where each row reads the one that `choice` says."""

@@ -20,7 +20,7 @@ from core.data.groups import assigned_group
 from core.data.parts import Fold, Part
 from core.data.splits import PARTS, default_kind, make_folds
 from core.data.task import Task
-from core.errors import InputError, Notice
+from core.errors import InputError, Key, Notice
 from core.evaluation.data_summary import DataSummary, PartSizes
 from core.evaluation.scoring.registry import scoring_of
 from core.evaluation.scoring.scoring import Scoring
@@ -157,9 +157,9 @@ class Prepared:
         for fold in self.folds if self.dataset.layout.deals_rows else self.folds[-1:]:
             stage = self.stage(setting, fold)
             (whole,) = stage.tasks(fold.whole, inputs=False)
-            where = "".join(f"With {key} = {value}: " for key, value in setting.items())
+            where = [part for key, value in setting.items() for part in ("With ", Key(key, value), ": ")]
             for notice in whole.problem.check(whole.truth, list(whole.features.names)):
-                yield Notice(notice.code, where + notice.message)
+                yield Notice(notice.code, *where, *notice.parts)
             whole.problem.check_truth(whole.truth, list(whole.features.names))
             whole.problem.check_study(whole.truth)
             yield from _nothing_to_gain(whole, self.study.problem)
@@ -235,4 +235,4 @@ def _read_in_groups(study: Study, files: Files, group: str) -> Prepared:
         reason = (
             f"Everyone with the same '{group}' has the same arm, so each is kept in one part of the split. "
         )
-        raise InputError(reason, *error.parts, at=error.at) from None
+        raise InputError(reason, *error.parts, code=error.code, at=error.at) from None

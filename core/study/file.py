@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.options.validation import explained
 from core.study.schema import Study
 from core.tables import Files
@@ -25,11 +25,15 @@ def read_study(content: bytes, name: str = "study.toml") -> Study:
         text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).replace("\N{NO-BREAK SPACE}", " ")
         return parse_study(tomllib.loads(text))
     except UnicodeDecodeError:
-        raise InputError(f"{name}: a study file must be saved as UTF-8.") from None
+        raise InputError(
+            Location(name), ": a study file must be saved as UTF-8.", code="unreadable_file"
+        ) from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name}: {_toml_fault(str(error), text)}") from None
+        raise InputError(
+            Location(name), f": {_toml_fault(str(error), text)}", code="unreadable_file"
+        ) from None
     except InputError as error:
-        raise InputError(*error.parts, at=error.at, file=name) from None
+        raise InputError(*error.parts, code=error.code, at=error.at, study_file=name) from None
 
 
 def _toml_fault(cause: str, text: str) -> str:

@@ -22,7 +22,13 @@ def refuse_named_code(study: Mapping[str, Any], methods: Mapping[str, Any]) -> N
     """Explain why what works in Python does not in a study file. `methods` are the installed ones."""
     problem, tables = study.get("problem"), study.get("methods")
     if isinstance(problem, dict) and "solve" in problem and "template" not in problem:
-        raise OptionError(f"give a solver as dflboard.problem(solve=function). {ONLY_HERE}", at=("problem",))
+        raise OptionError(
+            f"give a solver as dflboard.problem(solve=function). {ONLY_HERE}",
+            code="own_code",
+            at=("problem",),
+        )
     for number, table in enumerate(tables if isinstance(tables, list) else ()):
         if isinstance(table, dict) and table.get("name") == "loss" and "loss" not in methods:
-            raise OptionError(f"'loss' takes a Python function. {ONLY_HERE}", at=("methods", number))
+            raise OptionError(
+                f"'loss' takes a Python function. {ONLY_HERE}", code="own_code", at=("methods", number)
+            )

@@ -113,7 +113,7 @@ class Study(Options):
     def to_dict(self) -> dict[str, Any]:
         """Plain values that both JSON and TOML can hold."""
         if self.has_own_code:
-            raise InputError(ONLY_HERE)
+            raise InputError(ONLY_HERE, code="own_code")
         return self.model_dump(mode="json", exclude_none=True)
 
     @model_validator(mode="before")
@@ -213,16 +213,26 @@ class Study(Options):
     def _check_together(self) -> Self:
         for key, values in self.sweep.items():
             if key in self.problem.predict:
-                raise OptionError(Key(key), " is predicted, so it cannot be swept", at=("sweep",))
+                raise OptionError(
+                    Key(key),
+                    " is predicted, so it cannot be swept",
+                    code="conflicting_options",
+                    at=("sweep",),
+                )
             for value in values:
                 try:
                     with explained("problem"):
                         self.problem.changed({key: value})
                 except InputError as error:
-                    raise OptionError(Key(key, value), ": ", *error.parts, at=("sweep",)) from None
+                    raise OptionError(
+                        Key(key, value), ": ", *error.parts, code=error.code, at=("sweep",)
+                    ) from None
         for method in self.methods:
             if objection := method.objection(self.situation):
-                raise ValueError(f"the method '{method.name}' does not fit this problem: {objection}")
+                raise OptionError(
+                    f"the method '{method.name}' does not fit this problem: {objection}",
+                    code="not_applicable",
+                )
         if self.random_range and self.random_range[0] >= self.random_range[1]:
             raise ValueError("'random_range' must go from a lower number to a higher one")
         runs = len(self.seeds) * len(self.settings()) * len(self.methods)

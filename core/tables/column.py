@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Bools, Floats, Ints, Texts
-from core.errors import InputError, Key
+from core.error_codes import Code
+from core.errors import InputError, Key, Location
 from core.tables import dates, period_labels
 from core.tables.cells import MISSING, Cells, Readings, all_match, among, containing, matching
 from core.tables.dates import DAY_FIRST, MONTH_FIRST
@@ -137,7 +138,7 @@ class Column:
             point, comma = (values[first] for values in parsed.values())
             question = f"can mean {point:g} or {comma:g}, and nothing in the file settles it. Set "
             keys = Key("decimal", "."), " for the first, or ", Key("decimal", ","), " for the second."
-            raise self._cell_error(parsed.ambiguous, question, *keys)
+            raise self._cell_error(parsed.ambiguous, question, *keys, code="ambiguous")
         values = parsed[decimal or "."]
         self._refuse_mixed_units(values)
         return values
@@ -159,14 +160,16 @@ class Column:
         order = self._own_convention(parsed, "date", "have day and month in different orders")
         if dates.may_start_with_year(distinct.filter(parsed.valid)):
             raise self._cell_error(
-                parsed.valid, "may start or end with its year. Save the dates with four-digit years."
+                parsed.valid,
+                "may start or end with its year. Save the dates with four-digit years.",
+                code="ambiguous",
             )
         if order is None and parsed.ambiguous.any() and (order := fallback()) is None:
             dotted = matching(distinct.filter(parsed.ambiguous), r"\d+\..*")  # these are day-first everywhere
             if not dotted.all():
                 question = "can have the day or the month first, and nothing in the file settles it. Set "
                 keys = Key("date_order", DAY_FIRST), " or ", Key("date_order", MONTH_FIRST), "."
-                raise self._cell_error(parsed.ambiguous, question, *keys)
+                raise self._cell_error(parsed.ambiguous, question, *keys, code="ambiguous")
         return parsed[order or DAY_FIRST].astype("datetime64[s]")
 
     def _own_convention(self, parsed: Readings, kind: Kind, clash: str) -> str | None:
@@ -201,9 +204,9 @@ class Column:
         value = self.cells.at(row)
         return int(self.lines[row]), value if len(value) <= 60 else value[:60] + "…"
 
-    def _cell_error(self, chosen: Bools, *complaint: str | Key) -> InputError:
+    def _cell_error(self, chosen: Bools, *complaint: str | Key, code: Code = "bad_value") -> InputError:
         line, value = self._first(chosen)
-        return InputError(f"{self.file}, row {line}, column '{self.name}': '{value}' ", *complaint)
+        return InputError(Location(self.file, line, self.name), f": '{value}' ", *complaint, code=code)
 
     def _conflict_error(self, one: Bools, other: Bools, what: str) -> InputError:
         """Make the error for two sets of cells that cannot both be right. It points at the rarer set."""

@@ -8,7 +8,7 @@ from itertools import islice
 
 from charset_normalizer import from_bytes
 
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.options import limits
 from core.tables.dialect import SEPARATORS, Dialect
 from core.tables.grid import Grid
@@ -45,11 +45,13 @@ def read_delimited(name: str, data: bytes, dialect: Dialect) -> Grid:
 def _refuse_other_formats(name: str, head: list[str]) -> None:
     advice = "Save it as CSV, as a workbook or as Parquet."
     if _OTHER_FORMAT.search("".join(head)):
-        raise InputError(f"{name} is not a table. {advice}")
+        raise InputError(Location(name), f" is not a table. {advice}", code="unreadable_file")
     for number, line in enumerate(head, start=1):
         if found := _CONTROL.search(line):
             cause = f"line {number} has the control character {ord(found[0]):#04x}"
-            raise InputError(f"{name} is not a table, or is damaged: {cause}. {advice}")
+            raise InputError(
+                Location(name), f" is not a table, or is damaged: {cause}. {advice}", code="unreadable_file"
+            )
 
 
 def _as_utf8(name: str, data: bytes, given: str | None) -> tuple[bytes, str]:
@@ -58,10 +60,12 @@ def _as_utf8(name: str, data: bytes, given: str | None) -> tuple[bytes, str]:
     matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
     if not matches:
         raise InputError(
-            f"{name} is not a table, or not in the encoding that was expected. Save it as CSV (UTF-8), or "
-            "state its encoding, such as ",
+            Location(name),
+            " is not a table, or not in the encoding that was expected. Save it as CSV (UTF-8), or state its "
+            "encoding, such as ",
             Key("encoding", "cp1250"),
             ".",
+            code="unreadable_file",
         )
     # The library's own ranking suits prose. In a table it can take Łódź for Cyrillic, even in valid UTF-8.
     best = min(

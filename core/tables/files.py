@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from python_calamine import PasswordError
 
-from core.errors import InputError, Notice
+from core.errors import InputError, Location, Notice
 from core.options import limits
 from core.tables.delimited import read_delimited
 from core.tables.dialect import Dialect, base_name
@@ -44,17 +44,21 @@ class Files:
             limits.UPLOAD_MB.check(len(content) / MB, base_name(name))
             return content
         if self.folder is None:
-            raise InputError(f"The file '{name}' is missing. Add it, or correct its name.")
+            raise InputError(
+                f"The file '{name}' is missing. Add it, or correct its name.", code="missing_file"
+            )
         path = Path.home() / name[2:] if name.startswith("~/") else self.folder / name
         try:
             if path.exists() and not path.is_file():
-                raise InputError(f"'{name}' is not a file. Correct its name.")
+                raise InputError(f"'{name}' is not a file. Correct its name.", code="missing_file")
             limits.UPLOAD_MB.check(path.stat().st_size / MB, base_name(name))
             return path.read_bytes()
         except (FileNotFoundError, ValueError):
-            raise InputError(_why_missing(name, path)) from None
+            raise InputError(_why_missing(name, path), code="missing_file") from None
         except OSError as error:
-            raise InputError(f"The file '{name}' cannot be read: {error.strerror}.") from None
+            raise InputError(
+                f"The file '{name}' cannot be read: {error.strerror}.", code="unreadable_file"
+            ) from None
 
     def table(self, name: str, dialect: Dialect | None = None) -> Table:
         """Read a file as a table. The result is cached for each dialect."""
@@ -125,7 +129,9 @@ def _arrays_in(name: str, data: bytes) -> zipfile.ZipFile | None:
         return archive
     if "content.xml" not in members and "xl/workbook.xml" not in members:
         raise InputError(
-            f"{name} is an archive or a document, not a table. Use a file ending in {', '.join(ENDINGS)}."
+            Location(name),
+            f" is an archive or a document, not a table. Use a file ending in {', '.join(ENDINGS)}.",
+            code="unreadable_file",
         )
     return None
 
@@ -136,11 +142,17 @@ def _refusing_damage(name: str) -> Iterator[None]:
     try:
         yield
     except PasswordError:
-        raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
+        raise InputError(
+            Location(name), " is protected by a password. Save a copy without one.", code="unreadable_file"
+        ) from None
     except (InputError, MemoryError):
         raise
     # Each library raises its own errors for a damaged file, and a panic in calamine is not an `Exception`.
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
-        raise InputError(f"{name} is damaged or incomplete. Save it again, or save it as CSV.") from error
+        raise InputError(
+            Location(name),
+            " is damaged or incomplete. Save it again, or save it as CSV.",
+            code="unreadable_file",
+        ) from error

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.arrays import Floats, Ints, as_slice
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.tables.cells import MISSING, TEXT, Cells
 from core.tables.header import are_values
 from core.tables.numbers import parse_numbers
@@ -54,8 +54,10 @@ def ends_in_totals(name: str, columns: Sequence[Cells], rows: Ints) -> bool:
         return len(columns) > len(used) == 1
     if not any(_adds_up(*reading) for place in numbers for reading in _readings(columns[place], rows)):
         raise InputError(
-            f"{name}, row {rows[-1] + 1}: '{label}' looks like a summary of the rows above, but is not "
-            "their sum. Delete the row, or rename it if it is data."
+            Location(name, rows[-1] + 1),
+            f": '{label}' looks like a summary of the rows above, but is not their sum. Delete the row, or rename "
+            "it if it is data.",
+            code="bad_table",
         )
     return True
 

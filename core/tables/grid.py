@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from core.arrays import Ints, as_slice
-from core.errors import InputError, Key, counted
+from core.errors import InputError, Key, Location, counted
 from core.tables.cells import Cells
 from core.tables.dates import SERIAL_ZERO
 from core.tables.footer import count_remarks, ends_in_totals
@@ -37,7 +37,11 @@ def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
     """Find a grid's header and data rows, and return them as named columns, with notes on what was skipped."""
     used = {place: cells for place, cells in enumerate(grid.columns) if cells.filled.any()}
     if not used:
-        raise InputError(f"{name} is empty. It needs a row of column names and at least one row of data.")
+        raise InputError(
+            Location(name),
+            " is empty. It needs a row of column names and at least one row of data.",
+            code="no_data",
+        )
     filled = np.flatnonzero(np.logical_or.reduce([cells.filled for cells in used.values()]))
     header = _header(name, grid, filled, header_row)
     names = {place: _name(cells, header) for place, cells in used.items()}
@@ -79,7 +83,11 @@ def cut_table(name: str, grid: Grid, header_row: int | None) -> Content:
 def name_columns(name: str, columns: Sequence[tuple[str, Cells]]) -> dict[str, Cells]:
     for column, count in Counter(column for column, _ in columns).items():
         if count > 1:
-            raise InputError(f"{name} has {count} columns named '{column}'. Give each its own name.")
+            raise InputError(
+                Location(name),
+                f" has {count} columns named '{column}'. Give each its own name.",
+                code="bad_table",
+            )
     return dict(columns)
 
 
@@ -88,7 +96,11 @@ def _header(name: str, grid: Grid, filled: Ints, given: int | None) -> int:
     if given is not None:
         if given and given - 1 not in filled:
             raise InputError(
-                f"{name} has nothing in row {given}. Correct ", Key("header_row"), ", or leave it out."
+                Location(name),
+                f" has nothing in row {given}. Correct ",
+                Key("header_row"),
+                ", or leave it out.",
+                code="bad_table",
             )
         return given - 1
     start = int(filled[0])
@@ -124,7 +136,11 @@ def _data_rows(
         notes.append(f"Skipped the dashes under the column names, in row {rows[0] + 1}.")
         rows = rows[1:]
     if not rows.size:
-        raise InputError(f"{name} has column names in row {header + 1}, but no rows of data under them.")
+        raise InputError(
+            Location(name),
+            f" has column names in row {header + 1}, but no rows of data under them.",
+            code="no_data",
+        )
     if remarks := count_remarks(columns, rows, grid.sizes):
         notes.append(f"Skipped the remarks under the table, from row {rows[-remarks] + 1} on.")
         rows = rows[:-remarks]
@@ -154,8 +170,9 @@ def _refuse_ragged(name: str, sizes: Ints, used: dict[int, Cells], header: int, 
             else "Add a separator for each empty cell, and check that the file was not cut off."
         )
         raise InputError(
-            f"{name}, row {row + 1}: the number of cells is {sizes[row]}, but the header in row {header + 1} "
-            f"has {width}. {advice}"
+            Location(name, row + 1),
+            f": the number of cells is {sizes[row]}, but the header in row {header + 1} has {width}. {advice}",
+            code="bad_table",
         )
 
 

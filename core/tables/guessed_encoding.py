@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from core.errors import Key, Notice
+from core.errors import Key, Location, Notice
 from core.tables.table import Table
 
 _SCRIPTS = {"cp1251": "Cyrillic", "cp932": "Japanese", "gbk": "Chinese"}
@@ -18,10 +18,13 @@ def guessed_encoding(table: Table, columns: Iterable[str] | None = None) -> Iter
     shown = f"One cell then reads '{_excerpt(cell)}'." if cell else "No cell that is used depends on it."
     yield Notice(
         "guessed_encoding",
-        f"{table.name} is not UTF-8, and its encoding was guessed to be {encoding}{script}. {shown} "
-        f"State the encoding to correct or confirm this: {Key('encoding', 'cp1252', 'data')} is for Western "
-        "European text, as is --encoding cp1252 on the command line, or cp1252 under “Encoding” on the page. "
-        "If rows were added in another encoding than the rest, export the whole file again as CSV (UTF-8).",
+        Location(table.name),
+        f" is not UTF-8, and its encoding was guessed to be {encoding}{script}. {shown} State the encoding to "
+        "correct or confirm this: ",
+        Key("encoding", "cp1252", "data"),
+        " is for Western European text, as is --encoding cp1252 on the command line, or cp1252 under “Encoding” "
+        "on the page. If rows were added in another encoding than the rest, export the whole file again as CSV "
+        "(UTF-8).",
     )
 
 

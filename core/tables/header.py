@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.arrays import Bools
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.tables.cells import MISSING, TEXT, among
 from core.tables.dates import parse_dates
 from core.tables.numbers import parse_numbers
@@ -65,10 +65,11 @@ def _refuse_values(name: str, row: int, names: Sequence[str]) -> None:
     ):
         return
     raise InputError(
-        f"{name}, row {row + 1}: the table starts with values such as '{names[0]}', not with column names. "
-        "Add a row of names, or set ",
+        Location(name, row + 1),
+        f": the table starts with values such as '{names[0]}', not with column names. Add a row of names, or set ",
         Key("header_row", 0),
         " if there is none, or ",
         Key("header_row", row + 1),
         " if these are the names.",
+        code="bad_table",
     )

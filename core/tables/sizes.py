@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import IO
 from xml.parsers import expat
 
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.options import limits
 
 MB = 1_000_000
@@ -47,7 +47,9 @@ def check_sheet(name: str, rows: int, columns: int) -> None:
         check_shape(name, rows - 1, columns, _SHEET_CELL_BYTES)
     except InputError as error:
         raise InputError(
-            f"{error} A sheet reaches row {rows:,} and column {columns:,}. {_STRAY_CELLS}"
+            *error.parts,
+            f" A sheet reaches row {rows:,} and column {columns:,}. {_STRAY_CELLS}",
+            code=error.code,
         ) from None
 
 
@@ -67,7 +69,11 @@ def check_ods_sheets(name: str, content: IO[bytes]) -> None:
                 last_row, last_column = row, max(last_column, column)
                 check_sheet(name, last_row, last_column)
                 if row > _ODS_ROWS:
-                    raise InputError(f"{name} has a sheet of more than {_ODS_ROWS:,} rows. Save it as CSV.")
+                    raise InputError(
+                        Location(name),
+                        f" has a sheet of more than {_ODS_ROWS:,} rows. Save it as CSV.",
+                        code="past_limit",
+                    )
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = count
@@ -75,7 +81,9 @@ def check_ods_sheets(name: str, content: IO[bytes]) -> None:
 
 
 def oversized_workbook(name: str) -> InputError:
-    return InputError(limits.UNPACKED_MB.refusal(f"The content of {name}") + f" {_STRAY_CELLS}")
+    return InputError(
+        limits.UNPACKED_MB.refusal(f"The content of {name}") + f" {_STRAY_CELLS}", code="past_limit"
+    )
 
 
 def check_workbook_memory(name: str, data: bytes, unpacked_size: int) -> None:

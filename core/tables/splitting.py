@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from core.arrays import Ints
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.options import limits
 from core.tables.cells import Cells, encode_if_repetitive
 from core.tables.sizes import check_shape
@@ -159,4 +159,4 @@ def _refuse_open_quote(name: str, text: bytes, separator: str) -> None:
             if "field limit" in str(error)
             else "a quotation mark opens a cell but does not close it. Close it, or remove it."
         )
-        raise InputError(f"{name}, row {row}: {fault}") from None
+        raise InputError(Location(name, row), f": {fault}", code="bad_table") from None

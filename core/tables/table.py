@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from core.arrays import Coded, Floats, Ints, Texts
-from core.errors import InputError, suggestion
+from core.errors import InputError, Location, suggestion
 from core.options.names import folded
 from core.tables.cells import Cells, containing
 from core.tables.column import Column, Kind
@@ -71,7 +71,11 @@ class Table:
 
     def column(self, name: str) -> str:
         if (found := self.find(name)) is None:
-            raise InputError(f"{self.name} has no column '{name}'. {suggestion(name, self.columns)}")
+            raise InputError(
+                Location(self.name),
+                f" has no column '{name}'. {suggestion(name, self.columns)}",
+                code="missing_column",
+            )
         return found
 
     def text(self, column: str) -> Texts:

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.tables.cells import TEXT, Cells
 from core.tables.grid import name_columns
 from core.tables.provenance import as_in_source
@@ -79,7 +79,10 @@ def read_npz(name: str, archive: zipfile.ZipFile) -> Content:
     shapes = {member: _shape(name, archive, member) for member in archive.namelist()}
     if len({shape[0] for shape in shapes.values()}) > 1:
         lengths = listing(f"{member.removesuffix('.npy')}: {shape[0]}" for member, shape in shapes.items())
-        raise InputError(f"The arrays in {name} differ in length ({lengths}). Save one table in each file.")
+        raise InputError(
+            f"The arrays in {name} differ in length ({lengths}). Save one table in each file.",
+            code="bad_table",
+        )
     rows = max(shape[0] for shape in shapes.values())
     check_shape(name, rows, sum(math.prod(shape[1:]) for shape in shapes.values()))
     columns = []
@@ -107,7 +110,9 @@ def _shape(name: str, archive: zipfile.ZipFile, member: str) -> tuple[int, ...]:
         raise _unreadable(name, key, dtype)
     if len(shape) not in (1, 2):
         raise InputError(
-            f"{name}: the array '{key}' has the shape {shape}. Reshape it to (rows,) or (rows, columns)."
+            Location(name),
+            f": the array '{key}' has the shape {shape}. Reshape it to (rows,) or (rows, columns).",
+            code="bad_table",
         )
     check_unpacked(name, math.prod(shape) * dtype.itemsize)
     return shape
@@ -145,14 +150,17 @@ def _of_arrow(name: str, column: str, values: pa.Array | pa.ChunkedArray) -> Cel
 
 def _unreadable(name: str, column: str, held: object) -> InputError:
     return InputError(
-        f"{name}: '{column}' holds values of the type {held}. "
-        "Convert it to numbers, text or dates, or remove it."
+        Location(name),
+        f": '{column}' holds values of the type {held}. Convert it to numbers, text or dates, or remove it.",
+        code="bad_table",
     )
 
 
 def _content(name: str, columns: Sequence[tuple[str, Cells]], note: str) -> Content:
     rows = len(columns[0][1].written) if columns else 0
     if not rows:
-        raise InputError(f"{name} is empty. It needs at least one column and one row.")
+        raise InputError(
+            Location(name), " is empty. It needs at least one column and one row.", code="no_data"
+        )
     named = [(column.strip() or f"column_{place}", cells) for place, (column, cells) in enumerate(columns, 1)]
     return Content(name_columns(name, named), np.arange(1, rows + 1), (note,), ".")

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from core.errors import InputError, Key, listing, suggestion
+from core.errors import InputError, Key, Location, listing, suggestion
 from core.options.names import folded
 from core.tables.cells import Cells
 from core.tables.dates import SERIAL_ZERO, SERIAL_ZERO_1904
@@ -56,8 +56,10 @@ class Workbook:
                 from xlsxwriter.utility import xl_rowcol_to_cell
 
                 raise InputError(
-                    f"{self.name}, sheet '{sheet.name}': {xl_rowcol_to_cell(row, cells.index(UNSAVED))} is a formula "
-                    "with no saved result. Open the workbook in a spreadsheet program, recalculate it, and save it."
+                    Location(self.name),
+                    f", sheet '{sheet.name}': {xl_rowcol_to_cell(row, cells.index(UNSAVED))} is a formula with no "
+                    "saved result. Open the workbook in a spreadsheet program, recalculate it, and save it.",
+                    code="unreadable_file",
                 )
         if _fill_merged(sheet, rows):
             notes.append("A cell that is merged over several rows counts for each of them.")
@@ -81,12 +83,22 @@ class Workbook:
         if len(names) == 1 and not (given and isinstance(dialect.sheet, dict)):
             return names[0]
         if given is not None:
-            raise InputError(f"{self.name} has no sheet '{given}'. {suggestion(given, names)}")
+            raise InputError(
+                Location(self.name),
+                f" has no sheet '{given}'. {suggestion(given, names)}",
+                code="unknown_name",
+            )
         if not (filled := self.sheets()):
-            raise InputError(f"{self.name} is empty: none of its visible sheets has anything in it.")
+            raise InputError(
+                Location(self.name),
+                " is empty: none of its visible sheets has anything in it.",
+                code="no_data",
+            )
         if len(filled) > 1:
             choices = f"{self.name} has several sheets: {listing(filled, most=24)}."
-            raise InputError(f"{choices} Choose one, such as ", Key("sheet", filled[0]), ".")
+            raise InputError(
+                f"{choices} Choose one, such as ", Key("sheet", filled[0]), ".", code="ambiguous"
+            )
         return filled[0]
 
 

@@ -47,7 +47,8 @@ def to_excel(frame: pd.DataFrame) -> bytes:
     if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError(
             f"A table of {len(frame):,} rows and {frame.shape[1]:,} columns does not fit on an Excel sheet. "
-            "Save it as CSV."
+            "Save it as CSV.",
+            code="past_limit",
         )
     import xlsxwriter
 

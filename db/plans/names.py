@@ -19,7 +19,9 @@ from db.runs import Run, check_done, get_run
 
 
 class NoSuchPlanError(InputError):
-    pass
+    """The home folder has no plan of this name."""
+
+    code = "not_found"
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ def move_name(session: Session, plan: PlanRow, run_id: int) -> None:
 def go_back(home: Home, name: str) -> Plan:
     plan = get_plan(home, name)
     if plan.earlier_run is None:
-        raise InputError(f"The plan '{plan.name}' has no earlier run: run {plan.run.id} was its first.")
+        raise InputError(
+            f"The plan '{plan.name}' has no earlier run: run {plan.run.id} was its first.", code="wrong_state"
+        )
     return adopt(home, plan.earlier_run.id, name)
 
 

@@ -46,7 +46,10 @@ def refit_plan(home: Home, name: str) -> int:
     """Queue the plan's method on all the rows of its own study, and return the id of the run that is to take over."""
     plan = get_plan(home, name)
     if plan.run.refit_of:
-        raise InputError(f"The plan '{plan.name}' is already trained on all its rows. Give it a newer file.")
+        raise InputError(
+            f"The plan '{plan.name}' is already trained on all its rows. Give it a newer file.",
+            code="wrong_state",
+        )
     run_id = queue_refit(home, plan.run.id)
     with home.writing() as session:
         row = plan_row(session, name)
@@ -78,7 +81,7 @@ def conclude(home: Home, name: str, run_id: int) -> str | None:
 
 def waiting_run(plan: Plan) -> Run:
     if plan.next_run is None:
-        raise InputError(f"The plan '{plan.name}' has no retraining that waits.")
+        raise InputError(f"The plan '{plan.name}' has no retraining that waits.", code="wrong_state")
     return plan.next_run
 
 

@@ -26,7 +26,9 @@ COMMON_NAMES = 10  # of a text that varies within groups, the shares of this man
 class UnevenArmsError(InputError):
     """The refusal of a trial in which `columns` differ between the arms. The clearest comes first."""
 
-    def __init__(self, *parts: str | Key, columns: Sequence[str] = ()) -> None:
+    code = "not_randomised"
+
+    def __init__(self, *parts: MessagePart, columns: Sequence[str] = ()) -> None:
         super().__init__(*parts)
         self.columns = tuple(columns)
 

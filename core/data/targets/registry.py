@@ -29,4 +29,4 @@ def read_targets(template: Template, name: str) -> Targets:
     if isinstance(bound, dict):
         keys = [key for kind in TARGETS.values() if not kind.read("a column") for key in kind.model_fields]
         message += f" A table in its place takes the keys {listing(keys)}."
-    raise InputError(message, at=("problem", name))
+    raise InputError(message, code="missing_option", at=("problem", name))

@@ -117,7 +117,7 @@ def _refuse_out_of_bounds(request: HistoryRequest) -> None:
             check_bounds(rows, column, rows.numbers(column), name, mark, predicted=True)
         except InputError as error:
             advice = (" ", Key("repeats", "sum"), " takes returns off for you.") if mark.least == 0 else ()
-            raise InputError(*error.parts, *advice) from None
+            raise InputError(*error.parts, *advice, code=error.code) from None
 
 
 def _extreme_values(entries: Entries, request: HistoryRequest) -> list[Notice]:
@@ -131,5 +131,5 @@ def _extreme_values(entries: Entries, request: HistoryRequest) -> list[Notice]:
 
     suspect = list(islice(beyond(WITHIN_ITEM), MOST_NAMED))
     if suspect and request.strict and (certain := next(beyond(BEYOND_DOUBT), None)):
-        raise InputError(certain.message)
+        raise InputError(*certain.parts, code="suspect_value")
     return suspect

@@ -85,11 +85,16 @@ class Auto(Method):
         fitting = ["spo+"] * template.linear + ["dfl"] * template.relaxes + ["sfge"]
         if unfit := [loss for loss in self.losses or () if loss not in fitting]:
             raise OptionError(
-                f"'{unfit[0]}' does not apply to this problem. Take it out of ", Key("losses"), "."
+                f"'{unfit[0]}' does not apply to this problem. Take it out of ",
+                Key("losses"),
+                ".",
+                code="not_applicable",
             )
         for key in ("rules", "pretrained"):
             if getattr(self, key) and not situation.history:
-                raise OptionError(Key(key), " needs ", Key("history", table="data"), ".")
+                raise OptionError(
+                    Key(key), " needs ", Key("history", table="data"), ".", code="missing_option"
+                )
         usual = {
             "work": WORK_WITH_CORRECTIONS if template.corrects else WORK,
             "losses": tuple(fitting[:1] if template.linear else fitting),

@@ -43,7 +43,8 @@ class ConstraintReader:
         if not (first and len(first.constraints)):
             raise InputError(
                 f"'odece' needs the problem's model to have a constraint with a mutable Param named "
-                f"{listing(predicted)}, and it has none."
+                f"{listing(predicted)}, and it has none.",
+                code="bad_model",
             )
         self._names = [name for name in predicted if name in first.params]
         self.elsewhere = np.ones(train.instances.outputs, dtype=bool)  # the outputs that are in no constraint

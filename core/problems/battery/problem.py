@@ -96,11 +96,14 @@ class BatteryProblem(Problem):
                 f"{start[first]:g} is more than the battery holds{where}, since ",
                 Key("energy"),
                 f" is {energy[first]:g}. Give it in the same unit, and not as a percentage.",
+                code="bad_option",
                 at=("problem", "start"),
             )
         for name in ("power", "energy"):
             if not parameters[name].any():
-                raise InputError("with 0 the battery can do nothing. Give more.", at=("problem", name))
+                raise InputError(
+                    "with 0 the battery can do nothing. Give more.", code="bad_option", at=("problem", name)
+                )
         return []
 
 

@@ -140,11 +140,15 @@ class Custom(Template):
         for key, family in (("objective", self.objective_family), ("rhs", self.rhs_family)):
             if family and getattr(self, key) is None and key not in self.predict:
                 raise OptionError(
-                    Key(key), f" is missing: name the column that gives the numbers for '{family}'"
+                    Key(key),
+                    f" is missing: name the column that gives the numbers for '{family}'",
+                    code="missing_option",
                 )
         if self.corrects and self.penalty is None:
             raise OptionError(
-                Key("penalty"), " is missing: give the cost of each unit by which a predicted row is violated"
+                Key("penalty"),
+                " is missing: give the cost of each unit by which a predicted row is violated",
+                code="missing_option",
             )
         return self
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from core.errors import InputError, Key, listing, suggestion
+from core.errors import InputError, Key, Location, listing, suggestion
 from core.problems.custom.names import letters, plain
 from core.problems.custom.reading import LinearModel
 
@@ -24,13 +24,19 @@ def members(model: LinearModel, key: str, family: str) -> dict[str, str]:
             twins = listing(name for _, name in found if name not in by_index.values())
             raise InputError(
                 f"in {model.file}, {twins} has the same index as another {kind} of '{family}'. Rename one.",
+                code="bad_model",
                 at=("problem", key),
             )
         if found:
             return by_index
     stems = [match[1] for name in names if (match := re.match(r"(.+?)_?[(\[\d]", plain(name)))]
     advice = suggestion(family, stems) if stems else f"Name them like {family}(0), {family}(1) and so on."
-    raise InputError(f"{model.file} has no indexed {kind} '{family}'. {advice}", at=("problem", key))
+    raise InputError(
+        Location(model.file),
+        f" has no indexed {kind} '{family}'. {advice}",
+        code="unknown_name",
+        at=("problem", key),
+    )
 
 
 def members_for(items: Sequence[str], model: LinearModel, key: str, family: str) -> list[str]:
@@ -43,6 +49,7 @@ def members_for(items: Sequence[str], model: LinearModel, key: str, family: str)
         raise InputError(
             f"'{family}' in {model.file} has no member for {listing(strangers)}. Its indices are "
             f"{listing(by_index)}. Name them after the items, or number them in the items' order.",
+            code="mismatch",
             at=("problem", key),
         )
     if len(by_index) != len(items):
@@ -52,6 +59,7 @@ def members_for(items: Sequence[str], model: LinearModel, key: str, family: str)
             "for each. To decide a day of a time series at once, give its history ",
             Key("horizon", "day"),
             ".",
+            code="mismatch",
             at=("problem", key),
         )
     return list(by_index.values())

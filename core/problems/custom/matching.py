@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Ints
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.problems.custom.families import members_for
 from core.problems.custom.names import positions
 from core.problems.custom.reading import LinearModel, read_model
@@ -26,8 +26,9 @@ def matched_model(
     model = read_model(files, name)
     if sense is None and model.maximise is None:
         raise InputError(
-            f'{model.file} does not say whether to minimise or maximise. Set sense = "minimise" or '
-            '"maximise" in [problem].'
+            Location(model.file),
+            ' does not say whether to minimise or maximise. Set sense = "minimise" or "maximise" in [problem].',
+            code="missing_option",
         )
     own = members_for(variables, model, "objective", variable_family) if variable_family else variables
     rows = members_for(rows, model, "rhs", row_family) if row_family else rows
@@ -38,7 +39,8 @@ def matched_model(
         if floor != ceiling and np.isfinite(floor) == np.isfinite(ceiling):
             raise InputError(
                 f"The row '{model.rows[row]}' in {model.file} runs from {floor:g} to {ceiling:g}, so it has no single "
-                "right-hand side. Write a row for each side."
+                "right-hand side. Write a row for each side.",
+                code="bad_model",
             )
     model = model.with_variables(_first(first_variables, len(model.variables)))
     return replace(

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Ints
-from core.errors import InputError, listing, suggestion
+from core.errors import InputError, Location, listing, suggestion
 
 
 def plain(name: str) -> str:
@@ -30,17 +30,23 @@ def positions(
         matches = _as_indices(wanted, loose)
 
     if missing := [name for name, found in zip(wanted, matches, strict=True) if not found]:
-        raise InputError(f"{file} has no {kind} named {listing(missing)}. {_advice(missing[0], names)}")
+        raise InputError(
+            Location(file),
+            f" has no {kind} named {listing(missing)}. {_advice(missing[0], names)}",
+            code="unknown_name",
+        )
     taken: dict[int, str] = {}
     for name, found in zip(wanted, matches, strict=True):
         if len(found) > 1:
             raise InputError(
                 f"'{name}' could be any of the {kind}s {listing(names[position] for position in found)} in "
-                f"{file}. Name exactly one of them."
+                f"{file}. Name exactly one of them.",
+                code="ambiguous",
             )
         if found[0] in taken:
             raise InputError(
-                f"'{taken[found[0]]}' and '{name}' both name the {kind} '{names[found[0]]}' in {file}. Keep one."
+                f"'{taken[found[0]]}' and '{name}' both name the {kind} '{names[found[0]]}' in {file}. Keep one.",
+                code="bad_option",
             )
         taken[found[0]] = name
     return np.array(list(taken), dtype=np.int64)

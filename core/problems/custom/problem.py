@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.arrays import Arrays, Bools, Floats, Ints
-from core.errors import InputError, Key, Notice
+from core.errors import InputError, Key, Location, Notice
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.custom.dense import DenseModel
 from core.problems.custom.reading import LinearModel
@@ -81,7 +81,9 @@ class CustomProblem(Problem):
         if (instance := feasibility._without_optimum(parameters, distinct)) is not None:
             where = f" with the right-hand sides of instance '{instances[instance]}'" if varies else ""
             raise InputError(
-                f"{file} is infeasible{where}: no decision meets all its rows and bounds. Loosen one of them."
+                Location(file),
+                f" is infeasible{where}: no decision meets all its rows and bounds. Loosen one of them.",
+                code="no_optimum",
             )
         return []
 
@@ -93,12 +95,14 @@ class CustomProblem(Problem):
         if (instance := relaxed._without_optimum(truth, np.flatnonzero(open_ended.any(axis=1)))) is not None:
             cure = ("Raise ", Key("penalty"), ", bound") if self.soft_rows else ("Bound",)
             raise InputError(
-                f"{self.linear.file} is unbounded for instance '{instances[instance]}': its objective can "
+                Location(self.linear.file),
+                f" is unbounded for instance '{instances[instance]}': its objective can "
                 f"{'rise' if self.maximise else 'fall'} without end. ",
                 *cure,
                 " the variables, or check ",
                 Key("sense"),
                 ".",
+                code="no_optimum",
             )
 
     def _without_optimum(self, parameters: Parameters, among: Ints | list[int]) -> int | None:

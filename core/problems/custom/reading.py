@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from scipy import sparse
 
 from core.arrays import Bools, Floats, Ints
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.problems.custom.lp_format import LpFile, is_slip, prepare_lp
 from core.problems.files import Files
 from core.problems.solvers.highs import set_options
@@ -71,7 +71,7 @@ def read_model(files: Files, name: str) -> LinearModel:
     file = PureWindowsPath(name).name
     ending = Path(file).suffix.lower()
     if ending not in (".lp", ".mps"):
-        raise InputError(f"The model '{file}' must be a file ending in .lp or .mps.")
+        raise InputError(f"The model '{file}' must be a file ending in .lp or .mps.", code="unreadable_file")
     text = _text(file, files.read(name))
     if ending == ".mps":
         return _checked(replace(_parse(file, text), maximise=_mps_maximises(file, text)))
@@ -89,13 +89,17 @@ def _parse(file: str, text: str, restore: Callable[[str], str] = str) -> LinearM
     parsed = _read_with_highs(file, text, restore)
     program = parsed.lp_
     if parsed.hessian_.dim_:
-        raise InputError(f"{file} has a quadratic objective. Only linear models can be used.")
+        raise InputError(
+            Location(file), " has a quadratic objective. Only linear models can be used.", code="bad_model"
+        )
     kinds = program.integrality_ or [highspy.HighsVarType.kContinuous] * program.num_col_
     variables = tuple(map(restore, program.col_names_))
     plain = (highspy.HighsVarType.kContinuous, highspy.HighsVarType.kInteger)
     if others := [name for name, kind in zip(variables, kinds, strict=False) if kind not in plain]:
         raise InputError(
-            f"{file} has semi-continuous variables ({listing(others)}). Model each with a binary variable."
+            Location(file),
+            f" has semi-continuous variables ({listing(others)}). Model each with a binary variable.",
+            code="bad_model",
         )
     whole = np.array([kind == highspy.HighsVarType.kInteger for kind in kinds], dtype=bool)
     entries = program.a_matrix_
@@ -120,10 +124,14 @@ def _parse(file: str, text: str, restore: Callable[[str], str] = str) -> LinearM
 
 def _text(file: str, data: bytes) -> str:
     if not data.strip():
-        raise InputError(f"{file} is empty. Write the model to it again.")
+        raise InputError(Location(file), " is empty. Write the model to it again.", code="no_data")
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None:
-        raise InputError(f"{file} is not text. Write the model again as a plain .lp or .mps file.")
+        raise InputError(
+            Location(file),
+            " is not text. Write the model again as a plain .lp or .mps file.",
+            code="unreadable_file",
+        )
     # HiGHS takes a no-break space for part of a name, so that "3 x" would become a variable of its own.
     spaced = re.sub(r"[^\S\r\n\t]", " ", re.sub("[\0\ufeff\u200b]", "", str(match)))
     return re.sub(r"\r\n?", "\n", spaced).translate(SIGNS)
@@ -141,7 +149,11 @@ def _read_with_highs(file: str, text: str, restore: Callable[[str], str]) -> hig
     faults = [restore(line) for line in log if FAULT.match(line)]
     if faults or status == highspy.HighsStatus.kError:
         cause = _cause(faults[0].replace(str(path), file)) if faults else "HiGHS gives no cause"
-        raise InputError(f"{file} cannot be read as an {ending[1:].upper()} file: {cause}. Correct the file.")
+        raise InputError(
+            Location(file),
+            f" cannot be read as an {ending[1:].upper()} file: {cause}. Correct the file.",
+            code="unreadable_file",
+        )
     return highs.getModel()
 
 
@@ -158,7 +170,9 @@ def _mps_maximises(file: str, text: str) -> bool | None:
     if not (given := section or re.search(r"^\*\s*SENSE:\s*(max|min)", text, flags)):
         return None
     if not given[1].upper().startswith(("MAX", "MIN")):
-        raise InputError(f"{file} has '{given[1]}' after OBJSENSE. Write MAX or MIN there.")
+        raise InputError(
+            Location(file), f" has '{given[1]}' after OBJSENSE. Write MAX or MIN there.", code="bad_model"
+        )
     return given[1].upper().startswith("MAX")
 
 
@@ -168,8 +182,10 @@ def _refuse_slips(model: LinearModel, lp: LpFile) -> None:
     if slips := [name for name in model.variables if is_slip(name, variables)]:
         places = ", ".join(f"'{name}' on line {lp.first_lines[name]}" for name in slips[:8])
         raise InputError(
-            f"{model.file} would get new variables from {places}. An LP file has no brackets, division or powers: "
-            "write each term as a number and a name, such as 0.5 x, and put only spaces between the names of a list."
+            Location(model.file),
+            f" would get new variables from {places}. An LP file has no brackets, division or powers: write each "
+            "term as a number and a name, such as 0.5 x, and put only spaces between the names of a list.",
+            code="bad_model",
         )
     used = variables & lp.used
     for name in [name for name in model.variables if name not in used][:MOST_UNUSED]:
@@ -177,8 +193,10 @@ def _refuse_slips(model: LinearModel, lp: LpFile) -> None:
         alike = {other.lower(): other for other in used if _digits(other) == _digits(name)}
         for meant in get_close_matches(name.lower(), alike, n=1, cutoff=0.85):
             raise InputError(
-                f"{model.file}, line {lp.first_lines[name]}: '{name}' is in neither the objective nor a row. "
-                f"Did you mean '{alike[meant]}'? If not, add 0 {name} to the objective."
+                Location(model.file),
+                f", line {lp.first_lines[name]}: '{name}' is in neither the objective nor a row. Did you mean "
+                f"'{alike[meant]}'? If not, add 0 {name} to the objective.",
+                code="bad_model",
             )
 
 
@@ -189,7 +207,9 @@ def _digits(name: str) -> list[str]:
 def _named(model: LinearModel) -> LinearModel:
     if (len(model.rows), len(model.variables)) != model.matrix.shape:
         raise InputError(
-            f"{model.file} uses a name twice. Give each variable and each row a name of its own."
+            Location(model.file),
+            " uses a name twice. Give each variable and each row a name of its own.",
+            code="bad_model",
         )
     return model
 
@@ -213,11 +233,21 @@ def _without_constants(model: LinearModel) -> LinearModel:
 
 def _checked(model: LinearModel) -> LinearModel:
     if not model.variables:
-        raise InputError(f"{model.file} is empty: it has no variables. Write the model to it again.")
+        raise InputError(
+            Location(model.file),
+            " is empty: it has no variables. Write the model to it again.",
+            code="no_data",
+        )
     if not np.isfinite(model.costs).all():
-        raise InputError(f"{model.file} has an infinite objective coefficient. Use numbers below 1e20.")
+        raise InputError(
+            Location(model.file),
+            " has an infinite objective coefficient. Use numbers below 1e20.",
+            code="bad_model",
+        )
     if crossed := [model.variables[variable] for variable in np.flatnonzero(model.lower > model.upper)]:
         raise InputError(
-            f"{model.file} is infeasible: no value lies within the bounds of {listing(crossed)}. Correct them."
+            Location(model.file),
+            f" is infeasible: no value lies within the bounds of {listing(crossed)}. Correct them.",
+            code="no_optimum",
         )
     return model

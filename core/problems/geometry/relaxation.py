@@ -107,7 +107,8 @@ def _with_gains(problem: Problem, instance: Parameters, objective: str) -> tuple
     gains = known + slopes @ true.ravel()
     if (np.abs(gains + real.costs) > CLOSE * np.abs(gains).max())[real.lower < real.upper].any():
         raise InputError(
-            f"A variable's cost in the problem's model must depend on at most one of the {objective}."
+            f"A variable's cost in the problem's model must depend on at most one of the {objective}.",
+            code="bad_model",
         )
     return replace(positive, costs=-gains), known, slopes
 

@@ -92,5 +92,6 @@ class Knapsack(Grouped):
             raise OptionError(
                 Key("least"),
                 " needs known weights and a known capacity, as nothing else ensures that an item fits",
+                code="conflicting_options",
             )
         return self

@@ -42,7 +42,7 @@ def columns_in_order(bound: Any, offers: Sequence[str], key: str) -> Any:
     columns = entries_in_order(distinct_offers(bound), offers, key)
     for offer, column in zip(offers, columns, strict=True):
         if not isinstance(column, str):
-            raise OptionError(f"name the column for the offer '{offer}'.", at=(key,))
+            raise OptionError(f"name the column for the offer '{offer}'.", code="missing_option", at=(key,))
     return tuple(columns)
 
 
@@ -55,6 +55,7 @@ def _listed_in_order(columns: Sequence[Any], offers: Sequence[str], key: str) ->
             f"the columns {listing(columns)} do not match the offers {listing(offers)}, which have ",
             Key("costs"),
             ". Give each offer one cost and one column, and name that column after it.",
+            code="mismatch",
             at=(key,),
         )
     return matched

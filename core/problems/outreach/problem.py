@@ -26,7 +26,8 @@ class OutreachProblem(KnapsackProblem):
             name = self.rules.names[group]
             raise InputError(
                 f"The quota of '{name}' cannot be met: nobody is in that group. "
-                + suggestion(name, parameters.labels)
+                + suggestion(name, parameters.labels),
+                code="unknown_name",
             )
         longest = _longest(parameters, limits)
         without_quotas = _longest(parameters, limits._replace(quota=np.zeros_like(limits.quota)))
@@ -53,7 +54,8 @@ class OutreachProblem(KnapsackProblem):
         groups = listing(self.rules.names[g] for g in failing or with_quota)
         return InputError(
             f"In '{name}', the quota of {groups} cannot be met: no list within the budget has enough eligible "
-            "people from there. Lower the quota, raise the budget, or decide on more people at a time."
+            "people from there. Lower the quota, raise the budget, or decide on more people at a time.",
+            code="no_optimum",
         )
 
 

@@ -49,6 +49,7 @@ class PortfolioProblem(Problem):
                 "the money. Raise ",
                 Key("most"),
                 ", or make more stocks eligible.",
+                code="no_optimum",
             )
         return []
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.errors import InputError, Notice, listing
+from core.errors import InputError, Location, Notice, listing
 from core.problems.batch import Parameters
 from core.problems.files import Table
 from core.problems.side_constraints.limits import GroupRules
@@ -39,8 +39,10 @@ def read_sets(
     if not priced and not coverage.any(axis=1).all():
         uncovered = listing(np.array(products)[~coverage.any(axis=1)])
         raise InputError(
-            f"{table.name}: no set covers {uncovered}, so a shortage has no price. "
-            "Add a set that does, or give 'shortage_cost'."
+            Location(table.name),
+            f": no set covers {uncovered}, so a shortage has no price. Add a set that does, or give "
+            "'shortage_cost'.",
+            code="missing_option",
         )
     used = {*columns, *(table.column(name) for name in ("set", "cost", *named.values()))}
     unused = [name for name in table.columns if name not in used and table.look(name) == "number"]
@@ -94,4 +96,6 @@ def _amounts(table: Table, column: str, blank: float | None = None) -> Floats:
 
 def _refuse(table: Table, column: str, faulty: Bools, fault: str) -> None:
     if faulty.any():
-        raise InputError(f"{table.name}, row {table.lines[faulty.argmax()]}, column '{column}': {fault}.")
+        raise InputError(
+            Location(table.name, table.lines[faulty.argmax()], column), f": {fault}.", code="bad_value"
+        )

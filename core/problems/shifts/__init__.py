@@ -111,6 +111,7 @@ class Shifts(Template):
                 f"there are {len(self.length)} lengths, but ",
                 Key("starts"),
                 f" has {len(self.starts)}. Give one length for all the shifts, or one for each",
+                code="mismatch",
                 at=("length",),
             )
         roster = Roster.of(self.starts, self.length, days=1, is_week=False)

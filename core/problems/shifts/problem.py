@@ -98,7 +98,9 @@ class ShiftsProblem(Problem):
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         require_several_periods(parameters)
         if not parameters["serves"].any():
-            raise InputError("with 0 a worker serves nothing. Give more.", at=("problem", "serves"))
+            raise InputError(
+                "with 0 a worker serves nothing. Give more.", code="bad_option", at=("problem", "serves")
+            )
         ends = np.maximum.reduceat(
             period_starts(parameters) + period_hours(parameters), parameters.offsets[:-1]
         )
@@ -106,7 +108,8 @@ class ShiftsProblem(Problem):
             first = int(too_long.argmax())
             raise InputError(
                 f"'{instances[first]}' runs for {ends[first]:g} hours, but the study's "
-                f"shifts were for {24 * self.roster.days}. Give it the same periods as the study had."
+                f"shifts were for {24 * self.roster.days}. Give it the same periods as the study had.",
+                code="mismatch",
             )
         most_saved = parameters["serves"] * np.maximum.reduceat(
             parameters["shortage_cost"], parameters.offsets[:-1]
@@ -153,6 +156,7 @@ class ShiftsProblem(Problem):
                 else (". If the data starts later, give ", Key("period_starts"))
             ),
             ".",
+            code="mismatch",
             at=("problem", "starts"),
         )
 

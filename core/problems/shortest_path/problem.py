@@ -38,7 +38,8 @@ class ShortestPathProblem(LinearProblem):
         _, found = _paths(np.zeros(parameters.offsets[-1]), parameters)
         if len(faulty := np.flatnonzero(~found | (parameters["source"] == parameters["sink"]))):
             raise InputError(
-                f"In instance '{instances[faulty[0]]}', {_why_no_path(parameters.take(faulty[:1]))}"
+                f"In instance '{instances[faulty[0]]}', {_why_no_path(parameters.take(faulty[:1]))}",
+                code="no_optimum",
             )
         _refuse_negative_costs(parameters, instances)
         return _dead_ends(parameters)
@@ -119,7 +120,8 @@ def _refuse_misspelt_nodes(graph: Parameters) -> None:
         if near := lookalike(name, (other for other in graph.labels if other != name)):
             raise InputError(
                 f"No route can pass through '{name}', for lack of an edge in or an edge out. Did you mean "
-                f"'{near}'? If it is another place, add its missing edge or remove its edges."
+                f"'{near}'? If it is another place, add its missing edge or remove its edges.",
+                code="suspect_value",
             )
 
 
@@ -141,5 +143,6 @@ def _refuse_negative_costs(graph: Parameters, instances: Sequence[str]) -> None:
         raise InputError(
             f"In instance '{instances[instance[edge]]}', the edge from '{tail}' to '{head}' costs "
             f"{graph['costs'][edge]:g}. A graph with a cycle cannot have negative costs: correct the cost, or "
-            "remove the cycle."
+            "remove the cycle.",
+            code="bad_value",
         )

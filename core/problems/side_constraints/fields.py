@@ -90,6 +90,10 @@ class Grouped(Template):
         for key, mark in self.marked(PerGroup).items():
             if getattr(self, key) and getattr(self, mark.groups) is None:
                 raise OptionError(
-                    Key(key), " needs ", Key(mark.groups), ": the column that names each item's group"
+                    Key(key),
+                    " needs ",
+                    Key(mark.groups),
+                    ": the column that names each item's group",
+                    code="missing_option",
                 )
         return self

@@ -122,6 +122,7 @@ class GroupRules:
                 " and its ",
                 Key("most"),
                 ". Lower the one or raise the other, and mind any pack size.",
+                code="no_optimum",
             )
         if not self.names:
             return []
@@ -133,6 +134,7 @@ class GroupRules:
                 f" asks for {needed[instance, group]:g} from the group "
                 f"'{self.names[group]}', whose limit is {limits.most[instance, group]:g}. "
                 "Raise the limit or ask for less.",
+                code="no_optimum",
             )
         present = np.bincount(limits.group, minlength=len(self.most)) > 0
         reachable = limits.totals(limits.upper, parameters.offsets)
@@ -153,6 +155,7 @@ class GroupRules:
             raise InputError(
                 f"no item is in the group '{name}', so its limit would not hold. "
                 f"{suggestion(name, parameters.labels)}",
+                code="unknown_name",
                 at=("problem", "group_limits"),
             )
 
@@ -177,4 +180,5 @@ def refuse_excess(needed: Floats, limit: Floats, name: str, instances: Sequence[
             f" asks for takes {needed[instance]:g}, but ",
             Key(name),
             f" is {limit[instance]:g}. Raise it or ask for less.",
+            code="no_optimum",
         )

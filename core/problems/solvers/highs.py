@@ -174,7 +174,8 @@ def _solve_once(
 def _no_decision(highs: highspy.Highs) -> InputError:
     return InputError(
         f"HiGHS found no decision ({highs.modelStatusToString(highs.getModelStatus()).lower()}). "
-        "Try a smaller problem, or one whose numbers are closer in size."
+        "Try a smaller problem, or one whose numbers are closer in size.",
+        code="solver_failed",
     )
 
 
@@ -193,4 +194,6 @@ def set_options(highs: highspy.Highs, options: Mapping[str, float | str]) -> Non
 
 def _checked(status: highspy.HighsStatus) -> None:
     if status == highspy.HighsStatus.kError:
-        raise InputError("HiGHS refused the model. Look for numbers in it that are far too large.")
+        raise InputError(
+            "HiGHS refused the model. Look for numbers in it that are far too large.", code="solver_failed"
+        )

@@ -10,6 +10,8 @@ TIME_LIMIT = 60.0  # seconds for one HiGHS solve, unless the caller gives anothe
 class NoOptimumError(InputError):
     """A model is infeasible or unbounded."""
 
+    code = "no_optimum"
+
 
 def relative_gap(objective: float, bound: float) -> float:
     """The gap of a decision that is not proven optimal: above 0, and 1 if nothing bounds it."""

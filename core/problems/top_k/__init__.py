@@ -68,6 +68,11 @@ class TopK(Grouped):
     def _check_count(self) -> Self:
         if (self.k is None) == (self.share is None):
             raise OptionError(
-                "give either ", Key("k"), " (a number of items) or ", Key("share"), " (a part of them)"
+                "give either ",
+                Key("k"),
+                " (a number of items) or ",
+                Key("share"),
+                " (a part of them)",
+                code="missing_option",
             )
         return self

@@ -23,5 +23,6 @@ def is_directed(truth: Parameters) -> bool:
             " if every edge is one-way, or ",
             Key("directed", False),
             " if each can be used in both directions.",
+            code="ambiguous",
         )
     return bool(differs.any())

@@ -42,7 +42,7 @@ class TourProblem(LinearProblem):
             nodes = len(np.union1d(graph["tails"], graph["heads"]))
             limits.TOUR_NODES.check(nodes, f"The round trip of {place}, with {nodes:,} nodes,")
             if cause := self._why_no_trip(graph):
-                raise InputError(f"In {place}, {cause}")
+                raise InputError(f"In {place}, {cause}", code="no_optimum")
             if not self.directed and not notices:
                 notices = _listed_both_ways(graph)
         return notices

@@ -16,7 +16,17 @@ down_revision = "2"
 def upgrade() -> None:
     _keep_superseded_lists()
     _keep_what_problems_meant()
+    _keep_warnings_in_parts()
     op.add_column("plans", sa.Column("objection", sa.String))
+
+
+def _keep_warnings_in_parts() -> None:
+    """A study's warning is now a list of parts, such as text and keys. Each older message becomes a single part."""
+    studies = sa.table("studies", sa.column("id"), sa.column("warnings", sa.JSON))
+    connection = op.get_bind()
+    for study_id, warnings in connection.execute(sa.select(studies)).all():
+        in_parts = [{"code": warning["code"], "parts": [warning["message"]]} for warning in warnings]
+        connection.execute(studies.update().where(studies.c.id == study_id).values(warnings=in_parts))
 
 
 def _keep_superseded_lists() -> None:
