@@ -4,6 +4,7 @@ import streamlit as st
 
 from app import navigation
 from app.display import refusals, warnings
+from app.forms.wording import Controls
 from app.sections import (
     accuracy,
     actions,
@@ -59,7 +60,7 @@ def _study(study: Snapshot) -> None:
     # Each part has a container of its own, so that the parts below keep their state as those above come and go.
     with st.container():
         progress.show(study)
-        warnings(warning.message for warning in stored.warnings)
+        warnings(map(Controls(type(stored.study.problem)).message, stored.warnings))
     with st.container():
         setting = _choose_setting(study)
         verdict.show(study, setting)

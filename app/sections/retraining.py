@@ -8,6 +8,7 @@ from app.display import refusals, warnings
 from app.forms import fields
 from app.forms.draft import Form
 from app.forms.new_rows import ask_file, asking
+from app.forms.wording import Controls
 from app.session import store
 from app.text import moment, plain
 from db.models import UNFINISHED
@@ -24,7 +25,7 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
         for adoption in reversed(plan.runs):
             _run(plan, adoption)
     newest = get_study(store(), plan.next_run.study_id) if plan.next_run else stored
-    warnings(warning.message for warning in newest.warnings if warning.code in _ABOUT_THE_FILE)
+    warnings(Controls().message(warning) for warning in newest.warnings if warning.code in _ABOUT_THE_FILE)
     if plan.next_run:
         _next_run(plan, plan.next_run)
     if not (plan.next_run and plan.next_run.status in UNFINISHED):

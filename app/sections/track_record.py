@@ -6,6 +6,7 @@ from app.charts.track_record import gain_so_far, side_by_side
 from app.display import chart, csv_download, refusals, warnings
 from app.forms.draft import Form
 from app.forms.new_rows import ask_file, asking
+from app.forms.wording import Controls
 from app.session import store
 from app.tables.track_record import figures, record_table
 from app.text import plain
@@ -28,7 +29,7 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
         return
     st.markdown(f"**{plain(record.sentence)}**")
     own = (warning for warning in record.warnings if warning not in plan.notices)
-    warnings(warning.message for warning in own if warning.message != record.sentence)
+    warnings(Controls().message(warning) for warning in own if warning.message != record.sentence)
     with st.container(horizontal=True, gap="medium"):
         for label, value in figures(record).items():
             st.metric(plain(label), value, width="content")
@@ -76,4 +77,8 @@ def _ask_outcomes(form: Form, stored: StoredStudy, record: TrackRecord) -> None:
         st.rerun()
     if Notice in form.draft.cache:
         st.success(plain(f"The record now has the outcomes in {rows.name}."), icon=":material/check:")
-        warnings(warning.message for warning in form.draft.cache[Notice] if warning not in record.warnings)
+        warnings(
+            Controls().message(warning)
+            for warning in form.draft.cache[Notice]
+            if warning not in record.warnings
+        )

@@ -22,9 +22,8 @@ def guessed_encoding(table: Table, columns: Iterable[str] | None = None) -> Iter
         f" is not UTF-8, and its encoding was guessed to be {encoding}{script}. {shown} State the encoding to "
         "correct or confirm this: ",
         Key("encoding", "cp1252", "data"),
-        " is for Western European text, as is --encoding cp1252 on the command line, or cp1252 under “Encoding” "
-        "on the page. If rows were added in another encoding than the rest, export the whole file again as CSV "
-        "(UTF-8).",
+        " is for Western European text, as is --encoding cp1252 on the command line. If rows were added in "
+        "another encoding than the rest, export the whole file again as CSV (UTF-8).",
     )
 
 
