@@ -1,4 +1,7 @@
-"""Array types, and the arithmetic of ragged batches that are stored flat with offsets."""
+"""Array types, and operations on groups of unequal size that are stored flat.
+
+Group g is `offsets[g]:offsets[g + 1]`.
+"""
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
@@ -18,7 +21,7 @@ _STRIDE, _FEW = 17, 8  # a prime stride seldom falls in step with a column that 
 
 
 class Coded(NamedTuple):
-    """A column with few different values, which are best worked on once each. Row r holds `values[codes[r]]`."""
+    """A column stored as its distinct values and a code for each row. Row r holds `values[codes[r]]`."""
 
     values: np.ndarray
     codes: Ints  # (rows,) in a narrow type, so widen them before multiplying
@@ -27,14 +30,14 @@ class Coded(NamedTuple):
         return self.values[self.codes]
 
     def pruned(self) -> "Coded":
-        """Without the values that are on no row."""
+        """Return the column without the values that no row holds."""
         if (used := _occurring(self.codes, len(self.values))).all():
             return self
         return Coded(self.values[used], narrowed(used.cumsum() - 1)[self.codes])
 
 
 def _occurring(codes: Ints, count: int) -> Bools:
-    """(count,) Which codes are on some row. A sample finds nearly all, and looking for one more is quick."""
+    """Find which codes occur on some row, (count,). A sample finds nearly all, so only the rest are searched for."""
     found = np.zeros(count, bool)
     found[codes[::_STRIDE]] = True
     if np.count_nonzero(~found) > _FEW:
@@ -45,12 +48,12 @@ def _occurring(codes: Ints, count: int) -> Bools:
 
 
 def narrowed(codes: Ints) -> Ints:
-    """Numbers from -1 up, in as few bytes as they need."""
+    """Convert codes, which are -1 or more, to the smallest integer type that holds them."""
     return codes.astype(np.min_scalar_type(-2 - int(codes.max(initial=0))), copy=False)
 
 
 def order_by(*keys: Ints) -> Ints:
-    """The stable order by the first key, then by the next. NumPy sorts keys of two bytes in linear time."""
+    """Return the stable sort order by the first key, then by the next. NumPy sorts two-byte keys in linear time."""
     if len(keys) > 1 and (keys[-1][1:] >= keys[-1][:-1]).all():  # as the dates of most files are
         return order_by(*keys[:-1])
     return np.lexsort([_from_zero(key) for key in reversed(keys)])
@@ -62,19 +65,19 @@ def _from_zero(key: Ints) -> Ints:
 
 
 def offsets_of(sizes: Ints) -> Ints:
-    """(groups,) sizes -> (groups + 1,) offsets: group g is `offsets[g]:offsets[g + 1]`."""
+    """Turn the groups' sizes, (groups,), into their offsets, (groups + 1,)."""
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
     sizes.cumsum(out=offsets[1:])
     return offsets
 
 
 def owners(offsets: Ints) -> Ints:
-    """The group that each element belongs to."""
+    """Return the number of the group that each element belongs to."""
     return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
 
 
 def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
-    """The elements of some groups, in that order, and their new offsets."""
+    """Return the positions of the chosen groups' elements, in the groups' order, and their new offsets."""
     starts = offsets[groups]
     sizes = offsets[groups + 1] - starts
     selected = offsets_of(sizes)
@@ -82,7 +85,7 @@ def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
 
 
 def picker(offsets: Ints, groups: Selection) -> tuple[Callable[[np.ndarray], np.ndarray], Ints]:
-    """A function that takes some groups out of any array with these offsets, and their new offsets.
+    """Return a function that takes some groups out of any array with these offsets, and their new offsets.
 
     A slice of the groups is a view. Groups of one size are copied whole, which is quicker than row by row.
     """
@@ -104,7 +107,7 @@ def picker(offsets: Ints, groups: Selection) -> tuple[Callable[[np.ndarray], np.
 
 
 def as_slice(positions: Ints) -> Selection:
-    """Positions that follow one another, as a slice. Indexing with it copies nothing."""
+    """Return consecutive positions as a slice, which indexes without copying. Others are returned as they are."""
     spans_them = len(positions) > 0 and positions[-1] - positions[0] + 1 == len(positions)
     if spans_them and (positions[1:] > positions[:-1]).all():
         return slice(int(positions[0]), int(positions[-1]) + 1)
@@ -116,22 +119,22 @@ def all_finite(values: Floats) -> bool:
 
 
 def all_true(values: Bools) -> bool:
-    """On a small batch, counting takes a fraction of the time of `all`."""
+    """Tell whether all the values are true. On a small batch, counting is several times faster than `all`."""
     return np.count_nonzero(values) == values.size
 
 
 def side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
-    """`np.column_stack`, which does not copy a lone array."""
+    """Stack columns as `np.column_stack` does, but without copying when there is only one."""
     return columns[0].reshape(len(columns[0]), -1) if len(columns) == 1 else np.column_stack(columns)
 
 
 def sums(values: np.ndarray, offsets: Ints, axis: int = 0) -> Floats:
-    """Each group's sum along an axis. No group may be empty."""
+    """Sum each group along an axis. No group may be empty."""
     return np.add.reduceat(values, offsets[:-1], axis=axis, dtype=np.float64)
 
 
 def sorted_distinct(values: np.ndarray) -> np.ndarray:
-    """`np.unique`, which hashes unless it is asked for counts, and is then 40 times slower on a long series."""
+    """Return the distinct values in order. A bare `np.unique` hashes, and is 40 times slower on a long series."""
     if values.dtype.kind == "i" and len(values):
         least, most = int(values.min()), int(values.max())
         if most - least < 8 * len(values):  # so close together that marking them is quicker than sorting
@@ -142,7 +145,7 @@ def sorted_distinct(values: np.ndarray) -> np.ndarray:
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:
-    """Lets the arrays of several owners be stored together. `unprefixed` gives back one owner's."""
+    """Put a prefix before each array's name, so that several sets can be stored together. `unprefixed` undoes it."""
     return {prefix + name: array for name, array in arrays.items()}
 
 

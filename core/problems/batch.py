@@ -53,7 +53,7 @@ class Parameters:
         return self.offsets[1:] - self.offsets[:-1]
 
     def by_item(self, name: str) -> np.ndarray:
-        """(items,) A parameter's values, with an instance's own repeated for each of its items."""
+        """Return a parameter's value for each item, (items,). An instance's own value is repeated for its items."""
         return (
             self.per_item[name]
             if name in self.per_item
@@ -68,7 +68,7 @@ class Parameters:
         return type(self)(offsets, per_item, per_instance, self.labels)
 
     def split(self, count: int) -> list[Self]:
-        """Views of at most `count` parts, with about as many instances each."""
+        """Split the batch into at most `count` views, with about as many instances each."""
         if (count := min(count, len(self))) <= 1:
             return [self]
         bounds = [len(self) * part // count for part in range(count + 1)]
@@ -85,11 +85,11 @@ class Parameters:
         )
 
     def mean(self, name: str) -> Floats:
-        """(items,) A parameter's mean over the batch, whose instances must have the same items."""
+        """Return a parameter's mean over the instances, (items,). They must all have the same items."""
         return self[name].reshape(len(self), -1).mean(axis=0)
 
     def repeat(self, times: int) -> Self:
-        """The whole batch, then the whole batch again, and so on."""
+        """Return a batch that holds this whole batch several times over."""
         if times == 1:
             return self
         return replace(
@@ -100,7 +100,7 @@ class Parameters:
         )
 
     def changed(self, **values: np.ndarray) -> Self:
-        """The same batch with other values for some of its parameters."""
+        """Return this batch with other values for some of its parameters."""
         return replace(
             self,
             per_item={name: values.get(name, old) for name, old in self.per_item.items()},

@@ -135,13 +135,13 @@ Example:
 
 
 def fault_in(values: Floats, mark: Parameter) -> tuple[int, str] | None:
-    """The first value that a parameter cannot take, and the rule that it breaks."""
+    """Return the position of the first value that a parameter cannot take, and the rule that it breaks, or None."""
     found = faults_in(values, mark)
     return (int(found[0][0]), found[1]) if found else None
 
 
 def faults_in(values: Floats, mark: Parameter) -> tuple[Ints, str] | None:
-    """All the values that break the first rule that any does, and that rule."""
+    """Find the first of a parameter's rules that any value breaks. Returns those values' positions and the rule."""
     for wrong, rule in (
         (values < mark.least, f"must be at least {mark.least:g}"),
         (values > mark.most, f"must be at most {mark.most:g}"),

@@ -47,7 +47,10 @@ def renumber(codes: Ints, slots: Ints) -> tuple[Ints, int]:
 
 @njit(cache=True)
 def outgoing_edges(tails: Ints, eligible: Floats, nodes: int) -> tuple[Ints, Ints]:
-    """The eligible edges that leave node n are `edges[starts[n]:starts[n + 1]]`. Returns edges and starts."""
+    """List each node's eligible outgoing edges.
+
+    Returns `edges` and `starts`: node n's are `edges[starts[n]:starts[n + 1]]`.
+    """
     starts = np.zeros(nodes + 2, dtype=np.int64)
     for edge, tail in enumerate(tails):
         starts[tail + 2] += eligible[edge] != 0.0

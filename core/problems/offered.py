@@ -8,15 +8,15 @@ from core.arrays import Floats, Texts
 
 
 def offers_given(decisions: Floats, offers: int) -> Floats:
-    """(items,) -> (items, offers) 1 for the offer that each item gets."""
+    """Turn decisions, (items,), into a matrix (items, offers) with a 1 for the offer that each item gets."""
     return (decisions[:, None] == np.arange(1, offers + 1)).astype(np.float64)
 
 
 def of_offer_given(values: Floats, decisions: Floats) -> Floats:
-    """(items, offers) -> (items,) The number that belongs to each item's offer, and 0 where it gets none."""
+    """Pick from `values`, (items, offers), the one for each item's offer. It is 0 where the item gets none."""
     return np.where(decisions > 0, values[np.arange(len(values)), decisions.astype(np.int64) - 1], 0.0)
 
 
 def names_given(decisions: Floats, offers: Sequence[str]) -> Texts:
-    """(items,) The name of each item's offer, and "" where it gets none."""
+    """Return the name of each item's offer, or "" where it gets none."""
     return np.array(["", *offers], dtype=object)[decisions.astype(np.int64)]

@@ -26,12 +26,12 @@ PeriodStarts: TypeAlias = Annotated[
 
 
 def period_hours(parameters: Parameters) -> Floats:
-    """(items,)"""
+    """Return each period's length in hours, (items,). It is 1 unless the data gives it."""
     return parameters["period_hours"] if "period_hours" in parameters else np.ones(parameters.offsets[-1])
 
 
 def period_starts(parameters: Parameters) -> Floats:
-    """(items,) Hours on the clock since the instance's first midnight."""
+    """Return each period's start, (items,), in hours on the clock since its instance's first midnight."""
     if "period_starts" in parameters:
         return parameters["period_starts"]
     hours = period_hours(parameters)

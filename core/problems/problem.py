@@ -49,10 +49,10 @@ class Problem(ABC):
 
     @abstractmethod
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
-        """What the decisions achieve once the truth is known."""
+        """Return what the decisions achieve once the truth is known."""
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """The exact model of ONE instance, whose equally likely scenarios are the batch's entries.
+        """Build the exact Pyomo model of ONE instance, whose equally likely scenarios are the batch's entries.
 
         The indexed variable `decision` is the decision. The model is compiled once per `structure`, so every
         number that may differ within a structure must be a mutable `Param` named in `coefficients`, and enter
@@ -67,19 +67,22 @@ class Problem(ABC):
         return type(self).model is not Problem.model
 
     def coefficients(self, scenarios: Parameters) -> Mapping[str, np.ndarray]:
-        """The values of the model's mutable `Param`s, each in the order of its index."""
+        """Return the values of the model's mutable `Param`s, each in the order of its index."""
         return {**scenarios.per_item, **scenarios.per_instance}
 
     def structure(self, scenarios: Parameters) -> Hashable:
-        """Instances with equal structures differ only in `coefficients`."""
+        """Return a key under which the compiled model is cached.
+
+        Instances that share it differ only in `coefficients`.
+        """
         return len(scenarios), int(scenarios.offsets[1])
 
     def solve(self, parameters: Parameters) -> Decisions:
-        """Each instance's optimum, by the fastest exact path."""
+        """Find each instance's optimal decision, in the fastest exact way."""
         return self.solve_with_highs(parameters)
 
     def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """The one decision with the best mean outcome over one instance's scenarios, by the fastest exact path."""
+        """Find the one decision with the best mean outcome over one instance's scenarios, in the fastest exact way."""
         return self._by_highs(scenarios, time_limit)
 
     def solve_with_highs(self, parameters: Parameters) -> Decisions:
@@ -92,7 +95,7 @@ class Problem(ABC):
         return decisions
 
     def _by_highs(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """One instance's decision. A subclass may tidy it, or fall back where there is none."""
+        """Solve one instance with HiGHS. A subclass may tidy the decision, or fall back where there is none."""
         return self.highs.solve(scenarios, time_limit)
 
     @cached_property
@@ -102,7 +105,7 @@ class Problem(ABC):
         return Solver(self)
 
     def admit(self, predicted: Parameters) -> Parameters:
-        """Move predictions into their parameters' domain. True values never pass through here."""
+        """Clip predictions to the values that their parameters can take. True values never pass through here."""
         return predicted
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
@@ -114,19 +117,25 @@ class Problem(ABC):
         return
 
     def check_study(self, truth: Parameters) -> None:
-        """Refuse a name that must be misspelt, since all of a study's data is at hand. One week's rows may lack it."""
+        """Refuse a name, such as a group's, that occurs nowhere in a study's data.
+
+        New rows may lack it, so they skip this.
+        """
         return
 
     def variables(self) -> tuple[str, ...] | None:
-        """The names of the decision variables, where they are not the items."""
+        """Return the names of the decision variables, where they are not the items."""
         return None
 
     def slope(self, decisions: Decisions) -> Floats:
-        """For a `linear` template: the objective's derivative in each predicted coefficient, (items,)."""
+        """Return the objective's derivative in each predicted coefficient, (items,).
+
+        Only a `linear` template has one.
+        """
         return decisions.values
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """The true objective (instances,) of a smooth relaxation of `solve`, and its gradient in the prediction.
+        """Return the true objective (instances,) of a smooth relaxation of `solve`, and its gradient in the prediction.
 
         The gradient has the shape of the predicted parameter, and `smoothing` is in its units. The predictions
         come as they are, without `admit`.
@@ -134,22 +143,25 @@ class Problem(ABC):
         raise NotImplementedError
 
     def priority(self, predicted: Parameters) -> Floats | None:
-        """(items,) Where a list is filled from the top: the number that it goes by, or NaN for an item ruled out."""
+        """Return the number by which items are ranked, (items,), if a decision is a list that is filled from the top.
+
+        It is NaN for an item that is ruled out.
+        """
         return None
 
     def by_period(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
-        """For a template that `schedules`: what the decisions come to in each period, (items,), such as the cover."""
+        """Return a schedule's figures for each period, (items,), by name, such as the demand that its shifts cover."""
         return {}
 
     def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
-        """Where a decision can hide part of the truth: the predicted parameter, and the most of it that shows.
+        """Return the most of a predicted parameter that can be observed under these decisions, by its name.
 
         Sales, for one, never pass the order. Each unit past the ceiling, (items,), must cost the same.
         """
         return {}
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
-        """Further figures per instance that this kind of problem is judged by, such as waste."""
+        """Return further figures per instance that this kind of problem is judged by, such as waste."""
         return {}
 
 

@@ -1,3 +1,5 @@
+"""The templates by name: the built-in ones, and those of plug-ins."""
+
 from core.options.registry import Registry
 from core.problems.template import Template
 

@@ -36,7 +36,7 @@ def sort_descending(keys: Floats, order: Ints, count: int, spare: Ints) -> None:
 
 @njit(cache=True, inline="always")
 def _sort_by_counting(keys: Floats, run: Ints, spare: Ints) -> None:
-    """An item's place is the number of items that come before it.
+    """Sort a short run by counting, for each item, how many come before it.
 
     That takes more comparisons than insertion, but the CPU makes several at once and has no branch to guess.
     """

@@ -16,7 +16,7 @@ TANGENT_FROM = 100  # subsets, below which the logarithms cost more than they sa
 
 @njit(cache=True)
 def reach(rates: Floats, offsets: Ints, chosen: Floats) -> Floats:
-    """rates (sites, users), chosen (sites,) -> (instances,) the expected number of users who click."""
+    """Return the expected number of users who click, (instances,), for rates (sites, users) and chosen (sites,)."""
     reached = np.zeros(len(offsets) - 1)
     for instance in range(len(reached)):
         for user in range(rates.shape[1]):
@@ -31,7 +31,10 @@ def reach(rates: Floats, offsets: Ints, chosen: Floats) -> Floats:
 def best_sites(
     rates: Floats, eligible: Floats, offsets: Ints, counts: Ints, work_limit: int
 ) -> tuple[Floats, Bools]:
-    """rates (sites, users), counts (instances,) -> chosen (sites,), and which instances are proven optimal."""
+    """Choose each instance's `counts` sites of most reach.
+
+    Returns chosen (sites,), and which instances are proven optimal. `rates` is (sites, users).
+    """
     chosen, proven = np.zeros(len(rates)), np.ones(len(counts), dtype=np.bool_)
     depths, widest = 1, 1
     for instance, count in enumerate(counts):
@@ -65,7 +68,10 @@ def _search(
     scratch: Floats,
     work_limit: int,
 ) -> bool:
-    """Depth first. Entry d of each array is the state with d sites chosen, its candidates in order of gain."""
+    """Search one instance depth first, and say whether it finished within `work_limit`.
+
+    Entry d of each array is the state with d sites chosen, its candidates in order of gain.
+    """
     tried, sizes, best = counters[0], counters[1], counters[2]
     reached, scores, spare = scratch[0], scratch[1], scratch[2]
     record, base, outdated = -1.0, np.inf, False
@@ -128,7 +134,10 @@ def _insert(
 
 @njit(cache=True)
 def _tangent(rates: Floats, chosen: Ints, scores: Floats) -> float:
-    """Fill in the scores and return the base: 1 - exp(-w) <= 1 - p(1 + t) + pw, where p = exp(-t)."""
+    """Fill in each site's score under a linear upper bound on the reach, and return that bound's constant.
+
+    The bound is the tangent 1 - exp(-w) <= 1 - p(1 + t) + pw, where p = exp(-t).
+    """
     base = 0.0
     for site in range(len(rates)):
         scores[site] = 0.0

@@ -1,3 +1,5 @@
+"""Solves and scores the choice of sites to advertise on."""
+
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import product
 
@@ -33,7 +35,10 @@ class AdvertisingProblem(Problem):
         return decisions
 
     def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """Each scenario's users count as users of their own, which leaves an ordinary instance."""
+        """Find the sites of most mean reach.
+
+        Each scenario's users count as users of their own, which leaves an ordinary instance.
+        """
         first = scenarios.take([0])
         chosen, proven = _by_kernel(_scenarios_as_users(scenarios), first)
         if proven[0]:
@@ -51,7 +56,7 @@ class AdvertisingProblem(Problem):
         return [never_binds("budget", budget, sites, "no decision has more than {} sites to choose from")]
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """`missed[i, u]` is the chance that user u clicks on none of the chosen sites up to i.
+        """Build the MILP. `missed[i, u]` is the chance that user u clicks on none of the chosen sites up to i.
 
         It is a product of the decisions, but since they are 0 or 1, two linear rows per site model it exactly.
         """
@@ -93,7 +98,7 @@ def _by_kernel(rates: Floats, parameters: Parameters) -> tuple[Floats, Bools]:
 
 
 def _counts(parameters: Parameters) -> Ints:
-    """(instances,) How many sites to choose."""
+    """Return how many sites each instance chooses, (instances,)."""
     available = (
         sums(parameters["eligible"], parameters.offsets) if "eligible" in parameters else parameters.sizes
     )
@@ -101,5 +106,5 @@ def _counts(parameters: Parameters) -> Ints:
 
 
 def _scenarios_as_users(scenarios: Parameters) -> Floats:
-    """(sites, scenarios x users)"""
+    """Join the scenarios' click rates side by side, as (sites, scenarios x users)."""
     return np.hstack(np.split(scenarios["click_rates"], len(scenarios)))

@@ -19,7 +19,10 @@ DAMPING = 0.5  # full steps would swing between sites that reach the same users
 def relaxed_reach(
     predicted: Floats, true: Floats, eligible: Floats, offsets: Ints, counts: Ints, smoothing: float
 ) -> tuple[Floats, Floats]:
-    """predicted, true (sites, users) -> the true reach (instances,), and its gradient (sites, users)."""
+    """Return the true reach of the relaxed decision, (instances,), and its gradient in the predicted rates.
+
+    `predicted`, `true` and the gradient are (sites, users).
+    """
     sites = np.flatnonzero(eligible)
     rates, slopes = _soft_clip(predicted[sites], smoothing)
     # A site's gain is a sum over users, so an error of `smoothing` in each rate moves it by this much.
@@ -33,7 +36,10 @@ def relaxed_reach(
 
 
 def _soft_clip(predicted: Floats, width: float) -> tuple[Floats, Floats]:
-    """Rates within (0, 1) and their slopes. A prediction far outside still has a slope, so training can correct it."""
+    """Squash predictions smoothly into (0, 1), and return them with their slopes.
+
+    A prediction far outside still has a slope, so training can correct it.
+    """
     low, high = np.sqrt(predicted**2 + width**2), np.sqrt((predicted - 1.0) ** 2 + width**2)
     return (1.0 + low - high) / 2, (predicted / low - (predicted - 1.0) / high) / 2
 
@@ -56,7 +62,10 @@ def _forward_and_backward(
 
 @njit(cache=True)
 def _ascend(rates: Floats, count: int, temperature: float) -> Floats:
-    """(STEPS + 1, sites) Mirror ascent on F + temperature x entropy, from equal probabilities."""
+    """Maximise the reach F + temperature x entropy by mirror ascent, from equal probabilities.
+
+    Returns the probabilities at each step, (STEPS + 1, sites).
+    """
     path, logits = np.zeros((STEPS + 1, len(rates))), np.zeros(len(rates))
     shift = _normalise(logits, count, 0.0, path[0])
     for step in range(STEPS):
@@ -108,7 +117,10 @@ def _normalise(logits: Floats, count: int, shift: float, probabilities: Floats) 
 
 @njit(cache=True)
 def _multilinear(probabilities: Floats, rates: Floats) -> tuple[float, Floats]:
-    """F and its gradient in z, the sites' gains. Products from both ends avoid dividing by a factor of 0."""
+    """Return the expected reach F under the probabilities z, and its gradient in z, which is each site's gain.
+
+    Products from both ends avoid dividing by a factor of 0.
+    """
     sites, users = rates.shape
     reached, gains, before = 0.0, np.zeros(sites), np.ones(sites + 1)
     for user in range(users):
@@ -124,7 +136,7 @@ def _multilinear(probabilities: Floats, rates: Floats) -> tuple[float, Floats]:
 
 @njit(cache=True)
 def _backpropagate_gains(probabilities: Floats, rates: Floats, weights: Floats, gradient: Floats) -> Floats:
-    """The derivative of weights.gains in z. Its derivative in the rates is added to `gradient`.
+    """Return the derivative of weights.gains in z, and add its derivative in the rates to `gradient`.
 
     weights.gains is the rate at which F changes as z moves along `weights`, so each product carries its own rate.
     """

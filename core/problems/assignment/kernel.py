@@ -15,7 +15,7 @@ from core.problems.graph import next_different_graph, outgoing_edges, renumber
 def best_matchings(
     benefits: Floats, agents: Ints, tasks: Ints, eligible: Floats, offsets: Ints, labels: int
 ) -> Floats:
-    """All (pairs,) -> 1 for each chosen pair."""
+    """Find each instance's matching of most benefit. The arrays are (pairs,), and the result is 1 for a chosen pair."""
     chosen, slots = np.zeros(len(benefits)), np.empty(labels, dtype=np.int64)
     last = 0
     while last < len(offsets) - 1:
@@ -34,7 +34,7 @@ def best_matchings(
 
 @njit(cache=True)
 def _match(benefits: Floats, agent_of: Ints, task_of: Ints, tasks: int, pairs: Ints, starts: Ints) -> Ints:
-    """(agents,) Each agent's pair, or -1."""
+    """Match one instance, and return the pair that each agent gets, (agents,), or -1 for none."""
     held, profits = np.full(len(starts) - 1, -1), np.zeros(len(starts) - 1)
     holders, prices = np.full(tasks, -1), np.zeros(tasks)
     # One search's state: `seen[:settled]` have their final distance, and `seen[settled:count]` are the frontier.

@@ -1,3 +1,5 @@
+"""Solves and scores matchings of agents with tasks."""
+
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
@@ -34,7 +36,7 @@ class AssignmentProblem(LinearProblem):
         return [Notice("limit_never_binds", message)]
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """The matrix is totally unimodular, so the LP's vertices are matchings."""
+        """Build the LP of a matching. The matrix is totally unimodular, so the LP's vertices are matchings."""
         import pyomo.environ as pyo
 
         model, pairs = pyo.ConcreteModel(), range(scenarios.offsets[1])
@@ -70,7 +72,10 @@ class DispatchProblem(AssignmentProblem):
         return self.match(np.where(prizes > 0, prizes, 1.0)[owners(parameters.offsets)] - costs, parameters)
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """The largest matchings form a face of the matching polytope, so this LP has whole optima too."""
+        """Build the LP of the cheapest largest matching.
+
+        The largest matchings form a face of the matching polytope, so this LP has whole optima too.
+        """
         import pyomo.environ as pyo
 
         model = super().model(scenarios)

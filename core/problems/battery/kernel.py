@@ -28,7 +28,7 @@ class Batteries(NamedTuple):
 
 @njit(cache=True)
 def schedule_batch(prices: Floats, batteries: Batteries) -> Floats:
-    """(periods,) What is bought less what is sold."""
+    """Find each instance's best schedule: the energy bought less that sold in each period, (periods,)."""
     decision = np.empty(len(prices))
     for instance in range(len(batteries.energy)):
         own = slice(batteries.offsets[instance], batteries.offsets[instance + 1])
@@ -50,7 +50,10 @@ def schedule_batch(prices: Floats, batteries: Batteries) -> Floats:
 def _convex_changes(
     earns: Floats, prices: Floats, falls: Floats, rises: Floats, energy: float, start: float
 ) -> Floats:
-    """(periods,) The best changes in the store. `prices` are per unit stored."""
+    """Find each period's best change in the stored energy, where buying and selling at once never pays.
+
+    `prices` are per unit stored.
+    """
     count, changes = len(earns), -falls
     costs, amounts, periods = np.empty(2 * count), np.empty(2 * count), np.empty(2 * count, np.int64)
     first, stop = 0, 0  # the open offers
@@ -105,7 +108,7 @@ def _offer(
 
 @njit(cache=True)
 def stored_batch(decision: Floats, batteries: Batteries) -> Floats:
-    """(periods,) The energy stored after each period of a schedule."""
+    """Return the energy stored after each period of a schedule, (periods,)."""
     stored = np.empty(len(decision))
     for instance, energy in enumerate(batteries.energy):
         level = batteries.start[instance]

@@ -18,7 +18,10 @@ ROUNDING = 1e-13  # likewise, of what a full store is worth
 def one_way_changes(
     earns: Floats, costs: Floats, falls: Floats, rises: Floats, energy: float, start: float
 ) -> Floats:
-    """(periods,) The best changes in the store, which `earns` for each unit that it falls and `costs` as it rises."""
+    """Find each period's best change in the stored energy, (periods,).
+
+    The store `earns` for each unit that it falls, and `costs` for each that it rises.
+    """
     dust, noise = DUST * energy, ROUNDING * energy * max(np.abs(earns).max(), np.abs(costs).max())
     last = np.zeros((2, 2 if start < energy else 1))
     last[0, 0], last[0, -1] = start, energy
@@ -39,7 +42,10 @@ def one_way_changes(
 def _earlier(
     later: Floats, earn: float, cost: float, fall: float, rise: float, dust: float, noise: float
 ) -> Floats:
-    """The function one period earlier. Between two shifted corners of `later`, each kind of move is a line."""
+    """Compute the piecewise linear value of each stored level one period before `later`, as its corners.
+
+    Between two shifted corners of `later`, each kind of move is a line.
+    """
     levels, values, size = later[0], later[1], later.shape[1]
     corners, count = np.empty((2, 15 * size + 1)), 0  # 3 stretches for each corner, and 5 lines in each
     lines = np.empty((5, 2))  # each move's value at the stretch's two ends
@@ -71,7 +77,7 @@ def _earlier(
 
 @njit(cache=True, allocates=False)
 def _between(corners: Floats, above: int, level: float) -> float:
-    """The value on the piece that ends at the corner `above`. Where there is none, the level is out of bounds."""
+    """Interpolate the value at `level` on the piece that ends at the corner `above`. Out of bounds, it is -inf."""
     if above == 0 or above == corners.shape[1]:
         return -np.inf
     share = (level - corners[0, above - 1]) / (corners[0, above] - corners[0, above - 1])
@@ -117,7 +123,7 @@ def _add(corners: Floats, count: int, level: float, value: float, noise: float) 
 def _best_level(
     later: Floats, level: float, earn: float, cost: float, fall: float, rise: float, noise: float
 ) -> float:
-    """Where to move to from a level. A tie leaves the battery idle."""
+    """Find the best level to move to from `level` in one period. A tie leaves the battery idle."""
     levels, size = later[0], later.shape[1]
     if size == 1:
         return levels[0]

@@ -1,3 +1,5 @@
+"""Solves and scores a battery's schedule."""
+
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -11,7 +13,7 @@ from core.problems.problem import Problem, PyomoModel
 
 
 class BatteryProblem(Problem):
-    """A period's decision is the energy bought, or minus the energy sold. It never does both."""
+    """A battery's schedule. A period's decision is the energy bought, or minus the energy sold. It never does both."""
 
     maximise = True
     thread_safe = True
@@ -112,7 +114,10 @@ def _sold(decisions: Decisions) -> Floats:
 
 
 def _tempting(instance: Parameters) -> Bools:
-    """(periods,) Where buying and selling at once would cost nothing or pay, so that the model must forbid it."""
+    """Find the periods in which buying and selling at once would cost nothing or pay.
+
+    The model must forbid it there.
+    """
     prices, efficiency = instance["prices"], instance["efficiency"][0]
     return (prices / efficiency <= prices - instance["wear"][0]) & (efficiency < 1)
 

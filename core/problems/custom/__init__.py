@@ -100,7 +100,7 @@ class Custom(Template):
         return RowPerItem.model_validate(dict(self)) if self.corrects else self
 
     def learn(self, train: Parameters) -> Arrays:
-        """The mean of the unknowns, shaped as for one instance."""
+        """Return the training part's mean of the unknowns, which stands in for a prediction that leaves no optimum."""
         means = {name: train.mean(name) for name in self.predict if name in train}
         return {name: mean[None] if name in train.per_instance else mean for name, mean in means.items()}
 
@@ -155,7 +155,7 @@ class Custom(Template):
     @model_validator(mode="wrap")
     @classmethod
     def _read_families(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> "Custom":
-        """`rhs = { need = "arrivals" }` is short for `rhs = "arrivals"` with `rhs_family = "need"`."""
+        """Expand a short form: `rhs = { need = "arrivals" }` means `rhs = "arrivals"` and `rhs_family = "need"`."""
         if not isinstance(given, dict):
             return validate(given)
         for key in ("objective", "rhs"):
@@ -171,7 +171,7 @@ class Custom(Template):
 
 
 class RowPerItem(Custom):
-    """The same template where each item, such as a product or an hour, has a row of the model."""
+    """The custom template for data in which each item, such as a product or an hour, has a row of the model."""
 
     rhs: Annotated[
         Binding,

@@ -23,7 +23,7 @@ class DenseModel:
 
     @classmethod
     def of(cls, model: LinearModel, soft_rows: int) -> Self | None:
-        """None for a model that is too large, or whose numbers are too far apart."""
+        """Convert a model to the kernel's form. Returns None if it is too large, or its numbers are too far apart."""
         rows, variables = model.matrix.shape
         if (rows + 1) * (variables + 2 * soft_rows) > MOST_ENTRIES:
             return None
@@ -43,7 +43,10 @@ class DenseModel:
     def solve(
         self, costs: Floats, rhs: Floats | None = None, penalty: Floats | None = None
     ) -> tuple[Floats, Bools]:
-        """costs (instances, variables), rhs (instances, first rows) -> the decisions, and which are proven optimal."""
+        """Solve a batch, and say which instances are proven optimal.
+
+        `costs` is (instances, variables), and `rhs` is (instances, first rows).
+        """
         model, (count, variables), violations = self.model, costs.shape, len(self.violation_units)
         penalties = np.outer(np.zeros(count) if penalty is None else penalty, self.violation_units)
         costs = np.hstack([-costs if model.maximise else costs, penalties])

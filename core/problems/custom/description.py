@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from core.problems.custom.names import plain
+from core.problems.custom.names import without_marks
 from core.problems.files import Files
 
 
 def describe(files: Files, name: str) -> tuple[pd.DataFrame, pd.DataFrame, str | None]:
-    """The variables, the rows, and "maximise", "minimise" or None if the file does not say. No bound is blank."""
+    """Read a model file into a table of its variables, a table of its rows, and its sense.
+
+    The sense is "maximise", "minimise", or None if the file does not say. An infinite bound is left blank.
+    """
     from core.problems.custom.reading import read_model
 
     model = read_model(files, name)
@@ -25,7 +28,7 @@ def describe(files: Files, name: str) -> tuple[pd.DataFrame, pd.DataFrame, str |
     rows = pd.DataFrame(
         {
             # The two halves of a Pyomo range share their plain name.
-            "name": [plain(row) if row.startswith("c_") else row for row in model.rows],
+            "name": [without_marks(row) if row.startswith("c_") else row for row in model.rows],
             "lower": model.floors,
             "upper": model.ceilings,
             "variables": np.diff(model.matrix.indptr),

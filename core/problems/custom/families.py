@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from core.errors import InputError, Key, Location, listing, suggestion
-from core.problems.custom.names import letters, plain
+from core.problems.custom.names import letters, without_marks
 from core.problems.custom.reading import LinearModel
 
 # As modelling tools write them: net(3), net[3], net_(3,_'a'), net_3 and net3. Failing those, net_monday.
@@ -12,12 +12,17 @@ INDICES = (r"_?[(\[](.+)[)\]]|_?(\d+(?:_\d+)*)", r"_(.+)")
 
 
 def members(model: LinearModel, key: str, family: str) -> dict[str, str]:
-    """Each member's name by its index, with 2 before 10. `key` is "objective" for variables, or "rhs" for rows."""
+    """Return the names of a family's members by their index, with 2 before 10.
+
+    `key` is "objective" for variables, or "rhs" for rows.
+    """
     kind, names = ("variable", model.variables) if key == "objective" else ("row", model.rows)
     for index in INDICES:
         pattern = re.compile(f"{re.escape(family)}(?:{index})", re.IGNORECASE)
         found = [
-            (match[match.lastindex or 0], name) for name in names if (match := pattern.fullmatch(plain(name)))
+            (match[match.lastindex or 0], name)
+            for name in names
+            if (match := pattern.fullmatch(without_marks(name)))
         ]
         by_index = {letters(index): name for index, name in sorted(found, key=lambda pair: _natural(pair[0]))}
         if len(by_index) < len(found):
@@ -29,7 +34,7 @@ def members(model: LinearModel, key: str, family: str) -> dict[str, str]:
             )
         if found:
             return by_index
-    stems = [match[1] for name in names if (match := re.match(r"(.+?)_?[(\[\d]", plain(name)))]
+    stems = [match[1] for name in names if (match := re.match(r"(.+?)_?[(\[\d]", without_marks(name)))]
     advice = suggestion(family, stems) if stems else f"Name them like {family}(0), {family}(1) and so on."
     raise InputError(
         Location(model.file),
@@ -40,7 +45,7 @@ def members(model: LinearModel, key: str, family: str) -> dict[str, str]:
 
 
 def members_for(items: Sequence[str], model: LinearModel, key: str, family: str) -> list[str]:
-    """The member for each item: the one with its name as the index if they all have one, or else the next in order."""
+    """Match a family's members to the items: by name if every item is an index, and otherwise in order."""
     by_index, indices = members(model, key, family), list(map(letters, items))
     if set(indices) <= set(by_index):
         return [by_index[index] for index in indices]
@@ -66,6 +71,6 @@ def members_for(items: Sequence[str], model: LinearModel, key: str, family: str)
 
 
 def _natural(index: str) -> list[str | int]:
-    """Text and numbers in turn, so that any two such lists can be compared."""
+    """Return a sort key that puts 2 before 10. Text and numbers alternate in it, so any two keys can be compared."""
     parts = re.split(r"(\d+)", letters(index))
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]

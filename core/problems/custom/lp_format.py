@@ -1,4 +1,4 @@
-"""What an `.lp` file needs before and after HiGHS reads it.
+"""Prepares the text of an `.lp` file for HiGHS, and restores the user's names in what HiGHS returns.
 
 HiGHS rejects Gurobi's `x[a]`, and takes a variable called `bin` for a section's heading, so such names are swapped
 for aliases while it reads. It also lets a binary variable keep wider bounds, so the binary ones are noted here.
@@ -34,7 +34,7 @@ class LpFile:
     used: set[str] = field(default_factory=set)  # the names in the objective and the rows
 
     def restore(self, text: str) -> str:
-        """A name or a message from HiGHS, with the user's names in place of their aliases."""
+        """Put the user's names back in place of their aliases, in a name or a message from HiGHS."""
         return re.sub(r"alias#(\d+)#", lambda match: self._names[int(match[1])], text)
 
     @cached_property
@@ -88,14 +88,17 @@ def is_slip(name: str, variables: Collection[str]) -> bool:
 
 
 def _variables_named_like_headings(text: str) -> set[str]:
-    """A word is a variable if it follows a sign, a coefficient or a row's name, or comes before a sign."""
+    """Find the variables whose names HiGHS would take for a section's heading.
+
+    A word is a variable if it follows a sign, a coefficient or a row's name, or comes before a sign.
+    """
     after = re.findall(rf"(?:[+\-*:]|(?<![^\s+\-:]){NUMBER})[ \t]*({NAME})", text)
     before = re.findall(rf"^[ \t]*({NAME})[ \t]*[<>=+]", text, re.MULTILINE)
     return {word for word in (*after, *before) if word.lower() in HEADINGS}
 
 
 def _is_heading(line: str, previous: str, section: str) -> bool:
-    """A word that could be either is a heading if it stands alone at the margin.
+    """Tell whether a word that could also be a variable is a heading: it is if it stands alone at the margin.
 
     PuLP's lists of variables stand at the margin too, so within such a list it is a variable.
     """

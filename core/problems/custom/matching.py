@@ -22,7 +22,10 @@ def matched_model(
     variable_family: str | None = None,
     row_family: str | None = None,
 ) -> LinearModel:
-    """The matched variables take the data's names, so that decisions are reported under those."""
+    """Read a study's model file, and match it with the data.
+
+    The matched variables take the data's names, so that decisions are reported under those.
+    """
     model = read_model(files, name)
     if sense is None and model.maximise is None:
         raise InputError(

@@ -8,7 +8,10 @@ from core.problems.custom.reading import LinearModel
 
 
 def penalised_model(linear: LinearModel, given_rows: int, soft_rows: int, count: int) -> pyo.ConcreteModel:
-    """The sides of the first `given_rows` come from the data, and the first `soft_rows` may be violated."""
+    """Build the Pyomo model.
+
+    The sides of the first `given_rows` come from the data, and the first `soft_rows` may be violated.
+    """
     variables, scenarios, soft = range(len(linear.variables)), range(count), range(soft_rows)
     model = pyo.ConcreteModel()
     model.costs = pyo.Param(variables, mutable=True)

@@ -1,4 +1,4 @@
-"""Matches the names in the user's data to those in a model file, which its writer has often changed."""
+"""Matches the names in the user's data to those in a model file, which modelling tools often respell."""
 
 import re
 from collections import defaultdict
@@ -12,19 +12,19 @@ from core.arrays import Ints
 from core.errors import InputError, Location, listing, suggestion
 
 
-def plain(name: str) -> str:
-    """A row's name without the marks that Pyomo adds: `c_u_cap_` is `cap`."""
+def without_marks(name: str) -> str:
+    """Remove the marks that Pyomo adds to a row's name, so that `c_u_cap_` becomes `cap`."""
     return re.sub(r"^[cr]_[elu]_(.+)_$", r"\1", name)
 
 
 def positions(
     wanted: Sequence[str], names: Sequence[str], kind: Literal["variable", "row"], file: str
 ) -> Ints:
-    """Where each wanted name stands among the model's. Anything but one match for each is refused."""
+    """Find each wanted name's position among the model's names. Refuses one with no match, or with several."""
     exact, loose = defaultdict(list), defaultdict(list)
     for position, name in enumerate(names):
         exact[name].append(position)
-        loose[letters(plain(name))].append(position)
+        loose[letters(without_marks(name))].append(position)
     matches = [exact.get(name) or loose.get(letters(name), []) for name in wanted]
     if wanted and not any(matches):
         matches = _as_indices(wanted, loose)
@@ -53,12 +53,12 @@ def positions(
 
 
 def letters(name: str) -> str:
-    """The same for `x[1,a]`, Pyomo's `x(1_a)` and PuLP's `x_(1,_'a')`."""
+    """Reduce a name to a form that is the same for `x[1,a]`, Pyomo's `x(1_a)` and PuLP's `x_(1,_'a')`."""
     return re.sub(r"[\W_]+", "_", name).strip("_").casefold()
 
 
 def _as_indices(wanted: Sequence[str], loose: dict[str, list[int]]) -> list[list[int]]:
-    """Items `1` and `2` are `x(1)` and `x(2)`, if one indexed name has them all."""
+    """Match the wanted names as indices: items `1` and `2` are `x(1)` and `x(2)`, if one name has them all."""
     endings = ["_" + letters(name) for name in wanted]
     stems = [name.removesuffix(endings[0]) for name in loose if name.endswith(endings[0])]
     stems = [stem for stem in stems if all(stem + ending in loose for ending in endings)]
@@ -68,12 +68,12 @@ def _as_indices(wanted: Sequence[str], loose: dict[str, list[int]]) -> list[list
 def _advice(missing: str, names: Sequence[str]) -> str:
     if not names:
         return "It has none at all."
-    by_letters = {letters(plain(name)): plain(name) for name in names}
+    by_letters = {letters(without_marks(name)): without_marks(name) for name in names}
     nearest = get_close_matches(letters(missing), by_letters, n=1)
     advice = suggestion(by_letters[nearest[0]] if nearest else missing, by_letters.values())
     if re.search(r"\d\d:\d\d", missing):
         advice += ' To give the periods to an indexed name in order, bind it like { net = "price" }.'
-    if all(re.fullmatch(r"x\d+", plain(name)) for name in names):
+    if all(re.fullmatch(r"x\d+", without_marks(name)) for name in names):
         advice += (
             ' If Pyomo wrote the file, keep your names with io_options={"symbolic_solver_labels": True}.'
         )

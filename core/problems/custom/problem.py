@@ -1,3 +1,5 @@
+"""Solves and scores the user's own LP or MILP."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +23,10 @@ CHUNK = 1_024  # instances whose costs and bounds are written out at a time
 
 @dataclass(eq=False)
 class CustomProblem(Problem):
-    """`objective` gives the costs of the model's first variables, and `rhs` the sides of its first rows."""
+    """The user's own linear model.
+
+    `objective` gives the costs of the model's first variables, and `rhs` the sides of its first rows.
+    """
 
     linear: LinearModel
     items: int  # how many variables `objective` covers
@@ -63,7 +68,10 @@ class CustomProblem(Problem):
         return self._finish_with_highs(parameters, decisions, decisions.gap == 0)
 
     def _by_highs(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """A prediction that leaves no optimum gets the decision for the training part's mean."""
+        """Solve one instance with HiGHS.
+
+        A prediction that leaves no optimum gets the decision for the training part's mean.
+        """
         try:
             return self.highs.solve(scenarios, time_limit)
         except NoOptimumError:
@@ -88,7 +96,10 @@ class CustomProblem(Problem):
         return []
 
     def check_truth(self, truth: Parameters, instances: Sequence[str]) -> None:
-        """A feasible MILP is unbounded exactly if its LP relaxation is. That needs an infinite bound on a variable."""
+        """Refuse true values that make the model unbounded.
+
+        A feasible MILP is unbounded exactly if its LP relaxation is. That needs an infinite bound on a variable.
+        """
         gains = self._costs(truth) * (1.0 if self.maximise else -1.0)
         open_ended = ((gains > 0) & np.isinf(self.linear.upper)) | ((gains < 0) & np.isinf(self.linear.lower))
         relaxed = replace(self, linear=replace(self.linear, whole=np.zeros_like(self.linear.whole)))
@@ -106,7 +117,7 @@ class CustomProblem(Problem):
             )
 
     def _without_optimum(self, parameters: Parameters, among: Ints | list[int]) -> int | None:
-        """The first of some instances that is infeasible or unbounded."""
+        """Return the first of these instances that is infeasible or unbounded, if any is."""
         among = np.asarray(among, dtype=np.int64)
         if self._dense is not None and len(among):
             among = among[self._by_kernel(parameters.take(among)).gap > 0]
@@ -122,7 +133,7 @@ class CustomProblem(Problem):
         return DenseModel.of(self.linear, self.soft_rows)
 
     def _by_kernel(self, parameters: Parameters) -> Decisions:
-        """The gap is 1 where the kernel proved nothing."""
+        """Solve with the small kernel. The gap is 1 for an instance that it could not prove optimal."""
         assert self._dense is not None
         count, variables = len(parameters), len(self.linear.variables)
         values, proven = np.empty((count, variables)), np.empty(count, dtype=bool)
@@ -138,14 +149,14 @@ class CustomProblem(Problem):
         )
 
     def _costs(self, parameters: Parameters) -> Floats:
-        """(instances, variables)"""
+        """Return the objective's coefficients, (instances, variables): the data's first, and then the model's own."""
         costs = np.tile(self.linear.costs, (len(parameters), 1))
         if self.items:
             costs[:, : self.items] = parameters["objective"].reshape(len(parameters), -1)
         return costs
 
     def _violation(self, values: Floats, sides: Floats) -> Floats:
-        """(instances,) The units by which the soft rows are broken. Rounding errors count as 0."""
+        """Return the total amount by which each instance breaks its soft rows. Rounding errors count as 0."""
         matrix, floored, capped = self._soft
         excess = (matrix @ values.T).T - sides
         violation = np.maximum(excess * capped, -excess * floored)
@@ -159,5 +170,5 @@ class CustomProblem(Problem):
 
 
 def _sides(parameters: Parameters) -> Floats:
-    """(instances, rows) The right-hand sides, whether the data has them by instance or by item."""
+    """Return the right-hand sides as (instances, rows), whether the data has them by instance or by item."""
     return parameters["rhs"].reshape(len(parameters), -1)

@@ -31,7 +31,7 @@ FAULT = re.compile(r"ERROR|WARNING(?!.*ignored 0 duplicate values and \d+ fracti
 
 @dataclass(frozen=True)
 class LinearModel:
-    """Optimise constant + costs.x where floors <= matrix x <= ceilings and lower <= x <= upper."""
+    """A model file's LP or MILP: optimise constant + costs.x where floors <= matrix x <= ceilings, within bounds."""
 
     file: str
     maximise: bool | None  # None if the file does not say
@@ -85,7 +85,7 @@ def read_model(files: Files, name: str) -> LinearModel:
 
 
 def _parse(file: str, text: str, restore: Callable[[str], str] = str) -> LinearModel:
-    """`restore` gives back the user's names, where `text` has aliases for them."""
+    """Read a model's text with HiGHS. `restore` gives back the user's names, where `text` has aliases for them."""
     parsed = _read_with_highs(file, text, restore)
     program = parsed.lp_
     if parsed.hessian_.dim_:
@@ -94,8 +94,8 @@ def _parse(file: str, text: str, restore: Callable[[str], str] = str) -> LinearM
         )
     kinds = program.integrality_ or [highspy.HighsVarType.kContinuous] * program.num_col_
     variables = tuple(map(restore, program.col_names_))
-    plain = (highspy.HighsVarType.kContinuous, highspy.HighsVarType.kInteger)
-    if others := [name for name, kind in zip(variables, kinds, strict=False) if kind not in plain]:
+    supported = (highspy.HighsVarType.kContinuous, highspy.HighsVarType.kInteger)
+    if others := [name for name, kind in zip(variables, kinds, strict=False) if kind not in supported]:
         raise InputError(
             Location(file),
             f" has semi-continuous variables ({listing(others)}). Model each with a binary variable.",
@@ -164,7 +164,10 @@ def _cause(message: str) -> str:
 
 
 def _mps_maximises(file: str, text: str) -> bool | None:
-    """The sense is in an OBJSENSE section, some of whose spellings HiGHS skips, or else in PuLP's comment."""
+    """Tell whether an MPS file maximises, or None if it does not say.
+
+    The sense is in an OBJSENSE section, some of whose spellings HiGHS skips, or else in PuLP's comment.
+    """
     flags = re.MULTILINE | re.IGNORECASE
     section = re.search(r"^\s*OBJSENSE(?:\s|^\*.*)+(\S+)", text, flags)
     if not (given := section or re.search(r"^\*\s*SENSE:\s*(max|min)", text, flags)):
@@ -177,7 +180,7 @@ def _mps_maximises(file: str, text: str) -> bool | None:
 
 
 def _refuse_slips(model: LinearModel, lp: LpFile) -> None:
-    """In this format a slip of the pen makes a new variable, where it should make an error."""
+    """Refuse variables that look like typing mistakes. The LP format makes a new variable of any unknown word."""
     variables = set(model.variables)
     if slips := [name for name in model.variables if is_slip(name, variables)]:
         places = ", ".join(f"'{name}' on line {lp.first_lines[name]}" for name in slips[:8])

@@ -19,7 +19,7 @@ ENOUGH = 256  # edges, after which no further basis is visited
 def steps_to_adjacent(
     relaxation: Relaxation, vertex: Floats, pivots: int, rng: np.random.Generator
 ) -> Floats:
-    """(edges, variables) v - vertex for adjacent vertices v. An edge without end gives a step of length 1."""
+    """Return the step from a vertex to each adjacent one, (edges, variables). An endless edge gives length 1."""
     directions = edges(*relaxation.normals(vertex), pivots, rng)
     levels, rates = relaxation.rows @ vertex, directions @ relaxation.rows.T
     room = np.where(rates > 0, relaxation.ceilings - levels, relaxation.floors - levels)
@@ -30,7 +30,7 @@ def steps_to_adjacent(
 
 
 def edges(inequalities: Floats, equalities: Floats, pivots: int, rng: np.random.Generator) -> Floats:
-    """(edges, variables) The edges of the cone of d with inequalities @ d <= 0 and equalities @ d = 0, of length 1."""
+    """Find the edges of the cone of d with inequalities @ d <= 0 and equalities @ d = 0, as unit vectors in rows."""
     count = len(inequalities)
     tableau, room = _first_basis(inequalities, equalities, rng)
     found: dict[bytes, Floats] = {}
@@ -49,7 +49,7 @@ def edges(inequalities: Floats, equalities: Floats, pivots: int, rng: np.random.
 
 
 def _first_basis(inequalities: Floats, equalities: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The tableau, and each inequality's room.
+    """Choose a first basis of inequalities, and return its tableau and each inequality's slack (`room`).
 
     A row of the tableau is a direction: how fast it opens each inequality, and then how it moves each variable.
     The inequalities outside the basis get a random room, which settles every tie between pivots.

@@ -16,7 +16,10 @@ TOLERANCE = 1e-5  # a projection ends when no normal moves it by more than this 
 
 @dataclass(frozen=True)
 class Cone:
-    """All sums of the inequalities' normals with weights of at least 0, and of the equalities' with any weights."""
+    """The cone that some constraints' normals span.
+
+    The inequalities' weights are at least 0, and the equalities' are free.
+    """
 
     normals: csr_array  # (normals, variables) of length 1, the inequalities' first
     inequalities: int
@@ -28,7 +31,7 @@ class Cone:
         return cls(csr_array(np.vstack([inequalities, equalities])), len(inequalities), middle)
 
     def project(self, vector: Floats) -> Floats:
-        """The nearest point of the cone."""
+        """Return the point of the cone that is nearest to a vector."""
         rows = self.normals
         return vector - _remainder(vector, rows.indptr, rows.indices, rows.data, self.inequalities)
 
@@ -37,7 +40,7 @@ class Cone:
 def _remainder(
     vector: np.ndarray, starts: np.ndarray, columns: np.ndarray, entries: np.ndarray, inequalities: int
 ) -> np.ndarray:
-    """What the normals' best weights leave of the vector: least squares by coordinate descent."""
+    """Return the vector less its projection on the cone, by coordinate descent on the normals' weights."""
     remainder, weights = vector.copy(), np.zeros(len(starts) - 1)
     enough = TOLERANCE * np.sqrt((vector * vector).sum())
     for _ in range(MOST_SWEEPS):

@@ -33,7 +33,7 @@ class Relaxation:
 
     @classmethod
     def of(cls, problem: Problem, instance: Parameters, objective: str) -> Self:
-        """`objective` names the parameter that holds the coefficients.
+        """Build an instance's relaxation from its model. `objective` names the parameter that holds the coefficients.
 
         A model with whole variables also loses the helpers that cost nothing, and their rows. They only state a rule
         about whole decisions, such as that a tour has no subtours, and would multiply the vertices.
@@ -56,18 +56,18 @@ class Relaxation:
         return cls(program, rows / lengths[:, None], floors, ceilings, decision, slopes, known)
 
     def optimum(self) -> Floats:
-        """(variables,) A best vertex."""
+        """Return an optimal vertex, (variables,)."""
         scaled, units = self.program.scaled()
         return solve_program(scaled, TIME_LIMIT, np.full(len(units), np.nan))[0] * units
 
     def binding(self, point: Floats) -> tuple[Bools, Bools]:
-        """(constraints,) each: the rows that the point holds at their floor, and at their ceiling."""
+        """Find the rows that are at their floor at a point, and those at their ceiling, as two masks (constraints,)."""
         levels, sizes = self.rows @ point, np.abs(point)
         close = CLOSE * (np.abs(self.rows) @ sizes) + ROUNDING * sizes.max()
         return levels - self.floors <= close, self.ceilings - levels <= close
 
     def fingerprint(self, vertex: Floats) -> bytes:
-        """The same for the same vertex of the same constraints."""
+        """Return a key for a cache, which is equal for the same vertex of the same constraints."""
         program = self.program
         arrays = (
             program.rows,
@@ -80,14 +80,19 @@ class Relaxation:
         return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).digest()
 
     def normals(self, point: Floats) -> tuple[Floats, Floats]:
-        """(normals, variables) each: those of the binding inequalities, pointing outwards, and of the equalities."""
+        """Return the normals of the inequalities that bind at a point, pointing outwards, and those of the equalities.
+
+        Each array is (normals, variables).
+        """
         at_floor, at_ceiling = self.binding(point)
         outwards = np.vstack([-self.rows[at_floor & ~at_ceiling], self.rows[at_ceiling & ~at_floor]])
         return outwards[outwards.any(axis=1)], self.rows[at_floor & at_ceiling & self.rows.any(axis=1)]
 
 
 def _with_gains(problem: Problem, instance: Parameters, objective: str) -> tuple[Program, Floats, csr_array]:
-    """The instance's program, and its `known` and `slopes`, which are found by trying out coefficients.
+    """Return the instance's program, with the constant (`known`) and the `slopes` of each variable's gain.
+
+    The gains are affine in the predicted coefficients, so trying out some coefficients reveals both.
 
     The constraints are those for positive coefficients, since a model may rule out what it knows to be useless.
     """
@@ -114,7 +119,7 @@ def _with_gains(problem: Problem, instance: Parameters, objective: str) -> tuple
 
 
 def _restricted(program: Program, variables: Bools) -> Program:
-    """The program in some of the variables, with the rows that hold no other."""
+    """Cut a program down to some of its variables, and to the rows that hold no other variable."""
     rows = np.bincount(program.rows, ~variables[program.columns], len(program.floors)) == 0
     entries = rows[program.rows]
     return replace(

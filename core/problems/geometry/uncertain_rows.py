@@ -7,12 +7,14 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.problems.solvers.program import Compiled
+from core.problems.solvers.program import CompiledModel
 
 
 @dataclass(frozen=True)
 class UncertainRows:
-    """Each g is a sum of terms, factor x variable x number. The numbers are a 1 and then the model's `Param`s.
+    """The constraints g <= 0 that hold a predicted parameter.
+
+    Each g is a sum of terms, factor x variable x number. The numbers are a 1 and then the model's `Param`s.
 
     The model's helper variables, such as a shortage, count as 0. So g says by how much the decision itself fails.
     """
@@ -24,8 +26,8 @@ class UncertainRows:
     numbers: Ints  # (terms,)
 
     @classmethod
-    def of(cls, compiled: Compiled, predicted: Collection[str]) -> Self:
-        """A predicted parameter is found by its name among the `Param`s."""
+    def of(cls, compiled: CompiledModel, predicted: Collection[str]) -> Self:
+        """Find the constraints of a compiled model that hold a `Param` named like a predicted parameter."""
         starts = np.cumsum([1, *compiled.params.values()])
         params = {name: slice(*starts[i : i + 2]) for i, name in enumerate(compiled.params)}
         is_predicted = np.zeros(starts[-1], dtype=bool)
@@ -40,22 +42,22 @@ class UncertainRows:
         )
 
     def vector(self, values: Mapping[str, np.ndarray]) -> Floats:
-        """(numbers,) From each `Param`'s values."""
+        """Join a 1 and each `Param`'s values into the vector of numbers, (numbers,)."""
         return np.concatenate([[1.0], *(np.ravel(values[name]) for name in self.params)])
 
     def excess(self, decision: Floats, numbers: Floats) -> Floats:
-        """(constraints,) g"""
+        """Return each constraint's g for a decision, (constraints,). It is above 0 where the constraint is broken."""
         return np.bincount(self.constraints, self._slopes(decision) * numbers[self.numbers]).astype(float)
 
     def gradient(self, decision: Floats, weights: Floats) -> Floats:
-        """(numbers,) The gradient of weights·g, which is the same for any numbers."""
+        """Return the gradient of weights·g in the numbers, (numbers,). It does not depend on them, as g is linear."""
         count = max(place.stop for place in self.params.values())
         return np.bincount(self.numbers, self._slopes(decision) * weights[self.constraints], count).astype(
             float
         )
 
     def greatest(self, numbers: Floats) -> Floats:
-        """(constraints,) The greatest of the numbers in each constraint, or 0."""
+        """Return the greatest of the numbers that each constraint holds, or 0, (constraints,)."""
         greatest = np.zeros(self.constraints.max() + 1)
         np.maximum.at(greatest, self.constraints, numbers[self.numbers])
         return greatest
@@ -64,8 +66,11 @@ class UncertainRows:
         return self.factors * np.append(1.0, decision)[self.variables]
 
 
-def _terms(compiled: Compiled) -> list[np.ndarray]:
-    """Those of all the constraints. Row r gives number 2r, row - ceiling <= 0, and 2r + 1, floor - row <= 0."""
+def _terms(compiled: CompiledModel) -> list[np.ndarray]:
+    """List the terms of all the constraints.
+
+    Row r gives constraint 2r, row - ceiling <= 0, and constraint 2r + 1, floor - row <= 0.
+    """
     decision, entries = compiled.variables["decision"], compiled.entries.tocoo()
     columns = compiled.columns[entries.row]
     own = (decision.start <= columns) & (columns < decision.stop)

@@ -10,7 +10,7 @@ from core.problems.display import Display
 from core.problems.problem import Problem
 from core.problems.side_constraints.fields import (
     Eligible,
-    Grouped,
+    GroupedTemplate,
     GroupLimits,
     Groups,
     LeastChosen,
@@ -20,7 +20,7 @@ from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
 
 
-class Knapsack(Grouped):
+class Knapsack(GroupedTemplate):
     name = "knapsack"
     title = "Fill a budget"
     summary = (

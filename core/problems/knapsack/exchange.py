@@ -79,7 +79,7 @@ def improve(pool: Pool, base: Bools, price: float, bound: float, best: Bools, wo
 
 @njit(cache=True)
 def _losses(pool: Pool, base: Bools, counts: Ints, price: float) -> tuple[Floats, Floats]:
-    """What is lost if an item changes sides (items,), and per item that a group gains (groups,)."""
+    """Compute the loss against the bound if an item is added or dropped (items,), and per item that a group gains."""
     groups, length = len(counts), counts.sum()
     losses = np.empty(len(base))
     worst_in, best_out = np.full(groups, np.inf), np.full(groups, -np.inf)

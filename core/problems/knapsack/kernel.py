@@ -58,7 +58,10 @@ def workspace_for(size: int) -> Workspace:
 def pack_batch(
     values: Floats, weights: Floats, capacities: Floats, offsets: Ints, lower: Floats, upper: Floats
 ) -> tuple[Floats, Bools]:
-    """The chosen items (items,), which always fit, and whether each instance's are proven best."""
+    """Solve each instance's knapsack.
+
+    Returns the chosen items (items,), which always fit, and which are proven best.
+    """
     chosen, proven = lower.copy(), np.empty(len(capacities), np.bool_)
     largest = 0
     for instance in range(len(capacities)):
@@ -101,7 +104,10 @@ def pack(
 
 @njit(cache=True, allocates=False)
 def usable_capacity(room: float, weights: Floats, items: Ints) -> float:
-    """Weights with few decimals fill only multiples of their greatest common divisor, which tightens each bound."""
+    """Round a capacity down to the most that these weights can fill, which tightens each bound.
+
+    Weights with few decimals fill only multiples of their greatest common divisor.
+    """
     divisor = 0
     for item in items:
         scaled = weights[item] * GRID

@@ -17,7 +17,7 @@ LARGEST_FOR_HIGHS = 2_000  # items. With more, the kernel's gap is tiny, and HiG
 
 
 def per_unit(values: Floats, weights: Floats) -> Floats:
-    """Infinite for an item that weighs nothing."""
+    """Return each item's value per unit of weight. It is infinite for an item that weighs nothing."""
     return np.divide(values, weights, out=np.where(values > 0, np.inf, -np.inf), where=weights > 0)
 
 

@@ -17,7 +17,10 @@ MEMORY = 0.7  # the share of the last direction that is kept: it damps the zigza
 
 
 class Scenarios(NamedTuple):
-    """A chosen item brings `worth` as if it were discarded, and `saved` on top where it is kept."""
+    """One knapsack's numbers under each scenario.
+
+    A chosen item brings `worth` as if it were discarded, and `saved` on top where it is kept.
+    """
 
     worth: Floats  # (scenarios, items)
     saved: Floats
@@ -34,7 +37,10 @@ def relaxed(
     choices: Floats,
     workspace: Workspace,
 ) -> float:
-    """The bound, with each scenario's choice in `choices`. It is NaN if a scenario's knapsack was too hard."""
+    """Compute the Lagrangian bound, in which each scenario chooses alone, and write those choices to `choices`.
+
+    The bound is NaN if a scenario's knapsack was too hard.
+    """
     worth, saved, weights, capacities = scenarios
     bound, values, kept = 0.0, np.empty(len(lower)), np.empty(len(lower))
     for s in range(len(capacities)):

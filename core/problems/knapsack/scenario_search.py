@@ -1,4 +1,4 @@
-"""Branch and bound on the common choice, with the bounds of `scenario_bounds`."""
+"""Branch and bound on the one choice of items that all scenarios share, with the bounds of `scenario_bounds`."""
 
 import math
 import time
@@ -29,7 +29,7 @@ class TooHardError(Exception):
 
 
 class ScenarioSearch:
-    """`choice` is always the best one found so far."""
+    """The search for the choice of items with the best mean outcome. `choice` is the best one found so far."""
 
     def __init__(self, scenarios: Scenarios, upper: Floats, starts: Floats) -> None:
         self._scenarios = scenarios
@@ -41,7 +41,7 @@ class ScenarioSearch:
         self.choice: Floats = np.zeros(len(upper))
 
     def run(self, time_limit: float) -> float:
-        """Returns the gap. The clock starts after the first bound, so there always is one."""
+        """Search until the time is up, and return the gap. The clock starts after the first bound, so there is one."""
         for start in self._starts:
             self._try(start)
         # These multipliers give every scenario the mean worth, which saves the first subgradient steps.

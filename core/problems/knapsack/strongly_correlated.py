@@ -18,7 +18,10 @@ LARGEST_SWAP = 4
 
 
 def pack_strongly_correlated(values: Floats, weights: Floats, capacity: float) -> Floats | None:
-    """The optimal choice (items,), or None if the values are not on a rising line or no swap reaches the bound."""
+    """Solve a knapsack whose values are a rising linear function of the weights.
+
+    Returns the optimal choice (items,), or None if the values are not on such a line or no swap reaches the bound.
+    """
     centred = weights - weights.mean()
     if not centred.any() or (slope := centred @ values / (centred @ centred)) <= 0:
         return None
@@ -61,7 +64,7 @@ def _swap(chosen: Floats, weights: Floats, leaving: Ints, entering: Ints, spare:
 
 
 def _subsets(items: Ints, size: int) -> Ints:
-    """(subsets, size) among as many evenly spaced items as SUBSETS allows."""
+    """List all subsets of a size, (subsets, size), among as many evenly spaced items as SUBSETS allows."""
     used = len(items)
     while comb(used, size) > SUBSETS:
         used = used * 9 // 10

@@ -38,7 +38,7 @@ class UncertainKnapsackProblem(KnapsackProblem):
         return Outcome(sums(achieved, truth.offsets), corrected)
 
     def _kept(self, chosen: Floats, truth: Parameters) -> Floats:
-        """The items that are kept. To discard the least value, solve a knapsack over the chosen items."""
+        """Find the chosen items that are kept once the truth is known: those of most value that really fit."""
         values, weights, capacity = self.data(truth)
         per_item = {"values": values, "weights": weights, "most": chosen}
         return CORES.solve(
@@ -46,7 +46,10 @@ class UncertainKnapsackProblem(KnapsackProblem):
         ).values
 
     def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """The search leaves out the limits per group. Where its choice breaks one, HiGHS takes over."""
+        """Find the choice with the best mean outcome.
+
+        The search leaves out the limits per group. Where its choice breaks one, HiGHS takes over.
+        """
         from core.problems.knapsack.scenario_bounds import Scenarios
         from core.problems.knapsack.scenario_search import ScenarioSearch, TooHardError
 
@@ -71,18 +74,23 @@ class UncertainKnapsackProblem(KnapsackProblem):
         return self.highs.solve(scenarios, left, {"decision": start, "kept": kept})
 
     def _starts(self, scenarios: Parameters) -> Floats:
-        """(choices, items) The best choices for the mean scenario, with more and more room left unused."""
+        """Return starting choices, (choices, items).
+
+        They are the best for the mean scenario, with more and more room left unused.
+        """
         mean = scenarios.take([0]).changed(values=scenarios.mean("values"), weights=scenarios.mean("weights"))
         cautious = mean.repeat(len(FILLS)).changed(capacity=scenarios["capacity"].mean() * FILLS)
         return self.solve(cautious).values.reshape(len(FILLS), -1)
 
     def _stacked(self, scenarios: Parameters) -> tuple[Floats, Floats, Floats]:
-        """Values and weights (scenarios, items), and capacities (scenarios,)."""
+        """Return the scenarios' values and weights, (scenarios, items), and their capacities, (scenarios,)."""
         values, weights, capacity = self.data(scenarios)
         return values.reshape(len(scenarios), -1), weights.reshape(len(scenarios), -1), capacity
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """A chosen item is first counted as discarded (`worth`), and wins that loss back where it is `kept`.
+        """Build the two-stage MILP.
+
+        A chosen item is first counted as discarded (`worth`), and wins that loss back where it is `kept`.
 
         Each scenario's row is then a plain knapsack, from which HiGHS can derive cover cuts.
         """

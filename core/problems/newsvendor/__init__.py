@@ -11,12 +11,12 @@ from core.problems.batch import Parameters
 from core.problems.binding import Binding, Parameter
 from core.problems.display import Display
 from core.problems.problem import Problem
-from core.problems.side_constraints.fields import Eligible, Grouped, GroupLimits, Groups, Least, Most
+from core.problems.side_constraints.fields import Eligible, GroupedTemplate, GroupLimits, Groups, Least, Most
 from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
 
 
-class Newsvendor(Grouped):
+class Newsvendor(GroupedTemplate):
     name = "newsvendor"
     title = "Decide how much to order"
     summary = "Order each item before its demand is known, where too little and too much both have a cost."

@@ -12,7 +12,10 @@ from core.problems.side_constraints.limits import SLACK, GroupRules, Limits
 
 @dataclass(frozen=True)
 class Goods:
-    """An item with no pack size has packs of 1, which need not be whole."""
+    """A batch's items, with their pack sizes and limits.
+
+    An item with no pack size has packs of 1, which need not be whole.
+    """
 
     offsets: Ints
     pack: Floats  # (items,)
@@ -39,7 +42,7 @@ class Goods:
         return cls(parameters.offsets, pack, whole, fewest, most, sizes, capacity, limits)
 
     def orders(self, packs: Floats) -> Floats:
-        """Rounded, so that three packs of 0.1 are 0.3."""
+        """Convert numbers of packs to orders, rounded so that three packs of 0.1 are 0.3."""
         if not self.whole.any():
             return packs
         exact = packs * self.pack

@@ -23,7 +23,10 @@ class Pieces(NamedTuple):
 def saving_pieces(
     demands: Floats, underage: Floats, overage: Floats, whole: Bools, fewest: Floats, most: Floats
 ) -> Pieces:
-    """For sorted demands (items, scenarios). Everything is counted in packs."""
+    """Cut each item's order into the pieces that lower its mean cost, for sorted demands (items, scenarios).
+
+    Everything is counted in packs.
+    """
     items, scenarios = demands.shape
     pieces = Pieces(
         np.empty(2 * demands.size, np.int64), np.empty(2 * demands.size), np.empty(2 * demands.size)
@@ -44,7 +47,7 @@ def saving_pieces(
 def fractional_knapsack(
     packs: Floats, savings: Floats, weights: Floats, rooms: Floats, offsets: Ints
 ) -> Floats:
-    """(pieces,) Fill each room with its pieces of most saving per weight, where any fraction of a pack will do.
+    """Fill each room with its pieces of most saving per weight, and return the packs taken, which may be fractions.
 
     Pieces that tie share what is left in proportion. Any split is optimal for the prediction, but one that leaves
     the last items with nothing does badly once demand differs from it.
@@ -67,7 +70,7 @@ def fractional_knapsack(
 
 @njit(cache=True)
 def largest_remainders(taken: Floats, weights: Floats, rooms: Floats, offsets: Ints) -> Floats:
-    """(pieces,) Round packs down, and then up again in the order of their fractions, while their room allows."""
+    """Round the packs taken down, and then up again in the order of their fractions while their room allows."""
     whole = np.floor(taken)
     fractions = taken - whole
     for room in range(len(rooms)):

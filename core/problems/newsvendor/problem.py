@@ -1,3 +1,5 @@
+"""Solves and scores orders that are placed before demand is known."""
+
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -36,7 +38,7 @@ class NewsvendorProblem(Problem):
         return decisions if proven[0] else self._by_highs(scenarios, time_limit)
 
     def _order(self, known: Parameters, demands: Floats) -> tuple[Decisions, Bools]:
-        """For sorted demands (items, scenarios)."""
+        """Find the orders of least mean cost, for sorted demands (items, scenarios)."""
         goods = Goods.of(known, self.rules)
         in_packs = np.ascontiguousarray(demands / goods.pack[:, None])
         underage, overage = known["underage"] * goods.pack, known["overage"] * goods.pack
@@ -62,7 +64,9 @@ class NewsvendorProblem(Problem):
         return Outcome.uncorrected(sums(costs, truth.offsets))
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """Order the prediction, whatever the limits, and round off the corner of its cost.
+        """Return a smoothed cost and its gradient.
+
+        The prediction is ordered whatever the limits, and the cost's kink is rounded off.
 
         Whole packs add what rounding does on average: `solve` rounds up from the share overage / both of a pack.
         """
@@ -77,7 +81,7 @@ class NewsvendorProblem(Problem):
         return {"demands": decisions.values}
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
-        """Units left over, units short, and the share of the items whose demand was met in full."""
+        """Return the units left over, the units short, and the share of the items whose demand was met in full."""
         excess = _excess(decisions, truth)
         return {
             "waste": sums(np.maximum(excess, 0.0), truth.offsets),
@@ -165,7 +169,7 @@ class NewsvendorProblem(Problem):
 
 
 def _excess(decisions: Decisions, truth: Parameters) -> Floats:
-    """(items,) Order less demand. Rounding error counts as 0, or a perfect order would seem to cost something."""
+    """Return each item's order less its demand. Rounding error counts as 0, so that a perfect order costs nothing."""
     excess = decisions.values - truth["demands"]
     excess[np.abs(excess) <= 1e-12 * truth["demands"]] = 0.0
     return excess

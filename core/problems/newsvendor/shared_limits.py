@@ -13,7 +13,10 @@ NUDGE = 2e-14  # of a saving: more than its rounding error, and less than the kn
 
 
 class SharedLimits:
-    """The capacity alone, or the group limits alone, make a knapsack. Where both bind, it takes branch and bound."""
+    """Chooses the pieces of the orders that fit the capacity and the groups' limits.
+
+    The capacity alone, or the group limits alone, make a knapsack. Where both bind, it takes branch and bound.
+    """
 
     def __init__(self, goods: Goods, pieces: Pieces) -> None:
         self._pieces = pieces
@@ -27,7 +30,7 @@ class SharedLimits:
         self._most = np.maximum(goods.limits.most - goods.limits.totals(lower, goods.offsets), 0.0)
 
     def solve(self) -> tuple[Floats, Bools]:
-        """The packs taken of each piece, and whether each instance's are proven best."""
+        """Return the packs taken of each piece, and whether each instance's are proven best."""
         instances, groups = self._most.shape
         taken, proven = self._fill(self._instance, self._space, self._capacity)
         if groups > 1:
@@ -45,7 +48,7 @@ class SharedLimits:
         return taken, proven
 
     def _fill(self, bins: Ints, weights: Floats, rooms: Floats) -> tuple[Floats, Bools]:
-        """The best pieces for each bin's room, and whether they are proven so."""
+        """Choose the best pieces for each bin's room, and say whether they are proven best."""
         _, packs, saving = self._pieces
         taken, roomy = packs.copy(), _fits(bins, packs * weights, rooms)
         crowded = np.flatnonzero(~roomy[bins] & (weights > 0))
@@ -89,7 +92,7 @@ class SharedLimits:
 def _whole_knapsack(
     packs: Floats, savings: Floats, weights: Floats, bins: Ints, rooms: Floats
 ) -> tuple[Floats, Bools]:
-    """The whole packs to take of each piece, and whether each room's are proven best. `bins` is sorted.
+    """Choose whole packs of each piece to fill each room, and say which rooms are proven best. `bins` is sorted.
 
     Rounding the fractional solution is exact where a room's packs all weigh the same. Elsewhere the exact search
     starts from it, so that pieces that tie still share the room, and the last of them are not left with nothing.

@@ -11,7 +11,7 @@ from core.problems.binding import Binding, Parameter, is_number
 from core.problems.display import Display
 from core.problems.offers.naming import columns_in_order, distinct_offers, entries_in_order
 from core.problems.problem import Problem
-from core.problems.side_constraints.fields import Eligible, Grouped, Groups, Quotas
+from core.problems.side_constraints.fields import Eligible, GroupedTemplate, Groups, Quotas
 from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
 
@@ -33,7 +33,7 @@ def _numbers_or_columns(costs: Any) -> Any:
     return costs
 
 
-class Offers(Grouped):
+class Offers(GroupedTemplate):
     name = "offers"
     title = "Choose who gets which offer"
     summary = (
@@ -102,7 +102,10 @@ class Offers(Grouped):
         return bound
 
     def changed(self, setting: Mapping[str, Any]) -> Self:
-        """New costs keep the offers and their order, since a policy predicts in that order."""
+        """Return this template with other values for some keys.
+
+        New costs keep the offers and their order, since a policy predicts in that order.
+        """
         if isinstance(costs := setting.get("costs"), dict):
             new = zip(self.costs.items(), entries_in_order(costs, self.offer_names, "costs"), strict=True)
             setting = {

@@ -26,7 +26,7 @@ ROUNDING = 1e-12  # a relative gain that is too small to tell from the error of 
 def choose_batch(
     benefits: Floats, costs: Floats, budgets: Floats, groups: Ints, uses: Floats, rooms: Floats, offsets: Ints
 ) -> tuple[Floats, Floats]:
-    """Each person's offer (people,), which always keeps the rules, and each instance's absolute gap.
+    """Choose each person's offer, (people,), within the rules. Also returns each instance's absolute gap.
 
     `benefits` and `costs` are (people, offers), and `rooms` is (instances, rules). `People` explains the rest.
     """
@@ -52,7 +52,7 @@ def choose_batch(
 def _scaled(
     benefits: Floats, costs: Floats, budget: float, groups: Ints, uses: Floats, rooms: Floats
 ) -> tuple[People, float]:
-    """One instance, and the benefit that counts as 1 in it."""
+    """Scale one instance into `People`, and return that with the benefit that counts as 1 in it."""
     size, offers = benefits.shape
     possible, count, unit, dearest = np.empty(size * offers, np.int64), 0, 0.0, 0.0
     for person in range(size):

@@ -1,4 +1,4 @@
-"""Matching what a study says about each offer to the offers, which are named and ordered by their costs."""
+"""Matches what a study says about each offer to the offers, whose names and order come from the key `costs`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ def distinct_offers(table: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def entries_in_order(table: Mapping[str, Any], offers: Sequence[str], key: str) -> list[Any]:
-    """Each offer's entry in the table under `key`, or None where it has none."""
+    """Return a table's entries in the order of the offers, with None for an offer that it leaves out."""
     for name in table:
         if folded(name) not in map(folded, offers):
             message = (
@@ -30,7 +30,7 @@ def entries_in_order(table: Mapping[str, Any], offers: Sequence[str], key: str) 
 
 
 def columns_in_order(bound: Any, offers: Sequence[str], key: str) -> Any:
-    """A column for each offer, from a list or a table of them. A table that describes a trial stays as it is."""
+    """Return a column for each offer, from a list or a table of columns. A trial's table is returned as it is."""
     if isinstance(bound, str | tuple):
         return _listed_in_order((bound,) if isinstance(bound, str) else bound, offers, key)
     if (
@@ -47,7 +47,7 @@ def columns_in_order(bound: Any, offers: Sequence[str], key: str) -> Any:
 
 
 def _listed_in_order(columns: Sequence[Any], offers: Sequence[str], key: str) -> tuple[Any, ...]:
-    """Columns such as gain_sms go to the offer that they name. If none names one, they are taken in order."""
+    """Match a list of columns to the offers: gain_sms goes to 'sms'. If none names an offer, they go in order."""
     named = [_naming(offer, columns) for offer in offers]
     matched = tuple(found[0] for found in named if len(found) == 1) if any(named) else tuple(columns)
     if not len(columns) == len(offers) == len(set(matched)):
@@ -62,7 +62,7 @@ def _listed_in_order(columns: Sequence[Any], offers: Sequence[str], key: str) ->
 
 
 def _naming(offer: str, columns: Sequence[Any]) -> list[Any]:
-    """The shortest of the columns that hold the offer's name, so that 'call' leaves gain_long_call to 'long call'."""
+    """Find the shortest columns that hold the offer's name, so that 'call' leaves gain_long_call to 'long call'."""
 
     def spaced(name: Any) -> str:
         return " ".join(["", *re.findall(r"[^\W_]+", folded(str(name))), ""])

@@ -52,7 +52,7 @@ class OffersProblem(Problem):
         return Outcome.uncorrected(sums(of_offer_given(truth["benefits"], decisions.values), truth.offsets))
 
     def priority(self, predicted: Parameters) -> Floats:
-        """The most benefit per unit of cost among a person's offers."""
+        """Return each person's highest benefit per unit of cost, over their offers."""
         ratios = per_unit(predicted["benefits"], predicted["costs"])
         return np.fmax.reduce(np.where(self._possible(predicted), ratios, np.nan), axis=1)
 
@@ -108,7 +108,10 @@ class OffersProblem(Problem):
         }
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
-        """The quotas can be met if they can with everyone's cheapest offer, which is a problem of outreach."""
+        """Refuse quotas that cannot be met, and warn of limits that never bind or offers that never fit.
+
+        The quotas can be met if they can with everyone's cheapest offer, which is a problem of outreach.
+        """
         costs, budget, open_to = parameters["costs"], parameters["budget"], self._open(parameters)
         cheapest = np.where(open_to, costs, costs.max()).min(axis=1)
         per_item = {**parameters.per_item, "costs": cheapest, "benefits": np.ones(len(costs))}
@@ -142,11 +145,11 @@ class OffersProblem(Problem):
         return bool((longest * parameters["costs"].max(axis=1).mean() < parameters["budget"]).any())
 
     def _open(self, parameters: Parameters) -> Bools:
-        """(people, offers) Whether the person is eligible, and anyone may get the offer."""
+        """Find the offers open to each person, (people, offers): the person is eligible, and the offer has places."""
         return (eligibility(parameters) > 0)[:, None] & (parameters["most"] > 0)[owners(parameters.offsets)]
 
     def _possible(self, parameters: Parameters) -> Bools:
-        """(people, offers) Whether the offer is open to the person, and the whole budget would pay for it."""
+        """Find the open offers, (people, offers), that do not cost more than the whole budget."""
         budget = np.repeat(parameters["budget"], parameters.sizes) * (1 + SLACK)
         return self._open(parameters) & (parameters["costs"] <= budget[:, None])
 
@@ -154,7 +157,9 @@ class OffersProblem(Problem):
         return self.rules.limits(parameters).group
 
     def _uses(self, capped: Ints) -> Floats:
-        """(groups + 1, 1 + offers, rules) What a person takes of each capped offer's places, then of each quota.
+        """Return how much of each rule an offer takes in each group, (groups + 1, 1 + offers, rules).
+
+        The rules are the places of each capped offer, and then the quotas.
 
         A quota q is the rule: q x everyone listed - those listed from the group <= 0.
         """

@@ -17,7 +17,10 @@ TIE = 1e-11  # net benefits that are closer than this count as equal
 
 
 class People(NamedTuple):
-    """One list, scaled so that the largest benefit and cost are 1. Offer 0 is none, and the last rule is the budget."""
+    """One list's people and rules, scaled so that the largest benefit and cost are 1.
+
+    Offer 0 is none, and the last rule is the budget.
+    """
 
     benefits: Floats  # (people, 1 + offers) minus infinity for an offer that is ruled out
     costs: Floats  # (people, 1 + offers)
@@ -35,7 +38,7 @@ def use(people: People, person: int, offer: int, rule: int) -> float:
 
 @njit(cache=True)
 def charges(people: People, prices: Floats) -> Floats:
-    """(groups, 1 + offers) The price of what an offer takes of the rules other than the budget."""
+    """Return what each offer costs in each group, (groups, 1 + offers), at the prices of all rules but the budget."""
     groups, offers, rules = people.uses.shape
     charged = np.zeros((groups, offers))
     for group in range(groups):
@@ -63,7 +66,10 @@ def net_benefits(people: People, prices: Floats, net: Floats, best: Ints) -> Non
 
 @njit(cache=True)
 def totals(people: People, chosen: Ints, used: Floats) -> float:
-    """A list's benefit. `used` gets what it takes of each rule, from whole counts, so that no rounding builds up."""
+    """Return a list's benefit, and write what it takes of each rule to `used`.
+
+    Whole counts keep rounding errors from building up.
+    """
     groups, offers, rules = people.uses.shape
     counts, benefit, cost = np.zeros((groups, offers)), 0.0, 0.0
     for person in range(len(chosen)):
@@ -81,7 +87,10 @@ def totals(people: People, chosen: Ints, used: Floats) -> float:
 
 @njit(cache=True)
 def relax(people: People) -> tuple[Floats, Ints]:
-    """The prices (rules,), and a list that is best at those prices and comes close to keeping every rule."""
+    """Solve the linear relaxation.
+
+    Returns the rules' prices, (rules,), and a list that is best at those prices and comes close to keeping every rule.
+    """
     size, rows = len(people.group), len(people.room) + 1  # the last row makes the lists' weights add up to 1
     most = LISTS_PER_RULE * rows
     # Each column is a list's use of the rules per person. The first are the slacks, the last of them the empty list.
@@ -147,7 +156,7 @@ def _most_promising(columns: Floats, values: Floats, duals: Floats, start: int, 
 
 @njit(cache=True)
 def _solve(columns: Floats, basis: Ints, right: Floats, transposed: bool) -> Floats:
-    """Gaussian elimination on the basis, done afresh each time so that no rounding builds up."""
+    """Solve a linear system in the basis by Gaussian elimination, afresh each time so that no rounding builds up."""
     size = len(basis)
     table, solution = np.empty((size, size + 1)), np.empty(size)
     for row in range(size):

@@ -22,7 +22,10 @@ NUDGE = 1e-9  # of states with equal bounds, keep those that are nearest to fill
 
 
 class Changes(NamedTuple):
-    """How the first list can be changed. The last three are by place in `order`, and have one more place at the end."""
+    """The ways in which the first list can be changed.
+
+    The last three fields are by place in `order`, and have one more place at the end.
+    """
 
     people: People
     prices: Floats  # (rules,)

@@ -9,7 +9,7 @@ from core.problems.display import Display
 from core.problems.problem import Problem
 from core.problems.side_constraints.fields import (
     Eligible,
-    Grouped,
+    GroupedTemplate,
     GroupLimits,
     Groups,
     LeastChosen,
@@ -20,7 +20,7 @@ from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
 
 
-class Outreach(Grouped):
+class Outreach(GroupedTemplate):
     name = "outreach"
     title = "Choose whom to contact"
     summary = (

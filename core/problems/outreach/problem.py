@@ -46,7 +46,7 @@ class OutreachProblem(KnapsackProblem):
         return notices
 
     def _unmet_quota_error(self, instance: Parameters, name: str) -> InputError:
-        """Name the quotas that cannot be met even alone. If they only fail together, name them all."""
+        """Make the error for quotas that cannot be met. It names those that fail alone, or else all of them."""
         limits = self.rules.limits(instance)
         with_quota = np.flatnonzero(limits.quota > 0)
         alone = np.diag(limits.quota)
@@ -60,7 +60,7 @@ class OutreachProblem(KnapsackProblem):
 
 
 def _longest(parameters: Parameters, limits: Limits) -> Floats:
-    """(instances,) The length of the longest list that keeps every rule, and -1 where not even an empty one does."""
+    """Return the length of each instance's longest list that keeps every rule, or -1 if not even an empty one does."""
     ones, chosen = np.ones(len(limits.lower)), np.zeros(len(limits.lower))
     costs, budget, offsets = parameters["costs"], parameters["budget"], parameters.offsets
     gaps = pack_grouped_batch(ones, costs, budget, offsets, limits, np.arange(len(parameters)), chosen)

@@ -20,7 +20,10 @@ _inlined = njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy
 def best_shares(
     returns: Floats, caps: Floats, risk: Floats, aversion: Floats, ridge: float
 ) -> tuple[Floats, Bools]:
-    """returns, caps (instances, stocks), risk (stocks, stocks) -> shares, and which instances are proven optimal."""
+    """Return the optimal shares, and which instances are proven optimal.
+
+    `returns`, `caps` and the shares are (instances, stocks), and `risk` is (stocks, stocks).
+    """
     shares, proven = np.zeros_like(returns), np.ones(len(returns), dtype=np.bool_)
     stocks = len(risk)
     factor, work, free = np.empty((stocks, stocks)), np.empty((4, stocks)), np.empty(stocks, dtype=np.int64)
@@ -55,7 +58,7 @@ def backpropagate(
 
 @_inlined
 def _fill(returns: Floats, caps: Floats, shares: Floats) -> int:
-    """The optimum if risk were ignored: the best stocks, each up to its cap. Returns the last one bought."""
+    """Buy the best stocks, each up to its cap, as would be optimal without risk. Returns the last one bought."""
     left, last = 1.0, 0
     while left > 1e-12:
         best = -1
@@ -81,7 +84,10 @@ def _improve(
     factor: Floats,
     work: Floats,
 ) -> bool:
-    """From a corner with one free stock to the optimum. `side` is 1 for a stock at 0, -1 at its cap, else 0."""
+    """Move `shares` from a corner with one free stock to the optimum, and say whether it was reached.
+
+    `side` is 1 for a stock at 0, -1 for one at its cap, and otherwise 0.
+    """
     gradient, side, ones, step = work[0], work[1], work[2], work[3]
     for stock in range(len(shares)):
         gradient[stock] = returns[stock]
@@ -140,7 +146,7 @@ def _entering_stock(gradient: Floats, side: Floats, level: float, tolerance: flo
 
 @_inlined
 def _gradients_equal(gradient: Floats, free: Ints, size: int, tolerance: float) -> bool:
-    """At the optimum the free stocks' gradients are equal. A nearly singular Q can leave them unequal."""
+    """Check that the free stocks' gradients are equal, as at the optimum. A nearly singular Q can prevent it."""
     level = True
     for position in range(size):
         level &= abs(gradient[free[position]] - gradient[free[0]]) <= tolerance
@@ -164,7 +170,10 @@ def _longest_step(shares: Floats, caps: Floats, free: Ints, size: int, step: Flo
 def _extend(
     factor: Floats, ones: Floats, free: Ints, start: int, size: int, risk: Floats, scale: float, ridge: float
 ) -> bool:
-    """Rows `start` to `size` of L, where LL' is H on the free stocks, and of L⁻¹1. The diagonal is stored inverted."""
+    """Extend the Cholesky factor L of H on the free stocks, and L⁻¹1, by rows `start` to `size`.
+
+    The diagonal is stored inverted.
+    """
     for row in range(start, size):
         pivot, one = scale * risk[free[row], free[row]] + ridge, 1.0
         for column in range(row):

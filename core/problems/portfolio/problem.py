@@ -1,3 +1,5 @@
+"""Solves and scores portfolios that trade return against risk."""
+
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -29,7 +31,7 @@ class PortfolioProblem(Problem):
         )
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """Differentiate the optimality conditions.
+        """Return the true objective of the predicted optimum, and its gradient from the optimality conditions.
 
         With little risk aversion, all the money goes to one stock and the derivative is 0. So the relaxation also pays
         smoothing x ‖z‖² / 2, which spreads it over the stocks whose returns lie within `smoothing` of the best.
@@ -75,7 +77,7 @@ class PortfolioProblem(Problem):
         return float(scenarios["risk_aversion"][0])
 
     def _objective(self, shares: Floats, truth: Parameters) -> tuple[Floats, Floats]:
-        """The objective (instances,) and its gradient in the shares (instances, stocks)."""
+        """Return the objective, (instances,), and its gradient in the shares, (instances, stocks)."""
         returns, exposure = (
             self._by_stock(truth["returns"]),
             truth["risk_aversion"][:, None] * (shares @ self.risk),

@@ -6,7 +6,10 @@ from core.arrays import Floats
 
 
 def covariance(returns: Floats) -> Floats:
-    """Shrunk towards equal, independent risks (Ledoit and Wolf 2004), so that few periods suffice."""
+    """Estimate the covariance.
+
+    It is shrunk towards equal, independent risks (Ledoit and Wolf 2004), so that few periods suffice.
+    """
     from sklearn.covariance import ledoit_wolf
 
     shrunk = ledoit_wolf(returns)[0] if len(returns) > 1 else np.zeros((returns.shape[1],) * 2)
@@ -15,7 +18,10 @@ def covariance(returns: Floats) -> Floats:
 
 
 def correlation(returns: Floats) -> Floats:
-    """Plus 0.1 I, as in the LODL experiments. A stock that never moves correlates with no other."""
+    """Return the correlation matrix plus 0.1 I, as in the LODL experiments.
+
+    A stock that never moves correlates with no other.
+    """
     moves = np.ptp(returns, axis=0) > 0
     centred = (returns - returns.mean(axis=0)) * moves
     units = centred / np.where(moves, np.linalg.norm(centred, axis=0), 1.0)

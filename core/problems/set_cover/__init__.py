@@ -9,11 +9,11 @@ from core.problems.binding import Binding, Parameter
 from core.problems.display import Display
 from core.problems.files import Files
 from core.problems.problem import Problem
-from core.problems.side_constraints.fields import Grouped, GroupLimits
+from core.problems.side_constraints.fields import GroupedTemplate, GroupLimits
 from core.problems.template import Setup, predicting
 
 
-class SetCover(Grouped):
+class SetCover(GroupedTemplate):
     name = "set_cover"
     title = "Cover demand with bundles"
     summary = (

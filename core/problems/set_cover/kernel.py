@@ -22,7 +22,10 @@ class UsefulSets(NamedTuple):
 
 @njit(cache=True)
 def cover_batch(demands: Floats, shortage_costs: Floats, useful: UsefulSets) -> tuple[Floats, Bools]:
-    """Purchases (instances, sets) and whether each is proven, for sorted demands (instances, products, scenarios)."""
+    """Find the cheapest purchases, (instances, sets), and say which are proven optimal.
+
+    `demands` is (instances, products, scenarios), sorted by scenario.
+    """
     instances, products, scenarios = demands.shape
     height, sets = useful.rows.shape
     bought, proven = np.zeros((instances, sets)), np.empty(instances, np.bool_)

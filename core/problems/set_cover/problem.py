@@ -1,3 +1,5 @@
+"""Solves and scores purchases of sets that cover each product's demand."""
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -49,7 +51,7 @@ class SetCoverProblem(Problem):
         return decisions if proven[0] else self.highs.solve(scenarios, time_limit)
 
     def _cover(self, demands: Floats, shortage_costs: Floats) -> tuple[Decisions, Bools]:
-        """For sorted demands (instances, products, scenarios)."""
+        """Find the purchases of least mean cost, for sorted demands (instances, products, scenarios)."""
         bought, proven = np.tile(self._limits.lower, (len(demands), 1)), np.zeros(len(demands), dtype=bool)
         if self._useful_sets.rows.size + demands.shape[1] ** 2 <= LARGEST_TABLEAU:
             left = np.ascontiguousarray(demands - (self.sets.coverage @ self._limits.lower)[:, None])
@@ -104,14 +106,14 @@ class SetCoverProblem(Problem):
         return parameters["demands"].reshape(len(parameters), -1)
 
     def _shortage_costs(self, parameters: Parameters) -> Floats:
-        """(instances, products)"""
+        """Return the cost of each unit short, (instances, products): the study's, or else the sets' default."""
         if "shortage_cost" in parameters:
             return parameters["shortage_cost"].reshape(len(parameters), -1)
         return np.tile(self._usual_shortage_costs, (len(parameters), 1))
 
 
 def _useful(sets: Sets, limits: Limits) -> Bools:
-    """(sets,) Drop dominated sets: another set, whose amount is unlimited, covers as much and costs no more."""
+    """Mark the sets worth buying, (sets,). One is not if an unlimited set covers as much and costs no more."""
     useful = (limits.upper > limits.lower) & sets.coverage.any(axis=0)
     if sets.coverage.size > LARGEST_TABLEAU:
         return useful

@@ -32,7 +32,10 @@ def read_sets(
     group_limits: Mapping[str, float],
     priced: bool,
 ) -> Sets:
-    """`named` has the column of each side constraint, and `priced` says whether the study gives a shortage's cost."""
+    """Read the table of sets: what each covers and costs, and its limits.
+
+    `named` has the column of each side constraint, and `priced` says whether the study gives a shortage's cost.
+    """
     names = _names(table)
     columns = [table.column(product) for product in products]
     coverage = np.array([_amounts(table, column, blank=0.0) for column in columns])

@@ -83,7 +83,7 @@ class Shifts(Template):
     period_starts: PeriodStarts = None
 
     def learn(self, train: Parameters) -> Arrays:
-        """How many days an instance has. A history's week has seven, even if some are always closed."""
+        """Count the days of an instance. A history's week has seven, even if some are always closed."""
         end = (period_starts(train) + period_hours(train)).max()
         days = max(1, int(np.ceil((end - 1) / 24)))  # a day has 25 hours when the clocks go back
         is_week = 1 < days <= 7 and "period_starts" in train

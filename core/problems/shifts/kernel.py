@@ -16,7 +16,7 @@ from core.problems.sorting import sort_descending
 
 
 class Timetable(NamedTuple):
-    """All in minutes."""
+    """When a batch's periods and shifts start, and how long they last, in minutes."""
 
     offsets: Ints  # (instances + 1,)
     period_starts: Ints  # (periods,)
@@ -28,7 +28,7 @@ class Timetable(NamedTuple):
 
 @njit(cache=True)
 def duty(timetable: Timetable, instance: int) -> tuple[Ints, Ints]:
-    """The minutes (periods, shifts) that each shift is on duty in each period, and those (shifts,) it is paid for.
+    """Return each shift's minutes on duty in each period, (periods, shifts), and its paid minutes, (shifts,).
 
     A shift is paid for its length. Where the periods run round the clock it is paid for its time on duty, which is an
     hour more or less in the night when the clocks change.
@@ -49,7 +49,7 @@ def duty(timetable: Timetable, instance: int) -> tuple[Ints, Ints]:
 
 @njit(cache=True)
 def hours_batch(workers: Floats, timetable: Timetable) -> tuple[Floats, Floats]:
-    """For workers (instances, shifts): the hours worked in each period (periods,), and those paid (instances,)."""
+    """Return the hours worked in each period, (periods,), and paid, (instances,), for workers (instances, shifts)."""
     worked, paid = np.zeros(timetable.offsets[-1]), np.zeros(len(workers))
     for instance in range(len(workers)):
         on_duty, paid_minutes = duty(timetable, instance)
@@ -64,7 +64,7 @@ def hours_batch(workers: Floats, timetable: Timetable) -> tuple[Floats, Floats]:
 def staff_batch(
     demands: Floats, shortage_costs: Floats, serves: Floats, wages: Floats, timetable: Timetable
 ) -> tuple[Floats, Bools]:
-    """Workers (instances, shifts) and whether each instance is proven, for demands (periods, scenarios)."""
+    """Find the cheapest workers, (instances, shifts), for demands (periods, scenarios), and say which are proven."""
     workers, proven = np.zeros((len(wages), len(timetable.shift_starts))), np.ones(len(wages), np.bool_)
     for instance in range(len(wages)):
         if serves[instance] > 0:
@@ -76,7 +76,10 @@ def staff_batch(
 
 
 class Pieces(NamedTuple):
-    """Each row's cost of shortage. A piece is a number of steps, each of which costs the same if it is not covered."""
+    """Each row's cost of shortage, in linear pieces.
+
+    A piece is a number of steps, each of which costs the same if it is not covered.
+    """
 
     periods: Ints  # (rows,) one of each row's periods
     steps: Ints  # (rows,) the minutes of that period which make a step
@@ -132,7 +135,10 @@ def _same(one: Ints, other: Ints) -> bool:
 
 @njit(cache=True)
 def _staff(on_duty: Ints, paid: Ints, wage: float, pieces: Pieces, workers: Floats) -> bool:
-    """In each row, the workers' steps and the pieces left uncovered must add up to all its pieces."""
+    """Solve one instance's MILP into `workers`, and say whether it is proven optimal.
+
+    In each row, the workers' steps and the pieces left uncovered must add up to all its pieces.
+    """
     shifts, height = len(paid), len(pieces.periods)
     width = shifts + len(pieces.rows)
     if height * width > LARGEST_TABLEAU:

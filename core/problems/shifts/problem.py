@@ -1,3 +1,5 @@
+"""Solves and scores the staffing of shifts."""
+
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -13,7 +15,7 @@ from core.problems.solvers.optimality import TIME_LIMIT
 
 
 class ShiftsProblem(Problem):
-    """The items are periods, and the decision is the number of workers on each shift."""
+    """The staffing of shifts. The items are periods, and the decision is the number of workers on each shift."""
 
     maximise = False
     thread_safe = True
@@ -37,7 +39,7 @@ class ShiftsProblem(Problem):
         return decisions if proven[0] else self._by_highs(scenarios, time_limit)
 
     def _staff(self, known: Parameters, demands: Floats) -> tuple[Decisions, Bools]:
-        """For demands (periods, scenarios)."""
+        """Find the workers of least mean cost, for demands (periods, scenarios)."""
         workers, proven = staff_batch(
             demands, known["shortage_cost"], known["serves"], known["wage"], self._timetable(known)
         )
@@ -161,7 +163,7 @@ class ShiftsProblem(Problem):
         )
 
     def _cover_and_wages(self, decisions: Decisions, known: Parameters) -> tuple[Floats, Floats]:
-        """The demand (periods,) that the workers can serve, and what they cost (instances,)."""
+        """Return the demand that the workers can serve, (periods,), and their wages, (instances,)."""
         worked, paid = hours_batch(decisions.values.reshape(len(known), -1), self._timetable(known))
         return known["serves"].repeat(known.sizes) * worked, known["wage"] * paid
 

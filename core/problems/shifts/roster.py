@@ -14,7 +14,10 @@ WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 @dataclass(frozen=True)
 class Roster:
-    """The same shifts on each day. One that passes the last midnight goes on at the first."""
+    """The shifts of one decision, which are the same on each day.
+
+    One that passes the last midnight goes on at the first.
+    """
 
     names: tuple[str, ...]
     starts: Ints  # (shifts,) since the first midnight, day by day
@@ -23,7 +26,10 @@ class Roster:
 
     @classmethod
     def of(cls, starts: Sequence[float], lengths: Sequence[float], days: int, is_week: bool) -> Self:
-        """From hours. A shift is named by its start, and by its end too where another starts with it."""
+        """Build a roster from starts and lengths in hours.
+
+        A shift is named by its start, and by its end too where another starts with it.
+        """
         begins, spans = np.broadcast_arrays(minutes(starts), minutes(lengths))
         times = [
             clock_time(begin) + (f"-{clock_time(begin + span)}" if (begins == begin).sum() > 1 else "")

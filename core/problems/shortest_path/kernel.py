@@ -20,7 +20,7 @@ def cheapest_paths(
     sinks: Ints,
     labels: int,
 ) -> tuple[Floats, Bools]:
-    """Edges (edges,), ends (instances,) -> 1 for each edge on the path, and which instances have a path."""
+    """Find each instance's cheapest path. Returns 1 for each edge on it, (edges,), and which instances have a path."""
     used, found = np.zeros(len(costs)), np.zeros(len(sources), dtype=np.bool_)
     slots = np.zeros(labels, dtype=np.int64)
     last = 0
@@ -52,7 +52,7 @@ def cheapest_paths(
 
 @njit(cache=True)
 def have_cycles(tails: Ints, heads: Ints, eligible: Floats, offsets: Ints, labels: int) -> Bools:
-    """(instances,) Whether the eligible edges form a cycle."""
+    """Tell for each instance whether its eligible edges form a cycle."""
     cyclic, slots = np.empty(len(offsets) - 1, dtype=np.bool_), np.zeros(labels, dtype=np.int64)
     last = 0
     while last < len(cyclic):
@@ -65,7 +65,10 @@ def have_cycles(tails: Ints, heads: Ints, eligible: Floats, offsets: Ints, label
 
 @njit(cache=True)
 def _lay_out(tails: Ints, heads: Ints, eligible: Floats, slots: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """The edges' ends as numbers, each node's edges, and the edges in topological order (not all, given a cycle)."""
+    """Number a graph's nodes, list each node's edges, and sort the edges topologically.
+
+    A cycle leaves some edges out.
+    """
     ends, nodes = renumber(np.concatenate((tails, heads)), slots)
     starts_at, ends_at = ends[: len(tails)], ends[len(tails) :]
     edges, starts = outgoing_edges(starts_at, eligible, nodes)
@@ -86,7 +89,7 @@ def _lay_out(tails: Ints, heads: Ints, eligible: Floats, slots: Ints) -> tuple[I
 
 @njit(cache=True, allocates=False)
 def _node(code: int, slots: Ints, names: Ints) -> int:
-    """A label's number in this graph, or -1. Its slot may be left over from another graph."""
+    """Return a label's node number in this graph, or -1. Its slot may be left over from another graph."""
     return slots[code] if slots[code] < len(names) and names[slots[code]] == code else -1
 
 

@@ -1,3 +1,5 @@
+"""Solves and scores routes from a source to a sink."""
+
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
@@ -48,7 +50,7 @@ class ShortestPathProblem(LinearProblem):
         _refuse_misspelt_nodes(truth)
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """One unit of flow. The matrix is totally unimodular, so the LP's vertices are paths."""
+        """Build the LP of one unit of flow. The matrix is totally unimodular, so the LP's vertices are paths."""
         import pyomo.environ as pyo
 
         graph = scenarios.take([0])

@@ -78,8 +78,8 @@ Quotas: TypeAlias = Annotated[
 ]
 
 
-class Grouped(Template):
-    """A template with `groups`. Its subclasses declare the fields, so that they choose the form's order."""
+class GroupedTemplate(Template):
+    """The base of a template with `groups`. Subclasses declare the fields, so that they choose the form's order."""
 
     @property
     def separable(self) -> bool:

@@ -16,12 +16,15 @@ SLACK = 1e-9  # the share by which a total may pass its limit: 0.1 + 0.2 fits in
 
 
 def eligibility(parameters: Parameters) -> Floats:
-    """(items,) 1, or 0 for an item that is ruled out."""
+    """Return 1 for each item that may be chosen and 0 for one that is ruled out, (items,)."""
     return parameters["eligible"] if "eligible" in parameters else np.ones(parameters.offsets[-1])
 
 
 class Limits(NamedTuple):
-    """A named tuple, so that it can be passed to Numba. The last group holds the items of all unnamed groups."""
+    """A batch's bounds per item, and its limits and quotas per group.
+
+    It is a named tuple, so that it can be passed to Numba. The last group holds the items of all unnamed groups.
+    """
 
     lower: Floats  # (items,)
     upper: Floats  # (items,)
@@ -30,13 +33,13 @@ class Limits(NamedTuple):
     quota: Floats  # (groups + 1,) each group's least share of the total
 
     def totals(self, amounts: Floats, offsets: Ints) -> Floats:
-        """(instances, groups + 1) Each group's sum."""
+        """Sum the amounts of each group, (instances, groups + 1)."""
         cells = owners(offsets) * len(self.quota) + self.group
         totals = np.bincount(cells, amounts, self.most.size)
         return totals.astype(np.float64, copy=False).reshape(self.most.shape)
 
     def broken(self, amounts: Floats, offsets: Ints) -> Bools:
-        """(instances,) Whether the amounts pass a group's limit or miss its quota."""
+        """Tell for each instance whether the amounts pass a group's limit or miss its quota."""
         totals = self.totals(amounts, offsets)
         owed = self.quota * totals.sum(axis=1, keepdims=True) - SLACK
         return ((totals > self.most * (1 + SLACK)) | (totals < owed)).any(axis=1)
@@ -44,7 +47,7 @@ class Limits(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupRules:
-    """What a study says about groups. `ceiling` is the most of any item: 1 where items are chosen or not."""
+    """A study's limits and quotas per group. `ceiling` is the most of any item: 1 where items are chosen or not."""
 
     names: tuple[str, ...]
     most: Floats
@@ -77,7 +80,10 @@ class GroupRules:
         return Limits(lower, upper, group, self._most(parameters), self.quota)
 
     def _most(self, parameters: Parameters) -> Floats:
-        """(instances, groups + 1) The limits grow with a list. A number of items is rounded as `k` is."""
+        """Return each group's limit, (instances, groups + 1), scaled to the list's length.
+
+        A count is rounded as `k` is.
+        """
         if GROWTH not in parameters:
             most = np.floor(self.most) if self.ceiling == 1 else self.most
             return most[None].repeat(len(parameters), axis=0)
@@ -161,7 +167,10 @@ class GroupRules:
 
 
 def never_binds(name: str, limit: Floats, needed: Floats, reason: str) -> Notice:
-    """`limit` and `needed` are (instances,). `reason` has a {} for the most that any instance needs."""
+    """Make the warning that a limit rules nothing out.
+
+    `limit` and `needed` are (instances,). `reason` has a {} for the most that any instance needs.
+    """
     low, high, most = (f"{number:,.10g}" for number in (limit.min(), limit.max(), round(needed.max(), 6)))
     amount = low if low == high else f"{low} to {high}"
     return Notice(

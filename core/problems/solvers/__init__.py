@@ -1,1 +1,1 @@
-"""The general solvers, which know no template: HiGHS, and two kinds of branch and bound for very small programs."""
+"""The general solvers, which know no template: HiGHS, and a branch and bound for very small programs."""

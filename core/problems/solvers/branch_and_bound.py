@@ -31,7 +31,11 @@ _compiled = njit(cache=True, allocates=False, error_model="numpy", forceinline=T
 def optima(
     matrix: Floats, whole: Bools, costs: Floats, lower: Floats, upper: Floats, work_limit: int
 ) -> tuple[Floats, Bools]:
-    """costs (instances, variables), bounds (instances, variables + rows) -> x, and which are proven optimal."""
+    """Minimise a batch of programs that share a matrix.
+
+    Returns the solutions, and which are proven optimal. `costs` is (instances, variables), and the bounds are
+    (instances, variables + rows).
+    """
     rows, variables = matrix.shape
     nodes = _empty_nodes(rows, variables, whole)
     best, proven = np.zeros(costs.shape), np.zeros(len(costs), dtype=np.bool_)
@@ -65,7 +69,7 @@ def minimise(
 
 @njit(cache=True, forceinline=True)
 def _empty_nodes(rows: int, variables: int, whole: Bools) -> tuple[Floats, Floats, Ints]:
-    """Room for the search's stack of tableaus, states and orders."""
+    """Allocate the search's stack of tableaus, states and orders."""
     depths, entries = DEPTHS if whole.any() else 1, variables + rows
     orders = np.empty((depths, entries), dtype=np.int64)
     return np.empty((depths, rows + 1, variables)), np.empty((depths, 3, entries)), orders
@@ -96,7 +100,7 @@ def _solve(
 def _solve_root(
     tableau: Floats, state: Floats, order: Ints, costs: Floats, lower: Floats, upper: Floats, steps: int
 ) -> bool:
-    """Start with each variable at the bound that its cost prefers, which is dual feasible."""
+    """Solve the first LP. It starts with each variable at the bound that its cost prefers, which is dual feasible."""
     for entry in range(len(order)):
         order[entry], state[LOWER, entry], state[UPPER, entry] = entry, lower[entry], upper[entry]
     for variable in range(len(costs)):
@@ -126,7 +130,10 @@ def _solve_root(
 def _branch(
     tableaus: Floats, states: Floats, orders: Ints, costs: Floats, whole: Bools, best: Floats, steps: int
 ) -> bool:
-    """The nodes are a stack. Branching leaves the farther child in place, and puts the nearer one on top."""
+    """Branch until the best whole solution is in `best`, and say whether it is proven.
+
+    The nodes are a stack. Branching leaves the farther child in place, and puts the nearer one on top.
+    """
     depth, cutoff = 0, np.inf
     while depth >= 0:
         tableau, state, order = tableaus[depth], states[depth], orders[depth]

@@ -12,13 +12,13 @@ from pyomo.repn import generate_standard_repn
 from scipy.sparse import csr_array
 
 from core.arrays import Floats, Ints
-from core.problems.solvers.program import Compiled
+from core.problems.solvers.program import CompiledModel
 
 Terms = dict[int, float]  # a factor per position in the vector of coefficients
 ONE = 0  # the position that always holds 1
 
 
-def compile_model(model: pyo.ConcreteModel) -> Compiled:
+def compile_model(model: pyo.ConcreteModel) -> CompiledModel:
     params = [param for param in model.component_objects(pyo.Param) if param.mutable]
     reader = _Reader(params)
     blocks = list(model.component_objects(pyo.Var))
@@ -44,7 +44,7 @@ def compile_model(model: pyo.ConcreteModel) -> Compiled:
         raise TypeError("The objective is neither linear nor quadratic.")
     costs = dict(zip(map(id, polynomial.linear_vars), polynomial.linear_coefs, strict=True))
     pairs, curvature = _hessian(polynomial, columns)
-    return Compiled(
+    return CompiledModel(
         params={param.name: len(param) for param in params},
         variables={block.name: slice(end - len(block), end) for block, end in zip(blocks, ends, strict=True)},
         maximise=objective.sense == pyo.maximize,

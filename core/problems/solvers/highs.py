@@ -12,7 +12,7 @@ from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.problems.batch import Decisions, Parameters
 from core.problems.solvers.optimality import TIME_LIMIT, NoOptimumError, relative_gap
-from core.problems.solvers.program import TOLERANCE, Compiled, Program
+from core.problems.solvers.program import TOLERANCE, CompiledModel, Program
 
 STRUCTURES_KEPT = 64
 PATIENCE = 10 * TIME_LIMIT  # seconds to wait for a first feasible decision, even past the time limit
@@ -36,7 +36,7 @@ WITHOUT_OPTIMUM = {
 _COMPILING = Lock()  # Pyomo is not safe for threads
 
 
-class Modelled(Protocol):
+class ModelSource(Protocol):
     """The part of a `Problem` that HiGHS needs."""
 
     def model(self, scenarios: Parameters) -> Any: ...
@@ -45,11 +45,14 @@ class Modelled(Protocol):
 
 
 class Solver:
-    """Caches compiled models. Each solve gets a new `Highs`, so earlier solves cannot change how ties are broken."""
+    """Solves a problem's model with HiGHS.
 
-    def __init__(self, problem: Modelled) -> None:
+    Caches compiled models. Each solve gets a new `Highs`, so earlier solves cannot change how ties are broken.
+    """
+
+    def __init__(self, problem: ModelSource) -> None:
         self._problem = problem
-        self._compiled: dict[Hashable, Compiled] = {}
+        self._compiled: dict[Hashable, CompiledModel] = {}
 
     def solve(
         self,
@@ -57,7 +60,7 @@ class Solver:
         time_limit: float = TIME_LIMIT,
         start: Mapping[str, np.ndarray] | None = None,
     ) -> Decisions:
-        """One instance's decision. `start` is a feasible solution, or part of one, by the variables' names."""
+        """Find one instance's decision. `start` is a feasible solution, or part of one, by the variables' names."""
         with _COMPILING:
             compiled = self.compiled(scenarios)
         program, units = compiled.program(self._problem.coefficients(scenarios)).scaled()
@@ -68,7 +71,7 @@ class Solver:
         decision = (solution * units)[compiled.variables["decision"]]
         return Decisions(decision, np.array([0, len(decision)]), np.array([gap]), np.zeros(1, dtype=bool))
 
-    def compiled(self, scenarios: Parameters) -> Compiled:
+    def compiled(self, scenarios: Parameters) -> CompiledModel:
         structure = self._problem.structure(scenarios)
         compiled = self._compiled.pop(structure, None)
         if compiled is None:
@@ -82,7 +85,9 @@ class Solver:
 
 
 def solve_program(program: Program, time_limit: float, start: Floats) -> tuple[Floats, float]:
-    """The solution and its gap. `start` is a feasible solution, with NaN for the values that are not known.
+    """Solve a program, and return its solution and gap.
+
+    `start` is a feasible solution, with NaN for the values that are not known.
 
     Large whole variables need a wider tolerance, which a big-M row could exploit. If the solution shows that one
     did, the program is solved again with the usual tolerance.
@@ -136,7 +141,11 @@ def load(program: Program) -> highspy.Highs:
 
 
 def run(highs: highspy.Highs) -> None:
-    """HiGHS refuses to run on one thread if other code, as in a notebook, has already started it on several."""
+    """Run HiGHS, and raise if it fails.
+
+    It refuses to run on one thread if other code, as in a notebook, has already started it on several, so it then gets
+    a second try.
+    """
     status = highs.run()
     if status == highspy.HighsStatus.kError and highs.getModelStatus() == Status.kNotset:
         set_options(highs, {"threads": 0})  # 0 uses the threads that are there
@@ -148,7 +157,10 @@ def run(highs: highspy.Highs) -> None:
 def _solve_once(
     program: Program, time_limit: float, start: Floats, options: Mapping[str, float | str]
 ) -> tuple[Floats, float]:
-    """An LP or a QP has no gap to report on the way, so a short time limit does not stop it."""
+    """Solve a program with these options.
+
+    An LP or a QP has no gap to report on the way, so a short time limit does not stop it.
+    """
     highs, branches = load(program), program.whole.any()
     set_options(highs, options)
     if branches and len(columns := np.flatnonzero(~np.isnan(start))):

@@ -14,7 +14,7 @@ class NoOptimumError(InputError):
 
 
 def relative_gap(objective: float, bound: float) -> float:
-    """The gap of a decision that is not proven optimal: above 0, and 1 if nothing bounds it."""
+    """Return the gap of a decision that is not proven optimal: above 0, and 1 if nothing bounds it."""
     if not math.isfinite(bound):
         return 1.0
     return max(abs(bound - objective) / (max(abs(bound), abs(objective)) or 1.0), math.ulp(1.0))

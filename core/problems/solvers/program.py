@@ -17,7 +17,10 @@ TOLERANCE, WIDEST_TOLERANCE = 1e-9, 1e-4  # by how much a scaled row may be brok
 
 @dataclass(frozen=True)
 class Program:
-    """Minimise constant + costs.x + x'Qx / 2 where floors <= Ax <= ceilings and lower <= x <= upper."""
+    """An LP, MILP or QP as arrays.
+
+    Minimise constant + costs.x + x'Qx / 2 where floors <= Ax <= ceilings and lower <= x <= upper.
+    """
 
     constant: float
     costs: Floats  # (variables,)
@@ -33,7 +36,9 @@ class Program:
     whole: Bools
 
     def scaled(self) -> tuple[Self, Floats]:
-        """The same program in numbers near 1, and the unit (variables,) in which it counts each variable.
+        """Rescale the program to numbers near 1.
+
+        Returns it, and the unit (variables,) in which it counts each variable.
 
         HiGHS's tolerances are absolute, so without this it takes tiny data for zero. Every factor is a power
         of two, which loses no digit.
@@ -58,7 +63,10 @@ class Program:
         return scaled, units
 
     def tolerance(self) -> float:
-        """Whole variables cannot be scaled, and once they reach millions, rounding errors exceed `TOLERANCE`."""
+        """Choose a feasibility tolerance that suits the size of the whole variables.
+
+        Whole variables cannot be scaled, and once they reach millions, rounding errors exceed `TOLERANCE`.
+        """
         if (np.abs([self.lower, self.upper])[:, self.whole] <= 1).all():
             return TOLERANCE
         bounds = np.maximum(_finite(self.lower), _finite(self.upper))
@@ -106,7 +114,10 @@ class Program:
 
 
 def _cost_unit(costs: Floats, curvature: Floats) -> float:
-    """A linear objective is scaled further up where a steep penalty would hide its other costs."""
+    """Choose the unit in which the objective is counted.
+
+    A linear objective is scaled further up where a steep penalty would hide its other costs.
+    """
     largest = max(costs.max(initial=0.0), curvature.max(initial=0.0))
     smallest = largest if curvature.any() else costs.min(initial=largest, where=costs > 0)
     top, bottom = float(_power_of_two(largest)), float(_power_of_two(smallest))
@@ -122,7 +133,7 @@ def _power_of_two(sizes: Floats | float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledModel:
     """A model's arrays as functions of its `Param`s. `program` fills in one instance's numbers."""
 
     params: Mapping[str, int]  # each mutable Param's length, in the order of the vector of coefficients

@@ -10,7 +10,7 @@ from core.problems.binding import Binding, Parameter
 from core.problems.problem import Problem
 from core.problems.side_constraints.fields import (
     Eligible,
-    Grouped,
+    GroupedTemplate,
     GroupLimits,
     Groups,
     LeastChosen,
@@ -20,7 +20,7 @@ from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
 
 
-class TopK(Grouped):
+class TopK(GroupedTemplate):
     name = "top_k"
     title = "Pick the best few"
     summary = "Choose a fixed number or share of the items, for the most total benefit."

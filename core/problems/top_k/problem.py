@@ -1,3 +1,5 @@
+"""Solves and scores the choice of the k best items."""
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -67,7 +69,7 @@ class TopKProblem(LinearProblem):
 
 
 def _requested(parameters: Parameters) -> Floats:
-    """(instances,) k. A share that gives half an item rounds up, with a margin for rounding errors."""
+    """Return each instance's k. A share that gives half an item rounds up, with a margin for rounding errors."""
     if "k" in parameters:
         return parameters["k"]
     return np.maximum(np.floor(parameters["share"] * parameters.sizes + 0.5 + SLACK), 1.0)

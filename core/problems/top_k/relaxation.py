@@ -18,7 +18,7 @@ FAR = 50.0  # the sigmoid is 0 or 1 to double precision this far from its thresh
 def relax_top(
     scores: Floats, benefits: Floats, offsets: Ints, counts: Floats, limits: Limits, at_most: bool
 ) -> tuple[Floats, Floats]:
-    """The objective (instances,), and its gradient in the scores (items,)."""
+    """Return the true benefit of the relaxed choice, (instances,), and its gradient in the scores, (items,)."""
     objective, gradient = np.zeros(len(counts)), np.zeros(len(scores))
     groups = len(limits.quota)
     for instance in range(len(counts)):
@@ -63,7 +63,7 @@ def relax_top(
 
 @njit(cache=True)
 def _threshold(scores: Floats, floors: Floats, total: float) -> float:
-    """The τ at which Σ sigmoid(score - max(τ, floor)) is `total`: Newton's method, kept in a bracket."""
+    """Find the τ at which Σ sigmoid(score - max(τ, floor)) is `total`, by Newton's method within a bracket."""
     if total <= 0:
         return np.inf
     low, high, most = np.inf, -np.inf, 0.0

@@ -9,7 +9,10 @@ from core.problems.batch import Parameters
 
 
 def is_directed(truth: Parameters) -> bool:
-    """A way back at another cost makes the edges one-way. If only some edges have a way back, that is unclear."""
+    """Tell whether the edges are one-way: they are if some have a way back at another cost.
+
+    That is refused as unclear if other edges have no way back.
+    """
     edges = pd.DataFrame({name: truth[name] for name in ("tails", "heads", "costs")})
     edges = edges.assign(instance=owners(truth.offsets)).query("tails != heads")
     there = edges.groupby(["instance", "tails", "heads"])["costs"].min()

@@ -28,7 +28,7 @@ def cheapest_tours(
     directed: bool,
     most_branches: int,
 ) -> tuple[Floats, Bools]:
-    """All (edges,) -> 1 for each edge of the trip, and the instances whose search was finished.
+    """Find each instance's cheapest round trip. Returns 1 for each of its edges, and which searches finished.
 
     An instance in which no round trip was found has only zeros.
     """
@@ -56,7 +56,11 @@ def cheapest_tours(
 
 @njit(cache=True)
 def _search(costs: Floats, nodes: int, most_branches: int) -> tuple[Ints, bool]:
-    """The best trip's edges as pairs of rows of `costs`, or no pairs. And whether the search was finished."""
+    """Search one instance.
+
+    Returns the best trip's edges, as pairs of rows of `costs`, and whether the search finished. There are no pairs if
+    no trip was found.
+    """
     size, entrance = len(costs), len(costs) - nodes
     grain, ceiling = _grain(costs), _shift_to_zero(costs)
     keys = costs.copy()
@@ -96,7 +100,10 @@ def _search(costs: Floats, nodes: int, most_branches: int) -> tuple[Ints, bool]:
 
 @njit(cache=True)
 def _grain(costs: Floats) -> float:
-    """1 if all costs are whole, 0.1 if they have one decimal, and so on, or else 0. No trip can save less."""
+    """Return the least by which two trips' costs can differ.
+
+    That is 1 if all costs are whole, 0.1 if they have one decimal, and so on, or else 0.
+    """
     parts = 1.0
     for cost in costs.flat:
         while cost < np.inf and abs(cost * parts - np.rint(cost * parts)) > 1e-14 * abs(cost * parts):
@@ -133,7 +140,7 @@ def _edge_to_branch_on(keys: Floats, tree: Ints, degrees: Ints) -> int:
 
 @njit(cache=True)
 def _require(keys: Floats, one: int, other: int) -> None:
-    """A node with two required edges can have no others."""
+    """Require an edge in the trip. A node with two required edges can have no others."""
     keys[one, other] = keys[other, one] = -np.inf
     for node in (one, other):
         required = 0

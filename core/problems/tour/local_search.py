@@ -11,7 +11,7 @@ SURELY_LESS = 1 - 1e-12  # rounding must not make a move and its reverse both lo
 
 @njit(cache=True)
 def good_order(matrix: Floats, nodes: int, missing: float) -> Ints:
-    """(nodes,) Go to the nearest node each time, then move and reverse stretches for as long as that saves.
+    """Find a good order of the nodes: go to the nearest each time, then move and reverse stretches while that saves.
 
     The edges enter the last `nodes` columns of `matrix`. One that does not exist is taken to cost `missing`.
     """

@@ -19,7 +19,9 @@ OVERSHOOT = 1.001  # steps that aim exactly at the best trip's cost would shrink
 def ascend(
     costs: Floats, keys: Floats, prices: Floats, aim: float, cutoff: float, steps: int
 ) -> tuple[float, Ints, Ints]:
-    """The best bound found, its 1-tree's edges (nodes, 2), and each node's degree in it. `prices` become its prices.
+    """Raise the bound by subgradient ascent on the nodes' `prices`, in place.
+
+    Returns the best bound found, its 1-tree's edges (nodes, 2), and each node's degree in it.
 
     It stops at a round trip, and at a bound that reaches `cutoff`. `aim` is the best known trip's cost.
     """

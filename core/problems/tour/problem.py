@@ -1,3 +1,5 @@
+"""Solves and scores round trips through every node."""
+
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -70,7 +72,10 @@ class TourProblem(LinearProblem):
         return None
 
     def model(self, scenarios: Parameters) -> PyomoModel:
-        """Gavish and Graves's: the first node sends a unit of flow to each other node, along the chosen edges."""
+        """Build the MILP of Gavish and Graves.
+
+        The first node sends a unit of flow to each other node, along the chosen edges.
+        """
         import pyomo.environ as pyo
 
         graph = scenarios.take([0])
@@ -105,7 +110,7 @@ class TourProblem(LinearProblem):
 
 
 def _usable(graph: Parameters) -> Bools:
-    """(edges,) An edge from a node to itself, as on the diagonal of a table of distances, is never used."""
+    """Mark the edges that a trip may use: the eligible ones, except from a node to itself."""
     return (eligibility(graph) > 0) & (graph["tails"] != graph["heads"])
 
 
