@@ -19,6 +19,7 @@ class Table(Protocol):
 
 class Files(Protocol):
     def read(self, name: str) -> bytes: ...
+    def text(self, name: str) -> str: ...
     def table(self, name: str, dialect: Any = None) -> Table: ...
 
 
@@ -26,4 +27,4 @@ class NoFiles:
     def read(self, name: str, dialect: Any = None) -> Any:
         raise InputError(f"The file '{name}' is missing. Add it, or correct its name.", code="missing_file")
 
-    table = read
+    text = table = read

@@ -1,30 +1,34 @@
-"""Reading CSV, TSV and other text files: finding their encoding and separator, and splitting them into a grid."""
+"""Reading CSV, TSV and other text files: finding their separator, and splitting them into a grid."""
 
-import codecs
 import csv
 import re
 from collections import Counter
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from core.errors import InputError, Key, Location
 from core.options import limits
+from core.tables.decoding import UNICODE, as_utf8
 from core.tables.dialect import SEPARATORS, Dialect
 from core.tables.grid import Grid
 from core.tables.header import HEAD_ROWS, are_values
 from core.tables.splitting import count_lines, read_lines, split_cells
 
-_UNICODE = ["utf_8", "utf_16", "utf_32"]
-# A table has too few words to tell the code pages of one alphabet apart, so there is one for each alphabet.
-_CODE_PAGES = ["cp1252", "cp1251", "cp932", "gbk"]
 _OTHER_FORMAT = re.compile(r'\A\s*(%PDF|<[?!]|<html|<table|\{\s*"|\[\s*[{\[]|\{\\rtf)')
 _CONTROL = re.compile(r"[\x00-\x08]")
 _NO_SEPARATOR = "\x1f"
 
 
 def read_delimited(name: str, data: bytes, dialect: Dialect) -> Grid:
-    text, encoding = _as_utf8(name, data, dialect.encoding)
+    if (decoded := as_utf8(data, dialect.encoding)) is None:
+        raise InputError(
+            Location(name),
+            " is not a table, or not in the encoding that was expected. Save it as CSV (UTF-8), or state its "
+            "encoding, such as ",
+            Key("encoding", "cp1250"),
+            ".",
+            code="unreadable_file",
+        )
+    text, encoding = decoded
     if b'"' not in text:  # every line is then a row, and counting lines is far quicker than splitting them
         limits.ROWS.check(count_lines(text) - 1, name)
     head = list(islice(read_lines(name, text), HEAD_ROWS)) or [""]
@@ -35,7 +39,7 @@ def read_delimited(name: str, data: bytes, dialect: Dialect) -> Grid:
     word = next((word for word, mark in SEPARATORS.items() if mark == separator), f"'{separator}'")
     layout = "one column" if separator == _NO_SEPARATOR else f"a {word} between cells"
     note = f"Read as {encoding.upper().replace('_', '-')} text with {layout}."
-    is_guess = encoding not in _UNICODE and not dialect.encoding
+    is_guess = encoding not in UNICODE and not dialect.encoding
     if is_guess:
         note += " If letters look wrong, state the encoding."
     doubtful = encoding if is_guess and encoding != "cp1252" else None
@@ -52,29 +56,6 @@ def _refuse_other_formats(name: str, head: list[str]) -> None:
             raise InputError(
                 Location(name), f" is not a table, or is damaged: {cause}. {advice}", code="unreadable_file"
             )
-
-
-def _as_utf8(name: str, data: bytes, given: str | None) -> tuple[bytes, str]:
-    """Return a file's text in UTF-8, and the encoding that it was saved in."""
-    candidates = _UNICODE + ([given] if given else _CODE_PAGES)
-    matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
-    if not matches:
-        raise InputError(
-            Location(name),
-            " is not a table, or not in the encoding that was expected. Save it as CSV (UTF-8), or state its "
-            "encoding, such as ",
-            Key("encoding", "cp1250"),
-            ".",
-            code="unreadable_file",
-        )
-    # The library's own ranking suits prose. In a table it can take Łódź for Cyrillic, even in valid UTF-8.
-    best = min(
-        matches, key=lambda m: (not m.encoding.startswith("utf"), m.encoding != "cp1252" or m.chaos > 0.2)
-    )
-    # Code pages that give the same text are one match, under any of their names.
-    western = best.encoding in _CODE_PAGES and "cp1252" in best.could_be_from_charset
-    text = data if best.encoding == "utf_8" else best.output()
-    return text.removeprefix(codecs.BOM_UTF8), "cp1252" if western else best.encoding
 
 
 def _separator(head: list[str], given: str | None) -> str:

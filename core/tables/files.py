@@ -11,6 +11,7 @@ from python_calamine import PasswordError
 
 from core.errors import InputError, Location, Notice
 from core.options import limits
+from core.tables.decoding import as_utf8
 from core.tables.delimited import read_delimited
 from core.tables.dialect import Dialect, base_name
 from core.tables.grid import cut_table
@@ -59,6 +60,16 @@ class Files:
             raise InputError(
                 f"The file '{name}' cannot be read: {error.strerror}.", code="unreadable_file"
             ) from None
+
+    def text(self, name: str) -> str:
+        """Return the content of a text file that is no table, such as a model."""
+        if (decoded := as_utf8(self.read(name))) is None:
+            raise InputError(
+                Location(base_name(name)),
+                " is not text. Save it again as plain text.",
+                code="unreadable_file",
+            )
+        return decoded[0].decode()
 
     def table(self, name: str, dialect: Dialect | None = None) -> Table:
         """Read a file as a table. The result is cached for each dialect."""

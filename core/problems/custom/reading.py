@@ -10,7 +10,6 @@ from typing import Self
 
 import highspy
 import numpy as np
-from charset_normalizer import from_bytes
 from scipy import sparse
 
 from core.arrays import Bools, Floats, Ints
@@ -72,7 +71,7 @@ def read_model(files: Files, name: str) -> LinearModel:
     ending = Path(file).suffix.lower()
     if ending not in (".lp", ".mps"):
         raise InputError(f"The model '{file}' must be a file ending in .lp or .mps.", code="unreadable_file")
-    text = _text(file, files.read(name))
+    text = _normalised(file, files.text(name))
     if ending == ".mps":
         return _checked(replace(_parse(file, text), maximise=_mps_maximises(file, text)))
     lp = prepare_lp(text)
@@ -122,18 +121,12 @@ def _parse(file: str, text: str, restore: Callable[[str], str] = str) -> LinearM
     return _without_constants(_named(model))
 
 
-def _text(file: str, data: bytes) -> str:
-    if not data.strip():
+def _normalised(file: str, text: str) -> str:
+    """Replace the spaces, line ends and signs that HiGHS would misread with plain ones."""
+    if not text.strip():
         raise InputError(Location(file), " is empty. Write the model to it again.", code="no_data")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None:
-        raise InputError(
-            Location(file),
-            " is not text. Write the model again as a plain .lp or .mps file.",
-            code="unreadable_file",
-        )
     # HiGHS takes a no-break space for part of a name, so that "3 x" would become a variable of its own.
-    spaced = re.sub(r"[^\S\r\n\t]", " ", re.sub("[\0\ufeff\u200b]", "", str(match)))
+    spaced = re.sub(r"[^\S\r\n\t]", " ", re.sub("[\0\ufeff\u200b]", "", text))
     return re.sub(r"\r\n?", "\n", spaced).translate(SIGNS)
 
 
