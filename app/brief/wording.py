@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from app.brief.cautions import cautions
 from app.brief.evidence import Evidence
 from app.brief.units import Scale
+from app.forms.guessing.templates import form_hints
 from app.tables.setup import field_title
 from app.text import counted, words
 from core.evaluation.comparison import Comparison
@@ -36,7 +37,8 @@ def what_is_decided(stored: StoredStudy, problem: Template) -> str:
     scope = f"{among} {when}"
     if problem.schedules:
         scope = f"one {period} at a time" if period else f"{count} periods at a time"
-    stated = [name for name, mark in problem.parameters().items() if mark.limit or mark.typed_in]
+    typed_in = form_hints(problem).typed_in
+    stated = [name for name, mark in problem.parameters().items() if mark.limit or name in typed_in]
     numbers = [
         f"{field_title(problem, name)}: {value:,.12g}."
         for name in stated

@@ -8,11 +8,13 @@ from pydantic.fields import FieldInfo
 
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.guessing.templates import form_hints
 from app.forms.guessing.upload import Upload
 from app.forms.trial import ask_trial
 from app.text import plain
 from core.options.names import folded
 from core.problems.binding import Parameter, PerGroup
+from core.problems.template import Template
 
 NUMBER, COLUMNS, NUMBERS, NAMES, TRIAL = (
     "One number",
@@ -26,14 +28,15 @@ NUMBER, COLUMNS, NUMBERS, NAMES, TRIAL = (
 def binding(
     form: Form,
     upload: Upload,
+    template: type[Template],
     name: str,
-    field: FieldInfo,
-    mark: Parameter,
     predicted: bool,
     start: Any,
     per_rows: int | None,
 ) -> Any:
-    ways = _ways(mark, predicted, isinstance(start, dict))
+    """Ask how one parameter is given, and return what it is bound to."""
+    field, mark = template.model_fields[name], template.parameters()[name]
+    ways = _ways(mark, predicted, isinstance(start, dict) or name in form_hints(template).from_trial)
     first = _way_of(start if start is not None else field.default, mark, form.columns)
     first, start = (first, start) if first in ways else (ways[0], None)
     value_place, way_place = st.columns([3, 1], vertical_alignment="bottom")
@@ -97,7 +100,7 @@ def per_group(
 def _ways(mark: Parameter, predicted: bool, trial: bool) -> list[str]:
     """The ways in which a parameter can be given, with the usual one first."""
     if predicted:
-        return [COLUMNS, TRIAL] if trial or mark.trial else [COLUMNS]
+        return [COLUMNS, TRIAL] if trial else [COLUMNS]
     if mark.text:
         return [COLUMNS, NAMES] if mark.per == "item" else [NAMES, COLUMNS]
     if mark.several or mark.hindsight or (mark.whole and mark.most == 1):

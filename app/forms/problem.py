@@ -66,7 +66,7 @@ def ask_problem(
                 entered[name] = per_offer(form, name, field, mark, offers, start.get(name, {}))
             elif mark:
                 entered[name] = binding(
-                    form, upload, name, field, mark, name in predict, start.get(name), per_rows
+                    form, upload, template, name, name in predict, start.get(name), per_rows
                 )
             elif per := template.marked(PerGroup).get(name):
                 groups = _groups(form, upload, entered.get(per.groups))

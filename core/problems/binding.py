@@ -34,11 +34,7 @@ class Parameter:
         hindsight: It is known only afterwards, so it is never an input, and is absent when deciding on new rows.
         calendar: Left unbound in a history, it gets each period's length or its start on the clock, in hours.
         hints: Words in a column's name that suggest this parameter to the form.
-        trial: It is a benefit, which the form offers to estimate from a randomised trial.
-        counts: It is a number of goods, so the form prefers a column of units to one of money.
-        typed_in: It is usually one typed number, so the form suggests the template even if no column holds it.
-        uses_limit: It is how much of the limit an item takes, from which the form guesses the limit.
-        step_of: Decisions are multiples of it. The form guesses 1 if the parameter named here is whole.
+        counts: It is a number of goods, so 0 means that none were sold, and the form prefers units to money.
 
     Example:
         >>> from typing import Annotated
@@ -65,11 +61,7 @@ class Parameter:
     hindsight: bool = False
     calendar: Literal["length", "start"] | None = None
     hints: tuple[str, ...] = ()
-    trial: bool = False
     counts: bool = False
-    typed_in: bool = False
-    uses_limit: bool = False
-    step_of: str = ""
 
     @property
     def by_row(self) -> bool:

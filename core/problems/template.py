@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -37,7 +37,7 @@ class Setup:
         items: The items' names in batch order, for a template with `same_items`.
         columns: By parameter, the columns that are bound to it.
         learned: The constants that `Template.learn` took from the training part.
-        files: The study's files, with the methods `read` and `table`.
+        files: The study's files, with the methods `read`, `text` and `table`.
         dialect: How the study's tables are written. Pass it on to `files.table`.
 
     Example:
@@ -77,7 +77,6 @@ class Template(Options):
         same_items: Every instance must have the same items, and gets them in one order.
         schedules: An instance's items are the consecutive periods of one series.
         stakes: The keys that say what a wrong prediction costs.
-        suggested_for: The kind of data for which the form starts from it, unless the columns suggest another.
         predict: The parameters that are unknown when deciding.
 
     Example:
@@ -100,7 +99,6 @@ class Template(Options):
     same_items: ClassVar[bool] = False
     schedules: ClassVar[bool] = False
     stakes: ClassVar[tuple[str, ...]] = ()
-    suggested_for: ClassVar[Literal["trial", "arms", "history", "other"] | None] = None
 
     predict: tuple[str, ...] = Field(title=_PREDICT_TITLE, description=_PREDICT_MEANING)
 

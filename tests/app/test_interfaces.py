@@ -8,6 +8,7 @@ import pytest
 
 import app
 from app.charts.pictures import PICTURES
+from app.forms.guessing.templates import FORM_HINTS, USUAL_TEMPLATES
 from core.problems.display import Display
 from core.problems.registry import TEMPLATES
 
@@ -30,8 +31,22 @@ def test_no_page_holds_the_name_of_a_template_or_of_its_parameters():
         for file, tree in SOURCES.items()
         for node in ast.walk(tree)
         if isinstance(node, ast.Constant) and node.value in names - {"predict"}
+        if file != "forms/guessing/templates.py"
     }
     assert found <= OTHER_MEANINGS
+
+
+def test_the_forms_hints_name_templates_and_their_parameters():
+    assert {*USUAL_TEMPLATES.values(), *FORM_HINTS} <= set(TEMPLATES)
+    for name, hints in FORM_HINTS.items():
+        named = {
+            *hints.from_trial,
+            *hints.typed_in,
+            *hints.uses_limit,
+            *hints.step_of,
+            *hints.step_of.values(),
+        }
+        assert named <= set(TEMPLATES[name].parameters())
 
 
 def test_only_the_forms_know_of_histories_and_trials():

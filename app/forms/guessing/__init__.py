@@ -17,6 +17,7 @@ from app.forms.guessing.names import (
     words,
 )
 from app.forms.guessing.offers import several_arms
+from app.forms.guessing.templates import USUAL_TEMPLATES, form_hints
 from app.forms.guessing.upload import Upload
 from core.options import File
 from core.problems.binding import PerGroup
@@ -34,7 +35,7 @@ def suggest_template(upload: Upload) -> str:
     """The usual template for this kind of data, unless the columns' names fit another one better."""
     is_history = upload.dated and not _logs_treatments(upload)
     kind = "history" if is_history else _kind_of_trial(upload) or "other"
-    usual = next(name for name, template in TEMPLATES.items() if template.suggested_for == kind)
+    usual = USUAL_TEMPLATES[kind]
     fits = {name: _fit(upload, template) for name, template in TEMPLATES.items()}
     schedules = {name: fits.pop(name) for name, template in TEMPLATES.items() if template.schedules}
     if upload.is_time_series and max(schedules.values()) > 0:
@@ -145,7 +146,7 @@ def _fit(upload: Upload, template: type[Template]) -> int:
         if name in required and mark.per == "item":
             if hinted(names, mark.hints) and not mark.per_offer:
                 points += 1
-            elif not mark.typed_in and name not in in_targets:
+            elif name not in (*form_hints(template).typed_in, *in_targets):
                 points -= 1
     return points
 

@@ -25,6 +25,7 @@ from app.forms.guessing.names import (
     words,
 )
 from app.forms.guessing.offers import columns_by_offer, offers_of, several_arms
+from app.forms.guessing.templates import form_hints
 from app.forms.guessing.upload import Upload
 from core.arrays import Floats
 from core.data.targets.arms import UNTREATED
@@ -40,7 +41,7 @@ def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
     usual = template.model_fields["predict"].default[0]
     if upload.has_column_per_date or counts_rows(upload):
         return {usual: None}
-    if marks[usual].trial and (
+    if usual in form_hints(template).from_trial and (
         found_trial := trial(upload, several_arms(upload) if marks[usual].per_offer else None)
     ):
         return {usual: found_trial}
@@ -96,13 +97,17 @@ def known(
     `width` is the number of items in a wide row, and `size` the number in an instance.
     """
     marks, taken = template.parameters(), set(taken)
+    special = form_hints(template)
     tables = [upload.by_key[key] for key in ("items", "features", "targets") if key in upload.by_key]
     bound: dict[str, Any] = {}
     total = size  # what all of an instance's items would use up of a limit
-    for name, mark in marks.items():
-        if mark.uses_limit and len(amounts := _values(upload, predicted.get(name))):
+    for name in marks:
+        if name in special.uses_limit and len(amounts := _values(upload, predicted.get(name))):
             total = size * float(amounts.mean())
-        if len(sold := _values(upload, predicted.get(mark.step_of))) and not (sold % 1).any():
+        if (
+            len(sold := _values(upload, predicted.get(special.step_of.get(name, ""))))
+            and not (sold % 1).any()
+        ):
             bound[name] = 1  # what is sold in whole units is ordered in whole units
     for name in [name for name in marks if name not in predicted]:
         mark, required = marks[name], template.model_fields[name].is_required()
@@ -129,7 +134,7 @@ def known(
                 alike = siblings(free, found[0])
                 bound[name] = alike if len(alike) == width > 1 and mark.per == "item" else found[0]
                 taken.add(found[0])
-                if mark.uses_limit:
+                if name in special.uses_limit:
                     total = size * float(np.nanmean(table.numbers(found[0])))
                 break
     limits = [name for name, mark in marks.items() if mark.limit]

@@ -35,7 +35,7 @@ class Assignment(Template):
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
         Binding,
-        Parameter(predictable=True, trial=True, hints=("benefit", "value", "profit", "score")),
+        Parameter(predictable=True, hints=("benefit", "value", "profit", "score")),
         Field(
             title="Benefits", description="What each pair is worth. One worth less than 0 is never chosen."
         ),

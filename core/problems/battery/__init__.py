@@ -39,12 +39,12 @@ class Battery(Template):
     ]
     power: Annotated[
         Binding,
-        Parameter(per="instance", least=0, typed_in=True),
+        Parameter(per="instance", least=0),
         Field(title="Power", description="The most energy that is bought or sold in an hour, such as in MW."),
     ]
     energy: Annotated[
         Binding,
-        Parameter(per="instance", least=0, typed_in=True),
+        Parameter(per="instance", least=0),
         Field(title="Energy", description="The most that the battery holds, such as in MWh."),
     ]
     efficiency: Annotated[

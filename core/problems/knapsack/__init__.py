@@ -34,7 +34,7 @@ class Knapsack(GroupedTemplate):
     predict: tuple[str, ...] = predicting("values")
     values: Annotated[
         Binding,
-        Parameter(predictable=True, trial=True, hints=("value", "profit", "benefit", "revenue", "price")),
+        Parameter(predictable=True, hints=("value", "profit", "benefit", "revenue", "price")),
         Field(title="Values", description="What each item brings if it is chosen. It may be negative."),
     ]
     weights: Annotated[
@@ -43,7 +43,6 @@ class Knapsack(GroupedTemplate):
             predictable=True,
             least=0,
             cautious=1,
-            uses_limit=True,
             hints=("weight", "cost", "size", "duration"),
         ),
         Field(title="Weights", description="How much of the capacity each item takes."),

@@ -21,7 +21,6 @@ class Newsvendor(GroupedTemplate):
     title = "Decide how much to order"
     summary = "Order each item before its demand is known, where too little and too much both have a cost."
     stakes = ("underage", "overage")
-    suggested_for = "history"
     two_stage: ClassVar[bool] = True
     relaxes: ClassVar[bool] = True
     display = Display(
@@ -51,19 +50,19 @@ class Newsvendor(GroupedTemplate):
     ]
     underage: Annotated[
         Binding,
-        Parameter(least=0, typed_in=True, hints=("underage", "margin", "shortage")),
+        Parameter(least=0, hints=("underage", "margin", "shortage")),
         Field(
             title="Cost of one too few", description="What a unit of unmet demand costs, such as its margin."
         ),
     ]
     overage: Annotated[
         Binding,
-        Parameter(least=0, typed_in=True, hints=("overage", "waste", "holding")),
+        Parameter(least=0, hints=("overage", "waste", "holding")),
         Field(title="Cost of one too many", description="What a unit that is left over costs."),
     ]
     step: Annotated[
         Binding,
-        Parameter(least=0, step_of="demands", hints=("pack", "step", "multiple")),
+        Parameter(least=0, hints=("pack", "step", "multiple")),
         Field(
             title="Pack size",
             description="Orders are multiples of this. With 0, any amount will do. "

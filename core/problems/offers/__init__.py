@@ -40,7 +40,6 @@ class Offers(GroupedTemplate):
         "Give each person at most one of several offers, such as a text message, a call or a visit, "
         "for the most benefit within one budget."
     )
-    suggested_for = "arms"
     linear: ClassVar[bool] = True
     display = Display(picture="mix", totalled=("costs",), details={"spent": "Spent"})
 
@@ -51,7 +50,6 @@ class Offers(GroupedTemplate):
             predictable=True,
             several=True,
             per_offer=True,
-            trial=True,
             hints=("benefit", "uplift", "effect", "gain"),
         ),
         Field(
@@ -63,7 +61,7 @@ class Offers(GroupedTemplate):
         dict[str, int | float | str],
         BeforeValidator(_numbers_or_columns),
         AfterValidator(distinct_offers),
-        Parameter(several=True, per_offer=True, least=0, uses_limit=True, hints=("cost", "minutes")),
+        Parameter(several=True, per_offer=True, least=0, hints=("cost", "minutes")),
         Field(
             title="Costs",
             description="Each offer with what it takes from the budget, as a number or a column, "

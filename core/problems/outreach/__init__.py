@@ -27,19 +27,18 @@ class Outreach(GroupedTemplate):
         "Make the list of people whom a call or visit helps most, within a budget, "
         "and with a least share of the list for the groups that you name."
     )
-    suggested_for = "trial"
     linear: ClassVar[bool] = True
     display = Display(totalled=("costs",))
 
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
         Binding,
-        Parameter(predictable=True, trial=True, hints=("benefit", "uplift", "effect", "gain", "value")),
+        Parameter(predictable=True, hints=("benefit", "uplift", "effect", "gain", "value")),
         Field(title="Benefits", description="What contacting each person brings. It may be negative."),
     ]
     costs: Annotated[
         Binding,
-        Parameter(least=0, uses_limit=True, hints=("cost", "minutes", "duration")),
+        Parameter(least=0, hints=("cost", "minutes", "duration")),
         Field(
             title="Costs",
             description="What each contact takes from the budget. With 1, the budget is a count.",

@@ -49,7 +49,7 @@ def read_sets(
         )
     used = {*columns, *(table.column(name) for name in ("set", "cost", *named.values()))}
     unused = [name for name in table.columns if name not in used and table.look(name) == "number"]
-    message = f"{table.name}: {listing(unused)} matches no product with a demand, and is left out."
+    message = f": {listing(unused)} matches no product with a demand, and is left out."
     limits = {name: float(np.floor(most)) for name, most in group_limits.items()}
     return Sets(
         file=table.name,
@@ -59,7 +59,7 @@ def read_sets(
         coverage=coverage,
         rules=GroupRules.of(limits, ceiling=np.inf),
         constraints=_constraints(table, named),
-        notices=(Notice("unused_column", message),) if unused else (),
+        notices=(Notice("unused_column", Location(table.name), message),) if unused else (),
     )
 
 

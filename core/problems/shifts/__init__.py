@@ -68,12 +68,12 @@ class Shifts(Template):
     ] = 1
     wage: Annotated[
         Binding,
-        Parameter(per="instance", least=0, typed_in=True),
+        Parameter(per="instance", least=0),
         Field(title="Wage", description="What one worker costs for an hour."),
     ]
     shortage_cost: Annotated[
         Binding,
-        Parameter(least=0, typed_in=True, hints=("shortage",)),
+        Parameter(least=0, hints=("shortage",)),
         Field(
             title="Cost of a shortage",
             description="What each unit of demand costs that is not served in its period.",

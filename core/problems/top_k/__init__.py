@@ -24,16 +24,13 @@ class TopK(GroupedTemplate):
     name = "top_k"
     title = "Pick the best few"
     summary = "Choose a fixed number or share of the items, for the most total benefit."
-    suggested_for = "other"
     linear: ClassVar[bool] = True
     relaxes: ClassVar[bool] = True
 
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
         Binding,
-        Parameter(
-            predictable=True, trial=True, hints=("benefit", "value", "gain", "profit", "revenue", "score")
-        ),
+        Parameter(predictable=True, hints=("benefit", "value", "gain", "profit", "revenue", "score")),
         Field(title="Benefits", description="What choosing each item brings. It may be negative."),
     ]
     k: Annotated[

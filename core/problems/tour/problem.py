@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats, sums
-from core.errors import InputError, Notice, listing
+from core.errors import InputError, Key, Notice, listing
 from core.options import limits
 from core.problems.batch import Decisions, Parameters
 from core.problems.graph import next_different_graph
@@ -134,7 +134,6 @@ def _listed_both_ways(graph: Parameters) -> list[Notice]:
     tail, head = (graph.labels[node] for node in twice[0])
     message = (
         f"There is an edge from '{tail}' to '{head}' and another back. Each can be used in either direction, so a "
-        "trip takes the cheaper one. If an edge's cost holds for one direction only, make the edges one-way "
-        "(directed = true)."
+        "trip takes the cheaper one. If an edge's cost holds for one direction only, make the edges one-way ("
     )
-    return [Notice("both_ways", message)]
+    return [Notice("both_ways", message, Key("directed", True), ").")]
