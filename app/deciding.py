@@ -145,7 +145,7 @@ def record_json(home: Home, name: str, options: RecordOptions) -> dict[str, Any]
         table = recorded_decisions(open_plan(home, name), options.list, options.version)
         return {"plan": plan.name, "decisions": _records(table)}
     if options.version is not None:
-        raise InputError("A version belongs to one list. Give that list's name too.")
+        raise InputError("A version belongs to one list. Give that list's name too.", code="missing_option")
     return {"plan": plan.name, "lists": described(open_plan(home, plan.name).versions())}
 
 

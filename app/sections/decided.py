@@ -10,6 +10,7 @@ import streamlit as st
 from app.charts.orders import history_and_orders, one_items_orders
 from app.charts.pictures import PICTURES
 from app.display import chart, csv_download, download, table, warnings
+from app.forms.wording import Controls
 from app.tables.decided import (
     first_date,
     group_table,
@@ -40,7 +41,7 @@ def show(
 ) -> None:
     """`offer_files` takes the place of the `downloads` of the listed rows."""
     display = study.problem.display
-    warnings(notice.message for notice in decided.warnings)
+    warnings(map(Controls().message, decided.warnings))
     if (start := first_date(decided)) and start.date() < date.today():
         st.info(
             f"{long_date(start)} is in the past. For a coming date, upload a history that is up to date.",

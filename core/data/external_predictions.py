@@ -10,7 +10,7 @@ import pandas as pd
 from core.arrays import Floats, Ints, owners
 from core.data.keys import Keys
 from core.data.layouts.layout import Layout
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.history.table.table import HistoryTable
 from core.rows.keys import JOINT, key_names, refuse_repeats
 from core.rows.rows import Rows
@@ -52,7 +52,9 @@ class ExternalPredictions:
             if self.layout.item_names is not None and not self.layout.deals_rows:
                 names = names + JOINT + self.layout.item_names[lacking]
             raise InputError(
-                f"{self.file} has no prediction for {listing(names, most=3)}. Add the missing keys."
+                Location(self.file),
+                f" has no prediction for {listing(names, most=3)}. Add the missing keys.",
+                code="missing_rows",
             )
         return self.values[rows]
 
@@ -72,7 +74,11 @@ def _value_columns(table: Table, keys: Sequence[str], targets: Sequence[str], co
     if len(others) == count == 1:
         return others
     wanted = f"the columns {listing(targets)}" if targets else "one column of predictions"
-    raise InputError(f"{table.name} must hold {wanted}, besides the keys. It has {listing(others)}.")
+    raise InputError(
+        Location(table.name),
+        f" must hold {wanted}, besides the keys. It has {listing(others)}.",
+        code="bad_table",
+    )
 
 
 def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
@@ -81,8 +87,10 @@ def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
     if not own_keys.complete:
         if len(given) != len(rows.anchor.table):
             raise InputError(
-                f"{given.file()} has {len(given):,} rows and {rows.file()} has {len(rows.anchor.table):,}. "
-                "The study's rows have no keys, so they are matched in order and must be equally many."
+                Location(given.file()),
+                f" has {len(given):,} rows and {rows.file()} has {len(rows.anchor.table):,}. The study's rows "
+                "have no keys, so they are matched in order and must be equally many.",
+                code="mismatch",
             )
         return rows.anchor.index
     for key in keys:
@@ -91,7 +99,8 @@ def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
     refuse_repeats(given, keys, theirs, "Give each one prediction.")
     if (surplus := ~np.isin(theirs, ours)).any():
         raise InputError(
-            f"{given.file()}, row {given.line(int(surplus.argmax()))}: the study has no "
-            f"{listing(key_names(given, keys)[surplus], most=3)}. Remove the surplus keys."
+            Location(given.file(), given.line(int(surplus.argmax()))),
+            f": the study has no {listing(key_names(given, keys)[surplus], most=3)}. Remove the surplus keys.",
+            code="mismatch",
         )
     return pd.Index(theirs).get_indexer(ours)

@@ -106,7 +106,9 @@ def _text_as_codes(values: Arrays, marks: Mapping[str, Parameter]) -> tuple[Arra
 def _values(layout: Layout, items: ItemsFile | None, template: Template, name: str) -> np.ndarray:
     bound, mark, columns = template.bound_to(name), template.parameters()[name], template.bound_columns(name)
     if isinstance(bound, dict):
-        raise InputError("only a predicted parameter can come from a trial.", at=("problem", name))
+        raise InputError(
+            "only a predicted parameter can come from a trial.", code="bad_option", at=("problem", name)
+        )
     rows = layout.rows
     across = layout.items_in_columns and mark.per == "item"
     if mark.per_offer:
@@ -135,15 +137,17 @@ def _number_or_column(layout: Layout, name: str, mark: Parameter, entry: str | f
 def _constants(layout: Layout, name: str, mark: Parameter, entries: Sequence[str | float]) -> np.ndarray:
     values = as_values(entries, mark)
     if not mark.text and (fault := fault_in(values, mark)):
-        raise InputError(f"{values[fault[0]]:g} {fault[1]}.", at=("problem", name))
+        raise InputError(f"{values[fault[0]]:g} {fault[1]}.", code="bad_value", at=("problem", name))
     if len(values) == 1 or mark.several:
         return values[None]
     if mark.per == "instance" or layout.deals_rows:
-        raise InputError("give one value or one column, not a list.", at=("problem", name))
+        raise InputError("give one value or one column, not a list.", code="bad_option", at=("problem", name))
     count = len(layout.items) or int(np.diff(layout.offsets).max())
     if len(values) != count:
         raise InputError(
-            f"the list has {len(values)} entries, but there are {count} items.", at=("problem", name)
+            f"the list has {len(values)} entries, but there are {count} items.",
+            code="mismatch",
+            at=("problem", name),
         )
     return values[None] if layout.item_codes is None else values[layout.item_codes, None]
 
@@ -152,14 +156,22 @@ def check_width(layout: Layout, name: str, mark: Parameter, width: int) -> None:
     """Refuse a number of columns that does not fit the parameter in this layout."""
     across = layout.items_in_columns and mark.per == "item"
     if mark.several and across:
-        raise InputError("this parameter needs the long layout, with a row per item.", at=("problem", name))
+        raise InputError(
+            "this parameter needs the long layout, with a row per item.",
+            code="not_applicable",
+            at=("problem", name),
+        )
     if across and width != len(layout.items):
         raise InputError(
-            f"{width} columns are given, but there are {len(layout.items)} items.", at=("problem", name)
+            f"{width} columns are given, but there are {len(layout.items)} items.",
+            code="mismatch",
+            at=("problem", name),
         )
     if width > 1 and not across and not mark.several:
         why = "it is one number per instance" if mark.per == "instance" else "each row is one item here"
-        raise InputError(f"{width} columns are given, but {why}. Name one column.", at=("problem", name))
+        raise InputError(
+            f"{width} columns are given, but {why}. Name one column.", code="mismatch", at=("problem", name)
+        )
 
 
 def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject: str = "") -> np.ndarray:
@@ -168,10 +180,11 @@ def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject
     if mark.per == "instance" and (differs := values != values[first := _instance_starts(layout)]).any():
         row = int(differs.argmax())
         raise InputError(
-            f"{layout.rows.place(row, column)}: {values[row]} differs from {values[first[row]]} on row "
-            f"{layout.rows.line(first[row], column)}. ",
+            layout.rows.place(row, column),
+            f": {values[row]} differs from {values[first[row]]} on row {layout.rows.line(first[row], column)}. ",
             Key(name),
             " must be the same on all the rows of an instance.",
+            code="mismatch",
         )
     return values
 
@@ -188,6 +201,7 @@ def _column(rows: Rows, column: str, name: str, mark: Parameter, subject: str = 
         raise InputError(
             f"'{column}' is neither a column nor a plain number. "
             "Write a number such as 2500 or 0.4, with no quotes, commas or units.",
+            code="bad_option",
             at=("problem", name),
         )
     column = rows.column(column, Key(name))

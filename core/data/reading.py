@@ -6,7 +6,7 @@ from core.data import roles
 from core.data.layouts.ordering import check_list_order
 from core.data.layouts.registry import infer_layout, layout_of
 from core.data.layouts.wide import wide_items
-from core.errors import InputError, Key, Notice
+from core.errors import InputError, Key, Location, Notice
 from core.history.columns.training import for_training
 from core.history.exports.reshape import reshaped
 from core.history.request import Ahead, HistoryRequest
@@ -39,10 +39,12 @@ def study_rows(
         data = data.model_copy(update={"inputs": tuple(inputs)})
     else:
         raise InputError(
-            f"{features.name} has no column to predict from, besides keys and targets. Add some, or if it is a "
-            "history of dates and quantities, set ",
+            Location(features.name),
+            " has no column to predict from, besides keys and targets. Add some, or if it is a history of dates "
+            "and quantities, set ",
             Key("history", table="data"),
             ".",
+            code="missing_column",
         )
     if strict:
         check_list_order(rows, data, template)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.data.targets.registry import read_targets, targets_of
-from core.errors import InputError, Key, listing
+from core.errors import InputError, Key, Location, listing
 from core.history.request import Quantity
 from core.problems.template import Template
 from core.rows.identifying_inputs import identifies
@@ -24,7 +24,10 @@ def followed_quantity(template: Template) -> Quantity:
     name = template.predict[0]
     mark, columns = template.parameters()[name], template.bound_columns(name)
     if len(template.predict) > 1 or mark.per != "item" or mark.several or not columns:
-        raise InputError("A history needs one predicted parameter, with one number for each item and date.")
+        raise InputError(
+            "A history needs one predicted parameter, with one number for each item and date.",
+            code="not_applicable",
+        )
     return Quantity(name, columns, mark)
 
 
@@ -42,7 +45,9 @@ def require_targets(template: Template) -> None:
     for name in template.predict:
         if getattr(template, name) is None:
             raise InputError(
-                "it is predicted, so name the column or columns of its true values.", at=("problem", name)
+                "it is predicted, so name the column or columns of its true values.",
+                code="missing_option",
+                at=("problem", name),
             )
 
 
@@ -61,7 +66,11 @@ def bind_targets(template: Template, data: Data, split: Split, features: Table, 
     }
     spare = [column for column in targets.columns if column not in taken and targets.look(column) != "empty"]
     if not spare:
-        raise InputError(f"{targets.name} has no column left for '{unbound[0]}', besides the keys.")
+        raise InputError(
+            Location(targets.name),
+            f" has no column left for '{unbound[0]}', besides the keys.",
+            code="missing_column",
+        )
     for column in filter(features.find, spare):
         if np.array_equal(np.sort(features.text(column)), np.sort(targets.text(column))):
             raise InputError(
@@ -72,6 +81,7 @@ def bind_targets(template: Template, data: Data, split: Split, features: Table, 
                 ", or list the columns of ",
                 Key(unbound[0], table="problem"),
                 ".",
+                code="suspect_value",
             )
     return template.model_copy(update={unbound[0]: spare[0] if len(spare) == 1 else tuple(spare)})
 
@@ -92,7 +102,10 @@ def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> N
     roles = [rows.column(name) for name in (*data.instance, *data.item, *predicted)]
     if len(set(roles)) < len(roles):
         twice = next(column for column in roles if roles.count(column) > 1)
-        raise InputError(f"The column '{twice}' is named twice among the keys and the predicted parameters.")
+        raise InputError(
+            f"The column '{twice}' is named twice among the keys and the predicted parameters.",
+            code="bad_option",
+        )
     outcomes = set(map(rows.find, outcome_columns(template)))
     for name, mark in template.parameters().items():
         if name in template.predict or mark.hindsight or mark.text:
@@ -101,6 +114,7 @@ def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> N
             raise InputError(
                 f"{listing(sorted(map(str, late)))} is known only after the decision, so it "
                 "cannot give a number that is known before.",
+                code="leak",
                 at=("problem", name),
             )
 
@@ -113,6 +127,7 @@ def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, feat
         if late := [column for column in inputs if column in outcomes]:
             raise InputError(
                 f"{listing(late)} is known only after the decision, so it cannot be an input.",
+                code="leak",
                 at=("data", "inputs"),
             )
     else:

@@ -10,7 +10,7 @@ from core.data.keys import Keys
 from core.data.layouts.layout import Layout
 from core.data.roles import outcome_columns, target_columns
 from core.data.targets.registry import targets_of
-from core.errors import InputError, Key, listing
+from core.errors import InputError, Key, Location, listing
 from core.history.inputs.timeline import Timeline
 from core.history.table.table import HistoryTable
 from core.problems.template import Template
@@ -36,8 +36,9 @@ class RowSource:
         values = self._read[names][rows]
         if self.deciding and np.isnan(values).all():
             raise InputError(
-                f"{self.layout.rows.file()}: the rule goes by {listing(names)}, but that is blank on every row "
-                "to decide. Fill it in."
+                Location(self.layout.rows.file()),
+                f": the rule goes by {listing(names)}, but that is blank on every row to decide. Fill it in.",
+                code="no_data",
             )
         return values
 
@@ -53,7 +54,8 @@ class RowSource:
     def predictions(self, file: str, rows: Ints) -> Floats:
         if self.deciding:
             raise InputError(
-                "This run scored predictions that were made elsewhere, so it has none for new rows."
+                "This run scored predictions that were made elsewhere, so it has none for new rows.",
+                code="not_applicable",
             )
         if file not in self._external:
             table = self.files.table(file, self.layout.data)
@@ -66,7 +68,7 @@ class RowSource:
     @property
     def _timeline(self) -> Timeline:
         if self.history is None:
-            raise InputError("This method needs ", Key("history", table="data"), ".")
+            raise InputError("This method needs ", Key("history", table="data"), ".", code="missing_option")
         return self.history.timeline
 
     @property
@@ -81,12 +83,15 @@ class RowSource:
         columns = [rows.column(name, "the rule") for name in names]
         outcomes = set(map(rows.find, outcome_columns(self.template)))
         if known_later := [column for column in columns if column in outcomes]:
-            raise InputError(f"The rule cannot use '{known_later[0]}': it is known only after the decision.")
+            raise InputError(
+                f"The rule cannot use '{known_later[0]}': it is known only after the decision.", code="leak"
+            )
         if len(columns) == 1 and self.template.offer_names:
             columns *= self._width
         if len(columns) != self._width:
             raise InputError(
-                f"The rule names {len(columns)} columns, but {self._width} are predicted. Give one for each."
+                f"The rule names {len(columns)} columns, but {self._width} are predicted. Give one for each.",
+                code="mismatch",
             )
         if self.history:  # a rule's columns must be known ahead, even if they are no inputs
             self.history.require_ahead(columns)

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Ints, owners
 from core.data.layouts.layout import Layout
 from core.data.parts import Fold
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.rows.keys import first_rows, folded, key_codes
 from core.rows.options import Split
 
@@ -85,40 +85,54 @@ def _by_column(layout: Layout, split: Split, blocks: Ints) -> Ints:
     parts = np.array([PARTS.index(name) if name in PARTS else -1 for name in names])[codes]
     if (parts < 0).any():
         row = int(parts.argmin())
-        raise InputError(f"{rows.place(row, column)}: '{written[row]}' is not train, validation or test.")
+        raise InputError(
+            rows.place(row, column), f": '{written[row]}' is not train, validation or test.", code="bad_value"
+        )
     units = owners(layout.offsets)
     for together, what in ((units, "instance"), (blocks[units], f"'{split.group}'")):
         first = first_rows(together)[together]
         if (apart := parts != parts[first]).any():
             row = int(apart.argmax())
             raise InputError(
-                f"{rows.place(row, column)}: this row is in '{written[row]}', but row {rows.line(first[row], column)} "
-                f"of the same {what} is in '{written[first[row]]}'. They must be in one part."
+                rows.place(row, column),
+                f": this row is in '{written[row]}', but row {rows.line(first[row], column)} of the same {what} "
+                f"is in '{written[first[row]]}'. They must be in one part.",
+                code="mismatch",
             )
     return parts[layout.offsets[:-1]]
 
 
 def _empty(layout: Layout, split: Split, part: str, blocks: int) -> InputError:
     if split.kind == "column":
-        where = f"{layout.rows.file(split.column)}, column '{split.column}'"
-        return InputError(f"{where}: the {part} part is empty. Mark some rows as '{part}'.")
+        where = Location(layout.rows.file(split.column), column=split.column)
+        return InputError(
+            where, f": the {part} part is empty. Mark some rows as '{part}'.", code="too_little_data"
+        )
     if split.kind != "folds" and split.fractions[PARTS.index(part)] == 0:
-        return InputError(f"the {part} part is empty. Give it a share above 0.", at=("split", "fractions"))
+        return InputError(
+            f"the {part} part is empty. Give it a share above 0.",
+            code="bad_option",
+            at=("split", "fractions"),
+        )
     units = "rows" if layout.deals_rows else "instances"
     if split.group and blocks < len(PARTS) <= len(layout):
         return InputError(
-            f"{layout.rows.file()}: the {part} part is empty, since '{split.group}' ties the {len(layout):,} "
-            f"{units} into fewer groups than there are parts. Change or remove ",
+            Location(layout.rows.file()),
+            f": the {part} part is empty, since '{split.group}' ties the {len(layout):,} {units} into fewer "
+            "groups than there are parts. Change or remove ",
             Key("group", table="split"),
             ", or shuffle the rows into lists, with ",
             Key("cohort_size"),
             " in place of the keys.",
+            code="too_little_data",
         )
     together = f", kept together by '{split.group}'," if split.group else ""
     verb, key = ("use fewer", "folds") if split.kind == "folds" else ("change", "fractions")
     return InputError(
-        f"{layout.rows.file()}: the {part} part is empty, since {len(layout):,} {units}{together} are too few "
-        f"for this split. Add data, or {verb} ",
+        Location(layout.rows.file()),
+        f": the {part} part is empty, since {len(layout):,} {units}{together} are too few for this split. Add "
+        f"data, or {verb} ",
         Key(key, table="split"),
         ".",
+        code="too_little_data",
     )

@@ -103,7 +103,7 @@ class Report:
             "name": self.study.name,
             "data": self.data.model_dump(mode="json"),
             "scoring": self.scoring.name,
-            "warnings": [asdict(warning) for warning in self.warnings],
+            "warnings": [warning.to_dict() for warning in self.warnings],
             "results": self.results,
             "verdicts": [verdict.to_dict() for verdict in self.verdicts],
             "headline": self.headline.key,

@@ -56,6 +56,7 @@ def _check_bounds(record: Record, template: Template) -> None:
                 f"The outcome of '{record.keys[row]}' is {values[row, column]:g}, which ",
                 Key(name),
                 " cannot be.",
+                code="bad_value",
             )
 
 

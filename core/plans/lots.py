@@ -22,11 +22,13 @@ def check_share(share: float | None, template: Template, tracking: Tracking) -> 
     """Refuse a holdout that the plan cannot have, or whose share is out of range."""
     if share is not None and not tracking.allows_holdout(template):
         raise InputError(
-            "A holdout is for a list of people that was learned from a trial. Other plans are scored without one."
+            "A holdout is for a list of people that was learned from a trial. Other plans are scored without one.",
+            code="not_applicable",
         )
     if share is not None and not 0 <= share <= LARGEST_HOLDOUT:
         raise InputError(
-            f"The holdout is {share:g}. Give a share of up to {LARGEST_HOLDOUT}, such as 0.1 for 10%."
+            f"The holdout is {share:g}. Give a share of up to {LARGEST_HOLDOUT}, such as 0.1 for 10%.",
+            code="bad_option",
         )
 
 
@@ -40,7 +42,8 @@ def with_holdout(record: Record, template: Template, share: float, seed: str) ->
     if chosen.any() and not chances.any():
         raise InputError(
             f"Nobody on the list '{record.line.instance}' can be held out without breaking its quotas. "
-            "Lower the quotas, make the list longer, or decide without a holdout."
+            "Lower the quotas, make the list longer, or decide without a holdout.",
+            code="no_optimum",
         )
     uneven = None if np.allclose(chances[chosen], share) else chances
     return replace(record, line=replace(record.line, holdout=share), held_out=held_out, uneven_lots=uneven)

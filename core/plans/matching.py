@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Texts
-from core.errors import InputError, Notice, counted, listing
+from core.errors import InputError, Location, Notice, counted, listing
 from core.plans.outcomes import Observed
 from core.plans.record import Record
 from core.rows.keys import JOINT, folded
@@ -68,8 +68,10 @@ def _pairs(records: Sequence[Record], observed: Observed) -> pd.DataFrame:
     if (twice := pairs["at"].duplicated(keep=False)).any() and observed.lines is not None:
         rows = pairs[twice].sort_values(["at", "row"])["row"].to_numpy()[:2]
         raise InputError(
-            f"{observed.file}, rows {observed.lines[rows[0]]} and {observed.lines[rows[1]]}: "
-            f"'{observed.written[rows[0]]}' has two outcomes for one decision. Keep one."
+            Location(observed.file),
+            f", rows {observed.lines[rows[0]]} and {observed.lines[rows[1]]}: '{observed.written[rows[0]]}' has "
+            "two outcomes for one decision. Keep one.",
+            code="repeated_key",
         )
     return pairs
 
@@ -108,15 +110,19 @@ def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observe
     pairs = pd.concat([pairs, waiting[waiting["row"].isin(pairs["row"][pairs["overwrites"]])]])
     if observed.unkeyed_rows and pairs["record"].nunique() > 1:
         raise InputError(
-            f"{observed.file} has rows that fit several lists, since the study has no key for an item. "
-            "Give each list's outcomes in a file of their own, with that list's name as the label."
+            Location(observed.file),
+            " has rows that fit several lists, since the study has no key for an item. Give each list's outcomes "
+            "in a file of their own, with that list's name as the label.",
+            code="ambiguous",
         )
     if (unclear := pairs["row"].duplicated(keep=False)).any():
         row = pairs["row"][unclear].iloc[0]
         lists = [records[number].line.instance for number in pairs["record"][pairs["row"] == row]]
         raise InputError(
-            f"{observed.file}: '{observed.written[row]}' is on the lists {listing(lists)}, and the file does not "
-            "show which is meant. Give that list's name as the label, or keep the list's inputs in the file."
+            Location(observed.file),
+            f": '{observed.written[row]}' is on the lists {listing(lists)}, and the file does not show which is "
+            "meant. Give that list's name as the label, or keep the list's inputs in the file.",
+            code="ambiguous",
         )
     return pairs
 
@@ -133,9 +139,11 @@ def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: Observed)
     )
     if fates.assign(baseline=record.baseline).drop_duplicates()["inputs"].duplicated().any():
         raise InputError(
-            f"{observed.file} cannot be matched with '{record.line.instance}': some of its rows have the same inputs "
-            "but got different decisions, and the study has no key for an item. Keep all the rows in the order in "
-            "which they were decided, and leave unknown outcomes blank."
+            Location(observed.file),
+            f" cannot be matched with '{record.line.instance}': some of its rows have the same inputs but got "
+            "different decisions, and the study has no key for an item. Keep all the rows in the order in which "
+            "they were decided, and leave unknown outcomes blank.",
+            code="ambiguous",
         )
 
 
@@ -154,20 +162,24 @@ def _notices(
 ) -> Iterator[Notice]:
     file, unlisted = observed.file, np.setdiff1d(np.arange(len(observed.keys)), pairs["row"])
     if observed.lines is None and pairs.empty:
-        yield Notice("outcomes_unlisted", f"{file} has no value yet for any date that this plan has decided.")
+        yield Notice(
+            "outcomes_unlisted", Location(file), " has no value yet for any date that this plan has decided."
+        )
     if observed.lines is not None and len(unlisted):
         key = f" ('{written}')" if (written := observed.written[unlisted[0]]) else ""
         first = f"such as row {observed.lines[unlisted[0]]}{key}"
         if pairs.empty:
             raise InputError(
-                f"{file} has outcomes only for rows that this plan never listed, {first}. "
-                "Give the outcomes of rows that it has decided on, with the same keys or inputs. "
-                "A list that was superseded takes none."
+                Location(file),
+                f" has outcomes only for rows that this plan never listed, {first}. Give the outcomes of rows "
+                "that it has decided on, with the same keys or inputs. A list that was superseded takes none.",
+                code="mismatch",
             )
         yield Notice(
             "outcomes_unlisted",
-            f"{file} has outcomes for {counted(len(unlisted), 'row')} that this plan never listed, {first}. "
-            "They are left out.",
+            Location(file),
+            f" has outcomes for {counted(len(unlisted), 'row')} that this plan never listed, {first}. They are "
+            "left out.",
         )
     if repeated:
         yield Notice(
@@ -178,5 +190,6 @@ def _notices(
     if corrected:
         yield Notice(
             "outcomes_corrected",
-            f"{file} gives another outcome than before for {counted(corrected, 'row')}. The new ones count.",
+            Location(file),
+            f" gives another outcome than before for {counted(corrected, 'row')}. The new ones count.",
         )

@@ -66,9 +66,12 @@ def labels_for(label: str | None, records: Sequence[Record]) -> Sequence[str | N
     if label is None:
         return [None] * len(records)
     if records[0].line.key:
-        raise InputError("This plan's decisions are named by a column of the file, so they take no label.")
+        raise InputError(
+            "This plan's decisions are named by a column of the file, so they take no label.",
+            code="not_applicable",
+        )
     if not 0 < len(label := " ".join(label.split())) <= 100:
-        raise InputError("A label must have between 1 and 100 characters.")
+        raise InputError("A label must have between 1 and 100 characters.", code="bad_option")
     return [label] if len(records) == 1 else [label + JOINT + record.line.instance for record in records]
 
 

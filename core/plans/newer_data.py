@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from core.data.dataset import Dataset
-from core.errors import InputError, Notice
+from core.errors import InputError, Location, Notice
 from core.history.new_files import for_new_file
 from core.options import File
 from core.rows.encoding import Kind
@@ -80,8 +80,10 @@ def check_numbers(newer: Dataset, kinds: Mapping[str, Kind]) -> None:
     for column, kind in newer.kinds.items():
         if kind == "text" and kinds.get(column) == "number":
             raise InputError(
-                f"{rows.file(column)}, column '{column}' holds text such as '{max(rows.text(column), key=len)}', "
-                "but the plan was trained on numbers there. Write plain numbers, or start a new study."
+                Location(rows.file(column), column=column),
+                f" holds text such as '{max(rows.text(column), key=len)}', but the plan was trained on numbers "
+                "there. Write plain numbers, or start a new study.",
+                code="mismatch",
             )
 
 

@@ -11,7 +11,7 @@ from core.arrays import Arrays, Ints, Texts
 from core.data.keys import WrittenKeys
 from core.data.reading import as_history
 from core.data.targets.registry import targets_of
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.history.exports.reshape import reshaped
 from core.history.table.outcomes import read_outcomes
 from core.plans.identity import fingerprints, row_keys
@@ -65,7 +65,9 @@ class Observed:
         values = {name: one.observe(rows, name, template.parameters()[name]) for name, one in targets.items()}
         if not (has_outcome := ~np.isnan(np.hstack(list(values.values()))).all(axis=1)).any():
             columns = listing(name for one in targets.values() for name in one.observed_columns)
-            raise InputError(f"{rows.file()} has no outcome: {columns} is blank on every row.")
+            raise InputError(
+                Location(rows.file()), f" has no outcome: {columns} is blank on every row.", code="no_data"
+            )
         written = WrittenKeys(rows, data).of_all_rows()
         keys = written if complete else row_keys(written, prints, complete=False)
         return cls(
@@ -96,5 +98,6 @@ def _require(rows: Rows, columns: list[str] | tuple[str, ...], purpose: str) -> 
     if absent := [name for name in columns if rows.find(name) is None]:
         raise InputError(
             f"There is no column {listing(absent)} in {rows.file()}. It {purpose}. "
-            f"Add it, or rename one of {listing(rows.anchor.table.columns)}."
+            f"Add it, or rename one of {listing(rows.anchor.table.columns)}.",
+            code="missing_column",
         )

@@ -19,7 +19,8 @@ def checked_name(name: str) -> str:
     if not is_word or not (name[0].isalnum() or name[0] == "_") or len(name) > LONGEST_NAME:
         raise InputError(
             f"'{name[: 2 * LONGEST_NAME]}' cannot be a plan's name. Use up to {LONGEST_NAME} letters, digits, "
-            "spaces and hyphens, with at least one letter, such as weekly-calls."
+            "spaces and hyphens, with at least one letter, such as weekly-calls.",
+            code="bad_option",
         )
     return name
 

@@ -46,11 +46,14 @@ def find_versions(versions: Sequence[Line], name: str, version: int | None) -> l
     if (own := names.get(folded(name)) or lists.get(folded(name))) is None:
         latest = [own[-1].instance for own in reversed(lists.values())]
         advice = suggestion(name, latest) if latest else "It has decided nothing yet."
-        raise InputError(f"The plan has no list '{name}'. {advice}")
+        raise InputError(f"The plan has no list '{name}'. {advice}", code="not_found")
     if version is None:
         return [line for line in own if not line.superseded]
     if not 1 <= version <= len(own):
-        raise InputError(f"The list '{own[-1].instance}' has no version {version}. Its latest is {len(own)}.")
+        raise InputError(
+            f"The list '{own[-1].instance}' has no version {version}. Its latest is {len(own)}.",
+            code="not_found",
+        )
     return [own[version - 1]]
 
 

@@ -40,11 +40,17 @@ def score(
     rows = Rows.of(new_table(files, file, stored.study.data, dialect))
     with plan.lock():
         if not (lines := plan.lines()):
-            raise InputError(f"The plan '{plan.name}' has decided nothing yet, so there is nothing to score.")
+            raise InputError(
+                f"The plan '{plan.name}' has decided nothing yet, so there is nothing to score.",
+                code="wrong_state",
+            )
         if label is not None:
             names = [line.instance for line in reversed(lines)]
             if not (lines := [line for line in lines if folded(line.instance) == folded(label)]):
-                raise InputError(f"The plan '{plan.name}' has no list '{label}'. {suggestion(label, names)}")
+                raise InputError(
+                    f"The plan '{plan.name}' has no list '{label}'. {suggestion(label, names)}",
+                    code="not_found",
+                )
         request = ReadRequest(rows, stored.study.data, stored.study.problem, stored.files)
         updated, warnings = take_outcomes(plan, request, plan.records(lines))
         plan.write(updated)

@@ -14,7 +14,8 @@ def check_shared_record(plan: str, in_use: Study, run: int, study: Study) -> Non
     if _kind_of_record(study) != _kind_of_record(in_use):
         raise InputError(
             f"Run {run} decides another kind of problem than the plan '{plan}', or predicts other "
-            "columns, so the two cannot share a record. Adopt it under another name."
+            "columns, so the two cannot share a record. Adopt it under another name.",
+            code="mismatch",
         )
 
 

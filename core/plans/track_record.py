@@ -63,4 +63,5 @@ class TrackRecord:
     def to_dict(self) -> dict[str, Any]:
         figures = asdict(replace(self, lines=()))
         del figures["lines"]
+        figures["warnings"] = [warning.to_dict() for warning in self.warnings]
         return figures | {"record": [{key: getattr(line, key) for key in COLUMNS} for line in self.lines]}

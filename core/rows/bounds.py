@@ -19,7 +19,11 @@ def check_bounds(
     if predicted and values[row] < 0 == mark.least:
         remedy += " If a negative value is a return or a refund, set it to 0, or take it off the sale that it undoes."
     raise InputError(
-        f"{rows.place(row, column)}: {values[row]:g} {rule}, since it gives ", Key(name), f". {remedy}"
+        rows.place(row, column),
+        f": {values[row]:g} {rule}, since it gives ",
+        Key(name),
+        f". {remedy}",
+        code="bad_value",
     )
 
 

@@ -41,6 +41,7 @@ def extreme_value(values: Floats, times: int, place: Callable[[int], str]) -> It
         row = int(np.nanargmax(np.abs(values)))
         yield Notice(
             "suspect_value",
-            f"{place(row)}: {values[row]:,.15g} is far beyond the usual values, which go up to about {usual:,.6g}. "
-            "One such value can spoil every prediction, so correct it or remove its row.",
+            place(row),
+            f": {values[row]:,.15g} is far beyond the usual values, which go up to about {usual:,.6g}. One such "
+            "value can spoil every prediction, so correct it or remove its row.",
         )

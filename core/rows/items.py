@@ -47,5 +47,6 @@ def refuse_item_key(data: Data) -> None:
             " or ",
             Key("cohort_size"),
             ".",
+            code="conflicting_options",
             at=("data", "item"),
         )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.rows.keys import key_codes, key_names, positions, refuse_repeats
 from core.rows.rows import Rows, View
 from core.tables import Table
@@ -51,7 +51,9 @@ class ItemsFile:
                     "own, that column's name is the item's."
                 )
             raise InputError(
-                f"{self.table.name} has no row for the item '{names[int(found.argmin())]}'. {advice}"
+                Location(self.table.name),
+                f" has no row for the item '{names[int(found.argmin())]}'. {advice}",
+                code="missing_rows",
             )
         return found
 

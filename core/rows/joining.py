@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
-from core.errors import InputError, Key, listing
+from core.errors import InputError, Key, Location, listing
 from core.rows.keys import JOINT, combined, key_codes, key_names, refuse_repeats
 from core.rows.rows import Rows
 from core.tables import Table
@@ -25,8 +25,10 @@ def join_targets(
     if not shared:
         if len(left) != len(right):
             raise InputError(
-                f"{features.name} has {len(left):,} rows and {targets.name} has {len(right):,}. With no key column "
-                "in both files they are joined row by row, so they must be equally long."
+                Location(features.name),
+                f" has {len(left):,} rows and {targets.name} has {len(right):,}. With no key column in both files "
+                "they are joined row by row, so they must be equally long.",
+                code="mismatch",
             )
     elif item and not any(map(left.find, item)) and len(left) < len(right):
         left = replace(left.take(_one_row_each(left, right, shared)), anchor=right.anchor)
@@ -46,11 +48,12 @@ def check_same_names(features: Table, targets: Table, predicted: Collection[str]
     both = [name for name in predicted if features.find(name) and targets.find(name)]
     if differing := [name for name in both if _values(features, name) not in (set(), _values(targets, name))]:
         raise InputError(
-            f"{features.name} and {targets.name} hold different values under the same names: "
-            f"{listing(differing)}. To predict from those of {features.name}, rename them. To do without them, "
-            "name them in ",
+            Location(features.name),
+            f" and {targets.name} hold different values under the same names: {listing(differing)}. To predict "
+            f"from those of {features.name}, rename them. To do without them, name them in ",
             Key("exclude"),
             ".",
+            code="mismatch",
         )
 
 
@@ -91,12 +94,14 @@ def _refuse_other_order(left: Rows, right: Rows, columns: Sequence[str]) -> None
         if (apart := ours != theirs).any() and np.array_equal(np.sort(ours), np.sort(theirs)):
             row = int(apart.argmax())
             raise InputError(
-                f"{left.place(row, column)} is '{ours[row]}', but would be joined to '{theirs[row]}' in "
-                f"{right.file()}, row {right.line(row)}. Name '{column}' in ",
+                left.place(row, column),
+                f" is '{ours[row]}', but would be joined to '{theirs[row]}' in {right.file()}, row "
+                f"{right.line(row)}. Name '{column}' in ",
                 Key("instance"),
                 " or ",
                 Key("item", table="data"),
                 ", or put both files in the same order.",
+                code="mismatch",
             )
 
 
@@ -127,6 +132,8 @@ def _refuse_missing(one: Rows, other: Rows, keys: Sequence[str], missing: np.nda
         key = key_names(one.take(np.array([row])), keys)[0]
         more = f", nor for {missing.sum() - 1:,} more" if missing.sum() > 1 else ""
         raise InputError(
-            f"{other.file()} has no row for the key '{key}' ({JOINT.join(keys)}) of {one.file()}, row "
-            f"{one.line(row)}{more}. Both files must hold the same keys."
+            Location(other.file()),
+            f" has no row for the key '{key}' ({JOINT.join(keys)}) of {one.file()}, row {one.line(row)}{more}. "
+            "Both files must hold the same keys.",
+            code="missing_rows",
         )

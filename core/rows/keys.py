@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Coded, Ints, Texts, sorted_distinct
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.options.names import folded as folded_name
 from core.rows.rows import Rows
 
@@ -130,9 +130,11 @@ def refuse_repeats(rows: Rows, columns: Sequence[str], codes: Ints, *advice: str
             else ""
         )
         raise InputError(
-            f"{rows.file()}, rows {rows.line(first)} and {rows.line(second)}: the key '{key}' "
-            f"({JOINT.join(columns)}) is repeated{alike}. {every}",
+            Location(rows.file()),
+            f", rows {rows.line(first)} and {rows.line(second)}: the key '{key}' ({JOINT.join(columns)}) is "
+            f"repeated{alike}. {every}",
             *advice,
+            code="repeated_key",
         )
 
 

@@ -112,7 +112,7 @@ class History(Options):
             cities = [zone for zone in sorted(zones) if zone.endswith(f"/{typed.rpartition('/')[2]}")]
             near = cities or get_close_matches(typed, zones, n=1, cutoff=0.75)
             advice = f"Did you mean '{zones[near[0]]}'?" if near else "Give one such as Europe/Berlin or UTC."
-            raise OptionError(f"there is no time zone '{name}'. {advice}")
+            raise OptionError(f"there is no time zone '{name}'. {advice}", code="unknown_name")
         return zones[typed]
 
     @field_validator("country")
@@ -124,11 +124,15 @@ class History(Options):
 
         countries, (code, _, region) = list_supported_countries(), name.strip().upper().partition("-")
         if code not in countries:
-            raise OptionError(f"there is no country '{name}'. Give a two-letter code such as US, GB or DE.")
+            raise OptionError(
+                f"there is no country '{name}'. Give a two-letter code such as US, GB or DE.",
+                code="unknown_name",
+            )
         regions = {known.upper(): known for known in countries[code]}
         if region and region not in regions:
             raise OptionError(
-                f"'{code}' has no region '{region}'. Leave it out, or choose from {listing(regions, 24)}."
+                f"'{code}' has no region '{region}'. Leave it out, or choose from {listing(regions, 24)}.",
+                code="unknown_name",
             )
         return f"{code}-{regions[region]}" if region else code
 
@@ -139,6 +143,7 @@ class History(Options):
                 f"the lag {min(self.lags)} is shorter than ",
                 Key("lead", self.lead),
                 ", so that target is not yet known when the decision is made",
+                code="leak",
             )
         return self
 
@@ -180,21 +185,32 @@ class Data(Dialect):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.inputs is not None and self.exclude:
-            raise OptionError("give ", Key("inputs"), " or ", Key("exclude"), ", not both")
+            raise OptionError(
+                "give ", Key("inputs"), " or ", Key("exclude"), ", not both", code="conflicting_options"
+            )
         if self.past_inputs and self.history is None:
-            raise OptionError(Key("past_inputs"), " needs ", Key("history"))
+            raise OptionError(Key("past_inputs"), " needs ", Key("history"), code="missing_option")
         for key in ("inputs", "exclude"):
             if both := [name for name in getattr(self, key) or () if name in self.past_inputs]:
-                raise OptionError(f"{listing(both)} is under both ", Key(key), " and ", Key("past_inputs"))
+                raise OptionError(
+                    f"{listing(both)} is under both ",
+                    Key(key),
+                    " and ",
+                    Key("past_inputs"),
+                    code="conflicting_options",
+                )
         if self.layout is not None and (self.layout == "list") != (self.cohort_size is not None):
-            raise OptionError(Key("cohort_size"), " and ", Key("layout", "list"), " go together")
+            raise OptionError(
+                Key("cohort_size"), " and ", Key("layout", "list"), " go together", code="conflicting_options"
+            )
         if self.cohort_size is None and self.population is not None:
-            raise OptionError(Key("population"), " needs ", Key("cohort_size"))
+            raise OptionError(Key("population"), " needs ", Key("cohort_size"), code="missing_option")
         if self.cohort_size is not None and (self.instance or self.history):
             raise OptionError(
                 Key("cohort_size"),
                 " makes the decisions, so it cannot go with ",
                 Key("instance" if self.instance else "history"),
+                code="conflicting_options",
             )
         if self.history and (len(self.instance) > 2 or not (self.instance or self.item)):
             raise OptionError(
@@ -204,6 +220,7 @@ class Data(Dialect):
                 " to be one column, the date, or two, the date and the time. If each date has its own column, set ",
                 Key("item"),
                 " alone",
+                code="missing_option",
             )
         return self
 
@@ -249,5 +266,7 @@ class Split(Options):
         if len(self.fractions) != 3 or abs(sum(self.fractions) - 1) > 1e-6:
             raise OptionError(Key("fractions"), " must be three numbers that add up to 1")
         if self.kind is not None and (self.kind == "column") != (self.column is not None):
-            raise OptionError(Key("column"), " and ", Key("kind", "column"), " go together")
+            raise OptionError(
+                Key("column"), " and ", Key("kind", "column"), " go together", code="conflicting_options"
+            )
         return self

@@ -58,12 +58,15 @@ class Rows:
     def column(self, name: str, purpose: str | Key = "") -> str:
         """The column that a study means by this name. If there is none, the error says what `purpose` named it."""
         if (found := self.find(name)) is None:
-            files = " and ".join(names := [table.name for table in self.tables])
+            first, *others = (table.name for table in self.tables)
             wanted = (", which ", purpose, " names") if purpose else ()
             raise InputError(
-                f"{files} {'have' if names[1:] else 'has'} no column '{name}'",
+                Location(first),
+                f" and {' and '.join(others)} have no " if others else " has no ",
+                Location(column=name),
                 *wanted,
                 f". {suggestion(name, self.views)}",
+                code="missing_column",
             )
         return found
 
@@ -73,7 +76,8 @@ class Rows:
             raise InputError(
                 f"There is no column {listing(absent)} in {self.file()}, and the study was trained with "
                 f"{'it' if len(absent) == 1 else 'them'}. Add what is missing, or rename one of "
-                f"{listing(self.anchor.table.columns)}."
+                f"{listing(self.anchor.table.columns)}.",
+                code="missing_column",
             )
 
     def numbers(self, column: str) -> Floats:
@@ -83,8 +87,10 @@ class Rows:
             values = view.of(view.table.numbers(view.column))
         if (huge := (values > LARGEST) | (values < -LARGEST)).any():
             raise InputError(
-                f"{self.place(huge.argmax(), column)}: {values[huge.argmax()]:g} is too large to compute with. "
-                "If it stands for a missing value, leave the cell empty."
+                self.place(huge.argmax(), column),
+                f": {values[huge.argmax()]:g} is too large to compute with. If it stands for a missing value, "
+                "leave the cell empty.",
+                code="bad_value",
             )
         return values
 
@@ -97,7 +103,9 @@ class Rows:
     def refuse_blanks(self, blank: Bools, column: str, subject: str) -> None:
         if blank.any():
             place = self.place(blank.argmax(), column)
-            raise InputError(f"{place}: {subject} is blank. Fill it in or remove the row.")
+            raise InputError(
+                f"{place}: {subject} is blank. Fill it in or remove the row.", code="blank_value"
+            )
 
     def text(self, column: str) -> Texts:
         """(rows,) A column's cells as they are written."""
@@ -162,7 +170,7 @@ class Rows:
         """The name of the file that a column comes from."""
         return self._view(column).table.name
 
-    def place(self, row: SupportsIndex, column: str) -> str:
+    def place(self, row: SupportsIndex, column: str) -> Location:
         """Where a cell is, for a message: its file, row and column."""
         if column in self.origins:
             names, codes = self.origins[column]

@@ -73,7 +73,9 @@ class Table:
         if (found := self.find(name)) is None:
             raise InputError(
                 Location(self.name),
-                f" has no column '{name}'. {suggestion(name, self.columns)}",
+                " has no ",
+                Location(column=name),
+                f". {suggestion(name, self.columns)}",
                 code="missing_column",
             )
         return found

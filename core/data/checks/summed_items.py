@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Floats, owners
 from core.data.dataset import Dataset
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.rows.totals import total_items
 
 
@@ -26,6 +26,8 @@ def refuse_totals(dataset: Dataset, targets: Floats) -> None:
     if (totals := total_items(names, items, instances, targets.ravel())).any():
         remedy = "Leave its column out of the problem" if layout.items_in_columns else "Remove its rows"
         raise InputError(
-            f"{layout.rows.file()}: {listing(names[totals], most=3)} is a total of the other items, and would "
-            f"compete with them. {remedy}."
+            Location(layout.rows.file()),
+            f": {listing(names[totals], most=3)} is a total of the other items, and would compete with them. "
+            f"{remedy}.",
+            code="suspect_value",
         )

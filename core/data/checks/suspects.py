@@ -31,7 +31,10 @@ class Suspect:
         """The warning for a suspect that has been left out."""
         subject = "It is" if len(self.columns) == 1 else "They are"
         return Notice(
-            "leak", f"{self.finding} {subject} therefore not learned from. To overrule that, set 'inputs'."
+            "leak",
+            f"{self.finding} {subject} therefore not learned from. To overrule that, set ",
+            Key("inputs"),
+            ".",
         )
 
     def question(self) -> InputError:
@@ -42,4 +45,5 @@ class Suspect:
             ". If it is known before, list all the columns to predict from in ",
             Key("inputs"),
             ".",
+            code="leak",
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.errors import InputError, Key, Notice, suggestion
+from core.errors import InputError, Key, Location, Notice, suggestion
 from core.rows.options import Data
 from core.rows.rows import Rows
 from core.tables import Dialect, Files
@@ -16,7 +16,9 @@ def check_categories(files: Files, data: Data) -> None:
         if not any(table.find(name) for table in tables):
             columns = [column for table in tables for column in table.columns]
             raise InputError(
-                f"there is no column '{name}'. {suggestion(name, columns)}", at=("data", "categories")
+                f"there is no column '{name}'. {suggestion(name, columns)}",
+                code="missing_column",
+                at=("data", "categories"),
             )
 
 
@@ -27,7 +29,7 @@ def check_file_names(data: Data, names: Sequence[str]) -> None:
         for name in given:
             if base_name(name) not in known:
                 message = f"'{name}' is no file of the study. {suggestion(name, known)}"
-                raise InputError(message, at=("data", key))
+                raise InputError(message, code="unknown_name", at=("data", key))
 
 
 def overruled_options(rows: Rows, stated: Dialect | None) -> Iterator[Notice]:
@@ -39,16 +41,20 @@ def overruled_options(rows: Rows, stated: Dialect | None) -> Iterator[Notice]:
         for column, (key, given, used) in table.overruled.items():
             if getattr(stated, key, None) == given:
                 raise InputError(
-                    f"{table.name}: '{column}' can be read in two ways. If it is written as the other columns are, "
-                    "choose ",
+                    Location(table.name),
+                    f": '{column}' can be read in two ways. If it is written as the other columns are, choose ",
                     Key(key, used),
                     " in place of ",
                     Key(key, given),
                     ". Otherwise save the file with all its columns written in one way.",
+                    code="ambiguous",
                 )
             yield Notice(
                 "option_overruled",
-                f"{table.name}: '{column}' can be read in two ways. It is read with {key} = \"{used}\", as the "
-                f'file\'s other columns are written, and not with {key} = "{given}". If that is wrong, save the '
-                "file with all its columns written in one way.",
+                Location(table.name),
+                f": '{column}' can be read in two ways. It is read with ",
+                Key(key, used),
+                ", as the file's other columns are written, and not with ",
+                Key(key, given),
+                ". If that is wrong, save the file with all its columns written in one way.",
             )

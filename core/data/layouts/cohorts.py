@@ -25,7 +25,9 @@ class Cohorts(Layout):
                 "its periods in order" if request.template.schedules else "the same items in every instance"
             )
             need = f"The template '{request.template.name}' needs {items}"
-            raise InputError(f"{need}, so it cannot go with ", Key("cohort_size"), ".")
+            raise InputError(
+                f"{need}, so it cannot go with ", Key("cohort_size"), ".", code="conflicting_options"
+            )
         rows, names = named_items(request, instance_and_item_codes(request.rows, (), request.data.item)[1])
         return cls(
             data=request.data, rows=rows, offsets=np.arange(len(rows) + 1), names=names, item_names=names

@@ -8,7 +8,7 @@ import pandas as pd
 from core.arrays import Ints, Texts, offsets_of, order_by, owners
 from core.data.layouts.layout import Layout
 from core.data.layouts.ordering import instance_order, row_numbers
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.rows.items import order_items
 from core.rows.keys import first_rows, instance_and_item_codes, key_names, paired, refuse_repeats
 from core.rows.request import ReadRequest
@@ -24,7 +24,7 @@ class Long(Layout):
         data, same_items = request.data, request.template.same_items
         if not data.instance:
             meaning = ": the column that says which rows belong to one decision."
-            raise InputError("Set ", Key("instance", table="data"), meaning)
+            raise InputError("Set ", Key("instance", table="data"), meaning, code="missing_option")
         instances, codes = instance_and_item_codes(request.rows, data.instance, data.item)
         rows, names = named_items(request, paired(instances, codes))
         if data.item:
@@ -56,7 +56,7 @@ def named_items(request: ReadRequest, keys: Ints) -> tuple[Rows, Texts]:
     if not data.item:
         if request.template.same_items or items_file is not None:
             meaning = ": the column that says which item each row is about."
-            raise InputError("Set ", Key("item", table="data"), meaning)
+            raise InputError("Set ", Key("item", table="data"), meaning, code="missing_option")
         return rows, row_numbers(rows)
     advice = "Remove one of them, or add a column to the key that tells them apart."
     refuse_repeats(rows, (*data.instance, *data.item), keys, advice)
@@ -73,8 +73,12 @@ def require_same_items(layout: Layout, request: ReadRequest) -> None:
         f"The template '{request.template.name}' needs the same items in every instance.",
     )
     if request.trained_items and len(layout.items) > len(request.trained_items):
-        raise InputError(f"{file}: the item '{layout.items[-1]}' is new. {need}")
+        raise InputError(Location(file), f": the item '{layout.items[-1]}' is new. {need}", code="mismatch")
     if (short := np.diff(layout.offsets) < len(layout.items)).any():
         present = layout.item_codes[owners(layout.offsets) == short.argmax()]
         absent = layout.items[np.setdiff1d(np.arange(len(layout.items)), present)[0]]
-        raise InputError(f"{file}: '{layout.names[short.argmax()]}' has no row for '{absent}'. {need}")
+        raise InputError(
+            Location(file),
+            f": '{layout.names[short.argmax()]}' has no row for '{absent}'. {need}",
+            code="missing_rows",
+        )

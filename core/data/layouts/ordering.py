@@ -76,5 +76,6 @@ def check_list_order(rows: Rows, data: Data, template: Template) -> None:
             "list is whose. Put the numbers in a column, of that file or of an ",
             Key("items", table="data"),
             " file with a row per item, and name the column here.",
+            code="ambiguous",
             at=("problem", listed[0]),
         )

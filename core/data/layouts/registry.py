@@ -21,7 +21,7 @@ def layout_of(data: Data) -> type[Layout]:
     """The layout of a study's file, once `data.layout` is stated or has been inferred."""
     if data.layout is None or data.layout not in LAYOUTS:
         message = f"there is no layout '{data.layout}'. {suggestion(str(data.layout), list(LAYOUTS))}"
-        raise InputError(message, at=("data", "layout"))
+        raise InputError(message, code="unknown_name", at=("data", "layout"))
     return LAYOUTS[data.layout]
 
 

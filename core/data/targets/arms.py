@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
-from core.errors import InputError, Key, listing, suggestion
+from core.errors import InputError, Key, Location, listing, suggestion
 from core.options.names import folded
 from core.rows.rows import Rows
 
@@ -46,7 +46,7 @@ def read_arms(
     codes, spellings = pd.factorize(cells := rows.text(column))
     keys, names = [arm_key(spelling) for spelling in spellings], arm_names(spellings)
     rows.refuse_blanks(cells == "", column, "the treatment")
-    where = f"{rows.file(column)}, column '{column}'"
+    where = Location(rows.file(column), column=column)
     untreated = _control(where, names, control)
     treated = [key for key in names if key != untreated]
     if offers:
@@ -55,8 +55,10 @@ def read_arms(
     elif len(treated) != 1:
         advice = ("To choose among several offers, take ", Key("template", "offers"), ".")
         raise InputError(
-            f"{where} holds {listing(names.values())}, but this problem needs a control and one treatment. ",
+            where,
+            f" holds {listing(names.values())}, but this problem needs a control and one treatment. ",
             *(advice if treated else ()),
+            code="not_applicable",
         )
     order = [untreated, *treated]
     return np.array([order.index(key) for key in keys])[codes], [f"'{names[key]}'" for key in order]
@@ -66,47 +68,66 @@ def _ones_and_zeros(rows: Rows, column: str) -> Ints:
     treated = rows.filled(column, "the treatment")
     if (odd := (treated != 0) & (treated != 1)).any():
         raise InputError(
-            f"{rows.place(odd.argmax(), column)}: the treatment must be 1 or 0, or yes or no. For other numbers, set ",
+            rows.place(odd.argmax(), column),
+            ": the treatment must be 1 or 0, or yes or no. For other numbers, set ",
             Key("control"),
             ". For more than two arms, take ",
             Key("template", "offers"),
             ".",
+            code="bad_value",
         )
     return treated.astype(np.int64)
 
 
-def _control(where: str, names: dict[str, str], given: str | float | None) -> str:
+def _control(where: Location, names: dict[str, str], given: str | float | None) -> str:
     if given is None and (usual := usual_control(names)) is not None:
         return usual
     if given is None:
         raise InputError(
-            f"{where} holds {listing(sorted(names))}. Say which arm got nothing, with ", Key("control"), "."
+            where,
+            f" holds {listing(sorted(names))}. Say which arm got nothing, with ",
+            Key("control"),
+            ".",
+            code="missing_option",
         )
     if arm_key(given) not in names:
         raise InputError(
-            f"{where} has no arm '{given}', which ",
+            where,
+            f" has no arm '{given}', which ",
             Key("control"),
             f" names. {suggestion(str(given), names.values())}",
+            code="unknown_name",
         )
     return arm_key(given)
 
 
-def _check_offers(where: str, arms: dict[str, str], control: str, offers: Sequence[str]) -> None:
+def _check_offers(where: Location, arms: dict[str, str], control: str, offers: Sequence[str]) -> None:
     """Refuse an arm, other than the control, that is no offer, and an offer that is no arm."""
     keys = list(map(arm_key, offers))
     for offer, key in zip(offers, keys, strict=True):
         if key == arm_key(control):
             raise InputError(
-                f"'{offer}' is the control, so it is no offer. Leave it out of ", Key("costs"), "."
+                f"'{offer}' is the control, so it is no offer. Leave it out of ",
+                Key("costs"),
+                ".",
+                code="conflicting_options",
             )
         if key not in arms or keys.count(key) > 1:
             advice = suggestion(offer, arms.values()) if arms else "Everyone is in the control."
-            raise InputError(f"{where} has no arm '{offer}', which ", Key("costs"), f" names. {advice}")
+            raise InputError(
+                where,
+                f" has no arm '{offer}', which ",
+                Key("costs"),
+                f" names. {advice}",
+                code="unknown_name",
+            )
     if unpriced := [name for key, name in arms.items() if key not in keys]:
         raise InputError(
-            f"{where}: there is no cost for {listing(unpriced)}. Add it to ",
+            where,
+            f": there is no cost for {listing(unpriced)}. Add it to ",
             Key("costs"),
             ", or correct the spelling in the file. To rule an offer out, give it 0 in ",
             Key("most"),
             ".",
+            code="missing_option",
         )

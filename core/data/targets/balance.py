@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.errors import InputError, Key
+from core.errors import InputError, MessagePart
 from core.rows.encoding import Input
 
 FALSE_ALARMS = 0.002  # the share of honest trials that may be found uneven, over all their columns and arms

@@ -79,7 +79,7 @@ class Targets(Options):
 
         Unless the targets are `observed`, this is one column with each person's outcome, and more is better.
         """
-        raise InputError(f"A plan cannot be scored on this kind of '{name}'.")
+        raise InputError(f"A plan cannot be scored on this kind of '{name}'.", code="not_applicable")
 
     def check_outcomes(self, rows: Rows, studied: Iterable[Table]) -> None:
         """Refuse outcomes for a plan that cannot be right, given the tables that its study learned from."""

@@ -14,7 +14,7 @@ from core.data.targets.balance import UnevenArmsError, misstated_arm, uneven_col
 from core.data.targets.chances import LEAST, design_matrix, estimated_chances, missing_arm
 from core.data.targets.targets import Observations, Targets
 from core.data.targets.whole_groups import whole_groups
-from core.errors import InputError, Key, Notice, OptionError, listing
+from core.errors import InputError, Key, Location, Notice, OptionError, listing
 from core.problems.binding import Parameter
 from core.problems.template import Template
 from core.rows.encoding import Input
@@ -64,7 +64,14 @@ class Trial(Targets):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.propensity is not None and self.depends_on:
-            raise OptionError("give ", Key("propensity"), " or ", Key("depends_on"), ", not both")
+            raise OptionError(
+                "give ",
+                Key("propensity"),
+                " or ",
+                Key("depends_on"),
+                ", not both",
+                code="conflicting_options",
+            )
         return self
 
     @property
@@ -98,19 +105,29 @@ class Trial(Targets):
             if table.find(self.outcome)
         ):
             raise InputError(
-                f"{rows.place(others.argmax(), self.outcome)}: the outcome is {values[others][0]:g}, but in the study "
-                "it is always 1 or 0, for yes or no. Correct it, or leave it blank if it is not known."
+                rows.place(others.argmax(), self.outcome),
+                f": the outcome is {values[others][0]:g}, but in the study it is always 1 or 0, for yes or no. "
+                "Correct it, or leave it blank if it is not known.",
+                code="bad_value",
             )
 
     def check_layout(self, unknown: Unknown, layout: Layout) -> None:
         mark = unknown.parameter
         if layout.items_in_columns or mark.per != "item" or (mark.several and not mark.per_offer):
             keys = Key("cohort_size"), " or ", Key("instance", table="data")
-            raise InputError("a trial needs a row per person. Set ", *keys, ".", at=("problem", unknown.name))
+            raise InputError(
+                "a trial needs a row per person. Set ",
+                *keys,
+                ".",
+                code="not_applicable",
+                at=("problem", unknown.name),
+            )
         for name in self.depends_on:
             if layout.rows.column(name, Key("depends_on")) in map(layout.rows.find, self.outcome_columns):
                 message = f" names '{name}', which was not known before the treatment."
-                raise InputError(Key("depends_on"), message, at=("problem", unknown.name))
+                raise InputError(
+                    Key("depends_on"), message, code="not_applicable", at=("problem", unknown.name)
+                )
 
     def assigned_group(self, rows: Rows, template: Template) -> str | None:
         arm, _ = read_arms(rows, self.treatment, self.control, template.offer_names)
@@ -147,9 +164,11 @@ class Trial(Targets):
         if self.propensity is not None and (number := misstated_arm(arm, chances, units)) is not None:
             name = read_arms(rows, self.treatment, self.control, template.offer_names)[1][number]
             raise InputError(
-                f"{self._where(rows)}: {(arm == number).mean():.1%} of the rows are {name}, but ",
+                self._where(rows),
+                f": {(arm == number).mean():.1%} of the rows are {name}, but ",
                 Key("propensity"),
                 f" gives them a chance of {chances[number].mean():.1%}. Correct it, or leave it out.",
+                code="not_randomised",
             )
         inputs = layout.data.inputs or ()
         used = set(map(rows.find, (*inputs, *template.known_columns(), *layout.data.instance)))
@@ -159,8 +178,9 @@ class Trial(Targets):
             advice = self._ways_to_settle(uneven[0], layout, template)
             verb = "differs" if len(uneven) == 1 else "differ"
             raise UnevenArmsError(
-                f"{rows.file(uneven[0])}: {listing(uneven)} {verb} between the trial's arms by more than chance "
-                "explains, which would make every benefit wrong. ",
+                Location(rows.file(uneven[0])),
+                f": {listing(uneven)} {verb} between the trial's arms by more than chance explains, which would "
+                "make every benefit wrong. ",
                 *advice,
                 columns=uneven,
             )
@@ -184,8 +204,8 @@ class Trial(Targets):
         group = self.assigned_group(rows, observations.template)
         return key_codes([rows], [group]) if group else np.arange(len(rows))
 
-    def _where(self, rows: Rows) -> str:
-        return f"{rows.file(self.treatment)}, column '{self.treatment}'"
+    def _where(self, rows: Rows) -> Location:
+        return Location(rows.file(self.treatment), column=self.treatment)
 
     def _assignment(self, observations: Observations) -> tuple[Ints, Floats]:
         """Each row's arm (rows,), and its chance of every arm (arms, rows)."""
@@ -194,8 +214,10 @@ class Trial(Targets):
         counts, where = np.bincount(arm[train], minlength=len(names)), self._where(rows)
         if counts.min() < CROSS_FITS:
             raise InputError(
-                f"{where}: a trial needs at least {CROSS_FITS} {names[counts.argmin()]} rows in the training part, "
-                f"and has {counts.min()}. Add more, or remove that arm."
+                where,
+                f": a trial needs at least {CROSS_FITS} {names[counts.argmin()]} rows in the training part, "
+                f"and has {counts.min()}. Add more, or remove that arm.",
+                code="too_little_data",
             )
         if self.depends_on:
             return arm, self._estimated_chances(observations, arm, names)
@@ -217,6 +239,7 @@ class Trial(Targets):
                 else Key("propensity"),
                 f": the chance of being {names[number]} is {chances[number, row]:.3g}. Each arm's must be between "
                 f"{LEAST} and {1 - LEAST}, or a few rows would decide every estimate.",
+                code="not_randomised",
             )
         return arm, chances
 
@@ -228,14 +251,15 @@ class Trial(Targets):
         if missing := missing_arm(arm[firsts], chances):
             number, rare = missing
             raise InputError(
-                f"{rows.place(firsts[rare[0]], columns[0])}: by {listing(columns)}, this row and "
-                f"{np.isin(units, rare).sum() - 1:,} more had almost no chance of being {names[number]}, so nothing "
-                "shows what the treatment does for them. Remove them. If a column was recorded after the treatment, "
-                "move it from ",
+                rows.place(firsts[rare[0]], columns[0]),
+                f": by {listing(columns)}, this row and {np.isin(units, rare).sum() - 1:,} more had almost no "
+                f"chance of being {names[number]}, so nothing shows what the treatment does for them. Remove "
+                "them. If a column was recorded after the treatment, move it from ",
                 Key("depends_on"),
                 " to ",
                 Key("exclude"),
                 ".",
+                code="not_randomised",
             )
         return np.clip(chances, LEAST, 1 - LEAST)[:, units]
 
@@ -248,7 +272,9 @@ class Trial(Targets):
         if isinstance(given, dict) or (isinstance(given, str) and len(offers) > 1):
             wanted = f"a table with a chance for each of {listing(offers)}. The control has the rest"
             raise InputError(
-                Key("propensity"), f" must be {wanted if offers else 'one number or one column'}."
+                Key("propensity"),
+                f" must be {wanted if offers else 'one number or one column'}.",
+                code="bad_option",
             )
         return [given] * max(len(offers), 1)
 

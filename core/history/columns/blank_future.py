@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.errors import Notice, counted, listing
+from core.errors import Location, Notice, counted, listing
 from core.history.entries.reading import read_targets, rows_with_targets
 from core.history.request import HistoryRequest
 from core.rows.rows import Rows
@@ -22,8 +22,9 @@ def without_blank_future(request: HistoryRequest) -> tuple[Rows, tuple[Notice, .
         return rows, ()
     notice = Notice(
         "blank_future",
-        f"{rows.file(columns[0])} has {counted(int(later.sum()), 'row')} after {rows.text(date)[last]} with no value "
-        f"for {listing(columns, most=3)}. Such rows are taken as still to be decided, and are left out of training.",
+        Location(rows.file(columns[0])),
+        f" has {counted(int(later.sum()), 'row')} after {rows.text(date)[last]} with no value for "
+        f"{listing(columns, most=3)}. Such rows are taken as still to be decided, and are left out of training.",
     )
     # In a file with a column per item, a blank already gives no entry.
     return rows.take(np.flatnonzero(~later)) if len(columns) == 1 else rows, (notice,)

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from core.arrays import Ints, side_by_side
-from core.errors import Notice, listing
+from core.errors import Key, Notice, listing
 from core.history.columns.calendar_rules import calendar_rule
 from core.history.dates.stamps import read_clock
 from core.history.entries.entries import constant_within
@@ -87,7 +87,11 @@ def _notices(roles: Mapping[str, Role]) -> Iterator[Notice]:
         yield Notice(
             "column_roles",
             f"Some columns change over time. {' '.join(said)} To say so yourself, list those that are known before "
-            "deciding, such as a planned promotion, under 'inputs', and the others under 'past_inputs'.",
+            "deciding, such as a planned promotion, under ",
+            Key("inputs"),
+            ", and the others under ",
+            Key("past_inputs"),
+            ".",
         )
 
 

@@ -29,9 +29,11 @@ def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
     if not rows.can_be_dates(column := data.instance[0]):
         refuse_missing_year(rows, column)
         raise InputError(
-            f"{rows.place(0, column)}: '{rows.text(column)[0]}' is not a date, and a history needs ",
+            rows.place(0, column),
+            f": '{rows.text(column)[0]}' is not a date, and a history needs ",
             Key("instance"),
             " to be a column of dates, such as 2024-03-14, 2024-W11 or 2024-03.",
+            code="bad_value",
         )
     (dates, spellings), offsets = key_values(rows, column, dated=True).pruned(), rows.utc_offsets(column)
     written = dates.astype(np.int64)  # (spellings,)
@@ -64,8 +66,10 @@ def refuse_missing_year(rows: Rows, column: str) -> None:
     """Refuse dates such as Jan-15, which would otherwise be read as months of many years."""
     if rows.lacks_year(column):
         raise InputError(
-            f"{rows.place(0, column)}: dates such as '{rows.text(column)[0]}' seem to be days, but have no year. "
-            "Save them with their year, as in 2024-01-15, or if they are months, as in 2015-01."
+            rows.place(0, column),
+            f": dates such as '{rows.text(column)[0]}' seem to be days, but have no year. Save them with their "
+            "year, as in 2024-01-15, or if they are months, as in 2015-01.",
+            code="bad_value",
         )
 
 
@@ -128,10 +132,12 @@ def _instants_in_zone(
     if (skipped := bare & (first + zone(first) != local)).any():
         row = int(skipped.argmax())
         raise InputError(
-            f"{rows.place(row, column)}: there was no '{rows.text(column)[row]}' in {history.timezone}, where the "
-            "clocks went forward. Remove the row, or if the stamps ignore clock changes, choose ",
+            rows.place(row, column),
+            f": there was no '{rows.text(column)[row]}' in {history.timezone}, where the clocks went forward. "
+            "Remove the row, or if the stamps ignore clock changes, choose ",
             Key("timezone", "UTC"),
             ".",
+            code="bad_value",
         )
     if len(twice := np.flatnonzero(bare & (first != last))):
         twice = twice[::-1] if local[0] > local[-1] else twice  # a file with its newest rows on top
@@ -163,9 +169,11 @@ def _instants_as_written(rows: Rows, column: str, local: Ints, offsets: np.ndarr
     if (bare := np.isnan(offsets)).any():
         row, other = int(bare.argmax()), int(bare.argmin())
         raise InputError(
-            f"{rows.place(row, column)}: '{rows.text(column)[row]}' has no offset from UTC, but "
-            f"'{rows.text(column)[other]}' on row {rows.line(other, column)} has one. ",
+            rows.place(row, column),
+            f": '{rows.text(column)[row]}' has no offset from UTC, but '{rows.text(column)[other]}' on row "
+            f"{rows.line(other, column)} has one. ",
             *advice,
+            code="ambiguous",
         )
     offsets = offsets.astype(np.int64)
     order = np.argsort(instants := local - offsets, kind="stable")
@@ -175,8 +183,10 @@ def _instants_as_written(rows: Rows, column: str, local: Ints, offsets: np.ndarr
     if (odd := too_soon | (np.abs(offsets[after] - offsets[before]) > HOUR)).any():
         row, other = after[odd.argmax()], before[odd.argmax()]
         raise InputError(
-            f"{rows.place(row, column)}: the offset goes from {spell_offset(offsets[other])} on row "
-            f"{rows.line(other, column)} to {spell_offset(offsets[row])}, which is not like a clock change. ",
+            rows.place(row, column),
+            f": the offset goes from {spell_offset(offsets[other])} on row {rows.line(other, column)} to "
+            f"{spell_offset(offsets[row])}, which is not like a clock change. ",
             *advice,
+            code="suspect_value",
         )
     return instants, written_zone(instants, offsets)

@@ -39,8 +39,10 @@ def refuse_stray_dates(rows: Rows, column: str, has_target: np.ndarray) -> None:
     if (stray := lonely & (far | ((distance > 0) & _interrupts(days)))).any():
         row, (start, end) = int(stray.argmax()), np.array([first, last]).astype("datetime64[D]")
         raise InputError(
-            f"{rows.place(row, column)}: '{rows.text(column)[row]}' lies far from the other dates, which run from "
-            f"{start} to {end}. Correct its year, or remove it."
+            rows.place(row, column),
+            f": '{rows.text(column)[row]}' lies far from the other dates, which run from {start} to {end}. "
+            "Correct its year, or remove it.",
+            code="suspect_value",
         )
 
 
@@ -79,10 +81,11 @@ def ask_for_timezone(rows: Rows, data: Data, history: History, clock: Clock) -> 
                 row = int(np.argmax(repeated & (local == time) if back else local == time + HOUR))
                 when = np.datetime_as_string(np.datetime64(time, "s"), unit="m").replace("T", " ")
                 raise InputError(
-                    f"{rows.place(row, column)}: {when} {fault} in {zone}{stated}. Say where these times are "
-                    "local, such as ",
+                    rows.place(row, column),
+                    f": {when} {fault} in {zone}{stated}. Say where these times are local, such as ",
                     Key("timezone", zone),
                     ".",
+                    code="ambiguous",
                 )
 
 

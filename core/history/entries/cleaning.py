@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from core.arrays import Bools, Texts
-from core.errors import InputError, Key, Notice, listing
+from core.errors import InputError, Key, Location, Notice, listing
 from core.history.dates.clock import Clock
 from core.history.entries.entries import Entries
 from core.history.entries.reading import without_repeats
@@ -46,8 +46,10 @@ def _refuse_two_spellings(entries: Entries, names: Texts, request: HistoryReques
         if len(one) and len(other) and not side_by_side:
             place = request.rows.place(min(one, other, key=len).rows[0], request.data.item[-1])
             raise InputError(
-                f"{place}: '{pair[0]}' and '{pair[1]}' may be one item, whose past would be split in two. "
-                "If they are one, spell them alike. If they are two, make their names differ more."
+                place,
+                f": '{pair[0]}' and '{pair[1]}' may be one item, whose past would be split in two. If they are "
+                "one, spell them alike. If they are two, make their names differ more.",
+                code="suspect_value",
             )
 
 
@@ -70,8 +72,8 @@ def _without_totals(
         return entries, []
     found = f"{listing(names[totals], most=MOST_NAMED)} is a total of the other items"
     if not history.clean:
-        kept = f"{found}, and competes with them. Remove its rows, or run the study again with clean = true."
-        return entries, [Notice("total_item", kept)]
+        kept = f"{found}, and competes with them. Remove its rows, or run the study again with "
+        return entries, [Notice("total_item", kept, Key("clean", True), ".")]
     return entries.take(~totals[entries.items]), [Notice("total_left_out", f"{found}, and is left out.")]
 
 
@@ -93,7 +95,7 @@ def _with_returns_settled(
     return without_returns(entries), [_about_returns(entries, request)]
 
 
-def _place(entries: Entries, request: HistoryRequest, entry: int, start: int = 0) -> str:
+def _place(entries: Entries, request: HistoryRequest, entry: int, start: int = 0) -> Location:
     columns = request.quantity.columns  # a wide file has one for each item
     return request.rows.place(
         entries.rows[start + entry], columns[entries.items[start + entry] % len(columns)]
@@ -105,8 +107,9 @@ def _about_returns(entries: Entries, request: HistoryRequest) -> Notice:
     others = f" So is every value below 0, of which the file has {count:,}." if count > 1 else ""
     return Notice(
         "returns",
-        f"{_place(entries, request, largest)}: {entries.targets[largest]:,.15g} is read as a return, and is taken off "
-        f"the item's earlier sales.{others}",
+        _place(entries, request, largest),
+        f": {entries.targets[largest]:,.15g} is read as a return, and is taken off the item's earlier "
+        f"sales.{others}",
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Texts, offsets_of, order_by, owners, sorted_distinct
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.history.dates.clock import Clock
 from core.history.request import HistoryRequest
 from core.options import limits
@@ -99,8 +99,10 @@ def close_gaps(
         whose = f"'{names[entries.items[first]]}' on " if (entries.periods == period).any() else ""
         which = f"the first of {gaps.sum():,} gaps" if gaps.sum() > 1 else "its only gap"
         raise InputError(
-            f"{file} has nothing for {whose}{clock.spell(period)[0]}, {which}. ",
+            Location(file),
+            f" has nothing for {whose}{clock.spell(period)[0]}, {which}. ",
             *_meanings_of_gap(request, history, entries.targets[entries.items == entries.items[first]]),
+            code="missing_rows",
         )
     first, last = clock.spell(np.array([entries.periods.min(), end]))
     limits.ROWS.check(len(entries) + gaps.sum(), f"{file}, with every gap from {first} to {last} filled,")

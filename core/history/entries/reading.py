@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints, Texts, narrowed, order_by, side_by_side, sorted_distinct
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.history.dates.clock import Clock
 from core.history.dates.stamps import read_clock
 from core.history.entries.entries import Entries, constant_within
@@ -56,7 +56,9 @@ def read_entries(
     rows, data, columns = request.rows, request.data, request.quantity.columns
     if not (has_target := rows_with_targets(targets)).any():
         raise InputError(
-            f"{rows.file(columns[0])}: '{columns[0]}' is empty, but a history needs its past values."
+            Location(rows.file(columns[0])),
+            f": '{columns[0]}' is empty, but a history needs its past values.",
+            code="no_data",
         )
     coming = (periods > periods.max(where=has_target, initial=periods.min())) & (request.ahead is not None)
     # In the wide layout a blank is how an item is absent. In the long one, the row would be.
@@ -64,8 +66,10 @@ def read_entries(
         refuse_item_key(data)
     elif (faulty := ~has_target & ~coming).any():
         raise InputError(
-            f"{rows.place(faulty.argmax(), columns[0])}: the value to predict is blank. Fill it in or remove the row. "
-            "Only the rows after the last date with a value may be blank."
+            rows.place(faulty.argmax(), columns[0]),
+            ": the value to predict is blank. Fill it in or remove the row. Only the rows after the last date "
+            "with a value may be blank.",
+            code="blank_value",
         )
     items, codes = _items(request, history) if data.item else (columns, np.zeros(len(rows), np.int8))
     order = _by_item(codes, periods)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints, offsets_of, owners
-from core.errors import InputError, Key, Notice
+from core.errors import InputError, Key, Location, Notice
 from core.history.dates.clock import SECONDS, Clock, infer_period
 from core.history.dates.stamps import marks_ends, read_clock
 from core.history.dates.zones import DAY, HOUR
@@ -49,8 +49,11 @@ def shorter_step_notice(request: HistoryRequest, clock: Clock) -> Notice:
     """Say that `at_shorter_step` has changed the period."""
     return Notice(
         "step_changed",
-        f"{request.rows.file()} has a price for each {clock.noun}, so each {clock.noun} is decided. To keep the "
-        f"study's longer period, set {Key('repeats', 'mean')}.",
+        Location(request.rows.file()),
+        f" has a price for each {clock.noun}, so each {clock.noun} is decided. To keep the study's longer period, "
+        "set ",
+        Key("repeats", "mean"),
+        ".",
     )
 
 
@@ -92,12 +95,13 @@ class StepChange:
         rows, column, noun = request.rows, request.data.instance[0], Clock(self.longer).noun
         values = "are totals of their periods" if self.totals else "keep their level, so they are no totals"
         raise InputError(
-            f"{rows.place(self.row, column)}: the step changes at '{rows.text(column)[self.row]}'. Some rows stand "
-            f"for a whole {noun} and others for a part of one, and the values {values}. Count them all by the "
-            f"{noun} with ",
+            rows.place(self.row, column),
+            f": the step changes at '{rows.text(column)[self.row]}'. Some rows stand for a whole {noun} and "
+            f"others for a part of one, and the values {values}. Count them all by the {noun} with ",
             *(() if clock.period == self.longer else (Key("period", self.longer), " and ")),
             Key("repeats", right),
             ", or keep only the rows of one step.",
+            code="ambiguous",
         )
 
     def spread(self, request: HistoryRequest, entries: Entries, clock: Clock) -> tuple[Entries, list[Notice]]:
@@ -112,8 +116,9 @@ class StepChange:
         periods = parts.periods + (np.arange(len(whose)) - first[whose]).astype(parts.periods.dtype)
         notice = Notice(
             "step_changed",
-            f"{rows.place(self.row, column)}: the step changes at '{rows.text(column)[self.row]}'. The value of a "
-            f"whole {Clock(self.longer).noun} counts for each of its {clock.noun}s.",
+            rows.place(self.row, column),
+            f": the step changes at '{rows.text(column)[self.row]}'. The value of a whole "
+            f"{Clock(self.longer).noun} counts for each of its {clock.noun}s.",
         )
         return replace(parts, periods=periods), [notice]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Bools, Ints, sorted_distinct
-from core.errors import InputError, Key, Notice
+from core.errors import InputError, Key, Location, Notice
 from core.history.dates.clock import Clock
 from core.history.dates.stamps import local_times
 from core.history.dates.zones import DAY
@@ -45,6 +45,7 @@ def without_unfinished(
                 ". If it is whole, say so with ",
                 Key("partial", "keep"),
                 ".",
+                code="ambiguous",
             )
     if history.partial == "keep":
         return entries, [
@@ -53,9 +54,11 @@ def without_unfinished(
     notices = [
         Notice(
             "partial_period",
-            f"{fact}, so that {clock.noun} is left out as unfinished"
-            f"{', and is the next to be decided' * bool(request.ahead and period == edges[1])}. "
-            f"If it is whole, set {Key('partial', 'keep')}.",
+            f"{fact}, so that {clock.noun} is left out as "
+            f"unfinished{', and is the next to be decided' * bool(request.ahead and period == edges[1])}. If it "
+            "is whole, set ",
+            Key("partial", "keep"),
+            ".",
         )
         for period, fact in found.items()
     ]
@@ -75,9 +78,11 @@ def _without(entries: Entries, periods: list[int], clock: Clock, file: str) -> E
     unfinished, blank = np.isin(entries.periods, periods), np.isnan(entries.targets)
     if (unfinished | blank).all():
         raise InputError(
-            f"{file} holds no whole {clock.noun}. Add more rows, or if nothing is missing, set ",
+            Location(file),
+            f" holds no whole {clock.noun}. Add more rows, or if nothing is missing, set ",
             Key("partial", "keep"),
             ".",
+            code="missing_rows",
         )
     # Before rows to decide, the last period is still to come as well. Without its rows it would be a gap.
     coming: Bools = unfinished & (entries.periods > entries.periods[~unfinished & ~blank].max())

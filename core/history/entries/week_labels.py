@@ -53,12 +53,14 @@ def _mark(request: HistoryRequest, country: str, clock: Clock, entries: Entries)
     if (weekday := pd.Timestamp(rows.dates(column)[0]).day_name()) == "Monday" and clock.period == "week":
         return "start"
     raise InputError(
-        f"{rows.place(0, column)}: {weekday} '{rows.text(column)[0]}' may be the last day of its {clock.noun} or "
-        "the first, and the values do not show which holidays it had. Say which, with ",
+        rows.place(0, column),
+        f": {weekday} '{rows.text(column)[0]}' may be the last day of its {clock.noun} or the first, and the "
+        "values do not show which holidays it had. Say which, with ",
         Key("dates_mark", "end"),
         " or ",
         Key("dates_mark", "start"),
         ".",
+        code="ambiguous",
     )
 
 

@@ -82,8 +82,10 @@ def numbered_times(rows: Rows, column: str, dates: np.ndarray, timezone: str | N
     if (beyond := (numbers - first) * step >= np.where(counted, lengths, DAY)[codes]).any():
         row = int(beyond.argmax())
         raise InputError(
-            f"{rows.place(row, column)}: there is no period {numbers[row]} on {dates[row]}, a day of "
-            f"{lengths[codes[row]] / HOUR:g} hours{f' in {timezone}' if timezone else ''}."
+            rows.place(row, column),
+            f": there is no period {numbers[row]} on {dates[row]}, a day of {lengths[codes[row]] / HOUR:g} "
+            f"hours{f' in {timezone}' if timezone else ''}.",
+            code="bad_value",
         )
     if by_hour and not counted.any():
         return None
@@ -106,8 +108,10 @@ def _ask_for_zone(rows: Rows, column: str, days: Ints, codes: Ints, lengths: Int
     for day in np.flatnonzero(np.abs(lengths - DAY) == HOUR)[:_MOST_SKIPPED]:
         if zone := zone_changing_on(days[day], lengths[day]):
             raise InputError(
-                f"{rows.place(np.flatnonzero(codes == day)[-1], column)}: this day has {lengths[day] // HOUR} "
-                f"hours, as it had in {zone}. Say where these times are local, such as ",
+                rows.place(np.flatnonzero(codes == day)[-1], column),
+                f": this day has {lengths[day] // HOUR} hours, as it had in {zone}. Say where these times are "
+                "local, such as ",
                 Key("timezone", zone),
                 ".",
+                code="ambiguous",
             )

@@ -39,6 +39,7 @@ def _with_shortest_horizon(rows: Rows, data: Data, history: History) -> History:
                 ", after the date, and not under ",
                 Key("item"),
                 ".",
+                code="bad_option",
             )
     daily = history.model_copy(update={"horizon": "day"})
     return (

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Texts
-from core.errors import InputError, Key, listing
+from core.errors import InputError, Key, Location, listing
 from core.history.exports.market_times import numbered_times
 from core.options import limits
 from core.problems.template import Template
@@ -37,6 +37,7 @@ def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Temp
             Key("instance"),
             f" to name its column of dates, or else a column for each date. {table.name} has the columns "
             f"{listing(table.columns)}.",
+            code="missing_option",
         )
     _refuse_columns_between(table, columns)
     limits.ROWS.check(len(rows) * len(columns), f"{table.name}, with a row for each item and date,")
@@ -44,7 +45,9 @@ def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Temp
     values = np.column_stack([rows.numbers(column) for column in columns])
     row, column = np.nonzero(~np.isnan(values))
     if not len(row):
-        raise InputError(f"{table.name}: the columns that are named by dates are all empty.")
+        raise InputError(
+            Location(table.name), ": the columns that are named by dates are all empty.", code="no_data"
+        )
     dated = set(columns)
     others = {key: view for key, view in rows.views.items() if key not in dated}
     long = replace(rows, views=others).take(row)
@@ -77,10 +80,11 @@ def _times_of_day(rows: Rows, column: str) -> Texts:
     )
     if (faulty := written[0].isna().to_numpy()).any():
         raise InputError(
-            f"{rows.place(faulty.argmax(), column)}: '{rows.text(column)[faulty.argmax()]}' is not a time of day. "
-            "In a history, ",
+            rows.place(faulty.argmax(), column),
+            f": '{rows.text(column)[faulty.argmax()]}' is not a time of day. In a history, ",
             Key("instance"),
             " names the column of dates, and then that of the times if there is one.",
+            code="bad_value",
         )
     return np.asarray(written[0] + written[1].fillna(":00"), dtype=object)
 
@@ -89,7 +93,9 @@ def _bound_to(template: Template, column: str, *reason: str | Key) -> Template:
     """Bind the predicted parameter to a made column. The `reason` says why the study must not bind it too."""
     name = template.predict[0]
     if getattr(template, name) is not None:
-        raise InputError("leave this out, since ", *reason, ".", at=("problem", name))
+        raise InputError(
+            "leave this out, since ", *reason, ".", code="conflicting_options", at=("problem", name)
+        )
     return template.model_copy(update={name: column})
 
 
@@ -99,6 +105,8 @@ def _refuse_columns_between(table: Table, dated: list[str]) -> None:
     expected = set(dated)
     if odd := [column for column in between if column not in expected and table.look(column) != "empty"]:
         raise InputError(
-            f"{table.name}: the column {listing(odd[:1])} stands among the dates, but its header is not a date. "
-            "Correct it, or remove the column."
+            Location(table.name),
+            f": the column {listing(odd[:1])} stands among the dates, but its header is not a date. Correct it, "
+            "or remove the column.",
+            code="bad_table",
         )

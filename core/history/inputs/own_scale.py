@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Floats
-from core.errors import InputError
+from core.errors import InputError, Key
 from core.history.transform import TargetTransform
 
 FARTHEST = 12.0  # a value counts as at most this many sizes from its level, so that no one row decides a fit
@@ -52,7 +52,12 @@ class OwnScale(TargetTransform):
         return self.weights(len(values))[:, 0].astype(values.dtype, copy=False) @ values / len(values)
 
     def require_units(self, model: str) -> None:
-        raise InputError(f"{model} cannot put items on their own scales. Set scale = 'shared'.")
+        raise InputError(
+            f"{model} cannot put items on their own scales. Set ",
+            Key("scale", "shared"),
+            ".",
+            code="conflicting_options",
+        )
 
     def take(self, pick: Callable[[np.ndarray], np.ndarray]) -> Self:
         return type(self)(pick(self.level), pick(self.size))

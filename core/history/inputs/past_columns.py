@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from core.errors import InputError, Notice, listing
+from core.errors import InputError, Key, Location, Notice, listing
 from core.history.columns.roles import are_filled
 from core.history.entries.entries import look_back
 from core.history.entries.reading import read_targets, rows_with_targets
@@ -32,7 +32,9 @@ class PastColumn:
         known = replace(timeline.known, targets=rows.numbers(name)[timeline.known.rows])
         if not len(known := known.take(known.written & ~np.isnan(known.targets))):
             raise InputError(
-                f"{rows.file(name)}: '{name}' is empty, but its earlier values are inputs. Fill it in."
+                Location(rows.file(name)),
+                f": '{name}' is empty, but its earlier values are inputs. Fill it in.",
+                code="no_data",
             )
         return cls(name, replace(timeline, known=known))
 
@@ -70,6 +72,9 @@ def unread_values(request: HistoryRequest, series: Series) -> Iterator[Notice]:
     if filled := [column for column in columns if are_filled(rows, column)[undecided].any()]:
         yield Notice(
             "column_roles",
-            f"{rows.file()} has {listing(filled)} for the periods to decide, but this run learned from earlier values "
-            "only, and does not use these. If they are known ahead, run the study with them under 'inputs'.",
+            Location(rows.file()),
+            f" has {listing(filled)} for the periods to decide, but this run learned from earlier values only, "
+            "and does not use these. If they are known ahead, run the study with them under ",
+            Key("inputs"),
+            ".",
         )

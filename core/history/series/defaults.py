@@ -51,12 +51,14 @@ def _horizon_lags(history: History, clock: Clock) -> set[int]:
             Key("horizon", horizon),
             f" decides the periods of a {horizon} together, but this history counts in {clock.noun}s. Leave it out",
             *((", or choose ", Key("horizon", "week"), ".") if week else (".",)),
+            code="conflicting_options",
         )
     shortest = history.lead * size
     if history.lags and min(history.lags) < shortest:
         raise InputError(
             f"the lag {min(history.lags)} reaches targets that are not yet known when a {horizon} is decided. "
             f"Lags count periods, so the shortest is {shortest}.",
+            code="leak",
             at=("data", "history", "lags"),
         )
     weekly = -(-shortest // week) * week

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Ints, Texts, sorted_distinct
-from core.errors import InputError, Notice, listing
+from core.errors import InputError, Location, Notice, listing
 from core.history.dates.clock import Clock, Horizons
 from core.history.dates.stamps import read_clock, refuse_missing_year, stamp_rows
 from core.history.dates.suspect_stamps import ask_for_timezone, refuse_stray_dates
@@ -158,7 +158,9 @@ class Series:
         if not (known & ~coming).any():
             begins = self.clock.spell(entries.periods.min(keepdims=True))[0]
             raise InputError(
-                f"{file} begins on {begins}, so it has no past to decide from. Choose a later date."
+                Location(file),
+                f" begins on {begins}, so it has no past to decide from. Choose a later date.",
+                code="too_little_data",
             )
         given = replace(entries.take(coming), targets=np.full(coming.sum(), np.nan))
         if first is not None and first not in horizons:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Ints, Texts
-from core.errors import Notice, listing
+from core.errors import Location, Notice, listing
 from core.history.dates.clock import Horizons
 from core.history.entries.entries import Entries, look_back
 from core.history.entries.silences import CHANCE, is_out_of_date
@@ -46,8 +46,9 @@ class UpcomingPeriods:
             if first[0] >= self._following(self._newest) + self.history.lead:
                 yield Notice(
                     "stale_history",
-                    f"{file} has no value after {clock.spell(written[-1:])[0]}, so the {noun} of {name} is decided "
-                    "from older values than the run was trained with. Bring the file up to date.",
+                    Location(file),
+                    f" has no value after {clock.spell(written[-1:])[0]}, so the {noun} of {name} is decided from "
+                    "older values than the run was trained with. Bring the file up to date.",
                 )
         elif self.history.missing == "skip" and not len(self.given):
             expected = np.arange(written[-12:][0], written[-1] + 1, self.opening.stride)

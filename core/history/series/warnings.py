@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.arrays import Ints
-from core.errors import Notice
+from core.errors import Location, Notice
 from core.history.dates.clock import Clock
 from core.history.entries.entries import Entries
 from core.history.entries.silences import closures
@@ -19,8 +19,9 @@ def closed_stretches(written: Ints, history: History, clock: Clock, file: str) -
         before, after = clock.spell(stretch)
         yield Notice(
             "long_gap",
-            f"{file} has no row between {before} and {after}. Those {stretch[1] - stretch[0] - 1:,} {clock.noun}s "
-            "count as closed, and not as zeros. If you were open and the values were 0, add rows that say so.",
+            Location(file),
+            f" has no row between {before} and {after}. Those {stretch[1] - stretch[0] - 1:,} {clock.noun}s count "
+            "as closed, and not as zeros. If you were open and the values were 0, add rows that say so.",
         )
 
 
@@ -34,6 +35,7 @@ def short_past(
         rest = "the rest is taken from the study's own file"
     yield Notice(
         "short_history",
-        f"{file} reaches back {first - own.periods.min():,} of the {needed:,} {clock.noun}s that this run looks at, "
-        f"so {rest}.",
+        Location(file),
+        f" reaches back {first - own.periods.min():,} of the {needed:,} {clock.noun}s that this run looks at, so "
+        f"{rest}.",
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from core.errors import InputError, Key
+from core.errors import InputError, Key, Location
 from core.history.columns.calendar_rules import Rule, calendar_rule
 from core.history.entries.entries import Entries
 from core.history.entries.reading import varies_within_keys
@@ -78,8 +78,10 @@ def _refuse_varying(request: HistoryRequest, series: Series, columns: Sequence[s
     rows = request.rows
     if varying := varies_within_keys(rows, request.data, series.history, columns):
         raise InputError(
-            f"{rows.file(varying[0])}: '{varying[0]}' differs among the rows that are combined for one item and "
-            f"{series.clock.noun}, so it cannot be used. Leave it out."
+            Location(rows.file(varying[0])),
+            f": '{varying[0]}' differs among the rows that are combined for one item and {series.clock.noun}, so "
+            "it cannot be used. Leave it out.",
+            code="mismatch",
         )
 
 

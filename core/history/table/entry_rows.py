@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints, Texts, sorted_distinct
-from core.errors import InputError
+from core.errors import InputError, Location
 from core.history.columns.calendar_rules import Rule
 from core.history.columns.roles import are_filled, rows_with_constant
 from core.history.dates.clock import are_month_ends
@@ -91,9 +91,11 @@ def require_ahead(rows: Rows, series: Series, columns: Sequence[str]) -> None:
         if not series.is_constant_per_item(rows, column):
             rows.kind(column)  # refuses a stray word, which may be the only reason why the column varies
             raise InputError(
-                f"{rows.file()} has no row for {series.clock.spell(absent)[0]}, so '{column}' "
-                f"is not known for it: it changes over time, as in row {rows.line(series.change_in(rows, column))}. "
-                "Add rows for the periods to decide, with the value to predict left blank."
+                Location(rows.file()),
+                f" has no row for {series.clock.spell(absent)[0]}, so '{column}' is not known for it: it changes "
+                f"over time, as in row {rows.line(series.change_in(rows, column))}. Add rows for the periods to "
+                "decide, with the value to predict left blank.",
+                code="missing_rows",
             )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints, Texts, offsets_of, order_by
-from core.errors import InputError, Key, Notice, listing
+from core.errors import InputError, Key, Location, Notice, listing
 from core.history.dates.stamps import marks_ends
 from core.history.dates.zones import HOUR
 from core.history.entries.entries import Entries
@@ -101,8 +101,9 @@ def _other_lengths(
     if not fits.any() or (coming & ~fits).any():
         odd = int((coming & ~fits).argmax())
         raise InputError(
-            f"{request.rows.file()}: the {horizon} of {names[odd]} has {sizes[odd]} {nouns}, but this problem is "
-            f"written for {size}."
+            Location(request.rows.file()),
+            f": the {horizon} of {names[odd]} has {sizes[odd]} {nouns}, but this problem is written for {size}.",
+            code="mismatch",
         )
     if not fits.all() and not request.ahead:
         yield Notice(
@@ -121,15 +122,17 @@ def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
         if horizons.containing(written[-1:])[0] in short:
             yield Notice(
                 "partial_horizon",
-                f"{file} stops at {series.clock.spell(written[-1:])[0]}, before the {horizon} is over. The next "
+                Location(file),
+                f" stops at {series.clock.spell(written[-1:])[0]}, before the {horizon} is over. The next "
                 f"{horizon} is decided from less than the run was trained with.",
             )
         return
     if len(short):
         yield Notice(
             "partial_horizon",
-            f"{file} holds only a part of the {horizon} of {listing(horizons.calendar.spell(short))}, which is "
-            f"left out. Its values still serve as the past of later {horizon}s.",
+            Location(file),
+            f" holds only a part of the {horizon} of {listing(horizons.calendar.spell(short))}, which is left "
+            f"out. Its values still serve as the past of later {horizon}s.",
         )
     if series.history.missing and series.history.repeats in ("refuse", "mean"):
         absent = np.setdiff1d(np.arange(written[0], written[-1]), written, assume_unique=True)
@@ -141,8 +144,9 @@ def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
             )
             yield Notice(
                 "absent_periods",
-                f"{file} has no row for {listing(series.clock.spell(absent), most=3)}. "
-                f"Such {series.clock.noun}s {treatment}.",
+                Location(file),
+                f" has no row for {listing(series.clock.spell(absent), most=3)}. Such {series.clock.noun}s "
+                f"{treatment}.",
             )
 
 
@@ -151,10 +155,12 @@ def _refuse_zero_prices(request: HistoryRequest, series: Series) -> None:
     known = series.known
     if request.strict and request.predicts_prices and not known.written.all():
         raise InputError(
-            f"{request.rows.file()} has no price for {series.clock.spell(known.periods[~known.written])[0]}, and "
-            "an absent price is not 0. Leave such periods out with ",
+            Location(request.rows.file()),
+            f" has no price for {series.clock.spell(known.periods[~known.written])[0]}, and an absent price is "
+            "not 0. Leave such periods out with ",
             Key("missing", "skip"),
             ".",
+            code="missing_rows",
         )
 
 
@@ -171,5 +177,6 @@ def _order_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
         row = int(min(steps < 0, steps > 0, key=np.sum).argmax())
         yield Notice(
             "stamps_out_of_order",
-            f"{rows.place(row, column)}: '{rows.text(column)[row]}' is out of order. The rows are sorted by time.",
+            rows.place(row, column),
+            f": '{rows.text(column)[row]}' is out of order. The rows are sorted by time.",
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, order_by, select
-from core.errors import InputError, Key, Notice
+from core.errors import InputError, Key, Location, Notice
 from core.history.inputs.built import HistoryInputs
 from core.history.inputs.timeline import Timeline
 from core.history.request import Quantity
@@ -79,9 +79,11 @@ class HistoryTable:
         periods, history = self.series.horizons.containing(self.timeline.periods), self.series.history
         if (span := int(np.ptp(periods)) + 1) <= history.lead:
             raise InputError(
-                f"{self.rows.file()} covers {span:,} {self.period}s, so with ",
+                Location(self.rows.file()),
+                f" covers {span:,} {self.period}s, so with ",
                 Key("lead", history.lead),
                 f" no decision in it has a past to look at. It counts {self.period}s.",
+                code="too_little_data",
             )
         if periods[tested].min() < periods[learned].max():
             raise InputError(
@@ -91,6 +93,7 @@ class HistoryTable:
                 " or ",
                 Key("kind", "folds", table="split"),
                 ".",
+                code="leak",
             )
 
     def lasting_columns(self, columns: Sequence[str]) -> list[str]:

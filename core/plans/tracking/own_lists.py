@@ -12,7 +12,7 @@ from core.data.targets.arms import read_arms
 from core.data.targets.chances import LEAST
 from core.data.targets.registry import targets_of
 from core.data.targets.trial import Trial
-from core.errors import InputError, Notice, counted
+from core.errors import InputError, Location, Notice, counted
 from core.plans import identity
 from core.plans.newer_data import RetrainingData
 from core.plans.record import Record
@@ -53,8 +53,10 @@ def with_recorded_chances(
     drawn = can_state & (np.abs(chances - 0.5) <= 0.5 - LEAST + 1e-12)
     if not (kept := drawn | others).any():
         raise InputError(
-            f"{rows.file()} holds only people on this plan's lists, and they make no trial: that takes a single "
-            f"kind of offer and a holdout of at least {LEAST}. Add the rows of a randomised trial."
+            Location(rows.file()),
+            " holds only people on this plan's lists, and they make no trial: that takes a single kind of offer "
+            f"and a holdout of at least {LEAST}. Add the rows of a randomised trial.",
+            code="too_little_data",
         )
     added = {}
     if drawn.any():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.errors import InputError, Location, Notice, listing
+from core.errors import InputError, Key, Location, Notice, listing
 from core.problems.batch import Parameters
 from core.problems.files import Table
 from core.problems.side_constraints.limits import GroupRules
@@ -43,8 +43,9 @@ def read_sets(
         uncovered = listing(np.array(products)[~coverage.any(axis=1)])
         raise InputError(
             Location(table.name),
-            f": no set covers {uncovered}, so a shortage has no price. Add a set that does, or give "
-            "'shortage_cost'.",
+            f": no set covers {uncovered}, so a shortage has no price. Add a set that does, or give ",
+            Key("shortage_cost"),
+            ".",
             code="missing_option",
         )
     used = {*columns, *(table.column(name) for name in ("set", "cost", *named.values()))}
