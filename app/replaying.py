@@ -8,9 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from app.snapshot import Snapshot
+from core.decisions.hindsight import beside_best, periods_beside_best
 from core.evaluation.formats import result_name
 from core.runs.importance import input_importance
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.runs.replay import Replay
 from db.runs import read_policy
 from db.studies import StoredStudy
@@ -40,7 +41,7 @@ def one_decision(
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """The decision beside the best in hindsight, and for a schedule the same period by period."""
     with _replay(study, run, scenarios) as replay:
-        return replay.instance(instance), replay.periods(instance)
+        return beside_best(replay, instance), periods_beside_best(replay, instance)
 
 
 def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def fits(study: Snapshot, setting: str) -> tuple[pd.DataFrame, pd.DataFrame, tup
 
 
 @contextmanager
-def prepared_in_turn(study: Snapshot) -> Iterator[Prepared]:
+def prepared_in_turn(study: Snapshot) -> Iterator[PreparedStudy]:
     with _REPLAY_LOCK:
         yield _prepared(
             study.stored, str(study.home.folder), study.stored.id, len(study.stored.study.methods)
@@ -78,6 +79,6 @@ def _replay(study: Snapshot, run: int, scenarios: int | None) -> Iterator[Replay
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
-def _prepared(_stored: StoredStudy, folder: str, study_id: int, methods: int) -> Prepared:
+def _prepared(_stored: StoredStudy, folder: str, study_id: int, methods: int) -> PreparedStudy:
     # `Files` caches the tables that it reads. The snapshot's own would keep them in memory for too long.
     return prepare(_stored.study, Uploads(_stored.files.folder), check=False)

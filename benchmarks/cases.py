@@ -17,7 +17,7 @@ from core.examples.registry import EXAMPLES
 from core.methods.saa import Saa
 from core.problems.batch import Parameters
 from core.problems.problem import Problem
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.study.file import parse_study, study_toml
 from core.tables import Files
 
@@ -30,7 +30,7 @@ class Case:
     tables: Mapping[str, Any]  # a study's, but for its methods
     files: Mapping[str, pd.DataFrame | bytes]
 
-    def prepared(self, *methods: Mapping[str, Any] | str) -> Prepared:
+    def prepared(self, *methods: Mapping[str, Any] | str) -> PreparedStudy:
         study = parse_study({**self.tables, "methods": list(methods) or ["pfl"]})
         return prepare(study, Files(contents=self.files))
 
@@ -170,7 +170,7 @@ def scenarios(case: Case, count: int, instances: int) -> tuple[Problem, list[Par
     return test.problem, [test.problem.admit(one.assume(policy.sample(one, count))) for one in each]
 
 
-def peer_arrays(prepared: Prepared) -> Arrays:
+def peer_arrays(prepared: PreparedStudy) -> Arrays:
     """The same problem, split and standardised inputs. The targets are in their deviations, as ours train."""
     tasks = dict(zip(("train", "validation", "test"), prepared.tasks(), strict=True))
     first = tasks["train"].instances.known.take([0])

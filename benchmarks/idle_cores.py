@@ -7,7 +7,7 @@ from functools import partial
 from benchmarks import cases
 from benchmarks.measure import duration, in_turn, ratio, table
 from core.problems.cores import CORES
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 from core.runs.train import execute
 from core.study.schema import RunKey
 
@@ -20,7 +20,7 @@ EPOCHS = {
 }
 
 
-def seconds_on(cores: int, prepared: Prepared, regrets: set[bytes]) -> float:
+def seconds_on(cores: int, prepared: PreparedStudy, regrets: set[bytes]) -> float:
     CORES.available = lambda: cores
     start = time.perf_counter()
     (result,) = execute(prepared, RunKey("sfge", 0, {})).results

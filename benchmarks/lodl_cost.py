@@ -12,7 +12,7 @@ from benchmarks.measure import duration, table
 from core.examples import cubic
 from core.examples.example import as_files
 from core.papers.lodl.experiments import FAMILIES
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.runs.train import execute
 from core.study.file import parse_study
 from core.tables import Files
@@ -23,7 +23,7 @@ ROUNDS = 2
 LODL = {"name": "lodl", "sampler": "all", "noise": 1.0}  # one neighbourhood, as in the talk
 
 
-def prepared(methods: list[dict[str, object]]) -> Prepared:
+def prepared(methods: list[dict[str, object]]) -> PreparedStudy:
     study = parse_study(cubic.TABLES | {"seeds": 1, "methods": [LODL | one for one in methods]})
     return prepare(study, Files(contents=as_files(cubic.generate())))
 

@@ -11,7 +11,7 @@ from benchmarks.measure import table, timed
 from core.arrays import Floats
 from core.examples import pyepo
 from core.methods.registry import METHODS
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 
 TOURS = 600  # instances, fewer than in the example, since each takes far longer to solve than the others'
 LEFT_OUT = (
@@ -26,7 +26,7 @@ VERSIONS = {
 ALPHAS = (0.3, 0.5, 0.7, 0.9)
 
 
-def measured(prepared: Prepared, name: str, options: dict[str, Any]) -> tuple[Floats, float, float]:
+def measured(prepared: PreparedStudy, name: str, options: dict[str, Any]) -> tuple[Floats, float, float]:
     """Each test instance's regret, the share of infeasible decisions, and the CPU seconds of the fit."""
     method = METHODS[name](**options).resolved(prepared.study.situation)
     method.warm_up()
@@ -42,7 +42,7 @@ def against(regrets: Floats, baseline: Floats) -> str:
     return f"{1 + differences.mean():.2f} ± {2 * differences.std(ddof=1) / np.sqrt(len(differences)):.2f}"
 
 
-def method_rows(problems: list[Prepared], baselines: list[Floats]) -> Iterator[list[str]]:
+def method_rows(problems: list[PreparedStudy], baselines: list[Floats]) -> Iterator[list[str]]:
     for name, kind in METHODS.items():
         if kind.approach == "practice" or name in LEFT_OUT:
             continue

@@ -17,13 +17,13 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from core.arrays import Floats
+from core.decisions.preparing import prepare_request
 from core.examples import offers as clinic
 from core.examples.example import as_files
 from core.problems.batch import Parameters
 from core.problems.offers import Offers
 from core.problems.problem import Problem
 from core.problems.template import Setup
-from core.runs.decide import pose
 from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import parse_study
@@ -38,9 +38,9 @@ def gain(seed: int) -> dict[str, Any]:
     gains, regrets = {}, {}
     for key in prepared.study.runs():
         output = execute(prepared, key)
-        posed = pose(prepared.study, files, output.policy, files, "new.csv")
-        problem, truth = posed.problem, posed.predicted.changed(benefits=clinic.true_effects(new))
-        gains[key.label] = problem.outcome(posed.decide(), truth).objective[0]
+        new_rows = prepare_request(prepared.study, files, output.policy, files, "new.csv")
+        problem, truth = new_rows.problem, new_rows.predicted.changed(benefits=clinic.true_effects(new))
+        gains[key.label] = problem.outcome(new_rows.decide(), truth).objective[0]
         regrets[key.label] = output.results[0].metrics["validation_regret"] or 0.0
     for offer, most in zip(clinic.OFFERS, np.diag([np.inf] * len(clinic.OFFERS)), strict=True):
         gains[f"only {offer}"] = _best(problem, truth.changed(most=most[None]))

@@ -17,7 +17,7 @@ import pandas as pd
 from benchmarks import cases, peer
 from benchmarks.measure import duration, figure, table
 from benchmarks.processes import Cost, cost_of, dflboard
-from core.runs.decide import decide
+from core.decisions.table import decide
 from core.tables import Files
 from db.home import open_home
 from db.runs import read_policy

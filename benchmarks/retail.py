@@ -11,7 +11,7 @@ import pandas as pd
 from benchmarks import cases
 from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table
 from benchmarks.processes import dflboard
-from core.runs.decide import decide
+from core.decisions.table import decide
 from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import load_study

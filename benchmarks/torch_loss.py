@@ -15,7 +15,7 @@ from benchmarks import cases
 from benchmarks.measure import duration, in_turn, ratio, table
 from benchmarks.peer import BACK_ENDS, PYTHON, Peer, pyepo
 from benchmarks.torch_loop import epoch_seconds
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 from dflboard.torch import Loss
 
 GUIDE = Path(__file__).resolve().parents[1] / "docs" / "guides" / "research.md"
@@ -30,7 +30,7 @@ OPTIONS = {
 }  # PyEPO's defaults
 
 
-def as_arrays(prepared: Prepared) -> dflboard.ArrayProblem:
+def as_arrays(prepared: PreparedStudy) -> dflboard.ArrayProblem:
     first = prepared.tasks()[0].instances.known.take([0])
     known = {name: values[None] for name, values in first.per_item.items()} | dict(first.per_instance)
     return dflboard.problem(prepared.study.problem.name, **known)

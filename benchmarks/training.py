@@ -15,7 +15,7 @@ from benchmarks.measure import duration, in_turn, ratio, table
 from benchmarks.peer import BACK_ENDS, Peer, pyepo
 from core.methods.method import Method
 from core.predictors.progress import Step
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 
 EPOCHS, SEEDS = 30, 3
 PEER_RATES = (0.01, 0.1)  # PyEPO has no default. It gets the one that does better on validation
@@ -29,7 +29,7 @@ class Run:
     relative_regret: float  # on the test part
 
 
-def our_run(prepared: Prepared, method: Method, seed: int) -> Run:
+def our_run(prepared: PreparedStudy, method: Method, seed: int) -> Run:
     train, validation, test = prepared.tasks()
     curve = []
 
@@ -42,7 +42,7 @@ def our_run(prepared: Prepared, method: Method, seed: int) -> Run:
     return Run(*np.transpose(curve), float(regret.mean()))
 
 
-def their_run(peer: Peer, prepared: Prepared, **loop: Any) -> dict[str, Any]:
+def their_run(peer: Peer, prepared: PreparedStudy, **loop: Any) -> dict[str, Any]:
     method = prepared.study.methods[0]
     options = {"n_samples": method.samples, "sigma": method.noise} if method.name == "pfy" else {}
     loop = {"seed": 0, "learning_rate": PEER_RATES[0], "validate": False} | loop
@@ -51,7 +51,7 @@ def their_run(peer: Peer, prepared: Prepared, **loop: Any) -> dict[str, Any]:
     return answer | {"validation": np.multiply(answer["validation"], arrays["unit"])}
 
 
-def epoch_times(peer: Peer, prepared: Prepared) -> list[str]:
+def epoch_times(peer: Peer, prepared: PreparedStudy) -> list[str]:
     """Our epoch includes its validation, and PyEPO's does not."""
     method = prepared.study.methods[0].model_copy(update={"epochs": 10, "patience": 10})
     our_run(prepared, method, 0)
@@ -71,7 +71,7 @@ def epochs() -> Iterator[list[str]]:
                     yield [case.name, name, BACK_ENDS[back_end], *epoch_times(peer, case.prepared(name))]
 
 
-def race(peer: Peer, prepared: Prepared) -> list[str]:
+def race(peer: Peer, prepared: PreparedStudy) -> list[str]:
     def theirs(seed: int, rate: float) -> dict[str, Any]:
         return their_run(peer, prepared, epochs=EPOCHS, seed=seed, learning_rate=rate, validate=True)
 

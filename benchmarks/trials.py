@@ -15,7 +15,7 @@ from core.data.targets.balance import uneven_columns
 from core.evaluation.comparison import Comparison, compare
 from core.evaluation.contenders import Entry, contenders
 from core.rows.encoding import Input
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.runs.train import execute
 from core.study.file import parse_study
 from core.tables import Files
@@ -61,11 +61,11 @@ class Schools:
             "methods": [{"name": "rule", "column": "distance", "label": "today"}, rival],
         }
 
-    def prepared(self, seed: int) -> Prepared:
+    def prepared(self, seed: int) -> PreparedStudy:
         return prepare(parse_study(self.study()), Files(contents={"pupils.csv": self.table(seed)}))
 
 
-def compared(prepared: Prepared, by_groups: bool = True) -> Comparison:
+def compared(prepared: PreparedStudy, by_groups: bool = True) -> Comparison:
     """Run a study of two methods, and compare them as its verdict does."""
     entries = []
     for number, key in enumerate(prepared.study.runs()):

@@ -11,7 +11,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from core.errors import InputError
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.study.file import parse_study
 from core.study.schema import Study
 from core.tables import Files
@@ -26,7 +26,7 @@ REFIT_LANE = 0  # someone is waiting to decide, so a refit does not queue behind
 
 def submit(
     home: Home,
-    prepared: Prepared,
+    prepared: PreparedStudy,
     files: Files,
     *,
     owner: str | None = None,
@@ -52,7 +52,9 @@ def submit(
     return row.id
 
 
-def find_study(home: Home, prepared: Prepared, files: Files, *, collection: str | None = None) -> int | None:
+def find_study(
+    home: Home, prepared: PreparedStudy, files: Files, *, collection: str | None = None
+) -> int | None:
     """The newest study of the collection that was submitted with the same definition and the same data.
 
     Its stored files are repaired from `files` where they are damaged, as a new submission would do.
@@ -125,7 +127,7 @@ def _adding_files(home: Home) -> Iterator[None]:
             raise
 
 
-def _set_definition(row: StudyRow, study: Study, prepared: Prepared) -> None:
+def _set_definition(row: StudyRow, study: Study, prepared: PreparedStudy) -> None:
     row.definition, row.summary = study.to_dict(), prepared.summary.model_dump(mode="json")
     row.warnings = [warning.to_stored() for warning in prepared.warnings]
 

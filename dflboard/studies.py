@@ -1,5 +1,5 @@
 """Running a whole study from Python, and reading what it found."""
 
-from core.runs.notebook import Findings, run_study
+from core.notebook import Findings, run_study
 
 __all__ = ["Findings", "run_study"]

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 from core.study.schema import Study
 from core.tables import Files
 from db.uploads import Uploads
@@ -24,7 +24,7 @@ FEWEST_ROWS = 100_000  # a smaller study is prepared in less time than a worker 
 _ALIGNMENT = 64
 
 
-def hand_over(prepared: Prepared, stored: Study, uploads: Path, file: IO[bytes]) -> Handover | None:
+def hand_over(prepared: PreparedStudy, stored: Study, uploads: Path, file: IO[bytes]) -> Handover | None:
     """Write a prepared study to `file` for the workers to share. Return None if each must prepare its own.
 
     `stored` is the same study with its files' names in `uploads`.
@@ -54,7 +54,7 @@ def hand_over(prepared: Prepared, stored: Study, uploads: Path, file: IO[bytes])
     return Handover(stored.to_dict(), file.fileno(), spans)
 
 
-def take_over(handover: Handover) -> Prepared:
+def take_over(handover: Handover) -> PreparedStudy:
     whole = memoryview(mmap.mmap(handover.descriptor, 0, access=mmap.ACCESS_COPY))
     objects, *arrays = (whole[span] for span in handover.spans)
     return pickle.loads(objects, buffers=arrays)

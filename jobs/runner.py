@@ -14,7 +14,7 @@ from jobs.messages import TICK, Failed, Finished, Job, ProgressUpdate
 
 if TYPE_CHECKING:
     from core.predictors.progress import Step
-    from core.runs.prepare import Prepared
+    from core.runs.prepare import PreparedStudy
 
 OUT_OF_MEMORY = (
     "The run ran out of memory. Use fewer rows, inputs, samples or scenarios, or run fewer workers at once."
@@ -47,7 +47,7 @@ class Runner:
     def __init__(self, send: Callable[[ProgressUpdate], None]) -> None:
         self._send = send
         self.cores = 1
-        self._prepared_studies: dict[str, Prepared] = {}
+        self._prepared_studies: dict[str, PreparedStudy] = {}
 
     def run(self, job: Job) -> Finished | Failed:
         try:
@@ -76,7 +76,7 @@ class Runner:
         results = [vars(result) | {"outcomes": result.outcomes.to_bytes()} for result in output.results]
         return Finished(results, output.policy, output.diagnostics)
 
-    def _prepared(self, job: Job) -> "Prepared":
+    def _prepared(self, job: Job) -> "PreparedStudy":
         from core.runs.prepare import prepare
         from core.study.file import parse_study
         from db.uploads import Uploads

@@ -36,4 +36,4 @@ def test_mypy_sees_the_types(tmp_path, pytestconfig):
     (tmp_path / "script.py").write_text("import dflboard\nreveal_type(dflboard.run_study('study.toml'))\n")
     command = [sys.executable, "-m", "mypy", str(tmp_path / "script.py")]
     checked = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
-    assert 'Revealed type is "core.runs.notebook.Findings"' in checked.stdout
+    assert 'Revealed type is "core.notebook.Findings"' in checked.stdout

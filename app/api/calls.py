@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_origin
 
 import pandas as pd
 
-from app.deciding import (
+from app.answers import (
     DecideOptions,
     ReadingOptions,
     RecordOptions,

@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from app.charts.decision import NEITHER, agreement, by_agreement, thinned
+from app.charts.hindsight import NEITHER, agreement, by_agreement, thinned
 from core.charts.style import MUTED
 from core.problems.display import Display
 

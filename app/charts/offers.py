@@ -1,4 +1,4 @@
-"""Who gets which offer, beside the best in hindsight. `frame` is from `Replay.instance`."""
+"""Who gets which offer, beside the best in hindsight. `frame` is from `beside_best`."""
 
 import altair as alt
 import pandas as pd

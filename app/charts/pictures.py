@@ -6,8 +6,8 @@ from functools import partial
 import altair as alt
 import pandas as pd
 
-from app.charts.decision import items
 from app.charts.graph import network, round_trip
+from app.charts.hindsight import items
 from app.charts.offers import mix
 from app.charts.schedule import cover, storage
 from core.problems.display import Display

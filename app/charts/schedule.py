@@ -1,4 +1,4 @@
-"""A day, period by period. `frame` is `Decided.periods`, or `Replay.periods`, which adds the truth and hindsight."""
+"""A day, period by period. `frame` is `DecisionTable.periods`, or from `periods_beside_best`."""
 
 from collections.abc import Mapping
 

@@ -101,8 +101,8 @@ def decide(
     home_path: HomeOption = None,
 ) -> None:
     """Print a run's or a plan's decisions for new rows, as CSV. A plan also records them."""
+    from app.answers import DecideOptions, decide_with_plan, decide_with_run, printed_json, printed_table
     from app.commands.opening import opened
-    from app.deciding import DecideOptions, decide_with_plan, decide_with_run, printed_json, printed_table
     from core.tables import Files
     from core.tables.writing import to_csv
 

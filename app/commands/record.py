@@ -24,8 +24,8 @@ def record(
     home_path: HomeOption = None,
 ) -> None:
     """Print a plan's lists with their versions, or one list's recorded decisions."""
+    from app.answers import RecordOptions, record_json
     from app.commands.opening import opened
-    from app.deciding import RecordOptions, record_json
     from app.tables.plans import version_table
     from core.plans.reading_back import recorded_decisions
     from core.tables.writing import to_csv

@@ -6,7 +6,7 @@ from app import navigation
 from app.forms.draft import Draft, Form
 from app.forms.new_rows import ask_rows
 from app.replaying import representatives
-from app.sections import adopting, decided
+from app.sections import adopting, worklist
 from app.sections.job import ask_job
 from app.session import store
 from app.snapshot import Snapshot, snapshot
@@ -36,7 +36,7 @@ def show() -> None:
         _choose_run(study, run, scenarios)
         _offer_refit(study, run, scenarios)
     if job := ask_job(form, stored, run, scenarios, ask_rows(form, stored)):
-        decided.show(job.decided(), job.without_quotas(), stored.study, stored.study.method(run.label))
+        worklist.show(job.decided(), job.without_quotas(), stored.study, stored.study.method(run.label))
     st.divider()
     adopting.offer(stored, run.id)
 

@@ -8,8 +8,8 @@ from app.forms.wording import Controls
 from app.sections import (
     accuracy,
     actions,
-    decision,
     glossary,
+    hindsight,
     inputs,
     more_methods,
     notes,
@@ -29,7 +29,7 @@ _VIEWS = {
     "Results": results.show,
     "Accuracy": accuracy.show,
     "Inputs": inputs.show,
-    "One decision": decision.show,
+    "One decision": hindsight.show,
     "Training": training.show,
     "Set-up": setup.show,
     "Add methods": more_methods.show,

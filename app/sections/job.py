@@ -8,11 +8,11 @@ import streamlit as st
 from app.forms.draft import Form
 from app.forms.new_rows import NewRows, ask_group_rules, ask_left_out, ask_numbers, ask_when, asking
 from app.session import store
-from app.tables.decided import item_labels
+from app.tables.worklist import item_labels
+from core.decisions.new_rows import can_skip
+from core.decisions.table import DecisionTable, decide
 from core.evaluation.groups import without_quotas
 from core.problems.template import Template
-from core.runs.decide import Decided, decide
-from core.runs.new_rows import can_skip
 from db.runs import Run, read_policy
 from db.studies import StoredStudy
 
@@ -41,17 +41,17 @@ class Job:
             self, arguments=self.arguments | arguments | {"changes": self.arguments["changes"] | changes}
         )
 
-    def decided(self) -> Decided:
+    def decided(self) -> DecisionTable:
         """This records nothing."""
 
-        def solve() -> Decided:
+        def solve() -> DecisionTable:
             study, policy = self.stored.study, read_policy(store(), self.run.id)
             return decide(study, self.stored.files, policy, self.rows.files, self.rows.name, **self.arguments)
 
         with asking(self.form, self.stored), st.spinner("Deciding…"):
             return self.form.draft.once(self.key, solve)
 
-    def without_quotas(self) -> Decided | None:
+    def without_quotas(self) -> DecisionTable | None:
         lifted = without_quotas(self.template.changed(self._own_changes))
         return self.changed(lifted).decided() if lifted else None
 

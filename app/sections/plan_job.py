@@ -10,11 +10,12 @@ import streamlit as st
 from app.display import download
 from app.forms.draft import Form
 from app.forms.new_rows import ask_rows, asking
-from app.sections import decided, recorded_lists
+from app.sections import recorded_lists, worklist
 from app.sections.job import Job, ask_job
 from app.session import store
-from app.tables.decided import listing
 from app.tables.plans import stamps, usual_holdout
+from app.tables.worklist import listing
+from core.decisions.table import DecisionTable
 from core.plans.answer import PlanDecisions
 from core.plans.answering import decide_and_record
 from core.plans.lists import current_lists
@@ -22,7 +23,6 @@ from core.plans.lots import LARGEST_HOLDOUT
 from core.plans.record import Line
 from core.plans.reviewing import alarms
 from core.plans.store import tracking_of
-from core.runs.decide import Decided
 from core.tables.writing import to_excel
 from db.plans.names import Plan
 from db.plans.store import open_plan
@@ -53,7 +53,7 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
     def offer_files(listed: pd.Index) -> None:
         if made.is_recorded:
             st.badge("Recorded", color="green", icon=":material/check:")
-            decided.downloads(made, stored.study, listed)
+            worklist.downloads(made, stored.study, listed)
             _offer_held_out(made, stored)
         elif _offer_recording(form, made):
             _decide(job, plan, supersede=bool(made.superseded), **own)
@@ -63,7 +63,7 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
     shown = replace(made, warnings=[warning for warning in made.warnings if warning not in below])
     is_comparable = not own.get("holdout") and all(line.run == plan.run.id for line in made.lines)
     free = job.without_quotas() if is_comparable else None
-    decided.show(shown, free, stored.study, stored.study.method(plan.run.label), offer_files)
+    worklist.show(shown, free, stored.study, stored.study.method(plan.run.label), offer_files)
 
 
 def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def _decide(job: Job, plan: Plan, **own: Any) -> PlanDecisions:
         )
 
 
-def _offer_held_out(made: Decided, stored: StoredStudy) -> None:
+def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:
     """They are not on the callers' list, and without their outcomes the effect cannot be told."""
     if "holdout" in made.table:
         rows = made.table.index[made.table["holdout"] == 1]

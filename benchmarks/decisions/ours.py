@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.measure import timed
 from core.methods.registry import METHODS
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 from core.runs.score import decisions_of
 
 
 def regret_and_seconds(
-    prepared: Prepared, name: str, seeds: int = 1, options: Mapping[str, Any] | None = None
+    prepared: PreparedStudy, name: str, seeds: int = 1, options: Mapping[str, Any] | None = None
 ) -> tuple[float, float]:
     """The test regret and the CPU time of a fit, as means over the seeds. NaN if there is no such method or option."""
     options = options or {}

@@ -19,7 +19,7 @@ from benchmarks.decisions.shapes import FRACTIONS, SPLIT, history, orders
 from core.arrays import select
 from core.data.parts import Fold, Part
 from core.examples.registry import EXAMPLES
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 
 DATA = ENERGY.parents[1]
 UNOPENED = ("m5", "energy-knapsack", "thornton", *CONFIRMING)  # never for developing, not even in part
@@ -31,12 +31,16 @@ class Benchmark:
     simulated: bool = False
     rule: str | None = None  # the column that today's practice goes by, if there is one
 
-    def __call__(self, develop: bool) -> Prepared:
+    def __call__(self, develop: bool) -> PreparedStudy:
         prepared = self.case().prepared()
-        return Prepared(prepared.study, prepared.dataset, [_without_test(prepared)]) if develop else prepared
+        return (
+            PreparedStudy(prepared.study, prepared.dataset, [_without_test(prepared)])
+            if develop
+            else prepared
+        )
 
 
-def _without_test(prepared: Prepared) -> Fold:
+def _without_test(prepared: PreparedStudy) -> Fold:
     """The training and validation parts, cut into three. Instances stay in order, and a list's groups together."""
     (fold,), layout, group = prepared.folds, prepared.dataset.layout, prepared.study.split.group
     rest, edges = Part.joined([fold.train, fold.validation]), np.cumsum(FRACTIONS[:2])

@@ -18,7 +18,7 @@ from core.arrays import Floats, Ints
 from core.data.parts import Part
 from core.data.task import Task
 from core.methods import chronos
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 
 WINDOWS = ((7, 1), (14, 1), (28, 1), (91, 1), (4, 7), (8, 7), (13, 7))  # (values, days between them)
 PENALTIES = (0.1, 10, 100, 1_000, 10_000, 100_000)
@@ -44,7 +44,7 @@ class Forecast:
 
 
 class Analyst:
-    def __init__(self, prepared: Prepared, rule: str | None) -> None:
+    def __init__(self, prepared: PreparedStudy, rule: str | None) -> None:
         (fold,) = prepared.folds
         parts = fold.train, fold.validation, Part.joined([fold.train, fold.validation]), fold.test
         self.train, self.validation, self.both, self.test = prepared.stage({}, fold).tasks(*parts)
@@ -53,7 +53,7 @@ class Analyst:
         self.tables, self.level = tables(prepared), critical_ratio(prepared)
 
 
-def critical_ratio(prepared: Prepared) -> float | None:
+def critical_ratio(prepared: PreparedStudy) -> float | None:
     """The quantile of the demand at which one more unit just pays for itself."""
     problem = prepared.study.problem
     if problem.name == "newsvendor":
@@ -215,7 +215,7 @@ def measure(analyst: Analyst, rival: str) -> dict[str, dict[str, Any]]:
     return measured
 
 
-def chronos_alone(prepared: Prepared) -> float:
+def chronos_alone(prepared: PreparedStudy) -> float:
     """The test regret of Chronos-2's right quantile, or else its median. It sees no column but the target."""
     test = prepared.tasks()[2]
     predicted = chronos.at_levels(chronos.quantiles(test.features), critical_ratio(prepared) or 0.5)

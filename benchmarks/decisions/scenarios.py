@@ -7,12 +7,12 @@ from benchmarks.decisions.catalogues import catalogue
 from benchmarks.decisions.ours import regret_and_seconds
 from benchmarks.decisions.problems import PROBLEMS, UNOPENED
 from benchmarks.measure import table
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 
 ORDERS = ("restaurant", "restaurant-weather", "till", "emergency", "m5")
 
 
-def studies(develop: bool) -> Iterator[tuple[str, Prepared]]:
+def studies(develop: bool) -> Iterator[tuple[str, PreparedStudy]]:
     for name in ORDERS:
         if not (develop and name in UNOPENED):
             yield name, PROBLEMS[name](develop)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 
 LAGS = (1, 2, 3, 7, 14, 21, 28)
 
@@ -41,7 +41,7 @@ class Days:
     series: Ints  # (rows,)
 
     @classmethod
-    def of(cls, prepared: Prepared) -> Self:
+    def of(cls, prepared: PreparedStudy) -> Self:
         timeline = prepared.dataset.history.timeline
         times = pd.DatetimeIndex(timeline.clock.starts(timeline.periods))
         series = pd.factorize(24 * timeline.items + times.hour, sort=True)[0]
@@ -60,7 +60,7 @@ class Days:
         )
 
 
-def tables(prepared: Prepared) -> list[Table]:
+def tables(prepared: PreparedStudy) -> list[Table]:
     """The study's input columns. A history adds a calendar and lags, plain or relative to its level."""
     rows = prepared.dataset.layout.rows
     given = pd.DataFrame(

@@ -7,30 +7,39 @@ from typing import Self
 import numpy as np
 
 from core.arrays import owners
+from core.decisions.preparing import PreparedRequest
+from core.decisions.table import DecisionTable, tabulate
 from core.plans.ledger import Entry, in_order
 from core.plans.record import Line
 from core.problems.batch import Decisions
-from core.runs.decide import Decided, Posed, present
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanDecisions(Decided):
+class PlanDecisions(DecisionTable):
     lines: Sequence[Line]  # the version that answers each instance
     superseded: Sequence[Line]  # the versions that give way to them
     is_recorded: bool  # whether the record held all this before the request
 
     @classmethod
     def of(
-        cls, posed: Posed, run: int, solved: Decisions, entries: Sequence[Entry], *, explain: bool
+        cls,
+        prepared: PreparedRequest,
+        run: int,
+        solved: Decisions,
+        entries: Sequence[Entry],
+        *,
+        explain: bool,
     ) -> Self:
         """`solved` are what `run` has just decided. That run gives no reasons for the decisions of another."""
         decisions = solved
         if any(entry.is_repeat for entry in entries):
-            posed, decisions = _as_recorded(posed, solved, entries)
-        decided = present(posed, decisions, explain=explain)
+            prepared, decisions = _as_recorded(prepared, solved, entries)
+        decided = tabulate(prepared, decisions, explain=explain)
         if entries[0].record.line.holdout:
             held_out = np.concatenate([entry.record.held_out[entry.order] for entry in entries])
-            left = present(posed, replace(decisions, values=decisions.values * ~held_out), explain=explain)
+            left = tabulate(
+                prepared, replace(decisions, values=decisions.values * ~held_out), explain=explain
+            )
             # Those held out keep their place in the ranks.
             decided = replace(
                 left, table=left.table.assign(holdout=held_out.astype(int)), ranks=decided.ranks
@@ -45,28 +54,33 @@ class PlanDecisions(Decided):
             is_recorded=all(entry.is_recorded for entry in entries),
         )
 
-    def explained_by(self, earlier: Posed) -> Self:
+    def explained_by(self, earlier: PreparedRequest) -> Self:
         """With the reasons of the run that made these decisions, which was given the same file."""
-        theirs = present(earlier, earlier.decide())
+        theirs = tabulate(earlier, earlier.decide())
         return (
             replace(self, reasons=theirs.reasons) if theirs.table["item"].equals(self.table["item"]) else self
         )
 
 
-def _as_recorded(posed: Posed, solved: Decisions, entries: Sequence[Entry]) -> tuple[Posed, Decisions]:
+def _as_recorded(
+    prepared: PreparedRequest, solved: Decisions, entries: Sequence[Entry]
+) -> tuple[PreparedRequest, Decisions]:
     def predictions(entry: Entry, name: str) -> np.ndarray:
         forecast = entry.record.forecast
         return in_order(forecast[name], entry.order) if name in forecast.per_item else forecast[name]
 
-    forecast = posed.forecast.changed(
+    forecast = prepared.forecast.changed(
         **{
             name: np.concatenate([predictions(entry, name) for entry in entries])
-            for name in posed.dataset.template.predict
+            for name in prepared.dataset.template.predict
         }
     )
-    by_row, is_new = posed.problem.variables() is None, np.array([not entry.is_repeat for entry in entries])
+    by_row, is_new = (
+        prepared.problem.variables() is None,
+        np.array([not entry.is_repeat for entry in entries]),
+    )
     values = [in_order(one.record.decision, one.order) if by_row else one.record.decision for one in entries]
     decisions = Decisions(
         np.concatenate(values), solved.offsets, solved.gap * is_new, solved.fell_back & is_new
     )
-    return replace(posed, forecast=forecast, predicted=posed.problem.admit(forecast)), decisions
+    return replace(prepared, forecast=forecast, predicted=prepared.problem.admit(forecast)), decisions

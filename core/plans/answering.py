@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any
 
 from core.data.task import DivergenceError
+from core.decisions.preparing import PreparedRequest, prepare_request
+from core.decisions.table import DecisionTable
 from core.errors import InputError, Notice
 from core.plans import lots, recording, superseding
 from core.plans.answer import PlanDecisions
@@ -18,7 +20,6 @@ from core.plans.reviewing import alarms, rescored, take_outcomes
 from core.plans.store import PlanStore
 from core.problems.batch import Decisions
 from core.rows.request import ReadRequest
-from core.runs.decide import Decided, Posed, pose
 from core.tables import Files
 
 RECENT = 30  # a history's upload also corrects the outcomes of this many instances. `score` corrects them all
@@ -35,12 +36,12 @@ def decide_and_record(
     anew: bool = False,
     explain: bool = False,
     draft: bool = False,
-    check: Callable[[Decided], object] = lambda decided: None,
+    check: Callable[[DecisionTable], object] = lambda decided: None,
     **options: Any,
 ) -> PlanDecisions:
     """Decide with a plan's run, and record that by the rules of `core.plans.ledger`. The file is not stored.
 
-    `options` are those of `core.runs.decide.pose`. `holdout` is the share of a treatment's list that gets no offer,
+    `options` are those of `prepare_request`. `holdout` is the share of a treatment's list that gets no offer,
     which adds the column `holdout`. `label` names a list that no column names. A list with a holdout, outcomes or
     a name raises ListInUseError unless it is to be superseded. With `anew`, rows that an earlier run decided are
     decided again. Nothing is recorded of a `draft`, or if `check` raises.
@@ -48,15 +49,15 @@ def decide_and_record(
     study, tracking = plan.stored.study, plan.tracking
     problem, takes_label = study.problem, not study.data.instance
     lots.check_share(holdout, problem, tracking)
-    posed = _pose(plan, plan.run, files, file, options)
-    decisions = posed.decide()
-    baseline, warnings = _baseline(plan, posed, decisions)
-    choices = recording.choices_of(posed, problem, options.get("scenarios"), options.get("skip", ()))
+    prepared = _prepare(plan, plan.run, files, file, options)
+    decisions = prepared.decide()
+    baseline, warnings = _baseline(plan, prepared, decisions)
+    choices = recording.choices_of(prepared, problem, options.get("scenarios"), options.get("skip", ()))
     with plan.lock():
         versions, usual, time = plan.versions(), plan.usual_inputs(), datetime.now(UTC)
         records = list(
             recording.records_of(
-                posed,
+                prepared,
                 decisions,
                 baseline,
                 problem=problem,
@@ -68,42 +69,48 @@ def decide_and_record(
         )
         labels = labels_for(label, records)
         if takes_label:
-            name_of = partial(Names(versions, plan.read, time).given_to, has_keys=posed.dataset.keys.complete)
+            name_of = partial(
+                Names(versions, plan.read, time).given_to, has_keys=prepared.dataset.keys.complete
+            )
             records = list(map(name_of, records, labels))
         if holdout:
-            records = [lots.with_holdout(one, posed.dataset.template, holdout, plan.seed) for one in records]
+            records = [
+                lots.with_holdout(one, prepared.dataset.template, holdout, plan.seed) for one in records
+            ]
         entries = list(
-            map(Ledger(versions, plan.read, posed, time, tracking=tracking, anew=anew).enter, records)
+            map(Ledger(versions, plan.read, prepared, time, tracking=tracking, anew=anew).enter, records)
         )
         if not (draft or supersede):
             superseding.refuse_lists_in_use(entries, takes_label=takes_label)
         warnings += superseding.notices(entries, plan.run, time, takes_label=takes_label, tracking=tracking)
 
-        decided = PlanDecisions.of(posed, plan.run, decisions, entries, explain=explain)
+        decided = PlanDecisions.of(prepared, plan.run, decisions, entries, explain=explain)
         if len(runs := {line.run for line in decided.lines}) == 1 and plan.run not in runs:
-            decided = decided.explained_by(_pose(plan, runs.pop(), files, file, options))
+            decided = decided.explained_by(_prepare(plan, runs.pop(), files, file, options))
         check(decided)
         if not draft:
-            warnings += _write(plan, posed, entries, current_lists(versions))
+            warnings += _write(plan, prepared, entries, current_lists(versions))
     if not draft:
         warnings += alarms(plan, plan.lines())
     return replace(decided, warnings=[*decided.warnings, *warnings])
 
 
-def _pose(plan: PlanStore, run: int, files: Files, file: str, options: dict[str, Any]) -> Posed:
+def _prepare(plan: PlanStore, run: int, files: Files, file: str, options: dict[str, Any]) -> PreparedRequest:
     stored = plan.study_of(run)
-    return pose(stored.study, stored.files, plan.policy_of(run), files, file, **options)
+    return prepare_request(stored.study, stored.files, plan.policy_of(run), files, file, **options)
 
 
-def _baseline(plan: PlanStore, posed: Posed, own: Decisions) -> tuple[Decisions | None, list[Notice]]:
+def _baseline(
+    plan: PlanStore, prepared: PreparedRequest, own: Decisions
+) -> tuple[Decisions | None, list[Notice]]:
     """Return what the study's baseline would decide. If it cannot, warn, and let the plan decide all the same."""
     study = plan.stored.study
     label, reason = study.methods[0].label, "None of its runs is done."
-    if label == posed.trained.key.label:
+    if label == prepared.trained.key.label:
         return own, []
     if run := plan.baseline_run():
         try:
-            return recording.baseline_decisions(posed, study, plan.trained(run)), []
+            return recording.baseline_decisions(prepared, study, plan.trained(run)), []
         except (InputError, DivergenceError) as error:
             reason = str(error)
     message = (
@@ -112,18 +119,22 @@ def _baseline(plan: PlanStore, posed: Posed, own: Decisions) -> tuple[Decisions 
     return None, [Notice("no_baseline", message)]
 
 
-def _write(plan: PlanStore, posed: Posed, entries: Sequence[Entry], lists: Sequence[Line]) -> list[Notice]:
+def _write(
+    plan: PlanStore, prepared: PreparedRequest, entries: Sequence[Entry], lists: Sequence[Line]
+) -> list[Notice]:
     """Store the entries. A history's upload also holds what happened since the last one, which is stored with them."""
     records = [entry.record for entry in entries if not entry.is_recorded]
     records += rescored(plan, [record for record in records if record.outcomes])
     records += [old for entry in entries for old in entry.superseded]
     writes, notices = _by_version(records), []
-    if posed.dataset.history:
+    if prepared.dataset.history:
         asked = {entry.record.line.key for entry in entries}
         due = [line for line in lists[:-RECENT] if line.known < line.rows or line.key in asked]
         held = _by_version(plan.records([*due, *lists[-RECENT:]])) | writes
         stored = plan.stored
-        request = ReadRequest(posed.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
+        request = ReadRequest(
+            prepared.rows, stored.study.data, stored.study.problem, stored.files, strict=False
+        )
         try:
             updated, said = take_outcomes(
                 plan, request, [one for one in held.values() if not one.line.superseded]

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Ints
+from core.decisions.preparing import PreparedRequest
 from core.plans.lists import by_list
 from core.plans.record import Line, Record
 from core.plans.tracking.tracking import Tracking
 from core.problems.batch import Parameters
 from core.rows.keys import folded
-from core.runs.decide import Posed
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,15 @@ class Ledger:
         self,
         versions: Sequence[Line],
         read: Callable[[Line], Record],
-        posed: Posed,
+        prepared: PreparedRequest,
         now: datetime,
         *,
         tracking: Tracking,
         anew: bool = False,
     ) -> None:
         self._lists, self._read, self._anew, self._tracking = by_list(versions), read, anew, tracking
-        self._now, self._predicted = now.isoformat(timespec="seconds"), posed.dataset.template.predict
-        self._takes_parts = bool(posed.dataset.data.instance) and posed.dataset.keys.complete
+        self._now, self._predicted = now.isoformat(timespec="seconds"), prepared.dataset.template.predict
+        self._takes_parts = bool(prepared.dataset.data.instance) and prepared.dataset.keys.complete
 
     def enter(self, new: Record) -> Entry:
         versions = self._lists.get(new.line.key, [])

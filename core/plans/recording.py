@@ -10,26 +10,28 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Ints
+from core.decisions.preparing import PreparedRequest
 from core.plans import identity
 from core.plans.drift import UsualInputs
 from core.plans.record import Line, Record
 from core.problems.batch import Decisions
 from core.problems.binding import is_number
 from core.problems.template import Template
-from core.runs.decide import Posed
 from core.runs.score import decisions_of
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from core.study.schema import Study
 
 
-def baseline_decisions(posed: Posed, study: Study, baseline: Trained) -> Decisions:
+def baseline_decisions(prepared: PreparedRequest, study: Study, baseline: TrainedRun) -> Decisions:
     """What another run of the study would decide for the same instances, under the same limits."""
-    instances = replace(posed.instances, features=posed.dataset.features(posed.part, baseline.encoder))
-    return decisions_of(posed.problem, baseline.policy(study), instances, baseline.scenarios)
+    instances = replace(
+        prepared.instances, features=prepared.dataset.features(prepared.part, baseline.encoder)
+    )
+    return decisions_of(prepared.problem, baseline.policy(study), instances, baseline.scenarios)
 
 
 def records_of(
-    posed: Posed,
+    prepared: PreparedRequest,
     decisions: Decisions,
     baseline: Decisions | None,
     *,
@@ -40,19 +42,19 @@ def records_of(
     choices: Mapping[str, Any],
 ) -> Iterator[Record]:
     """One for each instance. `problem` is the study's. An instance that no column names has no key yet."""
-    dataset, part, layout = posed.dataset, posed.part, posed.dataset.layout
+    dataset, part, layout = prepared.dataset, prepared.part, prepared.dataset.layout
     prints: Ints = np.zeros(len(part.rows), np.int64)
     if not dataset.history:
         prints = identity.fingerprints(layout.rows.take(part.rows), dataset.kinds)
     keys = identity.row_keys(dataset.keys.of_rows(part.rows), prints, complete=dataset.keys.complete)
     whole_rows = identity.whole_rows(keys, prints)
     instance_keys = dataset.keys.of_instances(part.first_rows, part.names)
-    pasts = _pasts(posed) ^ whole_rows if dataset.history else None
+    pasts = _pasts(prepared) ^ whole_rows if dataset.history else None
     names = None if layout.item_names is None else layout.item_names[part.rows]
     readings, needs = usual.readings(dataset, part.rows, part.offsets), dataset.setup(dataset.template, {})
     setup = {
-        "changes": posed.changes,
-        "reading": posed.reading,
+        "changes": prepared.changes,
+        "reading": prepared.reading,
         "items": needs.items,
         "columns": needs.columns,
     }
@@ -67,7 +69,7 @@ def records_of(
             time=None if layout.times is None else int(layout.times[units[number]]),
             digest=identity.digest(whole_rows[start:end]),
             rows=end - start,
-            changed=_is_changed(posed, problem, end - start),
+            changed=_is_changed(prepared, problem, end - start),
             inputs=readings[number],
             choices=choices,
             past="" if pasts is None else identity.digest(pasts[start:end]),
@@ -78,7 +80,7 @@ def records_of(
             layout.items if names is None else names[start:end].tolist(),
             prints[start:end],
             setup,
-            posed.forecast.take([number]),
+            prepared.forecast.take([number]),
             decisions.take([number]).values,
             None if baseline is None else baseline.take([number]).values,
             held_out=np.zeros(end - start, bool),
@@ -86,26 +88,28 @@ def records_of(
 
 
 def choices_of(
-    posed: Posed, problem: Template, scenarios: int | None, skip: Collection[str]
+    prepared: PreparedRequest, problem: Template, scenarios: int | None, skip: Collection[str]
 ) -> dict[str, Any]:
     """A request's `Line.choices`. Setting a rule to what it is in the study, `problem`, is no choice."""
-    tested = problem.changed(posed.trained.key.setting)
+    tested = problem.changed(prepared.trained.key.setting)
     changes = {
-        key: one for key, one in posed.changes.items() if key == tested.limit or one != getattr(tested, key)
+        key: one
+        for key, one in prepared.changes.items()
+        if key == tested.limit or one != getattr(tested, key)
     }
     return changes | {key: one for key, one in (("scenarios", scenarios), ("skip", len(skip))) if one}
 
 
-def _pasts(posed: Posed) -> Ints:
+def _pasts(prepared: PreparedRequest) -> Ints:
     """(rows,) A hash of a history's inputs, on the rows to decide."""
-    inputs, rows = sorted(posed.dataset.inputs, key=lambda one: one.name), posed.part.rows
+    inputs, rows = sorted(prepared.dataset.inputs, key=lambda one: one.name), prepared.part.rows
     return identity.hashed_inputs((one.take(rows) for one in inputs), len(rows))
 
 
-def _is_changed(posed: Posed, problem: Template, rows: int) -> bool:
+def _is_changed(prepared: PreparedRequest, problem: Template, rows: int) -> bool:
     """Whether this is another problem than the study tested. A limit in proportion to the list is not."""
-    tested, population = problem.changed(posed.trained.key.setting), posed.dataset.data.population
-    for key, value in posed.changes.items():
+    tested, population = problem.changed(prepared.trained.key.setting), prepared.dataset.data.population
+    for key, value in prepared.changes.items():
         if key == tested.limit and population and is_number(value):
             if not math.isclose(value, getattr(tested, key) * rows / population, rel_tol=0.1):
                 return True

@@ -14,7 +14,7 @@ from core.plans.takeover import (
     with_enough_to_test,
     with_sold_out_counted,
 )
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.tables import Dialect, Files
 from core.tables.dialect import base_name
 
@@ -23,7 +23,7 @@ from core.tables.dialect import base_name
 class Retraining:
     """A study of the plan's method and its baseline on newer data, ready to be queued."""
 
-    prepared: Prepared
+    prepared: PreparedStudy
     files: Files
     objection: str | None  # why its run must not take over, as far as the data alone shows that
 

@@ -22,7 +22,7 @@ from core.problems.template import Setup, Template
 from core.rows.new_file import new_table
 from core.rows.request import ReadRequest
 from core.rows.rows import Rows
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from core.tables import Dialect, Files
 from core.tables.guessed_encoding import guessed_encoding
 
@@ -84,7 +84,7 @@ def with_problems(
     """Yield each record with the problem that it was decided with, and its study's way of tracking."""
 
     @cache
-    def source(run_id: int) -> tuple[StudyOnFile, Trained]:
+    def source(run_id: int) -> tuple[StudyOnFile, TrainedRun]:
         return plan.study_of(run_id), plan.trained(run_id)
 
     built = {}

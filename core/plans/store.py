@@ -17,7 +17,7 @@ from core.plans.lists import by_list, current_lists
 from core.plans.record import Line, Record
 from core.plans.tracking.registry import TRACKINGS
 from core.plans.tracking.tracking import Tracking
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from core.study.schema import Study
 from core.tables import Files
 
@@ -92,8 +92,8 @@ class PlanStore(ABC):
     def tracking(self) -> Tracking:
         return tracking_of(self.stored.study)
 
-    def trained(self, run: int) -> Trained:
-        return Trained.from_bytes(self.policy_of(run))
+    def trained(self, run: int) -> TrainedRun:
+        return TrainedRun.from_bytes(self.policy_of(run))
 
     def lines(self) -> list[Line]:
         """Return a line for each list as it stands: by date, or else in the order in which they were first decided."""

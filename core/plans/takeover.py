@@ -18,9 +18,9 @@ from core.evaluation.interval import Interval, paired_interval
 from core.evaluation.results import ROUNDING
 from core.plans import identity
 from core.plans.record import Record
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.runs.score import PolicyDecider
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from core.study.schema import Study
 
 MOST_CHOSEN = 0.9  # a file with a greater share of people whom the plan chose says too little of the others
@@ -34,11 +34,11 @@ LARGEST_TEST = 1 / 3  # of the instances
 class StudiedRun:
     """A run as its study tested it, before any refit on all the rows."""
 
-    prepared: Prepared
-    trained: Trained
+    prepared: PreparedStudy
+    trained: TrainedRun
 
 
-def with_enough_to_test(new: Prepared) -> Prepared:
+def with_enough_to_test(new: PreparedStudy) -> PreparedStudy:
     """The study with a larger test part, if it needs one and can spare it. The refit learns from that part too."""
     split, fold = new.study.split, new.folds[-1]
     share = (FEWEST_INSTANCES + 0.49) / len(fold.whole)
@@ -50,7 +50,7 @@ def with_enough_to_test(new: Prepared) -> Prepared:
     return prepare(new.study.model_copy(update={"split": split}), new.dataset.files)
 
 
-def with_sold_out_counted(new: Prepared, sold_out: Sequence[Record]) -> Prepared:
+def with_sold_out_counted(new: PreparedStudy, sold_out: Sequence[Record]) -> PreparedStudy:
     """Count the test instances in which the plan sold out, unless the file has other figures than those sales."""
     if not sold_out:
         return new
@@ -66,7 +66,7 @@ def with_sold_out_counted(new: Prepared, sold_out: Sequence[Record]) -> Prepared
     return replace(new, sold_out=count)
 
 
-def objection_to_data(new: Prepared, current: Dataset | None, chosen_share: float) -> str | None:
+def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share: float) -> str | None:
     """What is known before training. `current` is the data of the run in use, if that can still be read."""
     file = new.dataset.layout.rows.file()
     if current and (reason := _why_older(new.dataset, current)):
@@ -89,7 +89,9 @@ def objection_to_data(new: Prepared, current: Dataset | None, chosen_share: floa
     return None
 
 
-def objection_to_results(new: StudiedRun, baseline: Trained | None, current: StudiedRun | None) -> str | None:
+def objection_to_results(
+    new: StudiedRun, baseline: TrainedRun | None, current: StudiedRun | None
+) -> str | None:
     """The new run must not be proven behind the run in use. Nor behind the baseline, unless it gains on that run."""
     prepared, study = new.prepared, new.prepared.study
     lead = None
@@ -136,14 +138,14 @@ def _row_hashes(dataset: Dataset) -> np.ndarray:
     return pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns))), index=False).to_numpy()
 
 
-def _can_read(current: Trained, new: Trained) -> bool:
+def _can_read(current: TrainedRun, new: TrainedRun) -> bool:
     """Whether the new data has all that the run in use decides from."""
     has_inputs = current.encoder.scales.keys() <= new.encoder.scales.keys()
     has_inputs &= current.encoder.levels.keys() <= new.encoder.levels.keys()
     return has_inputs and list(current.items) == list(new.items)
 
 
-def _unseen_test_part(new: Prepared, current: Prepared) -> Part:
+def _unseen_test_part(new: PreparedStudy, current: PreparedStudy) -> Part:
     """The new test part, without what the run in use has learned from, since that would flatter it."""
     layout, earlier, fold = new.dataset.layout, current.dataset.layout, current.folds[-1]
     learned, units = np.append(fold.train.rows, fold.validation.rows), owners(layout.offsets)
@@ -155,14 +157,14 @@ def _unseen_test_part(new: Prepared, current: Prepared) -> Part:
     return layout.part(unseen, "test", np.random.default_rng(0))
 
 
-def _compared(new: StudiedRun, rival: Trained, rivals_study: Study, part: Part) -> Interval | None:
+def _compared(new: StudiedRun, rival: TrainedRun, rivals_study: Study, part: Part) -> Interval | None:
     """The new run's regret minus its rival's. None if that cannot be told, or is a loss too small to matter."""
     if len(part) < FEWEST_INSTANCES:
         return None
     prepared = new.prepared
     (task,) = prepared.stage(new.trained.key.setting, prepared.folds[-1]).tasks(part, inputs=False)
 
-    def regret(trained: Trained, study: Study) -> Floats:
+    def regret(trained: TrainedRun, study: Study) -> Floats:
         instances = replace(task.instances, features=prepared.dataset.features(part, trained.encoder))
         decider = PolicyDecider(trained.policy(study), trained.scenarios)
         return task.shortfall(

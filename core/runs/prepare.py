@@ -38,7 +38,7 @@ Setting = Mapping[str, Any]
 
 
 @dataclass
-class Prepared:
+class PreparedStudy:
     study: Study  # with every default and guess resolved
     dataset: Dataset
     folds: list[Fold]
@@ -181,13 +181,13 @@ def _nothing_to_gain(task: Task, template: Template) -> Iterator[Notice]:
         )
 
 
-def prepare(study: Study, files: Files, *, check: bool = True) -> Prepared:
+def prepare(study: Study, files: Files, *, check: bool = True) -> PreparedStudy:
     """Read a study's data and resolve its defaults. `check` may be left off for a study that has been stored."""
     prepared = read_data(study, files, strict=check)
     return checked(study, prepared) if check else prepared
 
 
-def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
+def read_data(study: Study, files: Files, *, strict: bool = True) -> PreparedStudy:
     """The first half of `prepare`. `checked` is the second."""
     if strict:
         check_file_names(study.data, study.files())
@@ -199,12 +199,12 @@ def read_data(study: Study, files: Files, *, strict: bool = True) -> Prepared:
     study = study.model_copy(
         update={"methods": tuple(method.resolved(study.situation) for method in study.methods)}
     )
-    prepared = Prepared(study, dataset, make_folds(dataset.layout, split))
+    prepared = PreparedStudy(study, dataset, make_folds(dataset.layout, split))
     prepared.study = study.model_copy(update={"problem": study.problem.resolved(prepared.truth)})
     return prepared
 
 
-def checked(given: Study, prepared: Prepared) -> Prepared:
+def checked(given: Study, prepared: PreparedStudy) -> PreparedStudy:
     """Check a study that has been read. Unless it names its inputs, those that would clearly mislead are left out."""
     clear = [suspect for suspect in prepared.suspects if suspect.handling is Handling.LEAVE_OUT]
     columns = tuple(column for suspect in clear for column in suspect.columns)
@@ -227,7 +227,7 @@ def _ask_about(suspects: Iterable[Suspect]) -> None:
             raise suspect.question()
 
 
-def _read_in_groups(study: Study, files: Files, group: str) -> Prepared:
+def _read_in_groups(study: Study, files: Files, group: str) -> PreparedStudy:
     split = study.split.model_copy(update={"group": group})
     try:
         return read_data(study.model_copy(update={"split": split}), files)

@@ -14,17 +14,17 @@ from core.evaluation.results import METRICS, Outcomes, Result
 from core.methods.method import Method
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 from core.runs.score import Score, highs_seconds, score, with_training_corrections
 from core.runs.stage import Stage
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from core.study.schema import RunKey
 
 
 @dataclass(frozen=True)
 class RunOutput:
     results: list[Result]
-    policy: bytes  # `Trained`, packed
+    policy: bytes  # `TrainedRun`, packed
     diagnostics: dict[str, Any]
 
 
@@ -55,7 +55,7 @@ class _Log:
         return {"curve": self.curve, "figures": figures, **told}
 
 
-def execute(prepared: Prepared, key: RunKey, progress: Progress = lambda step: None) -> RunOutput:
+def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda step: None) -> RunOutput:
     study, log = prepared.study, _Log(progress, len(prepared.folds))
     method = study.method(key.label)
     scores: dict[int | None, list[Score]] = {count: [] for count in method.counts or (None,)}
@@ -98,9 +98,9 @@ def execute(prepared: Prepared, key: RunKey, progress: Progress = lambda step: N
     return RunOutput(results, _trained(stage, key, fit, best.scenarios).to_bytes(), log.diagnostics(fit))
 
 
-def refit(prepared: Prepared, policy: bytes, progress: Progress = lambda step: None) -> RunOutput:
+def refit(prepared: PreparedStudy, policy: bytes, progress: Progress = lambda step: None) -> RunOutput:
     """Train a run's method again on all the rows, with the options that its validation part settled."""
-    earlier, last, log = Trained.from_bytes(policy), prepared.folds[-1], _Log(progress, 1)
+    earlier, last, log = TrainedRun.from_bytes(policy), prepared.folds[-1], _Log(progress, 1)
     stage = prepared.stage(earlier.key.setting, Fold(last.whole, last.test, last.test))
     train, validation = stage.tasks(stage.fold.train, stage.fold.validation)
     fit = earlier.method(prepared.study).fit(train, validation, earlier.key.seed, log)
@@ -137,10 +137,10 @@ def _pooled(
     return Result(count, {name: finite[name] for name in METRICS}, details, outcomes)
 
 
-def _trained(stage: Stage, key: RunKey, fit: Fit, scenarios: int | None) -> Trained:
+def _trained(stage: Stage, key: RunKey, fit: Fit, scenarios: int | None) -> TrainedRun:
     dataset, template = stage.dataset, stage.template
     listed = any(isinstance(getattr(template, name), tuple) for name in template.parameters())
     items = dataset.layout.items if template.same_items or listed else ()
-    return Trained(
+    return TrainedRun(
         key, fit.chosen, scenarios, dataset.kinds, items, stage.encoder, stage.learned, fit.policy.arrays()
     )

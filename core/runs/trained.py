@@ -15,7 +15,7 @@ _PLAIN_FIELDS = ("chosen", "scenarios", "kinds", "items")  # which JSON holds as
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedRun:
     key: RunKey
     chosen: Mapping[str, Any]  # the method's options that validation settled
     scenarios: int | None  # the count of least validation regret

@@ -13,7 +13,7 @@ from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.groups import group_shares, groups_parameter, without_quotas
 from core.evaluation.interval import Groups, Interval, paired_interval
 from core.runs.grouping import Grouping
-from core.runs.prepare import Prepared
+from core.runs.prepare import PreparedStudy
 from core.runs.replay import Replay
 
 MULTIPLES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
@@ -26,12 +26,12 @@ class Seeds:
     policies: Sequence[bytes]
     scenarios: int | None
 
-    def replays(self, prepared: Prepared, changes: Mapping[str, Any]) -> list[Replay]:
+    def replays(self, prepared: PreparedStudy, changes: Mapping[str, Any]) -> list[Replay]:
         return [Replay(prepared, policy, self.scenarios, changes) for policy in self.policies]
 
 
 def gain_by_limit(
-    prepared: Prepared, setting: Mapping[str, Any], method: Seeds, baseline: Seeds, comparisons: int
+    prepared: PreparedStudy, setting: Mapping[str, Any], method: Seeds, baseline: Seeds, comparisons: int
 ) -> pd.DataFrame | None:
     """The columns limit, gain, low and high: a method's lead over the baseline at other budgets, untrained for them.
 
@@ -53,7 +53,7 @@ def gain_by_limit(
     return pd.DataFrame(rows, columns=["limit", "gain", "low", "high"]) if len(rows) > 1 else None
 
 
-def served(prepared: Prepared, method: Seeds) -> pd.DataFrame | None:
+def served(prepared: PreparedStudy, method: Seeds) -> pd.DataFrame | None:
     """`group_shares` on the test part, over all the seeds."""
     if groups_parameter(prepared.study.problem) is None:
         return None
@@ -62,7 +62,7 @@ def served(prepared: Prepared, method: Seeds) -> pd.DataFrame | None:
     return group_shares(prepared.study.problem, replays[0].test.truth, decisions)
 
 
-def cost_of_quotas(prepared: Prepared, method: Seeds) -> Interval | None:
+def cost_of_quotas(prepared: PreparedStudy, method: Seeds) -> Interval | None:
     """What a decision would achieve without the quotas, less what it achieves with them."""
     lifted = without_quotas(prepared.study.problem)
     if not lifted or _too_few(prepared, grouping := _grouping(prepared)):
@@ -87,12 +87,12 @@ def _lead(
     return paired_interval(leads, comparisons, sequential, groups=groups)
 
 
-def _grouping(prepared: Prepared) -> Grouping | None:
+def _grouping(prepared: PreparedStudy) -> Grouping | None:
     """That of the last fold, which is the one replayed."""
     groups = prepared.scoring.groups(prepared.dataset, prepared.study.split, prepared.folds[-1:])
     return None if groups is None else Grouping.of(prepared.folds[-1].test, groups)
 
 
-def _too_few(prepared: Prepared, grouping: Grouping | None) -> bool:
+def _too_few(prepared: PreparedStudy, grouping: Grouping | None) -> bool:
     instances = len(prepared.folds[-1].test)
     return min(instances, len(grouping.sizes) if grouping else instances) < FEWEST_INSTANCES

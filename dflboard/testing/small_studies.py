@@ -9,14 +9,14 @@ import pandas as pd
 from core.data.task import Task
 from core.methods.method import Method
 from core.predictors.policy import Fit
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.study.file import parse_study
 from core.tables import Files
 
 StudyAndFiles: TypeAlias = tuple[dict[str, Any], dict[str, pd.DataFrame]]
 
 
-def prepared(contents: dict[str, Any], **files: pd.DataFrame) -> Prepared:
+def prepared(contents: dict[str, Any], **files: pd.DataFrame) -> PreparedStudy:
     """Prepare a study, with each data frame as the file of its name plus .csv."""
     study = parse_study({"methods": ["pfl"]} | contents)
     return prepare(study, Files(contents={f"{name}.csv": frame for name, frame in files.items()}))
@@ -134,7 +134,7 @@ EASY_PROBLEMS: dict[str, dict[str, Any]] = {
 
 
 @cache
-def easy_study(template: str) -> Prepared:
+def easy_study(template: str) -> PreparedStudy:
     """Six targets that are nearly linear in four inputs."""
     rng = np.random.default_rng(0)
     x = rng.normal(size=(250, 4))

@@ -1,6 +1,6 @@
 """The options of a decision, as the command and the HTTP API take them."""
 
-from app.deciding import DecideOptions
+from app.answers import DecideOptions
 
 
 def test_set_takes_the_answers_about_a_historys_file():

@@ -18,8 +18,8 @@ SOURCES = {path.relative_to(APP).as_posix(): ast.parse(path.read_text()) for pat
 OTHER_MEANINGS = {
     ("charts/orders.py", "start"),
     ("charts/schedule.py", "step"),
-    ("sections/decided.py", "groups"),
-    ("deciding.py", "groups"),
+    ("sections/worklist.py", "groups"),
+    ("answers.py", "groups"),
     ("brief/wording.py", "costs"),
 }
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.runs.decide import decide
+from core.decisions.table import decide
 from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import parse_study

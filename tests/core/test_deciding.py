@@ -5,7 +5,7 @@ import pytest
 
 import dflboard
 from core.errors import InputError
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from tests.core.studies import (
     KNAPSACK,
     LONG,
@@ -63,7 +63,7 @@ def test_the_test_targets_change_no_policy(method):
         for frame in (table, other)
     )
     assert first.results[0].metrics["regret"] != second.results[0].metrics["regret"]
-    ours, theirs = Trained.from_bytes(first.policy), Trained.from_bytes(second.policy)
+    ours, theirs = TrainedRun.from_bytes(first.policy), TrainedRun.from_bytes(second.policy)
     np.testing.assert_equal(vars(ours), vars(theirs))
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.decisions.reasons import ranking
 from core.errors import InputError
 from core.examples.registry import EXAMPLES
 from core.runs.importance import input_importance
 from core.runs.prepare import prepare
-from core.runs.reasons import ranking
 from core.runs.replay import Replay
 from core.study.file import parse_study
 from core.tables import Files

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from core.decisions.table import decide
 from core.examples.example import as_files
 from core.plans.answering import decide_and_record
 from core.plans.reviewing import score
-from core.runs.decide import decide
 from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 from app.report import study_report
+from core.decisions.preparing import prepare_request
 from core.plans.answering import decide_and_record
 from core.plans.reading_back import recorded_decisions
 from core.plans.reviewing import score, track_record
 from core.plans.superseding import ListInUseError
 from core.predictors.policy import contributions
-from core.runs.decide import pose
 from core.tables import Files
 from db.home import open_home
 from db.plans.names import adopt
@@ -58,8 +58,10 @@ def test_the_contributions_of_the_first_formats_runs_add_up(tmp_path):
             stored = get_study(home, int(key))
             for run in list_runs(home, int(key), status="done"):
                 policy = read_policy(home, run.id)
-                posed = pose(stored.study, stored.files, policy, Files(folder), f"new-{key}.csv")
-                policy, features = posed.policy, posed.instances.features
+                prepared = prepare_request(
+                    stored.study, stored.files, policy, Files(folder), f"new-{key}.csv"
+                )
+                policy, features = prepared.policy, prepared.instances.features
                 moved = policy.predict(features) - policy.predict(features.average())
                 assert abs(contributions(policy, features).sum(axis=1) - moved).max() < 1e-9, run.label
                 predictors.add(run.predictor)

@@ -5,8 +5,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+from core.decisions.table import decide
 from core.errors import InputError
-from core.runs.decide import decide
 from core.tables import Files
 from db import queue
 from db.backup import back_up

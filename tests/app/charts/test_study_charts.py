@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from app.charts.accuracy import error_against_quality, fitted_lines
-from app.charts.decision import overlap
 from app.charts.graph import positions, visits
+from app.charts.hindsight import overlap
 from app.charts.pictures import PICTURES
 from core.charts.curves import MOST_POINTS, curves
 from core.charts.scenarios import against_scenarios

@@ -25,7 +25,7 @@ assert not {"torch", "alembic", "distributed"} & set(sys.modules)
 def test_deciding_loads_nothing_that_only_plans_or_other_kinds_of_file_need():
     unneeded = {"core.plans", "psutil", "pyarrow.parquet", "scipy.special", "torch", "xlsxwriter"}
     unneeded |= {"filelock", "rich"}
-    script = f"import sys, app.cli, app.deciding; assert not {unneeded} & set(sys.modules)"
+    script = f"import sys, app.cli, app.answers; assert not {unneeded} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.decisions.hindsight import periods_beside_best
 from core.errors import InputError
 from core.problems.batch import Decisions
 from core.runs.replay import Replay
@@ -124,7 +125,7 @@ def test_decide_gives_whole_workers_by_shift_and_the_cover_by_period():
     assert list(new.periods) == ["instance", "period", "predicted_demands", "cover"]
     assert new.periods["cover"].tolist() == (1.5 * new.table["decision"].repeat(8)).tolist()
     replay = Replay(ready, output.policy)
-    assert list(replay.periods(replay.names[0]))[2:] == ["cover", "true_demands", "best_cover"]
+    assert list(periods_beside_best(replay, replay.names[0]))[2:] == ["cover", "true_demands", "best_cover"]
 
     with pytest.raises(InputError, match="'0' runs for 48 hours, but the study's shifts were for 24"):
         decided(ready, output, hourly(days=1, hours=48))

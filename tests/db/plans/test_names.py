@@ -7,7 +7,7 @@ import pytest
 
 from core.errors import InputError
 from core.plans.reviewing import track_record
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from db import queue
 from db.backup import back_up
 from db.home import open_home
@@ -38,7 +38,7 @@ def test_retraining_moves_the_name_once_it_is_done_and_the_record_names_each_run
     drain(home)
     assert conclude(home, "plan", run_id) is None
     assert (get_plan(home, "plan").run.id, get_plan(home, "plan").next_run) == (run_id, None)
-    assert Trained.from_bytes(read_policy(home, run_id)).encoder.scales["age"].mean == newer["age"].mean()
+    assert TrainedRun.from_bytes(read_policy(home, run_id)).encoder.scales["age"].mean == newer["age"].mean()
 
     assert codes(decide(home, people(seed=2))) == []
     assert go_back(home, "plan").run == plan.run

@@ -6,10 +6,10 @@ import pulp
 import pytest
 from pydantic import ValidationError
 
+from core.decisions.table import decide
 from core.errors import InputError
 from core.problems.custom import Custom
 from core.problems.solvers import branch_and_bound
-from core.runs.decide import decide
 from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import parse_study

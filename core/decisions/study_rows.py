@@ -13,12 +13,12 @@ from core.data.parameters import KnownParameters
 from core.data.parts import Part
 from core.problems.template import Template
 from core.rows.encoding import Input
-from core.runs.trained import Trained
+from core.runs.trained import TrainedRun
 from core.study.schema import Study
 from core.tables import Files
 
 if TYPE_CHECKING:
-    from core.runs.prepare import Prepared
+    from core.runs.prepare import PreparedStudy
 
 SAMPLE = 500  # rows, on which an input's part in the predictions is measured
 
@@ -29,10 +29,10 @@ class StudyRows:
 
     study: Study
     files: Files
-    trained: Trained
+    trained: TrainedRun
 
     @cached_property
-    def prepared(self) -> "Prepared":
+    def prepared(self) -> "PreparedStudy":
         from core.runs.prepare import prepare
 
         return prepare(self.study, self.files, check=False)

@@ -1,4 +1,4 @@
-"""A decision beside the best in hindsight. `frame` is from `Replay.instance`."""
+"""A decision beside the best in hindsight. `frame` is from `beside_best`."""
 
 import altair as alt
 import numpy as np

@@ -6,17 +6,17 @@ import pandas as pd
 from app.tables.headings import readable, under_own_names
 from app.text import long_date
 from core.data.layouts.registry import layout_of
+from core.decisions.columns import beside
+from core.decisions.table import DecisionTable
 from core.errors import counted
 from core.evaluation.formats import MISSING, number, percent
 from core.evaluation.groups import offer_mix
 from core.problems.display import Display
 from core.problems.template import Template
-from core.runs.decide import Decided
-from core.runs.decision_table import beside
 from core.study.schema import Study
 
 
-def in_order(decided: Decided, display: Display, chosen_only: bool) -> pd.Index:
+def in_order(decided: DecisionTable, display: Display, chosen_only: bool) -> pd.Index:
     """The rows of the decisions to list. Within an instance, choices come first and by their rank."""
     table = decided.table
     if display.is_choice(table["decision"]):
@@ -25,7 +25,7 @@ def in_order(decided: Decided, display: Display, chosen_only: bool) -> pd.Index:
     return table.index[table["decision"] != 0] if chosen_only else table.index
 
 
-def listing(decided: Decided, study: Study, rows: pd.Index, for_screen: bool = False) -> pd.DataFrame:
+def listing(decided: DecisionTable, study: Study, rows: pd.Index, for_screen: bool = False) -> pd.DataFrame:
     """Some rows under the user's own headers: who it is, what to do and why, and then the file's other columns."""
     origin, made = decided.origin, _computed(decided, study, rows)
     titles = {"from_cut": "From the cut"}
@@ -39,7 +39,7 @@ def listing(decided: Decided, study: Study, rows: pd.Index, for_screen: bool = F
     return beside(made.iloc[:, :keys], contacts, made.iloc[:, keys:], inputs)
 
 
-def _computed(decided: Decided, study: Study, rows: pd.Index) -> pd.DataFrame:
+def _computed(decided: DecisionTable, study: Study, rows: pd.Index) -> pd.DataFrame:
     """The columns that are not copied from the file, under the engine's names."""
     template, known = study.problem, decided.known
     shown = [
@@ -56,7 +56,7 @@ def _computed(decided: Decided, study: Study, rows: pd.Index) -> pd.DataFrame:
     return made.filter([*first, *made.columns.drop([*first, *by_offer], errors="ignore"), *by_offer])
 
 
-def item_labels(decided: Decided, display: Display, most: int) -> dict[str, str]:
+def item_labels(decided: DecisionTable, display: Display, most: int) -> dict[str, str]:
     """By name, for the top of the list: each item as it is shown, with a column such as the person's name."""
     origin, items = decided.origin, decided.table["item"]
     rows = in_order(decided, display, False)[:most]
@@ -66,12 +66,12 @@ def item_labels(decided: Decided, display: Display, most: int) -> dict[str, str]
     return dict(zip(items[rows], labels[rows], strict=True))
 
 
-def first_date(decided: Decided) -> pd.Timestamp | None:
+def first_date(decided: DecisionTable) -> pd.Timestamp | None:
     """For a history: when the decisions begin."""
     return None if decided.past is None else decided.past["date"][decided.past["value"].isna()].min()
 
 
-def totals(decided: Decided, template: Template) -> dict[str, str]:
+def totals(decided: DecisionTable, template: Template) -> dict[str, str]:
     display, decision, names = template.display, decided.table["decision"], decided.table["instance"].unique()
     figures = {"For": long_date(start)} if (start := first_date(decided)) else {}
     if len(names) > 1:
@@ -109,7 +109,7 @@ def group_table(groups: pd.DataFrame) -> pd.DataFrame:
     ).loc[:, lambda table: (table != MISSING).any()]
 
 
-def quota_effect(decided: Decided, free: Decided) -> str:
+def quota_effect(decided: DecisionTable, free: DecisionTable) -> str:
     """What the quotas change, given the decisions without them."""
     tables = decided.table, free.table
     limited, unlimited = (table.get("offer", table["decision"]) for table in tables)
@@ -122,7 +122,7 @@ def quota_effect(decided: Decided, free: Decided) -> str:
     return f"The minimum shares change {places} on the list, and cost {share} of its predicted benefit."
 
 
-def history_points(decided: Decided, display: Display) -> pd.DataFrame | None:
+def history_points(decided: DecisionTable, display: Display) -> pd.DataFrame | None:
     """The columns item, date, kind and value. None unless each row of the decisions continues an item's history."""
     predictions = decided.table.filter(regex="^predicted_")
     if decided.past is None or predictions.empty:

@@ -14,11 +14,11 @@ from core.arrays import Arrays, Bools, Floats, Ints
 from core.data.dataset import Dataset
 from core.data.instances import Features
 from core.data.parts import Part
+from core.decisions.study_rows import StudyRows
 from core.options import limits
 from core.predictors.policy import Policy, contributions
 from core.problems.batch import Parameters
 from core.rows.keys import folded
-from core.runs.study_rows import StudyRows
 
 TOLERANCE = 1.2  # a smaller change in the ratio of the costs hardly moves the best margin
 FEWEST_ROWS, MOST_ROWS = 200, 100_000  # to take errors from

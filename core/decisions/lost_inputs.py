@@ -9,10 +9,10 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.data.dataset import Dataset
+from core.decisions.study_rows import StudyRows
 from core.errors import InputError, listing
 from core.predictors.policy import Policy, contributions
 from core.rows.encoding import FAR, Input, Scale
-from core.runs.study_rows import StudyRows
 
 RELIED_ON = 0.2  # the share of the predictions' variance that the lost inputs must account for
 FEW_CATEGORIES = 20  # an input with more, such as a product, may well have only new ones

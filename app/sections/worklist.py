@@ -11,7 +11,8 @@ from app.charts.orders import history_and_orders, one_items_orders
 from app.charts.pictures import PICTURES
 from app.display import chart, csv_download, download, table, warnings
 from app.forms.wording import Controls
-from app.tables.decided import (
+from app.tables.headings import readable
+from app.tables.worklist import (
     first_date,
     group_table,
     history_points,
@@ -20,11 +21,10 @@ from app.tables.decided import (
     quota_effect,
     totals,
 )
-from app.tables.headings import readable
 from app.text import gap_note, long_date, plain, words
 from core.charts.style import ACCENT, specification, to_svg
+from core.decisions.table import DecisionTable
 from core.methods.method import Method
-from core.runs.decide import Decided
 from core.study.schema import Study
 from core.tables.writing import to_csv, to_excel
 
@@ -33,8 +33,8 @@ _CHARTS, _MOST_CHARTS = 9, 30
 
 
 def show(
-    decided: Decided,
-    without_quotas: Decided | None,
+    decided: DecisionTable,
+    without_quotas: DecisionTable | None,
     study: Study,
     method: Method,
     offer_files: Callable[[pd.Index], None] | None = None,
@@ -70,13 +70,13 @@ def show(
         _histories(points, words(study.problem.predict[0]))
 
 
-def downloads(decided: Decided, study: Study, rows: pd.Index) -> None:
+def downloads(decided: DecisionTable, study: Study, rows: pd.Index) -> None:
     download("CSV", "decisions.csv", lambda: to_csv(listing(decided, study, rows)))
     download("Excel", "decisions.xlsx", lambda: to_excel(listing(decided, study, rows)))
     download("For scripts", "decide.csv", lambda: to_csv(decided.table), quiet=True)
 
 
-def _list(decided: Decided, study: Study, offer_files: Callable[[pd.Index], None]) -> None:
+def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index], None]) -> None:
     display = study.problem.display
     is_choice = display.is_choice(decided.table["decision"])
     with st.container(horizontal=True, vertical_alignment="center"):

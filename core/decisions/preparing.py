@@ -1,4 +1,4 @@
-"""Decisions for new rows, from a finished run."""
+"""Reading and checking the new rows of a request, and predicting their unknowns."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -6,18 +6,18 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from core.arrays import owners
 from core.data.checks.unused_keys import overruled_options
 from core.data.dataset import Dataset
 from core.data.instances import Instances
 from core.data.parts import Part
 from core.data.reading import study_history
 from core.data.task import DivergenceError
+from core.decisions.changed_stakes import as_scenarios, stakes_changed
+from core.decisions.lost_inputs import refuse_lost_inputs
+from core.decisions.new_rows import refuse_renamed_groups, with_limits_of, without_items
+from core.decisions.study_rows import StudyRows
+from core.decisions.wild_cells import refuse_wild_cells
 from core.errors import InputError, Key, Notice, suggestion
-from core.evaluation.groups import group_shares
 from core.history.new_files import for_new_file, lead, reading_keys
 from core.history.request import Ahead
 from core.options import limits
@@ -29,37 +29,15 @@ from core.problems.template import Template
 from core.rows.new_file import new_table
 from core.rows.request import ReadRequest
 from core.rows.rows import Rows
-from core.runs.changed_stakes import as_scenarios, stakes_changed
-from core.runs.decision_table import decided_items, decision_table, item_table, period_table
-from core.runs.lost_inputs import refuse_lost_inputs
-from core.runs.new_rows import Origin, refuse_renamed_groups, with_limits_of, without_items
-from core.runs.reasons import Reasons, explained_outputs, ranks_of
 from core.runs.score import assumed, decisions_of
-from core.runs.study_rows import StudyRows
-from core.runs.trained import Trained
-from core.runs.wild_cells import refuse_wild_cells
+from core.runs.trained import TrainedRun
 from core.study.schema import Study
 from core.tables import Dialect, Files
 from core.tables.guessed_encoding import guessed_encoding
 
 
 @dataclass(frozen=True)
-class Decided:
-    table: pd.DataFrame  # instance, item, decision, predicted_<parameter>, key_<column>
-    known: pd.DataFrame  # row by row with `table`: the known parameters that differ between items
-    ranks: pd.DataFrame  # likewise, for choices: rank, and from_cut if they go by a priority
-    reasons: Reasons  # likewise: reason_1 to reason_3
-    origin: Origin  # likewise: the rows of the new file, from which columns can be copied
-    numbered: bool  # whether the file's rows have no key, and so are named 1, 2, 3 and so on
-    past: pd.DataFrame | None  # for a history: date, item, value (NaN in the periods decided)
-    groups: pd.DataFrame | None  # `group_shares`, where the items have groups
-    warnings: list[Notice]
-    gap: float  # the largest relative gap of any solve: 0 if all are proven optimal
-    periods: pd.DataFrame | None = None  # `period_table`, for a schedule
-
-
-@dataclass(frozen=True)
-class Posed:
+class PreparedRequest:
     """New rows that have been read and checked: all that a run needs to decide on them."""
 
     rows: Rows  # the file, as it was given
@@ -67,7 +45,7 @@ class Posed:
     part: Part
     instances: Instances
     problem: Problem
-    trained: Trained
+    trained: TrainedRun
     policy: Policy
     scenarios: int | None
     forecast: Parameters  # the predictions as they are
@@ -80,15 +58,7 @@ class Posed:
         return decisions_of(self.problem, self.policy, self.instances, self.scenarios)
 
 
-def decide(
-    study: Study, files: Files, policy: bytes, new: Files, name: str, *, explain: bool = False, **options: Any
-) -> Decided:
-    """The arguments are those of `pose`. With `explain`, the decisions come with their reasons."""
-    posed = pose(study, files, policy, new, name, **options)
-    return present(posed, posed.decide(), explain=explain)
-
-
-def pose(
+def prepare_request(
     study: Study,
     files: Files,
     policy: bytes,
@@ -101,13 +71,13 @@ def pose(
     date: datetime | None = None,
     dialect: Dialect | None = None,
     skip: Collection[str] = (),
-) -> Posed:
+) -> PreparedRequest:
     """`files` are the study's own, and `name` is the file in `new` to decide on.
 
     A history is decided after its last target, or else from `date` on, as if nothing later were known.
     The items in `skip` are left out, and others may take their places. `explain` warns if there are no reasons.
     """
-    trained, stated = Trained.from_bytes(policy), changes or {}
+    trained, stated = TrainedRun.from_bytes(policy), changes or {}
     changes = {key: value for key, value in stated.items() if key not in reading_keys(study.data)}
     data = for_new_file(study.data, stated)
     template = _changed(study.problem, {**trained.key.setting, **changes})
@@ -155,7 +125,7 @@ def pose(
     if count is not None or (ahead and template.limit not in changes):
         warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
     reading = {key: value for key, value in stated.items() if key not in changes}
-    return Posed(
+    return PreparedRequest(
         given,
         dataset,
         part,
@@ -172,43 +142,6 @@ def pose(
     )
 
 
-def present(posed: Posed, decisions: Decisions, *, explain: bool = False) -> Decided:
-    dataset, part, instances, problem = posed.dataset, posed.part, posed.instances, posed.problem
-    layout, template, trained, forecast = dataset.layout, dataset.template, posed.trained, posed.forecast
-    warnings = list(posed.warnings)
-    if decisions.fell_back.any():
-        message = (
-            f"The predictions left no solution in {decisions.fell_back.sum():,} instances. "
-            "They get the decision for the training mean."
-        )
-        warnings.append(Notice("fell_back", message))
-    table = decision_table(dataset, part, problem, decisions, forecast)
-    items = decided_items(dataset, part, problem)
-    rows = owners(decisions.offsets) if layout.items_in_columns else items
-    outputs = explained_outputs(instances, items, forecast, decisions.values)
-    reasons = Reasons(posed.policy, dataset, trained.encoder, instances, items, outputs)
-    if explain and not reasons.exist:
-        message = (
-            f"“{trained.key.label}” gives no reasons here: no input adds to a prediction for these rows."
-        )
-        warnings.append(Notice("no_reasons", message))
-    return Decided(
-        table=table,
-        known=item_table(template, instances.known, decisions)
-        if problem.variables() is None
-        else pd.DataFrame(index=table.index),
-        ranks=ranks_of(template.display, problem, table, posed.predicted),
-        reasons=reasons,
-        origin=Origin.of(dataset, np.append(part.rows, -1)[rows]),
-        numbered=not dataset.keys.complete,
-        past=dataset.recent_targets(),
-        groups=group_shares(template, instances.known, decisions.values),
-        warnings=warnings,
-        gap=float(decisions.gap.max()),
-        periods=period_table(dataset, part, problem, decisions, forecast),
-    )
-
-
 def _changed(template: Template, changes: Mapping[str, Any]) -> Template:
     open_keys = [key for key in type(template).model_fields if key not in ("predict", *template.predict)]
     for key in changes:
@@ -218,7 +151,7 @@ def _changed(template: Template, changes: Mapping[str, Any]) -> Template:
         return template.changed(changes)
 
 
-def _scenario_count(trained: Trained, asked: int | None) -> int | None:
+def _scenario_count(trained: TrainedRun, asked: int | None) -> int | None:
     if asked is None:
         return trained.scenarios
     if trained.scenarios is None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from core.decisions.table import decide
 from core.errors import InputError, Notice, listing, suggestion
 from core.evaluation.contenders import Entry
 from core.evaluation.metrics import BY_KEY, Metric
@@ -18,8 +19,7 @@ from core.evaluation.verdict import Verdict
 from core.library.given_study import study_and_files
 from core.library.user_input import Rows, as_builtin, as_frame
 from core.methods.names import shared_titles
-from core.runs.decide import decide
-from core.runs.prepare import Prepared, prepare
+from core.runs.prepare import PreparedStudy, prepare
 from core.runs.progress_line import ProgressLine
 from core.runs.train import RunOutput, execute
 from core.study.own_code import ONLY_HERE
@@ -54,7 +54,7 @@ class Findings:
 
     results: pd.DataFrame
     _report: Report
-    _prepared: Prepared
+    _prepared: PreparedStudy
     _outputs: Mapping[int, RunOutput]
 
     @property
@@ -203,7 +203,7 @@ def run_study(study: Mapping[str, Any] | str | Path, *, progress: bool = True, *
     return Findings(pd.DataFrame(rows), report, prepared, outputs)
 
 
-def _report(prepared: Prepared, keys: Mapping[int, RunKey], outputs: Mapping[int, RunOutput]) -> Report:
+def _report(prepared: PreparedStudy, keys: Mapping[int, RunKey], outputs: Mapping[int, RunOutput]) -> Report:
     records, entries = [], []
     for run, key in keys.items():
         for result in outputs[run].results:

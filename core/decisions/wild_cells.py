@@ -5,10 +5,10 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.data.dataset import Dataset
 from core.data.instances import Features
+from core.decisions.study_rows import StudyRows
 from core.errors import InputError, counted
 from core.predictors.policy import Policy, contributions
 from core.rows.encoding import Scale
-from core.runs.study_rows import StudyRows
 
 MULTIPLE = 3  # of the greatest size in training. A price that has doubled is no slip
 

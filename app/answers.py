@@ -11,12 +11,12 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import BeforeValidator, Field, NaiveDatetime, PositiveInt
 
+from core.decisions.columns import beside
+from core.decisions.table import DecisionTable, decide
 from core.errors import InputError
 from core.history.new_files import CHANGEABLE
 from core.options import Options
 from core.options.validation import explained
-from core.runs.decide import Decided, decide
-from core.runs.decision_table import beside
 from core.tables import Dialect, Files
 from db.home import Home
 from db.runs import get_run, read_policy
@@ -62,7 +62,7 @@ class DecideOptions(ReadingOptions):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        """The keywords of `core.runs.decide.decide`."""
+        """The keywords of `core.decisions.table.decide`."""
         return self.model_dump(include={"scenarios", "date", "skip", "explain"}) | {
             "changes": _read_changes(self.set),
             "next_periods": self.next,
@@ -77,7 +77,9 @@ class RecordOptions(Options):
     version: int | None = None
 
 
-def decide_with_run(home: Home, run_id: int, files: Files, name: str, options: DecideOptions) -> Decided:
+def decide_with_run(
+    home: Home, run_id: int, files: Files, name: str, options: DecideOptions
+) -> DecisionTable:
     """`name` is the file in `files` to decide on."""
     if options.holdout is not None or options.label is not None or options.replace or options.anew:
         raise InputError(
@@ -92,7 +94,7 @@ def decide_with_run(home: Home, run_id: int, files: Files, name: str, options: D
 
 def decide_with_plan(
     home: Home, plan: str, files: Files, name: str, options: DecideOptions, *, record: bool = True
-) -> Decided:
+) -> DecisionTable:
     """Decide with the run that a plan uses, and record the decisions."""
     from core.plans.answering import decide_and_record
     from db.plans.store import open_plan
@@ -114,7 +116,7 @@ def decide_with_plan(
     return replace(decided, warnings=warnings)
 
 
-def printed_table(decided: Decided, options: DecideOptions) -> pd.DataFrame:
+def printed_table(decided: DecisionTable, options: DecideOptions) -> pd.DataFrame:
     """What the command prints as CSV. This refuses options that do not fit, so call it before storing anything."""
     rows = _rows(decided, options)
     if not options.groups:
@@ -127,7 +129,7 @@ def printed_table(decided: Decided, options: DecideOptions) -> pd.DataFrame:
     return decided.groups
 
 
-def printed_json(decided: Decided, options: DecideOptions) -> dict[str, Any]:
+def printed_json(decided: DecisionTable, options: DecideOptions) -> dict[str, Any]:
     """What the command prints with `--json`."""
     groups = {"groups": _records(printed_table(decided, options))} if options.groups else {}
     warnings = [warning.to_dict() for warning in decided.warnings]
@@ -149,7 +151,7 @@ def record_json(home: Home, name: str, options: RecordOptions) -> dict[str, Any]
     return {"plan": plan.name, "lists": described(open_plan(home, plan.name).versions())}
 
 
-def _rows(decided: Decided, options: DecideOptions) -> pd.DataFrame:
+def _rows(decided: DecisionTable, options: DecideOptions) -> pd.DataFrame:
     if options.periods:
         if decided.periods is None:
             raise InputError(

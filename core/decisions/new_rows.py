@@ -12,6 +12,7 @@ from core.data.dataset import Dataset
 from core.data.instances import Instances
 from core.data.layouts.registry import layout_of
 from core.data.parts import Part
+from core.decisions.study_rows import StudyRows
 from core.errors import InputError, listing
 from core.options.names import folded, lookalike, places_among
 from core.problems.batch import Parameters
@@ -20,7 +21,6 @@ from core.problems.template import Template
 from core.rows.keys import positions
 from core.rows.options import Data
 from core.rows.rows import Rows
-from core.runs.study_rows import StudyRows
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from app.charts.decision import overlap
+from app.charts.hindsight import overlap
 from app.charts.pictures import PICTURES
 from app.display import chart, csv_download
 from app.replaying import one_decision, tested_instances
