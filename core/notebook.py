@@ -91,7 +91,10 @@ class Findings:
         verdict = next((one for one in self.verdicts if not setting or one.setting == setting), None)
         if verdict is None:
             settings = listing(spell_setting(one.setting) or "none" for one in self.verdicts)
-            raise InputError(f"There is no setting '{spell_setting(setting)}'. The study has {settings}.")
+            raise InputError(
+                f"There is no setting '{spell_setting(setting)}'. The study has {settings}.",
+                code="unknown_name",
+            )
         results = self._report.frame
         results = results[results["setting"] == verdict.setting]
         curves = {run: self._outputs[run].diagnostics["curve"] for run in results["run"]}
@@ -123,7 +126,9 @@ class Findings:
         options = as_builtin({"scenarios": scenarios, "changes": changes, "next_periods": next})
         for keyword, count in (("scenarios", options["scenarios"]), ("next", options["next_periods"])):
             if count is not None and (type(count) is not int or count < 1):
-                raise InputError(f"'{keyword}' must be a whole number of at least 1, not {count!r}.")
+                raise InputError(
+                    f"'{keyword}' must be a whole number of at least 1, not {count!r}.", code="bad_option"
+                )
         decided = decide(study, files, self._output(run).policy, new, name, **options)
         for notice in decided.warnings:
             warnings.warn(notice.message, stacklevel=2)
@@ -150,13 +155,14 @@ class Findings:
 
     def _metric(self, key: str | None) -> Metric:
         if key is not None and key not in BY_KEY:
-            raise InputError(f"There is no table of '{key}'. {suggestion(key, BY_KEY)}")
+            raise InputError(f"There is no table of '{key}'. {suggestion(key, BY_KEY)}", code="unknown_name")
         return BY_KEY[key or self.headline]
 
     def _output(self, run: int) -> RunOutput:
         if run not in self._outputs:
             raise InputError(
-                f"There is no run {run!r}. Give its number from .results: 1 to {len(self._outputs)}."
+                f"There is no run {run!r}. Give its number from .results: 1 to {len(self._outputs)}.",
+                code="not_found",
             )
         return self._outputs[run]
 

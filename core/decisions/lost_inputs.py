@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.data.dataset import Dataset
 from core.decisions.study_rows import StudyRows
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.predictors.policy import Policy, contributions
 from core.rows.encoding import FAR, Input, Scale
 
@@ -27,8 +27,10 @@ def refuse_lost_inputs(new: Dataset, rows: Ints, policy: Policy, study: StudyRow
         name = list(lost)[shares.argmax()]
         others = [other for other in lost if other != name]
         raise InputError(
-            f"{new.layout.rows.file()}: the predictions rest on '{name}', but {lost[name]}",
+            Location(new.layout.rows.file()),
+            f": the predictions rest on '{name}', but {lost[name]}",
             f" Check {listing(others)} too." if others else "",
+            code="suspect_value",
         )
 
 

@@ -13,7 +13,7 @@ from core.data.instances import Instances
 from core.data.layouts.registry import layout_of
 from core.data.parts import Part
 from core.decisions.study_rows import StudyRows
-from core.errors import InputError, listing
+from core.errors import InputError, Location, listing
 from core.options.names import folded, lookalike, places_among
 from core.problems.batch import Parameters
 from core.problems.binding import PerGroup
@@ -74,16 +74,20 @@ def without_items(dataset: Dataset, part: Part, skip: Collection[str]) -> Part:
     """Some items are left out of every instance, and so is an instance that has no others."""
     layout = dataset.layout
     if layout.item_names is None or not can_skip(dataset.template, dataset.data):
-        raise InputError("This problem needs all its items in every decision, so none can be left out.")
+        raise InputError(
+            "This problem needs all its items in every decision, so none can be left out.",
+            code="not_applicable",
+        )
     codes, names = pd.factorize(layout.item_names[part.rows])
     found = positions([name.strip() for name in skip], names)
     if unknown := [name for name, place in zip(skip, found, strict=True) if place < 0]:
         raise InputError(
-            f"{layout.rows.file()} has no item {listing(unknown)} to leave out. "
-            f"Its items have names such as {listing(names[:2])}."
+            Location(layout.rows.file()),
+            f" has no item {listing(unknown)} to leave out. Its items have names such as {listing(names[:2])}.",
+            code="unknown_name",
         )
     if not (kept := ~np.isin(codes, found)).any():
-        raise InputError("Every item is left out, so there is nothing to decide.")
+        raise InputError("Every item is left out, so there is nothing to decide.", code="no_data")
     sizes = np.bincount(owners(part.offsets)[kept], minlength=len(part))
     return Part(part.rows[kept], offsets_of(sizes[sizes > 0]), part.names[sizes > 0])
 
@@ -110,6 +114,8 @@ def refuse_renamed_groups(template: Template, known: Parameters, study: StudyRow
         for label in (label for label in suspects if folded(label) not in studied):
             group = f"the group '{label}', which the study never saw" if label else "rows with no group"
             raise InputError(
-                f"{file} has {group}, so the limit of '{suspects[label]}' would not hold there. "
-                "Name the groups as the study did."
+                Location(file),
+                f" has {group}, so the limit of '{suspects[label]}' would not hold there. Name the groups as the "
+                "study did.",
+                code="mismatch",
             )

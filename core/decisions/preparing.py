@@ -17,7 +17,7 @@ from core.decisions.lost_inputs import refuse_lost_inputs
 from core.decisions.new_rows import refuse_renamed_groups, with_limits_of, without_items
 from core.decisions.study_rows import StudyRows
 from core.decisions.wild_cells import refuse_wild_cells
-from core.errors import InputError, Key, Notice, suggestion
+from core.errors import InputError, Key, Location, Notice, suggestion
 from core.history.new_files import for_new_file, lead, reading_keys
 from core.history.request import Ahead
 from core.options import limits
@@ -106,7 +106,9 @@ def prepare_request(
         predicted = assumed(problem, restored, instances, None)
     except DivergenceError:
         raise InputError(
-            f"{given.file()} has inputs so large that the predictions are not numbers."
+            Location(given.file()),
+            " has inputs so large that the predictions are not numbers.",
+            code="bad_value",
         ) from None
     warnings = [
         *guessed_encoding(given.anchor.table),
@@ -146,7 +148,10 @@ def _changed(template: Template, changes: Mapping[str, Any]) -> Template:
     open_keys = [key for key in type(template).model_fields if key not in ("predict", *template.predict)]
     for key in changes:
         if key not in open_keys:
-            raise InputError(f"'{key}' is not a known number of this problem. {suggestion(key, open_keys)}")
+            raise InputError(
+                f"'{key}' is not a known number of this problem. {suggestion(key, open_keys)}",
+                code="unknown_name",
+            )
     with explained():
         return template.changed(changes)
 
@@ -156,10 +161,11 @@ def _scenario_count(trained: TrainedRun, asked: int | None) -> int | None:
         return trained.scenarios
     if trained.scenarios is None:
         raise InputError(
-            f"'{trained.key.label}' decides on one prediction, so it takes no number of scenarios."
+            f"'{trained.key.label}' decides on one prediction, so it takes no number of scenarios.",
+            code="not_applicable",
         )
     if asked < 1:
-        raise InputError("The number of scenarios must be at least 1.")
+        raise InputError("The number of scenarios must be at least 1.", code="bad_option")
     limits.SCENARIOS.check(asked, f"{asked:,} scenarios")
     return asked
 
@@ -168,7 +174,8 @@ def _ahead(study: Study, files: Files, asked: int | None, date: datetime | None)
     if not (most := lead(study.data)):
         if asked is not None or date is not None:
             raise InputError(
-                "Only a study of a history can decide the next periods. Give it the new rows instead."
+                "Only a study of a history can decide the next periods. Give it the new rows instead.",
+                code="not_applicable",
             )
         return None
     if asked is not None and not 1 <= asked <= most:
@@ -177,5 +184,6 @@ def _ahead(study: Study, files: Files, asked: int | None, date: datetime | None)
             "To look further, train a study with a greater ",
             Key("lead"),
             ".",
+            code="bad_option",
         )
     return Ahead(asked or 1, date, partial(study_history, files, study.data, study.split, study.problem))

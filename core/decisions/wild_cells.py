@@ -28,10 +28,12 @@ def refuse_wild_cells(new: Dataset, features: Features, policy: Policy, study: S
         spread = np.ptp(contributions(policy, study.sample).sum(axis=1), axis=0)
         if (decisive := wild[(np.abs(moved) > spread).any(axis=1)]).size:
             raise InputError(
-                f"{new.layout.rows.place(features.rows[decisive[0]], one.name)}: {values[decisive[0]]:,.6g} would "
-                f"outweigh every other input, since training saw only {scale.least:,.6g} to {scale.most:,.6g}. "
-                "Correct it, or leave it blank. If it is right, train on data that has such values.",
+                new.layout.rows.place(features.rows[decisive[0]], one.name),
+                f": {values[decisive[0]]:,.6g} would outweigh every other input, since training saw only "
+                f"{scale.least:,.6g} to {scale.most:,.6g}. Correct it, or leave it blank. If it is right, train "
+                "on data that has such values.",
                 f" The column has {counted(len(decisive), 'such cell')}." if len(decisive) > 1 else "",
+                code="suspect_value",
             )
 
 

@@ -31,7 +31,8 @@ class Attempt:
 def require_optuna() -> None:
     if find_spec("optuna") is None:
         raise InputError(
-            "'tune' needs Optuna. Install it with: pip install 'dflboard[tune]', or set tune = 0."
+            "'tune' needs Optuna. Install it with: pip install 'dflboard[tune]', or set tune = 0.",
+            code="unavailable",
         )
 
 

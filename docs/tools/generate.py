@@ -15,6 +15,7 @@ import typer
 
 from app.commands.registry import cli
 from app.tables.papers import side_by_side
+from core.error_codes import MEANINGS, Code
 from core.methods.loop import GradientMethod, ValuedMethod
 from core.methods.method import Method
 from core.methods.registry import METHODS
@@ -247,6 +248,10 @@ def commands():
     return paragraphs(*sections, "### Shared options", listed(shared.values()))
 
 
+def error_codes():
+    return "\n".join(f"- `{code}`: {MEANINGS[code]}" for code in get_args(Code))
+
+
 def size_limits():
     every = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
     return listed(Option(one.variable, f"{one.default:,} {one.unit}") for one in every)
@@ -280,7 +285,7 @@ BLOCKS = {
     block.__name__: block
     for block in (
         *(options, template, side_constraints, method, shared_options, predictors, index, losses),
-        *(commands, size_limits, lodl_table, sfge_table, source),
+        *(commands, error_codes, size_limits, lodl_table, sfge_table, source),
     )
 }
 REGISTRIES = {"template": TEMPLATES, "method": METHODS}
