@@ -128,7 +128,7 @@ class Unknown:
 
 @dataclass(frozen=True)
 class Instances:
-    """All that is known when the decisions are made."""
+    """Some decisions to make: their inputs, their known parameters, and which parameters are to be predicted."""
 
     features: Features
     known: Parameters  # without the predicted parameters
@@ -140,10 +140,12 @@ class Instances:
 
     @property
     def outputs(self) -> int:
+        """How many numbers a predictor gives for each row."""
         return self.unknowns[-1].outputs.stop
 
     @property
     def has_safe_side(self) -> bool:
+        """Whether some predicted parameter has a direction in which an error is the safer one."""
         return any(unknown.parameter.cautious for unknown in self.unknowns)
 
     def take(self, instances: Selection) -> Self:

@@ -29,7 +29,10 @@ class Observations:
 
 
 class Targets(Options):
-    """Its fields are the keys of the table that a study binds to the predicted parameter."""
+    """Where one predicted parameter's true values come from.
+
+    Its fields are the keys of the table that a study binds to that parameter.
+    """
 
     # False where the values are noisy estimates. Nobody then knows the best decision in hindsight, so regret has
     # no meaning of its own, and only the differences between methods do.
@@ -67,7 +70,7 @@ class Targets(Options):
 
     @abstractmethod
     def values(self, unknown: Unknown, observations: Observations) -> Floats:
-        """(rows, width) Raises InputError for data that cannot give them."""
+        """(rows, width) Compute the true values. Raises InputError for data that cannot give them."""
 
     @property
     def observed_columns(self) -> tuple[str, ...]:
@@ -88,5 +91,5 @@ class Targets(Options):
         """Refuse a parameter or a layout that these targets cannot serve."""
 
     def warnings(self, observations: Observations) -> Iterator[Notice]:
-        """Raises InputError for data that gives values, but misleading ones."""
+        """Check the data and yield warnings. Raises InputError for data that gives values, but misleading ones."""
         return iter(())
