@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from core.errors import InputError
+from core.plans.item_lists import with_lists_reordered
 from core.plans.newer_data import RetrainingData, check_numbers, on_newer_data
 from core.plans.sold_out import with_sold_out_hidden
 from core.plans.store import PlanStore, stored_dataset
@@ -40,7 +41,8 @@ def prepare_retraining(
         RetrainingData(study, study_files), lambda: plan.records(lines), trained.kinds
     )
     sold_out = plan.records([line for line in with_sold_out_hidden(lines) if line.sold_out])
-    prepared = with_sold_out_counted(with_enough_to_test(prepare(newer.study, newer.files)), sold_out)
+    study = with_lists_reordered(newer.study, newer.files, trained.items)
+    prepared = with_sold_out_counted(with_enough_to_test(prepare(study, newer.files)), sold_out)
     prepared.warnings.extend(newer.notices)
     check_numbers(prepared.dataset, trained.kinds)
     current = None

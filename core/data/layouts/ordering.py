@@ -57,14 +57,19 @@ def periods_in_order(request: ReadRequest) -> tuple[ReadRequest, tuple[Notice, .
     return replace(request, rows=rows.take(by)), (Notice("stamps_out_of_order", message),)
 
 
-def check_list_order(rows: Rows, data: Data, template: Template) -> None:
-    """Refuse a list with a number for each item if the file has its items in no one order."""
-    listed = [
+def listed_parameters(rows: Rows, template: Template) -> list[str]:
+    """The parameters that a study gives as a list of constants, one for each item in the order of `Layout.items`."""
+    return [
         name
         for name, mark in template.parameters().items()
         if isinstance(bound := getattr(template, name), tuple) and len(bound) > 1
         if mark.per == "item" and not mark.several and not all(map(rows.find, map(str, bound)))
     ]
+
+
+def check_list_order(rows: Rows, data: Data, template: Template) -> None:
+    """Refuse a list with a number for each item if the file has its items in no one order."""
+    listed = listed_parameters(rows, template)
     if not listed or not data.item or data.items is not None:
         return
     instances, items = instance_and_item_codes(rows, data.instance, data.item)

@@ -1,10 +1,13 @@
 """What is said of the file that a plan is retrained on."""
 
+import pytest
+
+from core.errors import InputError
 from core.plans.store import stored_dataset
 from db.plans.retraining import retrain
 from db.runs import get_run
 from db.studies import get_study
-from tests.core.studies import HISTORY, ORDERS, sales
+from tests.core.studies import HISTORY, KNAPSACK, LONG, ORDERS, long_table, sales
 from tests.db.plans.programmes import codes, decide, give, start, upload
 
 
@@ -42,3 +45,29 @@ def test_an_option_for_the_replaced_file_is_dropped(home):
     start(home, ORDERS, sales(), HISTORY | {"header_row": {"features.csv": 1}}, ["last"])
     run = get_run(home, retrain(home, "plan", *upload(sales(130), "newer.csv")))
     assert get_study(home, run.study_id).study.data.header_row is None
+
+
+@pytest.mark.parametrize(
+    ("problem", "data", "table", "name"),
+    [
+        (KNAPSACK | {"capacity": 4}, LONG, long_table(items=3), "weights"),
+        (ORDERS, HISTORY, sales(), "underage"),
+    ],
+    ids=["long", "history"],
+)
+def test_a_list_of_numbers_stays_with_its_items_in_another_order(home, problem, data, table, name):
+    start(home, problem | {name: [1, 2, 3]}, table, data, ["pfl"])
+    item = data["item"]
+    first, second, third = table[item].unique()
+    rotated = table.sort_values(item, key=lambda names: names == first, kind="stable")
+    stored = get_study(home, get_run(home, retrain(home, "plan", *upload(rotated))).study_id)
+    dataset = stored_dataset(stored)
+    numbers = dataset.known(stored.study.problem).values[name]
+    assert set(zip(dataset.layout.item_names[:], numbers, strict=True)) == {
+        (first, 1),
+        (second, 2),
+        (third, 3),
+    }
+
+    with pytest.raises(InputError, match="no entry for 'other'"):
+        retrain(home, "plan", *upload(table.replace({item: {second: "other"}})))
