@@ -14,6 +14,7 @@ import streamlit as st
 from app.tables.setup import setting_title
 from app.text import setting_name
 from core.charts.style import method_colours, specification
+from core.evaluation.averages import Average
 from core.evaluation.report import Report
 from core.evaluation.verdict import Verdict
 from core.methods.names import method_names
@@ -88,9 +89,18 @@ class Snapshot:
         """The finished results of one setting."""
         return self.done[self.done["setting"] == setting]
 
-    def named(self, setting: str) -> pd.DataFrame:
-        """`within`, with each label replaced by its method's name."""
-        return self.within(setting).assign(label=lambda done: done["label"].map(self.names))
+    def averages(self, setting: str, key: str) -> list[Average]:
+        """The report's averages of one setting's finished runs, under the methods' names."""
+        return self._named(self.report.averages(key, self.verdict(setting).setting, only_done=True))
+
+    def details(self, setting: str) -> dict[str, list[Average]]:
+        """`averages` of each of the problem's own figures, such as waste."""
+        details = self.report.details(self.verdict(setting).setting, only_done=True)
+        return {key: self._named(averages) for key, averages in details.items()}
+
+    def _named(self, averages: Iterable[Average]) -> list[Average]:
+        """The report is read later than the snapshot, so it may have a method that was added meanwhile."""
+        return [one.renamed(self.names) for one in averages if one.label in self.names]
 
     def named_runs(self, runs: Iterable[Run]) -> list[Run]:
         """A method that was added after this snapshot keeps its label until the page is drawn again."""

@@ -11,10 +11,11 @@ import pandas as pd
 
 from core.decisions.table import decide
 from core.errors import InputError, Notice, listing, suggestion
+from core.evaluation import averages
 from core.evaluation.contenders import Entry
 from core.evaluation.metrics import BY_KEY, Metric
 from core.evaluation.report import Report
-from core.evaluation.table import by_label, caption, latex_by_label, spell_setting
+from core.evaluation.table import by_setting, caption, latex_table, spell_setting
 from core.evaluation.verdict import Verdict
 from core.library.given_study import study_and_files
 from core.library.user_input import Rows, as_builtin, as_frame
@@ -74,15 +75,16 @@ class Findings:
     @property
     def summary(self) -> pd.DataFrame:
         """The headline's mean and standard deviation over the seeds, by method and setting."""
-        return self._report.summary(self._report.headline)
+        return averages.as_frame(self._report.averages(self.headline))
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
         """Mean ± standard deviation as text, by method and setting. The default metric is the headline."""
-        return by_label(self._report.frame, self._metric(metric)).set_index("Method")
+        chosen = self._metric(metric)
+        return by_setting(self._report.averages(chosen.key), chosen).set_index("Method")
 
     def latex(self, metric: str | None = None) -> str:
         """`table` as a `tabular` for the booktabs package."""
-        return latex_by_label(self._report.frame, self._metric(metric))
+        return latex_table(self._report, self._metric(metric))
 
     def charts(self, **setting: float) -> dict[str, "alt.TopLevelMixin"]:
         """The Study page's charts, by name. A keyword chooses a sweep's setting, and the default is its first."""
@@ -95,10 +97,8 @@ class Findings:
                 f"There is no setting '{spell_setting(setting)}'. The study has {settings}.",
                 code="unknown_name",
             )
-        results = self._report.frame
-        results = results[results["setting"] == verdict.setting]
-        curves = {run: self._outputs[run].diagnostics["curve"] for run in results["run"]}
-        return study_charts(verdict, results, curves, self._metric(None), self._prepared.summary.maximise)
+        curves = {run: output.diagnostics["curve"] for run, output in self._outputs.items()}
+        return study_charts(self._report, verdict, curves)
 
     def outcomes(self, run: int) -> pd.DataFrame:
         """A run's outcome on each test instance."""

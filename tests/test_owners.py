@@ -48,6 +48,12 @@ QUESTIONS = {
         "report.scoring.name == 'trial'",
         ("core/evaluation/scoring/", "core/plans/tracking/"),
     ),
+    "for a figure of a summary by its key": Question(
+        r"\bsummary(\[|\.get\()", "stored.summary['period']", ()
+    ),
+    "for results averaged in its own way": Question(
+        r"\bover_seeds\(", "over_seeds(done, 'mse')", ("core/evaluation/",)
+    ),
     # A paper's tables are about particular methods.
     "which method it is": Question(
         compared_with(METHODS), "method.name in ('saa', 'auto')", ("core/methods/", "core/papers/")

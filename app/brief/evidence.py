@@ -1,18 +1,17 @@
 """What a Brief rests on, per decision. None of it depends on how the reader words it."""
 
 from dataclasses import dataclass
-from statistics import fmean
 
 import pandas as pd
 
 from app.replaying import prepared_in_turn
 from app.snapshot import Snapshot
 from core.evaluation.comparison import Comparison
-from core.evaluation.contenders import Choice, Contender, contenders
+from core.evaluation.contenders import Choice
+from core.evaluation.head_to_head import Side
 from core.evaluation.interval import Interval
-from core.evaluation.penalties import FEWEST_PENALTIES
+from core.evaluation.verdict import Verdict
 from core.runs.what_if import Seeds, cost_of_quotas, gain_by_limit, served
-from db.results import verdict_entries
 from db.runs import read_policy
 
 
@@ -38,15 +37,12 @@ class Evidence:
 
 
 def gather(study: Snapshot, setting: str) -> Evidence | None:
-    """None while no method can be judged against the baseline."""
+    """Collect what one setting's Brief says. Returns None while no method can be judged against the baseline."""
     verdict, stored = study.verdict(setting), study.stored
-    if verdict.reason or not (verdict.alternative and verdict.decide_with):
+    if not (pair := study.report.pairs[study.settings.index(setting)]) or not verdict.decide_with:
         return None
-    baseline, rivals = contenders(stored.study, verdict_entries(study.home, stored.id), verdict.setting)
-    comparison = verdict.comparison(verdict.alternative)
-    rival = rivals[verdict.comparisons.index(comparison)]
+    baseline, rival, comparison = pair.baseline, pair.alternative, pair.comparison
     ours, theirs = _seeds(study, rival), _seeds(study, baseline)
-    corrected = min(outcomes.corrected.sum() for one in (rival, baseline) for outcomes in one.outcomes)
     names = study.report.names(abbreviations=False)
     versus = None
     if found := verdict.versus_forecast:
@@ -62,11 +58,13 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             verdict.doubts,
             verdict.next_step,
             versus,
-            len({one.label for one in rivals if not one.unfinished}),
-            any(one.unfinished for one in rivals),
-            stored.summary.corrects and corrected < FEWEST_PENALTIES,
-            pd.DataFrame({"theirs": _figures(study, baseline), "ours": _figures(study, rival)}),
-            gain_by_limit(prepared, verdict.setting, ours, theirs, len(rivals))
+            pair.finished_rivals,
+            pair.has_unfinished_rival,
+            pair.has_rare_penalty,
+            pd.DataFrame(
+                {"theirs": _figures(study, verdict, baseline), "ours": _figures(study, verdict, rival)}
+            ),
+            gain_by_limit(prepared, verdict.setting, ours, theirs, len(verdict.comparisons))
             if comparison.outcome
             else None,
             served(prepared, ours),
@@ -75,12 +73,16 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
         )
 
 
-def _figures(study: Snapshot, contender: Contender) -> pd.Series:
-    done = study.done[study.done["run"].isin([entry.run for entry in contender.entries])]
-    details = done.loc[done["scenarios"].fillna(0) == (contender.scenarios or 0), "details"]
-    achieved = fmean(outcomes.achieved.mean() for outcomes in contender.outcomes)
-    return pd.Series({"achieved": achieved, **pd.DataFrame(list(details)).mean()})
+def _figures(study: Snapshot, verdict: Verdict, side: Side) -> pd.Series:
+    details = study.report.details(verdict.setting, only_done=True)
+    own = {
+        key: one.mean
+        for key, averages in details.items()
+        for one in averages
+        if (one.label, one.scenarios) == (side.label, side.scenarios)
+    }
+    return pd.Series({"achieved": side.achieved, **own})
 
 
-def _seeds(study: Snapshot, contender: Contender) -> Seeds:
-    return Seeds([read_policy(study.home, entry.run) for entry in contender.entries], contender.scenarios)
+def _seeds(study: Snapshot, side: Side) -> Seeds:
+    return Seeds([read_policy(study.home, run) for run in side.runs], side.scenarios)

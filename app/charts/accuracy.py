@@ -1,26 +1,24 @@
 """Accuracy is not decision quality: error against regret, and the fitted lines over the truth."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from core.charts.style import MUTED, TICKS, by_method
+from core.evaluation.averages import Average
 from core.evaluation.metrics import Metric
-from core.evaluation.table import result_names
 
 MOST_POINTS = 1_500
 
 
 def error_against_quality(
-    errors: pd.DataFrame, quality: pd.DataFrame, metric: Metric, colours: Mapping[str, str]
+    errors: Sequence[Average], quality: Sequence[Average], metric: Metric, colours: Mapping[str, str]
 ) -> alt.Chart:
-    """`errors` and `quality` are one setting's `over_seeds`: of `mse`, and of the metric."""
-    frame = quality[["mean"]].assign(
-        method=quality["label"], name=result_names(quality), error=errors["mean"]
-    )
-    frame = frame.dropna()
+    """Draw each method's `metric` against its mean squared error. Both averages are of one setting."""
+    rows = [(one.label, one.name, one.mean, error.mean) for one, error in zip(quality, errors, strict=True)]
+    frame = pd.DataFrame(rows, columns=["method", "name", "mean", "error"]).dropna()
     wide = len(frame) > 0 and frame["error"].max() > 30 * frame["error"].min() > 0
     style = "~%" if metric.share else TICKS
     shown = [label for label in colours if label in set(frame["method"])]
@@ -55,7 +53,10 @@ def error_against_quality(
 def fitted_lines(
     points: pd.DataFrame, lines: pd.DataFrame, names: tuple[str, str], colours: Mapping[str, str]
 ) -> alt.LayerChart:
-    """`points` has `input` and `target`, and `lines` has `method`, `input` and `prediction`."""
+    """Draw each method's line over the data.
+
+    `points` has the columns input and target, and `lines` has method, input and prediction.
+    """
     x = alt.X(
         "input:Q", title=f"{names[0]} (the input)", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=8)
     )

@@ -3,17 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 import altair as alt
-import pandas as pd
 
 from app.tables.papers import metric_title
-from core.charts.scenarios import against_scenarios
+from core.charts.scenarios import Point, against_scenarios
 from core.papers.paper import Cell
 
 
 def panel_chart(cells: Sequence[Cell], colours: Mapping[str, str]) -> alt.LayerChart:
-    """`cells` have values, and share their problem, setting and metric."""
-    rows = [(cell.label, cell.scenarios, cell.value, cell.unproven > 0) for cell in cells]
-    summary = pd.DataFrame(rows, columns=["label", "scenarios", "mean", "stopped"], dtype=object)
+    """Draw one panel of a figure. `cells` have values, and share their problem, setting and metric."""
+    points = [Point(cell.label, cell.scenarios, cell.value or 0.0, cell.unproven > 0) for cell in cells]
     timed = cells[0].metric.endswith(("seconds", "multiple"))
     title = f"{metric_title(cells[0].metric)} ({'log scale' if timed else 'share of the optimum'})"
-    return against_scenarios(summary.astype({"mean": float}), colours, title, log=timed)
+    return against_scenarios(points, colours, title, log=timed)

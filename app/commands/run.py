@@ -126,7 +126,7 @@ def _wait_for_study(home: "Home", supervisor: "Supervisor", study_id: int) -> bo
 def _print_results(home: "Home", study_id: int, output: Output, all_done: bool) -> None:
     from app.commands.tables import print_report
     from app.report import to_json
-    from core.evaluation.table import latex_by_label
+    from core.evaluation.table import latex_table
     from db.results import read_report
 
     report = read_report(home, study_id)
@@ -136,7 +136,7 @@ def _print_results(home: "Home", study_id: int, output: Output, all_done: bool) 
     if output == "json":
         emit(to_json({"study": study_id} | report.to_dict()) + "\n")
     elif output == "latex":
-        emit(latex_by_label(report.frame, report.headline))
+        emit(latex_table(report, report.headline))
     else:
         print_report(study_id, report)
     if not all_done:

@@ -1,22 +1,25 @@
 """A study's report as tables and sentences for a terminal."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+import math
+from collections.abc import Iterable, Mapping
 
-import pandas as pd
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from app.commands.console import inert
 from app.commands.styled import out
-from core.evaluation.formats import number, result_name
-from core.evaluation.metrics import DECISION_QUALITY, REGRET, RELATIVE_REGRET, Metric
+from core.evaluation.averages import Average, Setting
+from core.evaluation.formats import number
+from core.evaluation.metrics import DECISION_QUALITY, GAIN, INFEASIBILITY, REGRET, RELATIVE_REGRET, Metric
 from core.evaluation.report import MethodNotes, Report
-from core.evaluation.summary import details_over_seeds, over_seeds
 from core.evaluation.table import spell_setting
 from core.evaluation.verdict import Verdict
 
+_TITLES = {
+    GAIN: "Gain over choosing at random (more is better)",
+    INFEASIBILITY: "Infeasibility (the share of decisions that needed correction)",
+}
 _LEGEND = {
     "regret": "how far a decision fell short of the best in hindsight, in your data's units.",
     "decision quality": "0 is as good as choosing at random, and 1 as the best in hindsight.",
@@ -36,47 +39,43 @@ def print_report(study_id: int, report: Report) -> None:
     for label, title in sorted(report.titles.items()):
         out.print(inert(f"{label}: {title}."))
 
-    results, key = (
-        report.frame.assign(setting=report.frame["setting"].map(spell_setting)),
-        report.headline.key,
-    )
-    if key == "gain":
-        _print_by_setting("Gain over choosing at random (more is better)", results, key)
-    else:
-        _print_by_setting(f"{report.headline.name} (less is better)", results, key)
-    if data.corrects or results["infeasibility"].any():
-        title = "Infeasibility (the share of decisions that needed correction)"
-        _print_by_setting(title, results, "infeasibility")
+    title = f"{report.headline.name} ({'more' if report.headline.more_is_better else 'less'} is better)"
+    _print_by_setting(_TITLES.get(report.headline, title), report, report.headline)
+    if report.has_corrections:
+        _print_by_setting(_TITLES[INFEASIBILITY], report, INFEASIBILITY)
 
     for verdict in report.verdicts:
-        setting = spell_setting(verdict.setting)
-        _print_details(setting, results[results["setting"] == setting], report.scoring.metrics)
+        _print_details(report, verdict.setting)
         _print_choices(report.choices_in(verdict.setting), data.folds)
         _print_verdict(verdict, history=data.period is not None)
 
 
-def _print_by_setting(title: str, results: pd.DataFrame, key: str) -> None:
-    by_setting = dict(list(over_seeds(results, key).groupby("setting", sort=False)))
-    columns = {
-        setting or key.replace("_", " "): map(_spread, rows.itertuples())
-        for setting, rows in by_setting.items()
-    }
+def _print_by_setting(title: str, report: Report, metric: Metric) -> None:
+    by_setting: dict[str, list[Average]] = {}
+    for one in report.averages(metric.key):
+        by_setting.setdefault(spell_setting(one.setting) or metric.key.replace("_", " "), []).append(one)
+    columns = {heading: map(_spread, averages) for heading, averages in by_setting.items()}
     _print_table(title, next(iter(by_setting.values())), columns)
 
 
-def _print_details(setting: str, results: pd.DataFrame, metrics: Collection[Metric]) -> None:
-    keys = {metric.name.lower(): metric.key for metric in (REGRET, DECISION_QUALITY) if metric in metrics}
-    if RELATIVE_REGRET in metrics and results["relative_regret"].notna().any():
-        keys["relative regret"] = "relative_regret"
-    keys |= {"MSE": "mse", "training (s)": "train_seconds"}
-    if results["unproven"].any():
-        keys["unproven solves"] = "unproven"
-    summaries = {heading: over_seeds(results, key) for heading, key in keys.items()}
-    summaries |= {key.replace("_", " "): rows for key, rows in details_over_seeds(results).items()}
-    columns = {heading: map(_figure, rows["mean"]) for heading, rows in summaries.items()}
-    columns["runs"] = map(_run_ids, summaries["MSE"]["runs"])
-    _print_table(f"Details for {setting}" if setting else "Details", summaries["MSE"], columns)
-    for heading in filter(_LEGEND.__contains__, keys):
+def _print_details(report: Report, setting: Setting) -> None:
+    shown = [
+        metric for metric in (REGRET, DECISION_QUALITY, RELATIVE_REGRET) if metric in report.scoring.metrics
+    ]
+    keys = {metric.name.lower(): metric.key for metric in shown}
+    keys |= {"MSE": "mse", "training (s)": "train_seconds", "unproven solves": "unproven"}
+    figures = {heading: report.averages(key, setting) for heading, key in keys.items()}
+    if not any(one.seeds for one in figures.get("relative regret", ())):
+        figures.pop("relative regret", None)
+    if not any(one.mean > 0 for one in figures["unproven solves"]):
+        del figures["unproven solves"]
+    details = {key.replace("_", " "): averages for key, averages in report.details(setting).items()}
+    columns = {
+        heading: [_figure(one.mean) for one in averages] for heading, averages in (figures | details).items()
+    }
+    columns["runs"] = [_run_ids(one.runs) for one in figures["MSE"]]
+    _print_table(f"Details for {spell_setting(setting)}" if setting else "Details", figures["MSE"], columns)
+    for heading in filter(_LEGEND.__contains__, figures):
         out.print(f"{heading}: {_LEGEND[heading]}", style="dim")
 
 
@@ -99,13 +98,13 @@ def _print_verdict(verdict: Verdict, history: bool) -> None:
         out.print(f"To decide with it: dflboard decide {choice.run} {rows}{scenarios}")
 
 
-def _print_table(title: str, summary: pd.DataFrame, columns: Mapping[str, Iterable[str]]) -> None:
-    """Each column has a cell for each row of `summary`."""
+def _print_table(title: str, rows: Iterable[Average], columns: Mapping[str, Iterable[str]]) -> None:
+    """Print a table whose columns each have a cell for each of the rows' methods."""
     table = Table("method", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in columns:
         table.add_column(Text(inert(heading)), justify="right")
-    for row, *cells in zip(summary.itertuples(), *columns.values(), strict=True):
-        table.add_row(Text(inert(result_name(row.label, row.scenarios))), *map(Text, cells))
+    for row, *cells in zip(rows, *columns.values(), strict=True):
+        table.add_row(Text(inert(row.name)), *map(Text, cells))
     out.print()
     out.print(inert(title), style="bold")
     # Squeezed into the terminal's width, figures would lose digits.
@@ -113,14 +112,14 @@ def _print_table(title: str, summary: pd.DataFrame, columns: Mapping[str, Iterab
     out.print(table)
 
 
-def _spread(row: Any) -> str:
+def _spread(row: Average) -> str:
     figure = _figure(row.mean) + (f" ± {_figure(row.sd, 2)}" if row.sd > 0 else "")
     not_done = ", ".join(f"{count} {status}" for status, count in row.not_done.items())
     return f"{figure} ({not_done})" if row.seeds and not_done else not_done or figure
 
 
 def _figure(value: float, digits: int = 4) -> str:
-    return "-" if pd.isna(value) else number(value, digits, trailing_zeros=False)
+    return "-" if math.isnan(value) else number(value, digits, trailing_zeros=False)
 
 
 def _run_ids(runs: list[int]) -> str:

@@ -9,11 +9,10 @@ from app.replaying import fits
 from app.sections.results import choose_metric
 from app.snapshot import Snapshot
 from core.charts.style import specification
-from core.evaluation.summary import over_seeds
 
 
 def show(study: Snapshot, setting: str) -> None:
-    if (done := study.named(setting)).empty:
+    if study.within(setting).empty:
         st.caption("This appears when the first run has finished.")
         return
     if list(study.stored.summary.inputs.values()) == ["number"]:
@@ -29,7 +28,7 @@ def show(study: Snapshot, setting: str) -> None:
     )
 
     def draw() -> alt.Chart:
-        errors, quality = over_seeds(done, "mse"), over_seeds(done, metric.key)
+        errors, quality = study.averages(setting, "mse"), study.averages(setting, metric.key)
         return error_against_quality(errors, quality, metric, study.colours)
 
     chart(study.drawing(("accuracy", metric.key), setting, draw), "error-against-regret")

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 import altair as alt
-import pandas as pd
 import streamlit as st
 
 from app.display import chart, csv_download, download, table
 from app.snapshot import Snapshot
-from app.tables.results import as_text, details, for_download, in_total, worked_example
+from app.tables.results import as_text, for_download, in_total, mean_table, worked_example
 from app.text import setting_name
-from core.charts.scenarios import against_scenarios, with_stops
+from core.charts.scenarios import against_scenarios, scenario_points
+from core.evaluation.averages import Average
 from core.evaluation.metrics import INFEASIBILITY, NORMALIZED_REGRET, RELATIVE_REGRET, Metric
 from core.evaluation.table import by_setting
 from core.tables.latex import to_latex
@@ -30,22 +30,21 @@ def show(study: Snapshot, setting: str) -> None:
         metric = choose_metric(study)
     _table(study, metric, "regret")
 
-    done = study.named(setting)
-    if any(done["details"]):
+    if details := study.once(("details", setting), lambda: study.details(setting)):
         st.subheader("What the decisions led to", anchor=False)
         st.caption("The mean per decision, on the test data.")
-        means = study.once(("details", setting), lambda: details(done))
+        means = mean_table(details)
         table(as_text(means, study.stored.study.problem.display), key="details")
         csv_download(means, "details")
 
     st.subheader("How often a decision had to be corrected", anchor=False)
-    if study.stored.summary.corrects or study.done["infeasibility"].any():
+    if study.report.has_corrections:
         _table(study, INFEASIBILITY, "infeasibility")
     else:
         with st.expander("Never: no limit of this problem depends on a prediction.", type="compact"):
             _table(study, INFEASIBILITY, "infeasibility")
 
-    if done["scenarios"].notna().any():
+    if study.within(setting)["scenarios"].notna().any():
         _scenarios(study, setting, metric)
 
 
@@ -60,37 +59,34 @@ def choose_metric(study: Snapshot) -> Metric:
     return by_name[name]
 
 
-def _summary(study: Snapshot, metric: Metric) -> pd.DataFrame:
-    def with_named_settings() -> pd.DataFrame:
-        summary = study.report.summary(metric)
-        return summary.assign(setting=summary["setting"].map(setting_name))
-
-    return study.once(("table", metric.key), with_named_settings)
+def _averages(study: Snapshot, metric: Metric) -> list[Average]:
+    return study.once(("table", metric.key), lambda: study.report.averages(metric.key))
 
 
 def _table(study: Snapshot, metric: Metric, name: str) -> None:
-    summary = _summary(study, metric)
-    written = by_setting(summary, metric, study.report.names(), study.setting_titles)
+    averages, names = _averages(study, metric), study.report.names()
+    named = [one.renamed(names) for one in averages]
+    written = by_setting(named, metric, lambda setting: study.setting_titles[setting_name(setting)])
     seeds = len(study.stored.study.seeds)
     spread = f"Mean ± standard deviation over {seeds:,} trainings (seeds)." if seeds > 1 else ""
     st.caption(
-        " ".join([f"**{metric.name}.**", metric.meaning, *_how_to_read(study, summary, metric), spread])
+        " ".join([f"**{metric.name}.**", metric.meaning, *_how_to_read(study, averages, metric), spread])
     )
     with st.container(gap=None):
         table(written, key=f"table-{name}")
         with st.container(horizontal=True, horizontal_alignment="right"):
-            download("CSV", f"{metric.key}.csv", lambda: to_csv(for_download(summary, metric)), quiet=True)
+            download("CSV", f"{metric.key}.csv", lambda: to_csv(for_download(averages, metric)), quiet=True)
             title = f"{metric.axis}. {spread}"
             download("LaTeX", f"{metric.key}.tex", lambda: to_latex(written, title), quiet=True)
 
 
-def _how_to_read(study: Snapshot, summary: pd.DataFrame, metric: Metric) -> Iterator[str]:
+def _how_to_read(study: Snapshot, averages: list[Average], metric: Metric) -> Iterator[str]:
     maximise, is_share = study.report.data.maximise, not study.report.has_negative_best
     if is_share and metric in (RELATIVE_REGRET, NORMALIZED_REGRET):
-        yield worked_example(summary, metric, maximise)
+        yield worked_example(averages, metric, maximise)
     if metric == RELATIVE_REGRET:
         if is_share:
-            yield in_total(summary, _summary(study, NORMALIZED_REGRET), maximise)
+            yield in_total(averages, _averages(study, NORMALIZED_REGRET), maximise)
         yield _TOTALS
 
 
@@ -113,7 +109,7 @@ def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:
             bind="query-params",
             label_visibility="collapsed",
         )
-    done = study.named(setting)
+    done = study.within(setting)
     st.caption(
         "A scenario is one possible future. Dashed lines are the methods that decide on one prediction. "
         + ("All are timed with HiGHS, a general-purpose solver. " if timed == "Same solver" else "")
@@ -122,7 +118,8 @@ def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:
 
     def drawing(key: str, title: str, **style: bool) -> dict:
         def draw() -> alt.LayerChart:
-            return against_scenarios(with_stops(done, key), study.colours, title, **style)
+            points = scenario_points(study.averages(setting, key), study.averages(setting, "unproven"))
+            return against_scenarios(points, study.colours, title, **style)
 
         return study.drawing(("scenarios", key), setting, draw)
 

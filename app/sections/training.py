@@ -1,5 +1,7 @@
 """How the methods were trained: what it took, the curves, what tuning chose, and every run."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -16,9 +18,9 @@ from db.runs import Run, cancel, read_diagnostics, retry
 
 def show(study: Snapshot, setting: str) -> None:
     runs = study.named_runs(current_runs(study.home, study.stored.id)[1])
-    if len(done := study.named(setting)):
+    if len(study.within(setting)):
         st.subheader("What each method took", anchor=False)
-        means = study.once(("effort", setting), lambda: training_figures(done))
+        means = study.once(("effort", setting), lambda: training_figures(partial(study.averages, setting)))
         table(as_text(means, study.stored.study.problem.display), key="training")
         csv_download(means, "training")
 

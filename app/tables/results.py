@@ -1,14 +1,14 @@
-"""The summary of a study's results as tables of text. `summary` is from `over_seeds`."""
+"""A study's averages as the Study page's tables, with the sentences that explain them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
-from app.text import duration, words
+from app.text import duration, setting_name, words
+from core.evaluation.averages import Average, as_frame
 from core.evaluation.formats import number, percent
 from core.evaluation.metrics import NORMALIZED_REGRET, RELATIVE_REGRET, Metric
-from core.evaluation.summary import details_over_seeds, over_seeds
-from core.evaluation.table import not_done, result_names
+from core.evaluation.table import not_done
 from core.problems.display import Display
 
 _FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -21,20 +21,24 @@ _FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 
 
-def worked_example(summary: pd.DataFrame, metric: Metric, maximise: bool) -> str:
-    """What the table's largest share means, since a regret of 474% is easily misread."""
-    if not (worst := summary["mean"].max()) > 0:
+def worked_example(averages: Sequence[Average], metric: Metric, maximise: bool) -> str:
+    """Say what the table's largest share means, since a regret of 474% is easily misread."""
+    if not (worst := _worst(averages)):
         return ""
     how = "in the average decision" if metric == RELATIVE_REGRET else "in total"
-    return f"So {metric.write(worst)} means {_of_the_best(worst, metric, maximise)} {how}."
+    return f"So {metric.write(worst.mean)} means {_of_the_best(worst.mean, metric, maximise)} {how}."
 
 
-def in_total(summary: pd.DataFrame, normalized: pd.DataFrame, maximise: bool) -> str:
-    """What the method of relative regret's `worked_example` reached in total, from its row of `normalized`."""
-    if not summary["mean"].max() > 0:
+def in_total(relative: Sequence[Average], normalized: Sequence[Average], maximise: bool) -> str:
+    """Say what the method with the largest relative regret reached in total. The averages are in the same order."""
+    if not (worst := _worst(relative)):
         return ""
-    total = _of_the_best(normalized["mean"][summary["mean"].idxmax()], NORMALIZED_REGRET, maximise)
+    total = _of_the_best(normalized[relative.index(worst)].mean, NORMALIZED_REGRET, maximise)
     return f"In total, where large decisions count for more, it comes to {total}."
+
+
+def _worst(regrets: Sequence[Average]) -> Average | None:
+    return max((one for one in regrets if one.mean > 0), key=lambda one: one.mean, default=None)
 
 
 def _of_the_best(regret: float, metric: Metric, maximise: bool) -> str:
@@ -45,26 +49,31 @@ def _of_the_best(regret: float, metric: Metric, maximise: bool) -> str:
     return f"{metric.write(1 - regret)} of the best value"
 
 
-def for_download(summary: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+def for_download(averages: Sequence[Average], metric: Metric) -> pd.DataFrame:
     names = {"label": "method", "mean": f"{metric.key}_mean", "sd": f"{metric.key}_sd"}
-    figures = summary.drop(columns=["not_done", "runs"]).astype({"scenarios": "Int64"}).rename(columns=names)
-    return figures.assign(seeds_not_done=summary["not_done"].map(not_done))
+    figures = as_frame(averages).drop(columns=["not_done", "runs"]).astype({"scenarios": "Int64"})
+    return figures.rename(columns=names).assign(
+        setting=[setting_name(one.setting) for one in averages],
+        seeds_not_done=[not_done(one.not_done) for one in averages],
+    )
 
 
-def details(done: pd.DataFrame) -> pd.DataFrame:
-    """The means of the problem's own figures, such as waste. `done` holds one setting's finished results."""
-    return _means(details_over_seeds(done))
+def mean_table(averages: Mapping[str, Sequence[Average]]) -> pd.DataFrame:
+    """Return the column `method`, and a column of means for each key. The averages are of one setting."""
+    methods = [one.name for one in next(iter(averages.values()))]
+    return pd.DataFrame(
+        {"method": methods} | {key: [one.mean for one in own] for key, own in averages.items()}
+    )
 
 
-def training_figures(done: pd.DataFrame) -> pd.DataFrame:
-    """Each method's mean prediction error and effort. `done` holds one setting's finished results."""
-    keys = ["mse", "train_seconds", "inference_seconds", "epochs", "solves"]
-    keys += ["unproven"] if done["unproven"].any() else []
-    return _means({key: over_seeds(done, key) for key in keys})
+def training_figures(averages_of: Callable[[str], Sequence[Average]]) -> pd.DataFrame:
+    """Return the `mean_table` of each method's prediction error and effort."""
+    means = mean_table({key: averages_of(key) for key in _FIGURES})
+    return means if means["unproven"].any() else means.drop(columns="unproven")
 
 
 def as_text(means: pd.DataFrame, display: Display) -> pd.DataFrame:
-    """`details` or `training_figures`, with titles and rounded figures."""
+    """Give a `mean_table` titles and rounded figures."""
     columns = {"Method": means["method"]}
     for key in means.columns[1:]:
         title, write = _FIGURES.get(key) or (
@@ -73,8 +82,3 @@ def as_text(means: pd.DataFrame, display: Display) -> pd.DataFrame:
         )
         columns[title] = means[key].map(write)
     return pd.DataFrame(columns)
-
-
-def _means(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    methods = result_names(next(iter(summaries.values())))
-    return pd.DataFrame({"method": methods} | {key: summary["mean"] for key, summary in summaries.items()})

@@ -1,29 +1,41 @@
 """What more scenarios buy and cost, against the methods that decide on one prediction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import altair as alt
 import pandas as pd
 
 from core.charts.style import MUTED, TICKS, by_method
-from core.evaluation.summary import over_seeds
-from core.evaluation.table import result_names
+from core.evaluation.averages import Average
+from core.evaluation.formats import result_name
 
 _DASH = 8  # pixels
 _SOLVES = {False: "solved to the optimum", True: "some solves hit the time limit"}
 
 
-def with_stops(results: pd.DataFrame, key: str) -> pd.DataFrame:
-    """One setting's `over_seeds`, and whether some of a row's solves `stopped` at a limit."""
-    return over_seeds(results, key).assign(stopped=over_seeds(results, "unproven")["mean"] > 0)
+class Point(NamedTuple):
+    """One method's figure with one number of scenarios."""
+
+    method: str
+    scenarios: int | None  # None for a method that decides on one prediction
+    mean: float
+    stopped: bool = False  # whether some of its solves stopped at a limit
+
+
+def scenario_points(averages: Sequence[Average], unproven: Sequence[Average]) -> list[Point]:
+    """Pair one setting's averages with those of its number of unproven solves."""
+    pairs = zip(averages, unproven, strict=True)
+    return [Point(one.label, one.scenarios, one.mean, stopped.mean > 0) for one, stopped in pairs]
 
 
 def against_scenarios(
-    summary: pd.DataFrame, colours: Mapping[str, str], title: str, *, share: bool = False, log: bool = False
+    points: Sequence[Point], colours: Mapping[str, str], title: str, *, share: bool = False, log: bool = False
 ) -> alt.LayerChart:
-    """`summary` has the columns label, scenarios, mean and stopped, as from `with_stops`."""
-    frame = summary[["scenarios", "mean"]].assign(method=summary["label"], name=result_names(summary))
-    frame["solves"] = summary["stopped"].map(_SOLVES)
+    """Draw a curve for each method that takes scenarios, and a dashed level line for each of the others."""
+    frame = pd.DataFrame(points, columns=Point._fields).astype({"mean": float})
+    frame["name"] = [result_name(one.method, one.scenarios) for one in points]
+    frame["solves"] = frame.pop("stopped").map(_SOLVES)
     frame = frame[frame["mean"] > 0] if log else frame.dropna(subset="mean")
     sampled = frame.dropna(subset="scenarios").astype({"scenarios": int})
     others = frame[frame["scenarios"].isna()].drop(columns="scenarios")
@@ -60,9 +72,9 @@ def against_scenarios(
     shape = alt.Shape(
         "solves:N",
         scale=alt.Scale(domain=list(_SOLVES.values()), range=["circle", "triangle-up"]),
-        legend=legend if summary["stopped"].any() else None,
+        legend=legend if any(one.stopped for one in points) else None,
     )
-    points = line.mark_point(filled=True, opacity=1).encode(
+    marks = line.mark_point(filled=True, opacity=1).encode(
         shape=shape, size=alt.Size("size:Q", scale=None), tooltip=tooltip
     )
-    return alt.LayerChart(layer=[*references, line.mark_line(strokeWidth=2.5), points]).properties(height=260)
+    return alt.LayerChart(layer=[*references, line.mark_line(strokeWidth=2.5), marks]).properties(height=260)

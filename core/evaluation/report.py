@@ -1,19 +1,20 @@
 """The one account of a study's results. The command, the pages, the Brief and Python only lay it out."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import pandas as pd
 
 from core.errors import Notice
+from core.evaluation.averages import Average, Setting, over_seeds
 from core.evaluation.contenders import Entry
 from core.evaluation.data_summary import DataSummary
+from core.evaluation.head_to_head import HeadToHead, head_to_head
 from core.evaluation.metrics import Metric
 from core.evaluation.scoring.registry import scoring_of
 from core.evaluation.scoring.scoring import Scoring
-from core.evaluation.summary import over_seeds
 from core.evaluation.verdict import Verdict, verdicts
 from core.methods.names import method_names
 from core.study.schema import Study
@@ -25,33 +26,33 @@ ReadNotes = Callable[[list[int]], Mapping[int, Sequence[str]]]
 class MethodNotes:
     """What a method such as `auto` tried and chose in one run."""
 
-    setting: Mapping[str, float]
+    setting: Setting
     label: str
     run: int  # the run to decide with, or else the method's first seed
     lines: Sequence[str]
 
     @property
     def note(self) -> str:
-        """The first line, without any lead-in to the others."""
+        """The first line, less a closing sentence such as "It tried:" that only leads in to the other lines."""
         start, stop, _ = self.lines[0].rpartition(". ")
         return f"{start}." if stop and self.lines[0].endswith(":") else self.lines[0]
 
 
 @dataclass(frozen=True)
 class Report:
+    """What a study found: its results, their averages, and for each setting the verdict with the run to use."""
+
     study: Study
     data: DataSummary
     warnings: list[Notice]
-    results: list[
-        dict[str, Any]
-    ]  # each has run, label, seed, setting, scenarios, status, the metrics and details
+    # Each has run, label, seed, setting, scenarios, status, `METRICS` and details, as the JSON does.
+    results: list[dict[str, Any]]
     metrics: list[Metric]  # those that mean something here, with the headline first
-    verdicts: list[Verdict]  # one per setting, each with the run to decide with
+    verdicts: list[Verdict]  # one per setting
+    pairs: list[HeadToHead | None]  # one per verdict
     choices: list[MethodNotes]
     has_negative_best: bool  # if so, a share of regret does not read as a multiple of the best
-    titles: Mapping[
-        str, str
-    ]  # by label: what training made of a method, such as the rule that `simple` chose
+    titles: Mapping[str, str]  # by label: what training made of a method, such as the rule that it chose
 
     @classmethod
     def of(
@@ -64,14 +65,17 @@ class Report:
         titles: Mapping[str, str],
         read_notes: ReadNotes,
     ) -> Self:
-        """The report keeps no `entries`, since their outcomes can be large."""
+        """Judge a study's results. The report keeps no `entries`, since their outcomes can be large."""
         scoring, judged = scoring_of(study), verdicts(study, entries, data, titles)
         outcomes = [entry.outcomes for entry in entries if entry.outcomes is not None]
         metrics = list(dict.fromkeys([scoring.headline(outcomes), *scoring.metrics]))
         measured = [metric for metric in metrics if any(one[metric.key] is not None for one in results)]
         choices = [notes for verdict in judged for notes in _method_notes(verdict, entries, read_notes)]
         negative = any(one.best.min() < 0 for one in outcomes)
-        return cls(study, data, warnings, results, measured or metrics, judged, choices, negative, titles)
+        pairs = [head_to_head(study, entries, verdict) for verdict in judged]
+        return cls(
+            study, data, warnings, results, measured or metrics, judged, pairs, choices, negative, titles
+        )
 
     @cached_property
     def scoring(self) -> Scoring:
@@ -90,15 +94,33 @@ class Report:
         """`results` as a data frame."""
         return pd.DataFrame(self.results)
 
-    def summary(self, metric: Metric) -> pd.DataFrame:
-        """Its mean and standard deviation over the seeds, by method and setting."""
-        return over_seeds(self.frame, metric.key)
+    @property
+    def has_corrections(self) -> bool:
+        """Whether a decision could need correction, so that infeasibility is worth showing."""
+        return self.data.corrects or any(one["infeasibility"] for one in self.results)
 
-    def choices_in(self, setting: Mapping[str, float]) -> list[MethodNotes]:
+    def averages(self, key: str, setting: Setting | None = None, *, only_done: bool = False) -> list[Average]:
+        """Average one of `METRICS` over the seeds, in all the settings or in one."""
+        return over_seeds(self._select(setting, only_done), key)
+
+    def details(self, setting: Setting, *, only_done: bool = False) -> dict[str, list[Average]]:
+        """Average each of the problem's own figures, such as waste."""
+        results = self._select(setting, only_done)
+        details = pd.DataFrame(list(results["details"]), index=results.index)
+        return {key: over_seeds(results.assign(detail=details[key]), "detail") for key in details}
+
+    def _select(self, setting: Setting | None, only_done: bool) -> pd.DataFrame:
+        kept = [
+            setting in (None, one["setting"]) and (one["status"] == "done" or not only_done)
+            for one in self.results
+        ]
+        return self.frame[kept]
+
+    def choices_in(self, setting: Setting) -> list[MethodNotes]:
         return [notes for notes in self.choices if notes.setting == setting]
 
     def to_dict(self) -> dict[str, Any]:
-        """As `dflboard run --json` prints it."""
+        """Return the report as `dflboard run --json` prints it."""
         return {
             "name": self.study.name,
             "data": self.data.model_dump(mode="json"),
@@ -107,7 +129,7 @@ class Report:
             "results": self.results,
             "verdicts": [verdict.to_dict() for verdict in self.verdicts],
             "headline": self.headline.key,
-            "summary": self.summary(self.headline).to_dict("records"),
+            "summary": [asdict(one) for one in self.averages(self.headline.key)],
             "choices": [
                 {"setting": one.setting, "label": one.label, "run": one.run, "note": one.note}
                 for one in self.choices

@@ -1,54 +1,44 @@
-"""The summary of a study as a table of text, and as LaTeX. `summary` is from `over_seeds`."""
+"""A study's averages as a table of text, and as LaTeX."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
 from core.errors import counted
-from core.evaluation.formats import result_name
+from core.evaluation.averages import Average, Setting
 from core.evaluation.metrics import Metric
-from core.evaluation.summary import over_seeds
+from core.evaluation.report import Report
 from core.tables.latex import to_latex
 
 
+def spell_setting(setting: Setting) -> str:
+    """Write a setting with the study file's own keys, such as "k = 2"."""
+    return ", ".join(f"{key} = {value}" for key, value in setting.items())
+
+
 def by_setting(
-    summary: pd.DataFrame, metric: Metric, names: Mapping[str, str], settings: Mapping[str, str]
+    averages: Iterable[Average], metric: Metric, title: Callable[[Setting], str] = spell_setting
 ) -> pd.DataFrame:
-    """A row per method and a column per setting, under the names and titles that readers know them by."""
+    """Return mean ± standard deviation as text, with a row per method and a column per setting."""
     rows: dict[str, dict[str, str]] = {}
-    for row in summary.itertuples():
-        figure, missing = metric.write(row.mean, row.sd), not_done(row.not_done)
-        cell = f"{figure} ({missing})" if row.seeds and missing else missing or figure
-        name = result_name(names[row.label], row.scenarios)
-        rows.setdefault(name, {"Method": name})[settings[row.setting] or metric.name] = cell
+    for one in averages:
+        figure, missing = metric.write(one.mean, one.sd), not_done(one.not_done)
+        cell = f"{figure} ({missing})" if one.seeds and missing else missing or figure
+        rows.setdefault(one.name, {"Method": one.name})[title(one.setting) or metric.name] = cell
     return pd.DataFrame(rows.values())
 
 
-def by_label(results: pd.DataFrame, metric: Metric) -> pd.DataFrame:
-    """`by_setting` under the study file's own labels and keys. `results` is as for `over_seeds`."""
-    summary = over_seeds(results.assign(setting=results["setting"].map(spell_setting)), metric.key)
-    labels, settings = ({name: name for name in summary[column]} for column in ("label", "setting"))
-    return by_setting(summary, metric, labels, settings)
-
-
-def latex_by_label(results: pd.DataFrame, metric: Metric) -> str:
-    return to_latex(by_label(results, metric), caption(metric, results["seed"].nunique()))
+def latex_table(report: Report, metric: Metric) -> str:
+    return to_latex(by_setting(report.averages(metric.key), metric), caption(metric, len(report.study.seeds)))
 
 
 def caption(metric: Metric, seeds: int) -> str:
     return f"{metric.axis}." + (f" Mean ± standard deviation over {seeds:,} seeds." if seeds > 1 else "")
 
 
-def spell_setting(setting: Mapping[str, float]) -> str:
-    return ", ".join(f"{key} = {value}" for key, value in setting.items())
-
-
-def result_names(summary: pd.DataFrame) -> list[str]:
-    return list(map(result_name, summary["label"], summary["scenarios"]))
-
-
 def not_done(statuses: Mapping[str, int]) -> str:
+    """Word the runs that gave no result, such as "1 run failed, 2 runs unfinished"."""
     states: Counter[str] = Counter()
     for status, count in statuses.items():
         states["unfinished" if status in ("queued", "running") else status] += count

@@ -11,22 +11,17 @@ from app.charts.graph import positions, visits
 from app.charts.hindsight import overlap
 from app.charts.pictures import PICTURES
 from core.charts.curves import MOST_POINTS, curves
-from core.charts.scenarios import against_scenarios
+from core.charts.scenarios import Point, against_scenarios
 from core.charts.style import method_colours, specification, to_svg
 from core.charts.verdict import differences, gains
+from core.evaluation.averages import Average
 from core.evaluation.comparison import Comparison
 from core.evaluation.metrics import REGRET
 from core.evaluation.verdict import Verdict
 from core.problems.display import Display
 
 COLOURS = method_colours(["base", "a.b", "x[0]"])
-SUMMARY = pd.DataFrame(
-    {
-        "label": ["a.b", "x[0]", "x[0]", "x[0]"],
-        "scenarios": pd.Series([None, 1, 5, 25], dtype=object),
-        "mean": [2.0, 4.0, 3.0, 1.0],
-    }
-)
+POINTS = [Point("a.b", None, 2.0), Point("x[0]", 1, 4.0), Point("x[0]", 5, 3.0), Point("x[0]", 25, 1.0, True)]
 DECISION = pd.DataFrame(
     {
         "item": ["a.b", "x[0]", "c", "d"],
@@ -61,9 +56,8 @@ def test_a_lower_regret_is_a_gain_and_its_interval_turns_with_it():
 
 
 def test_equal_methods_do_not_hide_each_other():
-    scenarios = pd.Series([None, None, 5, 5], dtype=object)
-    equal = pd.DataFrame({"label": list("abcd"), "scenarios": scenarios, "mean": 2.0})
-    chart = against_scenarios(equal.assign(stopped=False), method_colours("abcd"), "Regret")
+    equal = [Point(label, count, 2.0) for label, count in zip("abcd", [None, None, 5, 5], strict=True)]
+    chart = against_scenarios(equal, method_colours("abcd"), "Regret")
     under, over = marks(chart, "rule")
     dash, gap = map(float, over.get("stroke-dasharray").split(","))
     shift = float(under.get("stroke-dashoffset", 0)) - float(over.get("stroke-dashoffset"))
@@ -74,7 +68,7 @@ def test_equal_methods_do_not_hide_each_other():
 
 @pytest.mark.parametrize("log", [False, True])
 def test_each_scenario_count_is_a_point_and_one_that_hit_the_limit_has_another_shape(log):
-    chart = against_scenarios(SUMMARY.assign(stopped=[False, False, False, True]), COLOURS, "Regret", log=log)
+    chart = against_scenarios(POINTS, COLOURS, "Regret", log=log)
     one, five, many = (mark.get("d") for mark in marks(chart, "symbol"))
     assert one == five != many
     assert [mark.get("stroke") for mark in marks(chart, "rule")] == [COLOURS["a.b"]]
@@ -86,8 +80,9 @@ def test_a_method_keeps_its_colour_in_every_chart():
     curve = pd.DataFrame(
         {"method": "x[0]", "run": 1, "seed": 0, "epoch": [1, 2], "validation": [2, 1], "measure": "loss"}
     )
+    averages = [Average("x[0]", 25, {}, mean=1.0, sd=0.0, seeds=1, not_done={}, runs=[1])]
     drawn = [
-        *marks(error_against_quality(SUMMARY[3:], SUMMARY[3:], REGRET, COLOURS), "symbol"),
+        *marks(error_against_quality(averages, averages, REGRET, COLOURS), "symbol"),
         *marks(fitted_lines(points, lines, ("a.b", "y"), COLOURS), "line"),
         *marks(curves(curve, COLOURS), "line"),
     ]
@@ -118,8 +113,8 @@ def test_nodes_stand_in_columns_by_their_steps_from_the_start_and_cycles_are_pla
 
 
 def test_round_numbers_on_an_axis_have_no_exponent():
-    tens = SUMMARY.assign(mean=10 * SUMMARY["mean"])
-    drawing = against_scenarios(tens.assign(stopped=False), COLOURS, "Regret")
+    tens = [point._replace(mean=10 * point.mean) for point in POINTS]
+    drawing = against_scenarios(tens, COLOURS, "Regret")
     labels = {text.strip() for text in ElementTree.fromstring(to_svg(specification(drawing))).itertext()}
     assert {"10", "20", "30", "40"} <= labels
 

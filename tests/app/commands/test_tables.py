@@ -19,7 +19,10 @@ def printed(capsys, results, headline="relative_regret", verdict=None, trial=Fal
     study = parse_study({"data": {"features": "f"}, "problem": problem, "methods": ["pfl"]})
     unclear = Verdict({}, "pfl", None, [], None, "It is unclear.", [], **verdict or {})
     print_report(
-        1, Report(study, data_summary(**data), [], results, [BY_KEY[headline]], [unclear], [], False, {})
+        1,
+        Report(
+            study, data_summary(**data), [], results, [BY_KEY[headline]], [unclear], [None], [], False, {}
+        ),
     )
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.tables.results import as_text, details, in_total, worked_example
+from app.tables.results import as_text, in_total, mean_table, worked_example
+from core.evaluation.averages import over_seeds
 from core.evaluation.metrics import REGRET, RELATIVE_REGRET
-from core.evaluation.summary import over_seeds
 from core.evaluation.table import by_setting
 from core.problems.display import Display
 
@@ -14,9 +14,12 @@ def results(*rows):
     return frame.astype({"scenarios": "Int64", "regret": float}).assign(run=1)
 
 
+def averages(*means):
+    return over_seeds(results(*((f"m{mean}", "", None, "done", mean) for mean in means)), "regret")
+
+
 def cells(frame):
-    names, settings = ({name: name for name in frame[key]} for key in ("label", "setting"))
-    return by_setting(over_seeds(frame, "regret"), REGRET, names, settings).to_numpy().tolist()
+    return by_setting(over_seeds(frame, "regret"), REGRET, title=str).to_numpy().tolist()
 
 
 def test_seeds_are_summed_up_as_mean_and_sample_deviation():
@@ -40,8 +43,10 @@ def test_a_run_that_is_not_done_is_never_a_zero_and_is_missing_from_every_scenar
 
 
 def test_details_are_means_over_the_seeds():
-    frame = results(*[("a", "", None, "done", 0)] * 2).assign(details=[{"left_over": 1}, {"left_over": 2}])
-    assert as_text(details(frame), Display()).to_dict("records") == [{"Method": "a", "Left over": "1.50"}]
+    left_over = over_seeds(results(("a", "", None, "done", 1), ("a", "", None, "done", 2)), "regret")
+    assert as_text(mean_table({"left_over": left_over}), Display()).to_dict("records") == [
+        {"Method": "a", "Left over": "1.50"}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -54,10 +59,10 @@ def test_details_are_means_over_the_seeds():
     ],
 )
 def test_a_share_is_explained_with_a_figure_from_its_table(regret, maximise, said):
-    assert worked_example(pd.DataFrame({"mean": [regret / 2, regret]}), RELATIVE_REGRET, maximise) == said
+    assert worked_example(averages(regret / 2, regret), RELATIVE_REGRET, maximise) == said
 
 
 def test_the_examples_method_is_also_given_in_total():
     # The second method earns 50 of 100 and 810 of 900: it is 30% short on average, and earns 860 of 1,000.
-    relative, normalized = pd.DataFrame({"mean": [0.2, 0.3]}), pd.DataFrame({"mean": [0.2, 0.14]})
+    relative, normalized = averages(0.2, 0.3), averages(0.2, 0.14)
     assert in_total(relative, normalized, True).endswith("it comes to 86.0% of the best value.")
