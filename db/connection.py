@@ -12,7 +12,7 @@ BUSY_SECONDS = 30
 
 
 def connect(database: Path, *, foreign_keys: bool = True) -> Engine:
-    """Transactions read a snapshot, unless the execution option `write` is set."""
+    """Return an engine for the database. Its transactions read a snapshot, unless the option `write` is set."""
     engine = create_engine(
         URL.create("sqlite", database=str(database)),
         connect_args={"timeout": BUSY_SECONDS},
@@ -38,12 +38,12 @@ def connect(database: Path, *, foreign_keys: bool = True) -> Engine:
 
 
 def open_sqlite(database: Path, mode: str = "rwc") -> AbstractContextManager[sqlite3.Connection]:
-    """A connection without SQLAlchemy, for a `with` block. `mode` is SQLite's: ro, rw or rwc."""
+    """Connect without SQLAlchemy, for use in a `with` block. `mode` is SQLite's: ro, rw or rwc."""
     return closing(sqlite3.connect(f"{database.as_uri()}?mode={mode}", uri=True, timeout=BUSY_SECONDS))
 
 
 def copy_database(source: Path, target: Path) -> None:
-    """A consistent copy, even of a database that is being written."""
+    """Make a consistent copy of a database, even while it is being written."""
     unfinished = target.with_name(f"{target.name}.partial")
     unfinished.unlink(missing_ok=True)
     try:

@@ -36,7 +36,7 @@ class Home:
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """One transaction, all or nothing. Writers take turns."""
+        """Open a write transaction, which succeeds or fails as a whole. Writers take turns."""
         with (
             storage_errors(self.folder),
             Session(self._writer, expire_on_commit=False) as session,
@@ -52,12 +52,12 @@ class Home:
 
     @contextmanager
     def lock_plan(self, plan_id: int) -> Iterator[None]:
-        """Take turns at a plan's record. Scoring solves problems, which is too slow for a write transaction."""
+        """Keep others from changing a plan's record. A write transaction will not do, since scoring can take long."""
         with storage_errors(self.folder), locked(self.folder / f"plan-{plan_id}.lock"):
             yield
 
     def remove_unused_files(self) -> None:
-        """Call this inside `lock_files`, or a study that is being submitted would lose its uploads."""
+        """Remove the files that no study uses. Hold `lock_files`, or a study being submitted would lose its uploads."""
         with self.reading() as session:
             uploads = set(session.scalars(select(UploadRow.name)))
             self.store.keep_only(uploads, set(session.scalars(select(StudyRow.id))))
@@ -82,7 +82,10 @@ def home_folder(given: Path | None = None) -> Path:
 
 
 def open_home(given: Path | None = None) -> Home:
-    """Open the folder, else DFLBOARD_HOME, else the user's data folder. Creates or upgrades it."""
+    """Open a home folder, and create or upgrade it if needed.
+
+    The default is DFLBOARD_HOME, or the user's data folder.
+    """
     folder = home_folder(given)
     with storage_errors(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -93,7 +96,7 @@ def open_home(given: Path | None = None) -> Home:
 
 
 def fetch(session: Session, table: type[Row], number: int) -> Row:
-    """The row with an id that a user gave, which may be too large for an SQLite integer."""
+    """Return the study or run with an id that a user gave, or raise NotFoundError."""
     row = session.get(table, number) if 0 < number < 2**63 else None
     if row is None:
         raise NotFoundError("study" if table is StudyRow else "run", number)

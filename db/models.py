@@ -125,7 +125,7 @@ class PlanRow(Base):
 
 
 class AdoptionRow(Base):
-    """A plan's name was moved to a run."""
+    """One occasion on which a plan started to use a run."""
 
     __tablename__ = "adoptions"
 

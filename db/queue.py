@@ -1,4 +1,4 @@
-"""The supervisor's side of the `runs` table."""
+"""The job queue: how the supervisor claims runs from the `runs` table, and reports how they ended."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
@@ -25,7 +25,7 @@ def has_queued(home: Home) -> bool:
 
 
 def claim_next(home: Home, after_lane: int = -1) -> Claim | None:
-    """Take the oldest queued run of the next lane that has one."""
+    """Claim the oldest queued run of the next lane that has one. Each study has a lane, so that studies take turns."""
     queued = _ready().order_by(RunRow.lane, RunRow.id).limit(1)
     with home.writing() as session:
         row = session.scalar(queued.where(RunRow.lane > after_lane)) or session.scalar(queued)
@@ -58,7 +58,7 @@ def note_progress(home: Home, claim: Claim, stage: str, done: float, curve: list
 def finish(
     home: Home, claim: Claim, results: Iterable[Mapping[str, Any]], policy: bytes, diagnostics: dict[str, Any]
 ) -> None:
-    """The policy is on disk before the run counts as done, so that every done run can decide."""
+    """Store a run's results and mark it done. The policy is written first, so that every done run can decide."""
     with home.writing() as session:
         if row := _claimed_row(session, claim):
             write_atomically(home.store.policy(row.study_id, row.id), policy)
@@ -77,14 +77,14 @@ def fail(home: Home, claim: Claim, reason: str) -> None:
 
 
 def lose(home: Home, claim: Claim, cause: str) -> None:
-    """The worker died, which may not be the run's fault. The run is queued again if it has attempts left."""
+    """Queue a run again after its worker died, or fail it if it has no attempts left."""
     with home.writing() as session:
         if row := _claimed_row(session, claim):
             _requeue_or_fail(row, cause)
 
 
 def release(home: Home, claim: Claim) -> None:
-    """Put a run back at a clean stop, which does not count as an attempt."""
+    """Queue a run again after a clean stop, which does not count as an attempt."""
     with home.writing() as session:
         if row := _claimed_row(session, claim):
             _requeue(row)
@@ -99,7 +99,7 @@ def recover(home: Home) -> None:
 
 
 def _ready() -> Select[RunRow]:
-    """The queued runs, but for a refit whose source is still to be trained."""
+    """Select the queued runs that can start. A refit must wait for the run that it refits."""
     source = aliased(RunRow)
     waits = select(source.id).where(source.id == RunRow.refit_of, source.status.in_(UNFINISHED)).exists()
     return select(RunRow).where(RunRow.status == "queued", ~waits)

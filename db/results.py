@@ -46,7 +46,7 @@ def read_report(home: Home, study_id: int) -> Report:
 
 
 def read_titles(home: Home, study_id: int) -> dict[str, str]:
-    """The `titles` for `method_names`."""
+    """Return, by label, what training made of each method, such as the rule that `simple` chose."""
     query = select(RunRow.label, RunRow.diagnostics["title"].as_string())
     with home.reading() as session:
         return shared_titles(
@@ -55,7 +55,10 @@ def read_titles(home: Home, study_id: int) -> dict[str, str]:
 
 
 def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:
-    """A record per result: `KEYS`, the metrics and `details`. A run that is not done has one, of nulls."""
+    """Return a dict for each result, with `KEYS`, the metrics and `details`.
+
+    A run that is not done has null metrics.
+    """
     with home.reading() as session:
         rows = session.execute(_results_query(study_id, ResultRow.metrics, ResultRow.details)).all()
     return [
@@ -73,6 +76,7 @@ def results_frame(home: Home, study_id: int) -> pd.DataFrame:
 
 
 def verdict_entries(home: Home, study_id: int) -> list[Entry]:
+    """Return each result with its outcomes per test instance, and an entry for each run that is not done."""
     with home.reading() as session:
         return [
             Entry(

@@ -56,7 +56,7 @@ def list_runs(home: Home, study_id: int, *, refits: bool = False, status: Status
 
 
 def best_trained(home: Home, run_id: int) -> int:
-    """The run to decide with: this one's refit on all the study's rows if that is done, and otherwise itself."""
+    """Return the run to decide with: this one's refit on all the study's rows if that is done, or else itself."""
     with home.reading() as session:
         same = {"study_id": fetch(session, RunRow, run_id).study_id, "refit_of": run_id, "status": "done"}
         return session.scalar(select(func.max(RunRow.id)).filter_by(**same)) or run_id
@@ -99,7 +99,7 @@ def retry(home: Home, study_id: int, run_ids: Collection[int] | None = None) -> 
 
 
 def as_queued() -> dict[str, Any]:
-    """The columns of a run that starts over."""
+    """Return the column values that put a run back in the queue."""
     cleared = dict.fromkeys(("error", "started", "ended"))
     return cleared | {"status": "queued", "stage": "", "progress": 0.0, "diagnostics": {}}
 

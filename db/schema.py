@@ -52,7 +52,7 @@ def _create(database: Path) -> None:
 
 
 def _revision(database: Path) -> int:
-    """0 where there is no database yet. A newer one is refused, with no byte of its folder changed."""
+    """Return the database's format number, or 0 if there is none. Refuse a newer one, without changing its folder."""
     if not database.exists():
         return 0
     # A writable connection would merge an existing write-ahead log, and a read-only one would create one.

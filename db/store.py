@@ -40,12 +40,12 @@ class Store:
         return stored
 
     def partial_files(self) -> set[Path]:
-        """The temporary files of `write_atomically`."""
+        """Return the temporary files that interrupted writes have left behind."""
         places = ("", "uploads/*/", "policies/*/")
         return {path for place in places for path in self.folder.glob(f"{place}.*.partial")}
 
     def keep_only(self, uploads: Collection[str], studies: Collection[int]) -> None:
-        """Remove every other upload, and every other study's policies. A crash may have left some, too."""
+        """Remove every upload but these, and the policies of every study but these."""
         for folder in list(self.uploads.glob("*/")):
             for path in list(folder.iterdir()):
                 if f"{folder.name}/{path.name}" not in uploads:
@@ -58,7 +58,7 @@ class Store:
 
 
 def stored_name(name: str, content: bytes) -> str:
-    """The content's hash, then the file's own name, by which messages and per-file options know it."""
+    """Return the name under which an upload is stored: its content's hash, a slash, and its own name."""
     base = PureWindowsPath(name).name  # which splits at either kind of slash
     if base in ("", "..") or "\0" in base or len(os.fsencode(base)) > _LONGEST_NAME:
         raise InputError(
@@ -95,7 +95,7 @@ def _fault(path: Path, is_sound: Callable[[BufferedReader], bool]) -> str | None
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """After a crash or a full disk, the file is either complete or absent."""
+    """Write a file so that, after a crash or on a full disk, it is either complete or absent."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{os.getpid()}.partial")
     try:

@@ -23,7 +23,7 @@ from db.uploads import Uploads
 
 @dataclass(frozen=True)
 class Counts:
-    """A study's runs by status. Refits are not counted."""
+    """How many of a study's runs have each status. Refits are not counted."""
 
     queued: int = 0
     running: int = 0
@@ -91,7 +91,7 @@ def list_studies(
     collection: str | None = None,
     owner: str | None = None,
 ) -> list[ListedStudy]:
-    """Newest first: the studies of a collection, or else those in none. With `owner`, only theirs."""
+    """List the studies of a collection, or else those in none, newest first. With `owner`, list only theirs."""
     columns = StudyRow.id, StudyRow.name, StudyRow.template, StudyRow.created, StudyRow.owner
     query = select(*columns).filter_by(**_filters(collection, owner)).order_by(StudyRow.id.desc())
     with home.reading() as session:

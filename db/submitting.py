@@ -91,7 +91,7 @@ def add_methods(
 
 
 def queue_refit(home: Home, run_id: int) -> int:
-    """The id of a run that trains a done run's method on all the rows. Asking twice gives the same one."""
+    """Queue a done run's method on all the rows, and return the new run's id. Asking twice gives the same run."""
     with home.writing() as session:
         source = fetch(session, RunRow, run_id)
         check_done(source)
@@ -107,7 +107,7 @@ def queue_refit(home: Home, run_id: int) -> int:
 
 
 def add_refit(session: Session, source: RunRow) -> int:
-    """It waits in the queue until its source has ended."""
+    """Queue a refit of a run, and return its id. It waits until that run has ended."""
     check_queue_limit(session, 1)
     copied = ("study_id", "label", "method", "predictor", "seed", "setting")
     same = {column: getattr(source, column) for column in copied}
@@ -150,7 +150,10 @@ def _queue(session: Session, row: StudyRow, study: Study, labels: Collection[str
 
 
 def _lane(session: Session, row: StudyRow) -> int:
-    """The studies of a collection share one lane, so that they do not crowd out other studies."""
+    """Return the study's lane in the queue.
+
+    A collection shares one lane, so that it does not crowd out other studies.
+    """
     if row.collection is None:
         return row.id
     return session.execute(select(func.min(StudyRow.id)).filter_by(collection=row.collection)).scalar_one()

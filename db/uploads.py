@@ -5,7 +5,7 @@ from db.store import check_upload
 
 
 class Uploads(Files):
-    """Checks each file on disk against the hash in its name, so that a damaged one is never used."""
+    """Reads stored files. Each is checked against the hash in its name, so that a damaged one is never used."""
 
     def read(self, name: str) -> bytes:
         if self.folder and name not in self.contents:

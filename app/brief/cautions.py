@@ -1,4 +1,4 @@
-"""A study's warnings for a stakeholder. The analyst's own messages name options of the study file."""
+"""A study's warnings, reworded for a stakeholder who knows nothing of the study file."""
 
 from collections.abc import Iterable
 
@@ -39,5 +39,5 @@ _OTHER = "The study has a warning about its data or set-up. Ask its author wheth
 
 
 def cautions(warnings: Iterable[Notice]) -> list[str]:
-    """A sentence for each kind of warning. Those that only say how a file was read have none."""
+    """Return a sentence for each kind of warning. Those that only say how a file was read get none."""
     return list(filter(None, dict.fromkeys(_BY_CODE.get(warning.code, _OTHER) for warning in warnings)))

@@ -1,4 +1,4 @@
-"""What a Brief rests on, per decision. None of it depends on how the reader words it."""
+"""The facts that a Brief states. Amounts are per decision here, and are scaled to the reader's period later."""
 
 from dataclasses import dataclass
 

@@ -29,7 +29,7 @@ def is_only_renamed(before: Wording, now: Wording) -> bool:
 
 @dataclass(frozen=True)
 class Scale:
-    """Writes a figure per decision as one per period."""
+    """Writes an amount per decision as an amount per period, such as per week."""
 
     period: str
     decisions: float  # in one period
@@ -38,7 +38,7 @@ class Scale:
 
     @classmethod
     def of(cls, stored: StoredStudy, evidence: Evidence, wording: Wording) -> Self:
-        """Lists and trials count people, so their figures are whole.
+        """Choose the period and the rounding. Amounts that count people, as in lists and trials, are whole numbers.
 
         Where that would round the gain away, it is given for 10 or 100 periods. One smaller still is no count.
         """

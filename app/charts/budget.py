@@ -9,7 +9,7 @@ from core.charts.style import ACCENT, MUTED
 
 
 def gain_against_limit(curve: pd.DataFrame, now: float, limit_title: str, unit: str) -> alt.LayerChart:
-    """`curve` has the columns limit, gain, low and high."""
+    """Draw the gain with its interval against the budget. `curve` has the columns limit, gain, low and high."""
     title = textwrap.wrap(unit[:1].upper() + unit[1:], 30, max_lines=3, placeholder="…")
     base = alt.Chart(curve).encode(
         x=alt.X("limit:Q", title=limit_title, axis=alt.Axis(tickCount=6, grid=False))

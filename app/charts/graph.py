@@ -20,7 +20,10 @@ LABEL_GAP = 13  # pixels from a node to its name
 
 
 def positions(edges: Sequence[tuple[Node, Node]]) -> dict[Node, tuple[int, float]]:
-    """Each node's column, its number of steps from a start, and its height, near the nodes that lead to it."""
+    """Lay out a graph from left to right.
+
+    A node's column is its number of steps from a start, and its height is near the nodes that lead to it.
+    """
     leaving, entering = defaultdict(list), defaultdict(list)
     for tail, head in edges:
         leaving[tail].append(head)
@@ -52,7 +55,7 @@ def visits(edges: Sequence[tuple[Node, Node]]) -> list[Node]:
 
 
 def network(frame: pd.DataFrame, display: Display, colour: str, two_sided: bool) -> alt.LayerChart:
-    """In a `two_sided` graph, an agent and a task of the same name are different nodes."""
+    """Draw a route or a matching. In a `two_sided` graph, an agent and a task of one name are different nodes."""
     edges = thinned(_edges(frame, display), MOST_EDGES)
     pairs = [
         ((tail, False), (head, two_sided)) for tail, head in zip(edges["from"], edges["to"], strict=True)
@@ -65,7 +68,7 @@ def network(frame: pd.DataFrame, display: Display, colour: str, two_sided: bool)
 
 
 def round_trip(frame: pd.DataFrame, display: Display, colour: str) -> alt.LayerChart:
-    """The best trip in hindsight runs clockwise, so each edge that only the method takes cuts across the circle."""
+    """Draw a tour on a circle. The best in hindsight runs clockwise, so the method's other edges cut across."""
     edges = _edges(frame, display)
     best = edges[frame["best"] > 0]
     order = visits(list(zip(best["from"], best["to"], strict=True)))

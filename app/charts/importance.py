@@ -8,7 +8,7 @@ from core.evaluation.formats import number
 
 
 def added_regret(table: pd.DataFrame, colour: str) -> alt.LayerChart:
-    """`table` is from `input_importance`."""
+    """Draw how much regret each input adds when it is shuffled. `table` comes from `input_importance`."""
     base = alt.Chart(table.assign(figure=table["loss"].map(number))).encode(
         y=alt.Y("input:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, ticks=False, domain=False)),
         tooltip=[alt.Tooltip("input:N", title="Input"), alt.Tooltip("figure:N", title="Added regret")],

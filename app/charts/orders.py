@@ -9,7 +9,10 @@ _COLOURS = (MUTED, "#e69f00", "#0072b2")
 
 
 def history_and_orders(points: pd.DataFrame, quantity: str) -> alt.FacetChart:
-    """`points` has the columns item, date, value and kind: History, Prediction or the decision's name."""
+    """Draw each item's history with what follows.
+
+    `points` has the columns item, date, value and kind, which is History, Prediction or the decision's name.
+    """
     panel = alt.Facet(
         "item:N", title=None, sort=None, header=alt.Header(labelFontSize=14, labelAnchor="start")
     )

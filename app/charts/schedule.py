@@ -15,7 +15,7 @@ _AXIS_WIDTH = 44  # the same in every panel, so that the periods line up
 
 
 def storage(frame: pd.DataFrame, display: Display, colour: str) -> alt.VConcatChart:
-    """The prices, and under them the charging and the store: the method's, and then that of hindsight."""
+    """Draw the prices, and under them the charging and the stored energy: the method's, and then those of hindsight."""
     panels = [_panel(frame, _unknown(frame), bars={}, lines=_forecast(frame))]
     for prefix, title in (("", "Energy"), ("best_", "Energy, best in hindsight")):
         if (net := frame.get(f"{prefix}decision")) is not None:
@@ -25,7 +25,7 @@ def storage(frame: pd.DataFrame, display: Display, colour: str) -> alt.VConcatCh
 
 
 def cover(frame: pd.DataFrame, display: Display, colour: str) -> alt.LayerChart:
-    """What the workers can serve, against the demand."""
+    """Draw what the workers can serve against the demand."""
     lines = _forecast(frame)
     if "best_cover" in frame:
         lines["Best cover in hindsight"] = frame["best_cover"], _GREEN
@@ -34,7 +34,7 @@ def cover(frame: pd.DataFrame, display: Display, colour: str) -> alt.LayerChart:
 
 
 def period_labels(periods: pd.Series) -> pd.Series:
-    """Times such as 2024-10-27T02:00+01:00 as 02:00, after the weekday if they span days. Other names stay."""
+    """Shorten times such as 2024-10-27T02:00+01:00 to 02:00, with the weekday if they span days. Other names stay."""
     names = periods.astype(str)
     times = pd.to_datetime(names.str[:16], format="%Y-%m-%dT%H:%M", errors="coerce")
     if times.isna().any():
@@ -64,7 +64,7 @@ def _panel(
     bars: Mapping[str, tuple[pd.Series, str]],
     lines: Mapping[str, tuple[pd.Series, str]],
 ) -> alt.LayerChart:
-    """`bars` and `lines` give the values and the colour of each series, by its name."""
+    """Draw bars and lines over the periods. `bars` and `lines` map each series' name to its values and colour."""
     labels, series = period_labels(frame["period"]), {**bars, **lines}
     points = pd.concat(
         pd.DataFrame({"period": labels, "kind": kind, "value": values})

@@ -1,4 +1,4 @@
-"""A plan's record over time. Both charts take the frame of `gains`."""
+"""A plan's track record over time. Both charts take the frame of `Tracking.running_gains`."""
 
 import textwrap
 

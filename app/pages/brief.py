@@ -51,7 +51,7 @@ def show() -> None:
 
 
 def _ask_wording(stored: StoredStudy) -> tuple[Wording, list[str]]:
-    """The wording to use and any warning about it. A change is saved with the study at once."""
+    """Ask for the units and the period, and return them with any warning. A change is saved with the study at once."""
     state, key = st.session_state, f"brief {stored.id}"
     if f"{key} units" not in state:  # the page has just been opened
         state[f"{key} opened"] = state[f"{key} saved"] = _opening_wording(stored)

@@ -1,4 +1,4 @@
-"""New rows in, decisions out, for a chosen run."""
+"""The Decide page: upload new rows, and get a chosen run's decisions for them."""
 
 import streamlit as st
 
@@ -42,7 +42,7 @@ def show() -> None:
 
 
 def _choose_run(study: Snapshot, run: Run, scenarios: int | None) -> None:
-    """Each method's best run is offered, and the run in the address stands for its own method."""
+    """Ask which method to decide with. Each stands for its best run, except that of the run in the address."""
     offered = representatives(study.within(setting_name(run.setting)))
     current = result_name(run.label, scenarios)
     offered[current] = run.label, run.id, scenarios

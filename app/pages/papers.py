@@ -64,7 +64,7 @@ def show() -> None:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def _overview() -> None:
-    """Every reproduction that was started here, whichever one is chosen below."""
+    """Show the state of every reproduction that was started here, whichever one is chosen below."""
     for name, size in product(PAPERS, _SIZES):
         counts = total_counts(Reproduction(store(), PAPERS[name], size == "quick").stored())
         if counts.total:
@@ -82,13 +82,13 @@ def _state(counts: Counts) -> str:
 
 
 def _prefers_measured(parts: list[Progress]) -> bool:
-    """The figures that ship with dflboard are shown until this installation has some of its own."""
+    """Ask whether to show the figures run here or the shipped ones. The former are the default once they exist."""
     sources = ["Shipped with dflboard", "Run here"]
     return st.radio("Our figures", sources, int(total_counts(parts).done > 0), horizontal=True) == sources[0]
 
 
 def _choose() -> Reproduction:
-    """The address keeps both choices as they are shown, such as `?paper=LODL&size=Quick`."""
+    """Ask for the paper and the size. The address keeps both, as in `?paper=LODL&size=Quick`."""
     linked: dict[str, Any] = {"horizontal": True, "bind": "query-params"}
     with st.container(horizontal=True, gap="medium"):
         titles = [plain(PAPERS[name].title) for name in PAPERS]

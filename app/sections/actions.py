@@ -1,4 +1,4 @@
-"""Copy, download and delete."""
+"""The buttons that copy, download and delete a study."""
 
 import streamlit as st
 

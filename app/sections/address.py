@@ -7,7 +7,10 @@ import streamlit as st
 
 
 def kept_in_address(key: str, options: Collection[str], default: str) -> dict[str, Any]:
-    """A widget's keywords. Streamlit's `bind` would write the shown words, and links break when those change."""
+    """Return the keywords that keep a widget's value in the page's address.
+
+    Streamlit's own `bind` would write the shown words there, and links break when those change.
+    """
     if (linked := st.query_params.get(key, "")) in options:
         st.session_state[key] = linked
     elif st.session_state.get(key) not in options:

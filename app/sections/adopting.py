@@ -13,7 +13,10 @@ from db.studies import StoredStudy, plans_using
 
 
 def offer(stored: StoredStudy, run_id: int) -> None:
-    """The name that is filled in is free. A taken one changes the button, so no click moves a plan unawares."""
+    """Offer to put a run into use as a plan.
+
+    The suggested name is free. A taken one changes the button, so that nobody moves a plan by accident.
+    """
     taken = {folded(plan.name) for plan in list_plans(store())}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(

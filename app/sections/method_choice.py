@@ -9,7 +9,7 @@ from core.evaluation.formats import result_name
 
 
 def choose_method(study: Snapshot, setting: str) -> tuple[str, str, int, int | None]:
-    """Its title, label, run and number of scenarios. The setting must have a finished run."""
+    """Ask for a method, and return its title, label, run and number of scenarios. A run must have finished."""
     methods, best = representatives(study.within(setting)), study.verdict(setting).decide_with
     first = result_name(best.label, best.scenarios) if best else next(iter(methods))
     titles = {key: result_name(study.names[label], count) for key, (label, _, count) in methods.items()}

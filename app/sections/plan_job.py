@@ -67,7 +67,7 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
 
 
 def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, Any]:
-    """What only a plan asks. A list's name holds for one upload, so that next week's does not replace it."""
+    """Ask for the holdout and the list's name. A name holds for one upload, so that next week's list is a new one."""
     own: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if tracking_of(stored.study).allows_holdout(stored.study.problem):
@@ -102,7 +102,7 @@ def _decide(job: Job, plan: Plan, **own: Any) -> PlanDecisions:
 
 
 def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:
-    """They are not on the callers' list, and without their outcomes the effect cannot be told."""
+    """Offer the list of those held out. Callers do not get them, but their outcomes are needed too."""
     if "holdout" in made.table:
         rows = made.table.index[made.table["holdout"] == 1]
         download("Those held out", "held-out.xlsx", lambda: to_excel(listing(made, stored.study, rows)))
@@ -112,7 +112,10 @@ def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:
 
 
 def _offer_recording(form: Form, made: PlanDecisions) -> bool:
-    """The button belongs to the versions that it would supersede, so a click is void if another came meanwhile."""
+    """Show the button that records a draft, and return whether it was clicked.
+
+    Its key names the versions that it would supersede, so a click is void if another came meanwhile.
+    """
     if made.superseded:
         label, icon = "Replace the recorded list", ":material/swap_horiz:"
         note = "This is a draft. The recorded list stays in force unless you replace it."

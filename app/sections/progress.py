@@ -65,7 +65,7 @@ def _bar(study: Snapshot, drawn: float, slowdown: int) -> None:
 
 
 def is_redraw_due(counts: Counts, ended_then: int, seconds_since: float) -> bool:
-    """The whole page costs more than the progress bar, and one more run among many hardly changes the results."""
+    """Whether to draw the whole page again. That is slow, so it waits longer if only a few more runs have ended."""
     matters = counts.ended >= NOTABLE_GROWTH * ended_then
     return not counts.active or seconds_since > (REDRAW_SECONDS if matters else STALE_SECONDS)
 

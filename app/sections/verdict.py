@@ -62,7 +62,7 @@ def show(study: Snapshot, setting: str) -> None:
 
 
 def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
-    """What the chart's decisions, amounts and lines are."""
+    """Yield the sentences that explain the chart's decisions, amounts and lines."""
     data = study.stored.study.data
     yield f"There is one decision per {study.stored.summary.period or Arrangement.of(data).one_decision}."
     if not study.stored.study.brief.units:
@@ -74,7 +74,7 @@ def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
 
 
 def _why_not_the_furthest(verdict: Verdict, names: Mapping[str, str]) -> Iterator[str]:
-    """Why the winner is not the one furthest right."""
+    """Yield an explanation if another method is further ahead in the test than the winner."""
     better = [one for one in verdict.comparisons if one.outcome == "better"]
     if better and (won := verdict.recommended):
         ahead = min(better, key=lambda one: one.difference or 0.0)

@@ -9,7 +9,7 @@ from core.study.schema import Study
 
 
 def readable(table: pd.DataFrame, study: Study, **titles: str) -> pd.DataFrame:
-    """For the screen: `under_own_names`, with what was computed rounded to about four significant digits."""
+    """Prepare a table for the screen: the user's own column names, and computed numbers rounded to four digits."""
     if "instance" in table and table["instance"].nunique() == 1:
         table = table.drop(columns="instance")
     computed = table.select_dtypes(float).drop(columns=[*study.problem.parameters()], errors="ignore")
@@ -19,7 +19,7 @@ def readable(table: pd.DataFrame, study: Study, **titles: str) -> pd.DataFrame:
 
 
 def under_own_names(table: pd.DataFrame, study: Study, **titles: str) -> pd.DataFrame:
-    """A column that is both a key and a parameter, such as an edge's end, appears once."""
+    """Rename a table's columns to the user's own. One that is both a key and a parameter appears once."""
     keys = {"instance": study.data.instance, "item": study.data.item}
     display, fields = study.problem.display, type(study.problem).model_fields
     own = {name: bound if isinstance(bound, str) else fields[name].title for name, bound in study.problem}

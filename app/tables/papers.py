@@ -39,7 +39,7 @@ def setting_title(setting: Mapping[str, Any]) -> str:
 
 
 def under_plain_names(paper: Paper, cells: Sequence[Cell]) -> list[Cell]:
-    """The cells with each label as its method's plain title, followed by what else the label says."""
+    """Replace each cell's label with its method's plain title, followed by whatever else the label says."""
     names = {"random": "Random predictions", "optimal": "The true numbers"}
     for experiment in {one.problem: one for one in reversed(paper.experiments(True))}.values():
         for method in experiment.study().methods:
@@ -51,7 +51,7 @@ def under_plain_names(paper: Paper, cells: Sequence[Cell]) -> list[Cell]:
 
 
 def side_by_side(table: Table, cells: Sequence[Cell]) -> pd.DataFrame:
-    """A column for each value of `table.across`, and another where the paper has figures for it."""
+    """Lay out one of a paper's tables, with a column of our figures beside each column of published ones."""
     own = [(_keys(cell), cell) for cell in cells if cell.table == table.name]
     row_keys = [key for key in own[0][0] if key != table.across and len({keys[key] for keys, _ in own}) > 1]
     compared = {keys[table.across] for keys, cell in own if cell.published is not None}
@@ -78,7 +78,7 @@ def panels(cells: Sequence[Cell]) -> dict[str, dict[str, list[Cell]]]:
 
 
 def figure(mean: float | None, sd: float | None, metric: str, decimals: int | None = None) -> str:
-    """By default with the decimals that the papers give a figure of its kind and size."""
+    """Write mean ± standard deviation, by default with the decimals that the papers use for such a figure."""
     if mean is None:
         return MISSING
     if decimals is None:

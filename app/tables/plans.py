@@ -10,17 +10,17 @@ from core.plans.superseding import choices_in_words, when
 
 
 def stamps(versions: Sequence[Line]) -> tuple[object, ...]:
-    """A value that changes whenever the record does in a way that bears on the next decisions."""
+    """Return a cache key that changes whenever the record does in a way that affects the next decisions."""
     return tuple((line.key, line.version, line.instance, line.known) for line in versions)
 
 
 def usual_holdout(lines: Sequence[Line]) -> float:
-    """That of the latest list, or a tenth for the first."""
+    """Return the share to hold out by default: that of the latest list, or a tenth for the first."""
     return lines[-1].holdout if lines else 0.1
 
 
 def version_table(versions: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    """A row for each of `core.plans.reading_back.described`."""
+    """Return a row for each version of a plan's lists, as `core.plans.reading_back` describes them."""
     return pd.DataFrame(
         {
             "List": one["instance"],

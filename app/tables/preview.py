@@ -10,7 +10,7 @@ ROWS = 5
 
 
 def preview(table: Table) -> tuple[pd.DataFrame, list[InputError]]:
-    """The first rows under a row of each column's type, and why some columns have none."""
+    """Return the first rows under a row of the columns' types, and the errors of columns that have no clear type."""
     head, kinds, faults = table.head(ROWS).fillna(""), {}, []
     for column in table.columns:
         try:
@@ -36,5 +36,5 @@ def _values(table: Table, column: str) -> list[str]:
 
 
 def _cell(written: str, value: str) -> str:
-    """The value, with the cell as it is written where that differs."""
+    """Show a value as it was understood, together with the cell as it is written if that differs."""
     return value if value == written else f"{value or 'missing'} (from {written})"

@@ -29,12 +29,12 @@ def latest(runs: Sequence[Run], count: int) -> list[Run]:
 
 
 def run_name(run: Run, settings: Mapping[str, str]) -> str:
-    """`settings` has each setting's title, by its name."""
+    """Name a run by its method, setting and seed. `settings` maps each setting's name to its title."""
     return ", ".join(filter(None, (run.label, settings[setting_name(run.setting)], f"seed {run.seed}")))
 
 
 def failures(runs: Sequence[Run]) -> list[str]:
-    """A sentence for each method and reason."""
+    """Return a sentence for each method that failed, and for each reason why."""
     reasons = Counter((run.label, run.error) for run in runs if run.status == "failed")
     return [
         f"{counted(many, 'run')} of “{label}” failed: {error}" for (label, error), many in reasons.items()

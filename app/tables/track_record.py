@@ -7,7 +7,7 @@ from core.plans.track_record import NO_OFFER, TrackRecord
 
 
 def figures(record: TrackRecord) -> dict[str, str]:
-    """The means over the decisions that are scored."""
+    """Return the headline figures by their titles: how many lists are scored, and the means over those."""
     means = {
         "The plan": record.achieved,
         record.baseline_name: record.baseline,

@@ -1,4 +1,4 @@
-"""Training curves."""
+"""Training curves: each run's validation figure against the epochs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -18,7 +18,7 @@ _TITLES = {
 
 
 def points_of(runs: Iterable[tuple[str, int, int, Curve]]) -> pd.DataFrame:
-    """A row per epoch, from each run's label, id, seed and curve. With folds, only the latest is shown."""
+    """Return a row per epoch, given each run's label, id, seed and curve. Of several folds, only the latest is kept."""
     rows = [
         (*run, point["epoch"], point["validation"], point["measure"])
         for *run, curve in runs
@@ -29,7 +29,7 @@ def points_of(runs: Iterable[tuple[str, int, int, Curve]]) -> pd.DataFrame:
 
 
 def curves(points: pd.DataFrame, colours: Mapping[str, str], height: int = 240) -> alt.Chart:
-    """`points` is from `points_of`, and holds one measure."""
+    """Draw a line for each run. `points` comes from `points_of`, and must hold only one measure."""
     step = -(-len(points) // MOST_POINTS)
     return (
         alt.Chart(points[points.groupby("run").cumcount() % step == 0].head(2 * MOST_POINTS))

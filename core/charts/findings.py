@@ -1,4 +1,4 @@
-"""The charts of one setting, for Python."""
+"""The Study page's charts of one setting, for use from Python."""
 
 from collections.abc import Mapping
 

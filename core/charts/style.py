@@ -53,7 +53,7 @@ _CONFIG: dict[str, Any] = {
 
 
 def method_colours(labels: Iterable[str]) -> dict[str, str]:
-    """Given all of a study's labels in order, so that a method keeps its colour in every chart."""
+    """Assign a colour to each label. Give all of a study's labels in order, so that every chart agrees."""
     return dict(zip(dict.fromkeys(labels), cycle(PALETTE), strict=False))
 
 
@@ -86,7 +86,7 @@ def styled(chart: alt.TopLevelMixin) -> alt.TopLevelMixin:
 
 
 def panels(spec: dict[str, Any]) -> list[dict[str, Any]]:
-    """A stack of charts as separate ones, since Vega-Lite cannot fit the whole stack to the window's width."""
+    """Split a stack of charts into separate ones, since Vega-Lite cannot fit a whole stack to the window's width."""
     if "vconcat" not in spec:
         return [spec]
     shared = {key: spec[key] for key in ("config", "datasets")} | {"autosize": _FIT_WIDTH}
@@ -95,7 +95,7 @@ def panels(spec: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def to_svg(spec: Mapping[str, Any], background: str = "white") -> str:
-    """Its text is black, whatever the page's mode."""
+    """Render a chart as SVG. Its text is black, whatever the page's mode."""
     import vl_convert
 
     return vl_convert.vegalite_to_svg({**spec, "background": background}, allowed_base_urls=[])

@@ -16,7 +16,7 @@ _CHARACTER_WIDTH, _LINE_HEIGHT = 7, 16  # in pixels
 
 
 def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
-    """A row per compared result. A difference in regret is negated, so that further right is better."""
+    """Return a row for each compared method with its gain over the baseline, which is the regret that it saves."""
     rows = [
         {
             "method": names[one.label],
@@ -35,7 +35,7 @@ def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
 def differences(
     frame: pd.DataFrame, baseline: str, colours: Mapping[str, str], maximise: bool
 ) -> alt.LayerChart:
-    """`frame` is from `gains`. Each name stands above its line, so that a long one takes none of its width."""
+    """Draw the `gains` with their intervals. Each name stands above its line, so that a long one takes no width."""
     first = {
         "method": baseline,
         "name": baseline,

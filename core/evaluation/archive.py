@@ -16,6 +16,7 @@ DESCRIPTION = "description.json"
 
 
 def pack(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
+    """Return the bytes of an archive that holds the description and the arrays."""
     written = np.frombuffer(json.dumps(description, allow_nan=False).encode(), dtype=np.uint8)
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **{DESCRIPTION: written}, **arrays)
@@ -23,6 +24,7 @@ def pack(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> by
 
 
 def unpack(content: bytes) -> tuple[dict[str, Any], Arrays]:
+    """Return an archive's description and arrays, or refuse one that is damaged."""
     if not is_intact(content):
         raise InputError(
             "A stored result of this study is damaged. Open a backup, or run the study again.", code="storage"

@@ -1,4 +1,4 @@
-"""A setting's results, gathered by method."""
+"""Gathers the results of one setting by method, so that the methods can be compared."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _STATES = {"failed": "failed", "cancelled": "was cancelled"}
 
 @dataclass(frozen=True)
 class Entry:
-    """One result, or a run that has none."""
+    """One run's result with one number of scenarios. A run that is not done has an entry without outcomes."""
 
     run: int
     label: str
@@ -31,6 +31,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Choice:
+    """The run that stands for a method: its best seed on validation."""
+
     label: str
     scenarios: int | None
     run: int
@@ -52,7 +54,7 @@ class Contender:
 
     @property
     def regret(self) -> Floats:
-        """(seeds, instances)"""
+        """(seeds, instances) Its regret on each test instance."""
         return np.array([outcomes.regret for outcomes in self.outcomes])
 
     @property
@@ -66,7 +68,7 @@ class Contender:
 
     @property
     def best_entry(self) -> Entry:
-        """Its best seed on validation."""
+        """The entry of the seed that did best on validation."""
         return min(self.entries, key=_on_validation)
 
     @property
@@ -75,7 +77,7 @@ class Contender:
 
     @property
     def quoted(self) -> str:
-        """Its name in a sentence."""
+        """Its name in quotation marks, for use in a sentence."""
         return named(self.name, self.scenarios)
 
 
@@ -85,7 +87,10 @@ def contenders(
     setting: Mapping[str, float],
     titles: Mapping[str, str] | None = None,
 ) -> tuple[Contender, list[Contender]]:
-    """The baseline and its rivals. A baseline with several counts of scenarios enters with its best on validation."""
+    """Return the baseline and its rivals in one setting.
+
+    A baseline with several numbers of scenarios enters with the one that did best on validation.
+    """
     runs: dict[str, list[Entry]] = {method.label: [] for method in study.methods}
     for entry in sorted(entries, key=lambda entry: entry.seed):
         if entry.setting == setting:
@@ -102,13 +107,13 @@ def contenders(
 
 
 def best_on_validation(candidates: Iterable[Contender]) -> Contender | None:
-    """Among those that finished. The first wins a tie."""
+    """Return the finished contender with the least validation regret. The first wins a tie."""
     finished = (one for one in candidates if not one.unfinished)
     return min(finished, key=lambda one: one.validation_regret, default=None)
 
 
 def _on_validation(entry: Entry) -> float:
-    """A regret that was not finite is stored as None."""
+    """Return an entry's validation regret. One that was not finite is stored as None, and counts as infinite."""
     return np.inf if entry.validation_regret is None else entry.validation_regret
 
 

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 
 class PartSizes(BaseModel, frozen=True):
-    """Numbers of instances. With folds, `test` covers them all, and the others are the last fold's."""
+    """The number of instances in each part. With folds, `test` counts all folds, and the others the last."""
 
     train: int
     validation: int

@@ -31,7 +31,7 @@ class Corrections:
 
 @dataclass(frozen=True)
 class Penalty:
-    """One method's corrections. The counts are means over its seeds."""
+    """How often one method's decisions needed correction, and what that cost. The counts are means over its seeds."""
 
     size: float  # how much more regret a corrected decision has than another. 0 if none was seen
     in_test: float
@@ -40,7 +40,7 @@ class Penalty:
 
     @classmethod
     def of(cls, regret: Floats, corrected: Bools, earlier: Sequence[Corrections]) -> Self:
-        """The arrays are (seeds, test instances), and `earlier` has an entry for each seed."""
+        """Count a method's corrections. The arrays are (seeds, test instances), and `earlier` has one entry a seed."""
         seeds, test, before = len(earlier), Corrections.of(regret, corrected), sum(earlier, Corrections())
         seen = test + before
         usual = 0.0 if corrected.all() else float(regret[~corrected].mean())
@@ -53,9 +53,10 @@ class Penalty:
         return not seen and instances + self.earlier_decisions < FEWEST_UNPENALISED
 
     def hidden_cost(self, other: Self, instances: int, tail: float) -> float:
-        """The most regret per decision that the test may have missed, but for a chance of `tail`.
+        """Return an upper bound on the regret per decision from penalties that the test happened to miss.
 
-        A method that was never corrected is taken to pay as much for a correction as the `other` does.
+        The bound fails with a chance of `tail`. A method that was never corrected is taken to pay as much for a
+        correction as the `other` does.
         """
         from scipy.special import gammainccinv
 

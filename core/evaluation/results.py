@@ -1,4 +1,4 @@
-"""A result is some summary figures, and the outcomes per test instance that gave them."""
+"""The results of a run: its metrics, and the outcomes on each test instance that they come from."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field
@@ -50,7 +50,10 @@ class GroupOutcomes:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Each array is (test instances,)."""
+    """What a run's decisions achieved on the test part, beside the best in hindsight and a random decision.
+
+    Each array is (test instances,).
+    """
 
     instance: Texts
     best: Floats
@@ -113,6 +116,8 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Result:
+    """What one run achieved on the test part with one number of scenarios."""
+
     scenarios: int | None
     metrics: dict[str, float | int | None]  # the keys of METRICS
     details: dict[str, float]  # the means of the problem's own figures, such as waste

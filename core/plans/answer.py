@@ -16,6 +16,8 @@ from core.problems.batch import Decisions
 
 @dataclass(frozen=True, kw_only=True)
 class PlanDecisions(DecisionTable):
+    """The decisions that a plan gives for a request, with the versions in its record that they belong to."""
+
     lines: Sequence[Line]  # the version that answers each instance
     superseded: Sequence[Line]  # the versions that give way to them
     is_recorded: bool  # whether the record held all this before the request
@@ -30,7 +32,10 @@ class PlanDecisions(DecisionTable):
         *,
         explain: bool,
     ) -> Self:
-        """`solved` are what `run` has just decided. That run gives no reasons for the decisions of another."""
+        """Lay out the record's answer to a request. `solved` is what `run` has just decided.
+
+        Decisions that come from an earlier run's record get no reasons here: see `explained_by`.
+        """
         decisions = solved
         if any(entry.is_repeat for entry in entries):
             prepared, decisions = _as_recorded(prepared, solved, entries)
@@ -55,7 +60,7 @@ class PlanDecisions(DecisionTable):
         )
 
     def explained_by(self, earlier: PreparedRequest) -> Self:
-        """With the reasons of the run that made these decisions, which was given the same file."""
+        """Return the decisions with reasons from the earlier run that made them, given the same file."""
         theirs = tabulate(earlier, earlier.decide())
         return (
             replace(self, reasons=theirs.reasons) if theirs.table["item"].equals(self.table["item"]) else self

@@ -29,9 +29,10 @@ YEAR = 360 * 86_400
 
 
 def margin(deviation: float, skew: float, count: int, reference: int, tail: float) -> float:
-    """How far the mean of `count` new values exceeds that of `reference` old ones, with a chance of `tail`.
+    """Return how far the mean of `count` new values may lie above that of `reference` old ones by chance.
 
-    It is Student's prediction interval, with the Cornish-Fisher term for a long tail on that side.
+    It lies further with a chance of `tail`. It is Student's prediction interval, with the Cornish-Fisher term for a
+    long tail on that side.
     """
     t = critical_t(max(reference - 1, 1), tail)
     return deviation * (t * math.sqrt(1 / count + 1 / reference) + max(skew, 0) * (t**2 - 1) / (6 * count))
@@ -43,6 +44,8 @@ def skewness(values: Floats) -> float:
 
 @dataclass(frozen=True)
 class Gauge:
+    """One figure by which an input is watched for drift, such as its mean, with its usual values in the study."""
+
     input: str
     reads: Literal["mean", "spread", "share"]
     level: str = ""  # the value whose share is read. For a number, its blanks
@@ -63,7 +66,7 @@ class Gauge:
         return f"{self.reads} {self.input} {self.level}"
 
     def read(self, one: Input, rows: Ints) -> Floats:
-        """(rows,)"""
+        """(rows,) Each row's value for this gauge, with extreme values clipped."""
         values = one.values[rows]
         if one.levels is not None:
             return (np.array(one.levels, dtype=object) == self.level)[values].astype(float)
@@ -74,7 +77,7 @@ class Gauge:
         return values if self.reads == "mean" else np.abs(values - middle)
 
     def read_true(self, one: Input, rows: Ints) -> Floats:
-        """(rows,) A number's `read` with nothing clipped, and NaN for a blank."""
+        """(rows,) Each row's value for this gauge as it is, for reporting. A blank is NaN."""
         values = one.values[rows].astype(np.float64)
         return values if self.reads == "mean" else np.abs(values - self.bounds[1])
 
@@ -94,7 +97,7 @@ class Gauge:
         return self.ranges[place][0] <= reading <= self.ranges[place][1]
 
     def describe(self, reading: float, lines: Sequence[Line]) -> str:
-        """`reading` is the mean over these `lines`."""
+        """Say how the mean `reading` over these lists differs from the study's, as the end of a sentence."""
         if self.reads == "share":
             what = f"'{self.level}'" if self.level else "blank"
             return f"is {what} on {percent(reading, 0)} of the rows, against {percent(self.mean, 0)} in the study"
@@ -138,7 +141,7 @@ class UsualInputs:
         return cls(**{**stored, "gauges": [Gauge(**gauge) for gauge in stored["gauges"]]})
 
     def readings(self, dataset: Dataset, rows: Ints, offsets: Ints) -> list[dict[str, float]]:
-        """Each gauge's reading for each of some new instances, and what `Gauge.true_reading` needs."""
+        """Return the gauges' readings for each new instance, with the sums and counts of the unclipped values."""
         watched, names = _watched(dataset), [gauge.name for gauge in self.gauges]
         totals = [sums(gauge.read(watched[gauge.input], rows), offsets) for gauge in self.gauges]
         means = np.reshape(totals, (len(names), len(offsets) - 1)) / np.diff(offsets)
@@ -150,7 +153,7 @@ class UsualInputs:
         return [{name: own[place] for name, own in columns.items()} for place in range(len(offsets) - 1)]
 
     def warnings(self, lines: Sequence[Line], titles: Mapping[str, str] | None = None) -> Iterator[Notice]:
-        """One for each input that has drifted. `lines` are in order, and were all read with these gauges.
+        """Warn of each input that has drifted. `lines` are in order, and were all read with these gauges.
 
         `titles` say what to call the inputs that are no column of the user's.
         """
@@ -188,7 +191,7 @@ def _figure(true: float | None, clipped: float) -> str:
 
 
 def _watched(dataset: Dataset) -> dict[str, Input]:
-    """The file's inputs but its dates, which always move on, and what a history adds for this purpose."""
+    """Return the inputs to watch: the file's own except dates, which always move on, and any that a history adds."""
     own = [one for one in dataset.inputs if one.name in dataset.kinds]
     return {one.name: one for one in (*own, *dataset.built.watched())}
 
@@ -206,7 +209,7 @@ def _gauges(one: Input) -> Iterator[Gauge]:
 
 
 def _unseen_seasons(readings: Floats) -> float:
-    """How far the rest of the year might take a gauge. One that shows no autocorrelation has no seasons."""
+    """Return how far a gauge may move in the seasons that a short history lacks. 0 if it has no autocorrelation."""
     centred, count = readings - readings.mean(), len(readings)
     if count >= 120 and centred[1:] @ centred[:-1] < 2 / math.sqrt(count) * (centred @ centred):
         return 0.0
@@ -214,7 +217,7 @@ def _unseen_seasons(readings: Floats) -> float:
 
 
 def _ranges(readings: Floats, further: float) -> Iterator[tuple[float, float]]:
-    """For each window that fits, the least and most of its moving mean, widened by that mean's noise."""
+    """Yield a gauge's usual range for each of `WINDOWS`: that of its moving mean, widened by that mean's noise."""
     for window in WINDOWS:
         lag = max(window, 7)
         if len(readings) < 2 * window + lag and window > 1:

@@ -18,13 +18,13 @@ CHOSEN = {"plan": "the items that the plan favours", "baseline": "those that the
 
 
 def favoured_groups(plan: Floats, baseline: Floats, known: Bools) -> dict[str, dict[str, int]]:
-    """The items that one decision gives more than the other does, and how many of each have an outcome."""
+    """Count the items that the plan gives more than the baseline, and the reverse, and their known outcomes."""
     groups = zip(CHOSEN, (plan > baseline, plan < baseline), strict=True)
     return {name: {"size": int(own.sum()), "known": int(known[own].sum())} for name, own in groups}
 
 
 def uneven_outcomes(lines: Sequence[Line], groups: dict[str, str]) -> Notice | None:
-    """The Cochran-Mantel-Haenszel test, which compares the two groups within each list."""
+    """Warn if one of two groups lacks more outcomes than chance explains (the Cochran-Mantel-Haenszel test)."""
     known, sizes = _counts(lines, groups)
     total = np.maximum(sizes.sum(axis=1), 2)
     share = known.sum(axis=1) / total
@@ -37,7 +37,7 @@ def uneven_outcomes(lines: Sequence[Line], groups: dict[str, str]) -> Notice | N
 
 
 def missing_people(lines: Sequence[Line]) -> Iterator[Notice]:
-    """For lists with a holdout."""
+    """Warn if the outcomes of some people are missing from lists with a holdout."""
     known, sizes = _counts(lines, TREATED)
     if sizes.sum(axis=0).all() and (known < sizes).any():
         yield Notice(
@@ -46,6 +46,7 @@ def missing_people(lines: Sequence[Line]) -> Iterator[Notice]:
 
 
 def missing_items(lines: Sequence[Line]) -> Iterator[Notice]:
+    """Warn of lists that lack too many outcomes to be scored, and of those that were scored without some."""
     partial = [line for line in lines if 0 < line.known < line.rows]
     if waiting := [line.instance for line in partial if not line.is_scored]:
         yield Notice(
@@ -64,7 +65,7 @@ def missing_items(lines: Sequence[Line]) -> Iterator[Notice]:
 
 
 def _counts(lines: Sequence[Line], groups: dict[str, str]) -> tuple[Floats, Floats]:
-    """(lines, 2) each: how many in each group have an outcome, and its size."""
+    """Return how many of each group have an outcome, and each group's size. Both are (lines, 2)."""
     counts = [
         [line.groups[name][key] for key in ("known", "size") for name in groups]
         for line in lines

@@ -15,10 +15,11 @@ GROUPS = ("offered", "held_out")
 
 
 def compare_groups(outcomes: Floats, chances: Floats, held_out: Bools) -> dict[str, dict[str, Any]]:
-    """What one list adds to the estimate. `chances` are each row's of an offer, as in `Record.chances`.
+    """Summarise one list's outcomes for those with an offer and those held out.
 
-    A group has its `size`, the number of outcomes `known`, and in `cells` the moments of those outcomes for each
-    chance of being in it. Someone who could only ever be in one group is in no cell.
+    `chances` holds each row's chance of an offer. A group has its `size`, the number of outcomes `known`, and in
+    `cells` the moments of those outcomes for each chance of being in it. Someone who could only ever be in one group
+    is in no cell.
     """
     groups, is_known = {}, ~np.isnan(outcomes)
     for name, members, own in zip(
@@ -31,7 +32,7 @@ def compare_groups(outcomes: Floats, chances: Floats, held_out: Bools) -> dict[s
 
 
 def difference_on(groups: Mapping[str, Any]) -> float | None:
-    """The effect per person on one list, from its `compare_groups`. None while a group has no outcome."""
+    """Return one list's effect per person, given its `compare_groups`. It is None while a group has no outcome."""
     offered, held_out = (groups[name]["cells"] for name in GROUPS)
     return _mean(offered) - _mean(held_out) if offered and held_out else None
 
@@ -48,7 +49,10 @@ class Effect:
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Self | None:
-        """The difference between the groups' means, with Welch's interval. None while a group is too small."""
+        """Estimate the effect as the difference of the groups' means, with Welch's interval.
+
+        None if a group is too small.
+        """
         groups = [[cell for line in lines for cell in line.groups[name]["cells"]] for name in GROUPS]
         counts = np.array([sum(cell["known"] for cell in cells) for cells in groups])
         if counts.min() < FEWEST_PEOPLE:
@@ -74,7 +78,7 @@ def _cell(outcomes: Floats, chance: float) -> dict[str, float]:
 
 
 def _mean(cells: Sequence[Mapping[str, float]]) -> float:
-    """People count by the inverse of their chance to be in the group."""
+    """Return a group's mean outcome, weighting each person by the inverse of the chance to be in that group."""
     weights = [cell["known"] / cell["chance"] for cell in cells]
     return float(np.average([cell["mean"] for cell in cells], weights=weights))
 

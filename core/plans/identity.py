@@ -13,7 +13,7 @@ from core.rows.rows import Rows
 
 
 def hashed(contents: Iterable[bytes]) -> Ints:
-    """64 bits for each, which are the same on every machine and in every release."""
+    """Return a 64-bit hash of each content. It is the same on every machine and in every release."""
     digests = b"".join(hashlib.blake2b(content, digest_size=8).digest() for content in contents)
     return np.frombuffer(digests, dtype="<i8")
 
@@ -37,7 +37,7 @@ def hashed_inputs(inputs: Iterable[Input], count: int) -> Ints:
 
 
 def row_keys(written: Texts, prints: Ints, *, complete: bool) -> Texts:
-    """(rows,) Distinct keys. Unless the `written` ones are `complete`, the fingerprints join them."""
+    """(rows,) A distinct key for each row: its `written` key, plus its fingerprint unless those keys are `complete`."""
     keys = written if complete else written + JOINT + prints.astype(str).astype(object)
     # Two rows may have the same inputs, and an hour comes twice when the clocks go back.
     earlier = pd.Series(keys).groupby(keys).cumcount().to_numpy()
@@ -45,10 +45,10 @@ def row_keys(written: Texts, prints: Ints, *, complete: bool) -> Texts:
 
 
 def whole_rows(keys: Texts, prints: Ints) -> Ints:
-    """(rows,) Equal where both the key and the inputs are."""
+    """(rows,) A hash of each row's key and inputs together."""
     return hashed(f"{key} {one}".encode() for key, one in zip(keys, prints.tolist(), strict=True))
 
 
 def digest(rows: Ints) -> str:
-    """Of some `whole_rows`, whatever their order."""
+    """Return one hash for a list from its `whole_rows`, whatever their order."""
     return hashlib.blake2b(np.sort(rows).tobytes(), digest_size=16).hexdigest()

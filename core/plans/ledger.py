@@ -23,7 +23,7 @@ from core.rows.keys import folded
 
 @dataclass(frozen=True)
 class Entry:
-    """What the record makes of one instance's decisions."""
+    """How one instance's decisions enter the record: as a new version, or as a repeat of a recorded one."""
 
     record: Record  # the version that answers the request
     order: Ints  # (rows,) where each row of the request is in that record
@@ -33,7 +33,7 @@ class Entry:
 
 
 class Ledger:
-    """A plan's record, as one request meets it. With `anew`, no other run's decisions are given back."""
+    """Applies the record's rules to the lists of one request. With `anew`, another run's decisions are not reused."""
 
     def __init__(
         self,
@@ -50,6 +50,7 @@ class Ledger:
         self._takes_parts = bool(prepared.dataset.data.instance) and prepared.dataset.keys.complete
 
     def enter(self, new: Record) -> Entry:
+        """Work out which version answers a new list, and which versions it supersedes. Nothing is written."""
         versions = self._lists.get(new.line.key, [])
         record, order = next(self._repeated(new, versions), (new, np.arange(len(new.keys))))
         line = replace(record.line, instance=new.line.instance, labelled=new.line.labelled)
@@ -71,7 +72,7 @@ class Ledger:
         return Entry(record, order, superseded, is_repeat=is_repeat)
 
     def _repeated(self, new: Record, versions: Sequence[Line]) -> Iterator[tuple[Record, Ints]]:
-        """The versions with the same rows and choices, the latest first, each with its `Entry.order`."""
+        """Yield the recorded versions with the same rows and choices, latest first, each with its row order."""
         for line in reversed(versions):
             is_same = line.digest == new.line.digest and line.holdout == new.line.holdout
             if not is_same or (self._anew and line.run != new.line.run):
@@ -87,7 +88,10 @@ class Ledger:
                 yield old, order
 
     def _same_past(self, old: Record, new: Record, order: Ints) -> bool:
-        """A history's rows are those before the date. A run may read more of them than its inputs show."""
+        """Whether two lists were decided from the same history.
+
+        A run may read more of the past than its inputs show, so its predictions and decisions are compared too.
+        """
         if not new.line.past or (old.line.run != new.line.run and old.line.past == new.line.past):
             return True
         return _agree(old, new, self._predicted, order) and np.allclose(
@@ -100,7 +104,7 @@ def shared_rows(first: Record, second: Record) -> int:
 
 
 def in_order(values: np.ndarray, order: Ints) -> np.ndarray:
-    """Values that go by row, in a request's order. Those of a wide file's one row stay as they are."""
+    """Put a record's values in the order of a request's rows. Those of a wide file's single row stay as they are."""
     return values[order] if len(values) == len(order) else values
 
 
@@ -109,7 +113,7 @@ def _names(parameters: Parameters) -> list[str]:
 
 
 def _rules(record: Record) -> Mapping[str, Any]:
-    """The choices that do not show in the rows or in the problem's numbers, such as quotas."""
+    """Return the choices that show neither in the rows nor in the problem's numbers, such as quotas."""
     return {
         key: one for key, one in record.line.choices.items() if key not in (*_names(record.forecast), "skip")
     }

@@ -1,4 +1,4 @@
-"""A list's one line in the track record. Its items may have been recorded in several parts, such as by region."""
+"""Sums up each list of a plan in one line, even where its items were recorded in parts, such as by region."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ def current_lists(versions: Iterable[Line]) -> list[Line]:
 
 
 def _joined(parts: Sequence[Line]) -> Line:
-    """Each part was decided under limits of its own, and so is scored by itself. The figures add up."""
+    """Add up the parts of a list. Each was decided under limits of its own, and so was scored by itself."""
     if len(parts) == 1:
         return parts[0]
     rows, scored = sum(part.rows for part in parts), [part for part in parts if part.achieved is not None]
@@ -64,7 +64,7 @@ def _readings(parts: Sequence[Line]) -> dict[str, float]:
 
 
 def _groups(parts: Sequence[Line]) -> dict[str, Any]:
-    """Counts add up, and lists of cells are put together."""
+    """Merge the parts' groups, by adding their counts and joining their lists of cells."""
     groups: dict[str, dict[str, Any]] = {}
     for name, group in (entry for part in parts for entry in part.groups.items()):
         held = groups.get(name)
@@ -73,7 +73,7 @@ def _groups(parts: Sequence[Line]) -> dict[str, Any]:
 
 
 def _reach(scored: Sequence[Line]) -> dict[str, float] | None:
-    """A figure that any part lacks is left out."""
+    """Add up the parts' figures on selling out. A figure that any part lacks is left out."""
     if any(part.reach is None for part in scored):
         return None
     reaches = [part.reach or {} for part in scored]

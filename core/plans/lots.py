@@ -33,7 +33,7 @@ def check_share(share: float | None, template: Template, tracking: Tracking) -> 
 
 
 def with_holdout(record: Record, template: Template, share: float, seed: str) -> Record:
-    """The record with its holdout drawn. `template` is the problem as it was decided, with its quotas."""
+    """Return the record with its holdout drawn. `template` is the problem as it was decided, with its quotas."""
     chosen, (strata, quotas) = record.decision != 0, _strata(record, template)
     held_out, chances = np.zeros(len(chosen), bool), np.zeros(len(chosen))
     held_out[chosen], chances[chosen] = draw_holdout(
@@ -50,7 +50,7 @@ def with_holdout(record: Record, template: Template, share: float, seed: str) ->
 
 
 def draw_holdout(keys: Texts, strata: Ints, quotas: Floats, share: float, seed: str) -> tuple[Bools, Floats]:
-    """(people,) each: who is held out, and the chance of that which each had.
+    """Draw a holdout. Returns who is held out, and the chance of that which each had. Both are (people,).
 
     The draw is within `strata`, whose least shares of those who stay on the list are `quotas`. Each person's lot
     is a hash, so deciding a list again does not draw it anew.
@@ -71,7 +71,7 @@ def draw_holdout(keys: Texts, strata: Ints, quotas: Floats, share: float, seed: 
 
 
 def _within_quotas(drawn: Ints, sizes: Ints, quotas: Floats) -> Ints:
-    """(strata,) The numbers to hold out that keep the quotas and are nearest to those `drawn`. 0 if none is near."""
+    """(strata,) How many to hold out: the nearest numbers to those `drawn` that keep the quotas, or else none."""
     wanted, count = sizes - drawn, int(drawn.sum())
     most = sizes - (drawn > 0)  # a stratum that never gives anyone up could not be compared
     quotas = np.minimum(quotas, sizes / max(sizes.sum(), 1))
@@ -88,7 +88,10 @@ def _within_quotas(drawn: Ints, sizes: Ints, quotas: Floats) -> Ints:
 
 
 def _strata(record: Record, template: Template) -> tuple[Ints, Floats]:
-    """Each row's stratum, and each stratum's quota. A group with a quota is one, and everyone else the first."""
+    """Return each row's stratum and each stratum's quota.
+
+    Each group with a quota is a stratum, and 0 holds the rest.
+    """
     known, name = record.forecast, groups_parameter(template)
     quotas = {
         group: least for table in group_rules(template, quota=True).values() for group, least in table.items()

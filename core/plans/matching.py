@@ -24,7 +24,7 @@ PREFERENCES = [
 
 
 def with_outcomes(records: Sequence[Record], observed: Observed) -> tuple[list[Record], list[Notice]]:
-    """The records that the file adds to or corrects, with its outcomes in them."""
+    """Put a file's outcomes into the records. Returns those that changed, and the warnings."""
     pairs = _pairs(records, observed)
     updated, repeated, corrected = [], [], 0
     for number, own in pairs.groupby("record"):
@@ -46,7 +46,11 @@ def with_outcomes(records: Sequence[Record], observed: Observed) -> tuple[list[R
 
 
 def _pairs(records: Sequence[Record], observed: Observed) -> pd.DataFrame:
-    """row (of the file), record, place (among the record's rows). A row of the file appears at most once."""
+    """Match the file's rows to recorded rows.
+
+    The columns are `row` in the file, `record`, and `place` among that record's rows. Each `row` appears at most
+    once.
+    """
     sizes = [len(record.keys) for record in records]
     recorded = pd.DataFrame(
         {
@@ -77,6 +81,7 @@ def _pairs(records: Sequence[Record], observed: Observed) -> pd.DataFrame:
 
 
 def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observed) -> pd.DataFrame:
+    """Where a row of the file matches several lists, choose one by `PREFERENCES`, or refuse if that leaves a tie."""
     given = np.hstack(list(observed.values.values()))
     blanks = [np.full((len(record.keys), given.shape[1]), np.nan) for record in records]
     held = np.vstack(
@@ -128,7 +133,7 @@ def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observe
 
 
 def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: Observed) -> None:
-    """Rows with no key and the same inputs are told apart by their order alone."""
+    """Refuse a reordered or shortened file if rows with no key and the same inputs got different decisions."""
     is_in_order = pairs.sort_values("row")["place"].is_monotonic_increasing
     if (is_in_order and observed.unkeyed_rows >= len(record.keys)) or len(record.decision) != len(
         record.keys
@@ -148,12 +153,12 @@ def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: Observed)
 
 
 def _unescaped(keys: Texts) -> Texts:
-    """Keys without the apostrophe that a printed list puts before text such as +1-555-0100."""
+    """Remove the apostrophe that a printed list puts before keys such as +1-555-0100."""
     return np.array([key.removeprefix("'").replace(JOINT + "'", JOINT) for key in keys], dtype=object)
 
 
 def _loose(keys: Texts) -> Texts:
-    """Keys as they may come back from a spreadsheet: in another letter case, or without their leading zeros."""
+    """Remove from keys what a spreadsheet may change: their letter case and their leading zeros."""
     return np.array([re.sub(r"(?<![^ ])0+(?=\d)", "", key) for key in folded(_unescaped(keys))], dtype=object)
 
 

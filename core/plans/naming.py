@@ -1,4 +1,4 @@
-"""Which of a plan's lists some rows are, where no column says so, as with a call list."""
+"""Names a plan's lists where no column does, as with a call list, and recognises a list that comes again."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ CORRECTABLE = 5  # how many of the latest lists are compared
 
 
 class Names:
-    """A list has the label that it is given, or else the day of its first decision: 2025-03-14, 2025-03-14 (2)."""
+    """Names new lists. Each gets the user's label, or else the day of its decision: 2025-03-14, 2025-03-14 (2)."""
 
     def __init__(self, versions: Sequence[Line], read: Callable[[Line], Record], now: datetime) -> None:
         self._read = read
@@ -29,7 +29,7 @@ class Names:
         self._free = self._untaken(_numbered(now.astimezone().date().isoformat()))
 
     def given_to(self, record: Record, label: str | None, *, has_keys: bool) -> Record:
-        """The record under the key and the name of its list."""
+        """Return the record with the key and the name of its list, which may be one that is already recorded."""
         digest = record.line.digest
         if label is not None:
             # A label for the rows of an open list names that list. Its key stays, and with it its lots.
@@ -45,6 +45,7 @@ class Names:
         return replace(record, line=line)
 
     def _corrected_by(self, record: Record) -> Line | None:
+        """Return the recent list that this one corrects, because most of their rows are the same."""
         for line in reversed([line for line in self._open if line.rows > 1][-CORRECTABLE:]):
             shared = np.isin(record.whole_rows, self._read(line).whole_rows).sum()
             if shared > max(record.line.rows, line.rows) / 2:
@@ -62,7 +63,7 @@ def is_open(line: Line, now: datetime) -> bool:
 
 
 def labels_for(label: str | None, records: Sequence[Record]) -> Sequence[str | None]:
-    """The label of each instance of a file. Where there are several, each one's number follows it."""
+    """Return a label for each instance of a file. If there are several, each adds its number to `label`."""
     if label is None:
         return [None] * len(records)
     if records[0].line.key:

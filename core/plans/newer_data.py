@@ -34,7 +34,10 @@ class RetrainingData:
 def on_newer_data(
     study: Study, files: Files, run: RunKey, new: Files, names: Mapping[str, str], dialect: Dialect | None
 ) -> tuple[Study, Files]:
-    """The run's method and the baseline, with its seed and setting. `names` are the `features` and any `targets`."""
+    """Return a study of the run's method and the baseline on newer files, with the run's seed and setting.
+
+    `names` has the newer file's name under "features", and maybe another under "targets".
+    """
     tables = {role: new_table(new, name, study.data, dialect) for role, name in names.items()}
     renamed = {role: f"{PurePath(table.name).stem}.parquet" for role, table in tables.items()}
     if renamed.get("targets") == renamed["features"]:
@@ -65,7 +68,7 @@ def on_newer_data(
 
 
 def _for_files(data: Data, names: Iterable[str]) -> Data:
-    """The options without those for any other file, such as one that has been replaced."""
+    """Drop the per-file options of every file but these, such as one that has been replaced."""
     kept = set(map(base_name, names))
     tables = {
         key: {name: value for name, value in table.items() if base_name(name) in kept} or None
@@ -75,7 +78,7 @@ def _for_files(data: Data, names: Iterable[str]) -> Data:
 
 
 def check_numbers(newer: Dataset, kinds: Mapping[str, Kind]) -> None:
-    """`kinds` are the inputs' so far. Numbers that are now written as "12 km" would be learned as categories."""
+    """Refuse an input that was a number and is now text, such as "12 km", since it would be learned as a category."""
     rows = newer.layout.rows
     for column, kind in newer.kinds.items():
         if kind == "text" and kinds.get(column) == "number":
@@ -103,7 +106,7 @@ class _UsedColumns(Files):
         return self._as_read[name] if name in self._as_read else super().table(name, dialect)
 
     def notices(self, names: Iterable[str], dialect: Dialect) -> Iterator[Notice]:
-        """Warnings are stored too, so they quote no other column."""
+        """Return the files' warnings about the kept columns only, since warnings are stored too."""
         for name, table in self._as_read.items():
             yield from guessed_encoding(table, self._stored_columns[name])
         yield from super().notices(names, dialect)

@@ -37,7 +37,7 @@ class Observed:
 
     @classmethod
     def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], awaited: Sequence[Texts]) -> Self:
-        """`awaited` are the keys of each record's rows that have no outcome yet."""
+        """Read a file's outcomes. `awaited` holds, for each record, the keys of the rows that have no outcome yet."""
         given = _under_study_keys(request.rows, request.data)
         _require(given, (*request.data.instance, *request.data.item), "says what each outcome belongs to")
         rows, data, template = reshaped(given, request.data, request.template)
@@ -82,7 +82,7 @@ class Observed:
 
 
 def _under_study_keys(rows: Rows, data: Data) -> Rows:
-    """The output of `decide` may come back with the outcomes added. It has its own names for the keys."""
+    """Give the key columns the study's names, where the file is the output of `decide` with outcomes added."""
     if data.history is not None:  # its instances may span several dates, and so cannot stand in for them
         return rows
     views = dict(rows.views)

@@ -35,5 +35,5 @@ def free_name(study: str, taken: Collection[str]) -> str:
 
 
 def _is_in_words(character: str) -> bool:
-    """Letters, digits and marks. Hindi and Thai write vowels as marks, which a pattern's \\w leaves out."""
+    """Whether a character is a letter, digit or mark. Hindi and Thai write their vowels as marks."""
     return unicodedata.category(character)[0] in "LMN" or character in _JOINERS

@@ -26,9 +26,10 @@ ADVICE = "Retrain the plan on newer data, or go back to an earlier run."
 def regret_above_promise(
     lines: Sequence[Line], test: Outcomes, test_rows: float, sign: int
 ) -> Iterator[Notice]:
-    """`lines` are those of one run, in order. `test` are its outcomes on instances of about `test_rows` rows.
+    """Warn if the latest regret is clearly above the regret in the study's test.
 
-    Where the plan sold out, its true regret is at least that on the sales, which is enough for an alarm.
+    `lines` are those of one run, in order. `test` has its outcomes on instances of about `test_rows` rows. Where the
+    plan sold out, its true regret is at least that on the sales, which is enough for an alarm.
     """
     scored = [line for line in lines if line.achieved is not None and not line.changed]
     if uneven_outcomes(scored, CHOSEN):
@@ -58,7 +59,10 @@ def regret_above_promise(
 
 
 def effect_below_promise(lines: Sequence[Line], test: Outcomes, test_rows: float) -> Iterator[Notice]:
-    """The same for a treatment. The study's promise is itself an estimate, so its error counts too."""
+    """Warn if the latest effect of a treatment is clearly below its effect in the study's test.
+
+    The study's figure is itself an estimate, so its error counts too.
+    """
     compared = [line for line in lines if line.known and line.holdout and not line.changed][-WINDOWS[-1] :]
     if len(test) < 2 or uneven_outcomes(compared, TREATED) or (effect := Effect.of(compared)) is None:
         return

@@ -14,7 +14,7 @@ from core.problems.batch import Parameters
 
 @dataclass(frozen=True)
 class Line:
-    """One version of a list, in brief. It is small, so that all of a plan's can be read at once."""
+    """A summary of one version of a list. It is small, so that a plan's whole record can be read at once."""
 
     key: str  # the same whenever this instance is decided
     instance: str  # its name, for readers
@@ -41,7 +41,7 @@ class Line:
 
     @property
     def sold_out(self) -> int:
-        """How many of its outcomes are the most that the decision could serve."""
+        """How many of its items sold out, so that their outcomes are only lower bounds on demand."""
         return int((self.reach or {}).get("at", 0))
 
     @property
@@ -54,6 +54,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Record:
+    """One version of a list in full: its rows' keys, the problem's numbers, the decisions and the outcomes."""
+
     line: Line
     keys: Texts  # (rows,) by which a file of outcomes finds each row
     items: Sequence[str]  # their names as written, or for a wide file those of its columns
@@ -69,14 +71,14 @@ class Record:
 
     @property
     def known(self) -> Bools:
-        """(rows,) Those whose outcomes are all in."""
+        """(rows,) Whether all of each row's outcomes are known."""
         if not self.outcomes:
             return np.zeros(len(self.keys), bool)
         return ~np.isnan(np.hstack(list(self.outcomes.values()))).any(axis=1)
 
     @property
     def chances(self) -> Floats:
-        """(rows,) Of a treatment: each row's chance of getting it. It is 0 for those who were not chosen."""
+        """(rows,) Each row's chance of being treated, given the holdout. It is 0 for those who were not chosen."""
         return (self.decision != 0) * (
             1 - (self.line.holdout if self.uneven_lots is None else self.uneven_lots)
         )
@@ -86,7 +88,7 @@ class Record:
         return identity.whole_rows(self.keys, self.fingerprints)
 
     def to_bytes(self) -> bytes:
-        """All but the line."""
+        """Pack the record without its line, which is stored beside it."""
         description = {
             "keys": list(self.keys),
             "items": list(self.items),

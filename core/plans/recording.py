@@ -23,7 +23,7 @@ from core.study.schema import Study
 
 
 def baseline_decisions(prepared: PreparedRequest, study: Study, baseline: TrainedRun) -> Decisions:
-    """What another run of the study would decide for the same instances, under the same limits."""
+    """Return what the baseline's run would decide for the same instances, under the same limits."""
     instances = replace(
         prepared.instances, features=prepared.dataset.features(prepared.part, baseline.encoder)
     )
@@ -41,7 +41,7 @@ def records_of(
     usual: UsualInputs,
     choices: Mapping[str, Any],
 ) -> Iterator[Record]:
-    """One for each instance. `problem` is the study's. An instance that no column names has no key yet."""
+    """Yield a record for each instance. `problem` is the study's. An instance that no column names has no key yet."""
     dataset, part, layout = prepared.dataset, prepared.part, prepared.dataset.layout
     prints: Ints = np.zeros(len(part.rows), np.int64)
     if not dataset.history:
@@ -90,7 +90,7 @@ def records_of(
 def choices_of(
     prepared: PreparedRequest, problem: Template, scenarios: int | None, skip: Collection[str]
 ) -> dict[str, Any]:
-    """A request's `Line.choices`. Setting a rule to what it is in the study, `problem`, is no choice."""
+    """Return what the user set for this request. A value that equals the study's `problem` does not count."""
     tested = problem.changed(prepared.trained.key.setting)
     changes = {
         key: one

@@ -36,7 +36,7 @@ class SoldOut:
 
     @classmethod
     def over(cls, scored: Sequence[Line]) -> Self | None:
-        """The lines are `with_sold_out_hidden`."""
+        """Count what sold out in lines from `with_sold_out_hidden`. Returns None if nothing did."""
         counts = [line.sold_out for line in scored if line.sold_out]
         return (
             cls(sum(counts), int(sum(_count(line, "of") for line in scored)), len(counts)) if counts else None
@@ -46,7 +46,10 @@ class SoldOut:
 def reach_of(
     problem: Problem, plan: Decisions, baseline: Decisions | None, seen: Parameters
 ) -> dict[str, float]:
-    """One instance's `Line.reach`. `seen` holds its outcomes as they were given."""
+    """Count how often one instance's outcomes reached or passed the plan's order, and bound the gain there.
+
+    `seen` holds the outcomes as they were given. The result is stored as `Line.reach`.
+    """
     if not (ceilings := problem.ceilings(plan, seen)):
         return {}
     ((name, ceiling),) = ceilings.items()
@@ -72,7 +75,7 @@ def reach_of(
 
 
 def with_sold_out_hidden(lines: Sequence[Line]) -> list[Line]:
-    """The lines as they may be judged. One that sold out loses its figures, and no other counts as sold out.
+    """Remove the figures of the lines that sold out, since their true demand is unknown.
 
     An outcome that equals the order is true demand if those of the lines around it pass their orders often enough.
     """
@@ -93,7 +96,10 @@ def with_sold_out_hidden(lines: Sequence[Line]) -> list[Line]:
 
 
 def gain_bounds(line: Line, maximise: bool) -> tuple[float, float]:
-    """The least and the most that a line `with_sold_out_hidden` gained over the baseline. NaN if there is none."""
+    """Return the least and the most that a list gained over the baseline, or NaN if there is no baseline.
+
+    The line must come from `with_sold_out_hidden`.
+    """
     if line.achieved is not None and line.baseline is not None:
         gain = line.achieved - line.baseline if maximise else line.baseline - line.achieved
         return gain, gain

@@ -20,7 +20,7 @@ class ListInUseError(InputError):
 
 
 def refuse_lists_in_use(entries: Sequence[Entry], *, takes_label: bool) -> None:
-    """A list with a holdout, outcomes or a name is superseded only on purpose."""
+    """Refuse to supersede a list that has a holdout, outcomes or a name, since somebody relies on it."""
     lines = (old.line for entry in entries for old in entry.superseded)
     if in_use := [line for line in lines if line.holdout or line.known or line.labelled]:
         raise ListInUseError(
@@ -32,7 +32,7 @@ def refuse_lists_in_use(entries: Sequence[Entry], *, takes_label: bool) -> None:
 def notices(
     entries: Sequence[Entry], run: int, now: datetime, *, takes_label: bool, tracking: Tracking
 ) -> Iterator[Notice]:
-    """`run` is the one that the plan uses now."""
+    """Warn where decisions supersede a list, or repeat one from earlier. `run` is the one that the plan uses now."""
     if pairs := [(old, entry.record) for entry in entries for old in entry.superseded]:
         said = f"These decisions supersede {_recorded([old.line for old, _ in pairs])} The earlier version is kept."
         if dropped := sum(old.line.rows - shared_rows(old, new) for old, new in pairs):
@@ -53,7 +53,7 @@ def notices(
 
 
 def choices_in_words(choices: Mapping[str, Any], holdout: float) -> list[str]:
-    """Such as "budget = 300"."""
+    """Word each choice that a list was decided with, such as "budget = 300"."""
     said = [
         f"{counted(value, 'item')} left out" if key == "skip" else f"{key} = {_value(value)}"
         for key, value in choices.items()
@@ -66,7 +66,7 @@ def when(time: str) -> str:
 
 
 def _recorded(lines: Sequence[Line]) -> str:
-    """When and how the first was recorded, and the names of the others. It ends a sentence."""
+    """Say when and how the first list was recorded, and name the others. The text ends a sentence."""
     first = lines[0]
     facts = [counted(first.rows, "row"), *choices_in_words(first.choices, first.holdout)]
     facts += [counted(first.known, "outcome")] * bool(first.known)

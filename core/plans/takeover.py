@@ -39,7 +39,10 @@ class StudiedRun:
 
 
 def with_enough_to_test(new: PreparedStudy) -> PreparedStudy:
-    """The study with a larger test part, if it needs one and can spare it. The refit learns from that part too."""
+    """Enlarge the study's test part if it is too small for a verdict and the data can spare that.
+
+    Nothing is lost, since the refit learns from that part too.
+    """
     split, fold = new.study.split, new.folds[-1]
     share = (FEWEST_INSTANCES + 0.49) / len(fold.whole)
     if split.kind not in ("random", "ordered") or len(fold.test) >= FEWEST_INSTANCES or share > LARGEST_TEST:
@@ -51,7 +54,7 @@ def with_enough_to_test(new: PreparedStudy) -> PreparedStudy:
 
 
 def with_sold_out_counted(new: PreparedStudy, sold_out: Sequence[Record]) -> PreparedStudy:
-    """Count the test instances in which the plan sold out, unless the file has other figures than those sales."""
+    """Note how many test instances hold sales that stopped at the plan's order, and not the true demand."""
     if not sold_out:
         return new
     sales: dict[str, float] = defaultdict(float)
@@ -67,7 +70,10 @@ def with_sold_out_counted(new: PreparedStudy, sold_out: Sequence[Record]) -> Pre
 
 
 def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share: float) -> str | None:
-    """What is known before training. `current` is the data of the run in use, if that can still be read."""
+    """Object to newer data that is in fact older, or too little to test on.
+
+    `current` is the data of the run in use, if that can still be read.
+    """
     file = new.dataset.layout.rows.file()
     if current and (reason := _why_older(new.dataset, current)):
         return f"{file} is older than the data that the plan was trained on: {reason}."
@@ -92,7 +98,10 @@ def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share:
 def objection_to_results(
     new: StudiedRun, baseline: TrainedRun | None, current: StudiedRun | None
 ) -> str | None:
-    """The new run must not be proven behind the run in use. Nor behind the baseline, unless it gains on that run."""
+    """Object to a new run that is proven worse than the run in use.
+
+    If that comparison is unclear or impossible, object if it is proven worse than the baseline.
+    """
     prepared, study = new.prepared, new.prepared.study
     lead = None
     if current and _can_read(current.trained, new.trained):
@@ -128,7 +137,7 @@ def _why_older(new: Dataset, current: Dataset) -> str | None:
 
 
 def _row_hashes(dataset: Dataset) -> np.ndarray:
-    """(rows,) Equal where the keys, the inputs and the outcomes all are."""
+    """(rows,) A hash of each row's keys, inputs and outcomes."""
     layout = dataset.layout
     columns = [
         dataset.keys.of_rows(np.arange(len(layout.rows))),
@@ -158,7 +167,10 @@ def _unseen_test_part(new: PreparedStudy, current: PreparedStudy) -> Part:
 
 
 def _compared(new: StudiedRun, rival: TrainedRun, rivals_study: Study, part: Part) -> Interval | None:
-    """The new run's regret minus its rival's. None if that cannot be told, or is a loss too small to matter."""
+    """Return the interval of the new run's regret minus its rival's.
+
+    It is None if that cannot be told, or if the new run loses by too little to matter.
+    """
     if len(part) < FEWEST_INSTANCES:
         return None
     prepared = new.prepared

@@ -1,1 +1,1 @@
-"""Stored plans. The command, the pages and the HTTP API all go through these functions."""
+"""Stores plans: their names, the runs behind them and their records. Their rules are in `core.plans`."""
