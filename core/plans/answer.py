@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import owners
 from core.decisions.preparing import PreparedRequest
 from core.decisions.table import DecisionTable, tabulate
-from core.plans.ledger import Entry, in_order
+from core.plans.ledger import LedgerEntry, in_order
 from core.plans.record import Line
 from core.problems.batch import Decisions
 
@@ -28,7 +28,7 @@ class PlanDecisions(DecisionTable):
         prepared: PreparedRequest,
         run: int,
         solved: Decisions,
-        entries: Sequence[Entry],
+        entries: Sequence[LedgerEntry],
         *,
         explain: bool,
     ) -> Self:
@@ -68,9 +68,9 @@ class PlanDecisions(DecisionTable):
 
 
 def _as_recorded(
-    prepared: PreparedRequest, solved: Decisions, entries: Sequence[Entry]
+    prepared: PreparedRequest, solved: Decisions, entries: Sequence[LedgerEntry]
 ) -> tuple[PreparedRequest, Decisions]:
-    def predictions(entry: Entry, name: str) -> np.ndarray:
+    def predictions(entry: LedgerEntry, name: str) -> np.ndarray:
         forecast = entry.record.forecast
         return in_order(forecast[name], entry.order) if name in forecast.per_item else forecast[name]
 

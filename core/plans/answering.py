@@ -12,9 +12,9 @@ from core.decisions.table import DecisionTable
 from core.errors import InputError, Notice
 from core.plans import lots, recording, superseding
 from core.plans.answer import PlanDecisions
-from core.plans.ledger import Entry, Ledger
+from core.plans.ledger import Ledger, LedgerEntry
 from core.plans.lists import current_lists
-from core.plans.naming import Names, labels_for
+from core.plans.naming import ListNamer, labels_for
 from core.plans.record import Line, Record
 from core.plans.reviewing import alarms, rescored, take_outcomes
 from core.plans.store import PlanStore
@@ -70,7 +70,7 @@ def decide_and_record(
         labels = labels_for(label, records)
         if takes_label:
             name_of = partial(
-                Names(versions, plan.read, time).given_to, has_keys=prepared.dataset.keys.complete
+                ListNamer(versions, plan.read, time).given_to, has_keys=prepared.dataset.keys.complete
             )
             records = list(map(name_of, records, labels))
         if holdout:
@@ -120,7 +120,7 @@ def _baseline(
 
 
 def _write(
-    plan: PlanStore, prepared: PreparedRequest, entries: Sequence[Entry], lists: Sequence[Line]
+    plan: PlanStore, prepared: PreparedRequest, entries: Sequence[LedgerEntry], lists: Sequence[Line]
 ) -> list[Notice]:
     """Store the entries. A history's upload also holds what happened since the last one, which is stored with them."""
     records = [entry.record for entry in entries if not entry.is_recorded]

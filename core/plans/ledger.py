@@ -22,7 +22,7 @@ from core.rows.keys import folded
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     """How one instance's decisions enter the record: as a new version, or as a repeat of a recorded one."""
 
     record: Record  # the version that answers the request
@@ -49,7 +49,7 @@ class Ledger:
         self._now, self._predicted = now.isoformat(timespec="seconds"), prepared.dataset.template.predict
         self._takes_parts = bool(prepared.dataset.data.instance) and prepared.dataset.keys.complete
 
-    def enter(self, new: Record) -> Entry:
+    def enter(self, new: Record) -> LedgerEntry:
         """Work out which version answers a new list, and which versions it supersedes. Nothing is written."""
         versions = self._lists.get(new.line.key, [])
         record, order = next(self._repeated(new, versions), (new, np.arange(len(new.keys))))
@@ -57,7 +57,7 @@ class Ledger:
         if record is not new and not line.superseded:
             is_renamed = line.labelled and line != record.line
             record = replace(record, line=line) if is_renamed else record
-            return Entry(record, order, is_recorded=not is_renamed, is_repeat=True)
+            return LedgerEntry(record, order, is_recorded=not is_renamed, is_repeat=True)
 
         earlier = [self._read(one) for one in versions if not one.superseded]
         if self._takes_parts:
@@ -69,7 +69,7 @@ class Ledger:
         for one in earlier:
             record = self._tracking.inherit_outcomes(record, one)
         superseded = [replace(one, line=replace(one.line, superseded=self._now)) for one in earlier]
-        return Entry(record, order, superseded, is_repeat=is_repeat)
+        return LedgerEntry(record, order, superseded, is_repeat=is_repeat)
 
     def _repeated(self, new: Record, versions: Sequence[Line]) -> Iterator[tuple[Record, Ints]]:
         """Yield the recorded versions with the same rows and choices, latest first, each with its row order."""

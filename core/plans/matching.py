@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.arrays import Texts
 from core.errors import InputError, Location, Notice, counted, listing
-from core.plans.outcomes import Observed
+from core.plans.outcomes import ObservedOutcomes
 from core.plans.record import Record
 from core.rows.keys import JOINT, folded
 
@@ -23,7 +23,7 @@ PREFERENCES = [
 ]
 
 
-def with_outcomes(records: Sequence[Record], observed: Observed) -> tuple[list[Record], list[Notice]]:
+def with_outcomes(records: Sequence[Record], observed: ObservedOutcomes) -> tuple[list[Record], list[Notice]]:
     """Put a file's outcomes into the records. Returns those that changed, and the warnings."""
     pairs = _pairs(records, observed)
     updated, repeated, corrected = [], [], 0
@@ -45,7 +45,7 @@ def with_outcomes(records: Sequence[Record], observed: Observed) -> tuple[list[R
     return updated, list(_notices(observed, pairs, repeated if not updated else [], corrected))
 
 
-def _pairs(records: Sequence[Record], observed: Observed) -> pd.DataFrame:
+def _pairs(records: Sequence[Record], observed: ObservedOutcomes) -> pd.DataFrame:
     """Match the file's rows to recorded rows.
 
     The columns are `row` in the file, `record`, and `place` among that record's rows. Each `row` appears at most
@@ -80,7 +80,7 @@ def _pairs(records: Sequence[Record], observed: Observed) -> pd.DataFrame:
     return pairs
 
 
-def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observed) -> pd.DataFrame:
+def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: ObservedOutcomes) -> pd.DataFrame:
     """Where a row of the file matches several lists, choose one by `PREFERENCES`, or refuse if that leaves a tie."""
     given = np.hstack(list(observed.values.values()))
     blanks = [np.full((len(record.keys), given.shape[1]), np.nan) for record in records]
@@ -132,7 +132,7 @@ def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observe
     return pairs
 
 
-def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: Observed) -> None:
+def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: ObservedOutcomes) -> None:
     """Refuse a reordered or shortened file if rows with no key and the same inputs got different decisions."""
     is_in_order = pairs.sort_values("row")["place"].is_monotonic_increasing
     if (is_in_order and observed.unkeyed_rows >= len(record.keys)) or len(record.decision) != len(
@@ -163,7 +163,7 @@ def _loose(keys: Texts) -> Texts:
 
 
 def _notices(
-    observed: Observed, pairs: pd.DataFrame, repeated: list[str], corrected: int
+    observed: ObservedOutcomes, pairs: pd.DataFrame, repeated: list[str], corrected: int
 ) -> Iterator[Notice]:
     file, unlisted = observed.file, np.setdiff1d(np.arange(len(observed.keys)), pairs["row"])
     if observed.lines is None and pairs.empty:

@@ -16,7 +16,7 @@ CORRECTION = timedelta(hours=24)  # within which a list that is mostly the same 
 CORRECTABLE = 5  # how many of the latest lists are compared
 
 
-class Names:
+class ListNamer:
     """Names new lists. Each gets the user's label, or else the day of its decision: 2025-03-14, 2025-03-14 (2)."""
 
     def __init__(self, versions: Sequence[Line], read: Callable[[Line], Record], now: datetime) -> None:

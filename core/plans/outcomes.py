@@ -22,7 +22,7 @@ from core.rows.rows import Rows
 
 
 @dataclass(frozen=True)
-class Observed:
+class ObservedOutcomes:
     """The rows of a file that have an outcome."""
 
     file: str

@@ -11,7 +11,7 @@ from core.history.new_files import for_new_file
 from core.methods.names import method_names
 from core.options.names import folded
 from core.plans.matching import with_outcomes
-from core.plans.outcomes import Observed
+from core.plans.outcomes import ObservedOutcomes
 from core.plans.record import Line, Record
 from core.plans.sold_out import with_sold_out_hidden
 from core.plans.store import PlanStore, StudyOnFile, tracking_of
@@ -66,7 +66,7 @@ def take_outcomes(
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
     data = for_new_file(request.data, records[-1].setup["reading"])
     awaited = [record.keys[~record.known] for record in records]
-    observed = Observed.read(replace(request, data=data), trained.kinds, awaited)
+    observed = ObservedOutcomes.read(replace(request, data=data), trained.kinds, awaited)
     updated, warnings = with_outcomes(records, observed)
     return list(rescored(plan, updated)), warnings
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from core.errors import InputError, Notice, counted, listing
-from core.plans.ledger import Entry, shared_rows
+from core.plans.ledger import LedgerEntry, shared_rows
 from core.plans.naming import is_open
 from core.plans.record import Line
 from core.plans.tracking.tracking import Tracking
@@ -19,7 +19,7 @@ class ListInUseError(InputError):
     code = "in_use"
 
 
-def refuse_lists_in_use(entries: Sequence[Entry], *, takes_label: bool) -> None:
+def refuse_lists_in_use(entries: Sequence[LedgerEntry], *, takes_label: bool) -> None:
     """Refuse to supersede a list that has a holdout, outcomes or a name, since somebody relies on it."""
     lines = (old.line for entry in entries for old in entry.superseded)
     if in_use := [line for line in lines if line.holdout or line.known or line.labelled]:
@@ -30,7 +30,7 @@ def refuse_lists_in_use(entries: Sequence[Entry], *, takes_label: bool) -> None:
 
 
 def notices(
-    entries: Sequence[Entry], run: int, now: datetime, *, takes_label: bool, tracking: Tracking
+    entries: Sequence[LedgerEntry], run: int, now: datetime, *, takes_label: bool, tracking: Tracking
 ) -> Iterator[Notice]:
     """Warn where decisions supersede a list, or repeat one from earlier. `run` is the one that the plan uses now."""
     if pairs := [(old, entry.record) for entry in entries for old in entry.superseded]:
