@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import pytest
 
+from core.data.layouts.registry import LAYOUTS
 from core.methods.registry import METHODS
 
 ROOT = Path(__file__).parents[1]
@@ -53,6 +54,33 @@ QUESTIONS = {
     ),
     "for results averaged in its own way": Question(
         r"\bover_seeds\(", "over_seeds(done, 'mse')", ("core/evaluation/",)
+    ),
+    # The options check their own values, and the form offers the layouts as choices.
+    "which layout it is": Question(
+        rf"layout\S* ({compared_with(LAYOUTS)})|isinstance\(\S*layout, ",
+        "study.data.layout == 'wide'",
+        ("core/data/layouts/", "core/rows/options.py", "app/forms/"),
+    ),
+    # `core/data` sends the rows through the stage, and a plan reads its outcomes from a history's own file.
+    "whether the rows are a history": Question(
+        r"\b(data|dataset)('\])?\.history\b",
+        "if prepared.dataset.history: ...",
+        (
+            "core/history/",
+            "core/data/",
+            "core/study/schema.py",
+            "core/runs/prepare.py",
+            *(
+                f"core/plans/{name}.py"
+                for name in ("answering", "drift", "newer_data", "outcomes", "recording")
+            ),
+            "app/forms/",
+        ),
+    ),
+    "whether each item has its own scale": Question(
+        r"own_scale|\b(OwnScale|Identity)\b|\bis (not )?NO_TRANSFORM|history\.scale\b",
+        "if features.has_own_scale: ...",
+        ("core/history/",),
     ),
     # A paper's tables are about particular methods.
     "which method it is": Question(
