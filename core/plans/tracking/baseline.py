@@ -106,19 +106,26 @@ def _with_bounds(record: TrackRecord, sold_out: SoldOut, gains: Floats, is_dated
     least, most = gains.mean(axis=0).tolist()
     record = replace(record, sold_out=replace(sold_out, least_gain=least, most_gain=most))
     span = _lead(least) if _lead(least) == _lead(most) else f"between {_lead(least)} and {_lead(most)}"
-    said += f" Against “{record.baseline_name}” it was {span} per decision."
+    said += f" Against “{record.baseline_name}” it was {span} per decision, whatever the unseen demand was."
     if len(gains) < FEWEST_INSTANCES:
         return replace(record, sentence=f"{said} {TOO_FEW}")
     negligible = ROUNDING * float(np.abs(gains).mean())
     at_worst, at_best = (paired_interval(-own[None], 1, is_dated, negligible) for own in gains.T)
     found = replace(at_worst, low=at_best.low)
     verdict = {
-        "better": f"Whatever the demand was, it very likely gains at least {number(-found.high)}.",
-        "worse": f"Whatever the demand was, it very likely loses at least {number(found.low)}.",
-        "unclear": "Which is better cannot be told yet. If you know the true demand, give that.",
+        "better": f"Allowing for chance too, it very likely gains at least {number(-found.high)}.",
+        "worse": f"Allowing for chance too, it very likely loses at least {number(found.low)}.",
+        "unclear": f"{_why_unclear(least, most)} If you know the true demand, give that.",
     }
     said += f" {verdict[found.outcome]}"
     return replace(record, outcome=found.outcome, low=found.low, high=found.high, sentence=said)
+
+
+def _why_unclear(least: float, most: float) -> str:
+    """Say why bounds on the gain give no verdict, even where both are on one side of 0."""
+    if least > 0 or most < 0:
+        return f"But chance could still explain that {'lead' if least > 0 else 'loss'}."
+    return "So which is better cannot be told yet."
 
 
 def _lead(gain: float) -> str:

@@ -9,6 +9,7 @@ import pytest
 from core.plans.record import Line
 from core.plans.reviewing import track_record
 from core.plans.sold_out import reach_of, with_sold_out_hidden
+from core.plans.track_record import TrackRecord
 from core.plans.tracking.baseline import AgainstBaseline
 from core.problems.batch import Decisions, Parameters
 from core.problems.newsvendor.problem import NewsvendorProblem
@@ -122,3 +123,14 @@ def test_outcomes_are_taken_for_sales_where_they_seldom_pass_the_order(passed, h
     line = Line("", "", 1, "", None, "", rows=5, changed=False, inputs={}, achieved=1.0)
     lines = [replace(line, reach={"at": 1, "met": 1, "passed": count}) for count in passed]
     assert sum(one.achieved is None for one in with_sold_out_hidden(lines)) == hidden
+
+
+@pytest.mark.parametrize(
+    ("least", "why"),
+    [(-1, "But chance could still explain that lead."), (-9, "So which is better cannot be told yet.")],
+)
+def test_bounds_that_give_no_verdict_say_why(least, why):
+    line = Line("", "", 1, "", None, "", rows=1, changed=False, inputs={})
+    reaches = [{"of": 1, "at": 1, "least_gain": gain + least, "most_gain": gain} for gain in (-40, 50) * 6]
+    record = TrackRecord("plan", [replace(line, reach=reach) for reach in reaches], False, "Rule")
+    assert f"whatever the unseen demand was. {why}" in AgainstBaseline().summarise(record).sentence
