@@ -11,7 +11,7 @@ from app.tables.setup import field_title
 from app.text import counted, words
 from core.evaluation.comparison import Comparison
 from core.evaluation.formats import number, percent
-from core.evaluation.verdict_text import BEST_FORECAST
+from core.evaluation.verdict_text import BEST_FORECAST, more_test_data
 from core.problems.binding import is_number
 from core.problems.template import Template
 from db.studies import StoredStudy
@@ -87,12 +87,15 @@ def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
         hidden = (
             f"This data would most likely have proven a gain of {scale.amount(compared.detectable)} or more."
         )
-    if compared.needs is None:
+    needs, tested = compared.needs, compared.tested
+    if needs is None or tested is None:
         return f"{hidden} Even far more data might not settle it."
-    return (
-        f"{hidden} To settle it, test on about {compared.needs.instances:,} decisions, "
-        f"and train each method {counted(compared.needs.seeds, 'time')}."
-    )
+    steps = []
+    if needs.instances > tested.instances:
+        steps.append(f"test on {more_test_data(needs, tested)}")
+    if needs.seeds > tested.seeds or not steps:
+        steps.append(f"train each method {counted(needs.seeds, 'time')}")
+    return f"{hidden} To settle it, {', and '.join(steps)}."
 
 
 def versus_forecast(evidence: Evidence) -> str | None:

@@ -1,6 +1,7 @@
 """One method against another, on the same test instances."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Comparison:
     share: float | None = None  # `difference` over the baseline's regret
     needs: Size | None = None  # the study that would settle an unclear outcome, if one is within reach
     baseline_regret: float | None = None
+    tested: Size | None = None  # the study as it is, to set beside `needs`
 
     @property
     def gains(self) -> tuple[float, float, float | None]:
@@ -60,7 +62,11 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
     found = paired_interval(
         differences, comparisons, sequential, negligible, penalties, _groups(rival, baseline)
     )
-    unclear = found.outcome == "unclear"
+    groups = baseline.outcomes[0].groups
+    tested = replace(found.noise.size, groups=len(groups) if groups else None)
+    needs = found.size_needed() if found.outcome == "unclear" else None
+    if needs and tested.groups:
+        needs = replace(needs, groups=math.ceil(tested.groups * needs.instances / tested.instances))
     return Comparison(
         rival.label,
         rival.scenarios,
@@ -70,18 +76,20 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
         found.outcome,
         detectable=found.detectable if found.detectable <= regret else None,
         share=share(found.difference),
-        needs=found.size_needed() if unclear else None,
+        needs=needs,
         baseline_regret=regret,
+        tested=tested,
     )
 
 
 def too_few(baseline: Contender) -> str | None:
     """Says so if the test part is too small to judge on."""
     outcomes = baseline.outcomes[0]
-    for tested, noun in ((outcomes, "decisions"), (outcomes.groups, "groups")):
+    remedy = "Add more groups, not more rows of the same ones" if outcomes.groups else "Add data"
+    for tested, noun in ((outcomes.groups, "groups"), (outcomes, "decisions")):
         if tested is not None and len(tested) < FEWEST_INSTANCES:
             count = f"{len(tested)} of the {FEWEST_INSTANCES} {noun}"
-            return f"the test part has only {count} that a verdict needs. Add data"
+            return f"the test part has only {count} that a verdict needs. {remedy}"
     return None
 
 

@@ -24,6 +24,7 @@ class Size:
 
     seeds: int
     instances: int  # in the test part
+    groups: int | None = None  # in the test part, where only whole groups are independent
 
 
 @dataclass(frozen=True)

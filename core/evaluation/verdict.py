@@ -90,6 +90,8 @@ def _verdict(
 
     close = None if reason or winner or in_doubt else _open_question(chosen, compared)
     notes, versus = [] if in_doubt else list(doubts.findings), None
+    if not baseline.unfinished and (groups := baseline.outcomes[0].groups):
+        notes.append(text.counts_groups(study.split.group, len(groups)))
     if close:
         notes.append(text.what_would_settle(close, baseline, compared[close]))
     if data.folds == 1 and _lacks_test_data(baseline, compared[close].needs if close else None):

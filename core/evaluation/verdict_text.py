@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from core.data.groups import MOST_GROUPS
 from core.errors import Key
 from core.evaluation.comparison import Comparison
 from core.evaluation.contenders import Contender
 from core.evaluation.formats import number
-from core.evaluation.interval import MOST_GROWTH, MOST_SEEDS
+from core.evaluation.interval import MOST_GROWTH, MOST_SEEDS, Size
 from core.evaluation.penalties import FEWEST_PENALTIES
 from core.evaluation.sentences import GainFormat, named
 from core.study.schema import Study
@@ -107,18 +108,37 @@ def versus_forecast(
     return f"{trained.quoted} {did} {forecast.quoted}, {BEST_FORECAST}. It is {standing}."
 
 
+def counts_groups(column: str | None, tested: int) -> str:
+    """Say that the evidence is counted in groups, such as the clinics of a trial that randomised them as wholes."""
+    group = f"each '{column}'" if column else "each group"
+    return (
+        f"The verdict counts {group} as one case, since its rows share their luck. "
+        f"The test has {'at least ' * (tested == MOST_GROUPS)}{tested} such group{'s' * (tested > 1)}."
+    )
+
+
+def more_test_data(needs: Size, tested: Size) -> str:
+    """Word how much more a test needs, in what the verdict counts. Past `MOST_GROUPS`, only the factor is known."""
+    growth = number(needs.instances / tested.instances, 2, trailing_zeros=False)
+    if tested.groups is None:
+        return f"about {growth} times the data ({needs.instances:,} test decisions instead of {tested.instances:,})"
+    counts = f" ({needs.groups:,} in the test instead of {tested.groups})" * (tested.groups < MOST_GROUPS)
+    return f"about {growth} times as many groups{counts}"
+
+
 def what_would_settle(rival: Contender, baseline: Contender, compared: Comparison) -> str:
-    pair, (seeds, instances) = f"{rival.quoted} and {baseline.quoted}", rival.regret.shape
+    pair, tested = f"{rival.quoted} and {baseline.quoted}", compared.tested or Size(*rival.regret.shape)
     if (needs := compared.needs) is None:
-        return f"Even {MOST_SEEDS} trainings (seeds) and {MOST_GROWTH} times the data might not tell {pair} apart."
+        data = "as many groups" if tested.groups else "the data"
+        return (
+            f"Even {MOST_SEEDS} trainings (seeds) and {MOST_GROWTH} times {data} might not tell {pair} apart."
+        )
     start = f"If the measured difference is real, telling {pair} apart would take"
-    more_seeds = f"about {needs.seeds} trainings (seeds) instead of {seeds}"
-    if needs.instances == instances:
+    more_seeds = f"about {needs.seeds} trainings (seeds) instead of {tested.seeds}"
+    if needs.instances == tested.instances:
         return f"{start} {more_seeds}, and no more data."
-    growth = number(needs.instances / instances, 2, trailing_zeros=False)
-    more_data = f"about {growth} times the data ({needs.instances:,} test decisions instead of {instances:,})"
-    rest = f", and {more_seeds}." if needs.seeds > seeds else ". More trainings alone would not do."
-    return f"{start} {more_data}{rest}"
+    rest = f", and {more_seeds}." if needs.seeds > tested.seeds else ". More trainings alone would not do."
+    return f"{start} {more_test_data(needs, tested)}{rest}"
 
 
 def cautions(study: Study, everyone: Sequence[Contender]) -> list[str]:

@@ -138,13 +138,35 @@ def test_an_unproven_leader_is_called_the_better_bet(home):
     study = orders(home)
     evidence = gather(study, study.settings[0])
     unclear = replace(evidence.comparison, outcome="unclear", detectable=None, needs=Size(1, 450))
+    unclear = replace(unclear, tested=Size(1, 45))
     evidence = replace(evidence, comparison=unclear, versus_forecast=("unclear", "Trained", "Plain"))
     html = brief_html(study.stored, {}, evidence, default_wording(study.stored))
     assert "in the test, but that could be chance" in html
     assert "No detectable gain" not in html
     assert "the better bet, but its lead is unproven" in html
-    assert "even a large gain could go unproven. To settle it, test on about 450 decisions" in html
+    assert (
+        "even a large gain could go unproven. To settle it, test on about 10 times the data (450 test" in html
+    )
     assert "“Trained” does not do clearly better than “Plain”, the best of the methods that start" in html
+
+
+@pytest.mark.parametrize(
+    ("needs", "tested", "advice"),
+    [
+        (Size(5, 36), Size(2, 36), "train each method 5 times."),
+        (
+            Size(2, 72, 40),
+            Size(2, 36, 20),
+            "test on about 2 times as many groups (40 in the test instead of 20).",
+        ),
+    ],
+)
+def test_the_brief_asks_only_for_what_is_lacking(home, needs, tested, advice):
+    study = orders(home)
+    evidence = gather(study, study.settings[0])
+    unclear = replace(evidence.comparison, outcome="unclear", needs=needs, tested=tested)
+    html = brief_html(study.stored, {}, replace(evidence, comparison=unclear), default_wording(study.stored))
+    assert f"To settle it, {advice}" in html
 
 
 def test_a_range_stops_short_of_more_than_the_baseline_could_save(home):

@@ -10,6 +10,7 @@ from scipy import stats
 from benchmarks.trials import HONEST, Schools, compared, verdict_rate
 from core.errors import InputError
 from core.evaluation.results import Outcomes
+from core.evaluation.verdict_text import more_test_data
 from core.runs.prepare import prepare
 from core.runs.what_if import Seeds, gain_by_limit
 from tests.core.studies import prepared, run
@@ -113,6 +114,15 @@ def test_the_gain_at_other_budgets_has_the_verdicts_interval(pupils):
 def test_fewer_than_ten_tested_groups_give_no_verdict():
     found = compared(Schools(count=20, pupils=200).prepared(0))
     assert (found.outcome, "only 8 of the 10 groups" in found.reason) == (None, True)
+    assert "Add more groups" in found.reason
+
+
+def test_an_unclear_verdict_asks_for_more_groups(pupils):
+    found = compared(ready := study(pupils))
+    tested = pupils["school"][ready.dataset.layout.rows.anchor.index[ready.folds[0].test.rows]].nunique()
+    asked = more_test_data(found.needs, found.tested)
+    assert f"as many groups ({found.needs.groups:,} in the test instead of {tested})" in asked
+    assert found.needs.groups > tested
 
 
 def test_a_real_effect_is_still_found():
