@@ -83,7 +83,7 @@ def problem_facts(study: Study) -> pd.DataFrame:
             _written(value),
         )
         for key, value in given.items()
-        if key != "predict" and value is not False and value != {}
+        if key != "predict" and value is not False and value not in ([], {})
     ]
     return pd.DataFrame(facts, columns=["Problem", ""])
 
@@ -98,7 +98,9 @@ def field_title(problem: Template, key: str) -> str:
 
 def _written(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {_written(held)}" for key, held in value.items())
+        return ", ".join(
+            f"{key}: {_written(held)}" for key, held in value.items() if held not in (None, [], {})
+        )
     if isinstance(value, list | tuple):
         rest = f" and {len(value) - _MOST_NAMES:,} more" if len(value) > _MOST_NAMES else ""
         return ", ".join(map(_written, value[:_MOST_NAMES])) + rest

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.arrays import Arrays
 from core.errors import InputError, suggestion
@@ -16,18 +17,36 @@ from core.plans.store import PlanStore
 from core.problems.offered import names_given, of_offer_given
 from core.problems.problem import Problem
 from core.problems.template import Template
+from core.tables.dates import parse_dates
 
 _COLUMNS = ("version", "decided", "superseded", "run", "rows", "known", "holdout", "choices")
 
 
 def recorded_decisions(plan: PlanStore, list_name: str, version: int | None = None) -> pd.DataFrame:
     """Return a list as it stands, or one of its versions, with a row per decision."""
-    records = [plan.read(line) for line in find_versions(plan.versions(), list_name, version)]
+    versions = plan.versions()
+    lines = find_versions(versions, _as_recorded(list_name, versions, plan), version)
+    records = [plan.read(line) for line in lines]
     tables = [
         decisions_table(record, template, problem)
         for record, template, problem, _ in with_problems(plan, records)
     ]
     return pd.concat(tables, ignore_index=True)
+
+
+def _as_recorded(name: str, versions: Sequence[Line], plan: PlanStore) -> str:
+    """Return the key of the list that a date stands for, however it is written. Any other name stays as it is."""
+    readings = parse_dates(pa.array([name.strip()], pa.large_string()))
+    if not readings.valid[0] or any(folded(line.instance) == folded(name) for line in versions):
+        return name
+    time = np.nanmax(list(readings.values()))
+    if readings.ambiguous[0]:
+        data = plan.stored.study.data
+        if (order := plan.stored.files.table(data.features, data).date_order) is None:
+            return name
+        time = readings[order][0]
+    keys = {line.key for line in versions if line.time == time}
+    return keys.pop() if len(keys) == 1 else name
 
 
 def described(versions: Sequence[Line]) -> list[dict[str, Any]]:

@@ -102,6 +102,11 @@ class Table:
         """A new datetime64[s] array, with NaT for a missing value. Serial numbers such as 45352 are dates here."""
         return self.coded_dates(column).expanded()
 
+    @property
+    def date_order(self) -> str | None:
+        """Whether the file writes the day or the month first, if it shows that or was said to."""
+        return next(iter(self._date_orders)) if len(self._date_orders) == 1 else self._dialect.date_order
+
     def coded_dates(self, column: str) -> Coded:
         return Coded(self._values(column, "date"), self._typed(column).cells.codes)
 

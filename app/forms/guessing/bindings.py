@@ -142,7 +142,9 @@ def known(
         if marks[limits[0]].whole:
             bound[limits[0]] = max(1, round(size / 10))
         elif total and template.model_fields[limits[0]].is_required():
-            bound[limits[0]] = float(f"{total / 4:.2g}")
+            quarter = float(f"{total / 4:.2g}")
+            # Where each item uses up 1, the limit is a count.
+            bound[limits[0]] = float(max(1, round(quarter))) if total == size else quarter
     return bound
 
 

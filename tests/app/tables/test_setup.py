@@ -1,6 +1,6 @@
 import pytest
 
-from app.tables.setup import inputs_in_words
+from app.tables.setup import inputs_in_words, problem_facts
 from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files
@@ -22,3 +22,11 @@ def test_a_historys_built_inputs_are_summed_up(scale):
 
 def test_a_users_own_lag_keeps_its_name():
     assert inputs_in_words(["price (lag 1)", "size"], history=False) == "price (lag 1), size"
+
+
+def test_an_option_that_is_empty_is_not_shown():
+    trial = {"treatment": "called", "outcome": "came", "depends_on": []}
+    problem = {"template": "outreach", "benefits": trial, "budget": 8}
+    study = parse_study({"data": {"features": "f.csv"}, "problem": problem, "methods": ["pfl"]})
+    assert problem_facts(study).iloc[0, 1].startswith("treatment: called, outcome: came")
+    assert "depends_on" not in problem_facts(study).iloc[0, 1]
