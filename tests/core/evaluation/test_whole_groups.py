@@ -117,8 +117,8 @@ def test_fewer_than_ten_tested_groups_give_no_verdict():
     assert "Add more groups" in found.reason
 
 
-def test_an_unclear_verdict_asks_for_more_groups(pupils):
-    found = compared(ready := study(pupils))
+def test_an_unclear_verdict_asks_for_more_groups():
+    found = compared(ready := study(pupils := Schools(effect=0.5).table(0)))
     tested = pupils["school"][ready.dataset.layout.rows.anchor.index[ready.folds[0].test.rows]].nunique()
     asked = more_test_data(found.needs, found.tested)
     assert f"as many groups ({found.needs.groups:,} in the test instead of {tested})" in asked
