@@ -111,7 +111,7 @@ def score(
             record = reviewing.track_record(plan)
         else:
             record = reviewing.score(plan, Files(Path.cwd()), str(outcomes), label=label, dialect=dialect)
-    warn([warning for warning in record.warnings if as_json or warning.message != record.sentence])
+    warn(record.warnings if as_json else record.further_warnings)
     if as_json:
         emit(json.dumps(record.to_dict(), indent=2) + "\n")
         return

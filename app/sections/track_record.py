@@ -28,8 +28,8 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
         st.caption("Nothing is recorded yet. Once you have decided, upload what happened here.")
         return
     st.markdown(f"**{plain(record.sentence)}**")
-    own = (warning for warning in record.warnings if warning not in plan.notices)
-    warnings(Controls().message(warning) for warning in own if warning.message != record.sentence)
+    own = (warning for warning in record.further_warnings if warning not in plan.notices)
+    warnings(map(Controls().message, own))
     with st.container(horizontal=True, gap="medium"):
         for label, value in figures(record).items():
             st.metric(plain(label), value, width="content")

@@ -142,7 +142,9 @@ def _write(
             writes |= _by_version(updated)
             notices += [notice for notice in said if notice.code == "outcomes_corrected"]
         except InputError as error:
-            notices.append(Notice("outcomes_missing", f"The earlier decisions could not be scored. {error}"))
+            notices.append(
+                Notice("outcomes_missing", "The earlier decisions could not be scored. ", *error.parts)
+            )
     plan.write(list(writes.values()))
     return notices
 

@@ -47,6 +47,11 @@ class TrackRecord:
     sentence: str = "No outcome is known yet."
     warnings: Sequence[Notice] = ()
 
+    @property
+    def further_warnings(self) -> list[Notice]:
+        """The warnings to show beside the sentence, which may itself be one of them."""
+        return [warning for warning in self.warnings if warning.message != self.sentence]
+
     def without_figures(self, reason: Notice) -> Self:
         """Return the record with no list scored, and with the reason as its sentence."""
         lines = [line.unscored() for line in self.lines]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import dflboard
-from core.errors import InputError
 from core.runs.trained import TrainedRun
 from tests.core.studies import (
     KNAPSACK,
@@ -15,6 +14,7 @@ from tests.core.studies import (
     prepared,
     run,
 )
+from tests.refusals import refused
 
 ORDERED = {"kind": "ordered", "fractions": [0.6, 0.1, 0.3]}
 UNKNOWN_WEIGHTS = KNAPSACK | {"predict": ["values", "weights"], "penalty": 2}
@@ -87,18 +87,18 @@ def test_new_rows_keep_their_keys_and_surprises_are_warned_of(trained):
 
 
 @pytest.mark.parametrize(
-    ("rows", "options", "message"),
+    ("rows", "options", "refusal"),
     [
-        (long_table().drop(columns="kind"), {}, r"no column 'kind' in new\.csv"),
-        (long_table().drop(columns="day"), {}, r"no column 'day' in new\.csv"),
-        (long_table(), {"changes": {"kk": 3}}, "Did you mean 'k'"),
-        (long_table(), {"changes": {"k": -3}}, "at least 0"),
-        (long_table(), {"scenarios": 5}, "decides on one prediction"),
-        (long_table(), {"next_periods": 1}, "Only a study of a history"),
+        (long_table().drop(columns="kind"), {}, refused("missing_column", "'kind'", "new.csv")),
+        (long_table().drop(columns="day"), {}, refused("missing_column", "'day'", "new.csv")),
+        (long_table(), {"changes": {"kk": 3}}, refused("unknown_name", "mean 'k'")),
+        (long_table(), {"changes": {"k": -3}}, refused("bad_value", "at least 0", at=("problem", "k"))),
+        (long_table(), {"scenarios": 5}, refused("not_applicable", "scenarios")),
+        (long_table(), {"next_periods": 1}, refused("not_applicable", "history")),
     ],
 )
-def test_what_cannot_be_decided_is_refused(trained, rows, options, message):
-    with pytest.raises(InputError, match=message):
+def test_what_cannot_be_decided_is_refused(trained, rows, options, refusal):
+    with refusal:
         decided(*trained, rows, **options)
 
 

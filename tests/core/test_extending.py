@@ -6,7 +6,6 @@ import pytest
 
 from core.data.layouts.registry import LAYOUTS
 from core.data.targets.registry import TARGETS
-from core.errors import InputError
 from core.methods.names import method_title
 from core.methods.saa import Saa
 from core.methods.sfge import Sfge
@@ -14,6 +13,7 @@ from core.options.validation import explained
 from core.predictors.registry import PREDICTORS
 from core.study.file import parse_study
 from tests.core.studies import decided, metrics, prepared, run
+from tests.refusals import refused
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +51,7 @@ def test_a_study_with_all_three_trains_is_stored_and_decides():
 
 def test_a_predictor_that_follows_no_gradient_is_refused_where_one_is_needed(monkeypatch):
     monkeypatch.setitem(PREDICTORS.places, "neighbours", "tests.core.toys.neighbours:Neighbours")
-    with pytest.raises(InputError, match="needs a gradient"), explained():
+    with refused("not_applicable", at=("predictor",)), explained():
         Sfge(predictor="neighbours")
-    with pytest.raises(InputError, match="can follow a gradient"), explained():
+    with refused("not_applicable", "gradient"), explained():
         Saa(predictor="neighbours", deviation="contextual")

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from tests.core.studies import decided, prepared, run
+from tests.refusals import refused
 
 LIMITS = {"groups": "area", "group_limits": {"north": 4}}
 PROBLEMS = [
@@ -52,9 +52,7 @@ def test_each_list_of_a_study_has_the_limit_for_its_length(problem):
 
 
 def test_a_misspelt_limit_is_refused():
-    with pytest.raises(
-        InputError, match=r"group_limits: no item is in the group 'nort'.* Did you mean 'north'"
-    ):
+    with refused("unknown_name", "'nort'", "mean 'north'", at=("problem", "group_limits")):
         study(limits={"groups": "area", "group_limits": {"nort": 4}})
 
 
@@ -63,7 +61,7 @@ def test_new_rows_cannot_escape_a_limit_by_their_spelling():
     assert calls(trained, people(100, "North.")) == {"North.": 4, "south": 16}
     partly = people(100).assign(area=lambda rows: rows["area"].mask(rows.index == 0, "nort"))
     for rows in (people(100, "N"), people(100, ""), partly):
-        with pytest.raises(InputError, match="the limit of 'north' would not hold"):
+        with refused("mismatch", "'north'"):
             calls(trained, rows)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from tests.core.studies import HISTORY, ORDERS, decided, prepared, run
+from tests.refusals import refused
 
 CALLS = {"template": "top_k", "benefits": "gain", "k": 5}
 
@@ -33,17 +33,17 @@ NEW = people(40, seed=1)
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "refusal"),
     [
-        ({"share": np.nan}, "'share', but it is blank on every row"),
-        ({"area": ""}, "'area', but it is blank on every row"),
-        ({"area": ["ZH", "NE"] * 20}, "'area', but training saw none of its values. It has 'ne', 'zh'"),
-        ({"share": NEW["share"] * 100}, "'share', but its values run from .* study's unit"),
-        ({"share": NEW["share"] / 100}, "'share', but its values run from .* study's unit"),
+        ({"share": np.nan}, refused("suspect_value", "'share'", "blank", file="new.csv")),
+        ({"area": ""}, refused("suspect_value", "'area'", "blank", file="new.csv")),
+        ({"area": ["ZH", "NE"] * 20}, refused("suspect_value", "'area'", "'ne'", "'zh'", file="new.csv")),
+        ({"share": NEW["share"] * 100}, refused("suspect_value", "'share'", "unit", file="new.csv")),
+        ({"share": NEW["share"] / 100}, refused("suspect_value", "'share'", "unit", file="new.csv")),
     ],
 )
-def test_an_input_that_the_predictions_rest_on_must_be_there(trained, change, message):
-    with pytest.raises(InputError, match=rf"new\.csv: the predictions rest on {message}"):
+def test_an_input_that_the_predictions_rest_on_must_be_there(trained, change, refusal):
+    with refusal:
         decided(*trained, NEW.assign(**change))
 
 
@@ -66,7 +66,7 @@ def test_a_minor_input_a_new_place_or_some_odd_cells_are_decided_on(trained, cha
 
 @pytest.mark.parametrize("value", [900, -999])
 def test_a_cell_that_would_decide_alone_is_refused_with_its_row(trained, value):
-    with pytest.raises(InputError, match=rf"new\.csv.*row 5.*share.*: {value} would outweigh"):
+    with refused("suspect_value", f": {value} ", file="new.csv", row=5, column="share"):
         decided(*trained, NEW.assign(share=NEW["share"].mask(NEW.index == 3, value)))
 
 
@@ -84,13 +84,13 @@ def test_a_slip_in_tomorrows_weather_is_not_ordered_for():
     ready = prepared(ORDERS, features=table, data=HISTORY)
     output = run(ready)
     assert decided(ready, output, table).table["decision"][0] == pytest.approx(10 * heat[-1], rel=0.1)
-    with pytest.raises(InputError, match=r"row 202.*heat.*: 215 would outweigh"):
+    with refused("suspect_value", "215", row=202):
         decided(ready, output, table.assign(heat=[*heat[:-1], 215]))
 
 
 @pytest.mark.parametrize("method", ["pfl", {"name": "rule", "column": "share"}])
 def test_the_only_input_must_not_be_blank(method):
-    with pytest.raises(InputError, match=r"'share', but .* is blank on every row"):
+    with refused("suspect_value", "'share'", "blank"):
         decided(*study(people()[["share", "gain"]], method), NEW.assign(share=np.nan))
 
 

@@ -1,8 +1,8 @@
 import numpy as np
-import pytest
 
-from dflboard import InputError, run_study
+from dflboard import run_study
 from tests.core.studies import LONG, TOP_2, long_table
+from tests.refusals import refused
 
 
 def test_arrays_serve_as_tables_and_numpy_numbers_as_options():
@@ -29,5 +29,5 @@ def test_paths_and_series_serve_as_tables(tmp_path):
     study = {"data": LONG, "problem": TOP_2, "methods": ["pfl"], "seeds": 1}
     expected = run_study(study, features=table).decide(1, table)
     assert run_study(study, features=path, targets=table["value"]).decide(1, path).equals(expected)
-    with pytest.raises(InputError, match="Did you mean 'targets'"):
+    with refused("unknown_name", "mean 'targets'"):
         run_study(study, features=table, target=table)

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
+from core.errors import Key
 from core.evaluation.contenders import Entry
 from core.evaluation.verdict import verdicts
 from core.examples import offers as clinic
 from core.methods.registry import METHODS
 from tests.core.studies import LONG, TOP_2, decided, long_table, prepared, run
+from tests.refusals import refused
 
 STUDY = clinic.EXAMPLE.study
 TRIAL, COSTS = STUDY["problem"]["benefits"], STUDY["problem"]["costs"]
@@ -75,7 +76,7 @@ def test_new_costs_cannot_reorder_or_add_offers(programme):
     _, ready, outputs = programme
     again = decided(ready, outputs[1], NEW, changes={"costs": dict(reversed(COSTS.items()))})
     assert again.table.equals(decided(ready, outputs[1], NEW).table)
-    with pytest.raises(InputError, match="'letter' is not among the offers"):
+    with refused("bad_option", "'letter'", at=("costs",)):
         decided(ready, outputs[1], NEW, changes={"costs": {"letter": 1}})
 
 
@@ -114,7 +115,7 @@ def test_a_control_can_be_named_in_a_trial_of_two_arms():
 
     assert np.array_equal(scores(np.where(called, "A", "B"), control="b"), scores(called * 1))
     assert np.array_equal(scores(~called * 1, control=1), scores(called * 1))
-    with pytest.raises(InputError, match='take template = "offers"'):
+    with refused("not_applicable", keys=[Key("template", "offers")]):
         scores(np.resize(["a", "b", "control"], 360))
 
 
@@ -136,41 +137,50 @@ def with_arm(rows, name):
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"),
+    ("changes", "refusal"),
     [
         (
             {"table": with_arm((SMALL["arm"] == "visit") & (SMALL.index > 8), "call")},
-            "at least 5 'visit' rows",
+            refused("too_little_data", "at least 5", "'visit'"),
         ),
-        ({"table": with_arm(SMALL.index == 3, "cal")}, "column 'arm': there is no cost for 'cal'"),
-        ({"table": with_arm(SMALL.index == 3, "")}, "row 5, column 'arm': the treatment is blank"),
-        ({"table": SMALL.assign(visit_cost=-1)}, "row 2, column 'visit_cost': -1 must be at least 0"),
-        ({"costs": {"text": 1, "call": 3}}, "there is no cost for 'visit'"),
-        ({"costs": COSTS | {"letter": 1}}, "has no arm 'letter', which 'costs' names"),
-        ({"costs": COSTS | {"nothing": 0}}, "'nothing' is the control"),
-        ({"costs": COSTS | {"Text": 1}}, "'text' and 'Text' are the same offer"),
-        ({"costs": COSTS | {"text": -1}}, "the cost of 'text' must be"),
-        ({"costs": COSTS | {"text": "attended"}}, "known only after the decision"),
-        ({"costs": 3}, "name each offer with its cost"),
-        ({"most": {"visits": 3}}, "most: 'visits' is not among the offers.*Did you mean 'visit'"),
-        ({"quotas": {"rurall": 0.3}}, "nobody is in that group"),
-        ({"benefits": TRIAL | {"control": "nothin"}}, "no arm 'nothin'.*Did you mean 'nothing'"),
-        ({"benefits": TRIAL | {"propensity": 0.33}}, "the chance of being 'nothing' is 0.01"),
-        ({"benefits": TRIAL | {"propensity": "age"}}, "a table with a chance for each"),
-        ({"benefits": ["gain_text", "gain_call"]}, "do not match the offers"),
-        ({"benefits": {"text": "age", "call": "distance_km"}}, "name the column for the offer 'visit'"),
-        ({"methods": [{"name": "rule", "column": "age", "offer": "cal"}]}, "Did you mean 'call'"),
+        ({"table": with_arm(SMALL.index == 3, "cal")}, refused("missing_option", "'arm'", "'cal'")),
+        ({"table": with_arm(SMALL.index == 3, "")}, refused("blank_value", row=5, column="arm")),
+        (
+            {"table": SMALL.assign(visit_cost=-1)},
+            refused("bad_value", "-1", "at least 0", row=2, column="visit_cost"),
+        ),
+        ({"costs": {"text": 1, "call": 3}}, refused("missing_option", "'visit'")),
+        ({"costs": COSTS | {"letter": 1}}, refused("unknown_name", "'letter'", keys=["costs"])),
+        ({"costs": COSTS | {"nothing": 0}}, refused("conflicting_options", "'nothing'")),
+        ({"costs": COSTS | {"Text": 1}}, refused("bad_option", "'text'", "'Text'", at=("problem", "costs"))),
+        ({"costs": COSTS | {"text": -1}}, refused("bad_option", "'text'", at=("problem", "costs"))),
+        ({"costs": COSTS | {"text": "attended"}}, refused("leak", at=("problem", "costs"))),
+        ({"costs": 3}, refused("bad_option", at=("problem", "costs"))),
+        ({"most": {"visits": 3}}, refused("bad_option", "'visits'", "mean 'visit'", at=("problem", "most"))),
+        ({"quotas": {"rurall": 0.3}}, refused("unknown_name", "quota")),
+        ({"benefits": TRIAL | {"control": "nothin"}}, refused("unknown_name", "'nothin'", "mean 'nothing'")),
+        ({"benefits": TRIAL | {"propensity": 0.33}}, refused("not_randomised", "'nothing'", "0.01")),
+        ({"benefits": TRIAL | {"propensity": "age"}}, refused("bad_option", "chance")),
+        ({"benefits": ["gain_text", "gain_call"]}, refused("mismatch", at=("problem", "benefits"))),
+        (
+            {"benefits": {"text": "age", "call": "distance_km"}},
+            refused("missing_option", "'visit'", at=("problem", "benefits")),
+        ),
+        (
+            {"methods": [{"name": "rule", "column": "age", "offer": "cal"}]},
+            refused("unknown_name", "mean 'call'"),
+        ),
     ],
 )
-def test_a_mistake_is_refused_by_name(changes, message):
-    with pytest.raises(InputError, match=message):
+def test_a_mistake_is_refused_by_name(changes, refusal):
+    with refusal:
         study(**changes)
 
 
 def test_an_offer_past_the_whole_budget_and_a_column_that_shows_an_arm_are_pointed_out():
     table = SMALL.assign(minutes=5 * (SMALL["arm"] == "call"))
     assert [notice.code for notice in study(costs=COSTS | {"visit": 500}).warnings] == ["offer_never_fits"]
-    with pytest.raises(InputError, match="'minutes' differs between the trial's arms"):
+    with refused("not_randomised", "'minutes'"):
         study(table)
 
 

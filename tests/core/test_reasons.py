@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from core.decisions.reasons import ranking
-from core.errors import InputError
 from core.examples.registry import EXAMPLES
 from core.runs.importance import input_importance
 from core.runs.prepare import prepare
@@ -15,6 +14,7 @@ from core.runs.replay import Replay
 from core.study.file import parse_study
 from core.tables import Files
 from tests.core.studies import decided, prepared, run
+from tests.refusals import refused
 
 LIST = {"item": "id", "cohort_size": 40, "inputs": ["Age", "noise", "Region"]}
 
@@ -137,9 +137,9 @@ def test_those_next_in_line_take_the_places_of_those_left_out(linear):
 
 
 def test_an_item_that_cannot_be_left_out_is_refused(linear):
-    with pytest.raises(InputError, match="no item 'p99' to leave out"):
+    with refused("unknown_name", "'p99'"):
         decided(*linear, people(3), skip=["p99"])
-    with pytest.raises(InputError, match="nothing to decide"):
+    with refused("no_data"):
         decided(*linear, people(1), skip=["p0"])
 
 

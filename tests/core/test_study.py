@@ -3,6 +3,7 @@ import pytest
 from core.errors import InputError
 from core.study.file import parse_study, read_study, study_toml
 from tests.core.studies import KNAPSACK, LONG, long_table, prepared
+from tests.refusals import refused
 
 STUDY = {"data": {"features": "f.csv"}, "problem": KNAPSACK, "methods": [{"name": "pfl"}]}
 
@@ -52,12 +53,12 @@ def test_a_fault_is_named(change, message):
 
 
 def test_broken_toml_names_the_file_and_line():
-    with pytest.raises(InputError, match=r"mine\.toml: .*line 2"):
+    with refused("unreadable_file", "line 2", file="mine.toml"):
         read_study(b'name = "a"\nseeds = = 3\n', "mine.toml")
 
 
 def test_a_fault_in_a_file_keeps_its_place_and_keys():
-    with pytest.raises(InputError, match=r"^mine\.toml: \[data\]: 'population' needs") as refusal:
+    with refused("missing_option", file="mine.toml", at=("data",), keys=["population"]) as refusal:
         read_study(b'[data]\nfeatures = "f.csv"\npopulation = 9\n', "mine.toml")
     assert refusal.value.at == ("data",)
     assert [key.name for key in refusal.value.keys] == ["population", "cohort_size"]

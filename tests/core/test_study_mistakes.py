@@ -2,10 +2,12 @@
 
 import pytest
 
+from core.errors import Key
 from core.study.file import read_study
 from core.tables import Dialect, Files
 from dflboard import InputError, run_study
 from tests.core.studies import HISTORY, KNAPSACK, LONG, ORDERS, TOP_2, long_table, prepared, sales
+from tests.refusals import refused
 
 FILE = 'methods = ["pfl"]\n[data]\nfeatures = "f.csv"\n[problem]\ntemplate = "top_k"\nk = 2\n'
 ROUTE = {
@@ -58,18 +60,18 @@ def test_a_slip_in_the_file_is_named(right, wrong, message):
 
 
 def test_a_number_in_quotes_is_explained():
-    with pytest.raises(InputError, match="capacity: '2,000' is neither a column nor a plain number"):
+    with refused("bad_option", "'2,000'", at=("problem", "capacity")):
         prepared(KNAPSACK | {"capacity": "2,000"}, features=long_table(), data=LONG)
 
 
 def test_a_mistyped_category_is_refused():
-    with pytest.raises(InputError, match=r"categories: there is no column 'wieght'\. Did you mean 'weight'"):
+    with refused("missing_column", "'wieght'", "mean 'weight'", at=("data", "categories")):
         prepared(TOP_2, features=long_table(), data=LONG | {"categories": "wieght"})
 
 
 def test_a_key_for_each_file_may_have_the_folder_and_must_name_a_file():
     assert Dialect(header_row={"data/a.csv": 3}).header_row_of("a.csv") == 3
-    with pytest.raises(InputError, match=r"header_row: 'feature\.csv' is no file.* mean 'features\.csv'"):
+    with refused("unknown_name", "'feature.csv'", "mean 'features.csv'", at=("data", "header_row")):
         prepared(TOP_2, features=long_table(), data=LONG | {"header_row": {"feature.csv": 1}})
 
 
@@ -78,8 +80,11 @@ def test_paths_as_people_write_them(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_bytes(b"x")
     files = Files(tmp_path / "elsewhere")
     assert files.read("~/a.csv") == b"x"
-    for name, cause in (("data\trial.csv", "backslash"), ("https://example.invalid/a.csv", "an address")):
-        with pytest.raises(InputError, match=cause):
+    for name, refusal in (
+        ("data\trial.csv", refused("missing_file", "backslash")),
+        ("https://example.invalid/a.csv", refused("missing_file", "an address")),
+    ):
+        with refusal:
             files.read(name)
 
 
@@ -87,7 +92,7 @@ def test_paths_as_people_write_them(tmp_path, monkeypatch):
 def test_a_name_that_is_nearly_another(typed):
     table = sales()
     table.loc[0, "product"] = typed
-    with pytest.raises(InputError, match=f"row 2, column 'product': 'bread' and '{typed}' may be one item"):
+    with refused("suspect_value", f"'bread' and '{typed}'", row=2, column="product"):
         prepared(ORDERS, features=table, data=HISTORY)
     side_by_side = sales(items=("bread", typed))
     assert codes(prepared(ORDERS, features=side_by_side, data=HISTORY)) == ["similar_names"]
@@ -106,16 +111,16 @@ def test_a_dead_end_gets_a_warning_and_a_mistyped_or_blank_node_is_refused():
     assert codes(route("harbour")) == ["dead_end"]
     edges = "edge,from,to\ni0,home,mill\ni1,mill,work\ni2,home,{}\n"
     assert codes(prepared(ROUTE, features=wide(), items=edges.format("mill 2"))) == ["dead_end"]
-    with pytest.raises(InputError, match=r"No route can pass through 'mil?'.* Did you mean 'mill'"):
+    with refused("suspect_value", "'mil", "mean 'mill'"):
         prepared(ROUTE, features=wide(), items=edges.format("mil"))
-    with pytest.raises(InputError, match=r"No route can pass through 'mill?'.* Did you mean 'mill?'"):
+    with refused("suspect_value", "'mil", "mean 'mil"):
         route("mil")
-    with pytest.raises(InputError, match="row 3, column 'from': 'tails' is blank"):
+    with refused("blank_value", "'tails'", row=3, column="from"):
         route("")
 
 
 def test_a_lead_beyond_the_file_is_explained():
-    with pytest.raises(InputError, match="covers 120 days, so with lead = 168 no decision in it has a past"):
+    with refused("too_little_data", "120", keys=[Key("lead", 168)]):
         prepared(ORDERS, features=sales(), data=HISTORY | {"history": {"lead": 168}})
 
 

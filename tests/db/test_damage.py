@@ -15,6 +15,7 @@ from db.results import result_records, verdict_entries
 from db.studies import export_study, get_study
 from db.submitting import find_study
 from tests.db.cases import drain, prepared_offers, stored_files, submit_offers
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_a_damaged_upload_is_refused_until_the_original_is_given_again(home, tmp
     stored = get_study(home, submit_offers(home))
     intact = export_study(stored)
     damage(*home.store.uploads.glob("*/*"))
-    with pytest.raises(InputError, match=f"'offers.csv' {fault}"):
+    with refused("storage", f"'offers.csv' {fault}"):
         export_study(stored)
     (left_out,) = back_up(home, tmp_path / "copy")
     assert f"'offers.csv' {fault}" in left_out
@@ -57,7 +58,7 @@ def test_a_damaged_result_gives_a_message(home, column, read):
     drain(home)
     with closing(sqlite3.connect(home.folder / DATABASE)) as connection, connection:
         connection.execute(f"UPDATE results SET {column} = substr({column}, 1, 40)")
-    with pytest.raises(InputError, match="is damaged"):
+    with refused("storage", "is damaged"):
         read(home, study_id)
 
 

@@ -1,14 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
 
-from core.errors import InputError
 from db import queue
 from db.results import read_outcomes, result_records, results_frame
 from db.runs import cancel, get_run, list_runs, read_diagnostics, read_policy, retry
 from db.submitting import queue_refit
 from tests.db.cases import finish_here, submit_offers
+from tests.refusals import refused
 
 
 def claims(home):
@@ -51,7 +50,7 @@ def test_what_a_run_returned_is_what_is_read(home):
     assert results_frame(home, study_id)["regret"].isna().tolist() == [False, True]
     assert read_policy(home, 1) == output.policy
     np.testing.assert_array_equal(read_outcomes(home, 1).regret, output.results[0].outcomes.regret)
-    with pytest.raises(InputError, match="Run 2 failed"):
+    with refused("wrong_state", "Run 2 failed"):
         read_policy(home, 2)
 
 
@@ -94,5 +93,5 @@ def test_cancel_and_retry_touch_only_the_chosen_runs_that_they_apply_to(home, mo
     assert [run.status for run in list_runs(home, study_id)] == ["done", "cancelled", "queued"]
     assert [run.status for run in list_runs(home, other)] == ["queued"]
     monkeypatch.setenv("DFLBOARD_MAX_QUEUED_RUNS", "2")
-    with pytest.raises(InputError, match="limit of 2 queued runs"):
+    with refused("past_limit", "2 queued"):
         retry(home, study_id)

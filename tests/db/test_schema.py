@@ -8,11 +8,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from db import schema
-from db.errors import StorageError
 from db.home import DATABASE, home_folder, open_home
 from db.models import Base
 from db.results import result_records
 from tests.db.cases import drain, is_sound, submit_offers
+from tests.refusals import refused
 
 NEXT = f"""
 import sqlalchemy as sa
@@ -73,15 +73,18 @@ def test_a_newer_folder_is_refused_untouched(home):
     (home.folder / "schema.lock").unlink()
     ask(home.folder / DATABASE, f"UPDATE alembic_version SET version_num = '{schema.REVISION + 1}'")
     before = {path: path.read_bytes() for path in home.folder.iterdir()}
-    with pytest.raises(StorageError, match="written by a newer dflboard"):
+    with refused("storage", "newer"):
         open_home(home.folder)
     assert {path: path.read_bytes() for path in home.folder.iterdir()} == before
 
 
-@pytest.mark.parametrize(("content", "message"), [(b"", "not a dflboard"), (b"junk" * 99, "not a database")])
-def test_a_file_that_is_no_database_of_ours_is_left_alone(tmp_path, content, message):
+@pytest.mark.parametrize(
+    ("content", "refusal"),
+    [(b"", refused("storage", "not a dflboard")), (b"junk" * 99, refused("storage", "not a database"))],
+)
+def test_a_file_that_is_no_database_of_ours_is_left_alone(tmp_path, content, refusal):
     (tmp_path / DATABASE).write_bytes(content)
-    with pytest.raises(StorageError, match=message):
+    with refusal:
         open_home(tmp_path)
     assert (tmp_path / DATABASE).read_bytes() == content
 

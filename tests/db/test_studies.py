@@ -3,12 +3,12 @@ from sqlalchemy import event
 
 from core.study.schema import Wording
 from db import queue
-from db.errors import NotFoundError
 from db.results import result_records
 from db.runs import cancel, list_runs, retry
 from db.studies import Counts, count_studies, get_study, list_studies, save_wording
 from db.submitting import submit
 from tests.db.cases import prepared_offers, submit_offers
+from tests.refusals import refused
 
 
 def test_studies_are_listed_newest_first_by_page_collection_and_owner(home):
@@ -32,7 +32,7 @@ def test_studies_are_listed_newest_first_by_page_collection_and_owner(home):
 @pytest.mark.parametrize("number", [0, 2, 2**70])
 def test_an_unknown_id_is_bad_input(home, number):
     submit_offers(home)
-    with pytest.raises(NotFoundError, match=f"no study {number}"):
+    with refused("not_found", f"study {number}"):
         get_study(home, number)
 
 

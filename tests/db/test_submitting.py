@@ -6,17 +6,17 @@ import threading
 import pytest
 from sqlalchemy import event
 
-from core.errors import InputError
 from core.runs.prepare import prepare
 from core.study.file import parse_study, read_study
 from core.tables import Files
 from db import queue
-from db.errors import NotFoundError, StorageError
+from db.errors import NotFoundError
 from db.results import result_records, verdict_entries
 from db.runs import get_run, list_runs
 from db.studies import Counts, count_runs, delete_study, export_study, get_study, list_studies
 from db.submitting import add_methods, find_study, queue_refit, submit
 from tests.db.cases import definition, drain, is_sound, offers, prepared_offers, stored_files, submit_offers
+from tests.refusals import refused
 
 RULE = {"name": "rule", "column": "reach"}
 
@@ -50,7 +50,7 @@ def test_there_is_a_run_for_each_seed_setting_and_method(home):
 def test_a_study_past_the_queue_limit_leaves_nothing(home, monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_QUEUED_RUNS", "5")
     first = submit_offers(home, seeds=3)
-    with pytest.raises(InputError, match=r"Adding 3 to the 3 runs .* DFLBOARD_MAX_QUEUED_RUNS"):
+    with refused("past_limit", "Adding 3", "3 runs", "DFLBOARD_MAX_QUEUED_RUNS"):
         submit_offers(home, seeds=3, data_seed=1)
     assert [study.id for study in list_studies(home)] == [first]
     assert stored_files(home) == ["offers.csv"]
@@ -63,7 +63,7 @@ def test_a_full_disk_refuses_an_upload_and_damages_nothing(home, monkeypatch):
 
     first = submit_offers(home)
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(StorageError, match="no space left"):
+    with refused("storage", "no space left"):
         submit_offers(home, data_seed=1)
     assert [study.id for study in list_studies(home)] == [first]
     assert stored_files(home) == ["offers.csv"]
@@ -75,7 +75,7 @@ def test_a_database_that_cannot_grow_refuses_a_study_and_damages_nothing(home):
     event.listen(
         home.engine, "connect", lambda connection, _: connection.execute("PRAGMA max_page_count = 1")
     )
-    with pytest.raises(StorageError, match="no space left"):
+    with refused("storage", "no space left"):
         submit_offers(home, seeds=500, data_seed=1)
     assert [(study.id, study.counts) for study in list_studies(home)] == [(first, Counts(queued=1))]
     assert stored_files(home) == ["offers.csv"]
@@ -107,15 +107,15 @@ def test_added_methods_are_queued_beside_the_finished_runs(home):
 
 
 @pytest.mark.parametrize(
-    ("method", "message"),
+    ("method", "refusal"),
     [
-        ({"name": "pfl"}, "two methods are labelled"),
-        ({"name": "external", "predictions": "bad.csv"}, r"bad\.csv"),
+        ({"name": "pfl"}, refused("bad_option", "labelled", at=("methods",))),
+        ({"name": "external", "predictions": "bad.csv"}, refused("bad_table", file="bad.csv")),
     ],
 )
-def test_a_refused_method_changes_nothing(home, method, message):
+def test_a_refused_method_changes_nothing(home, method, refusal):
     study_id = submit_offers(home)
-    with pytest.raises(InputError, match=message):
+    with refusal:
         add_methods(home, study_id, [method], Files(contents={"bad.csv": b"a,b\n1,2\n"}))
     assert len(get_study(home, study_id).study.methods) == len(list_runs(home, study_id)) == 1
     assert stored_files(home) == ["offers.csv"]
@@ -123,7 +123,7 @@ def test_a_refused_method_changes_nothing(home, method, message):
 
 def test_a_refit_is_left_out_of_counts_results_and_verdicts(home):
     study_id = submit_offers(home)
-    with pytest.raises(InputError, match="Run 1 is queued"):
+    with refused("wrong_state", "Run 1 is queued"):
         queue_refit(home, 1)
     drain(home)
     refit = queue_refit(home, 1)

@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.errors import InputError
 from db.results import result_records
 from db.runs import cancel, get_run, list_runs, retry
 from jobs.supervisor import Supervisor
 from tests.db.cases import figures, submit_offers
 from tests.jobs.waiting import ended, is_gone, until, worker_of
+from tests.refusals import refused
 
 pytest.importorskip("distributed")
 
@@ -119,5 +119,5 @@ def test_a_scheduler_that_is_out_of_reach_is_bad_input(home, monkeypatch):
     monkeypatch.setattr("jobs.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match="cannot be reached"):
+        with refused("unavailable"):
             Supervisor(home, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")

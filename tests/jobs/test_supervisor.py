@@ -6,7 +6,6 @@ import psutil
 import pytest
 
 from core.decisions.table import decide
-from core.errors import InputError
 from core.tables import Files
 from db import queue
 from db.backup import back_up
@@ -21,6 +20,7 @@ from jobs.supervisor import Supervisor
 from tests.db.cases import figures, is_sound, offers, stored_files, submit_offers
 from tests.jobs.puppet import SECRET
 from tests.jobs.waiting import ended, is_gone, until, worker_of
+from tests.refusals import refused
 
 
 def puppet(act="fit", **options):
@@ -162,5 +162,5 @@ def test_a_backup_during_training_opens_decides_and_can_be_finished(home, tmp_pa
 
 def test_a_mistyped_limit_stops_the_command_and_not_each_run(home, monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_RUN_SECONDS", "1h")
-    with pytest.raises(InputError, match="DFLBOARD_MAX_RUN_SECONDS is '1h'"):
+    with refused("bad_option", "DFLBOARD_MAX_RUN_SECONDS", "'1h'"):
         Supervisor(home)

@@ -8,9 +8,9 @@ from core.data.arrangement import Arrangement
 from core.data.layouts.long import Long
 from core.data.layouts.registry import LAYOUTS
 from core.data.roles import target_columns
-from core.errors import InputError
 from core.study.file import parse_study
 from tests.core.studies import HISTORY, LONG, ORDERS, TOP_2, decided, long_table, prepared, run, sales
+from tests.refusals import refused
 
 
 def wide_table():
@@ -76,5 +76,5 @@ def test_new_rows_get_one_decision_for_each_named_item(name, ready):
 
 @pytest.mark.parametrize("layout", ["lnog", "history"])
 def test_an_unknown_layout_is_refused(layout):
-    with pytest.raises(InputError, match=rf"\[data\] layout: there is no layout '{layout}'.*'long'"):
+    with refused("unknown_name", f"'{layout}'", "'long'", at=("data", "layout")):
         prepared(TOP_2, data=LONG | {"layout": layout}, features=long_table())

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.rows.options import Split
 from tests.core.studies import KNAPSACK, LONG, TOP_2, decided, long_table, metrics, prepared, run
+from tests.refusals import refused
 
 ITEMS = [f"i{item}" for item in range(6)]
 ORDERED = {"kind": "ordered"}
@@ -152,9 +152,9 @@ def test_outside_predictions_are_matched_by_key():
 
     ready = study(made[made["day"] >= "048"])
     assert metrics(run(ready, 0)) == metrics(run(ready, 1))
-    with pytest.raises(InputError, match=r"made\.csv has no prediction for '059 / i5'"):
+    with refused("missing_rows", "'059 / i5'", file="made.csv"):
         study(made.drop(index=359))
-    with pytest.raises(InputError, match=r"made\.csv, row 362: the study has no '060 / i0'"):
+    with refused("mismatch", "'060 / i0'", file="made.csv", row=362):
         study(pd.concat([made, pd.DataFrame([{"item": "i0", "day": "060", "guess": 1}])]))
 
 
@@ -166,5 +166,5 @@ def test_a_number_of_folds_is_enough_to_ask_for_them():
 def test_a_list_of_numbers_is_refused_where_the_file_has_several_orders():
     table, problem = long_table(), KNAPSACK | {"weights": [1, 2, 3, 4, 5, 6]}
     assert prepared(problem, features=table, data=LONG).warnings == []
-    with pytest.raises(InputError, match=r"weights: the items .* come in different orders"):
+    with refused("ambiguous", at=("problem", "weights")):
         prepared(problem, features=table.iloc[[1, 0, *range(2, 360)]], data=LONG)

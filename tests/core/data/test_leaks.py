@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from core.data.checks import leaks
-from core.errors import InputError
 from tests.core.studies import LONG, ORDERS, TOP_2, long_table, prepared, sales
+from tests.refusals import refused
 
 
 def found(ready):
@@ -51,7 +51,7 @@ def test_parts_that_may_be_meant_stay_with_a_warning(target, data):
 
 
 def test_weighted_parts_are_asked_about():
-    with pytest.raises(InputError, match="name 'walk_in', 'members' in 'exclude'"):
+    with refused("leak", "'walk_in'", "'members'", keys=["exclude"]):
         riders(lambda table: (1.19 * table["walk_in"] + 0.5 * table["members"]).round(1))
 
 
@@ -71,7 +71,7 @@ def test_a_multiple_of_the_target_is_left_out_unless_nothing_else_predicts_it():
 def test_a_close_input_is_asked_about_since_it_may_be_a_forecast():
     table = long_table()
     table["last_year"] = table["value"] + np.random.default_rng(1).normal(0, 0.2, len(table))
-    with pytest.raises(InputError, match=r"name 'last_year' in 'exclude'.* 'inputs'"):
+    with refused("leak", "'last_year'", keys=["exclude", "inputs"]):
         prepared(TOP_2, data=LONG, features=table)
     assert prepared(TOP_2, data=LONG | {"exclude": "last_year"}, features=table).warnings == []
     named = prepared(TOP_2, data=LONG | {"inputs": ["x", "last_year"]}, features=table)

@@ -5,6 +5,7 @@ import pytest
 from core.errors import InputError
 from core.study.file import read_study
 from tests.core.studies import KNAPSACK, LONG, TOP_2, long_table, prepared
+from tests.refusals import refused
 
 
 def changed(row, column, value):
@@ -20,21 +21,25 @@ def refusal(problem=KNAPSACK, **study):
 
 
 @pytest.mark.parametrize(
-    ("column", "value", "parts"),
+    ("column", "value", "code", "word"),
     [
-        ("value", "", ["features.csv, row 9, column 'value'", "the value to predict is blank"]),
-        ("value", "lots", ["features.csv", "row 9", "'value'", "lots"]),
-        ("x", "high", ["features.csv", "row 9", "'x'", "high"]),
-        ("item", "i0", ["features.csv, rows 8 and 9", "'001 / i0'", "repeated"]),
-        ("day", "", ["features.csv, row 9, column 'day'", "the key is blank"]),
-        ("weight", -1, ["features.csv, row 9, column 'weight'", "at least 0"]),
-        ("part", "tset", ["features.csv, row 9, column 'part'", "'tset' is not train, validation or test"]),
-        ("part", "test", ["features.csv, row 9, column 'part'", "row 8 of the same instance"]),
+        ("value", "", "blank_value", "predict"),
+        ("value", "lots", "bad_value", "'lots'"),
+        ("x", "high", "bad_value", "'high'"),
+        ("day", "", "blank_value", "key"),
+        ("weight", -1, "bad_value", "at least 0"),
+        ("part", "tset", "bad_value", "'tset'"),
+        ("part", "test", "mismatch", "row 8"),
     ],
 )
-def test_a_bad_cell(column, value, parts):
-    message = refusal(features=changed(7, column, value), split={"column": "part"})
-    assert [part for part in parts if part not in message] == []
+def test_a_bad_cell(column, value, code, word):
+    with refused(code, word, file="features.csv", row=9, column=column):
+        prepared(KNAPSACK, features=changed(7, column, value), data=LONG, split={"column": "part"})
+
+
+def test_a_repeated_key():
+    with refused("repeated_key", "rows 8 and 9", "'001 / i0'", file="features.csv"):
+        prepared(KNAPSACK, features=changed(7, "item", "i0"), data=LONG, split={"column": "part"})
 
 
 def test_keys_missing_from_either_file():

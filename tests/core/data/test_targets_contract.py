@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from core.data.targets.registry import TARGETS
-from core.errors import InputError
 from tests.core.studies import decided, prepared, run
+from tests.refusals import refused
 
 # Each gives a benefit whose mean is 2x.
 BINDINGS = {"columns": "gain", "trial": {"treatment": "treated", "outcome": "score", "propensity": "chance"}}
@@ -59,5 +59,5 @@ def test_a_blank_is_refused_by_its_row(name):
     for column in people(name).columns[1:]:
         table = people(name)
         table.loc[7, column] = np.nan
-        with pytest.raises(InputError, match=f"row 9, column '{column}'.* is blank"):
+        with refused("blank_value", row=9, column=column):
             study(name, table)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.evaluation.contenders import Entry
 from core.evaluation.verdict import verdicts
 from core.examples import outreach
 from tests.core.studies import LONG, TOP_2, decided, long_table, prepared, run
+from tests.refusals import refused
 
 STUDY = outreach.EXAMPLE.study
 TRIAL = STUDY["problem"]["benefits"]
@@ -72,11 +72,11 @@ def test_scores_are_unbiased_under_known_unequal_propensities():
 
 def test_a_trial_that_cannot_be_scored_is_refused():
     table = outreach.trial(2_000)
-    with pytest.raises(InputError, match=r"between 0\.02 and 0\.98"):
+    with refused("not_randomised", "0.02", "0.98"):
         study(table, TRIAL | {"propensity": 0.99})
-    with pytest.raises(InputError, match="row 2, column 'called': the treatment must be 1 or 0"):
+    with refused("bad_value", "be 1", "or 0", row=2, column="called"):
         study(table.assign(called=table["called"].where(table.index > 0, 2)))
-    with pytest.raises(InputError, match="5 untreated rows"):
+    with refused("too_little_data", "5 untreated"):
         study(table.assign(called=1))
 
 
@@ -88,5 +88,5 @@ def test_the_arms_may_be_named():
         return prepared(problem, features=table.assign(arm=arm), data=LONG).tasks()[0].targets
 
     assert np.array_equal(scores(np.where(called, "Call", "Control")), scores(called * 1))
-    with pytest.raises(InputError, match="column 'arm' holds 'a', 'b'"):
+    with refused("missing_option", "'a', 'b'", column="arm", keys=["control"]):
         scores(np.where(called, "A", "B"))

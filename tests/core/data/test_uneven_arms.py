@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from core.data.targets.balance import UnevenArmsError
-from core.errors import InputError
 from tests.core.studies import prepared
+from tests.refusals import refused
 
 EFFECT = 0.1
 
@@ -69,7 +69,7 @@ def test_a_later_outcome_is_refused_until_it_is_excluded():
 def test_a_step_of_the_outcome_is_asked_about_even_where_the_arms_are_even(step):
     table = trial(size=500)
     table["step"] = step(table["came"] == 1, table.index % 3 == 0)
-    with pytest.raises(InputError, match=r"'step' alone tells .* name 'step' in 'exclude'"):
+    with refused("leak", "'step'", keys=["exclude"]):
         study(table)
     assert study(table, {"cohort_size": 40, "exclude": "step"}).warnings == []
     assert "step" in study(table, {"cohort_size": 40, "inputs": ["age", "step"]}).study.data.inputs
@@ -133,30 +133,32 @@ def test_stated_chances_explain_a_difference_unless_they_are_wrong():
     table = trial(by_site).assign(chance=by_site)
     assert study(table, propensity="chance").warnings == []
     assert uneven(table.drop(columns="chance"), propensity=0.48).columns == ("site",)
-    with pytest.raises(
-        InputError, match=r"of the rows are \w+, but 'propensity' gives them a chance of [28]0"
-    ):
+    with refused("not_randomised", keys=["propensity"]):
         study(trial(), propensity=0.2)
 
 
 def test_rows_that_never_had_a_chance_are_refused():
     table = trial(lambda people: np.where(people["site"] == 3, 0, 0.5))
     never = np.flatnonzero(table["site"] == 3)
-    place = f"row {never[0] + 2}, column 'site'.* {len(never) - 1} more had almost no chance of being treated"
-    with pytest.raises(InputError, match=place):
+    with refused(
+        "not_randomised", f"{len(never) - 1} more", "being treated", row=never[0] + 2, column="site"
+    ):
         study(table, depends_on="site")
 
 
 @pytest.mark.parametrize(
-    ("keys", "message"),
+    ("keys", "refusal"),
     [
-        ({"depends_on": "sites"}, "which 'depends_on' names. Did you mean 'site'"),
-        ({"depends_on": "came"}, "not known before the treatment"),
-        ({"depends_on": "site", "propensity": 0.5}, "not both"),
+        ({"depends_on": "sites"}, refused("missing_column", "mean 'site'", keys=["depends_on"])),
+        ({"depends_on": "came"}, refused("not_applicable", at=("problem", "benefits"))),
+        (
+            {"depends_on": "site", "propensity": 0.5},
+            refused("conflicting_options", at=("problem", "benefits")),
+        ),
     ],
 )
-def test_a_mistake_in_depends_on_is_named(keys, message):
-    with pytest.raises(InputError, match=message):
+def test_a_mistake_in_depends_on_is_named(keys, refusal):
+    with refusal:
         study(trial(size=500), **keys)
 
 
@@ -181,7 +183,7 @@ def test_hillstroms_other_outcomes_are_refused_and_the_rest_gives_the_published_
             features=(shared_data / "trials" / "hillstrom.csv").read_bytes(),
         )
 
-    with pytest.raises(UnevenArmsError, match="'visit', 'conversion' differ"):
+    with refused("not_randomised", "'visit'", "'conversion'"):
         mailing()
     benefits = mailing("visit", "conversion").targets.mean(axis=0)
     assert benefits == pytest.approx([1.4226 - 0.6528, 1.0772 - 0.6528], abs=0.02)

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.evaluation.contenders import Entry
 from core.evaluation.verdict import verdicts
 from core.study.file import parse_study
 from tests.core.evaluation.summaries import data_summary
 from tests.core.evaluation.test_verdict import NOISE, outcomes
 from tests.core.studies import TOP_2, prepared, run
+from tests.refusals import refused
 
 
 def judged(random, rule, model, randomised=True, **data):
@@ -91,7 +91,7 @@ def staff_calls(exclude=(), **keys):
 
 
 def test_calls_that_staff_chose_endorse_no_gain_however_the_refusal_is_answered():
-    with pytest.raises(InputError, match="'risk' differs"):
+    with refused("not_randomised", "'risk'"):
         staff_calls()
     for verdict in (staff_calls(depends_on="risk", randomised=False), staff_calls(exclude="risk")):
         assert (verdict.comparisons[0].outcome, verdict.decide_with.label) == (None, "rule")

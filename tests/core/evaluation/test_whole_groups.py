@@ -8,12 +8,12 @@ import pytest
 from scipy import stats
 
 from benchmarks.trials import HONEST, Schools, compared, verdict_rate
-from core.errors import InputError
 from core.evaluation.results import Outcomes
 from core.evaluation.verdict_text import more_test_data
 from core.runs.prepare import prepare
 from core.runs.what_if import Seeds, gain_by_limit
 from tests.core.studies import prepared, run
+from tests.refusals import refused
 
 TRIAL = {"template": "top_k", "k": 20, "benefits": {"treatment": "treated", "outcome": "score"}}
 RULES = [{"name": "rule", "column": name, "label": name} for name in ("distance", "poverty")]
@@ -63,13 +63,13 @@ def test_a_stored_study_keeps_its_split(pupils):
 
 def test_groups_that_are_in_every_instance_are_refused_with_the_reason(pupils):
     weekly = pupils.assign(week=np.resize(np.arange(40), len(pupils)))
-    with pytest.raises(InputError, match=r"same 'school' has the same arm.*'cohort_size'"):
+    with refused("too_little_data", "'school'", keys=["cohort_size"]):
         study(weekly, instance="week")
 
 
 def test_a_later_outcome_is_still_refused(pupils):
     attended = np.random.default_rng(0).random(len(pupils)) < 0.3 + 0.3 * pupils["treated"]
-    with pytest.raises(InputError, match="'attended' differs"):
+    with refused("not_randomised", "'attended'"):
         study(pupils.assign(attended=np.where(attended, "often", "seldom")))
 
 

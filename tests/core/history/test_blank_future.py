@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from tests.core.history.test_history import history
 from tests.core.history.test_history_warnings import codes
 from tests.core.studies import ORDERS, decided, metrics, run, sales
+from tests.refusals import refused
 
 
 def with_tomorrow():
@@ -38,5 +38,5 @@ def test_a_file_with_a_column_per_item_gets_the_same_notice():
 def test_any_other_blank_is_refused(row):
     table = with_tomorrow()
     table.loc[row, "sold"] = np.nan
-    with pytest.raises(InputError, match=f"row {row + 2}, column 'sold': the value to predict is blank"):
+    with refused("blank_value", row=row + 2, column="sold"):
         history(table)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.history.columns.roles import guessed_roles
 from core.rows.options import Data
 from core.rows.rows import Rows
@@ -12,6 +11,7 @@ from core.runs.prepare import prepare
 from core.study.file import parse_study
 from core.tables import Files
 from tests.core.studies import HISTORY, ORDERS, as_bytes, decided, metrics, prepared, run, sales
+from tests.refusals import refused
 
 
 def study(table, methods=("pfl",), **data):
@@ -79,7 +79,7 @@ def test_a_promotion_that_is_known_ahead_moves_the_order(told_by):
     ready = study(table, inputs=["promo"]) if told_by == "inputs" else study(with_tomorrow(table, promo=0))
     lift = orders(ready, with_tomorrow(table, promo=1)) - orders(ready, with_tomorrow(table, promo=0))
     assert lift == pytest.approx(50, abs=15)
-    with pytest.raises(InputError, match="'promo' is not known for it"):
+    with refused("missing_rows", "'promo'"):
         orders(ready, table)
 
 
@@ -153,15 +153,15 @@ def test_a_rule_does_not_go_by_yesterdays_value_of_its_column():
     table = with_customers().rename(columns={"customers": "plan"})
     ready = study(table, methods=[{"name": "rule", "column": "plan"}])
     assert list(orders(ready, with_tomorrow(table, plan=[1, 2, 3]))) == [1, 2, 3]
-    with pytest.raises(InputError, match="'plan' is not known for it"):
+    with refused("missing_rows", "'plan'"):
         orders(ready, table)
 
 
 def test_a_past_column_that_is_absent_or_wholly_blank():
     table = with_customers()
-    with pytest.raises(InputError, match=r"no column 'customer', .* Did you mean 'customers'"):
+    with refused("missing_column", "mean 'customers'", column="customer"):
         study(table, past_inputs=["customer"])
-    with pytest.raises(InputError, match=r"no column 'customers' in new\.csv"):
+    with refused("missing_column", "'customers' in new.csv"):
         orders(study(table), sales())
-    with pytest.raises(InputError, match="'customers' is empty"):
+    with refused("no_data", "'customers'"):
         orders(study(table), table.assign(customers=np.nan))

@@ -5,10 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.decisions.hindsight import beside_best
-from core.errors import InputError
+from core.errors import Key
 from core.runs.replay import Replay
 from core.runs.train import refit
 from tests.core.studies import ORDERS, decided, metrics, prepared, run, sales
+from tests.refusals import refused
 
 # Sunday 31 March is closed.
 BAKERY = "date,product,sold\n" + "".join(
@@ -38,9 +39,14 @@ def inputs(ready):
 
 
 def test_a_gap_is_named_with_both_choices():
-    with pytest.raises(InputError, match=r'features\.csv has nothing for 2024-03-31.*"zero".*"skip"'):
+    with refused(
+        "missing_rows",
+        "2024-03-31",
+        file="features.csv",
+        keys=[Key("missing", "zero"), Key("missing", "skip")],
+    ):
         history(BAKERY)
-    with pytest.raises(InputError, match="nothing for 'cake' on 2024-01-03"):
+    with refused("missing_rows", "'cake'", "2024-01-03"):
         history(sales().drop(index=7))
 
 
@@ -115,7 +121,7 @@ def test_transactions_are_summed_only_on_request():
         ]
     )
     halves["receipt"] = np.arange(len(halves))
-    with pytest.raises(InputError, match=r'is repeated.*repeats = "sum"'):
+    with refused("repeated_key", keys=[Key("repeats", "sum")]):
         history(halves.drop(columns="receipt"))
     assert metrics(run(history(halves, repeats="sum"))) == metrics(run(history(table)))
 
@@ -174,9 +180,9 @@ def test_inputs_known_ahead_come_from_rows_with_a_blank_target():
     table["sold"] += 50 * table["promotion"]
     ready = history(table, ahead=["promotion"], lead=2)
     output = run(ready)
-    with pytest.raises(InputError, match=r"no row for 2024-04-30, so 'promotion' is not known"):
+    with refused("missing_rows", "2024-04-30", "'promotion'"):
         decided(ready, output, table)
-    with pytest.raises(InputError, match="at most 2 ahead"):
+    with refused("bad_option", "2 ahead"):
         decided(ready, output, table, next_periods=3)
     ahead = pd.DataFrame({"date": ["2024-04-30", "2024-05-01"], "product": "bread", "promotion": [0, 1]})
     plain, promoted = decided(ready, output, pd.concat([table, ahead]), next_periods=2).table["decision"]

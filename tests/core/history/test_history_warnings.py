@@ -3,9 +3,10 @@
 import pandas as pd
 import pytest
 
-from core.errors import InputError
+from core.errors import Key
 from tests.core.history.test_history import history
 from tests.core.studies import ORDERS, decided, run, sales
+from tests.refusals import refused
 
 
 def codes(found):
@@ -57,10 +58,10 @@ def test_a_stray_word_in_an_input_is_named_as_the_cause():
     table = sales().assign(price=lambda rows: rows["product"].str.len().astype(str))
     new = table.copy()
     new.loc[100, "price"] = "oops"
-    with pytest.raises(InputError, match="row 102, column 'price': 'oops' is not a number"):
+    with refused("bad_value", "'oops'", row=102, column="price"):
         following(table, new)
     new.loc[100, "price"] = "4.99"
-    with pytest.raises(InputError, match="'price' is not known for it: it changes over time, as in row 102"):
+    with refused("missing_rows", "'price'", "row 102"):
         following(table, new)
 
 
@@ -128,7 +129,7 @@ def test_days_that_stop_within_the_period_that_they_are_summed_into(period, days
 
 
 def test_a_shuffled_history():
-    with pytest.raises(InputError, match=r'trains on dates after some that it tests.*kind = "ordered"'):
+    with refused("leak", keys=[Key("kind", "ordered")]):
         history(sales(), study={"split": {"kind": "random"}})
     assert codes(history(sales(), study={"split": {"kind": "folds"}})) == []
 
@@ -143,13 +144,13 @@ def test_takings_at_several_prices_give_the_sales_away():
 def test_a_bad_target_is_placed_in_the_files_own_column():
     table = sales()
     table.loc[7, "sold"] = -2
-    with pytest.raises(InputError, match="row 9, column 'sold': -2"):
+    with refused("bad_value", "-2", row=9, column="sold"):
         history(table)
     wide = table.pivot(index="date", columns="product", values="sold").reset_index()
-    with pytest.raises(InputError, match="row 4, column 'cake': -2"):
+    with refused("bad_value", "-2", row=4, column="cake"):
         history(wide, ORDERS | {"demands": ["bread", "cake", "pie"]}, keys=())
 
 
 def test_numbered_periods_are_refused():
-    with pytest.raises(InputError, match="a history needs 'instance' to be a column of dates"):
+    with refused("bad_value", keys=["instance"]):
         history(sales().assign(date=[row // 3 for row in range(360)]))

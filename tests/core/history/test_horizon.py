@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.decisions.hindsight import beside_best
-from core.errors import InputError
+from core.errors import Key
 from core.runs.replay import Replay
 from tests.core.history.test_history import inputs
 from tests.core.studies import ORDERS, decided, prepared, run, sales
+from tests.refusals import refused
 
 BERLIN = "Europe/Berlin"
 DEAREST = {"template": "top_k", "benefits": "price", "k": 3}
@@ -159,7 +160,7 @@ def test_a_forecast_known_ahead_comes_from_rows_with_a_blank_target():
     table["price"] -= 100 * table["wind"]
     ready = daily(table, data={"inputs": ["wind"]}, methods=["pfl"])
     output = run(ready)
-    with pytest.raises(InputError, match="no row for 2024-11-10T00:00, so 'wind' is not known"):
+    with refused("missing_rows", "2024-11-10T00:00", "'wind'"):
         decided(ready, output, table)
     calm = prices("2024-11-10", "2024-11-11", zone="UTC").assign(price=None, wind=[0, 0, 0] + [9] * 21)
     assert list(decided(ready, output, pd.concat([table, calm])).table["decision"]) == [1] * 3 + [0] * 21
@@ -177,22 +178,20 @@ def test_a_week_of_days_for_several_products():
 @pytest.mark.parametrize("repeats", ["refuse", "sum", "mean"])
 def test_a_repeated_hour_asks_for_the_zone_and_is_never_added_up(repeats):
     for horizon in ("day", None):
-        with pytest.raises(
-            InputError, match=r'row 629.*2024-10-27 02:00 comes twice.*timezone = "Eu'
-        ) as refusal:
+        with refused("ambiguous", "2024-10-27 02:00", "twice", row=629, keys=["timezone"]) as refusal:
             daily(prices(), repeats=repeats, horizon=horizon)
         assert "sum" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("missing", [None, "zero", "skip"])
 def test_a_skipped_hour_asks_for_the_zone(missing):
-    with pytest.raises(InputError, match=r'2024-03-10 02:00 is absent.*timezone = "America/New_York"'):
+    with refused("ambiguous", "2024-03-10 02:00", "absent", keys=[Key("timezone", "America/New_York")]):
         daily(prices("2024-03-01", "2024-04-01", zone="America/New_York"), missing=missing)
 
 
 def test_a_day_with_absent_periods():
     table = prices(zone="UTC").drop(index=[110, 111])
-    with pytest.raises(InputError, match="nothing for 2024-10-05T14:00, the first of 2 gaps"):
+    with refused("missing_rows", "2024-10-05T14:00", "2 gaps"):
         daily(table)
     for missing, size, treatment in (("skip", 22, "are left out"), ("zero", 24, "count as zero")):
         ready = daily(table, missing=missing)
@@ -244,7 +243,7 @@ def test_stamps_that_run_to_24_name_the_ends_of_their_hours():
 
 def test_finer_readings_are_averaged_with_their_inputs():
     table = prices(step="15min").assign(wind=lambda rows: np.arange(len(rows)) % 7)
-    with pytest.raises(InputError, match=r'one row for each hour.*repeats = "mean"'):
+    with refused("repeated_key", keys=["repeats"]):
         daily(table, timezone=BERLIN, period="hour")
     ready = daily(table, data={"inputs": ["wind"]}, timezone=BERLIN, period="hour", repeats="mean")
     np.testing.assert_allclose(ready.targets[:, 0], table["price"].to_numpy().reshape(-1, 4).mean(axis=1))
@@ -252,30 +251,34 @@ def test_finer_readings_are_averaged_with_their_inputs():
 
 
 @pytest.mark.parametrize(
-    ("change", "options", "message"),
+    ("change", "options", "refusal"),
     [
         (
             {},
             {"timezone": "Berlin"},
-            r"history.timezone: there is no time zone 'Berlin'. Did you mean 'Europe/Berlin'",
+            refused("unknown_name", "'Berlin'", "mean 'Europe/Berlin'", at=("data", "history", "timezone")),
         ),
-        ({}, {"timezone": "Mars/Olympus"}, "there is no time zone 'Mars/Olympus'"),
-        ({5: "2024-10-01 05:00"}, {}, r"row 7, column 'time': '2024-10-01 05:00' has no offset.*timezone"),
+        (
+            {},
+            {"timezone": "Mars/Olympus"},
+            refused("unknown_name", "'Mars/Olympus'", at=("data", "history", "timezone")),
+        ),
+        ({5: "2024-10-01 05:00"}, {}, refused("ambiguous", "'2024-10-01 05:00'", row=7, column="time")),
         (
             {5: "2024-10-01 03:00Z"},
             {},
-            r"row 7, column 'time': the offset goes from \+02:00 on row 6 to \+00:00",
+            refused("suspect_value", "+02:00 on row 6", "+00:00", row=7, column="time"),
         ),
-        ({5: "2024-03-31 02:00"}, {"timezone": BERLIN}, "row 7.*no '2024-03-31 02:00' in Europe/Berlin"),
-        ({}, {"lags": [1, 24]}, "lags: the lag 1 reaches targets that are not yet known.*shortest is 24"),
-        ({}, {"period": "day", "repeats": "mean"}, "but this history counts in days"),
+        ({5: "2024-03-31 02:00"}, {"timezone": BERLIN}, refused("bad_value", "'2024-03-31 02:00'", row=7)),
+        ({}, {"lags": [1, 24]}, refused("leak", "1 reaches", "is 24", at=("data", "history", "lags"))),
+        ({}, {"period": "day", "repeats": "mean"}, refused("conflicting_options", "days")),
     ],
 )
-def test_bad_times_are_refused_with_their_place(change, options, message):
+def test_bad_times_are_refused_with_their_place(change, options, refusal):
     table = prices(spelling="%Y-%m-%d %H:%M%z")
     for row, stamp in change.items():
         table.loc[row, "time"] = stamp
-    with pytest.raises(InputError, match=message):
+    with refusal:
         daily(table, **options)
 
 
@@ -303,7 +306,7 @@ def test_the_date_and_the_time_may_have_a_column_each(hours):
     pd.testing.assert_frame_equal(inputs(ready), inputs(daily(table)))
     assert ready.study.data.instance == ("time", "hour")
     assert set(decided(ready, run(ready), apart).table["instance"]) == {"2024-11-10"}
-    with pytest.raises(InputError, match="'hour' holds times of day"):
+    with refused("bad_option", "'hour'"):
         daily(apart, BATTERY, data={"item": "hour"}, horizon=None)
 
 
@@ -319,9 +322,7 @@ def test_a_schedule_is_made_for_each_site_and_needs_no_stated_horizon():
 
 
 def test_a_wrong_zone_is_questioned_and_its_repeated_hour_not_added_up():
-    with pytest.raises(
-        InputError, match="went back in Europe/London, but not in America/New_York"
-    ) as refusal:
+    with refused("ambiguous", "Europe/London", "America/New_York") as refusal:
         daily(prices(zone="Europe/London"), timezone="America/New_York")
     assert "sum" not in str(refusal.value)
 

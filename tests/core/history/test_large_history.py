@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.history.inputs import lagged
 from core.history.inputs.timeline import Timeline
 from tests.core.studies import HISTORY, ORDERS, decided, metrics, prepared, run, sales
+from tests.refusals import refused
 
 
 def shop(unit=1.0):
@@ -72,5 +72,5 @@ def test_more_items_than_a_category_may_have_are_told_apart_by_their_past(monkey
     assert "item (identity)" not in study.summary.inputs
     orders = decided(study, run(study), table).table.set_index("item")["decision"]
     assert orders[["item 0", "item 12"]].tolist() == pytest.approx([10, 130], rel=0.3)
-    with pytest.raises(InputError, match="12 categories per column"):
+    with refused("past_limit", "12 categories"):
         ready(table, scale="shared")

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
+from core.errors import Key
 from tests.core.history.test_history import inputs
 from tests.core.history.test_horizon import BATTERY, BERLIN, DEAREST, codes, daily, prices, sizes
 from tests.core.studies import decided, run
+from tests.refusals import refused
 
 SPRING, AUTUMN = ("2024-03-10", "2024-04-05"), ("2024-10-10", "2024-11-05")
 
@@ -29,7 +30,7 @@ def test_the_blank_row_of_a_skipped_hour_is_no_period(ranges):
     assert (len(sizes(ready)), sizes(ready)["2024-03-31"], codes(ready)) == (26, 23, [])
     pd.testing.assert_frame_equal(inputs(ready), inputs(daily(prices(*SPRING), BATTERY, timezone=BERLIN)))
     assert set(decided(ready, run(ready), table).table["instance"]) == {"2024-04-05"}
-    with pytest.raises(InputError, match=r'02:00 is absent.*timezone = "Europe/Berlin"'):
+    with refused("ambiguous", "02:00", keys=[Key("timezone", "Europe/Berlin")]):
         daily(table, BATTERY)
 
 
@@ -63,7 +64,7 @@ def test_numbered_periods_run_on_through_a_clock_change(season, step, first):
     pd.testing.assert_frame_equal(
         inputs(ready), inputs(daily(prices(*season, step), BATTERY, timezone=BERLIN))
     )
-    with pytest.raises(InputError, match=r'has 2[35] hours.*timezone = "Europe/Berlin"'):
+    with refused("ambiguous", "hours", keys=[Key("timezone", "Europe/Berlin")]):
         daily(table, BATTERY, data=keys)
 
 
@@ -79,7 +80,7 @@ def test_hours_may_be_saved_with_a_decimal_point(season):
 def test_a_25th_hour_on_an_ordinary_day_is_refused():
     table = numbered(AUTUMN)
     table.loc[23, "hour"] = 25
-    with pytest.raises(InputError, match="row 25, column 'hour': there is no period 25 on 2024-10-10"):
+    with refused("bad_value", "period 25", "2024-10-10", row=25, column="hour"):
         daily(table, BATTERY, data={"instance": ["time", "hour"]}, timezone=BERLIN)
 
 
@@ -121,9 +122,7 @@ def test_the_values_show_how_quarters_make_an_hour(share, right, wrong):
     ready = daily(HOURS, DEAREST, timezone=BERLIN)
     output, table = run(ready), then_quarters(share=share)
     for changes in ({}, {"repeats": wrong}):
-        with pytest.raises(
-            InputError, match=rf'row 722.*the step changes.*by the hour with repeats = "{right}"'
-        ):
+        with refused("ambiguous", row=722, keys=[Key("repeats", right)]):
             decided(ready, output, table, changes=changes)
     found = decided(ready, output, table, changes={"repeats": right}).table
     assert found["predicted_benefits"].mean() == pytest.approx(61.5, abs=3)
@@ -131,14 +130,14 @@ def test_the_values_show_how_quarters_make_an_hour(share, right, wrong):
 
 @pytest.mark.parametrize("missing", [None, "zero", "skip"])
 def test_totals_of_two_lengths_are_not_mixed(missing):
-    with pytest.raises(InputError, match=r'are totals.*period = "hour" and repeats = "sum"'):
+    with refused("ambiguous", "totals", keys=[Key("period", "hour"), Key("repeats", "sum")]):
         daily(then_quarters(share=0.25), DEAREST, timezone=BERLIN, missing=missing)
 
 
 def test_an_absent_price_is_never_zero():
-    with pytest.raises(InputError, match=r'no price for 2024-09-05T04:00.*missing = "skip"'):
+    with refused("missing_rows", "2024-09-05T04:00", keys=[Key("missing", "skip")]):
         daily(HOURS.drop(index=100), BATTERY, missing="zero")
-    with pytest.raises(InputError, match=r'nothing for 2024-09-05T04:00.*missing = "skip"') as refusal:
+    with refused("missing_rows", "2024-09-05T04:00", keys=[Key("missing", "skip")]) as refusal:
         daily(HOURS.drop(index=100), BATTERY)
     assert "zero" not in str(refusal.value)
 
@@ -147,6 +146,6 @@ def test_an_absent_price_is_never_zero():
 @pytest.mark.parametrize("change", [0, 5])
 def test_prices_are_never_added_up(options, change):
     table = pd.concat([HOURS, HOURS[-48:].assign(price=HOURS["price"] + change)])
-    with pytest.raises(InputError, match=r'one price for each hour.*repeats = "mean"') as refusal:
+    with refused("repeated_key", keys=[Key("repeats", "mean")]) as refusal:
         daily(table, BATTERY, **options)
     assert "sum" not in str(refusal.value)

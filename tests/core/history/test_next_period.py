@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.runs.prepare import prepare
 from core.study.file import parse_study, read_study
 from core.tables import Files
 from tests.core.history.test_history import history, inputs
 from tests.core.history.test_history_warnings import codes, following
 from tests.core.studies import ORDERS, decided, metrics, prepared, run, sales
+from tests.refusals import refused
 
 HISTORIES = Path(__file__).parent / "histories"
 UNBOUND = {key: value for key, value in ORDERS.items() if key != "demands"}
@@ -100,17 +100,17 @@ def test_a_shop_that_has_begun_to_open_on_sundays():
 def test_a_mistyped_year_is_refused_by_its_row(missing, row, typed):
     table = sales()
     table.loc[row, "date"] = typed
-    message = rf"row {row + 2}, column 'date': '{typed}' lies far from the other dates"
-    with pytest.raises(InputError, match=message):
+    refusal = refused("suspect_value", typed, row=row + 2, column="date")
+    with refusal:
         history(table, missing=missing)
-    with pytest.raises(InputError, match=message):
+    with refusal:
         following(sales(), table, missing=missing)
 
 
 def test_a_year_too_many_that_lands_just_after_the_end():
     table = sales(400)
     table.loc[3 * 70, "date"] = "2025-03-11"
-    with pytest.raises(InputError, match="row 212"):
+    with refused("suspect_value", row=212):
         history(table, missing="skip")
 
 
@@ -148,7 +148,7 @@ def test_a_chosen_date(missing):
     later = decided(ready, output, table, date=pd.Timestamp("2024-06-04"))
     assert (set(later.table["instance"]), codes(later)) == ({"2024-06-04"}, ["stale_history"])
     assert later.table["decision"].sum() == pytest.approx(60, abs=12)  # the weeks between are not zeros
-    with pytest.raises(InputError, match="begins on 2024-01-01"):
+    with refused("too_little_data", "2024-01-01"):
         decided(ready, output, table, date=pd.Timestamp("2023-04-10"))
 
 
@@ -168,20 +168,24 @@ def test_a_row_per_sale_and_a_column_per_day_equal_the_plain_history():
 
 
 @pytest.mark.parametrize(
-    ("problem", "text", "message"),
+    ("problem", "text", "refusal"),
     [
         (
             UNBOUND,
             "p,2024-01-01,2024-01-02,2024-01-03\na,1,2,3\nb,1,-2,3\n",
-            "row 3, column '2024-01-02': -2",
+            refused("bad_value", "-2", row=3, column="2024-01-02"),
         ),
-        (UNBOUND, "p,2024-02-28,2024-02-30,2024-03-01\na,1,2,3\n", "'2024-02-30' stands among the dates"),
-        (UNBOUND, "p,mon,tue\na,1,2\n", "or else a column for each date"),
-        (ORDERS, "p,2024-01-01,2024-01-02\na,1,2\n", r"\[problem\] demands: leave this out"),
+        (UNBOUND, "p,2024-02-28,2024-02-30,2024-03-01\na,1,2,3\n", refused("bad_table", "'2024-02-30'")),
+        (UNBOUND, "p,mon,tue\na,1,2\n", refused("missing_option", "each date")),
+        (
+            ORDERS,
+            "p,2024-01-01,2024-01-02\na,1,2\n",
+            refused("conflicting_options", at=("problem", "demands")),
+        ),
     ],
 )
-def test_a_faulty_column_per_day_is_refused(problem, text, message):
-    with pytest.raises(InputError, match=message):
+def test_a_faulty_column_per_day_is_refused(problem, text, refusal):
+    with refusal:
         prepared(
             problem, features=text, data={"item": "p", "history": {}}, split={"fractions": [0.34, 0.33, 0.33]}
         )
@@ -219,17 +223,15 @@ def test_a_product_with_no_past_is_not_ordered_like_the_average_one(method):
 )
 def test_a_mistyped_year_on_a_whole_date_or_in_a_header(missing, date, typed):
     across = sales().pivot(index="product", columns="date", values="sold").rename(columns={date: typed})
-    with pytest.raises(InputError, match=f"'{typed}' lies far"):
+    with refused("suspect_value", typed):
         prepared(
             UNBOUND, features=across.reset_index(), data={"item": "product", "history": {"missing": missing}}
         )
-    with pytest.raises(InputError, match=f"'{typed}' lies far"):
+    with refused("suspect_value", typed):
         history(sales().replace(date, typed), missing=missing)
 
 
 def test_two_sales_of_one_day_are_each_quoted_as_written():
     table = pd.concat([sales().assign(date=sales()["date"] + time) for time in (" 07:16", " 08:38")])
-    with pytest.raises(
-        InputError, match=r"08:38 / bread'.* since '2024-01-01 07:16 / bread' counts as the same"
-    ):
+    with refused("repeated_key", "08:38 / bread", "'2024-01-01 07:16 / bread'"):
         history(table)

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.predictors.linear import Linear
 from core.predictors.ridge import Ridge
 from tests.core.history.test_history import history, inputs
 from tests.core.studies import decided, metrics, run, sales
+from tests.refusals import refused
 
 
 def test_the_level_and_size_are_the_items_recent_mean_and_deviation():
@@ -82,8 +82,12 @@ def test_public_holidays_are_an_input():
 
 
 @pytest.mark.parametrize(
-    ("country", "message"), [("Germany", "two-letter code"), ("DE-XX", "no region 'XX'")]
+    ("country", "refusal"),
+    [
+        ("Germany", refused("unknown_name", at=("data", "history", "country"))),
+        ("DE-XX", refused("unknown_name", "'XX'", at=("data", "history", "country"))),
+    ],
 )
-def test_an_unknown_country_is_refused(country, message):
-    with pytest.raises(InputError, match=message):
+def test_an_unknown_country_is_refused(country, refusal):
+    with refusal:
         history(sales(), country=country)

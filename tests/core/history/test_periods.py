@@ -5,13 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
+from core.errors import InputError, Key
 from core.plans.newer_data import on_newer_data
 from core.runs.prepare import prepare
 from core.tables import Files
 from tests.core.history.test_history import history
 from tests.core.history.test_history_warnings import codes
 from tests.core.studies import ORDERS, as_bytes, decided, prepared, run, sales
+from tests.refusals import refused
 
 
 def series(labels, sold=None):
@@ -53,7 +54,7 @@ def test_any_regular_step_is_a_period(step, noun, missing):
 
 def test_an_absent_fortnight_is_one_gap():
     table = series(pd.date_range("2020-01-03", periods=40, freq="14D")).drop(index=2)
-    with pytest.raises(InputError, match="nothing for 2020-01-31, its only gap"):
+    with refused("missing_rows", "2020-01-31"):
         alone(table)
     assert list(alone(table, missing="zero").targets[:4, 0]) == [100, 101, 0, 103]
 
@@ -61,7 +62,7 @@ def test_an_absent_fortnight_is_one_gap():
 @pytest.mark.parametrize("spelling", ["%b-%d", "%d-%b"])
 def test_days_without_a_year_are_not_taken_for_months(spelling):
     table = series(pd.date_range("2024-01-01", periods=180).strftime(spelling))
-    with pytest.raises(InputError, match=r"row 2, column 'date'.*have no year"):
+    with refused("bad_value", "no year", row=2, column="date"):
         alone(table, missing="skip")
 
 
@@ -106,7 +107,7 @@ def test_the_sales_show_whether_weeks_are_labelled_by_their_last_days(later, fol
 def test_where_the_sales_do_not_show_it_the_header_does_or_the_user_is_asked():
     mondays, counts, sold = holiday_weeks(effect=0)
     table = series(mondays + pd.Timedelta(days=6), sold)
-    with pytest.raises(InputError, match=r"Sunday '2019-01-13' may be the last day.*dates_mark = \"end\""):
+    with refused("ambiguous", "'2019-01-13'", keys=[Key("dates_mark", "end")]):
         alone(table, country="DE")
     named = table.rename(columns={"date": "Week ending"})
     for ready in (
@@ -163,7 +164,7 @@ def test_a_till_that_was_exported_at_noon(until, count):
 def test_a_last_week_with_far_less_than_usual_is_asked_about():
     table = series(pd.date_range("2023-01-08", periods=60, freq="7D"), [700, 720] * 29 + [710, 200])
     assert len(alone(table).targets) == 59
-    with pytest.raises(InputError, match=r'far less in its last week, 2024-02-25.*partial = "skip"'):
+    with refused("ambiguous", "2024-02-25", keys=[Key("partial", "skip")]):
         next_order(table, method="last")
     assert next_order(table, {"partial": "skip"}, method="last") == ("2024-02-25", 710)
     assert next_order(table, {"partial": "keep"}, method="last") == ("2024-03-03", 200)
@@ -179,7 +180,7 @@ def test_the_pharmacys_last_week_is_unfinished(shared_data):
 def test_weekly_totals_are_not_mixed_with_daily_ones():
     weekly = series(pd.date_range("2023-06-05", "2023-12-25", freq="7D"), 721)
     table = pd.concat([weekly, days("2024-01-01", "2024-03-31")])
-    with pytest.raises(InputError, match=r'the step changes.*period = "week" and repeats = "sum"'):
+    with refused("ambiguous", keys=[Key("period", "week"), Key("repeats", "sum")]):
         alone(table, missing="zero")
     assert list(alone(table, **WEEKLY).targets[:, 0]) == [721] * 43
 

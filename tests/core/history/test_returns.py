@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from core.data.reading import as_history
-from core.errors import InputError
 from core.history.table.outcomes import read_outcomes
 from core.rows.request import ReadRequest
 from core.rows.rows import Rows
 from core.tables import Files
 from tests.core.history.test_history import history
 from tests.core.studies import as_bytes, decided, run, sales
+from tests.refusals import refused
 
 
 def till(*more):
@@ -60,9 +60,9 @@ def test_a_return_of_what_was_sold_before_the_file_begins():
 def test_messages_quote_the_files_own_cell():
     (notice,) = study(till((20, 200), (22, -200))).warnings
     assert notice.message.startswith("features.csv, row 723, column 'sold': -200 is read as a return")
-    with pytest.raises(InputError, match="row 722, column 'sold': -200 must be at least 0"):
+    with refused("bad_value", "-200", "at least 0", row=722, column="sold"):
         history(till((22, -200)), repeats="mean")
-    with pytest.raises(InputError, match="row 722, column 'sold': 4,006,381,333,931 is far beyond"):
+    with refused("suspect_value", "4,006,381,333,931", row=722, column="sold"):
         study(till((22, 4_006_381_333_931)))
 
 

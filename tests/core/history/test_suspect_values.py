@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from tests.core.history.test_history import history
 from tests.core.history.test_history_warnings import codes, following
 from tests.core.studies import LONG, ORDERS, TOP_2, decided, long_table, prepared, run, sales
+from tests.refusals import refused
 
 BARCODE = 4_006_381_333_931
 
@@ -24,7 +24,7 @@ def only(found):
 def test_a_barcode_in_a_history_is_refused_in_a_study_and_in_a_decision():
     scanned = with_value(sales(), 301, "sold", BARCODE)
     for read in (history, lambda table: following(sales(), table)):
-        with pytest.raises(InputError, match="row 303, column 'sold': 4,006,381,333,931 is far beyond"):
+        with refused("suspect_value", "4,006,381,333,931", row=303, column="sold"):
             read(scanned)
 
 
@@ -35,7 +35,7 @@ def test_what_may_be_a_bulk_order_in_a_wide_history_is_named_by_its_own_column()
 
 
 def test_a_barcode_in_a_table_is_refused():
-    with pytest.raises(InputError, match="row 9, column 'value': 4,006,381,333,931 is far beyond"):
+    with refused("suspect_value", "4,006,381,333,931", row=9, column="value"):
         prepared(TOP_2, features=with_value(long_table(), 7, "value", BARCODE), data=LONG)
 
 
@@ -47,9 +47,7 @@ def test_items_of_very_different_sizes_and_rare_large_sales_are_not_suspect():
 
 
 def test_negative_sales_in_a_history_to_decide_from_are_refused():
-    with pytest.raises(
-        InputError, match=r"new\.csv, row 352, column 'sold': -500 must be at least 0.*repeats"
-    ):
+    with refused("bad_value", "-500", file="new.csv", row=352, column="sold"):
         following(sales(), with_value(sales(), 350, "sold", -500))
 
 
@@ -67,7 +65,7 @@ def test_a_new_files_columns_overrule_the_studys_option(decimal, expected):
 @pytest.mark.parametrize("column", ["x", "value"])
 def test_an_option_that_its_own_file_contradicts_is_refused(column):
     table = long_table().assign(**{column: [f"{1 + row % 9}.{row:03}" for row in range(360)]})
-    with pytest.raises(InputError, match=f"'{column}' can be read in two ways.*in place of decimal"):
+    with refused("ambiguous", f"'{column}'", keys=["decimal"]):
         prepared(TOP_2, features=table, data=LONG | {"decimal": ","})
 
 
@@ -76,13 +74,11 @@ def test_an_option_that_its_own_file_contradicts_is_refused(column):
     [([10], "the only such value in the column"), ([10, 50, 90], "column has 3 such values")],
 )
 def test_negative_sales_are_refused_with_their_count_and_a_remedy(rows, said):
-    with pytest.raises(
-        InputError, match=f"row 12, column 'sold': -7 must be at least 0.*{said}.*set it to 0"
-    ):
+    with refused("bad_value", "-7", said, "set it to 0", row=12, column="sold"):
         history(with_value(sales(), rows, "sold", -7))
 
 
 def test_a_known_number_out_of_bounds_is_counted_but_is_no_return():
     table = with_value(sales().assign(cost=1), [3, 4], "cost", -1)
-    with pytest.raises(InputError, match=r"The column has 2 such values\. Correct them\.$"):
+    with refused("bad_value", "2 such values. Correct them."):
         history(table, ORDERS | {"overage": "cost"})

@@ -12,9 +12,9 @@ from core.library.batch_loss import first_training
 from core.methods.loop import GradientMethod, ValuedMethod
 from core.methods.method import Situation
 from core.methods.registry import METHODS
-from dflboard import InputError
 from dflboard.torch import Loss
 from tests.core.methods.small_studies import prepared
+from tests.refusals import refused
 
 RNG = np.random.default_rng(0)
 TRUE, PREDICTED = torch.tensor(RNG.uniform(1, 5, (2, 12, 5)))
@@ -63,7 +63,7 @@ def test_a_method_is_a_loss_with_the_loops_gradient_or_says_why_not(name, templa
     if not issubclass(kind, GradientMethod) or not kind().batchwise:
         reason = reason or "use run_study"
     if reason:
-        with pytest.raises(InputError, match=r"These are losses for it: .*'sfge'") as refusal:
+        with refused("not_applicable", "'sfge'") as refusal:
             Loss(name, problem)
         assert reason in str(refusal.value)
         return
@@ -165,33 +165,42 @@ def test_sfge_learns_a_safety_margin_for_an_own_outcome():
 
 
 @pytest.mark.parametrize(
-    ("attempt", "message"),
+    ("attempt", "refusal"),
     [
-        (lambda: Loss("spo", TOP_TWO), r"Did you mean 'spo\+'"),
-        (lambda: Loss("cave", OWN), "'cave' does not fit this problem: it needs the constraints"),
-        (lambda: Loss(TOP_TWO, "spo+"), "must come from dflboard.problem"),
-        (lambda: Loss("pfy", TOP_TWO, samples=0), "samples: give a number of at least 1"),
-        (lambda: Loss("pfy", TOP_TWO, sigma=1), "no option 'sigma'. Choose from 'samples', 'noise', 'red"),
-        (lambda: Loss("mse", TOP_TWO), "no method 'mse'. Choose from 'sfge'"),
-        (lambda: Loss("pfy", TOP_TWO)(TRUE, PREDICTED.clone().requires_grad_()), r"is loss\(predicted, true"),
-        (lambda: Loss("pfy", OWN)(PREDICTED, TRUE, k=1), "It has none"),
-        (lambda: Loss("pfy", TOP_TWO)(PREDICTED, TRUE, eligible=1), "only if dflboard.problem has a value"),
+        (lambda: Loss("spo", TOP_TWO), refused("unknown_name", "mean 'spo+'")),
+        (lambda: Loss("cave", OWN), refused("not_applicable", "'cave'", "constraints")),
+        (lambda: Loss(TOP_TWO, "spo+"), refused("bad_option", "dflboard.problem")),
+        (lambda: Loss("pfy", TOP_TWO, samples=0), refused("bad_option", "at least 1", at=("samples",))),
+        (lambda: Loss("pfy", TOP_TWO, sigma=1), refused("unknown_name", "'sigma'", "'samples'", "'noise'")),
+        (lambda: Loss("mse", TOP_TWO), refused("unknown_name", "'mse'", "'sfge'")),
+        (
+            lambda: Loss("pfy", TOP_TWO)(TRUE, PREDICTED.clone().requires_grad_()),
+            refused("bad_option", "loss(predicted, true"),
+        ),
+        (lambda: Loss("pfy", OWN)(PREDICTED, TRUE, k=1), refused("unknown_name", "It has none")),
+        (
+            lambda: Loss("pfy", TOP_TWO)(PREDICTED, TRUE, eligible=1),
+            refused("missing_option", "dflboard.problem"),
+        ),
         (
             lambda: Loss("pfy", OWN)(PREDICTED[..., None], TRUE[..., None]),
-            r"Flatten it with .reshape\(12, -1",
+            refused("mismatch", ".reshape(12, -1"),
         ),
-        (lambda: Loss("pfy", TOP_TWO, epochs=3), "'epochs' belongs to run_study's training loop"),
-        (lambda: Loss("pfy", TOP_TWO, reduction="max"), "'reduction' must be"),
-        (lambda: Loss("pfy", TOP_TWO, seed=-1), "'seed' must be"),
-        (lambda: Loss("sfge", TOP_TWO, deviation="contextual"), "with these options needs the inputs"),
+        (lambda: Loss("pfy", TOP_TWO, epochs=3), refused("bad_option", "'epochs'", "run_study")),
+        (lambda: Loss("pfy", TOP_TWO, reduction="max"), refused("bad_option", "'reduction'")),
+        (lambda: Loss("pfy", TOP_TWO, seed=-1), refused("bad_option", "'seed'")),
+        (lambda: Loss("sfge", TOP_TWO, deviation="contextual"), refused("not_applicable", "inputs")),
         (
             lambda: Loss("pfy", TOP_TWO)(PREDICTED.numpy(), TRUE),
-            "must be a torch tensor of floats, not ndarray",
+            refused("bad_option", "ndarray"),
         ),
-        (lambda: Loss("pfy", TOP_TWO)(PREDICTED * torch.nan, TRUE), r"'predicted' has NaN at \[0, 0\]"),
-        (lambda: Loss("pfy", TOP_TWO)(PREDICTED, TRUE, kk=1), "'kk' is not a known parameter"),
+        (
+            lambda: Loss("pfy", TOP_TWO)(PREDICTED * torch.nan, TRUE),
+            refused("bad_value", "'predicted'", "[0, 0]"),
+        ),
+        (lambda: Loss("pfy", TOP_TWO)(PREDICTED, TRUE, kk=1), refused("unknown_name", "'kk'")),
     ],
 )
-def test_bad_input_is_named(attempt, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_input_is_named(attempt, refusal):
+    with refusal:
         attempt()

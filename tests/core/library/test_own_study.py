@@ -12,6 +12,7 @@ from core.study.file import parse_study, read_study
 from dflboard import InputError
 from dflboard.torch import Loss
 from tests.core.methods.small_studies import picking
+from tests.refusals import refused
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(120, 2))
@@ -68,14 +69,14 @@ def test_flattened_images_train_a_network_with_lazy_layers():
     layers = torch.nn.Unflatten(1, (1, 2, 5)), torch.nn.LazyConv2d(1, (2, 1)), torch.nn.Flatten()
     method = {"name": "pfl", "predictor": torch.nn.Sequential(*layers), "learning_rate": 0.1, "epochs": 20}
     study, targets = {"seeds": 1, "problem": TOP_TWO, "methods": [method]}, images.sum(axis=(1, 2))
-    with pytest.raises(InputError, match=r"Flatten it with .reshape\(120, -1\)"):
+    with refused("mismatch", ".reshape(120, -1)"):
         dflboard.run_study(study, features=images, targets=targets)
     findings = dflboard.run_study(study, features=images.reshape(120, -1), targets=targets)
     assert findings.results["mse"][0] < 0.1 * targets.var()
 
 
 def test_a_key_of_the_study_is_no_keyword():
-    with pytest.raises(InputError, match="'seeds' is a key of the study"):
+    with refused("bad_option", "'seeds'"):
         dflboard.run_study({"problem": TOP_TWO, "methods": ["pfl"]}, seeds=2, features=X, targets=Y)
 
 
@@ -95,25 +96,37 @@ def test_a_seed_settles_a_network_and_the_callers_state_is_left_alone():
 
 
 @pytest.mark.parametrize(
-    ("problem", "method", "message"),
+    ("problem", "method", "refusal"),
     [
-        (OWN, "saa", "method 'saa' does not fit this problem"),
-        (dflboard.problem("top_k", k=np.ones(120)), "pfl", "'k' differs between instances"),
-        (TOP_TWO, {"name": "pfl", "predictor": lambda i, o: torch.nn.Linear(i, 1)}, r"shape \(\d+, 5\), but"),
-        (TOP_TWO, {"name": "pfl", "predictor": torch.nn.Linear(9, 5)}, "Your network raised RuntimeError"),
-        (TOP_TWO, {"name": "pfl", "predictor": lambda i, o: None}, "must return a torch.nn.Module"),
-        (TOP_TWO, {"name": "pfl", "predictor": lambda: None}, r"called with \(2, 5\), raised TypeError"),
-        (TOP_TWO, {"name": "loss", "loss": lambda p, t: 1.0}, "that torch can differentiate"),
-        (TOP_TWO, {"name": "loss", "loss": lambda p, t: (-p.abs()).sqrt()}, "gradient of your loss has NaN"),
-        (TOP_TWO, {"name": "loss", "loss": lambda p, t: (-p.abs()).log()}, "Your loss has NaN"),
-        (TOP_TWO, {"name": "pfl", "predictor": torch.nn.ReLU()}, "no weights to train"),
-        (TOP_TWO, torch.nn.MSELoss(), 'method 1: give your own loss as {"name": "loss"'),
-        (np.argmax, "pfl", "give your solver as dflboard.problem"),
-        (TOP_TWO, {"name": "loss", "loss": lambda p: p}, "Your loss raised TypeError"),
+        (OWN, "saa", refused("not_applicable", "'saa'")),
+        (dflboard.problem("top_k", k=np.ones(120)), "pfl", refused("bad_option", keys=["k"])),
+        (
+            TOP_TWO,
+            {"name": "pfl", "predictor": lambda i, o: torch.nn.Linear(i, 1)},
+            refused("own_code", ", 5), but"),
+        ),
+        (TOP_TWO, {"name": "pfl", "predictor": torch.nn.Linear(9, 5)}, refused("own_code", "RuntimeError")),
+        (TOP_TWO, {"name": "pfl", "predictor": lambda i, o: None}, refused("own_code", "torch.nn.Module")),
+        (TOP_TWO, {"name": "pfl", "predictor": lambda: None}, refused("own_code", "(2, 5)", "TypeError")),
+        (TOP_TWO, {"name": "loss", "loss": lambda p, t: 1.0}, refused("own_code", "differentiate")),
+        (
+            TOP_TWO,
+            {"name": "loss", "loss": lambda p, t: (-p.abs()).sqrt()},
+            refused("bad_value", "gradient", "NaN"),
+        ),
+        (
+            TOP_TWO,
+            {"name": "loss", "loss": lambda p, t: (-p.abs()).log()},
+            refused("bad_value", "Your loss has NaN"),
+        ),
+        (TOP_TWO, {"name": "pfl", "predictor": torch.nn.ReLU()}, refused("own_code", "no weights")),
+        (TOP_TWO, torch.nn.MSELoss(), refused("bad_option", at=("methods", 0))),
+        (np.argmax, "pfl", refused("bad_option", at=("problem",))),
+        (TOP_TWO, {"name": "loss", "loss": lambda p: p}, refused("own_code", "TypeError")),
     ],
 )
-def test_bad_input_is_named(problem, method, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_input_is_named(problem, method, refusal):
+    with refusal:
         run(problem, method)
 
 
@@ -150,7 +163,7 @@ def test_findings_show_the_means_as_text_latex_html_and_charts():
     assert charts["verdict"].data["gain"][1] == -findings.verdicts[1].comparisons[0].difference
     assert all(chart.to_dict()["config"]["axis"] for chart in charts.values())
     for attempt in (lambda: findings.charts(k=2), lambda: findings.table("regrett")):
-        with pytest.raises(InputError, match="There is no"):
+        with refused("unknown_name"):
             attempt()
 
 

@@ -9,7 +9,7 @@ import torch
 
 import dflboard
 from core.problems.registry import TEMPLATES
-from dflboard import InputError
+from tests.refusals import refused
 
 RNG = np.random.default_rng(0)
 WEIGHTS, VALUES, GUESSES = RNG.uniform(1, 4, 6), RNG.uniform(0, 5, (8, 6)), RNG.uniform(0, 5, (8, 6))
@@ -146,50 +146,74 @@ HOLED = np.where(np.arange(48).reshape(8, 6) == 13, np.nan, VALUES)
 
 
 @pytest.mark.parametrize(
-    ("keys", "true", "message"),
+    ("keys", "true", "refusal"),
     [
-        (KNAPSACK, VALUES[:, :5], r"'predicted' has the shape \(8, 6\), but 'true' has \(8, 5\)"),
-        (KNAPSACK, HOLED, r"'true' has NaN at \[2, 1\]"),
-        (KNAPSACK, [[1, 2], [3]], "'true' must be numbers, in rows of one length"),
-        (KNAPSACK | {"weights": WEIGHTS[:5]}, VALUES, "'weights' is given for 5 items, but .* for 6"),
-        (KNAPSACK | {"weights": VALUES[:2]}, VALUES, "'weights' is given for 2 instances, but there are 8"),
-        (KNAPSACK | {"weights": -WEIGHTS}, VALUES, "'weights' has -.*, which must be at least 0"),
-        (KNAPSACK | {"weights": "weight"}, VALUES, "'weights' names columns"),
-        (KNAPSACK | {"capacity": np.inf}, VALUES, "'capacity' has an infinite number"),
-        (KNAPSACK | {"capacity": VALUES}, VALUES, r"must be one value, or \(instances\)"),
-        (KNAPSACK | {"capasity": 1}, VALUES, "Did you mean 'capacity'"),
-        (KNAPSACK | {"predict": "value"}, VALUES, "'predict' must name one or more of 'values'"),
-        (KNAPSACK | {"values": VALUES}, VALUES, "'values' is predicted"),
-        (KNAPSACK | {"template": "napsack"}, VALUES, "Did you mean 'knapsack'"),
-        (KNAPSACK | OWN, VALUES, "either a template"),
+        (KNAPSACK, VALUES[:, :5], refused("mismatch", "'predicted'", "(8, 6)", "'true'", "(8, 5)")),
+        (KNAPSACK, HOLED, refused("bad_value", "'true'", "[2, 1]")),
+        (KNAPSACK, [[1, 2], [3]], refused("bad_value", "'true'", "one length")),
+        (
+            KNAPSACK | {"weights": WEIGHTS[:5]},
+            VALUES,
+            refused("mismatch", "5 items", "for 6", keys=["weights"]),
+        ),
+        (
+            KNAPSACK | {"weights": VALUES[:2]},
+            VALUES,
+            refused("mismatch", "2 instances", "are 8", keys=["weights"]),
+        ),
+        (KNAPSACK | {"weights": -WEIGHTS}, VALUES, refused("bad_value", "'weights'", "at least 0")),
+        (KNAPSACK | {"weights": "weight"}, VALUES, refused("bad_option", keys=["weights"])),
+        (KNAPSACK | {"capacity": np.inf}, VALUES, refused("bad_value", "'capacity'", "infinite")),
+        (KNAPSACK | {"capacity": VALUES}, VALUES, refused("mismatch", "(instances)")),
+        (KNAPSACK | {"capasity": 1}, VALUES, refused("unknown_name", "mean 'capacity'")),
+        (KNAPSACK | {"predict": "value"}, VALUES, refused("bad_option", keys=["predict", "values"])),
+        (KNAPSACK | {"values": VALUES}, VALUES, refused("conflicting_options", keys=["values"])),
+        (KNAPSACK | {"template": "napsack"}, VALUES, refused("unknown_name", "mean 'knapsack'")),
+        (KNAPSACK | OWN, VALUES, refused("missing_option", "either a template")),
         (
             {"template": "newsvendor", "underage": 1, "overage": 1},
             -VALUES,
-            "as the demands, has -.* at least 0",
+            refused("bad_value", "demands", "at least 0"),
         ),
-        ({"template": "portfolio"}, VALUES, "as 'past'"),
-        ({"template": "advertising", "budget": 1}, VALUES, r"must be \(instances, items, columns\)"),
-        ({"template": "set_cover", "sets": SETS}, VALUES, "6 columns, but the problem needs 2 for 'demands'"),
-        ({"template": "shortest_path", **EDGES, "source": 3, "sink": 0}, VALUES, "no path"),
-        ({"solve": pack}, VALUES, "sense: this is required"),
-        (OWN | {"sense": "minimise"}, VALUES, 'Set sense="maximise"'),
-        (OWN | {"solve": lambda c: c[:4]}, VALUES, "length 4 for 6 coefficients"),
-        (OWN | {"solve": lambda c: {}["key"]}, VALUES, "Your solver raised KeyError: 'key'"),
-        (OWN | {"solve": lambda c: None}, VALUES, "your solver returns must be numbers, .* not None"),
-        (OWN | {"solve": lambda c: (c, 1.0), "outcome": np.dot}, VALUES, "return only the decision"),
-        (OWN | {"solve": lambda c: 1 / 0}, -VALUES, "by zero\nSome of its coefficients were negative"),
-        (OWN | {"solve": lambda c: c * np.nan}, VALUES, "your solver returns has NaN"),
-        (OWN | {"outcome": np.multiply}, VALUES, "must return one number"),
-        (OWN | {"outcome": lambda z, c: (1.0, 2.0)}, VALUES, "must return one number"),
-        (OWN | {"outcome": lambda z: 0}, VALUES, "Your outcome function raised TypeError"),
+        ({"template": "portfolio"}, VALUES, refused("missing_option", "'past'")),
+        (
+            {"template": "advertising", "budget": 1},
+            VALUES,
+            refused("mismatch", "(instances, items, columns)"),
+        ),
+        (
+            {"template": "set_cover", "sets": SETS},
+            VALUES,
+            refused("mismatch", "6 columns", "needs 2", "'demands'"),
+        ),
+        (
+            {"template": "shortest_path", **EDGES, "source": 3, "sink": 0},
+            VALUES,
+            refused("no_optimum", "no path"),
+        ),
+        ({"solve": pack}, VALUES, refused("missing_option", at=("sense",))),
+        (OWN | {"sense": "minimise"}, VALUES, refused("own_code", 'Set sense="maximise"')),
+        (OWN | {"solve": lambda c: c[:4]}, VALUES, refused("own_code", "length 4", "6 coefficients")),
+        (OWN | {"solve": lambda c: {}["key"]}, VALUES, refused("own_code", "'key'")),
+        (OWN | {"solve": lambda c: None}, VALUES, refused("bad_value", "not None")),
+        (
+            OWN | {"solve": lambda c: (c, 1.0), "outcome": np.dot},
+            VALUES,
+            refused("own_code", "only the decision"),
+        ),
+        (OWN | {"solve": lambda c: 1 / 0}, -VALUES, refused("own_code", "by zero", "negative")),
+        (OWN | {"solve": lambda c: c * np.nan}, VALUES, refused("bad_value", "solver", "NaN")),
+        (OWN | {"outcome": np.multiply}, VALUES, refused("own_code", "one number")),
+        (OWN | {"outcome": lambda z, c: (1.0, 2.0)}, VALUES, refused("own_code", "one number")),
+        (OWN | {"outcome": lambda z: 0}, VALUES, refused("own_code", "outcome", "TypeError")),
     ],
 )
-def test_bad_input_is_named(keys, true, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_input_is_named(keys, true, refusal):
+    with refusal:
         dflboard.regret(dflboard.problem(**keys), GUESSES, true)
 
 
 @pytest.mark.parametrize("predicted", [VALUES[0], VALUES[:0], VALUES[..., None], 3.0])
 def test_an_array_needs_a_row_per_instance(predicted):
-    with pytest.raises(InputError, match=r"it must be \(instances, items\)"):
+    with refused("mismatch", "(instances, items)"):
         dflboard.solve(dflboard.problem(**KNAPSACK), predicted)

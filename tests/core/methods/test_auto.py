@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.methods.auto import Auto, ratio_trees
 from core.methods.auto.blend import as_far_as_proven, greedy_weights
 from core.methods.auto.candidates import Candidate, standard_weights
@@ -25,6 +24,7 @@ from tests.core.studies import (
     run,
     sales,
 )
+from tests.refusals import refused
 
 WIDE_TEST = {"fractions": [0.3, 0.05, 0.65]}
 
@@ -219,12 +219,12 @@ def test_with_no_time_it_still_gives_the_simplest_candidate(orders):
 
 
 @pytest.mark.parametrize(
-    ("problem", "options", "message"),
+    ("problem", "options", "refusal"),
     [
-        (TOP_2, {"pretrained": True}, "'pretrained' needs 'history'"),
-        (ORDERS | {"demands": "weight"}, {"losses": ["spo+"]}, "does not apply"),
+        (TOP_2, {"pretrained": True}, refused("missing_option", keys=["pretrained", "history"])),
+        (ORDERS | {"demands": "weight"}, {"losses": ["spo+"]}, refused("not_applicable")),
     ],
 )
-def test_options_that_do_not_fit_are_refused(problem, options, message):
-    with pytest.raises(InputError, match=message):
+def test_options_that_do_not_fit_are_refused(problem, options, refusal):
+    with refusal:
         prepared(problem, features=long_table(), data=LONG, methods=[{"name": "auto"} | options])

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.runs.train import execute
 from tests.core.methods.small_studies import fitted, picking, prepared
+from tests.refusals import refused
 
 ORDERED = {"kind": "ordered", "fractions": [0.5, 0.25, 0.25]}
 PICK = {"template": "top_k", "benefits": "benefit", "k": 1}
@@ -52,17 +52,17 @@ def test_a_blank_counts_as_the_columns_training_mean():
 
 
 @pytest.mark.parametrize(
-    ("column", "message"),
+    ("column", "refusal"),
     [
-        ("rnak", "rank"),
-        ("benefit", "only after"),
-        (["rank", "loss"], "2 columns"),
-        ("early", "'early' is blank"),
+        ("rnak", refused("missing_column", "rank")),
+        ("benefit", refused("leak", "only after")),
+        (["rank", "loss"], refused("mismatch", "2 columns")),
+        ("early", refused("no_data", "'early'")),
     ],
 )
-def test_a_rule_that_cannot_be_followed_is_refused_before_any_run(column, message):
+def test_a_rule_that_cannot_be_followed_is_refused_before_any_run(column, refusal):
     rows = people().assign(early=[1.0] * 6 + [np.nan] * 30)
-    with pytest.raises(InputError, match=message):
+    with refusal:
         on_people({"name": "rule", "column": column}, rows)
 
 
@@ -72,12 +72,13 @@ def test_outside_predictions_are_matched_by_key():
 
 
 @pytest.mark.parametrize(
-    ("person", "message"), [(None, "no prediction for '11 / c'"), ("z", "has no '11 / z'")]
+    ("person", "refusal"),
+    [(None, refused("missing_rows", "'11 / c'")), ("z", refused("mismatch", "'11 / z'"))],
 )
-def test_missing_and_surplus_keys_are_refused_by_name(person, message):
+def test_missing_and_surplus_keys_are_refused_by_name(person, refusal):
     made = people()[["list", "person", "benefit"]]
     made.loc[35, "person"] = person
-    with pytest.raises(InputError, match=message):
+    with refusal:
         on_people({"name": "external", "predictions": "made.csv"}, people(), made=made.dropna())
 
 
@@ -125,5 +126,5 @@ def test_the_level_that_validation_chooses_is_near_the_critical_ratio(underage, 
 @pytest.mark.parametrize("name", ["last", "quantile"])
 def test_they_need_a_history(name):
     contents, files = picking()
-    with pytest.raises(InputError, match="needs 'history'"):
+    with refused("not_applicable", "'history'"):
         prepared(contents | {"methods": [name]}, **files)

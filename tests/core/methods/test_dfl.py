@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.examples import advertising, cubic, portfolio
 from core.methods.dfl import Dfl
 from core.methods.loop import Training
@@ -9,6 +8,7 @@ from core.predictors.scaling import Scaling
 from core.study.file import parse_study
 from tests.core.methods.small_studies import fitted, packing, tasks
 from tests.core.studies import HISTORY, LONG, ORDERS, TOP_2, long_table, prepared, sales
+from tests.refusals import refused
 
 DOMAINS = {
     "top_k": lambda: tasks(cubic.TABLES, cubic=cubic.generate(sizes=(20, 10, 10))["cubic.csv"]),
@@ -44,7 +44,7 @@ def test_it_learns_where_to_advertise_from_random_weights():
 
 
 def test_it_is_refused_where_there_is_no_stand_in():
-    with pytest.raises(InputError, match="smooth stand-in"):
+    with refused("not_applicable", "smooth stand-in"):
         parse_study(packing()[0] | {"methods": ["dfl"]})
 
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from core.data.task import DivergenceError
-from core.errors import InputError
 from core.methods.pfl import Pfl
 from core.methods.sfge import Sfge
 from core.options.validation import explained
 from core.predictors import descent
 from core.predictors.descent import Schedule, batches, keep_best
 from tests.core.methods.small_studies import fitted, packing, parts, picking
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -63,13 +63,13 @@ def test_a_wild_learning_rate_is_reported_as_divergence():
 
 
 @pytest.mark.parametrize(
-    ("predictor", "message"),
+    ("predictor", "refusal"),
     [
-        ("mpl", "Did you mean 'mlp'"),
-        ({"name": "mlp", "hiden": [4]}, "Did you mean 'hidden'"),
-        ({"hidden": [4]}, "'name' is missing"),
+        ("mpl", refused("unknown_name", "mean 'mlp'", at=("predictor",))),
+        ({"name": "mlp", "hiden": [4]}, refused("unknown_name", "mean 'hidden'", at=("predictor",))),
+        ({"hidden": [4]}, refused("missing_option", "'name'", at=("predictor",))),
     ],
 )
-def test_a_wrong_predictor_is_refused_with_advice(predictor, message):
-    with pytest.raises(InputError, match=message), explained():
+def test_a_wrong_predictor_is_refused_with_advice(predictor, refusal):
+    with refusal, explained():
         Sfge(predictor=predictor)

@@ -3,11 +3,11 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.methods.margin import Margin
 from core.methods.pfl import Pfl
 from core.study.file import parse_study
 from tests.core.methods.small_studies import demands, fitted, parts, picking, sharing
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(("underage", "overage"), [(9, 1), (1, 3)])
@@ -33,5 +33,5 @@ def test_a_given_margin_raises_weights_and_lowers_the_capacity():
 
 
 def test_it_is_refused_where_no_side_is_safe():
-    with pytest.raises(InputError, match="safe side"):
+    with refused("not_applicable", "safe side"):
         parse_study(picking()[0] | {"methods": ["margin"]})

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.methods import chronos
 from tests.core.methods.small_model import TINY, tiny_model
 from tests.core.methods.small_studies import fitted, prepared
 from tests.core.studies import decided, run
+from tests.refusals import refused
 
 SOLD = np.random.default_rng(0).uniform(50, 150, 300)
 BATTERY = {"template": "battery", "prices": "sold", "power": 1, "energy": 2}
@@ -73,7 +73,7 @@ def test_scenarios_order_the_critical_quantile(pipeline):
 
 
 def test_scenarios_are_refused_where_they_cannot_help():
-    with pytest.raises(InputError, match="'scenarios' help only where"):
+    with refused("not_applicable", keys=["scenarios"]):
         study(SOLD[:240], step="h", problem=BATTERY, scenarios=10)
 
 
@@ -100,7 +100,7 @@ def test_a_past_that_never_varied_is_carried_on_and_no_past_orders_nothing():
 
 def test_a_folder_is_read_only_once_the_host_allows_it(tmp_path, monkeypatch):
     folder = str(shutil.copytree(tiny_model(), tmp_path / "model"))
-    with pytest.raises(InputError, match=r"not allowed here.*DFLBOARD_MODELS"):
+    with refused("bad_option", "DFLBOARD_MODELS"):
         study(model=folder)
     monkeypatch.setenv("DFLBOARD_MODELS", f"other/model, {folder}")
     features = study().tasks()[2].features
@@ -110,17 +110,17 @@ def test_a_folder_is_read_only_once_the_host_allows_it(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("written", "message"),
+    ("written", "refusal"),
     [
-        ("pytorch_model.bin", "put the model's 'model.safetensors' into"),
-        ("model.safetensors", "cannot be read"),
+        ("pytorch_model.bin", refused("missing_file", "'model.safetensors'")),
+        ("model.safetensors", refused("unreadable_file")),
     ],
 )
-def test_a_folder_without_readable_weights_is_explained(tmp_path, monkeypatch, written, message):
+def test_a_folder_without_readable_weights_is_explained(tmp_path, monkeypatch, written, refusal):
     shutil.copy(f"{tiny_model()}/config.json", tmp_path)
     (tmp_path / written).write_text("no weights")
     monkeypatch.setenv("DFLBOARD_MODELS", str(tmp_path))
-    with pytest.raises(InputError, match=message):
+    with refusal:
         fit(study(model=str(tmp_path)))
 
 
@@ -128,7 +128,7 @@ def test_without_a_network_it_says_where_to_put_the_model(tmp_path, monkeypatch)
     pytest.importorskip("chronos", reason="needs the extra 'pretrained'")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    with pytest.raises(InputError, match=r"could not be fetched.*into a folder.*DFLBOARD_MODELS"):
+    with refused("unavailable", "DFLBOARD_MODELS"):
         fit(study(model="amazon/chronos-bolt-mini"))
 
 
@@ -144,13 +144,13 @@ def test_auto_goes_on_without_a_model_that_cannot_be_fetched(tmp_path, monkeypat
 
 def test_a_folder_that_is_not_there_is_refused_before_training(tmp_path, monkeypatch):
     monkeypatch.setenv("DFLBOARD_MODELS", str(tmp_path / "absent"))
-    with pytest.raises(InputError, match="there is no such folder"):
+    with refused("missing_file", "folder"):
         study(model=str(tmp_path / "absent"))
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr(chronos, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install 'dflboard\[pretrained\]'"):
+    with refused("unavailable", "'dflboard[pretrained]'"):
         study()
 
 

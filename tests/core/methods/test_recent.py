@@ -10,7 +10,7 @@ from scipy.stats import norm
 
 import dflboard
 from core.data.task import Task
-from core.errors import InputError
+from core.errors import Key
 from core.examples import pyepo
 from core.examples.registry import EXAMPLES
 from core.methods.egl import Egl
@@ -34,6 +34,7 @@ from tests.core.methods.small_studies import (
     tasks,
 )
 from tests.core.methods.test_objective import PICK, PREDICTED, TRUE, TWO, UNIT, choosing, gradient  # noqa: F401
+from tests.refusals import refused
 
 # ruff: noqa: F811  `gradient` is a fixture
 
@@ -268,43 +269,46 @@ def test_cave_is_not_for_amounts():
 
 
 @pytest.mark.parametrize(
-    ("case", "table", "reason"),
+    ("case", "table", "refusal"),
     [
-        (picking, {"name": "odece"}, "an unknown in a constraint"),
-        (ordering, {"name": "odece"}, "an unknown in a constraint"),
-        *((packing, {"name": name}, "linear objective") for name in ("cave", "lava", "dpo", "nid", "aimle")),
-        (packing, {"name": "sfge", "neighbours": 5}, "'neighbours' needs a linear objective"),
-        (picking, {"name": "dpo", "samples": 1}, "samples"),
+        (picking, {"name": "odece"}, refused("not_applicable", "constraint")),
+        (ordering, {"name": "odece"}, refused("not_applicable", "constraint")),
+        *(
+            (packing, {"name": name}, refused("not_applicable", "linear objective"))
+            for name in ("cave", "lava", "dpo", "nid", "aimle")
+        ),
+        (packing, {"name": "sfge", "neighbours": 5}, refused("not_applicable", keys=["neighbours"])),
+        (picking, {"name": "dpo", "samples": 1}, refused("bad_option", at=("methods", 0, "samples"))),
     ],
 )
-def test_what_does_not_fit_is_refused_with_the_reason(case, table, reason):
+def test_what_does_not_fit_is_refused_with_the_reason(case, table, refusal):
     contents, files = case()
-    with pytest.raises(InputError, match=reason):
+    with refusal:
         prepared(contents | {"methods": [table]}, **files)
 
 
 def test_too_large_a_decision_is_refused_before_training(monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_SOLVER_FREE", "5")
     contents, files = picking()
-    with pytest.raises(InputError, match="For 'lava', a decision with 8 items is past the limit of 5"):
+    with refused("past_limit", "'lava'", "8 items", "of 5"):
         prepared(contents | {"methods": ["lava"]}, **files)
 
 
 def test_more_neighbours_than_rows_are_refused():
-    with pytest.raises(InputError, match="neighbours = 2 needs more than 2 training rows"):
+    with refused("too_little_data", "2 training", keys=[Key("neighbours", 2)]):
         with_neighbours(choosing(PICK, np.array(TWO)), 2, 0.5)
 
 
 def test_a_models_helper_variables_count_towards_that_limit(monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_SOLVER_FREE", "23")
     task = battery()
-    with pytest.raises(InputError, match="model, with 24 variables, is past the limit of 23"):
+    with refused("past_limit", "24 variables", "of 23"):
         METHODS["cave"]().gradient(training_on(task))(task, task.targets)
 
 
 def test_too_many_rows_to_find_neighbours_in_are_refused(monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_NEIGHBOUR_ROWS", "3")
-    with pytest.raises(InputError, match="A training part of 4 rows is past the limit of 3"):
+    with refused("past_limit", "4 rows", "of 3"):
         with_neighbours(battery(), 2, 0.5)
 
 

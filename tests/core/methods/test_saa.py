@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.methods.saa import Saa
 from core.options.validation import explained
 from core.study.file import parse_study
 from tests.core.methods.small_studies import demands, fitted, packing, parts, picking, sharing
+from tests.refusals import refused
 
 
 def one(task, number):
@@ -77,17 +77,17 @@ def test_the_counts_come_from_the_template_unless_given():
 
 
 def test_it_is_refused_where_the_outcome_is_linear():
-    with pytest.raises(InputError, match="'saa' does not fit this problem"):
+    with refused("not_applicable", "'saa'"):
         parse_study(picking()[0] | {"methods": ["saa"]})
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "refusal"),
     [
-        ({"scenarios": [10, 2_001]}, "DFLBOARD_MAX_SCENARIOS"),
-        ({"source": "calibrated", "deviation": "contextual"}, "follow the inputs already"),
+        ({"scenarios": [10, 2_001]}, refused("past_limit", "DFLBOARD_MAX_SCENARIOS", at=("scenarios",))),
+        ({"source": "calibrated", "deviation": "contextual"}, refused("conflicting_options", "calibrated")),
     ],
 )
-def test_impossible_options_are_refused(options, message):
-    with pytest.raises(InputError, match=message), explained():
+def test_impossible_options_are_refused(options, refusal):
+    with refusal, explained():
         Saa(**options)

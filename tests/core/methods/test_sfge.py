@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from core.data.task import Task
-from core.errors import InputError
 from core.methods import sfge
 from core.methods.loop import Training
 from core.methods.sfge import Sfge, estimate, task_loss
@@ -14,6 +13,7 @@ from core.options.validation import explained
 from core.predictors.linear import Linear
 from core.predictors.scaling import Scaling
 from tests.core.methods.small_studies import demands, fitted, parts, picking, sharing, tasks
+from tests.refusals import refused
 
 NORMAL = NormalDist()
 
@@ -148,12 +148,12 @@ def test_the_papers_recipe_fills_only_what_is_left_out_and_survives_storage():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "refusal"),
     [
-        ({"samples": 50_001}, "DFLBOARD_MAX_SAMPLES"),
-        ({"samples": 1, "batch_size": 1}, "nothing to be compared"),
+        ({"samples": 50_001}, refused("past_limit", "DFLBOARD_MAX_SAMPLES", at=("samples",))),
+        ({"samples": 1, "batch_size": 1}, refused("conflicting_options", "batch of one")),
     ],
 )
-def test_impossible_samples_are_refused(options, message):
-    with pytest.raises(InputError, match=message), explained():
+def test_impossible_samples_are_refused(options, refusal):
+    with refusal, explained():
         Sfge(**options)

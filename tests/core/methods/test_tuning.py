@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.methods.pfl import Pfl
 from core.methods.saa import Saa
 from core.methods.sfge import Sfge
 from core.runs import tuning
 from core.runs.tuning import require_optuna, tune
 from tests.core.methods.small_studies import fitted, ordering, parts
+from tests.refusals import refused
 
 
 @pytest.fixture(scope="module")
@@ -61,5 +61,5 @@ def test_least_squares_has_nothing_to_tune(task):
 
 def test_a_missing_optuna_is_named(monkeypatch):
     monkeypatch.setattr(tuning, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install 'dflboard\[tune\]'"):
+    with refused("unavailable", "'dflboard[tune]'"):
         require_optuna()

@@ -4,12 +4,12 @@ import pytest
 from scipy.optimize import linprog
 
 from core.decisions.hindsight import periods_beside_best
-from core.errors import InputError
 from core.methods.registry import METHODS
 from core.runs.replay import Replay
 from tests.core.methods.test_objective import SEVEN, gradient_of
 from tests.core.problems.cases.battery import battery
 from tests.core.studies import decided, prepared, run
+from tests.refusals import refused
 
 BATTERY = {"template": "battery", "prices": "price", "power": 1, "energy": 2}
 
@@ -112,18 +112,18 @@ def test_flat_prices_leave_it_idle(price, efficiency):
 
 
 @pytest.mark.parametrize(
-    ("keys", "message"),
+    ("keys", "refusal"),
     [
-        ({"start": 50}, r"\[problem\] start: 50 is more than the battery holds, since 'energy' is 2"),
-        ({"efficiency": 90}, r"\[problem\] efficiency: 90 must be at most 1"),
-        ({"efficiency": 0}, r"\[problem\] efficiency: 0 must be at least"),
-        ({"wear": -1}, r"\[problem\] wear: -1 must be at least 0"),
-        ({"power": 0}, r"\[problem\] power: with 0 the battery can do nothing"),
-        ({"start": "day", "energy": 30}, r"start: (3\d) is more than the battery holds in '\1'"),
+        ({"start": 50}, refused("bad_option", "50", "is 2", at=("problem", "start"), keys=["energy"])),
+        ({"efficiency": 90}, refused("bad_value", "90", "at most 1", at=("problem", "efficiency"))),
+        ({"efficiency": 0}, refused("bad_value", "0", at=("problem", "efficiency"))),
+        ({"wear": -1}, refused("bad_value", "-1", "at least 0", at=("problem", "wear"))),
+        ({"power": 0}, refused("bad_option", "with 0", at=("problem", "power"))),
+        ({"start": "day", "energy": 30}, refused("bad_option", "holds in '", at=("problem", "start"))),
     ],
 )
-def test_bad_numbers_are_refused_with_their_key(keys, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_numbers_are_refused_with_their_key(keys, refusal):
+    with refusal:
         study(**keys)
 
 
@@ -192,8 +192,12 @@ def test_shuffled_periods_are_put_in_order_with_a_warning(spelling):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [({}, "a single period"), ({"cohort_size": 24}, "periods in order")]
+    ("data", "refusal"),
+    [
+        ({}, refused("missing_option", "single period")),
+        ({"cohort_size": 24}, refused("conflicting_options", "periods in order")),
+    ],
 )
-def test_rows_that_make_no_series_are_refused(data, message):
-    with pytest.raises(InputError, match=message):
+def test_rows_that_make_no_series_are_refused(data, refusal):
+    with refusal:
         prepared(BATTERY, data=data, features=hourly())

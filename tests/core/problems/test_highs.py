@@ -5,8 +5,8 @@ import pytest
 from core.problems.knapsack.problem import KnapsackProblem
 from core.problems.problem import Problem
 from core.problems.solvers import highs
-from core.problems.solvers.optimality import NoOptimumError
 from tests.core.problems.cases import batch
+from tests.refusals import refused
 
 
 class Written(Problem):
@@ -59,9 +59,12 @@ def test_a_quadratic_objective_equals_its_closed_form():
     )
 
 
-@pytest.mark.parametrize(("a", "b", "word"), [([1, 1], -1, "infeasible"), ([1, 0], 1, "unbounded")])
-def test_a_model_without_an_optimum_says_so(a, b, word):
-    with pytest.raises(NoOptimumError, match=word):
+@pytest.mark.parametrize(
+    ("a", "b", "refusal"),
+    [([1, 1], -1, refused("no_optimum", "infeasible")), ([1, 0], 1, refused("no_optimum", "unbounded"))],
+)
+def test_a_model_without_an_optimum_says_so(a, b, refusal):
+    with refusal:
         solved(Written(linear), a, b)
 
 

@@ -3,13 +3,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.batch import Decisions
 from core.problems.newsvendor import Newsvendor
 from core.problems.template import Setup
 from tests.core.problems.brute_force import allowed, each
 from tests.core.problems.cases import LABELS, batch
 from tests.core.problems.cases.newsvendor import cases
+from tests.refusals import refused
 
 COSTS = {"underage": 9, "overage": 1}
 
@@ -90,8 +90,14 @@ def test_sold_out_days_and_an_idle_capacity_get_warnings():
     assert "1 of 2" in notices[1].message
 
 
-@pytest.mark.parametrize(("most", "message"), [(5, "item number 1"), (9, "takes 6, but 'capacity' is 5")])
-def test_a_least_amount_counts_in_whole_packs(most, message):
+@pytest.mark.parametrize(
+    ("most", "refusal"),
+    [
+        (5, refused("no_optimum", "number 1")),
+        (9, refused("no_optimum", "takes 6", "is 5", keys=["capacity"])),
+    ],
+)
+def test_a_least_amount_counts_in_whole_packs(most, refusal):
     instance = batch([1], per_instance={"capacity": 5}, demands=1, step=6, least=1, most=most, **COSTS)
-    with pytest.raises(InputError, match=message):
+    with refusal:
         newsvendor().check(instance, ["a"])

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from core.errors import InputError
 from core.problems.outreach import Outreach
 from core.problems.template import Setup
 from tests.core.problems.brute_force import allowed, each, subsets
 from tests.core.problems.cases import LABELS, batch, numbers, side_constraints
+from tests.refusals import refused
 
 QUOTAS = {"north": 0.4, "south": 0.3}
 
@@ -30,7 +30,7 @@ def test_every_list_keeps_the_rules_and_equals_brute_force(quotas, constrained):
                 keeps = allowed(choices, one, keys.get("group_limits"), quotas)
                 keeps &= choices @ one["costs"] <= one["budget"]
                 if not keeps.any():
-                    with pytest.raises(InputError, match="cannot be met"):
+                    with refused("no_optimum"):
                         problem.check(one, ["a"])
                     continue
                 chosen = problem.solve(one).values
@@ -73,15 +73,15 @@ def test_a_long_list_keeps_the_rules_and_nears_the_linear_bound(size, tied):
 
 
 @pytest.mark.parametrize(
-    ("groups", "costs", "message"),
+    ("groups", "costs", "refusal"),
     [
-        ([0, 0, 2, 2], 1, "quota of 'south' cannot be met: nobody"),
-        ([0, 1, 2, 2], [1.0, 9, 1, 1], "'May', the quota of 'south' cannot"),
-        ([0, 1, 2, 2], 2, "'May', the quota of 'north', 'south' cannot"),
+        ([0, 0, 2, 2], 1, refused("unknown_name", "'south'")),
+        ([0, 1, 2, 2], [1.0, 9, 1, 1], refused("no_optimum", "'May'", "'south'")),
+        ([0, 1, 2, 2], 2, refused("no_optimum", "'May'", "'north'", "'south'")),
     ],
 )
-def test_quotas_that_cannot_be_met_are_refused_by_name(groups, costs, message):
-    with pytest.raises(InputError, match=message):
+def test_quotas_that_cannot_be_met_are_refused_by_name(groups, costs, refusal):
+    with refusal:
         outreach().check(batch([4], LABELS, {"budget": 3}, benefits=1, costs=costs, groups=groups), ["May"])
 
 

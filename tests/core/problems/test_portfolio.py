@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from sklearn.covariance import LedoitWolf
 
-from core.errors import InputError
 from core.problems.portfolio import Portfolio, kernel
 from core.problems.portfolio.problem import PortfolioProblem
 from core.problems.template import Setup
 from tests.core.problems.cases import batch
 from tests.core.problems.cases.portfolio import market
 from tests.core.problems.differences import relaxed_differences
+from tests.refusals import refused
 
 
 def learned(train, risk="covariance"):
@@ -82,5 +82,5 @@ def test_the_relaxation_has_the_gradient_of_its_value(risk, smoothing, most):
 
 def test_caps_that_cannot_hold_the_money_are_refused():
     truth = market(np.random.default_rng(4), 2, 4, 0.1, most=0.2).changed(eligible=np.ones(8))
-    with pytest.raises(InputError, match=r"'Monday'.*80\.0%"):
+    with refused("no_optimum", "'Monday'", "80.0%"):
         learned(truth).check(truth, ["Monday", "Tuesday"])

@@ -3,7 +3,6 @@ from itertools import product
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.batch import Decisions
 from core.problems.set_cover import SetCover
 from core.problems.template import Setup
@@ -11,6 +10,7 @@ from core.tables import Files
 from dflboard.testing.templates import the_kernel_equals_the_model
 from tests.core.problems.cases import batch
 from tests.core.problems.cases.set_cover import cases, cover
+from tests.refusals import refused
 
 SETS = "Set,Cost,Nails,bolts\nbox,3,1,1\nbag,2,,2\n"
 
@@ -68,17 +68,17 @@ def test_a_search_past_the_work_limit_goes_to_highs():
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "refusal"),
     [
-        (SETS.replace("Nails", "nail"), "no column 'nails'. Did you mean 'nail'"),
-        (SETS.replace("bag,2", "bag,"), "row 3, column 'cost': the cell is blank"),
-        (SETS.replace("3,1,1", "3,-1,1"), "row 2, column 'Nails': the number is negative"),
-        (SETS.replace("bag", "box"), "same name"),
-        (SETS.replace("3,1,1", "3,0,1"), "no set covers 'nails'"),
+        (SETS.replace("Nails", "nail"), refused("missing_column", "mean 'nail'")),
+        (SETS.replace("bag,2", "bag,"), refused("bad_value", "blank", row=3, column="cost")),
+        (SETS.replace("3,1,1", "3,-1,1"), refused("bad_value", "negative", row=2, column="Nails")),
+        (SETS.replace("bag", "box"), refused("bad_value", "same name")),
+        (SETS.replace("3,1,1", "3,0,1"), refused("missing_option", "'nails'")),
     ],
 )
-def test_a_faulty_table_of_sets_is_refused(text, message):
-    with pytest.raises(InputError, match=message):
+def test_a_faulty_table_of_sets_is_refused(text, refusal):
+    with refusal:
         from_text(text)
 
 

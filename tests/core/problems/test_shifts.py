@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from core.decisions.hindsight import periods_beside_best
-from core.errors import InputError
 from core.problems.batch import Decisions
 from core.runs.replay import Replay
 from dflboard.testing.templates import the_kernel_equals_the_model, the_scenario_kernel_equals_the_model
 from tests.core.problems.cases.shifts import AUTUMN, DAY, SPRING, shifts
 from tests.core.studies import decided, prepared, run
+from tests.refusals import refused
 
 SHIFTS = {"template": "shifts", "demands": "calls", "starts": [0, 8, 16], "length": 8, "wage": 10}
 
@@ -87,20 +87,23 @@ def test_shifts_that_start_together_are_named_by_their_ends_too():
 
 
 @pytest.mark.parametrize(
-    ("keys", "message"),
+    ("keys", "refusal"),
     [
-        ({"hours": 12}, r"starts: the shift from 16:00 to 00:00 serves no period, .* from 00:00 to 12:00"),
-        ({"starts": [8, 24]}, r"\[problem\] starts: give a number less than 24, not 24"),
-        ({"starts": [8, 8]}, r"\[problem\] starts: two shifts of the same length start at 08:00"),
-        ({"starts": []}, r"\[problem\] starts: give at least 1"),
-        ({"length": [8, 8]}, r"\[problem\] length: there are 2 lengths, but 'starts' has 3"),
-        ({"length": 0}, r"\[problem\] length: give a number of at least"),
-        ({"length": 480}, r"\[problem\] length: give a number of at most 24, not 480"),
-        ({"serves": 0}, r"\[problem\] serves: with 0 a worker serves nothing"),
+        ({"hours": 12}, refused("mismatch", "16:00", "00:00", "12:00", at=("problem", "starts"))),
+        ({"starts": [8, 24]}, refused("bad_option", "than 24", "not 24", at=("problem", "starts", 1))),
+        ({"starts": [8, 8]}, refused("bad_option", "08:00", at=("problem", "starts"))),
+        ({"starts": []}, refused("bad_option", "at least 1", at=("problem", "starts"))),
+        (
+            {"length": [8, 8]},
+            refused("mismatch", "2 lengths", "has 3", at=("problem", "length"), keys=["starts"]),
+        ),
+        ({"length": 0}, refused("bad_option", at=("problem", "length", 0))),
+        ({"length": 480}, refused("bad_option", "at most 24", "480", at=("problem", "length", 0))),
+        ({"serves": 0}, refused("bad_option", "with 0", at=("problem", "serves"))),
     ],
 )
-def test_bad_shifts_are_refused_with_their_key(keys, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_shifts_are_refused_with_their_key(keys, refusal):
+    with refusal:
         study(**keys)
 
 
@@ -127,5 +130,5 @@ def test_decide_gives_whole_workers_by_shift_and_the_cover_by_period():
     replay = Replay(ready, output.policy)
     assert list(periods_beside_best(replay, replay.names[0]))[2:] == ["cover", "true_demands", "best_cover"]
 
-    with pytest.raises(InputError, match="'0' runs for 48 hours, but the study's shifts were for 24"):
+    with refused("mismatch", "'0'", "48 hours", "for 24"):
         decided(ready, output, hourly(days=1, hours=48))

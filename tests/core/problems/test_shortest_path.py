@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.shortest_path.problem import ShortestPathProblem
 from tests.core.problems.cases import batch
 from tests.core.problems.cases.shortest_path import networks
+from tests.refusals import refused
 
 NAMES = ("home", "mill", "port", "prot")
 
@@ -52,21 +52,30 @@ def test_a_closed_road_makes_no_cycle():
 
 
 @pytest.mark.parametrize(
-    ("graph", "message"),
+    ("graph", "refusal"),
     [
-        (roads([("home", "mill", 1), ("port", "mill", 1)]), "no path .* from 'home' to 'port'"),
-        (roads([("home", "port", 1)], sink="prot"), "sink 'prot' is no edge's.*Did you mean 'port'"),
-        (roads([("home", "port", 1)], source="port"), "both 'port'"),
-        (roads([("home", "port", 2), ("port", "home", -1)]), "from 'port' to 'home' costs -1"),
+        (
+            roads([("home", "mill", 1), ("port", "mill", 1)]),
+            refused("no_optimum", "'Monday'", "'home' to 'port'"),
+        ),
+        (
+            roads([("home", "port", 1)], sink="prot"),
+            refused("no_optimum", "'Monday'", "'prot'", "mean 'port'"),
+        ),
+        (roads([("home", "port", 1)], source="port"), refused("no_optimum", "'Monday'", "'port'")),
+        (
+            roads([("home", "port", 2), ("port", "home", -1)]),
+            refused("bad_value", "'Monday'", "'port'", "'home'", "-1"),
+        ),
     ],
 )
-def test_an_instance_without_a_cheapest_path_is_refused_by_name(graph, message):
-    with pytest.raises(InputError, match=f"'Monday'.*{message}"):
+def test_an_instance_without_a_cheapest_path_is_refused_by_name(graph, refusal):
+    with refusal:
         ShortestPathProblem().check(graph, ["Monday"])
 
 
 def test_a_node_of_an_earlier_graph_is_not_taken_for_one_of_this_graph():
     two = roads([("home", "port", 1)]).repeat(2)
     two["heads"][-1] = NAMES.index("mill")
-    with pytest.raises(InputError, match=r"'Tuesday'.*sink 'port'"):
+    with refused("no_optimum", "'Tuesday'", "'port'"):
         ShortestPathProblem().check(two, ["Monday", "Tuesday"])

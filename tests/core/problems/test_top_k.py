@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.template import Setup
 from core.problems.top_k import TopK
 from tests.core.problems.brute_force import allowed, each, subsets
 from tests.core.problems.cases import LABELS, batch, side_constraints
+from tests.refusals import refused
 
 
 def constrained(rng, sizes, **options):
@@ -75,16 +75,16 @@ def test_a_count_above_every_decisions_size_is_told_with_both_numbers():
 
 
 @pytest.mark.parametrize(
-    ("k", "groups", "most", "message"),
+    ("k", "groups", "most", "refusal"),
     [
-        (1, [1, 2], 1.0, "'k' is 1"),
-        (2, [0, 0], 1.0, "group 'north'"),
-        (2, [1, 2], [1.0, 0.0], "item number 2"),
+        (1, [1, 2], 1.0, refused("no_optimum", "'Monday'", "is 1", keys=["k"])),
+        (2, [0, 0], 1.0, refused("no_optimum", "'Monday'", "'north'")),
+        (2, [1, 2], [1.0, 0.0], refused("no_optimum", "'Monday'", "item number 2")),
     ],
 )
-def test_required_items_that_break_a_rule_are_refused(k, groups, most, message):
+def test_required_items_that_break_a_rule_are_refused(k, groups, most, refusal):
     problem = TopK(k=k, groups="g", group_limits={"north": 1}).build(Setup())
-    with pytest.raises(InputError, match=f"Monday.*{message}"):
+    with refusal:
         problem.check(batch([2], LABELS, {"k": k}, benefits=1, groups=groups, least=1, most=most), ["Monday"])
 
 

@@ -4,7 +4,6 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.solvers.optimality import NoOptimumError
 from core.problems.tour import Tour
 from core.problems.tour import problem as tour
@@ -12,6 +11,7 @@ from core.problems.tour.problem import TourProblem
 from tests.core.problems.brute_force import each
 from tests.core.problems.cases import batch
 from tests.core.problems.cases.tour import networks
+from tests.refusals import refused
 
 either_way = pytest.mark.parametrize("directed", [False, True])
 
@@ -103,31 +103,31 @@ PETERSEN = "ab bc cd de ea af bg ch di ej fh hj jg gi if"
 
 
 @pytest.mark.parametrize(
-    ("edges", "directed", "message"),
+    ("edges", "directed", "refusal"),
     [
-        ("ab ba", True, "only 'a'.*'b'.*at least three nodes"),
-        ("ab bc ca cd dd", False, "pass through 'd'"),
-        ("ab bc ac", True, "pass through 'a'"),
-        ("ab bc ca de ef fd", False, "no round trip of eligible edges"),
-        ("ab bc ca cd de ec", True, "no round trip of eligible edges"),
-        (PETERSEN, False, "no round trip of eligible edges"),
+        ("ab ba", True, refused("no_optimum", "'Monday'", "'a'", "'b'", "three nodes")),
+        ("ab bc ca cd dd", False, refused("no_optimum", "'Monday'", "'d'")),
+        ("ab bc ac", True, refused("no_optimum", "'Monday'", "'a'")),
+        ("ab bc ca de ef fd", False, refused("no_optimum", "'Monday'", "eligible")),
+        ("ab bc ca cd de ec", True, refused("no_optimum", "'Monday'", "eligible")),
+        (PETERSEN, False, refused("no_optimum", "'Monday'", "eligible")),
     ],
 )
-def test_a_network_without_a_round_trip_is_refused_by_name(edges, directed, message):
-    with pytest.raises(InputError, match=f"'Monday'.*{message}"):
+def test_a_network_without_a_round_trip_is_refused_by_name(edges, directed, refusal):
+    with refusal:
         TourProblem(directed).check(roads(edges.split()), ["Monday"])
 
 
 def test_the_day_on_which_a_closed_road_leaves_no_trip_is_named():
     days = roads(["ab", "bc", "ca"]).repeat(3)
     days.per_item["eligible"] = np.r_[np.ones(8), 0]
-    with pytest.raises(InputError, match="'Wednesday'"):
+    with refused("no_optimum", "'Wednesday'"):
         TourProblem(False).check(days, ["Monday", "Tuesday", "Wednesday"])
 
 
 def test_too_many_nodes_are_refused():
     ring = roads([chr(100 + node) + chr(100 + (node + 1) % 61) for node in range(61)])
-    with pytest.raises(InputError, match=r"'Monday', with 61 nodes.*DFLBOARD_MAX_TOUR_NODES"):
+    with refused("past_limit", "'Monday'", "61 nodes", "DFLBOARD_MAX_TOUR_NODES"):
         TourProblem(False).check(ring, ["Monday"])
 
 
@@ -147,9 +147,7 @@ def test_a_way_back_at_another_cost_makes_the_edges_one_way():
     assert template.resolved(with_costs("ab ba bc cb ca ac", [1, 2, 3, 3, 4, 4])).directed is True
     assert template.resolved(with_costs("ab ba bc cb ca ac", [1, 1, 3, 3, 4, 4])).directed is False
     assert template.resolved(with_costs("ab bc ca", [1, 2, 3])).directed is False
-    with pytest.raises(
-        InputError, match="from 'a' to 'b' has a way back at another cost, but some edges have none"
-    ):
+    with refused("ambiguous", "'a'", "'b'"):
         template.resolved(with_costs("ab ba bc ca", [1, 2, 3, 4]))
     assert (
         template.changed({"directed": False}).resolved(with_costs("ab ba bc ca", [1, 2, 3, 4])).directed

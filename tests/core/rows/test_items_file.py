@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from tests.core.studies import KNAPSACK, LONG, ORDERS, decided, long_table, prepared, run, sales
+from tests.refusals import refused
 
 
 def weights(ready):
@@ -38,5 +38,5 @@ def test_a_key_of_two_columns_is_joined_on_those_that_the_file_has(items, most):
 
 
 def test_an_item_without_a_row_is_named():
-    with pytest.raises(InputError, match=r"items\.csv has no row for the item 'i1'"):
+    with refused("missing_rows", "'i1'", file="items.csv"):
         prepared(KNAPSACK, features=long_table(items=2), data=LONG, items="size,item\n1,i0\n")

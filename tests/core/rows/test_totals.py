@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from tests.core.history.test_history import history
 from tests.core.history.test_history_warnings import codes
 from tests.core.studies import LONG, ORDERS, TOP_2, decided, long_table, metrics, prepared, run, sales
+from tests.refusals import refused
 
 SHELF = ORDERS | {"capacity": 70}
 
@@ -104,10 +104,10 @@ def test_a_table_that_is_no_history_is_refused():
         table.groupby("day", as_index=False)[["x", "value"]].sum().assign(item="all", kind="red", weight=1)
     )
     table = pd.concat([table, totals])
-    with pytest.raises(InputError, match=r"'all' is a total of the other items.*Remove its rows"):
+    with refused("suspect_value", "'all'", "its rows"):
         prepared(TOP_2, features=table, data=LONG)
     wide = table.pivot_table("value", "day", "item")
-    with pytest.raises(InputError, match=r"'all' is a total of the other items.*Leave its column out"):
+    with refused("suspect_value", "'all'", "its column"):
         prepared(TOP_2 | {"benefits": list(wide)}, features=wide.assign(x=np.arange(60) % 7))
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from core.errors import InputError
 from tests.core.tables.saving import one_column, read, xlsx
+from tests.refusals import refused
 
 SPELLINGS = {
     "2024-03-14": [
@@ -61,21 +61,27 @@ def test_what_settles_the_order(text, given, expected):
 
 
 @pytest.mark.parametrize(
-    ("cells", "message"),
+    ("cells", "expected"),
     [
-        (["01/01/2024", "03/04/2024"], "row 3, column 'x': '03/04/2024' can have .* date_order = "),
+        (
+            ["01/01/2024", "03/04/2024"],
+            refused("ambiguous", "'03/04/2024'", row=3, column="x", keys=["date_order"]),
+        ),
         (
             ["13/01/2024", "14/01/2024", "01/15/2024"],
-            "row 4, column 'x': '01/15/2024' and '13/01/2024' in row 2",
+            refused("bad_value", "'01/15/2024'", "'13/01/2024'", "row 2", row=4, column="x"),
         ),
-        (["2023-02-27", "2023-02-28", "2023-02-29"], "row 4, column 'x': '2023-02-29' is not a date"),
-        (["2024-01-01", "2024-01-02", "soon"], "'soon' is not a date"),
-        (["2024-01-01 10:00", "2024-01-01 11:00", "2024-01-01 25:00"], "'2024-01-01 25:00' is not a date"),
-        ([f"24-01-{day:02}" for day in range(1, 29)], "four-digit years"),
+        (["2023-02-27", "2023-02-28", "2023-02-29"], refused("bad_value", "'2023-02-29'", row=4, column="x")),
+        (["2024-01-01", "2024-01-02", "soon"], refused("bad_value", "'soon'")),
+        (
+            ["2024-01-01 10:00", "2024-01-01 11:00", "2024-01-01 25:00"],
+            refused("bad_value", "'2024-01-01 25:00'"),
+        ),
+        ([f"24-01-{day:02}" for day in range(1, 29)], refused("ambiguous", "four-digit years")),
     ],
 )
-def test_refusals(cells, message):
-    with pytest.raises(InputError, match=message):
+def test_refusals(cells, expected):
+    with expected:
         one_column(*cells).kind("x")
 
 
@@ -121,7 +127,7 @@ def test_other_columns_cannot_be_dates(cells):
 
 
 def test_a_number_far_from_the_other_dates_is_no_serial_date():
-    with pytest.raises(InputError, match="row 4, column 'x': '30124' is not a date"):
+    with refused("bad_value", "'30124'", row=4, column="x"):
         one_column("2024-01-01", "2024-01-02", "30124").dates("x")
 
 

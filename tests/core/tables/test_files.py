@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.tables import Dialect, Files
 from tests.core.tables.saving import read
+from tests.refusals import refused
 
 
 def test_contents_come_before_the_folder(tmp_path):
@@ -19,13 +19,16 @@ def test_contents_come_before_the_folder(tmp_path):
 
 def test_without_a_folder_no_disk_is_read(tmp_path):
     (tmp_path / "a.csv").write_bytes(b"private")
-    with pytest.raises(InputError, match="is missing"):
+    with refused("missing_file"):
         Files().read(str(tmp_path / "a.csv"))
 
 
-@pytest.mark.parametrize(("name", "message"), [("b.csv", "'b.csv' is missing"), (".", "is not a file")])
-def test_what_cannot_be_read_is_named(tmp_path, name, message):
-    with pytest.raises(InputError, match=message):
+@pytest.mark.parametrize(
+    ("name", "refusal"),
+    [("b.csv", refused("missing_file", "'b.csv'")), (".", refused("missing_file", "not a file"))],
+)
+def test_what_cannot_be_read_is_named(tmp_path, name, refusal):
+    with refusal:
         Files(tmp_path).table(name)
 
 

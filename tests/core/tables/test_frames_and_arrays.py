@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.errors import InputError
 from tests.core.tables.saving import npz, read
+from tests.refusals import refused
 
 FRAME = pd.DataFrame(
     {
@@ -62,21 +62,21 @@ def test_arrays_become_columns():
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "expected"),
     [
-        (npz(x=np.array([{}, 1], object)), "'x' holds values of the type object"),
-        (npz(x=np.ones((2, 2, 2))), r"'x' has the shape \(2, 2, 2\)"),
-        (npz(x=np.ones(2), y=np.ones(3)), "differ in length"),
-        (npz(x=np.array([1, np.inf])), "row 2, column 'x': 'inf' is not a finite number"),
-        (pd.DataFrame({"x": [1.5, "two", 3]}), "row 2, column 'x': 'two' is not a number"),
-        (pd.DataFrame({"x": [1j]}), "'x' holds values of the type complex"),
-        (pd.DataFrame({"x": []}), "is empty"),
-        (pd.DataFrame([[1, 2]], columns=["x", "x "]), "2 columns named 'x'"),
-        (pd.DataFrame({"x": [[1, 2]]}).to_parquet(), "'x' holds values of the type list"),
-        (FRAME.to_parquet()[:-50], "damaged"),
+        (npz(x=np.array([{}, 1], object)), refused("bad_table", "'x'")),
+        (npz(x=np.ones((2, 2, 2))), refused("bad_table", "'x'", "(2, 2, 2)")),
+        (npz(x=np.ones(2), y=np.ones(3)), refused("bad_table", "differ in length")),
+        (npz(x=np.array([1, np.inf])), refused("bad_value", "'inf'", row=2, column="x")),
+        (pd.DataFrame({"x": [1.5, "two", 3]}), refused("bad_value", "'two'", row=2, column="x")),
+        (pd.DataFrame({"x": [1j]}), refused("bad_table", "'x'")),
+        (pd.DataFrame({"x": []}), refused("no_data")),
+        (pd.DataFrame([[1, 2]], columns=["x", "x "]), refused("bad_table", "2 columns", "'x'")),
+        (pd.DataFrame({"x": [[1, 2]]}).to_parquet(), refused("bad_table", "'x'")),
+        (FRAME.to_parquet()[:-50], refused("unreadable_file", "damaged")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_refusals(content, message):
-    with pytest.raises(InputError, match=message):
+def test_refusals(content, expected):
+    with expected:
         read(content).kind("x")

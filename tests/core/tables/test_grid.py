@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from pydantic import ValidationError
 
-from core.errors import InputError
+from core.errors import Key
 from core.tables import Dialect
 from tests.core.tables.saving import read
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -47,29 +48,40 @@ def test_what_was_skipped_is_told():
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "refusal"),
     [
-        ("", "is empty"),
-        ("\ufeff \n,,\n", "is empty"),
-        ("a,b\n", "no rows of data"),
-        ("a,b,a\n1,2,3\n", "2 columns named 'a'"),
-        ("a,b\n1,2\n3,4,5\n6,7\n", "row 3: the number of cells is 3, but the header in row 1 has 2"),
-        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 3: the number of cells is 2"),
-        ("a,b\nx,1,5\ny,2,5\n", "row 2: the number of cells is 3"),
-        ('a,b\n1,x\n2,"y\n3,z\n4,w\n', "row 3: a quotation mark"),
-        ('a,b\n1,"x\n2,y\n3,"z\n4,w\n', "row 2: a quotation mark"),
-        pytest.param('a,b\n1,"x\n' + "2,y\n" * 40_000, "row 2: a cell runs on", id="endless cell"),
-        ("6,6,12\n8,8,5\n", "row 1: the table starts with values such as '6'"),
-        ("2024-01-01,FRI,3.5\n2024-01-02,SAT,4\n", "header_row = 0"),
-        ("shop,n\na,1\nb,2\nAverage,1.5\n", "row 4: 'Average' looks like a summary"),
-        pytest.param(np.random.default_rng(0).bytes(2_000), "is not a table", id="junk"),
-        ('[{"a": 1, "b": 2}]', "is not a table"),
-        ("a,b\n1,x\n2,y\0\n", "line 3 has the control character 0x00"),
-        ("<!DOCTYPE html><p>a,b", "is not a table"),
+        ("", refused("no_data", "empty", file="sales.csv")),
+        ("\ufeff \n,,\n", refused("no_data", "empty", file="sales.csv")),
+        ("a,b\n", refused("no_data", "no rows", file="sales.csv")),
+        ("a,b,a\n1,2,3\n", refused("bad_table", "2 columns", "'a'", file="sales.csv")),
+        ("a,b\n1,2\n3,4,5\n6,7\n", refused("bad_table", "is 3", "row 1 has 2", file="sales.csv", row=3)),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", refused("bad_table", "is 2", file="sales.csv", row=3)),
+        ("a,b\nx,1,5\ny,2,5\n", refused("bad_table", "is 3", file="sales.csv", row=2)),
+        ('a,b\n1,x\n2,"y\n3,z\n4,w\n', refused("bad_table", "quotation mark", file="sales.csv", row=3)),
+        ('a,b\n1,"x\n2,y\n3,"z\n4,w\n', refused("bad_table", "quotation mark", file="sales.csv", row=2)),
+        pytest.param(
+            'a,b\n1,"x\n' + "2,y\n" * 40_000,
+            refused("bad_table", "runs on", file="sales.csv", row=2),
+            id="endless cell",
+        ),
+        ("6,6,12\n8,8,5\n", refused("bad_table", "'6'", file="sales.csv", row=1)),
+        (
+            "2024-01-01,FRI,3.5\n2024-01-02,SAT,4\n",
+            refused("bad_table", file="sales.csv", keys=[Key("header_row", 0)]),
+        ),
+        ("shop,n\na,1\nb,2\nAverage,1.5\n", refused("bad_table", "'Average'", file="sales.csv", row=4)),
+        pytest.param(
+            np.random.default_rng(0).bytes(2_000),
+            refused("unreadable_file", "not a table", file="sales.csv"),
+            id="junk",
+        ),
+        ('[{"a": 1, "b": 2}]', refused("unreadable_file", "not a table", file="sales.csv")),
+        ("a,b\n1,x\n2,y\0\n", refused("unreadable_file", "line 3", "0x00", file="sales.csv")),
+        ("<!DOCTYPE html><p>a,b", refused("unreadable_file", "not a table", file="sales.csv")),
     ],
 )
-def test_refusals(content, message):
-    with pytest.raises(InputError, match=f"sales.csv.*{message}"):
+def test_refusals(content, refusal):
+    with refusal:
         read(content)
 
 
@@ -123,7 +135,7 @@ def test_a_given_header_row():
     assert read("a,b\nc,d\n1,2\n", header_row=2).columns == ("c", "d")
     assert read("a,b\nc,d\n1,2\n", header_row={"other.csv": 2}).columns == ("a", "b")
     assert read("6,6\n8,9\n", header_row=0).numbers("column_2").tolist() == [6, 9]
-    with pytest.raises(InputError, match="nothing in row 9"):
+    with refused("bad_table", "row 9"):
         read("a,b\n1,2\n", header_row=9)
 
 
@@ -168,7 +180,7 @@ def test_an_accent_is_one_letter_however_it_is_coded():
 def test_names_are_found_as_people_type_them():
     table = read(" Unit  Price ,n,N\n1,2,3\n")
     assert [table.find(name) for name in ("unit price", "n", "N ", "m")] == ["Unit  Price", "n", "N", None]
-    with pytest.raises(InputError, match=r"no column 'unit prize'. Did you mean 'Unit  Price'"):
+    with refused("missing_column", "mean 'Unit  Price'"):
         table.column("unit prize")
 
 

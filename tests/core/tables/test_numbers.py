@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.errors import InputError
 from tests.core.tables.saving import one_column, read
+from tests.refusals import refused
 
 NAN = np.nan
 
@@ -43,7 +43,7 @@ def test_floats_come_back_exactly():
 @pytest.mark.parametrize("text", ["a;x\n1;1,234\n", "a;x\n1;1.234\n", 'a,x\n1,"1,234"\n', "x\n1.234\n987\n"])
 def test_an_ambiguous_number_names_its_row_and_the_key(text):
     table = read(text)
-    with pytest.raises(InputError, match=r"sales.csv, row 2, column 'x': '1.234' can mean .* decimal = "):
+    with refused("ambiguous", file="sales.csv", row=2, column="x", keys=["decimal"]):
         table.kind("x")
 
 
@@ -70,22 +70,25 @@ def test_an_ambiguous_number_in_an_unused_column_blocks_nothing():
 
 
 @pytest.mark.parametrize(
-    ("cells", "message"),
+    ("cells", "expected"),
     [
-        (["1", "2", "twelve", "4"], "row 4, column 'x': 'twelve' is not a number"),
-        (["1", "2", "3", *["unknown"] * 9], "row 5, column 'x': 'unknown' is not a number"),
-        (["kg", "1", "2"], "row 2, column 'x': 'kg' is not a number.* holds units"),
-        (["1", "2", "yes"], "row 4, column 'x': 'yes' is not a number"),
-        (["1", "2", "1,23,4"], "'1,23,4' is not a number"),
-        (["1", "-inf"], "row 3, column 'x': '-inf' is not a finite number"),
-        (["1", "1e999"], "'1e999' is not a finite number"),
-        (["1.5", "2,5", "3.5"], "row 3, column 'x': '2,5' and '1.5' in row 2 have different decimal marks"),
-        (["5%", "6%", "7"], "row 4, column 'x': '7' and '5%' in row 2 mix a percentage"),
-        (["$5", "$6", "€7"], "different currencies"),
+        (["1", "2", "twelve", "4"], refused("bad_value", "'twelve'", row=4, column="x")),
+        (["1", "2", "3", *["unknown"] * 9], refused("bad_value", "'unknown'", row=5, column="x")),
+        (["kg", "1", "2"], refused("bad_value", "'kg'", "units", row=2, column="x")),
+        (["1", "2", "yes"], refused("bad_value", "'yes'", row=4, column="x")),
+        (["1", "2", "1,23,4"], refused("bad_value", "'1,23,4'")),
+        (["1", "-inf"], refused("bad_value", "'-inf'", row=3, column="x")),
+        (["1", "1e999"], refused("bad_value", "'1e999'")),
+        (
+            ["1.5", "2,5", "3.5"],
+            refused("bad_value", "'2,5'", "'1.5' in row 2", "decimal marks", row=3, column="x"),
+        ),
+        (["5%", "6%", "7"], refused("bad_value", "'7'", "'5%' in row 2", "percentage", row=4, column="x")),
+        (["$5", "$6", "€7"], refused("bad_value", "different currencies")),
     ],
 )
-def test_refusals(cells, message):
-    with pytest.raises(InputError, match=message):
+def test_refusals(cells, expected):
+    with expected:
         one_column(*cells).kind("x")
 
 
@@ -127,8 +130,13 @@ def test_a_long_column_of_measurements_is_read_to_its_end(last, value):
 
 
 @pytest.mark.parametrize(
-    ("last", "fault"), [("inf", "finite"), ("1,5", "decimal marks"), ("nan(1)", "not a number")]
+    ("last", "refusal"),
+    [
+        ("inf", refused("bad_value", "finite", row=302)),
+        ("1,5", refused("bad_value", "decimal marks", row=302)),
+        ("nan(1)", refused("bad_value", "not a number", row=302)),
+    ],
 )
-def test_a_fault_at_the_end_of_such_a_column_is_found(last, fault):
-    with pytest.raises(InputError, match=f"row 302.*{fault}"):
+def test_a_fault_at_the_end_of_such_a_column_is_found(last, refusal):
+    with refusal:
         one_column(*(number + 0.25 for number in range(300)), last).numbers("x")

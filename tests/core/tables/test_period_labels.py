@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from tests.core.tables.saving import one_column, read
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_the_header_says_whether_a_few_numbers_are_months_or_weeks(header, secon
 
 
 def test_a_mistyped_month_does_not_turn_months_into_weeks():
-    with pytest.raises(InputError, match="row 4, column 'x': '202313' is not a date"):
+    with refused("bad_value", "'202313'", row=4, column="x"):
         one_column("202311", "202312", "202313", "202402").dates("x")
 
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from core.errors import InputError
 from core.tables import Files
 from tests.core.tables.saving import archive, npz, ods, ods_cell, ods_row, read, xls, xlsx
+from tests.refusals import refused
 
 SAVERS = {
     "csv": lambda frame: frame.to_csv(index=False),
@@ -33,9 +33,9 @@ def test_rows_and_columns_at_the_limit_and_just_past_it(save, monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_ROWS", "20")
     monkeypatch.setenv("DFLBOARD_MAX_COLUMNS", "4")
     assert len(read(save(ones(20, 4)))) == 20
-    with pytest.raises(InputError, match=r"sales.csv is past the limit of 20 rows.*DFLBOARD_MAX_ROWS"):
+    with refused("past_limit", "20 rows", "DFLBOARD_MAX_ROWS"):
         read(save(ones(21, 4)))
-    with pytest.raises(InputError, match=r"limit of 4 columns.*DFLBOARD_MAX_COLUMNS"):
+    with refused("past_limit", "4 columns", "DFLBOARD_MAX_COLUMNS"):
         read(save(ones(20, 5)))
 
 
@@ -46,7 +46,7 @@ def test_upload_size_at_the_limit_and_just_past_it(tmp_path, monkeypatch):
     files = Files(tmp_path, {"given": bytes(1_000_001)})
     assert len(files.read("at")) == 1_000_000
     for name in ("past", "given"):
-        with pytest.raises(InputError, match=f"{name} is past the limit of 1 MB per file"):
+        with refused("past_limit", name, "1 MB per file"):
             files.read(name)
 
 
@@ -54,7 +54,7 @@ def test_unpacked_size_at_the_limit_and_just_past_it(monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_UNPACKED_MB", "1")
     rows = (1_000_000 - 128) // 8  # an array's header takes 128 bytes
     assert len(read(npz(x=np.zeros(rows)))) == rows
-    with pytest.raises(InputError, match="limit of 1 MB unpacked"):
+    with refused("past_limit", "1 MB"):
         read(npz(x=np.zeros(rows + 1)))
 
 
@@ -107,13 +107,16 @@ def bombs():
 
 def test_a_stray_cell_is_named_as_the_cause(monkeypatch):
     monkeypatch.setenv("DFLBOARD_MAX_COLUMNS", "4")
-    for cell, cause in [("Z9", "reaches row 9 and column 26.*stray cells"), ("XFD1048576", "stray cells")]:
-        with pytest.raises(InputError, match=cause):
+    for cell, refusal in [
+        ("Z9", refused("past_limit", "row 9 and column 26", "stray cells")),
+        ("XFD1048576", refused("past_limit", "stray cells")),
+    ]:
+        with refusal:
             read(xlsx(lambda sheet, cell=cell: sheet.write(cell, 1), Data=[["a"], [1]]))
 
 
 def test_an_ods_sheet_is_not_cut_short_in_silence():
-    with pytest.raises(InputError, match="more than 1,048,576 rows"):
+    with refused("past_limit", "1,048,576"):
         read(ods(ods_row(ods_cell("a")), ods_row(ods_cell(1), run=1_048_576)))
 
 

@@ -6,9 +6,9 @@ import random
 
 import pytest
 
-from core.errors import InputError
 from core.tables import splitting
 from tests.core.tables.saving import read
+from tests.refusals import refused
 
 PLAIN = ["1", "2.5", "", " ", " 3", "b ", '"a,b;c"', '"x""y"', '""', "Köln"]
 STRAY = ['"two\nlines"', 'in"side', ' "after, a space"', '"closed" early']
@@ -50,12 +50,12 @@ def assert_split_as_by_csv(text, separator):
 
 def test_a_fault_in_a_later_block_names_its_own_row(monkeypatch):
     monkeypatch.setattr(splitting, "BLOCK_ROWS", 12)
-    with pytest.raises(InputError, match="row 302: the number of cells is 3"):
+    with refused("bad_table", "is 3", row=302):
         read("a,b\n" + "1,2\n" * 300 + "1,2,3\n" + "1,2\n" * 300)
 
 
 def test_an_endless_cell_is_refused():
-    with pytest.raises(InputError, match="row 302: a cell runs on"):
+    with refused("bad_table", "runs on", row=302):
         read("a,b\n" + "1,2\n" * 300 + "1," + "x" * 200_000 + "\n")
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from core.errors import InputError
 from core.tables import Files
 from tests.core.tables.saving import archive, ods, ods_cell, ods_row, read, xls, xlsx
+from tests.refusals import refused
 
 SMALL = [["shop", "n"], ["a", 1]]
 
@@ -54,9 +54,9 @@ def test_every_format_gives_the_same_table(content):
 def test_several_sheets_need_a_choice():
     content = xlsx(Notes=[["hello"]], Blank=[], Data=SMALL)
     assert Files(contents={"b.xlsx": content}).sheets("b.xlsx") == ["Data", "Notes"]
-    with pytest.raises(InputError, match="several sheets: 'Data', 'Notes'"):
+    with refused("ambiguous", "'Data'", "'Notes'"):
         read(content)
-    with pytest.raises(InputError, match=r"no sheet 'Dta'. Did you mean 'Data'"):
+    with refused("unknown_name", "'Dta'", "mean 'Data'"):
         read(content, sheet="Dta")
     assert read(content, sheet="data").columns == ("shop", "n")
     assert read(content, "in/b.xlsx", sheet={"b.xlsx": "Data", "c.xlsx": "Notes"}).columns == ("shop", "n")
@@ -90,7 +90,7 @@ def test_a_failed_formula_is_not_a_missing_value():
     )
     document = ods(*(ods_row(*map(ods_cell, row)) for row in rows[:3]), ods_row(ods_cell("c"), failed))
     for content in (excel, document):
-        with pytest.raises(InputError, match="row 4, column 'n': '#DIV/0!' is not a number"):
+        with refused("bad_value", "'#DIV/0!'", row=4, column="n"):
             read(content).numbers("n")
 
 
@@ -101,17 +101,17 @@ def test_a_merged_cell_counts_for_each_of_its_rows():
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "expected"),
     [
-        (xlsx(Data=SMALL)[:-200], "damaged"),
-        (xls({(0, 0): "a"})[:700], "damaged"),
-        (xlsx(Data=[]), "is empty"),
-        (archive({"a.csv": "a\n1\n"}), "an archive or a document"),
+        (xlsx(Data=SMALL)[:-200], refused("unreadable_file", "damaged")),
+        (xls({(0, 0): "a"})[:700], refused("unreadable_file", "damaged")),
+        (xlsx(Data=[]), refused("no_data")),
+        (archive({"a.csv": "a\n1\n"}), refused("unreadable_file", "archive")),
     ],
     ids=["cut xlsx", "cut xls", "empty", "zip"],
 )
-def test_refusals(content, message):
-    with pytest.raises(InputError, match=message):
+def test_refusals(content, expected):
+    with expected:
         read(content)
 
 
@@ -140,7 +140,7 @@ def edited(content, old, new):
     ids=["openpyxl", "the placeholder of XlsxWriter", "shared formula", "ods"],
 )
 def test_a_formula_with_no_saved_result_is_refused(content, cell):
-    with pytest.raises(InputError, match=f"{cell} is a formula with no saved result"):
+    with refused("unreadable_file", cell, "formula"):
         read(content)
 
 

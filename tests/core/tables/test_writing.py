@@ -6,8 +6,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.tables.writing import to_csv, to_excel
+from tests.refusals import refused
 
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "{=1}"]
 
@@ -44,7 +44,7 @@ def test_excel_holds_values_as_values():
 
 
 def test_excel_refuses_what_a_sheet_would_cut_off():
-    with pytest.raises(InputError, match="Save it as CSV"):
+    with refused("past_limit", "CSV"):
         to_excel(pd.DataFrame({"n": np.zeros(1_048_576)}))
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.plans.reviewing import track_record
 from db.plans.store import open_plan
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, give, people, start
+from tests.refusals import refused
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_the_effect_is_the_difference_between_the_groups(trial):
     assert record.low < -record.achieved < record.high < 0
     assert (record.outcome, record.baseline, record.best, codes(record)) == ("better", 0, None, [])
 
-    with pytest.raises(InputError, match="a holdout of 25%, 1,000 outcomes"):
+    with refused("in_use", "25%", "1,000"):
         decide(trial, week)
     assert track_record(open_plan(trial, "plan")).effect == record.effect
 
@@ -58,7 +58,7 @@ def test_a_quota_holds_on_the_list_that_is_left(home):
 
 def test_the_printed_list_comes_back_with_outcomes_of_one_or_zero(trial):
     table = decide(trial, people(200, seed=3), holdout=0.25).table
-    with pytest.raises(InputError, match="row 3, column 'came': the outcome is 11"):
+    with refused("bad_value", "is 11", row=3, column="came"):
         give(trial, table.assign(came=[1, 11, *table["holdout"][2:]]))
     record = give(trial, table.assign(came=table["holdout"]))
     assert "Over 1 list, the 60 people with an offer did worse than the 20 held out by 1" in record.sentence
@@ -93,10 +93,10 @@ def test_offers_that_have_stopped_working_fall_below_the_promise(trial):
 
 @pytest.mark.slow
 def test_a_holdout_that_makes_no_sense_is_refused(trial):
-    with pytest.raises(InputError, match=r"The holdout is 10\. Give a share"):
+    with refused("bad_option", "is 10"):
         decide(trial, people(seed=3), holdout=10)
     start(trial, CALLS, people(600), POOL)
-    with pytest.raises(InputError, match="learned from a trial"):
+    with refused("not_applicable", "trial"):
         decide(trial, people(seed=3), holdout=0.1)
 
 
@@ -107,7 +107,7 @@ def test_people_without_a_key_or_inputs_of_their_own_must_stay_in_order(home):
     tables = [decide(home, week, holdout=0.5).table for week in weeks]
     first, second = (week.assign(came=table["decision"]) for week, table in zip(weeks, tables, strict=True))
     for outcomes in (first.sort_values("came"), first[1:], pd.concat([first, second])):
-        with pytest.raises(InputError, match="no key for an item"):
+        with refused("ambiguous", "no key"):
             give(home, outcomes)
     give(home, second)
     record = give(home, first)

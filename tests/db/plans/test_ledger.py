@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.plans.reading_back import recorded_decisions
 from core.plans.reviewing import track_record
 from core.plans.superseding import ListInUseError
@@ -16,6 +15,7 @@ from db.plans.store import open_plan
 from tests.core.data.test_layout_contract import wide_table
 from tests.core.studies import HISTORY, ORDERS, TOP_2, sales
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, give, people, start
+from tests.refusals import refused
 
 WEEK = people(200, seed=3)
 SHOWN = ["item", "decision", "holdout", "predicted_benefits"]
@@ -49,9 +49,7 @@ def cost(orders, sold):
 )
 def test_a_list_in_use_is_superseded_only_on_purpose_and_can_still_be_read(trial, rows, options):
     first = decide(trial, WEEK, holdout=0.25, label="week 1").table
-    with pytest.raises(
-        ListInUseError, match=r"'week 1', recorded at .* UTC by run 1 \(200 rows, a holdout of 25%"
-    ):
+    with refused("in_use", "'week 1'", "run 1", "200 rows", "25%"):
         decide(trial, rows, **options)
     assert versions(trial) == [("week 1", 1, False)]
 
@@ -224,5 +222,5 @@ def test_an_outcome_that_a_later_list_awaits_does_not_overwrite_an_earlier_one(h
     decide(home, first, label="week 1")
     give(home, first)
     decide(home, second[:45], label="week 2")
-    with pytest.raises(InputError, match="is on the lists 'week 1', 'week 2'"):
+    with refused("ambiguous", "'week 1'", "'week 2'"):
         give(home, second[["id", "need"]])

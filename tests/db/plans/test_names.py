@@ -5,7 +5,6 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.plans.reviewing import track_record
 from core.runs.trained import TrainedRun
 from db import queue
@@ -19,6 +18,7 @@ from db.studies import count_studies, delete_study, get_study, plans_using
 from tests.core.studies import LONG, TOP_2, long_table
 from tests.db.cases import drain, finish_here, is_sound
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start, upload
+from tests.refusals import refused
 
 
 @pytest.fixture
@@ -45,14 +45,14 @@ def test_retraining_moves_the_name_once_it_is_done_and_the_record_names_each_run
     decide(home, people(seed=3))
     record = give(home, pd.concat([people(seed=seed) for seed in (1, 2, 3)]))
     assert (record.frame()["run"].tolist(), record.instances) == ([plan.run.id, run_id, plan.run.id], 3)
-    with pytest.raises(InputError, match="no earlier run"):
+    with refused("wrong_state", "no earlier run"):
         go_back(home, "plan")
 
 
 def test_a_failed_refit_leaves_the_plan_on_its_run(home, plan):
-    with pytest.raises(InputError, match=r"week\.csv, row 3, column 'need'"):
+    with refused("blank_value", file="week.csv", row=3, column="need"):
         retrain(home, "plan", *upload(people(600).assign(need=[1, None, *range(598)])))
-    with pytest.raises(InputError, match=r"column 'age' holds text such as '\d+ years'"):
+    with refused("mismatch", "years'", column="age"):
         retrain(home, "plan", *upload(people(600).assign(age=people(600)["age"].astype(str) + " years")))
     assert count_studies(home) == 1
 
@@ -79,7 +79,7 @@ def test_adopting_a_run_calls_off_a_refit_that_was_to_take_over(home, plan):
 def test_a_study_is_kept_until_its_plan_is_removed(home, plan):
     decide(home, people(seed=1))
     assert plans_using(home, plan.run.study_id) == ["plan"]
-    with pytest.raises(InputError, match="the plan 'plan' has used it"):
+    with refused("in_use", "'plan'"):
         delete_study(home, plan.run.study_id)
     remove_plan(home, "plan")
     delete_study(home, plan.run.study_id)
@@ -88,12 +88,12 @@ def test_a_study_is_kept_until_its_plan_is_removed(home, plan):
 
 def test_names_and_runs_that_do_not_fit_are_refused(home, plan):
     for name in ("12", "", "a/b", "1_000", "x" * 61):
-        with pytest.raises(InputError, match="cannot be a plan's name"):
+        with refused("bad_option"):
             adopt(home, plan.run.id, name)
-    with pytest.raises(InputError, match=r"no plan 'plans'\. Did you mean 'plan'"):
+    with refused("not_found", "'plans'", "mean 'plan'"):
         get_plan(home, "plans")
     decide(home, people(seed=1))
-    with pytest.raises(InputError, match="cannot share a record"):
+    with refused("mismatch"):
         start(home, TOP_2, long_table(), LONG, ["pfl"])
 
 

@@ -15,6 +15,7 @@ from db.runs import list_runs
 from tests.core.data.test_layout_contract import wide_table
 from tests.core.studies import HISTORY, KNAPSACK, LONG, ORDERS, TOP_2, long_table, sales
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start
+from tests.refusals import refused
 
 ORDERED = {"kind": "ordered", "fractions": [0.6, 0.1, 0.3]}
 TREES = {"name": "pfl", "label": "trees", "predictor": {"name": "trees", "rounds": 3}}
@@ -86,7 +87,7 @@ def test_weekly_lists_are_told_apart_and_a_file_counts_once(calls):
 def test_the_same_people_on_several_lists(calls):
     weeks = [people(seed=seed, first=0) for seed in (1, 2, 3)]
     tables = [decide(calls, week, label=f"week {n}").table for n, week in enumerate(weeks, start=1)]
-    with pytest.raises(InputError, match="is on the lists 'week 1', 'week 2', 'week 3'"):
+    with refused("ambiguous", "'week 1'", "'week 2'", "'week 3'"):
         give(calls, weeks[0][["id", "need"]])
     give(calls, weeks[1])  # its inputs say which list it is
     give(calls, weeks[0][["id", "need"]], label="Week 1")
@@ -106,7 +107,7 @@ def test_a_corrected_list_supersedes_the_one_before_and_keeps_its_limits(calls):
     assert len(record.lines) == 1
     assert figures(record) == pytest.approx(recount(week, corrected.table, k=8))
 
-    with pytest.raises(InputError, match="k = 8, 50 outcomes"):
+    with refused("in_use", "k = 8", "50 outcomes"):
         decide(calls, week)
     assert codes(late := decide(calls, week, supersede=True)) == ["decided_again"]
     assert figures(track_record(open_plan(calls, "plan"))) == pytest.approx(recount(week, late.table))
@@ -132,18 +133,18 @@ def test_outcomes_that_come_in_parts(calls):
 
 def test_outcomes_that_do_not_fit_change_nothing(calls):
     week = people(seed=1)
-    with pytest.raises(InputError, match="has decided nothing yet"):
+    with refused("wrong_state"):
         give(calls, week)
     decide(calls, week)
-    for table, message in [
-        (people(seed=2), r"only for rows that this plan never listed, such as row 2 \('P02000'\)"),
-        (pd.concat([week, week.tail(1)]), "rows 51 and 52: 'P01049' has two outcomes"),
-        (week.drop(columns="need"), "no column 'need' in week.csv. It says what happened"),
-        (week.drop(columns="id"), "no column 'id'"),
-        (week.assign(need=None), "'need' is blank on every row"),
-        (week.assign(need=["soon", *week["need"][1:]]), "row 2, column 'need'"),
+    for table, refusal in [
+        (people(seed=2), refused("mismatch", "row 2", "'P02000'")),
+        (pd.concat([week, week.tail(1)]), refused("repeated_key", "rows 51 and 52", "'P01049'")),
+        (week.drop(columns="need"), refused("missing_column", "'need'")),
+        (week.drop(columns="id"), refused("missing_column", "'id'")),
+        (week.assign(need=None), refused("no_data", "'need'")),
+        (week.assign(need=["soon", *week["need"][1:]]), refused("bad_value", row=2, column="need")),
     ]:
-        with pytest.raises(InputError, match=message):
+        with refusal:
             give(calls, table)
     assert track_record(open_plan(calls, "plan")).lines[0].known == 0
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.plans.succession import run_before
 from core.plans.tracking.own_lists import CHANCE
 from db.plans.names import adopt, get_plan, go_back
@@ -14,6 +13,7 @@ from db.studies import get_study
 from tests.core.studies import HISTORY, ORDERS, sales
 from tests.db.cases import drain
 from tests.db.plans.programmes import CALLS, POOL, TRIAL, codes, decide, people, retrained, start, upload
+from tests.refusals import refused
 
 WEEKS = {"instance": "week", "item": "id", "inputs": ["age", "risk"]}
 
@@ -93,7 +93,7 @@ def test_a_dropped_retraining_is_not_trained(home):
     assert {run.status for run in list_runs(home, get_run(home, run_id).study_id, refits=True)} == {
         "cancelled"
     }
-    with pytest.raises(InputError, match="no retraining that waits"):
+    with refused("wrong_state"):
         drop_retraining(home, "plan")
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from core.data.instances import Features, Instances, Unknown
 from core.data.task import Task
-from core.errors import InputError
 from core.examples import cubic
 from core.methods.lodl import Lodl
 from core.methods.lodl.losses import learn
@@ -20,6 +19,7 @@ from core.predictors.scaling import Scaling
 from core.problems.registry import TEMPLATES
 from core.study.file import parse_study
 from tests.core.methods.small_studies import demands, fitted, packing, parts, picking, sharing, tasks
+from tests.refusals import refused
 
 FAMILIES = ["weighted_mse", "directed_weighted_mse", "quadratic", "directed_quadratic", "nn"]
 
@@ -225,5 +225,5 @@ def test_memory_is_linear_in_the_size_of_an_instance():
 
 
 def test_too_many_samples_are_refused_with_the_way_out():
-    with pytest.raises(InputError, match=r"samples: 50,001 is past the limit .* DFLBOARD_MAX_SAMPLES"):
+    with refused("past_limit", "50,001", "DFLBOARD_MAX_SAMPLES", at=("methods", 0, "samples")):
         parse_study(cubic.TABLES | {"methods": [{"name": "lodl", "samples": 50_001}]})

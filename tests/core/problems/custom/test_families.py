@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.custom.families import members
 from core.problems.custom.reading import read_model
 from core.study.file import parse_study
 from core.tables import Files
 from tests.core.problems import test_battery, test_shifts
 from tests.core.studies import HISTORY, decided, prepared, run, sales
+from tests.refusals import refused
 
 LONG = {"instance": "day", "item": "hour"}
 BAKERY = "min\n cost: a + 2 b + 3 c\nst\n need(pie): c >= 0\n need(bread): a >= 0\n need(cake): b >= 0\nend"
@@ -86,29 +86,33 @@ def test_members_come_in_the_natural_order_of_their_indices(name):
 
 
 @pytest.mark.parametrize(
-    ("model", "keys", "message"),
+    ("model", "keys", "refusal"),
     [
         (
             battery_lp(),
             {"objective": {"nett": "price"}},
-            "objective: m.lp has no indexed variable 'nett'. Did you mean 'net'",
+            refused("unknown_name", "'nett'", "mean 'net'", file="m.lp", at=("problem", "objective")),
         ),
         (
             battery_lp(23),
             {"objective": {"net": "price"}},
-            "'net' in m.lp has 23 members, but a decision has 24 items",
+            refused("mismatch", "'net'", "23 members", "24 items", at=("problem", "objective")),
         ),
         (
             battery_lp(),
             {"objective": {"net": "price", "buy": "load"}},
-            "objective: name one indexed variable or row",
+            refused("bad_option", at=("problem", "objective")),
         ),
-        (battery_lp(), {"objective": {"net": 3}}, "objective: must name columns"),
-        (BAKERY, {"rhs": {"need": "price"}, "penalty": 1}, "rhs: 'need' in m.lp has no member for '0', '1'"),
-        (BAKERY, {"rhs": {"need": "price"}}, "'penalty' is missing"),
+        (battery_lp(), {"objective": {"net": 3}}, refused("bad_option", at=("problem", "objective"))),
+        (
+            BAKERY,
+            {"rhs": {"need": "price"}, "penalty": 1},
+            refused("mismatch", "'need'", "'0'", "'1'", at=("problem", "rhs")),
+        ),
+        (BAKERY, {"rhs": {"need": "price"}}, refused("missing_option", at=("problem",), keys=["penalty"])),
     ],
     ids=["name", "size", "two", "number", "indices", "penalty"],
 )
-def test_a_family_that_does_not_fit_is_refused(model, keys, message):
-    with pytest.raises(InputError, match=message):
+def test_a_family_that_does_not_fit_is_refused(model, keys, refusal):
+    with refusal:
         own(model, test_battery.hourly(), **keys)

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.errors import InputError
 from core.problems.custom import Custom
 from core.problems.custom.matching import matched_model
 from core.problems.custom.reading import read_model
 from core.problems.template import Setup
 from core.tables import Files
 from tests.core.problems.cases import batch
+from tests.refusals import refused
 
 MODELS = Files(Path(__file__).parent / "models")
 
@@ -74,7 +74,7 @@ def test_every_spelling_of_the_sense_is_read(section, maximise):
 
 def test_an_unknown_sense_is_refused():
     text = MODELS.read("one_line_sense.mps").replace(b"MAXIMIZE", b"MOST")
-    with pytest.raises(InputError, match="'MOST' after OBJSENSE"):
+    with refused("bad_model", "'MOST'"):
         read_model(Files(contents={"m.mps": text}), "m.mps")
 
 
@@ -90,29 +90,32 @@ def test_a_variable_called_constant_stays_unless_it_is_fixed_at_one():
 
 
 def test_brackets_and_commas_are_refused_with_their_lines():
-    with pytest.raises(InputError, match=r"'\(chairs' on line 5, 'tables\)' on line 5, 'chairs,' on line 7"):
+    with refused("bad_model", "'(chairs'", "line 5", "'tables)'", "'chairs,'", "line 7"):
         read_model(MODELS, "brackets.lp")
 
 
 @pytest.mark.parametrize(
-    ("parts", "message"),
+    ("parts", "refusal"),
     [
-        ({"objective": "x/2 + y"}, "'x/2' on line 2"),
-        ({"row": "x/y <= 9"}, "'x/y' on line 4"),
-        ({"row": "x÷2 + y <= 9"}, "'x÷2' on line 4"),
-        ({"row": "2(x) + y <= 9"}, r"'\(x\)' on line 4"),
-        ({"row": "x² + y <= 9"}, "'x²' on line 4"),
-        ({"row": "x\N{EN DASH}y <= 9"}, "on line 4"),
-        ({"objective": "x + y;"}, "'y;' on line 2"),
-        ({"rest": "General\n x,y"}, "'x,y' on line 6"),
-        ({"rest": "General\n X"}, "line 6: 'X' is in neither.*Did you mean 'x'"),
-        ({"objective": "x + y + chairs", "rest": "Bounds\n chair <= 4"}, "line 6.*Did you mean 'chairs'"),
-        ({"row": "x[a] y <= 9", "rest": " next: x >= 0"}, "on line 4"),
-        ({"row": "x <= y[a]"}, r"found `y\[a\]`"),
+        ({"objective": "x/2 + y"}, refused("bad_model", "'x/2'", "line 2")),
+        ({"row": "x/y <= 9"}, refused("bad_model", "'x/y'", "line 4")),
+        ({"row": "x÷2 + y <= 9"}, refused("bad_model", "'x÷2'", "line 4")),
+        ({"row": "2(x) + y <= 9"}, refused("bad_model", "'(x)'", "line 4")),
+        ({"row": "x² + y <= 9"}, refused("bad_model", "'x²'", "line 4")),
+        ({"row": "x\N{EN DASH}y <= 9"}, refused("bad_model", "line 4")),
+        ({"objective": "x + y;"}, refused("bad_model", "'y;'", "line 2")),
+        ({"rest": "General\n x,y"}, refused("bad_model", "'x,y'", "line 6")),
+        ({"rest": "General\n X"}, refused("bad_model", "line 6", "'X'", "mean 'x'")),
+        (
+            {"objective": "x + y + chairs", "rest": "Bounds\n chair <= 4"},
+            refused("bad_model", "line 6", "mean 'chairs'"),
+        ),
+        ({"row": "x[a] y <= 9", "rest": " next: x >= 0"}, refused("unreadable_file", "line 4")),
+        ({"row": "x <= y[a]"}, refused("unreadable_file", "`y[a]`")),
     ],
 )
-def test_a_slip_does_not_become_a_new_variable(parts, message):
-    with pytest.raises(InputError, match=message):
+def test_a_slip_does_not_become_a_new_variable(parts, refusal):
+    with refusal:
         typed(**parts)
 
 

@@ -7,7 +7,6 @@ import pytest
 from pydantic import ValidationError
 
 from core.decisions.table import decide
-from core.errors import InputError
 from core.problems.custom import Custom
 from core.problems.solvers import branch_and_bound
 from core.runs.prepare import prepare
@@ -15,6 +14,7 @@ from core.runs.train import execute
 from core.study.file import parse_study
 from core.tables import Files
 from tests.core.problems.cases.custom import workshop
+from tests.refusals import refused
 
 STOCK = "min\n cost: 2 stock\nst\n demand: stock >= 0\nbounds\n stock <= 10\nend"
 OPEN_ENDED = "max\n gain: a - b\nst\n cap: a <= 3\nend"
@@ -130,22 +130,34 @@ def test_an_unbounded_prediction_gets_the_decision_for_the_training_mean():
 
 
 @pytest.mark.parametrize(
-    ("model", "problem", "message"),
+    ("model", "problem", "refusal"),
     [
-        ("max\n a\nst\n c: a <= 3\n d: a >= 4\nend", {"objective": "a"}, "m.lp is infeasible:"),
-        ("max\n a\nst\n c: 2 a = 3\ngeneral\n a\nend", {"objective": "a"}, "m.lp is infeasible:"),
+        (
+            "max\n a\nst\n c: a <= 3\n d: a >= 4\nend",
+            {"objective": "a"},
+            refused("no_optimum", "infeasible", file="m.lp"),
+        ),
+        (
+            "max\n a\nst\n c: 2 a = 3\ngeneral\n a\nend",
+            {"objective": "a"},
+            refused("no_optimum", "infeasible", file="m.lp"),
+        ),
         (
             OPEN_ENDED,
             {"objective": "a", "rhs": "cap"},
-            "infeasible with the right-hand sides of instance '6'",
+            refused("no_optimum", "infeasible", "'6'"),
         ),
-        (OPEN_ENDED, {"objective": ["a", "b"]}, "unbounded for instance '12'"),
-        (OPEN_ENDED, {"predict": "rhs", "rhs": "cap", "penalty": 0.5}, "unbounded.*Raise 'penalty'"),
+        (OPEN_ENDED, {"objective": ["a", "b"]}, refused("no_optimum", "unbounded", "'12'")),
+        (
+            OPEN_ENDED,
+            {"predict": "rhs", "rhs": "cap", "penalty": 0.5},
+            refused("no_optimum", "unbounded", keys=["penalty"]),
+        ),
     ],
 )
-def test_a_model_without_an_optimum_is_refused_before_training(model, problem, message):
+def test_a_model_without_an_optimum_is_refused_before_training(model, problem, refusal):
     table = days(a=np.linspace(1, 2, 20), b=np.arange(20.0) - 10, cap=4 - np.arange(20.0))
-    with pytest.raises(InputError, match=message):
+    with refusal:
         prepared(table, model, problem)
 
 

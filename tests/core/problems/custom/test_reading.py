@@ -3,11 +3,11 @@ import pulp
 import pyomo.environ as pyo
 import pytest
 
-from core.errors import InputError
 from core.problems.custom import describe
 from core.problems.custom.matching import matched_model
 from core.tables import Files
 from tests.core.problems.cases.custom import WORKSHOP
+from tests.refusals import refused
 
 MPS = "NAME m\nROWS\n N obj\n L cap\nCOLUMNS\n x obj 1 cap 1\nRHS\n RHS cap 4\n{}ENDATA\n"
 
@@ -58,12 +58,12 @@ def test_pulps_stand_in_for_a_blank_objective_is_no_variable(tmp_path):
 
 def test_pyomos_numbered_names_get_the_cure(tmp_path):
     by_pyomo(tmp_path / "m.lp", True, labels=False)
-    with pytest.raises(InputError, match="symbolic_solver_labels"):
+    with refused("unknown_name", "symbolic_solver_labels"):
         matched_model(Files(tmp_path), "m.lp", None, ["x[2,c-d]"], [])
 
 
 def test_an_mps_file_without_a_sense_asks_for_it():
-    with pytest.raises(InputError, match="whether to minimise or maximise"):
+    with refused("missing_option", "sense"):
         matched(MPS.format(""), "m.mps")
     assert matched(MPS.format(""), "m.mps", sense="maximise").maximise
 
@@ -75,30 +75,38 @@ def test_a_file_saved_by_a_windows_editor_reads_the_same(encoding):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "message"),
+    ("name", "content", "expected"),
     [
-        ("m.lp", " \n", "m.lp is empty"),
-        ("m.lp", "min\nst\nend", "no variables"),
-        ("m.csv", "a,b", r"\.lp or \.mps"),
-        ("m.mps", "a,b\n1,2\n", "cannot be read as an MPS file"),
-        ("m.lp", b"\x1f\x8b\x08\x00\x81\x8d\x00\x90\x9d", "not text|cannot be read"),
-        ("m.lp", "max\n x\nst\n c: x <= y\nend", "on line 4, expected a number"),
-        ("m.lp", "max\n x\nst\n c: x + 2 <= 4\nend", "on line 4, a constant on the left"),
-        ("m.lp", "max\n x\nst\n c: x <= 4\n", "expected `end`"),
-        ("m.mps", MPS.format("").replace("obj 1 cap", "obj 1 cup"), "cup"),
-        ("m.lp", "min\n x + [ x^2 ] / 2\nst\n c: x >= 1\nend", "quadratic"),
-        ("m.lp", "min\n x\nst\n c: x + [ x^2 ] >= 1\nend", "(?i)quadratic"),
+        ("m.lp", " \n", refused("no_data", file="m.lp")),
+        ("m.lp", "min\nst\nend", refused("no_data", "no variables")),
+        ("m.csv", "a,b", refused("unreadable_file", ".lp or .mps")),
+        ("m.mps", "a,b\n1,2\n", refused("unreadable_file", "MPS")),
+        ("m.lp", b"\x1f\x8b\x08\x00\x81\x8d\x00\x90\x9d", refused("unreadable_file")),
+        ("m.lp", "max\n x\nst\n c: x <= y\nend", refused("unreadable_file", "line 4", "a number")),
+        ("m.lp", "max\n x\nst\n c: x + 2 <= 4\nend", refused("unreadable_file", "line 4", "constant")),
+        ("m.lp", "max\n x\nst\n c: x <= 4\n", refused("unreadable_file", "expected `end`")),
+        ("m.mps", MPS.format("").replace("obj 1 cap", "obj 1 cup"), refused("unreadable_file", "cup")),
+        ("m.lp", "min\n x + [ x^2 ] / 2\nst\n c: x >= 1\nend", refused("bad_model", "quadratic")),
+        ("m.lp", "min\n x\nst\n c: x + [ x^2 ] >= 1\nend", refused("unreadable_file", "quadratic")),
         (
             "m.lp",
             "min\n x\nst\n c: x >= 1\nbounds\n 2 <= x <= 5\nsemi-continuous\n x\nend",
-            "semi-continuous",
+            refused("bad_model", "semi-continuous"),
         ),
-        ("m.lp", "min\n x\nst\n c: x + y >= 1\nsos\n s: S1 :: x:1 y:2\nend", "(?i)sos"),
-        ("m.lp", "min\n x\nst\n c: x >= 0\nbounds\n 0.2 <= x <= 0.8\ngeneral\n x\nend", "infeasible.*'x'"),
+        (
+            "m.lp",
+            "min\n x\nst\n c: x + y >= 1\nsos\n s: S1 :: x:1 y:2\nend",
+            refused("unreadable_file", "SOS"),
+        ),
+        (
+            "m.lp",
+            "min\n x\nst\n c: x >= 0\nbounds\n 0.2 <= x <= 0.8\ngeneral\n x\nend",
+            refused("no_optimum", "'x'"),
+        ),
     ],
 )
-def test_a_model_that_cannot_be_used_is_refused_with_the_cause(name, content, message):
-    with pytest.raises(InputError, match=message) as refusal:
+def test_a_model_that_cannot_be_used_is_refused_with_the_cause(name, content, expected):
+    with expected as refusal:
         matched(content, name, sense="minimise")
     assert "/tmp" not in str(refusal.value)
 
@@ -112,21 +120,21 @@ def test_items_may_be_the_indices_of_one_variable():
 
 
 @pytest.mark.parametrize(
-    ("names", "message"),
+    ("names", "refusal"),
     [
-        ({"variables": ["x_1", "x_22"]}, r"no variable named 'x_22'\. Did you mean 'x\(2\)'"),
-        ({"variables": ["1"]}, r"any of the variables 'x\(1\)', 'y\(1\)'"),
-        ({"variables": ["x_1", "x[1]"]}, "both name"),
-        ({"rows": ["a"]}, "any of the rows 'r_l_a_', 'r_u_a_'"),
+        ({"variables": ["x_1", "x_22"]}, refused("unknown_name", "'x_22'", "mean 'x(2)'")),
+        ({"variables": ["1"]}, refused("ambiguous", "'x(1)'", "'y(1)'")),
+        ({"variables": ["x_1", "x[1]"]}, refused("bad_option", "both name")),
+        ({"rows": ["a"]}, refused("ambiguous", "'r_l_a_'", "'r_u_a_'")),
     ],
 )
-def test_a_name_without_exactly_one_match_is_refused(names, message):
-    with pytest.raises(InputError, match=message):
+def test_a_name_without_exactly_one_match_is_refused(names, refusal):
+    with refusal:
         matched(INDEXED, **names)
 
 
 def test_a_range_has_no_right_hand_side_to_predict():
-    with pytest.raises(InputError, match=r"'cap'.*from 1 to 4"):
+    with refused("bad_model", "'cap'", "from 1", "to 4"):
         matched(MPS.format("RANGES\n RNG cap 3\n"), "m.mps", "minimise", rows=["cap"])
 
 
