@@ -104,7 +104,7 @@ class Rows:
         if blank.any():
             place = self.place(blank.argmax(), column)
             raise InputError(
-                f"{place}: {subject} is blank. Fill it in or remove the row.", code="blank_value"
+                place, f": {subject} is blank. Fill it in or remove the row.", code="blank_value"
             )
 
     def text(self, column: str) -> Texts:

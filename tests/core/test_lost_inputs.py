@@ -88,9 +88,11 @@ def test_a_slip_in_tomorrows_weather_is_not_ordered_for():
         decided(ready, output, table.assign(heat=[*heat[:-1], 215]))
 
 
-@pytest.mark.parametrize("method", ["pfl", {"name": "rule", "column": "share"}])
-def test_the_only_input_must_not_be_blank(method):
-    with refused("suspect_value", "'share'", "blank"):
+@pytest.mark.parametrize(
+    ("method", "code"), [("pfl", "suspect_value"), ({"name": "rule", "column": "share"}, "no_data")]
+)
+def test_the_only_input_must_not_be_blank(method, code):
+    with refused(code, "'share'", "blank", file="new.csv"):
         decided(*study(people()[["share", "gain"]], method), NEW.assign(share=np.nan))
 
 

@@ -85,26 +85,41 @@ def test_every_request_without_the_token_is_refused(start):
 
 def test_bad_input_is_explained_and_records_nothing(start, home, monkeypatch):
     client = start(api_token=TOKEN)
-    for path, body, status, message in [
-        (DECIDE, WEEK.drop(columns="age"), 422, "no column 'age' in the request"),
-        (DECIDE, "", 422, "empty"),
-        (DECIDE, WEEK.to_csv().replace("\n", ""), 422, "a single line"),
-        (DECIDE, '--x\r\nContent-Disposition: form-data; name="f"\r\n\r\nid\n1\r\n--x--', 422, "is a form"),
-        (DECIDE, '[{"id": 1', 422, "not valid JSON at line 1"),
-        (DECIDE, '{"id": 1}', 422, "a list of records"),
-        (DECIDE, '[{"id": [1]}]', 422, "Record 1: 'id' must be"),
-        (f"{DECIDE}?holdut=0.1", WEEK, 422, "Did you mean 'holdout'"),
-        (f"{DECIDE}?holdout=much", WEEK, 422, "holdout"),
-        (f"{DECIDE}?next=1", WEEK, 422, "Only a study of a history"),
-        (f"{DECIDE}?date=20250314", WEEK, 422, "Only a study of a history"),
-        (f"{DECIDE}?date=soon", WEEK, 422, "date"),
-        (f"{DECIDE}?keep=fone", WEEK, 422, "Did you mean 'phone'"),
-        (SCORE, WEEK, 422, "has decided nothing yet"),
-        ("/api/plans/other/decide", WEEK, 404, "no plan 'other'"),
-        ("/api/plans/weekly%20calls/remove", "", 404, "The addresses are"),
+    for path, body, status, code, word in [
+        (DECIDE, WEEK.drop(columns="age"), 422, "missing_column", "'age' in the request"),
+        (DECIDE, "", 422, "no_data", "empty"),
+        (DECIDE, WEEK.to_csv().replace("\n", ""), 422, "bad_request", "a single line"),
+        (
+            DECIDE,
+            '--x\r\nContent-Disposition: form-data; name="f"\r\n\r\nid\n1\r\n--x--',
+            422,
+            "bad_request",
+            "form",
+        ),
+        (DECIDE, '[{"id": 1', 422, "bad_request", "JSON at line 1"),
+        (DECIDE, '{"id": 1}', 422, "bad_request", "a list of records"),
+        (DECIDE, '[{"id": [1]}]', 422, "bad_request", "Record 1: 'id'"),
+        (f"{DECIDE}?holdut=0.1", WEEK, 422, "unknown_name", "mean 'holdout'"),
+        (f"{DECIDE}?holdout=much", WEEK, 422, "bad_option", "holdout"),
+        (f"{DECIDE}?next=1", WEEK, 422, "not_applicable", "history"),
+        (f"{DECIDE}?date=20250314", WEEK, 422, "not_applicable", "history"),
+        (f"{DECIDE}?date=soon", WEEK, 422, "bad_option", "date"),
+        (f"{DECIDE}?keep=fone", WEEK, 422, "missing_column", "mean 'phone'"),
+        (SCORE, WEEK, 422, "wrong_state", "nothing to score"),
+        ("/api/plans/other/decide", WEEK, 404, "not_found", "'other'"),
+        ("/api/plans/weekly%20calls/remove", "", 404, "not_found", "addresses"),
     ]:
-        answer = post(client, path, body)
-        assert (answer[0], message in answer[1]["error"]) == (status, True), answer
+        answered, answer = post(client, path, body)
+        assert (answered, answer["code"], word in answer["error"]) == (status, code, True), answer
+    _, answer = post(client, DECIDE, WEEK.assign(age=["old", *WEEK["age"][1:]]))
+    del answer["error"]
+    assert answer == {
+        "code": "bad_value",
+        "file": "the request",
+        "row": 2,
+        "column": "age",
+        "keys": ["categories"],
+    }
     assert client.ask(DECIDE, BEARER).status == 405
     monkeypatch.setenv("DFLBOARD_MAX_UPLOAD_MB", "1")
     assert post(client, DECIDE, "", BEARER | {"Content-Length": str(2**21)})[0] == 413

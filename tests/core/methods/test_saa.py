@@ -85,7 +85,10 @@ def test_it_is_refused_where_the_outcome_is_linear():
     ("options", "refusal"),
     [
         ({"scenarios": [10, 2_001]}, refused("past_limit", "DFLBOARD_MAX_SCENARIOS", at=("scenarios",))),
-        ({"source": "calibrated", "deviation": "contextual"}, refused("conflicting_options", "calibrated")),
+        (
+            {"source": "calibrated", "deviation": "contextual"},
+            refused("conflicting_options", keys=["deviation", "source"]),
+        ),
     ],
 )
 def test_impossible_options_are_refused(options, refusal):
