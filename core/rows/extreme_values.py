@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.errors import InputError, Notice
+from core.errors import InputError, Location, Notice
 from core.rows.rows import Rows
 
 # Multiples of the usual size. A column may hold items of very different sizes, so it gets more room than one item.
@@ -29,7 +29,7 @@ def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:
     return np.flatnonzero(largest > times * smallest)
 
 
-def extreme_value(values: Floats, times: int, place: Callable[[int], str]) -> Iterator[Notice]:
+def extreme_value(values: Floats, times: int, place: Callable[[int], Location]) -> Iterator[Notice]:
     """Warn of the largest value if it is over `times` the usual size. `place` says where a value is.
 
     The usual size is the one that nine in ten of the values stay within, not counting zeros and blanks.
