@@ -1,4 +1,4 @@
-"""Seeing a retraining through on the server, so that it does not need its page to stay open."""
+"""Finishes a plan's retraining in the background, so that its page need not stay open."""
 
 import time
 from contextlib import suppress
@@ -16,7 +16,10 @@ _threads: dict[tuple[Path, int], Thread] = {}
 
 
 def conclude_when_trained(home: Home, name: str, run_id: int) -> None:
-    """If the server stops first, the retraining waits until someone resumes it."""
+    """Start a thread that concludes a plan's retraining once its run has ended.
+
+    If the server stops first, the retraining waits until someone resumes it.
+    """
 
     def see_through() -> None:
         with suppress(InputError):  # the plan or the study has been removed

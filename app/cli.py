@@ -16,7 +16,7 @@ from jobs.environment import ONE_THREAD
 
 
 def invoke(arguments: list[str] | None = None) -> None:
-    """Ends in `SystemExit`: 0 when done, 1 when a run failed, 2 for bad input."""
+    """Run the command, and exit with 0 when done, 1 when a run failed, or 2 for bad input."""
     try:
         cli(arguments, prog_name="dflboard")
     except InputError as error:

@@ -42,19 +42,19 @@ def warnings(messages: Iterable[str]) -> None:
 
 
 def table(frame: pd.DataFrame, key: str | None = None) -> None:
-    """A small table of text, without its index. Unlike `st.dataframe`, it can be read aloud and searched."""
+    """Show a small table of text, without its index. Unlike `st.dataframe`, it can be read aloud and searched."""
     escaped = frame.map(plain).set_axis([plain(name) for name in frame.columns], axis="columns")
     st.container(key=key).table(escaped, border="horizontal", hide_index=True)
 
 
 def csv_download(frame: pd.DataFrame, name: str) -> None:
-    """The download under a table. `name` is unique on the page."""
+    """Show a button under a table that downloads it as CSV. `name` is unique on the page."""
     with st.container(horizontal_alignment="right"):
         download("CSV", f"{name}.csv", lambda: to_csv(frame), quiet=True)
 
 
 def chart(drawing: alt.TopLevelMixin | dict[str, Any], name: str, save: bool = True) -> None:
-    """A chart or its `specification`, with a download as SVG. `name` is unique on the page."""
+    """Show a chart or its `specification`, with a download as SVG. `name` is unique on the page."""
     spec = drawing if isinstance(drawing, dict) else specification(drawing)
     with st.container(key=f"chart-{name}", gap=None):
         for panel in panels(spec):
@@ -65,7 +65,7 @@ def chart(drawing: alt.TopLevelMixin | dict[str, Any], name: str, save: bool = T
 
 
 def download(label: str, name: str, make: Callable[[], str | bytes], quiet: bool = False) -> None:
-    """The one way to offer a file. `name` is unique on the page.
+    """Show a button that makes a file and downloads it. Every download uses this. `name` is unique on the page.
 
     `st.download_button` hands over the file of the page as it was drawn before the click, which misses a
     value that was typed and not yet entered. This button draws the page again and makes the file while it

@@ -35,7 +35,7 @@ def pages() -> list[st.Page]:
 
 
 def link(name: Name, /, label: str, icon: str | None = None, **query: object) -> None:
-    """A link that stays in this tab. `label` is Markdown."""
+    """Show a link to a page, which opens in this tab. `label` is Markdown."""
     st.page_link(page(name), label=label, icon=icon, query_params=_as_text(query))
 
 
@@ -50,7 +50,10 @@ def requested(key: str) -> int | None:
 
 
 def turn_to(study_id: int) -> None:
-    """Forget what was chosen for another study. Streamlit would carry it over, and write it into the address."""
+    """Note which study the page now shows.
+
+    Forget what was chosen for another study. Streamlit would carry it over, and write it into the address.
+    """
     if st.session_state.get("shown study", study_id) != study_id:
         for key in _PER_STUDY:
             st.session_state.pop(key, None)

@@ -12,5 +12,5 @@ def study_report(home: Home, study_id: int) -> dict[str, Any]:
 
 
 def to_json(report: dict[str, Any]) -> str:
-    """Strict JSON, in which a number that is not finite is null."""
+    """Write a report as strict JSON, in which a number that is not finite is null."""
     return json.dumps(json.loads(json.dumps(report), parse_constant=lambda _: None), indent=2)

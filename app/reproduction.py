@@ -39,7 +39,7 @@ class Reproduction:
         return f"{self.paper.name} quick" if self.quick else self.paper.name
 
     def stored(self) -> list[Progress]:
-        """Each experiment with the newest study of its name. This generates no data, so a page can ask often."""
+        """Pair each experiment with the newest study of its name. This generates no data, so a page can ask often."""
         listed = list_studies(self.home, limit=None, collection=self.collection)
         return self._parts({study.name: study.id for study in reversed(listed)})
 
@@ -86,7 +86,7 @@ def total_counts(parts: list[Progress]) -> Counts:
 
 
 def expected_seconds(parts: list[Progress], workers: int | None = None) -> float:
-    """The time that the unfinished runs should take. Workers beyond this machine's cores add nothing."""
+    """Estimate how long the unfinished runs will take. Workers beyond this machine's cores add nothing."""
     machine = Machine()
     left = sum(part.experiment.seconds * (1 - part.share_done) for part in parts)
     return left / min(workers or machine.workers(), machine.cores())

@@ -59,7 +59,7 @@ def serve(home: Path, host: str, port: int, access: Access) -> None:
 
 
 def options(host: str, port: int, base_path: str = "") -> dict[str, Any]:
-    """Streamlit's options. Given here, they win over any `.streamlit` folder that the user has."""
+    """Return Streamlit's options. Given in code, they win over any `.streamlit` folder that the user has."""
     return THEME | {
         "browser.gatherUsageStats": False,
         "client.allowedOrigins": [],

@@ -9,7 +9,7 @@ from db.home import Home, open_home
 
 
 def store() -> Home:
-    """One for the whole process, shared by every tab."""
+    """Return the open home folder. There is one for the whole process, shared by every tab."""
     return _opened(os.environ.get("DFLBOARD_HOME"))
 
 

@@ -32,7 +32,10 @@ _CACHE_SIZE = 200
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Shared by all browser tabs. A new one is made when one of the study's runs is added, ends or restarts."""
+    """A study's results at one moment.
+
+    Shared by all browser tabs. A new one is made when one of the study's runs is added, ends or restarts.
+    """
 
     home: Home
     stored: StoredStudy
@@ -53,7 +56,7 @@ class Snapshot:
         return value[0]
 
     def drawing(self, key: Hashable, setting: str, draw: Callable[[], alt.TopLevelMixin]) -> dict[str, Any]:
-        """A chart of one setting, made once. It names the setting, so that its download does too."""
+        """Make a chart of one setting, and cache it. It names the setting, so that its download does too."""
         return self.once((key, setting), lambda: specification(draw(), self.setting_titles[setting]))
 
     @cached_property
@@ -69,7 +72,7 @@ class Snapshot:
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        """By the methods' names."""
+        """Each method's colour in the charts, by its name."""
         return method_colours(self.names.values())
 
     @cached_property
@@ -103,7 +106,10 @@ class Snapshot:
         return [one.renamed(self.names) for one in averages if one.label in self.names]
 
     def named_runs(self, runs: Iterable[Run]) -> list[Run]:
-        """A method that was added after this snapshot keeps its label until the page is drawn again."""
+        """Replace each run's label by its method's name.
+
+        A method that was added after this snapshot keeps its label until the page is drawn again.
+        """
         return [replace(run, label=self.names.get(run.label, run.label)) for run in runs]
 
     def verdict(self, setting: str) -> Verdict:
@@ -111,7 +117,7 @@ class Snapshot:
 
 
 def current_runs(home: Home, study_id: int) -> tuple[Counts, list[Run]]:
-    """The counts as they are now, and the runs with their progress of at most a second ago."""
+    """Return a study's current counts of runs, and the runs with their progress of at most a second ago."""
     counts = count_runs(home, [study_id])[study_id]
     return counts, _runs(home, str(home.folder), study_id, counts, int(time.monotonic()))
 
@@ -126,7 +132,10 @@ def snapshot(home: Home, study_id: int) -> Snapshot:
 
 
 def recent_snapshot(home: Home, study_id: int) -> Snapshot:
-    """While a long study runs, the last one will often do. A new one takes longer than all the rest of the page."""
+    """Return the last snapshot if a running study has hardly moved since, and otherwise a new one.
+
+    Making one takes longer than all the rest of the page.
+    """
     latest = _latest(str(home.folder), study_id)
     if latest:
         counts, age = current_runs(home, study_id)[0], time.monotonic() - latest[0].taken

@@ -21,7 +21,7 @@ class Watchers:
             self._seen[tab] = now
 
     def slowdown(self, now: float) -> int:
-        """What to multiply the time between two refreshes by."""
+        """Return the factor by which to lengthen the time between two refreshes, given how many tabs are watching."""
         with self._lock:
             self._seen = {tab: seen for tab, seen in self._seen.items() if now - seen < GONE_SECONDS}
             count = len(self._seen)

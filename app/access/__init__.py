@@ -1,1 +1,1 @@
-"""Who may reach the dashboard, and what may leave it."""
+"""The server's guards: the login, the checks of host and origin, security headers, and a log without users' data."""

@@ -4,7 +4,10 @@ from starlette.requests import Request
 
 
 async def read_body(request: Request, most: int) -> bytes | None:
-    """None as soon as it is past `most` bytes. It stays in memory, since it may hold personal data."""
+    """Read a request's body, or return None as soon as it is past `most` bytes.
+
+    It stays in memory, since it may hold personal data.
+    """
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > most:
         return None

@@ -18,5 +18,8 @@ _PAGE = Template(_SOURCE, autoescape=True, undefined=StrictUndefined)
 
 
 def render(title: str, **fields: str) -> str:
-    """`title` is "Log in" or "Log out", and page.html shows which fields each takes."""
+    """Render the login or logout page.
+
+    `title` is "Log in" or "Log out", and page.html shows which fields each takes.
+    """
     return _PAGE.render(title=title, theme=theme, muted=MUTED, data_url=_data_url, **fields)

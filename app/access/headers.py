@@ -48,7 +48,7 @@ def content_security_policy() -> str:
 
 
 def _inline_scripts() -> list[str]:
-    """The hashes of the only inline scripts that may run: those in Streamlit's own page, and our one."""
+    """Return the hashes of the only inline scripts that may run: those in Streamlit's page, and our `PAGE_SETUP`."""
     page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8") + PAGE_SETUP
     scripts = re.findall(r"(?s)<script>(.*?)</script>", page)
     digests = (hashlib.sha256(script.encode()).digest() for script in scripts)

@@ -32,7 +32,7 @@ class Login:
         return self._sessions.is_valid(self._token(connection))
 
     def prompt(self, request: Request) -> Response:
-        """The form, shown in place of the page that was asked for."""
+        """Return the login form, which is shown in place of the page that was asked for."""
         query = request.scope["query_string"].decode("latin-1")
         return self._form(quote(request.scope["path"]) + (f"?{query}" if query else ""))
 
@@ -72,7 +72,7 @@ class Login:
         return HTMLResponse(page, status)
 
     def _safe_destination(self, url: str) -> str:
-        """The URL if it leads to a page of this dashboard, else the home page."""
+        """Return where to go after a login: the URL if it is a page of this dashboard, and otherwise the home page."""
         goes_up = ".." in url.partition("?")[0].lower().replace("%2e", ".")
         return url if _LOCAL_URL.fullmatch(url) and url.startswith(self._home) and not goes_up else self._home
 
@@ -93,7 +93,7 @@ class Login:
 
 
 async def _read_form(request: Request) -> dict[str, str] | None:
-    """The fields, or None if the body is too large or cut off."""
+    """Read a posted form's fields. Returns None if the body is too large or cut off."""
     try:
         body = await read_body(request, _FORM_BYTES)
     except ClientDisconnect:

@@ -15,7 +15,10 @@ log = logging.getLogger(__name__)
 
 
 def keep_data_out_of_logs() -> None:
-    """For the rest of this process. It acts where records are made, because Streamlit replaces handlers."""
+    """Strip the text of exceptions and warnings from this process's log from now on.
+
+    It acts where records are made, because Streamlit replaces handlers.
+    """
     logging.setLogRecordFactory(_record)
     warnings.showwarning = _show_warning
 
@@ -34,7 +37,7 @@ def _record(*arguments: Any, **keywords: Any) -> logging.LogRecord:
 
 
 def _frames(error: BaseException, summary: traceback.TracebackException) -> Iterator[str]:
-    """The traceback without the exception's text, after that of its cause."""
+    """Format a traceback, after that of its cause, without the exception's text."""
     # The summary has no cycles, which a chain of exceptions can have.
     earlier = summary.__cause__ or summary.__context__
     if earlier and (cause := error.__cause__ or error.__context__):

@@ -17,7 +17,7 @@ from app.api.routes import Api
 
 
 def middleware(access: Access, host: str, home: Path) -> list[Middleware]:
-    """Outermost first, for a server that listens on `host`."""
+    """Build the middleware, outermost first, for a server that listens on `host`."""
     stack = [Middleware(SecurityHeaders)]
     if access.base_path:
         stack.append(Middleware(_RedirectToBasePath, access.base_path))

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Sessions:
-    """Tokens are signed with the password and a random key together.
+    """Issues, checks and revokes login tokens, which are signed with the password and a random key together.
 
     So a new password ends every session, and a stolen token is no help in guessing the password.
     """
@@ -34,7 +34,7 @@ class Sessions:
         self.cookie = f"dflboard-{hashlib.sha256(self._key).hexdigest()[:8]}"
 
     def issue(self, guess: str) -> str | None:
-        """A new token, if the guess is the password."""
+        """Return a new token if the guess is the password, and otherwise None."""
         if not hmac.compare_digest(self._digest(guess), self._password):
             return None
         return self._signer.sign(secrets.token_hex(16)).decode()
@@ -64,13 +64,19 @@ class Sessions:
         return None if session_id in self._revoked or (self._logouts / session_id).exists() else session_id
 
     def _digest(self, password: str) -> bytes:
-        """A keyed hash of fixed length. An accent counts the same whether it is one character or two."""
+        """Hash a password with the key, to a fixed length.
+
+        An accent counts the same whether it is one character or two.
+        """
         text = unicodedata.normalize("NFC", password).encode(errors="surrogatepass")
         return hmac.digest(self._key, text, "sha256")
 
 
 def _stored_key(home: Path) -> bytes:
-    """It is kept in the home folder so that logins outlast a restart. A damaged key is replaced."""
+    """Read the signing key, or make one if it is absent or damaged.
+
+    It is in the home folder, so logins outlast a restart.
+    """
     path = home / KEY_FILE
     with storage_errors(home):
         if not path.exists() or path.stat().st_size != _KEY_BYTES:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class RateLimit:
-    """`burst` wrong guesses at once, and from then on one every `seconds`."""
+    """A rate of wrong guesses: `burst` at once, and from then on one every `seconds`."""
 
     burst: int
     seconds: float
@@ -21,7 +21,9 @@ ALL_TOGETHER = RateLimit(burst=60, seconds=1)  # against a guesser with many add
 
 
 class Throttle:
-    """A leaky bucket: each wrong guess adds some seconds of debt, which runs down as time passes.
+    """Limits wrong guesses at a password or token.
+
+    A leaky bucket: each wrong guess adds some seconds of debt, which runs down as time passes.
 
     A guess that comes too early is refused unread instead of being delayed, so that sending many at
     once gains nothing and holds no connection open.
@@ -33,7 +35,7 @@ class Throttle:
         self._all_paid_at = clock()
 
     def wait(self, address: str) -> float:
-        """Seconds until this address may guess."""
+        """Return how many seconds this address must wait before it may guess again."""
         now = self._clock()
         own_debt = self._paid_at.get(address, now) - now
         return max(EACH_ADDRESS.wait(own_debt), ALL_TOGETHER.wait(self._all_paid_at - now))

@@ -11,7 +11,7 @@ _access = Access()
 
 
 def configure(access: Access) -> None:
-    """Called once, by the server. Streamlit passes no arguments to a page."""
+    """Store the access settings for the pages. The server calls it once, as Streamlit passes a page no arguments."""
     global _access
     _access = access
 
@@ -27,7 +27,7 @@ def owner() -> str | None:
 
 
 def logout_link() -> None:
-    """Streamlit's own links either stay within its pages or open a new tab."""
+    """Show the link to log out. It is HTML, since Streamlit's own links stay within its pages or open a new tab."""
     if _access.password:
         url, style = escape(f"{_access.base_path}/logout"), "color: inherit; font-size: 0.875rem"
         st.html(f'<p style="text-align: right"><a href="{url}" style="{style}">Log out</a></p>')

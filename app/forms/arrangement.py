@@ -21,7 +21,7 @@ _AUTOMATIC = {"placeholder": "Automatic"}
 def ask_rows(
     form: Form, upload: Upload, start: Mapping[str, Any], template: type[Template]
 ) -> dict[str, Any]:
-    """The keys of `[data]` that arrange the rows."""
+    """Ask which rows make one decision, and return those keys of `[data]`."""
     is_list = st.segmented_control(
         "How are the rows arranged?",
         [False, True],
@@ -52,7 +52,7 @@ def ask_rows(
 
 
 def ask_split(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
-    """The `[split]` table."""
+    """Ask what to set aside for testing, and return the `[split]` table."""
     known = Split.model_fields
     with st.expander("Choose what is set aside for testing"), st.grid(3, min_column_width=240):
         label = fields.labelled("kind", known["kind"]) | _AUTOMATIC

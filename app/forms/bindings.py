@@ -76,7 +76,7 @@ def binding(
 def per_group(
     form: Form, name: str, field: FieldInfo, mark: PerGroup, groups: Sequence[str], start: Mapping[str, float]
 ) -> dict[str, float] | None:
-    """A number for some of the groups, such as their quotas."""
+    """Ask for a number for some of the groups, such as their quotas."""
     chosen = st.multiselect(
         options=list(dict.fromkeys([*groups, *start, *form.value(name, [])])),
         accept_new_options=True,

@@ -56,7 +56,7 @@ class Draft:
         return cls(start | {"name": f"{start['name'][:190]} (copy)"}, stored.id, Files(contents=contents))
 
     def put(self, slot: str, name: str | None, content: bytes = b"") -> None:
-        """Fill a slot, or with no name empty it."""
+        """Put an uploaded file into a slot, or empty the slot if there is no name."""
         old = self.names.pop(slot, None)
         others = set(self.names.values())
         contents = {key: held for key, held in self.files.contents.items() if key != old or key in others}
@@ -69,14 +69,14 @@ class Draft:
         self.cache, self.prompts = {}, {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Remember what was worked out from the files, until one of them changes."""
+        """Cache something that was worked out from the files, until one of them changes."""
         cache = self.cache  # a file may be replaced while `make` works on the old one
         if key not in cache:
             cache[key] = make()
         return cache[key]
 
     def ask(self, refusals: Iterable[InputError], keys: Collection[str]) -> None:
-        """Bring to the front those of `keys` that the refusals tell their reader to set."""
+        """Bring to the front of the form those options among `keys` that these errors tell the user to set."""
         named = {key.name: refusal for refusal in refusals for key in refusal.keys if key.name in keys}
         self.prompts |= named
         if named.keys() - self.asked:
@@ -86,7 +86,10 @@ class Draft:
 
 @dataclass(frozen=True)
 class Form:
-    """A part of a draft. Each `scope`, such as a template, has its own entries."""
+    """A section of a draft, through which widgets read and write their values.
+
+    Each `scope`, such as a template, has its own entries.
+    """
 
     draft: Draft
     scope: str = ""
@@ -102,7 +105,7 @@ class Form:
         return f"{self.draft.id}{self.scope}.{name}"
 
     def slot(self, name: str) -> str:
-        """Where the draft holds the entry or the file of the control `name`."""
+        """Return the key under which the draft holds the entry or the file of the control `name`."""
         return f"{self.scope}.{name}".strip(".")
 
     def value(self, name: str, start: Any) -> Any:
@@ -113,7 +116,7 @@ class Form:
         return entry.entered if entry.is_entered else start
 
     def kept(self, name: str, start: Any, among: Collection[Any] | None = None) -> dict[str, Any]:
-        """The arguments of a widget that shows and edits the control's `value`.
+        """Return the keyword arguments that make a widget show and edit this control's value in the draft.
 
         A choice that is not `among` those now on offer is not shown, but stays in the draft until it is again.
         """

@@ -23,7 +23,7 @@ from core.tables import ENDINGS
 def options(
     form: Form, table: type[Options], names: Iterable[str], start: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Some of a table's options, side by side."""
+    """Ask for some of a table's options side by side, and return those that were filled in."""
     grid, entered = st.grid(3, min_column_width=240), {}
     for name in names:
         with grid.container():
@@ -66,7 +66,7 @@ def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
 
 
 def labelled(name: str, field: FieldInfo) -> dict[str, Any]:
-    """A widget's label and help. The help gives the option's key too, for those who write study files."""
+    """Return a widget's label and help. The help gives the option's key too, for those who write study files."""
     help_text = f"{plain(field.description or '')}\n\nIn a study file: `{name}`".strip()
     return {"label": plain(label_of(name, field)), "help": help_text}
 
@@ -92,7 +92,7 @@ def listed(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any]
 
 
 def numbers(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None) -> list[Any]:
-    """An entry that is no number is pointed out at once, and again by the launch."""
+    """Ask for a list of numbers. An entry that is no number is pointed out at once, and again by the launch."""
     text = st.text_input(**label, **form.kept(name, _joined(start or ())))
     entries = as_numbers(text)
     if stray := [entry for entry in entries if isinstance(entry, str)]:
@@ -132,14 +132,14 @@ def number_or_column(form: Form, name: str, label: Mapping[str, Any], start: flo
 
 
 def _with_columns(form: Form, chosen: Iterable[str | None]) -> list[str]:
-    """The columns to choose from. A chosen one that the files lack stays chosen, to be refused by its name."""
+    """List the columns to choose from. A chosen one that the files lack stays, so that it is refused by name."""
     return list(dict.fromkeys([*form.columns, *filter(None, chosen)]))
 
 
 def upload(
     form: Form, name: str, label: Mapping[str, Any], start: str | None, endings: Sequence[str] = ()
 ) -> str | None:
-    """The name of the file in this slot. The draft holds it, since a widget forgets its file when it is hidden."""
+    """Ask for a file, and return its name. The draft holds the file, since a hidden widget forgets its own."""
     draft, slot = form.draft, form.slot(name)
     draft.names.setdefault(slot, start)
     if (key := screen().draw(draft.uploaders.get(slot))) != draft.uploaders.get(slot):
@@ -174,7 +174,7 @@ def upload(
 def _number(
     form: Form, name: str, label: Mapping[str, Any], start: float | None, **style: Any
 ) -> float | None:
-    """A number that the form guessed is marked as a guess until it is changed."""
+    """Ask for a number. A number that the form guessed is marked as a guess until it is changed."""
     kept, arguments = form.kept(name, start), {**label, **style}
     if form.guessed and start is not None and form.value(name, start) == start:
         arguments["label"] += " :gray-badge[a guess: please check]"
@@ -182,7 +182,7 @@ def _number(
 
 
 def _one_of(form: Form, name: str, field: FieldInfo, by_name: Mapping[str, Any], start: Any) -> Any:
-    """A choice such as the predictor, each of which has options of its own."""
+    """Ask for a choice such as the predictor, and then for that choice's own options."""
     start = {"name": start} if isinstance(start, str) else start or {"name": field.default.name}
     chosen = st.selectbox(
         options=list(by_name),

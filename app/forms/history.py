@@ -21,7 +21,10 @@ _ALONE = "period"  # the answer that leaves `horizon` out
 
 
 def ask_history(form: Form, start: Mapping[str, Any], schedules: bool) -> dict[str, Any] | None:
-    """The `history` table, or None if the rows are no history. A template that `schedules` needs a horizon."""
+    """Ask about the history, and return its table, or None if the rows are no history.
+
+    A template that `schedules` needs a horizon.
+    """
     if not st.toggle(
         LABELS["history"],
         help="Builds the inputs from earlier values, their recent means and the calendar. Nothing newer than the "
@@ -42,7 +45,7 @@ def ask_history(form: Form, start: Mapping[str, Any], schedules: bool) -> dict[s
 
 
 def made_targets(data: Mapping[str, Any]) -> str | None:
-    """Where the true values come from, if no one column holds them."""
+    """Return a sentence on where the true values come from, if no one column holds them."""
     if "history" in data and data.get("item") and not data.get("instance"):
         return "They are in the columns that are named by dates."
     return "Each row counts as one." if data.get("history", {}).get("repeats") == "count" else None
@@ -51,7 +54,7 @@ def made_targets(data: Mapping[str, Any]) -> str | None:
 def look_for_questions(
     form: Form, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> None:
-    """Read a history as it is described so far, so that a question about it is asked before the launch."""
+    """Try to read the history as described so far, so that any question about it is asked before the launch."""
 
     def refusals() -> list[InputError]:
         try:

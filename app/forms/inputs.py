@@ -21,7 +21,10 @@ from core.rows.rows import Rows
 
 
 def ask_inputs(form: Form, start: Mapping[str, Any], is_history: bool) -> dict[str, Any]:
-    """`inputs` or `exclude`. Here `inputs` still includes those that a history knows only afterwards."""
+    """Ask which columns to predict from, and return `inputs` or `exclude`.
+
+    Here `inputs` still includes those that a history knows only afterwards.
+    """
     way, chosen = st.columns([1, 2], vertical_alignment="bottom")
     name = way.selectbox(
         "Predict from",
@@ -44,7 +47,7 @@ def ask_inputs(form: Form, start: Mapping[str, Any], is_history: bool) -> dict[s
 def ask_known_ahead(
     form: Form, upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> dict[str, Any]:
-    """A history's `data`, with its changing columns dealt out to `inputs` and `past_inputs`."""
+    """Ask which of a history's changing columns are known ahead. Returns `data` with `inputs` and `past_inputs`."""
     bound = [value for _, value in template if isinstance(value, str | tuple)]
     key = "roles", repr((data, split, bound))
     roles = form.draft.once(key, lambda: _roles(upload, data, split, template))
@@ -64,7 +67,7 @@ def ask_known_ahead(
 
 
 def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -> tuple[list[str], list[str]]:
-    """The `asked` columns that are known ahead, and those of the others that can enter by their past."""
+    """Ask which of the `asked` columns are known ahead. Returns those, and the others that can enter by their past."""
     box = st.container(border=True, gap="xsmall")
     ahead = box.pills(
         f"**{KNOWN_AHEAD}**",
@@ -92,7 +95,7 @@ def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -
 def _roles(
     upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> dict[str, Role]:
-    """The role of each column that would be an input. Empty while the history cannot be read, as Launch will say."""
+    """Work out the role of each column that would be an input. It is empty while the history cannot be read."""
     try:
         with explained():
             options, parts = Data.model_validate(data), Split.model_validate(split)

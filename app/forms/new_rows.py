@@ -37,7 +37,10 @@ class NewRows:
 
 
 def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows | None:
-    """An upload, or else the study's own rows, which for a history are all that the next period needs."""
+    """Ask for the rows to decide on.
+
+    Without an upload they are the study's own, from which a history decides its next period.
+    """
     data = stored.study.data
     label = "An up-to-date history" if data.history else "New rows"
     meaning = "The same columns as in the study." + ("" if data.history else " The outcomes are not needed.")
@@ -59,7 +62,7 @@ def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows
 
 
 def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRows | None:
-    """An upload, with the options for reading it. With `gaps`, also those for a history's gaps and repeats."""
+    """Ask for a file and how to read it. With `gaps`, also ask about a history's gaps and repeats."""
     if (name := fields.upload(form, "new", {"label": label, "help": meaning}, None)) is None:
         return None
     sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
@@ -86,7 +89,7 @@ def asking(form: Form, stored: StoredStudy) -> Iterator[None]:
 
 
 def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | None]:
-    """For a history: how many periods to decide, and from which date if not from the next."""
+    """Ask how many periods of a history to decide, and from which date if not from the next."""
     data = stored.study.data
     if not (most := lead(data)):
         return None, None
@@ -110,7 +113,7 @@ def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | No
 
 
 def ask_numbers(form: Form, template: Template, population: int | None) -> dict[str, Any]:
-    """The known numbers that were changed. The budget is in view, and the others a click away."""
+    """Let the user change the problem's known numbers, such as the budget, and return those that were changed."""
     known = [name for name, value in template if is_number(value) and name != template.limit]
     entered = {name: _ask_number(form, template, name, population) for name in filter(None, [template.limit])}
     if known:
@@ -120,7 +123,7 @@ def ask_numbers(form: Form, template: Template, population: int | None) -> dict[
 
 
 def ask_group_rules(form: Form, template: Template, groups: Sequence[str]) -> dict[str, Any]:
-    """The quotas and the limits per group that were changed."""
+    """Let the user change the quotas and limits per group, and return those that were changed."""
     marks = {key: mark for key, mark in template.marked(PerGroup).items() if getattr(template, mark.groups)}
     if not marks:
         return {}
@@ -134,7 +137,10 @@ def ask_group_rules(form: Form, template: Template, groups: Sequence[str]) -> di
 
 
 def ask_left_out(form: Form, labels: Mapping[str, str]) -> list[str]:
-    """`labels` are by the items' names. The answer holds for one upload, whose rows may be numbered."""
+    """Ask which items to leave out.
+
+    `labels` are by the items' names. The answer holds for one upload, whose rows may be numbered.
+    """
     upload = form.draft.file_ids.get(form.slot("new"), "")
     return st.multiselect(
         "Leave out",

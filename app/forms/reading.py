@@ -29,7 +29,10 @@ _SHOWN_FAULTS = 3
 
 
 def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
-    """None until there are features. Raises InputError while a file cannot be read at all."""
+    """Ask for the files and preview them.
+
+    Returns None until there are features, and raises InputError while a file cannot be read at all.
+    """
     names = {}
     for place, (slot, meaning) in zip(st.columns(len(_SLOTS)), _SLOTS.items(), strict=True):
         with place:

@@ -26,7 +26,10 @@ class Review:
 
 
 def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launching: bool) -> Review:
-    """Small files are checked after every change, and large ones when Launch is clicked."""
+    """Check the study against its data, and return any fault and warnings.
+
+    Small files are checked after every change, and large ones when Launch is clicked.
+    """
     essentials = {key: definition[key] for key in ("data", "split", "problem", "sweep")}
     essentials["methods"] = definition["methods"][:1]
     key = "review", repr(essentials)

@@ -27,7 +27,7 @@ class Screen:
 
 
 def screen() -> Screen:
-    """This tab's screen."""
+    """Return the record of the widgets that this browser tab shows."""
     return st.session_state.setdefault("screen", Screen())
 
 

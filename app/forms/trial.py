@@ -22,7 +22,7 @@ _REASONS = {
 
 
 def ask_trial(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str, Any]:
-    """The table that binds a parameter to a trial."""
+    """Ask for a trial's columns, and return the table that binds a parameter to it."""
     with st.grid(3, min_column_width=180):
         treatment = fields.column(form, "treatment", _FIELDS["treatment"], start.get("treatment"))
         own = start if treatment == start.get("treatment") else {}
@@ -45,7 +45,7 @@ def ask_trial(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str,
 
 
 def with_reasons(form: Form, definition: Mapping[str, Any]) -> dict[str, Any]:
-    """A study with the answers to `ask_reasons` written into its inputs and its trial."""
+    """Return the study with the answers to `ask_reasons` written into its inputs and its trial."""
     data, problem = dict(definition["data"]), dict(definition["problem"])
     for name in problem["predict"]:
         if isinstance(trial := problem.get(name), dict) and "treatment" in trial:

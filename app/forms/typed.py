@@ -17,7 +17,7 @@ class NotANumber:
 
 
 def as_number(text: str) -> int | float | str:
-    """Anything else stays text, to be refused by name."""
+    """Parse a number. Anything else stays text, so that validation can refuse it by name."""
     for kind in (int, float):
         try:
             return kind(text)
@@ -27,13 +27,13 @@ def as_number(text: str) -> int | float | str:
 
 
 def as_one_number(text: str) -> int | float | str:
-    """Where a list is not expected, 0,2 can only be a decimal. 1,500 could be a thousand, so it stays text."""
+    """Parse a number where no list is expected, so that 0,2 is a decimal. 1,500 could be either, and stays text."""
     is_decimal = re.fullmatch(r"[+-]?(0,\d+|\d+,\d\d?)", text.strip())
     return as_number(text.replace(",", ".") if is_decimal else text)
 
 
 def as_numbers(text: str) -> list[int | float | str]:
-    """Commas, semicolons and spaces all separate. A comma that may be a number's own mark leaves it text."""
+    """Parse a list that commas, semicolons or spaces separate. An entry whose comma may be its own mark stays text."""
     pieces = [piece for piece in re.split(r",?[\s;]+", text.strip("[] ")) if piece]
     entries: list[str] = []
     for piece in pieces:
@@ -43,5 +43,5 @@ def as_numbers(text: str) -> list[int | float | str]:
 
 
 def may_be_one_number(text: str) -> bool:
-    """Such as 1,500 or 2,5, which `as_numbers` reads as two."""
+    """Tell whether text such as 1,500 or 2,5, which `as_numbers` reads as two numbers, could be one."""
     return bool(_GROUPED.fullmatch(text.strip()) or re.fullmatch(r"[+-]?\d+,\d+", text.strip()))

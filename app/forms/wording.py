@@ -104,7 +104,7 @@ class Controls:
             raise InputError(self.message(error), code=error.code) from None
 
     def _fields(self, place: Place) -> dict[str, FieldInfo]:
-        """Where two tables share a key, the table at fault wins."""
+        """Collect the options that a message may name. Where two tables share a key, the one at `place` wins."""
         known: dict[str, FieldInfo] = {}
         for table in (Study, Trial, History, Data, Split, self.template):
             known |= table.model_fields
@@ -129,7 +129,7 @@ class Controls:
 
 
 def _labels(keys: Sequence[str | int], known: Mapping[str, FieldInfo]) -> list[str]:
-    """A key that is no option is the user's own word, such as a group's name."""
+    """Return the label of each key. One that is no option is the user's own word, such as a group's name, and stays."""
     return [label_of(key, known[key]) if key in known else key for key in keys if isinstance(key, str)]
 
 

@@ -32,7 +32,7 @@ FEWEST_LISTS = 55  # so that each of five folds has enough for an interval
 
 
 def suggest_template(upload: Upload) -> str:
-    """The usual template for this kind of data, unless the columns' names fit another one better."""
+    """Suggest a template: the usual one for this kind of data, unless the columns' names fit another better."""
     is_history = upload.dated and not _logs_treatments(upload)
     kind = "history" if is_history else _kind_of_trial(upload) or "other"
     usual = USUAL_TEMPLATES[kind]
@@ -53,7 +53,11 @@ def _logs_treatments(upload: Upload) -> bool:
 
 
 def _kind_of_trial(upload: Upload) -> str | None:
-    """Arms that include a control say more than a column of yes and no, and that says more than arms without one."""
+    """Tell whether the data looks like a trial of one treatment ("trial"), of several ("arms"), or neither.
+
+    Arms that include a control are stronger evidence than a column of yes and no, and that is stronger than arms
+    without one.
+    """
     arms = several_arms(upload) or {}
     if "control" not in arms and bindings.trial(upload):
         return "trial"
@@ -61,7 +65,7 @@ def _kind_of_trial(upload: Upload) -> str | None:
 
 
 def guess(upload: Upload, template: type[Template], outline: Outline | None = None) -> dict[str, Any]:
-    """The `data`, `split` and `problem` tables of a study. What the files do not suggest is left out.
+    """Guess the `data`, `split` and `problem` tables of a study. What the files do not suggest is left out.
 
     `outline` is that of the template's own file, such as a model, once it has been uploaded.
     """
@@ -133,7 +137,9 @@ def _history(upload: Upload, template: type[Template]) -> dict[str, str]:
 
 
 def _fit(upload: Upload, template: type[Template]) -> int:
-    """A point for each required parameter that a name suggests, less one for each that is lacking.
+    """Score how well the names in the files fit a template.
+
+    Each required parameter that a name suggests gains a point, and each that is lacking loses one.
 
     A file that would have to be uploaded too costs two points.
     """
@@ -161,6 +167,6 @@ def _cohort_size(table: Table, template: type[Template]) -> int:
 
 
 def _identifies(table: Table, column: str) -> bool:
-    """Names, notes and phone numbers, which differ on nearly every row."""
+    """Tell whether a column holds names, notes or phone numbers, which differ on nearly every row."""
     is_label = table.look(column) == "text" or is_phone(column)
     return is_label and mostly_distinct(len(pd.unique(table.text(column))), len(table))

@@ -1,4 +1,4 @@
-"""The columns that a template's parameters seem to be in."""
+"""Guesses which columns hold a template's parameters."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -35,7 +35,7 @@ from core.rows.keys import folded
 
 
 def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
-    """Each parameter to predict, with its columns, or with None where no column could hold it."""
+    """Guess the parameters to predict, each with its columns, or with None where no column could hold it."""
     instance, item = upload.keys
     marks, candidates = template.parameters(), upload.possible_targets(*instance, *item, *upload.receipts)
     usual = template.model_fields["predict"].default[0]
@@ -92,7 +92,7 @@ def known(
     width: int,
     size: float,
 ) -> dict[str, Any]:
-    """The other parameters' columns, and a first value for the limit.
+    """Guess the columns of the parameters that are known when deciding, and a first value for the limit.
 
     `width` is the number of items in a wide row, and `size` the number in an instance.
     """
@@ -149,7 +149,7 @@ def known(
 
 
 def pair(template: type[Template], item: list[str], bound: Mapping[str, Any]) -> dict[str, str]:
-    """An item that takes two columns to name is an edge or a pair, and those columns are its two ends."""
+    """Guess the two ends of an edge or a pair, from the two columns that name an item."""
     marks = template.parameters()
     ends = [name for name, mark in marks.items() if mark.text and mark.filled and mark.per == "item"]
     if len(ends) != 2 or len(item) != 2 or any(end in bound for end in ends):
@@ -159,7 +159,7 @@ def pair(template: type[Template], item: list[str], bound: Mapping[str, Any]) ->
 
 
 def named_in(outline: Outline, upload: Upload, has_items: bool) -> dict[str, Any]:
-    """The columns that are named after parts of the template's own file, such as a model's variables.
+    """Bind the columns that are named after parts of the template's own file, such as a model's variables.
 
     A misspelt one is among them, so that the launch asks about it and does not take it for an input.
     """
@@ -179,7 +179,7 @@ def named_in(outline: Outline, upload: Upload, has_items: bool) -> dict[str, Any
 
 
 def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, str] | None:
-    """The treatment and outcome columns, if the data looks like a randomised trial. `arms` is from `several_arms`."""
+    """Guess the treatment and outcome columns, if the data looks like a trial. `arms` is from `several_arms`."""
     table, candidates = (
         upload.targets or upload.features,
         upload.possible_targets(*upload.keys[0], *upload.keys[1]),

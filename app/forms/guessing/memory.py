@@ -1,4 +1,4 @@
-"""The guesses about earlier uploads, so that a file which has lost its outcome is not given another one."""
+"""Remembers the guesses about earlier uploads, so that a file which has lost its outcome is not given another one."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +16,7 @@ class Guesses:
         self.made[upload.targets is not None, upload.columns] = guessed
 
     def standing(self, upload: Upload) -> dict[str, Any] | None:
-        """The guess about an earlier version of these files, if they now lack a column that it predicts.
+        """Return the guess made for an earlier version of these files, if they now lack a column that it predicts.
 
         A version has at least half of the earlier columns. Anything else is other data, to be guessed anew.
         """

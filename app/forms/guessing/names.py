@@ -28,7 +28,7 @@ def words(name: str) -> list[str]:
 
 
 def hinted(names: Iterable[str], hints: Sequence[str]) -> list[str]:
-    """The names that hold one of the hints. Those with the fewest words come first."""
+    """Return the names that hold one of the hint words. Those with the fewest words come first."""
     stems = [hint.casefold().removesuffix("s") for hint in hints]
     ranks = {name: [stems.index(word) for word in words(name) if word in stems] for name in names}
     return sorted(filter(ranks.get, ranks), key=lambda name: (len(words(name)), min(ranks[name])))
@@ -51,7 +51,7 @@ def named_after(columns: Sequence[str], names: Iterable[str]) -> list[str]:
 
 
 def misspelt(columns: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The columns that nearly have one of the names that no column has. Another number is no misspelling."""
+    """Find the columns that look like misspellings of names that no column has. A different number is not one."""
     lacking = set(map(_letters, names)) - set(map(_letters, columns))
     by_digits = defaultdict(list)
     for name in lacking:
@@ -73,12 +73,12 @@ def _digits(name: str) -> str:
 
 
 def is_phone(column: str) -> bool:
-    """Such as "Mobile" or "Phone number", and not "Phone calls"."""
+    """Tell whether a header means a phone number, as "Mobile" does and "Phone calls" does not."""
     return bool(hinted([column], PHONES)) and set(words(column)) <= {*PHONES, *IDS, *PERSONS, "home", "work"}
 
 
 def is_id(column: str) -> bool:
-    """Such as "Patient ID" or "Record no"."""
+    """Tell whether a header means an id, such as "Patient ID" or "Record no"."""
     return any(word in IDS for word in words(column)[-1:]) and not hinted([column], (*PHONES, "contact"))
 
 
@@ -87,10 +87,10 @@ def is_future(column: str) -> bool:
 
 
 def is_price(column: str) -> bool:
-    """Such as "Unit price (EUR)" or "Total"."""
+    """Tell whether a header means money, such as "Unit price (EUR)" or "Total"."""
     return bool(hinted([column], ("price",))) or is_revenue(column)
 
 
 def is_revenue(column: str) -> bool:
-    """Such as "Net sales (EUR)", and not "Sales promotion"."""
+    """Tell whether a header means revenue, as "Net sales (EUR)" does and "Sales promotion" does not."""
     return bool(hinted([column], REVENUE)) and set(words(column)) <= set(words(" ".join(REVENUE + MONEY)))

@@ -1,4 +1,4 @@
-"""The arms of a trial with several, and the names of the offers that a binding implies."""
+"""Guesses the arms of a trial that has more than two, and the names of the offers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ MOST_ARMS = 12
 
 
 def arms_in(upload: Upload, column: str | None) -> dict[str, str]:
-    """A column's values by their key, unless there are too many for a trial's arms."""
+    """Return a column's distinct values by their folded spelling, unless there are too many for a trial's arms."""
     table = upload.table_with(column) if column else None
     names = arm_names(table.text(str(column))) if table else {}
     return {key: name for key, name in sorted(names.items()) if key} if len(names) <= 10 * MOST_ARMS else {}
@@ -37,7 +37,10 @@ def several_arms(upload: Upload) -> dict[str, str] | None:
 
 
 def offers_of(upload: Upload, benefits: Any) -> list[str]:
-    """A trial's arms other than the control, or what tells columns apart: sms and call for gain_sms and gain_call."""
+    """Name the offers.
+
+    They are a trial's arms other than the control, or sms and call for the columns gain_sms and gain_call.
+    """
     if isinstance(benefits, dict):
         arms = arms_in(upload, benefits.get("treatment"))
         control = arm_key(benefits["control"]) if "control" in benefits else usual_control(arms)

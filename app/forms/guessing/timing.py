@@ -41,7 +41,7 @@ def numbers_receipts(table: Table, column: str, date: str) -> bool:
 
 
 def _dates(table: Table, column: str) -> np.ndarray:
-    """A column that cannot be read is refused at the launch."""
+    """Read a column's dates, if it has any. A column that cannot be read is refused at the launch."""
     with suppress(InputError):
         return (dates := table.dates(column))[~np.isnat(dates)]
     return np.empty(0, "datetime64[s]")

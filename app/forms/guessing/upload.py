@@ -29,7 +29,7 @@ class Upload:
 
     @cached_property
     def by_key(self) -> dict[str, Table]:
-        """Raises InputError if a file cannot be read at all."""
+        """The tables by their role, such as "features". Raises InputError if a file cannot be read at all."""
         return {key: self.files.table(name, self.dialect) for key, name in self.names.items()}
 
     @property
@@ -67,7 +67,7 @@ class Upload:
 
     @cached_property
     def keys(self) -> tuple[list[str], list[str]]:
-        """The instance's columns and the item's."""
+        """The columns that seem to name an instance, and those that seem to name an item."""
         if self.has_column_per_date:
             return [], [column for column in self._columns_of_kind("text") if self._is_unique(column)][
                 :1
@@ -191,7 +191,7 @@ class Upload:
         )
 
     def _named_only(self, hints: Sequence[str]) -> list[str]:
-        """The columns such as "patient" and "patient ID"."""
+        """Find the columns whose name is only a hint word and perhaps "ID", such as "patient" and "patient ID"."""
         spelled = {*words(" ".join(hints)), "id", "name", "number", "no"}
         return [column for column in hinted(self.longest.columns, hints) if set(words(column)) <= spelled]
 
@@ -219,5 +219,5 @@ class Upload:
 
 
 def _itemlike(columns: Sequence[str]) -> list[str]:
-    """The columns such as "product" and "customer ID", and not "product price"."""
+    """Find the columns that seem to name an item, such as "product" and "customer ID", but not "product price"."""
     return [column for column in hinted(columns, ITEMS) if words(column)[-1] in ITEMS]
