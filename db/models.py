@@ -55,6 +55,8 @@ class StudyRow(Base):
     definition: Mapped[dict[str, Any]]
     summary: Mapped[dict[str, Any]]
     warnings: Mapped[list[Any]]
+    # Keys of the definition, such as "problem.step", that an upgrade set to an earlier default.
+    pinned: Mapped[list[Any]] = mapped_column(default=list)
 
 
 class UploadRow(Base):

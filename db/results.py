@@ -30,7 +30,7 @@ KEYS = tuple(column.key for column in _KEY_COLUMNS)
 
 def read_report(home: Home, study_id: int) -> Report:
     def read_notes(runs: list[int]) -> dict[int, list[str]]:
-        return {run: held.get("notes", []) for run, held in read_diagnostics(home, runs).items()}
+        return {run: held["notes"] for run, held in read_diagnostics(home, runs).items()}
 
     results, entries = result_records(home, study_id), verdict_entries(home, study_id)
     stored = get_study(home, study_id)  # read last, so that it has every method that the results have

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
-from operator import add
+from functools import reduce
+from operator import add, getitem
 from pathlib import PurePosixPath
+from typing import Self
 
 from sqlalchemy import Select, func, select
 
@@ -68,6 +70,14 @@ class StoredStudy:
     files: Uploads
     summary: DataSummary
     warnings: list[Notice]
+    pinned: Sequence[str] = ()  # the keys that an upgrade set to earlier defaults
+
+    def unpinned(self) -> Self:
+        """The study as its author stated it, with today's defaults for `pinned`. A new study starts from this."""
+        definition = self.study.to_dict()
+        for *tables, key in (dotted.split(".") for dotted in self.pinned):
+            del reduce(getitem, tables, definition)[key]
+        return replace(self, study=parse_study(definition), pinned=())
 
     @property
     def scoring(self) -> Scoring:
@@ -80,7 +90,9 @@ def get_study(home: Home, study_id: int) -> StoredStudy:
     study, files = parse_study(row.definition), Uploads(home.store.uploads)
     summary = DataSummary.model_validate(row.summary)
     warnings = [Notice.from_stored(warning) for warning in row.warnings]
-    return StoredStudy(row.id, row.created, row.owner, row.collection, study, files, summary, warnings)
+    return StoredStudy(
+        row.id, row.created, row.owner, row.collection, study, files, summary, warnings, row.pinned
+    )
 
 
 def list_studies(

@@ -51,7 +51,7 @@ class Draft:
 
     @classmethod
     def copy_of(cls, stored: StoredStudy) -> Self:
-        contents = export_study(stored)
+        contents = export_study(stored.unpinned())
         start = read_study(contents.pop("study.toml")).to_dict()
         return cls(start | {"name": f"{start['name'][:190]} (copy)"}, stored.id, Files(contents=contents))
 

@@ -68,8 +68,7 @@ def _parts(stored: StoredStudy) -> str:
         how = _SPLITS[stored.study.split.kind or "random"]
         return f"{parts.train + parts.validation + parts.test:,}, split {how}: {learning} and {parts.test:,} to test on"
     folds = f"{parts.test:,} are tested, in {summary.folds} blocks (folds) that take turns."
-    if (tested := summary.last_fold_test) is None:  # studies stored by the first release lack it
-        return f"{folds} The last turn has {learning}, and its own block to test on"
+    tested = summary.last_fold_test
     total = parts.train + parts.validation + tested
     return f"{folds} The last turn divides {total:,} into {learning} and {tested:,} to test on"
 

@@ -24,5 +24,5 @@ class DataSummary(BaseModel, frozen=True):
     corrects: bool  # whether a decision can turn out infeasible
     period: str | None  # of a history, such as "week"
     folds: int
-    last_fold_test: int | None = None  # not every stored study has it
+    last_fold_test: int  # how many instances the last fold tests
     sold_out: int = 0  # of a retraining: the test instances whose sales stop at the plan's order

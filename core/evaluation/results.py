@@ -62,7 +62,7 @@ class Outcomes:
     regret: Floats
     corrected: Bools
     gap: Floats  # the larger of the gaps behind `best` and `achieved`
-    # On the last fold's validation and training parts. Results of older releases have no record of them.
+    # On the last fold's validation and training parts.
     earlier: Corrections = field(default_factory=Corrections)
     groups: GroupOutcomes | None = None  # where the instances are not independent as they are
 
@@ -80,7 +80,7 @@ class Outcomes:
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         description, arrays = unpack(content)
-        earlier = Corrections(**description.get("earlier", {}))
+        earlier = Corrections(**description["earlier"])
         groups = GroupOutcomes(*arrays.pop("groups")) if "groups" in arrays else None
         return cls(np.array(description["instance"], dtype=object), **arrays, earlier=earlier, groups=groups)
 

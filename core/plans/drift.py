@@ -58,8 +58,8 @@ class Gauge:
     row_deviation: float = 0.0
     # If the instances are dated: the usual range for each of `WINDOWS`.
     ranges: Sequence[Sequence[float]] = ()
-    # For a number: the study's figure without clipping, which is the one to report. Older plans lack it.
-    true_mean: float | None = None
+    # For a number: the study's figure without clipping, which is the one to report.
+    true_mean: float = 0.0
 
     @cached_property
     def name(self) -> str:
@@ -82,9 +82,7 @@ class Gauge:
         return values if self.reads == "mean" else np.abs(values - self.bounds[1])
 
     def true_reading(self, lines: Sequence[Line]) -> float | None:
-        """Over all the rows of these lines that are not blank. Older lines do not hold it."""
-        if not all(f"sum {self.name}" in line.inputs for line in lines):
-            return None
+        """The mean of `read_true` over the rows of these lines that are not blank. None if all are."""
         count = sum(line.inputs[f"count {self.name}"] for line in lines)
         return sum(line.inputs[f"sum {self.name}"] for line in lines) / count if count else None
 
@@ -102,8 +100,8 @@ class Gauge:
             what = f"'{self.level}'" if self.level else "blank"
             return f"is {what} on {percent(reading, 0)} of the rows, against {percent(self.mean, 0)} in the study"
         what = "averages" if self.reads == "mean" else "typically strays from its usual value by"
-        now, then = _figure(self.true_reading(lines), reading), _figure(self.true_mean, self.mean)
-        return f"{what} {now}, against {then} in the study"
+        true = self.true_reading(lines)
+        return f"{what} {number(reading if true is None else true)}, against {number(self.true_mean)} in the study"
 
 
 @dataclass(frozen=True)
@@ -184,10 +182,6 @@ class UsualInputs:
         deviation = math.sqrt(gauge.deviation**2 + smaller * gauge.row_deviation**2)
         tail = FALSE_ALARMS / (2 * len(self.gauges) * len(WINDOWS))
         return abs(shift) <= margin(deviation, gauge.skew * math.copysign(1, shift), count, self.units, tail)
-
-
-def _figure(true: float | None, clipped: float) -> str:
-    return f"{number(clipped)} (with any extreme values capped)" if true is None else number(true)
 
 
 def _watched(dataset: Dataset) -> dict[str, Input]:

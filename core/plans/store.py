@@ -37,6 +37,9 @@ class StudyOnFile(Protocol):
     @property
     def summary(self) -> DataSummary: ...
 
+    def unpinned(self) -> "StudyOnFile":
+        """Return the study without the earlier defaults that an upgrade wrote into it."""
+
 
 @dataclass
 class PlanStore(ABC):

@@ -5,12 +5,14 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from core.arrays import Arrays, prefixed, unprefixed
+from core.errors import InputError
 from core.evaluation.archive import pack, unpack
 from core.methods.method import Method
 from core.predictors.policy import Policy
 from core.rows.encoding import Encoder, Kind
 from core.study.schema import RunKey, Study
 
+FORMAT = 3  # that of the home folder when the policy's file last changed
 _PLAIN_FIELDS = ("chosen", "scenarios", "kinds", "items")  # which JSON holds as they are
 
 
@@ -35,11 +37,17 @@ class TrainedRun:
     def to_bytes(self) -> bytes:
         description = asdict(self.key) | {name: getattr(self, name) for name in _PLAIN_FIELDS}
         arrays = prefixed("problem.", self.learned) | prefixed("policy.", self.weights)
-        return pack(description | {"encoder": asdict(self.encoder)}, arrays)
+        return pack(description | {"format": FORMAT, "encoder": asdict(self.encoder)}, arrays)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         stored, arrays = unpack(content)
+        if stored.get("format") != FORMAT:
+            raise InputError(
+                "This run's policy file is in another format than the rest of its home folder. If it came from a "
+                "backup, open that whole backup with --home, which upgrades it, and copy the file from there.",
+                code="storage",
+            )
         return cls(
             key=RunKey(stored["label"], stored["seed"], stored["setting"]),
             encoder=Encoder.from_dict(stored["encoder"]),

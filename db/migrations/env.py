@@ -1,4 +1,4 @@
-"""Alembic runs this. `db.schema.migrate` supplies the connection and owns its transaction."""
+"""The script that Alembic runs to migrate. `db.schema.migrate` supplies the connection and owns its transaction."""
 
 from alembic import context
 

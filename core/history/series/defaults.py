@@ -26,9 +26,8 @@ def with_defaults(history: History, clock: Clock, span: int) -> History:
         "season": season,
         "lags": tuple(sorted(lags)),
         "windows": windows,
+        "scale": "own",
     }
-    # A study that states all of these may have been stored before there was a choice of scale.
-    chosen["scale"] = "shared" if all(getattr(history, key) is not None for key in chosen) else "own"
     if clock.stride > 1:
         chosen["stride"] = clock.stride
     return history.model_copy(update={key: chosen[key] for key in chosen if getattr(history, key) is None})

@@ -1,0 +1,1 @@
+"""An Alembic revision for each format of the home folder. `db.schema` applies those that a folder lacks."""

@@ -1,6 +1,5 @@
 import json
 import statistics
-from dataclasses import replace
 
 import pytest
 
@@ -205,8 +204,6 @@ def test_the_set_up_of_folds_has_the_keys_and_counts_that_add_up(home):
         "60 are tested, in 5 blocks (folds) that take turns. "
         "The last turn divides 60 into 43 to train on, 5 to validate on and 12 to test on"
     )
-    stored = replace(stored, summary=stored.summary.model_copy(update={"last_fold_test": None}))
-    assert dict(data_facts(stored).to_numpy())["Decisions"].endswith("and its own block to test on")
 
 
 def test_one_decision_says_why_it_offers_only_the_last_fold(home):

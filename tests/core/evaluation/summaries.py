@@ -11,6 +11,7 @@ _PLAIN = {
     "corrects": False,
     "period": None,
     "folds": 1,
+    "last_fold_test": 1,
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from core.predictors.linear import Linear
 from core.predictors.ridge import Ridge
-from tests.core.history.test_history import history, inputs
+from tests.core.history.test_history import ORDERS, history, inputs
 from tests.core.studies import decided, metrics, run, sales
 from tests.refusals import refused
 
@@ -22,7 +22,7 @@ def test_the_level_and_size_are_the_items_recent_mean_and_deviation():
 @pytest.mark.parametrize("method", ["pfl", "sfge", "margin", {"name": "dfl", "predictor": "trees"}])
 def test_an_item_a_thousand_times_as_large_gets_a_thousand_times_the_order(method):
     table = sales()
-    ready = history(table, study={"methods": [method]})
+    ready = history(table, ORDERS | {"step": 0}, study={"methods": [method]})
     output, larger = run(ready), table["sold"] * np.where(table["product"] == "cake", 1_000, 1)
     before, after = (
         decided(ready, output, one).table["decision"] for one in (table, table.assign(sold=larger))
@@ -38,10 +38,9 @@ def test_an_item_that_never_sold_gets_no_order_and_harms_no_other():
     assert (orders[:3] > [10, 20, 30]).all()
 
 
-def test_a_study_that_was_stored_without_a_scale_keeps_the_shared_one():
-    stored = history(sales()).study.to_dict()["data"]["history"]
-    assert stored.pop("scale") == "own"
-    assert history(sales(), **stored).study.data.history.scale == "shared"
+def test_a_study_that_writes_out_the_defaults_gets_the_same_scale():
+    stated = history(sales()).study.to_dict()["data"]["history"]
+    assert stated.pop("scale") == history(sales(), **stated).study.data.history.scale == "own"
 
 
 def test_a_short_history_is_forecast_better_than_by_last_week():

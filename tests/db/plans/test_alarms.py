@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from core.plans.drift import Gauge
-from core.plans.record import Line
 from tests.core.studies import HISTORY, ORDERS, sales
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start
 
@@ -59,9 +57,3 @@ def test_a_historys_drift_names_the_users_column(home):
     (message,) = [one.message for one in decide(home, grown).warnings if one.code == "drift"]
     assert message.startswith("The recent level of 'sold' has drifted")
     assert f"averages {grown['sold'].tail(21).mean():.0f}, against" in message
-
-
-def test_an_older_record_says_that_its_figures_are_capped():
-    gauge = Gauge("age", "mean", mean=50.0)
-    line = Line("", "", 1, "", None, "", rows=1, changed=False, inputs={gauge.name: 120.0})
-    assert gauge.describe(120.0, [line]).count("(with any extreme values capped)") == 2
