@@ -45,7 +45,7 @@ def under_plain_names(paper: Paper, cells: Sequence[Cell]) -> list[Cell]:
         for method in experiment.study().methods:
             version = method.label.removeprefix(method.name).strip(", ").replace("_", " ")
             # The predictor differs between a table's problems, so the name leaves it out.
-            title = method_title(method).partition(", with ")[0]
+            title = method_title(method, with_predictor=False)
             names[method.label] = f"{title}, {version}" if version else title
     return [replace(cell, label=names.get(cell.label, cell.label)) for cell in cells]
 

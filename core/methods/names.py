@@ -44,11 +44,11 @@ def shared_titles(of_runs: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     return {label: title for label, title in distinct if title and uses[label] == 1}
 
 
-def method_title(method: Method, abbreviation: bool = True) -> str:
+def method_title(method: Method, abbreviation: bool = True, with_predictor: bool = True) -> str:
     """The plain title, then the field's abbreviation if there is one, then the predictor unless it is linear."""
     is_abbreviated = method.approach != "practice" and method.name not in method.title.casefold()
     short = f" ({method.name.upper()})" if abbreviation and is_abbreviated else ""
-    predictor = _unusual_predictor(method)
+    predictor = _unusual_predictor(method) if with_predictor else None
     return method.title + short + (f", with {predictor.title}" if predictor else "")
 
 

@@ -26,6 +26,15 @@ class Input:
     name: str
     values: np.ndarray  # (rows,) numbers with NaN for blanks, or positions in `levels`
     levels: tuple[str, ...] | None = None
+    # Of an input that is built from a column's earlier values: that column, and what it takes of them, such as "lag 7".
+    past_of: str | None = None
+    figure: str | None = None
+
+    @classmethod
+    def from_past(cls, column: str, figure: str, values: np.ndarray, *, relative: bool = False) -> Self:
+        """An input built from a column's earlier values. A `relative` one is on its item's own scale."""
+        name = f"{column} ({figure}, less its level)" if relative else f"{column} ({figure})"
+        return cls(name, values, past_of=column, figure=figure)
 
     @classmethod
     def of_text(cls, name: str, texts: np.ndarray) -> Self:

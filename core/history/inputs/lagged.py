@@ -26,17 +26,17 @@ class LagInputs:
     @classmethod
     def of(cls, timeline: Timeline, name: str) -> Self:
         """Compute `Timeline.inputs` for all the rows of a timeline."""
-        count, columns = len(timeline.items), dict[str, Floats]()
+        count, columns = len(timeline.items), dict[str, Input]()
         own_scale = np.empty((2, count)) if timeline.history.scale == "own" else None
         precision = np.float32 if own_scale is not None and count > MOST_ROWS_IN_DOUBLE else np.float64
         for rows, part in _by_items(timeline.recent()):
             for one in part.inputs(name):
                 if one.name not in columns:
-                    columns[one.name] = np.empty(count, precision)
-                columns[one.name][rows] = one.values
+                    columns[one.name] = replace(one, values=np.empty(count, precision))
+                columns[one.name].values[rows] = one.values
             if own_scale is not None:
                 own_scale[0, rows], own_scale[1, rows] = part.own_scale
-        return cls(tuple(Input(*column) for column in columns.items()), own_scale)
+        return cls(tuple(columns.values()), own_scale)
 
 
 def _by_items(timeline: Timeline) -> Iterator[tuple[Ints, Timeline]]:

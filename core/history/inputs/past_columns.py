@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from core.arrays import Floats
 from core.errors import InputError, Key, Location, Notice, listing
 from core.history.columns.roles import are_filled
 from core.history.entries.entries import look_back
@@ -15,8 +16,6 @@ from core.history.request import HistoryRequest
 from core.history.series.series import Series
 from core.rows.encoding import Input
 from core.rows.rows import Rows
-
-_RELATIVE = ", less its level)"
 
 
 @dataclass(frozen=True)
@@ -41,25 +40,25 @@ class PastColumn:
     def inputs(self) -> Iterator[Input]:
         """Its newest value and its recent mean, on the item's own scale if it has one."""
         timeline = replace(self.timeline)  # so that its working arrays are not kept
-        for one in self._in_units(timeline):
-            if timeline.history.scale == "own":
+        for figure, values in self._figures(timeline):
+            if relative := timeline.history.scale == "own":
                 level, size = timeline.own_scale
-                sizes = np.divide(one.values - level, size, out=np.zeros(len(level)), where=size > 0)
-                yield Input(one.name.removesuffix(")") + _RELATIVE, sizes.clip(-REACH, REACH))
-            else:
-                yield one
+                values = np.divide(values - level, size, out=np.zeros(len(level)), where=size > 0).clip(
+                    -REACH, REACH
+                )
+            yield Input.from_past(self.name, figure, values, relative=relative)
 
     def in_own_units(self, one: Input) -> Input | None:
         """One of `inputs`, as it was before it was put on its item's own scale. None for any other input."""
-        if not one.name.startswith(f"{self.name} ("):
+        if one.past_of != self.name:
             return None
-        name = one.name.replace(_RELATIVE, ")")
-        return next((own for own in self._in_units(self.timeline) if own.name == name), None)
+        own = (Input.from_past(self.name, *found) for found in self._figures(self.timeline))
+        return next((other for other in own if other.figure == one.figure), None)
 
-    def _in_units(self, timeline: Timeline) -> Iterator[Input]:
+    def _figures(self, timeline: Timeline) -> Iterator[tuple[str, Floats]]:
         window = min(timeline.history.windows or (look_back(timeline.history),))
-        yield Input(f"{self.name} (newest)", timeline.means(1))
-        yield Input(f"{self.name} (mean of {window // timeline.parts})", timeline.means(window))
+        yield "newest", timeline.means(1)
+        yield f"mean of {window // timeline.parts}", timeline.means(window)
 
 
 def unread_values(request: HistoryRequest, series: Series) -> Iterator[Notice]:

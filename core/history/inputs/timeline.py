@@ -63,27 +63,25 @@ class Timeline:
     def inputs(self, name: str) -> Iterator[Input]:
         """Build the lags and means as inputs called `name (...)`, on each item's own scale if it has one."""
         if self.history.scale == "shared":
-            yield from (Input(f"{name} ({what})", values) for what, values in self._earlier_values())
+            yield from (Input.from_past(name, what, values) for what, values in self._earlier_values())
         else:
             level, size = self.own_scale
             for what, values in (*self._earlier_values(), ("0", np.zeros(len(level)))):
                 sizes = np.divide(values - level, size, out=np.zeros(len(level)), where=size > 0)
-                yield Input(f"{name} ({what}, less its level)", sizes.clip(-REACH, REACH))
+                yield Input.from_past(name, what, sizes.clip(-REACH, REACH), relative=True)
             zeros = self._past(1).mean_from(
                 self._past(1).through(self._cutoffs - self._level_window), _are_zero
             )
-            yield Input(f"{name} (share of zeros)", np.nan_to_num(zeros))
+            yield Input.from_past(name, "share of zeros", np.nan_to_num(zeros))
 
     def in_own_units(self, one: Input) -> Input:
         """One of `inputs`, as it was before it was put on its item's own scale."""
-        if not one.name.endswith(", less its level)"):
+        if one.past_of is None or self.history.scale == "shared":
             return one
-        name, _, wanted = one.name.removesuffix(", less its level)").rpartition(" (")
-        if wanted == "0":  # how far 0 lies from the level says how high the level is
-            return Input(f"{name} (level)", self.for_inputs().own_scale[0])
-        return next(
-            Input(f"{name} ({what})", values) for what, values in self._earlier_values() if what == wanted
-        )
+        if one.figure == "0":  # how far 0 lies from the level says how high the level is
+            return Input.from_past(one.past_of, "level", self.for_inputs().own_scale[0])
+        own = (Input.from_past(one.past_of, *found) for found in self._earlier_values())
+        return next((other for other in own if other.figure == one.figure), one)
 
     @cached_property
     def own_scale(self) -> tuple[Floats, Floats]:
