@@ -1,6 +1,5 @@
 """What a study is, in words."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,10 +14,6 @@ from db.studies import StoredStudy
 
 _SPLITS = {"random": "at random", "ordered": "in order", "column": "by a column"}
 _MOST_NAMES = 30
-# The names that `Timeline.inputs` gives. A stored summary does not say which of its inputs were built.
-_FROM_THE_PAST = re.compile(
-    r"(.*) \((?:.*, less its level|lag \d+|(?:.*, )?mean of \d+|newest|long mean|share of zeros)\)"
-)
 
 
 def overview(stored: StoredStudy) -> str:
@@ -44,14 +39,13 @@ def data_facts(stored: StoredStudy) -> pd.DataFrame:
         "Items per decision": f"{least:,}" if least == most else f"{least:,} to {most:,}",
         "Decisions": _parts(stored),
         "Kept together by": study.split.group,
-        "Predicted from": inputs_in_words(list(summary.inputs), Arrangement.of(study.data).builds_inputs),
+        "Predicted from": inputs_in_words(list(summary.inputs), summary.past_of),
     }
     return pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Data", ""])
 
 
-def inputs_in_words(names: Sequence[str], history: bool) -> str:
-    """The inputs by name, except those that a history builds from earlier values, which are summed up."""
-    built = {name: match[1] for name in names if history and (match := _FROM_THE_PAST.fullmatch(name))}
+def inputs_in_words(names: Sequence[str], built: Mapping[str, str]) -> str:
+    """List the inputs by name, but sum up those that are `built`, each from the earlier values of some column."""
     others = _written([name for name in names if name not in built])
     if not built:
         return others

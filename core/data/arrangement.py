@@ -14,7 +14,6 @@ class Arrangement:
     name: str  # of the layout, or of the kind of history
     summary: str  # what a row is, such as "a row per decision"
     one_decision: str  # completes "There is one decision per ..."
-    builds_inputs: bool  # whether some inputs are worked out from earlier values
 
     @classmethod
     def of(cls, data: Data) -> Self:
@@ -25,7 +24,7 @@ class Arrangement:
             name, summary = "horizon", "a time series, whose periods are decided a day or a week at a time"
         else:
             name, summary = "history", "a history, with inputs from each item's own past"
-        return cls(name, summary, _one_decision(data), data.history is not None)
+        return cls(name, summary, _one_decision(data))
 
 
 def _one_decision(data: Data) -> str:

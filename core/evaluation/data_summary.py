@@ -19,6 +19,9 @@ class DataSummary(BaseModel, frozen=True):
     layout: str | None
     items: tuple[int, int]  # the fewest and the most in an instance
     inputs: dict[str, str]  # each one's kind, such as "number" or "text"
+    past_of: dict[
+        str, str
+    ] = {}  # for each input that a history builds from earlier values, the column that it reads
     sequential: bool  # whether neighbouring instances may be alike
     maximise: bool
     corrects: bool  # whether a decision can turn out infeasible

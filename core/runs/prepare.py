@@ -136,6 +136,7 @@ class PreparedStudy:
             layout=self.study.data.layout,
             items=(int(min(sizes)), int(max(sizes))),
             inputs={**self.dataset.kinds, **built},
+            past_of={one.name: one.past_of for one in self.dataset.built.inputs if one.past_of},
             sequential=self.scoring.is_sequential(self.dataset, self.study.split),
             maximise=self.stage(self.study.settings()[0], last).problem().maximise,
             corrects=template.corrects,

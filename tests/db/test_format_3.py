@@ -11,13 +11,14 @@ from app.forms.draft import Draft
 from core.errors import InputError
 from core.evaluation.archive import pack, unpack
 from core.plans.reviewing import rescored
+from core.runs.prepare import prepare
 from core.runs.trained import TrainedRun
 from db.home import DATABASE, open_home
 from db.migrations.format3 import policies
 from db.plans.store import open_plan
 from db.results import read_report
 from db.runs import read_policy
-from db.studies import get_study
+from db.studies import get_study, list_studies
 from tests.db.make_home import HOMES
 
 BAKERY, RULE_RUN = 3, 5  # in the stored homes of both formats
@@ -88,6 +89,15 @@ def test_a_summary_of_format_1_gets_the_size_of_its_last_fold(old, folds, sequen
     ) as home:
         assert get_study(home, 1).summary.last_fold_test == tested
         assert read_report(home, 1).verdicts
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_summary_names_the_inputs_that_reading_the_data_again_builds_from_the_past(old, version):
+    with closing(open_home(old(version))) as home:
+        studies = [get_study(home, listed.id) for listed in list_studies(home)]
+        assert any(stored.summary.past_of for stored in studies)
+        for stored in studies:
+            assert stored.summary.past_of == prepare(stored.study, stored.files).summary.past_of
 
 
 @pytest.mark.parametrize("sold_out", [0, 1, 2])

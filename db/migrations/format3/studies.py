@@ -4,12 +4,18 @@ Some of the earlier defaults gave wrong results. Those are listed in the study's
 leaves them out.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
 
 from db.migrations.format3.storage import rewriting
+
+# The names that the earlier formats gave to the inputs which a history builds from a column's earlier values.
+_FROM_THE_PAST = re.compile(
+    r"(.*) \((?:.*, less its level|lag \d+|(?:.*, )?mean of \d+|newest|long mean|share of zeros)\)"
+)
 
 
 def upgrade(connection: sa.Connection) -> None:
@@ -58,6 +64,8 @@ def _complete_summary(summary: dict[str, Any], data: dict[str, Any]) -> None:
     """Give a summary the entries of format 3."""
     del summary["trial"]  # which now follows from the study
     summary["sold_out"] = 0
+    names = summary["inputs"] if data.get("history") is not None else ()
+    summary["past_of"] = {name: built[1] for name in names if (built := _FROM_THE_PAST.fullmatch(name))}
     summary.setdefault("last_fold_test", _last_fold_test(summary, data))
 
 
