@@ -27,7 +27,7 @@ class Headline:
 
 
 def what_is_decided(stored: StoredStudy, problem: Template) -> str:
-    """Such as "Pick the best few, among 200 at a time. How many to choose: 5."."""
+    """Describe the decision, as in "Pick the best few, among 200 at a time. How many to choose: 5." """
     data, (fewest, most) = stored.study.data, stored.summary.items
     size = data.cohort_size and (data.population or data.cohort_size)
     count = f"{size or most:,}" if size or fewest == most else f"{fewest:,} to {most:,}"
@@ -48,7 +48,7 @@ def what_is_decided(stored: StoredStudy, problem: Template) -> str:
 
 
 def what_is_compared(evidence: Evidence) -> str:
-    """The baseline is only the study's first method, so nothing says that it really is today's practice."""
+    """Describe the two methods. The baseline only "stands in" for today's practice, since it may not be that."""
     theirs, ours = (f": it {does}" if does else "" for does in (evidence.theirs_does, evidence.ours_does))
     return f"“{evidence.theirs}” stands in for today's practice{theirs}. The alternative is “{evidence.ours}”{ours}."
 
@@ -125,7 +125,7 @@ def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> 
 
 
 def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[tuple[str, ...]]:
-    """Rows of a title, the baseline's figure and the other method's."""
+    """Yield the rows of the Brief's table: a title, the baseline's figure and the alternative's."""
     display = stored.study.problem.display
     titles = {
         "achieved": f"Total {display.objective_name(stored.summary.maximise).lower()}",
@@ -153,6 +153,7 @@ def quota_sentence(evidence: Evidence, scale: Scale) -> str | None:
 
 
 def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[str]:
+    """Yield the sentences that say what the gain was measured on, and what could make it differ in practice."""
     summary, size = stored.summary, stored.study.data.cohort_size
     kind = f"lists of about {size:,}" if size else "past decisions"
     scaled = ""

@@ -55,7 +55,7 @@ def inputs_in_words(names: Sequence[str], built: Mapping[str, str]) -> str:
 
 
 def _parts(stored: StoredStudy) -> str:
-    """How the decisions are divided. With folds, a summary's test count covers all of them."""
+    """Say how many decisions are used for training, validation and the test."""
     summary, parts = stored.summary, stored.summary.instances
     learning = f"{parts.train:,} to train on, {parts.validation:,} to validate on"
     if summary.folds == 1:

@@ -14,6 +14,8 @@ FEWEST_INSTANCES = 10
 
 @dataclass(frozen=True)
 class Comparison:
+    """How a method did against the baseline: the difference in regret, its interval, and the outcome."""
+
     label: str
     scenarios: int | None
     difference: float | None = None  # mean regret minus the baseline's, so below 0 is better
@@ -39,7 +41,7 @@ class Comparison:
 
 
 def compare(rival: Contender, baseline: Contender, comparisons: int, sequential: bool) -> Comparison:
-    """`comparisons` is how many methods are compared with the baseline in all."""
+    """Compare a rival with the baseline. The interval widens with `comparisons`, the number of rivals in all."""
     if unfinished := baseline.unfinished or rival.unfinished:
         return Comparison(rival.label, rival.scenarios, reason=unfinished)
     differences, regret = rival.regret - baseline.regret, float(baseline.regret.mean())
@@ -83,7 +85,7 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
 
 
 def too_few(baseline: Contender) -> str | None:
-    """Says so if the test part is too small to judge on."""
+    """Return the reason why the test part is too small for a verdict, or None if it is large enough."""
     outcomes = baseline.outcomes[0]
     remedy = "Add more groups, not more rows of the same ones" if outcomes.groups else "Add data"
     for tested, noun in ((outcomes.groups, "groups"), (outcomes, "decisions")):

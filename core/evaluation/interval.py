@@ -20,7 +20,7 @@ MOST_GROWTH = 100  # times the test instances
 
 @dataclass(frozen=True)
 class Size:
-    """Of a study."""
+    """How large a study is, in the two ways that narrow its intervals."""
 
     seeds: int
     instances: int  # in the test part
@@ -35,7 +35,7 @@ class Groups:
     sizes: Floats  # (groups,) in instances
 
     def error(self) -> tuple[float, float]:
-        """The mean difference's standard error, by leaving out each group, and how many equal groups they are worth."""
+        """Return the jackknife standard error of the mean difference, and the effective number of groups."""
         parts, instances, count = self.parts, self.sizes.sum(), len(self.sizes)
         shifts = (parts - parts.sum() * self.sizes / instances) / (instances - self.sizes)
         return math.sqrt(shifts @ shifts * (count - 1) / count), instances**2 / (self.sizes @ self.sizes)
@@ -55,7 +55,7 @@ class Noise:
     hidden: tuple[float, float] = (0.0, 0.0)  # what rare penalties could hide, below and above
 
     def margins(self, size: Size) -> tuple[float, float]:
-        """Below and above the mean."""
+        """Return how far the interval would reach below and above the mean, in a study of this size."""
         n, growth = size.instances, size.instances / self.size.instances
         t = critical_t(n - 1, self.tail)
         plain, skewed = (
@@ -75,7 +75,7 @@ class Noise:
         return below, above
 
     def detectable(self, size: Size, gain: bool = True) -> float:
-        """The true gain, or else loss, that would be proven about four times in five."""
+        """Return the true gain that a study of this size proves four times in five. With `gain=False`, the loss."""
         below, above = self.margins(size)
         return (above if gain else below) * (1 + POWER_QUANTILE / critical_t(size.instances - 1, self.tail))
 
@@ -99,6 +99,8 @@ class Noise:
 
 @dataclass(frozen=True)
 class Interval:
+    """A mean difference in regret with its confidence interval. Below 0, the method is better than the baseline."""
+
     difference: float
     low: float
     high: float
@@ -113,7 +115,7 @@ class Interval:
         return self.noise.detectable(self.noise.size)
 
     def size_needed(self) -> Size | None:
-        """Roughly the study that would prove this difference four times in five. None if none is within reach."""
+        """Return roughly the size that would prove this difference four times in five, if one is within reach."""
         now = self.noise.size
         seed_counts = range(now.seeds, max(MOST_SEEDS, now.seeds) + 1)
 
@@ -136,7 +138,9 @@ def paired_interval(
     penalties: tuple[Penalty, Penalty] | None = None,
     groups: Groups | None = None,
 ) -> Interval:
-    """`differences` is (seeds, instances): a method's regret minus the baseline's, with instances in order.
+    """Return the 95% interval of a method's mean difference in regret from the baseline's.
+
+    `differences` is (seeds, instances): a method's regret minus the baseline's, with instances in order.
 
     `penalties` are the method's and the baseline's.
     """
@@ -166,6 +170,7 @@ def _deviation(values: Floats) -> float:
 
 
 def _skew(values: Floats) -> float:
+    """Return the sample's skewness, inflated by up to 1.5."""
     centred = values - values.mean()
     skew = float((centred**3).mean() / (centred**2).mean() ** 1.5)
     # The samples that mislead are those that missed a long tail, and they also understate the skewness.
@@ -173,6 +178,7 @@ def _skew(values: Floats) -> float:
 
 
 def _drift(values: Floats) -> tuple[float, float]:
+    """Return the lag-1 autocorrelation, and the standard error of the mean from blocks of neighbouring values."""
     n, centred = len(values), values - values.mean()
     lag_one = float(centred[1:] @ centred[:-1] / (centred @ centred))
     blocks = np.array([block.mean() for block in np.array_split(values, math.isqrt(n))])
@@ -187,6 +193,6 @@ def critical_t(freedom: float, tail: float) -> float:
 
 
 def _rounded_up(count: float) -> int:
-    """To two digits."""
+    """Round a count up to two significant digits."""
     step = 10 ** max(math.floor(math.log10(count)) - 1, 0)
     return math.ceil(count / step) * step

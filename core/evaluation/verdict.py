@@ -26,6 +26,8 @@ class VersusForecast:
 
 @dataclass(frozen=True)
 class Verdict:
+    """The answer for one setting: how each method compares with the baseline, and which run to decide with."""
+
     setting: Mapping[str, float]
     baseline: str
     recommended: Choice | None  # the best on validation of those proven better, or else the baseline
@@ -55,7 +57,7 @@ class Verdict:
 def verdicts(
     study: Study, entries: Sequence[Entry], data: DataSummary, titles: Mapping[str, str] | None = None
 ) -> list[Verdict]:
-    """One for each setting. `titles` is as for `method_names`."""
+    """Return a verdict for each setting. `titles` says, by label, what training made of a method."""
     return [
         _verdict(study, setting, *contenders(study, entries, setting, titles), data)
         for setting in study.settings()
@@ -145,7 +147,7 @@ def _doubts(
 
 
 def _allowing_for_penalty(rival: Contender, baseline: Contender, compared: Comparison) -> Comparison:
-    """No win counts while a penalty of unknown size could still undo it."""
+    """Withdraw a win or a loss that a penalty of unknown size could still undo."""
     if compared.outcome in ("better", "worse"):
         ahead, behind = (rival, baseline) if compared.outcome == "better" else (baseline, rival)
         if ahead.penalty.is_unmeasured(behind.penalty, len(ahead.outcomes[0])):
@@ -165,7 +167,7 @@ def _runner_up(compared: Mapping[Contender, Comparison]) -> Contender | None:
 
 
 def _open_question(chosen: Contender | None, compared: Mapping[Contender, Comparison]) -> Contender | None:
-    """The unclear rival to decide with, or else the one that did best on validation."""
+    """Return the rival whose unclear result is most worth settling: the one to decide with, or else the best."""
     unclear = [rival for rival, one in compared.items() if one.outcome == "unclear" and one.low != one.high]
     return chosen if chosen in unclear else best_on_validation(unclear)
 
@@ -180,7 +182,10 @@ def _lacks_test_data(baseline: Contender, needs: Size | None) -> bool:
 def _trained_and_forecast(
     study: Study, baseline: Contender, rivals: Sequence[Contender]
 ) -> tuple[Contender, Contender] | None:
-    """Beating a naive rule says little for training on decisions, since a plain forecast may do so too."""
+    """Return the best decision-focused and the best prediction-focused rival, if the baseline is today's practice.
+
+    Beating a naive rule says little for training on decisions, since a plain forecast may do so too.
+    """
 
     def best(approach: str) -> Contender | None:
         return best_on_validation(one for one in rivals if study.method(one.label).approach == approach)
