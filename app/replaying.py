@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from app.snapshot import Snapshot
-from core.decisions.hindsight import beside_best, periods_beside_best
+from core.decisions.hindsight import Hindsight
 from core.evaluation.formats import result_name
 from core.runs.importance import input_importance
 from core.runs.prepare import PreparedStudy, prepare
@@ -36,12 +36,9 @@ def tested_instances(study: Snapshot) -> list[str]:
         return list(prepared.folds[-1].test.names)
 
 
-def one_decision(
-    study: Snapshot, run: int, scenarios: int | None, instance: str
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The decision beside the best in hindsight, and for a schedule the same period by period."""
+def one_decision(study: Snapshot, run: int, scenarios: int | None, instance: str) -> Hindsight:
     with _replay(study, run, scenarios) as replay:
-        return beside_best(replay, instance), periods_beside_best(replay, instance)
+        return Hindsight.of(replay, instance)
 
 
 def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame:

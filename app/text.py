@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from core.errors import counted as counted
 from core.evaluation.formats import MISSING, number, percent
+from core.evaluation.formats import words as words
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns web addresses, :shortcodes: and arrows into links and symbols even when they are escaped.
@@ -49,11 +50,6 @@ def moment(time: datetime, minutes_behind: int | None) -> str:
 def long_date(time: datetime) -> str:
     """Such as Monday 28 Dec 2026, with the time unless it is midnight."""
     return f"{time:%A} {time.day} {time:%b %Y, %H:%M}".removesuffix(", 00:00")
-
-
-def words(key: str) -> str:
-    """A key of the engine, such as `risk_aversion`, as a heading."""
-    return key[:1].upper() + key[1:].replace("_", " ")
 
 
 def setting_name(setting: Mapping[str, float]) -> str:

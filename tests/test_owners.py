@@ -82,6 +82,24 @@ QUESTIONS = {
         "if features.has_own_scale: ...",
         ("core/history/",),
     ),
+    "whether there are offers": Question(
+        r"\.offer_names\b|\.offers\b(?![(:]| import)|problems\.offer(ed|s\.)"
+        r"|\[['\"](best_)?offer['\"]\]|'best_offer'|'offer_'",
+        "if template.offer_names: ...",
+        ("core/decisions/kinds/", "core/decisions/pictures/", "core/problems/offers/", "app/forms/offers.py"),
+    ),
+    # The form shows such a parameter before there is a template to ask for its `alternatives`.
+    "whether a parameter is per offer": Question(
+        r"\.per_offer\b", "mark.per_offer", ("core/problems/offers/", "app/forms/")
+    ),
+    "which kind of decision it is": Question(
+        r"\.is_choice\(|display\.(kind|picture)\b|\bKINDS\[|decisions\.kinds\.(amount|choice|offer|schedule)\b",
+        "PICTURES[display.picture]",
+        ("core/decisions/kinds/", "core/decisions/pictures/"),
+    ),
+    "which columns hold predictions": Question(
+        r"['\"]\^?predicted_", "table.filter(like='predicted_')", ("core/decisions/headers.py",)
+    ),
     # A paper's tables are about particular methods.
     "which method it is": Question(
         compared_with(METHODS), "method.name in ('saa', 'auto')", ("core/methods/", "core/papers/")

@@ -14,8 +14,9 @@ from app.charts.budget import gain_against_limit
 from app.tables.setup import field_title, setting_title
 from app.theme import DARK
 from core.charts.style import specification, to_svg
+from core.decisions.kinds.kind import Kind
+from core.decisions.kinds.registry import kind_of
 from core.evaluation.formats import percent
-from core.evaluation.groups import offer_mix
 from core.problems.template import Template
 from core.study.schema import Wording
 from db.studies import StoredStudy
@@ -46,7 +47,7 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         chart=_chart(stored, problem, evidence, scale),
         newest_only=stored.summary.folds > 1,
         groups=_groups(evidence),
-        mix=_mix(evidence),
+        mix=_mix(kind_of(stored.study.problem), evidence),
         figures=list(wording.side_by_side(stored, evidence, scale)) if evidence.comparison.outcome else [],
         ours=evidence.ours,
         theirs=evidence.theirs,
@@ -85,13 +86,13 @@ def _groups(evidence: Evidence) -> list[dict[str, Any]]:
     return shares.fillna({"quota": 0}).to_dict("records")
 
 
-def _mix(evidence: Evidence) -> pd.DataFrame | None:
+def _mix(kind: Kind, evidence: Evidence) -> pd.DataFrame | None:
     """The share who get each offer: in the largest groups, and of everyone under either method."""
     ours, theirs = evidence.groups, evidence.baseline_groups
-    if ours is None or theirs is None or offer_mix(ours).empty:
+    if ours is None or theirs is None or kind.mix(ours).empty:
         return None
     overall = {
-        f"Everyone, with “{name}”": shares["population"] @ offer_mix(shares)
+        f"Everyone, with “{name}”": shares["population"] @ kind.mix(shares)
         for name, shares in ((evidence.ours, ours), (evidence.theirs, theirs))
     }
-    return pd.concat([offer_mix(ours).set_axis(ours["group"])[:SHOWN_GROUPS], pd.DataFrame(overall).T])
+    return pd.concat([kind.mix(ours).set_axis(ours["group"])[:SHOWN_GROUPS], pd.DataFrame(overall).T])

@@ -6,12 +6,13 @@ import pandas as pd
 
 from app.replaying import prepared_in_turn
 from app.snapshot import Snapshot
+from core.decisions.groups import served
 from core.evaluation.comparison import Comparison
 from core.evaluation.contenders import Choice
 from core.evaluation.head_to_head import Side
 from core.evaluation.interval import Interval
 from core.evaluation.verdict import Verdict
-from core.runs.what_if import Seeds, cost_of_quotas, gain_by_limit, served
+from core.runs.what_if import Seeds, cost_of_quotas, gain_by_limit
 from db.runs import read_policy
 
 

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from app.display import table
 from app.forms import fields
 from app.forms.draft import Form
+from app.forms.offers import offer_options
 from app.forms.wording import LABELS
 from app.text import plain
 from core.methods.method import Method, Situation
@@ -102,7 +103,7 @@ def _ask_rule(form: Form, situation: Situation) -> Tables:
         return []
     with st.expander("Compare with what you do today"):
         st.caption(plain(rule.summary))
-        asked = ["column", "better", *(["offer"] if situation.template.offer_names else [])]
+        asked = ["column", "better", *offer_options(situation.template)]
         entered = fields.options(form.within("today"), rule, asked, {})
     return [{"name": rule.name} | entered] if "column" in entered else []
 

@@ -15,7 +15,7 @@ from app.text import plain
 from core.data.targets.arms import arm_key
 from core.errors import InputError
 from core.problems.binding import Parameter
-from core.problems.template import Template
+from core.problems.template import Template, predicted_alternatives
 
 
 def with_columns_listed(start: Mapping[str, Any], copied: Template) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def with_columns_listed(start: Mapping[str, Any], copied: Template) -> dict[str,
     return dict(start)
 
 
-def offer_names(form: Form, upload: Upload, bound: Any, start: Any, copied: Sequence[str]) -> Sequence[str]:
+def offers_to_ask(form: Form, upload: Upload, bound: Any, start: Any, copied: Sequence[str]) -> Sequence[str]:
     """A copied study keeps its own names and their order, as long as they still fit."""
     if not isinstance(bound, dict) and bound == start and len(copied) == len(bound or ()):
         return copied
@@ -37,6 +37,11 @@ def offer_names(form: Form, upload: Upload, bound: Any, start: Any, copied: Sequ
         ("offer names", repr(bound), repr(upload.dialect)), lambda: offers_of(upload, bound)
     )
     return copied if set(map(arm_key, copied)) == set(map(arm_key, found)) else found
+
+
+def offer_options(template: Template) -> list[str]:
+    """Return the options of today's rule that are asked for only where there are offers."""
+    return ["offer"] if predicted_alternatives(template) else []
 
 
 def per_offer(

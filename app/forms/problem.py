@@ -12,7 +12,7 @@ from app.forms import fields
 from app.forms.bindings import binding, per_group
 from app.forms.draft import Form
 from app.forms.guessing.upload import Upload
-from app.forms.offers import offer_names, per_offer, with_columns_listed
+from app.forms.offers import offers_to_ask, per_offer, with_columns_listed
 from app.forms.wording import LABELS, Controls
 from app.text import counted, plain
 from core.options import File
@@ -60,8 +60,8 @@ def ask_problem(
             if made_targets and name in predict:
                 st.markdown(f"{plain(field.title)} :primary-badge[to be predicted] {made_targets}")
             elif (mark := marks.get(name)) and mark.per_offer and name not in predict:
-                offers = offer_names(
-                    form, upload, entered[predict[0]], start.get(predict[0]), copied.offer_names
+                offers = offers_to_ask(
+                    form, upload, entered[predict[0]], start.get(predict[0]), copied.alternatives(name)
                 )
                 entered[name] = per_offer(form, name, field, mark, offers, start.get(name, {}))
             elif mark:

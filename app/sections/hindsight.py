@@ -3,8 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from app.charts.hindsight import overlap
-from app.charts.pictures import PICTURES
 from app.display import chart, csv_download
 from app.replaying import one_decision, tested_instances
 from app.sections.glossary import TERMS
@@ -35,11 +33,11 @@ def show(study: Snapshot, setting: str) -> None:
     if note := _why_not_all(study, len(names)):
         st.caption(note)
     with st.spinner("Making the decision again"):
-        frame, periods = study.once(
+        replayed = study.once(
             ("decision", run, scenarios, instance), lambda: one_decision(study, run, scenarios, instance)
         )
 
-    display = study.stored.study.problem.display
+    frame, periods, display = replayed.items, replayed.periods, study.stored.study.problem.display
     if not study.report.scoring.has_regret:
         st.caption(study.report.scoring.why_no_regret)
     elif outcomes := read_outcomes(study.home, run, scenarios):
@@ -53,13 +51,11 @@ def show(study: Snapshot, setting: str) -> None:
             st.metric(f"{noun} of this decision{corrected}", figures["achieved"])
             st.metric(f"{noun} of the best in hindsight", figures["best"], help=TERMS["Best in hindsight"])
             st.metric("Shortfall (regret)", figures["regret"])
-    if display.is_choice(frame[["decision", "best"]]):
-        st.markdown(overlap(frame))
+    if overlap := replayed.kind.overlap(frame):
+        st.markdown(overlap)
     title = ", ".join(filter(None, (method, instance, study.setting_titles[setting])))
-    picture = PICTURES[display.picture](
-        frame if periods is None else periods, display, study.colours[study.names[label]]
-    )
-    chart(specification(picture, title), "decision")
+    if (picture := replayed.picture(study.colours[study.names[label]])) is not None:
+        chart(specification(picture, title), "decision")
     if display.amounts:
         st.caption(f"{display.decision}: this method's beside the best in hindsight.")
     _table(frame, study.stored.study, in_order=periods is not None)

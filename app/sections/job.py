@@ -79,5 +79,5 @@ def ask_job(
     with controls:
         rules = ask_group_rules(form, template, [] if first.groups is None else list(first.groups["group"]))
         skippable = can_skip(template, data)
-        skip = ask_left_out(form, item_labels(first, template.display, _OFFERED)) if skippable else []
+        skip = ask_left_out(form, item_labels(first, _OFFERED)) if skippable else []
     return job.changed(rules, skip=skip)

@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from app.charts.orders import history_and_orders, one_items_orders
-from app.charts.pictures import PICTURES
 from app.display import chart, csv_download, download, table, warnings
 from app.forms.wording import Controls
 from app.tables.headings import readable
@@ -23,6 +22,7 @@ from app.tables.worklist import (
 )
 from app.text import gap_note, long_date, plain, words
 from core.charts.style import ACCENT, specification, to_svg
+from core.decisions.kinds.kind import Kind
 from core.decisions.table import DecisionTable
 from core.methods.method import Method
 from core.study.schema import Study
@@ -40,7 +40,6 @@ def show(
     offer_files: Callable[[pd.Index], None] | None = None,
 ) -> None:
     """`offer_files` takes the place of the `downloads` of the listed rows."""
-    display = study.problem.display
     warnings(map(Controls().message, decided.warnings))
     if (start := first_date(decided)) and start.date() < date.today():
         st.info(
@@ -53,7 +52,7 @@ def show(
     if decided.gap:
         st.caption(gap_note(decided.gap))
     if decided.periods is not None:
-        _schedule(decided.periods, study)
+        _schedule(decided.periods, decided.kind, study)
     _list(decided, study, offer_files or partial(downloads, decided, study))
     if not method.gives_forecasts:
         st.caption(
@@ -61,12 +60,12 @@ def show(
         )
     if decided.groups is not None:
         st.subheader("Who is served", anchor=False)
-        shares = group_table(decided.groups)
+        shares = group_table(decided.groups, decided.kind)
         table(shares.head(_GROUPS_ON_SCREEN), key="groups")
         csv_download(shares, "groups")
         if without_quotas is not None:
             st.caption(plain(quota_effect(decided, without_quotas)))
-    if decided.periods is None and (points := history_points(decided, display)) is not None:
+    if decided.periods is None and (points := history_points(decided)) is not None:
         _histories(points, words(study.problem.predict[0]))
 
 
@@ -77,10 +76,9 @@ def downloads(decided: DecisionTable, study: Study, rows: pd.Index) -> None:
 
 
 def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index], None]) -> None:
-    display = study.problem.display
-    is_choice = display.is_choice(decided.table["decision"])
+    is_choice = decided.kind.yes_or_no
     with st.container(horizontal=True, vertical_alignment="center"):
-        rows = in_order(decided, display, is_choice and st.toggle("Only the chosen", value=True))
+        rows = in_order(decided, is_choice and st.toggle("Only the chosen", value=True))
         offer_files(rows)  # on the left, since the table's own toolbar comes up over its top right corner
     st.dataframe(listing(decided, study, rows[:_ROWS_ON_SCREEN], for_screen=True), hide_index=True)
     if len(rows) > _ROWS_ON_SCREEN:
@@ -99,12 +97,13 @@ def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index]
     st.caption(" ".join(note for applies, note in notes if applies))
 
 
-def _schedule(periods: pd.DataFrame, study: Study) -> None:
+def _schedule(periods: pd.DataFrame, kind: Kind, study: Study) -> None:
     """The picture of one instance, and the periods as a table if the decisions are about something else."""
-    names, display = periods["instance"].unique(), study.problem.display
+    names = periods["instance"].unique()
     name = st.selectbox("Decision", names[:_ROWS_ON_SCREEN], width=360) if len(names) > 1 else names[0]
     own = periods[periods["instance"] == name]
-    chart(specification(PICTURES[display.picture](own, display, ACCENT), str(name)), "schedule")
+    if (picture := kind.picture(own, ACCENT)) is not None:
+        chart(specification(picture, str(name)), "schedule")
     if "decision" not in periods:
         with st.expander("The periods as a table", type="compact"):
             st.dataframe(readable(own, study), hide_index=True)

@@ -7,19 +7,18 @@ from app.tables.headings import readable, under_own_names
 from app.text import long_date
 from core.data.layouts.registry import layout_of
 from core.decisions.columns import beside
+from core.decisions.kinds.kind import Kind
 from core.decisions.table import DecisionTable
 from core.errors import counted
 from core.evaluation.formats import MISSING, number, percent
-from core.evaluation.groups import offer_mix
-from core.problems.display import Display
 from core.problems.template import Template
 from core.study.schema import Study
 
 
-def in_order(decided: DecisionTable, display: Display, chosen_only: bool) -> pd.Index:
+def in_order(decided: DecisionTable, chosen_only: bool) -> pd.Index:
     """The rows of the decisions to list. Within an instance, choices come first and by their rank."""
     table = decided.table
-    if display.is_choice(table["decision"]):
+    if decided.kind.yes_or_no:
         rank = decided.ranks.get("rank", table.index)
         table = table.iloc[np.lexsort((rank, -table["decision"], pd.factorize(table["instance"])[0]))]
     return table.index[table["decision"] != 0] if chosen_only else table.index
@@ -52,14 +51,14 @@ def _computed(decided: DecisionTable, study: Study, rows: pd.Index) -> pd.DataFr
     if study.data.cohort_size:  # the whole file is one list
         made = made.drop(columns="instance")
     first = made.filter(regex="^(instance|item|key_.*)$").columns.insert(0, "rank")
-    by_offer = [f"predicted_{template.predict[0]}_{offer}" for offer in template.offer_names]
-    return made.filter([*first, *made.columns.drop([*first, *by_offer], errors="ignore"), *by_offer])
+    last = decided.kind.minor_columns
+    return made.filter([*first, *made.columns.drop([*first, *last], errors="ignore"), *last])
 
 
-def item_labels(decided: DecisionTable, display: Display, most: int) -> dict[str, str]:
+def item_labels(decided: DecisionTable, most: int) -> dict[str, str]:
     """By name, for the top of the list: each item as it is shown, with a column such as the person's name."""
     origin, items = decided.origin, decided.table["item"]
-    rows = in_order(decided, display, False)[:most]
+    rows = in_order(decided, False)[:most]
     labels = "Row " + pd.Series(origin.lines).astype(str) if decided.numbered else items
     for _, cells in origin.columns(origin.unused[:1]).items():
         labels = labels + " · " + cells
@@ -72,74 +71,67 @@ def first_date(decided: DecisionTable) -> pd.Timestamp | None:
 
 
 def totals(decided: DecisionTable, template: Template) -> dict[str, str]:
-    display, decision, names = template.display, decided.table["decision"], decided.table["instance"].unique()
+    """The figures above the list, by their titles: its date, the kind's own totals, and what the list uses up."""
+    table = decided.table
     figures = {"For": long_date(start)} if (start := first_date(decided)) else {}
-    if len(names) > 1:
-        figures["Separate decisions"] = f"{len(names):,}"
-    sums = {}
-    if display.is_choice(decision):
-        figures["Chosen"] = f"{decision.sum():,} of {len(decision):,}"
-        figures |= {
-            f"Given {name}": f"{decided.table['offer'].eq(name).sum():,}" for name in template.offer_names
-        }
-        if "holdout" in decided.table:
-            figures["Held out"] = f"{decided.table['holdout'].sum():,}"
-    elif display.total_below_zero:
-        sums = {
-            display.total: decision[decision > 0].sum(),
-            display.total_below_zero: -decision[decision < 0].sum(),
-        }
-    elif display.total:
-        sums = {display.total: decision.sum()}
-    for name in decided.known.columns.intersection(list(display.totalled)):
-        columns = () if template.offer_names else template.bound_columns(name)
-        sums[f"Total {(*columns, name)[0]}"] = decided.known[name] @ decision
-    return figures | {title: number(value, trailing_zeros=False) for title, value in sums.items()}
+    if (instances := table["instance"].nunique()) > 1:
+        figures["Separate decisions"] = f"{instances:,}"
+    figures |= decided.kind.totals(table)
+    if "holdout" in table:
+        figures["Held out"] = f"{table['holdout'].sum():,}"
+    for name in decided.known.columns.intersection(list(template.display.totalled)):
+        title = bound if isinstance(bound := getattr(template, name), str) else name
+        figures[f"Total {title}"] = number(decided.known[name] @ table["decision"], trailing_zeros=False)
+    return figures
 
 
-def group_table(groups: pd.DataFrame) -> pd.DataFrame:
+def group_table(groups: pd.DataFrame, kind: Kind) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Group": groups["group"],
             "Share of everyone": groups["population"].map(percent),
             "Share of the list": groups["served"].map(percent),
             "Minimum share": groups["quota"].map(percent),
-            **{f"Given {name}": shares.map(percent) for name, shares in offer_mix(groups).items()},
+            **{f"Given {name}": shares.map(percent) for name, shares in kind.mix(groups).items()},
         }
     ).loc[:, lambda table: (table != MISSING).any()]
 
 
 def quota_effect(decided: DecisionTable, free: DecisionTable) -> str:
     """What the quotas change, given the decisions without them."""
-    tables = decided.table, free.table
-    limited, unlimited = (table.get("offer", table["decision"]) for table in tables)
+    limited, unlimited = (one.table[decided.kind.main_column] for one in (decided, free))
     if limited.equals(unlimited):
         return "The minimum shares cost nothing here: the best list meets them anyway."
     moved = int(decided.table["decision"] @ (limited != unlimited))
-    kept, total = (float(table.filter(like="predicted_").iloc[:, 0] @ table["decision"]) for table in tables)
+    kept, total = (_predicted_total(one) for one in (decided, free))
     share = percent(max(total - kept, 0.0) / total) if total > 0 else MISSING
     places = counted(moved, "place")
     return f"The minimum shares change {places} on the list, and cost {share} of its predicted benefit."
 
 
-def history_points(decided: DecisionTable, display: Display) -> pd.DataFrame | None:
+def _predicted_total(decided: DecisionTable) -> float:
+    return 0.0 if decided.prediction is None else float(decided.prediction @ decided.table["decision"])
+
+
+def history_points(decided: DecisionTable) -> pd.DataFrame | None:
     """The columns item, date, kind and value. None unless each row of the decisions continues an item's history."""
-    predictions = decided.table.filter(regex="^predicted_")
-    if decided.past is None or predictions.empty:
+    if decided.past is None or decided.prediction is None:
         return None
     known = decided.past["value"].notna()
     ahead = decided.past[~known]
     if (listed := ahead["item"].isin(decided.table["item"])).any():  # others were left out
         ahead = ahead[listed]
     ahead = ahead.reset_index(drop=True)
-    if len(ahead) != len(predictions):
+    if len(ahead) != len(decided.table):
         return None
     kinds = [
         decided.past[known].assign(kind="History"),
-        ahead.assign(kind="Prediction", value=predictions.iloc[:, 0]),
+        ahead.assign(kind="Prediction", value=decided.prediction),
     ]
-    if not display.is_choice(decided.table["decision"]):
-        kinds.append(ahead.assign(kind=display.decision, value=decided.table["decision"]))
+    if not decided.kind.yes_or_no:
+        kinds.append(
+            ahead.assign(kind=decided.kind.template.display.decision, value=decided.table["decision"])
+        )
     points = pd.concat(kinds)
     points = points[points["item"].isin(ahead["item"])]
     return points.assign(date=points["date"].dt.strftime("%Y-%m-%dT%H:%M:%SZ"))

@@ -222,8 +222,8 @@ def _targets(layout: Layout, template: Template) -> Iterator[tuple[Unknown, Targ
     start = 0
     for name, targets in targets_of(template).items():
         mark = template.parameters()[name]
-        offers = template.offer_names if mark.per_offer else ()
-        unknown = Unknown(name, mark, slice(start, start := start + (len(offers) or targets.width)), offers)
+        named = template.alternatives(name)
+        unknown = Unknown(name, mark, slice(start, start := start + (len(named) or targets.width)), named)
         targets.check_layout(unknown, layout)
         check_width(layout, name, unknown.parameter, targets.width)
         yield unknown, targets

@@ -123,7 +123,7 @@ class Unknown:
     name: str
     parameter: Parameter
     outputs: slice
-    offers: tuple[str, ...] = ()  # for a parameter that is `per_offer`: the offer of each output
+    alternatives: tuple[str, ...] = ()  # what each output is for: see `Template.alternatives`
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def _values(layout: Layout, items: ItemsFile | None, template: Template, name: s
         )
     rows = layout.rows
     across = layout.items_in_columns and mark.per == "item"
-    if mark.per_offer:
+    if template.alternatives(name):
         return np.column_stack([_number_or_column(layout, name, mark, entry) for entry in bound])
     if across and isinstance(bound, str) and not rows.find(bound) and items and items.table.find(bound):
         values = _column(Rows.of(items.table).take(items.rows(layout.items)), bound, name, mark)[None]

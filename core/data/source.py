@@ -13,7 +13,7 @@ from core.data.targets.registry import targets_of
 from core.errors import InputError, Key, Location, listing
 from core.history.inputs.timeline import Timeline
 from core.history.table.table import HistoryTable
-from core.problems.template import Template
+from core.problems.template import Template, predicted_alternatives
 from core.tables import Files
 
 
@@ -59,7 +59,7 @@ class RowSource:
             )
         if file not in self._external:
             table = self.files.table(file, self.layout.data)
-            targets = target_columns(self.template) or self.template.offer_names
+            targets = target_columns(self.template) or predicted_alternatives(self.template)
             self._external[file] = ExternalPredictions.read(
                 table, self.layout, self.history, self.keys, targets, self._width
             )
@@ -74,7 +74,7 @@ class RowSource:
     @property
     def _width(self) -> int:
         """How many columns it takes to mirror the predicted ones."""
-        return len(self.template.offer_names) or sum(
+        return len(predicted_alternatives(self.template)) or sum(
             targets.width for targets in targets_of(self.template).values()
         )
 
@@ -86,7 +86,7 @@ class RowSource:
             raise InputError(
                 f"The rule cannot use '{known_later[0]}': it is known only after the decision.", code="leak"
             )
-        if len(columns) == 1 and self.template.offer_names:
+        if len(columns) == 1 and predicted_alternatives(self.template):
             columns *= self._width
         if len(columns) != self._width:
             raise InputError(

@@ -1,4 +1,4 @@
-"""Why an item got its decision: its place in the list, and the inputs that moved its prediction most."""
+"""Why an item got its decision: the inputs that moved its prediction most."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,47 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints, Texts, owners
+from core.arrays import Floats, Ints, Texts
 from core.data.dataset import Dataset
-from core.data.instances import Instances
+from core.data.instances import Instances, Unknown
+from core.decisions.columns import Columns
 from core.evaluation.formats import number
 from core.predictors.policy import Policy, contributions
-from core.problems.batch import Parameters
-from core.problems.display import Display
-from core.problems.problem import Problem
 from core.rows.encoding import Encoder, Input
 
 REASONS = 3
 _CHUNK = 2**20  # the most contributions held at once
 _NEGLIGIBLE = 1e-9  # of a row's largest contribution: a rounding error, and no reason
-
-
-def ranks_of(display: Display, problem: Problem, table: pd.DataFrame, predicted: Parameters) -> pd.DataFrame:
-    """Row by row with a table of decisions. It has no columns unless they are choices among the items."""
-    predictions, chosen = table.filter(like="predicted_"), table["decision"].to_numpy(np.float64)
-    if problem.variables() or predictions.empty or not (display.ranked and display.is_choice(chosen)):
-        return pd.DataFrame(index=table.index)
-    if (priority := problem.priority(predicted)) is not None:
-        return ranking(chosen, priority, predicted.offsets)
-    better = predictions.iloc[:, 0].to_numpy() * (1 if problem.maximise else -1)
-    return ranking(chosen, better, predicted.offsets)[["rank"]]
-
-
-@np.errstate(invalid="ignore")  # what is free has an infinite priority, and so no distance
-def ranking(chosen: Floats, priority: Floats, offsets: Ints) -> pd.DataFrame:
-    """The columns rank and from_cut. The chosen come first, and an item that is ruled out has NaN for a priority.
-
-    The cut is where a list of the same length would end if it went by priority alone: halfway between the last item
-    on it and the first one off it. So an item that was chosen to meet a quota can lie below the cut.
-    """
-    instance = owners(offsets)
-    rank = np.argsort(np.lexsort((-priority, -chosen, instance))) - offsets[instance] + 1
-    descending = priority[np.lexsort((-priority, instance))]
-    counts = np.bincount(instance, chosen, len(offsets) - 1).astype(np.int64)
-    last_on, first_off = (descending.take(offsets[:-1] + counts + step, mode="clip") for step in (-1, 0))
-    cut = np.where((counts > 0) & (counts < np.diff(offsets)), (last_on + first_off) / 2, np.nan)
-    distance = priority - cut[instance]
-    return pd.DataFrame({"rank": rank, "from_cut": np.where(np.isfinite(distance), distance, np.nan)})
 
 
 @dataclass(frozen=True)
@@ -57,7 +27,7 @@ class Reasons:
     dataset: Dataset
     encoder: Encoder
     instances: Instances
-    items: Ints  # (decisions,) `decided_items`
+    items: Ints  # (decisions,) `Columns.items`
     outputs: Ints  # (decisions,) which of its row's outputs is each decision's prediction
 
     @property
@@ -85,13 +55,12 @@ class Reasons:
         return effects
 
 
-def explained_outputs(instances: Instances, items: Ints, forecast: Parameters, decisions: Floats) -> Ints:
-    """(decisions,) Those of the first predicted parameter. Of several: the offer given, or else the highest."""
-    unknown = instances.unknowns[0]
-    if not (unknown.parameter.several and unknown.name in forecast.per_item):
-        return items % unknown.outputs.stop
-    highest = forecast[unknown.name].argmax(axis=1)[items]
-    return np.where((decisions > 0) & unknown.parameter.per_offer, decisions.astype(np.int64) - 1, highest)
+def explained_outputs(columns: Columns, unknown: Unknown) -> Ints:
+    """(decisions,) Return the model's output that each decision's reasons explain, among those of `unknown`."""
+    forecast, items = columns.forecast, columns.items
+    if unknown.parameter.several and unknown.name in forecast.per_item:
+        return columns.kind.explained(forecast[unknown.name][items], columns.decisions.values)
+    return items % unknown.outputs.stop
 
 
 def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints) -> pd.DataFrame:

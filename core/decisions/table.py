@@ -1,5 +1,6 @@
 """Decisions for new rows as a table, with their ranks, reasons and warnings."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,30 +8,36 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import owners
-from core.decisions.columns import decided_items, decision_table, item_table, period_table
+from core.decisions.columns import Columns, tidied
+from core.decisions.groups import group_shares
+from core.decisions.kinds.kind import Kind
+from core.decisions.kinds.registry import kind_of
 from core.decisions.new_rows import Origin
 from core.decisions.preparing import PreparedRequest, prepare_request
-from core.decisions.reasons import Reasons, explained_outputs, ranks_of
+from core.decisions.reasons import Reasons, explained_outputs
 from core.errors import Notice
-from core.evaluation.groups import group_shares
-from core.problems.batch import Decisions
+from core.problems.batch import Decisions, Parameters
 from core.study.schema import Study
 from core.tables import Files
 
 
 @dataclass(frozen=True)
 class DecisionTable:
-    table: pd.DataFrame  # instance, item, decision, predicted_<parameter>, key_<column>
-    known: pd.DataFrame  # row by row with `table`: the known parameters that differ between items
+    """The answer to a request: a row for each decision, and what a front end may show beside the rows."""
+
+    kind: Kind
+    table: pd.DataFrame  # `Columns.table`, which is what the command prints
+    prediction: pd.Series | None  # row by row with `table`: its main column of predictions
+    known: pd.DataFrame  # likewise: the known parameters that have a value for each item
     ranks: pd.DataFrame  # likewise, for choices: rank, and from_cut if they go by a priority
     reasons: Reasons  # likewise: reason_1 to reason_3
     origin: Origin  # likewise: the rows of the new file, from which columns can be copied
     numbered: bool  # whether the file's rows have no key, and so are named 1, 2, 3 and so on
     past: pd.DataFrame | None  # for a history: date, item, value (NaN in the periods decided)
+    periods: pd.DataFrame | None  # `Columns.periods`, for a schedule
     groups: pd.DataFrame | None  # `group_shares`, where the items have groups
     warnings: list[Notice]
     gap: float  # the largest relative gap of any solve: 0 if all are proven optimal
-    periods: pd.DataFrame | None = None  # `period_table`, for a schedule
 
 
 def decide(
@@ -42,42 +49,51 @@ def decide(
 
 
 def tabulate(prepared: PreparedRequest, decisions: Decisions, *, explain: bool = False) -> DecisionTable:
-    dataset, part, instances, problem = prepared.dataset, prepared.part, prepared.instances, prepared.problem
-    layout, template, trained, forecast = (
-        dataset.layout,
-        dataset.template,
-        prepared.trained,
-        prepared.forecast,
-    )
-    warnings = list(prepared.warnings)
-    if decisions.fell_back.any():
-        message = (
-            f"The predictions left no solution in {decisions.fell_back.sum():,} instances. "
-            "They get the decision for the training mean."
-        )
-        warnings.append(Notice("fell_back", message))
-    table = decision_table(dataset, part, problem, decisions, forecast)
-    items = decided_items(dataset, part, problem)
-    rows = owners(decisions.offsets) if layout.items_in_columns else items
-    outputs = explained_outputs(instances, items, forecast, decisions.values)
-    reasons = Reasons(prepared.policy, dataset, trained.encoder, instances, items, outputs)
-    if explain and not reasons.exist:
-        message = (
-            f"“{trained.key.label}” gives no reasons here: no input adds to a prediction for these rows."
-        )
-        warnings.append(Notice("no_reasons", message))
+    """Lay out decisions for a request's rows. They may be a run's own, or come from a plan's record."""
+    dataset, instances, trained = prepared.dataset, prepared.instances, prepared.trained
+    kind = kind_of(dataset.template, tidied(decisions.values))
+    columns = Columns(kind, dataset, prepared.part, prepared.problem, decisions, prepared.forecast)
+    table = columns.table()
+    prediction = next((table[name] for name in columns.predictions), None)
+    outputs = explained_outputs(columns, instances.unknowns[0])
+    reasons = Reasons(prepared.policy, dataset, trained.encoder, instances, columns.items, outputs)
+    rows = owners(decisions.offsets) if dataset.layout.items_in_columns else columns.items
     return DecisionTable(
+        kind=kind,
         table=table,
-        known=item_table(template, instances.known, decisions)
-        if problem.variables() is None
-        else pd.DataFrame(index=table.index),
-        ranks=ranks_of(template.display, problem, table, prepared.predicted),
+        prediction=prediction,
+        known=columns.parameters(instances.known),
+        ranks=_ranks(columns, prediction, prepared.predicted),
         reasons=reasons,
-        origin=Origin.of(dataset, np.append(part.rows, -1)[rows]),
+        origin=Origin.of(dataset, np.append(prepared.part.rows, -1)[rows]),
         numbered=not dataset.keys.complete,
         past=dataset.recent_targets(),
-        groups=group_shares(template, instances.known, decisions.values),
-        warnings=warnings,
+        periods=columns.periods(),
+        groups=group_shares(kind, instances.known, decisions.values),
+        warnings=[*prepared.warnings, *_warnings(prepared, decisions, reasons, explain)],
         gap=float(decisions.gap.max()),
-        periods=period_table(dataset, part, problem, decisions, forecast),
     )
+
+
+def _ranks(columns: Columns, prediction: pd.Series | None, predicted: Parameters) -> pd.DataFrame:
+    """Return the kind's ranks, or a table with no columns. Only items that have a prediction can be ranked."""
+    problem, values, ranks = columns.problem, tidied(columns.decisions.values), None
+    if prediction is not None and problem.variables() is None:
+        ranks = columns.kind.ranks(problem, values, prediction.to_numpy(), predicted)
+    return pd.DataFrame(index=pd.RangeIndex(len(values))) if ranks is None else ranks
+
+
+def _warnings(
+    prepared: PreparedRequest, decisions: Decisions, reasons: Reasons, explain: bool
+) -> Iterator[Notice]:
+    if decisions.fell_back.any():
+        yield Notice(
+            "fell_back",
+            f"The predictions left no solution in {decisions.fell_back.sum():,} instances. "
+            "They get the decision for the training mean.",
+        )
+    if explain and not reasons.exist:
+        label = prepared.trained.key.label
+        yield Notice(
+            "no_reasons", f"“{label}” gives no reasons here: no input adds to a prediction for these rows."
+        )

@@ -7,6 +7,11 @@ from core.errors import counted
 MISSING = "–"
 
 
+def words(key: str) -> str:
+    """A key of the engine, such as `risk_aversion`, as a heading."""
+    return key[:1].upper() + key[1:].replace("_", " ")
+
+
 def number(value: float | None, digits: int = 3, trailing_zeros: bool = True) -> str:
     """`digits` significant digits, but every digit before the point."""
     if value is None or not math.isfinite(value):

@@ -66,8 +66,8 @@ class ArrayShape:
 
         unknowns, end = [], 0
         for name, width in widths.items():
-            offers = template.offer_names if marks[name].per_offer else ()
-            unknowns.append(Unknown(name, marks[name], slice(end, end := end + width), offers))
+            alternatives = template.alternatives(name)
+            unknowns.append(Unknown(name, marks[name], slice(end, end := end + width), alternatives))
             names[name] = names[name] if len(names[name]) == width else _numbered(f"{name}_", width)
         return cls(shape[1:], tuple(unknowns), Setup(items, names, files=files))
 

@@ -76,10 +76,10 @@ def known_parameters(
             own, by_instance = read_known(name, mark, given[name] if name in given else varying[name])
         else:
             own, by_instance = as_values(template.bound_to(name), mark), False
-        if mark.per_offer and own.shape[-1:] != (len(template.offer_names),):
+        if (alternatives := template.alternatives(name)) and own.shape[-1:] != (len(alternatives),):
             raise InputError(
                 Key(name),
-                f" needs a column for each of the offers {listing(template.offer_names)}.",
+                f" needs a column for each of the offers {listing(alternatives)}.",
                 code="mismatch",
             )
         return _row_per_instance(name, mark, own, by_instance, count, items)

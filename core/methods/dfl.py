@@ -43,7 +43,7 @@ class Dfl(ValuedMethod):
         return "it needs a smooth stand-in for the solver, and this template has none"
 
     def resolved(self, situation: Situation) -> Self:
-        smoothing = self._smoothing(situation.template.has_safe_side)
+        smoothing = self._smoothing(situation.has_safe_side)
         return super().resolved(situation).model_copy(update={"smoothing": smoothing})
 
     def _smoothing(self, has_safe_side: bool) -> float:

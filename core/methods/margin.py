@@ -38,7 +38,7 @@ class Margin(Pfl):
 
     @classmethod
     def objection(cls, situation: Situation) -> str | None:
-        if situation.template.has_safe_side:
+        if situation.has_safe_side:
             return None
         return "it needs an unknown that has a safe side, such as a weight, a capacity or a demand"
 

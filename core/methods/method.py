@@ -44,6 +44,11 @@ class Situation:
     template: Template
     history: bool = False
 
+    @property
+    def has_safe_side(self) -> bool:
+        """Whether it can pay to predict too much or too little on purpose, as with a demand or a capacity."""
+        return any(self.template.parameters()[name].cautious for name in self.template.predict)
+
 
 def needs_model(situation: Situation) -> str | None:
     """The objection of a method that reads the problem's constraints."""

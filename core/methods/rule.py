@@ -78,7 +78,7 @@ class Rule(Method):
         return RulePolicy(self.column, direction, arrays["blank"], float(arrays["lift"]), offered)
 
     def _offered(self, instances: Instances) -> Floats:
-        offers = instances.unknowns[0].offers
+        offers = instances.unknowns[0].alternatives
         if self.offer is None:
             return np.ones(instances.outputs)
         if folded(self.offer) not in map(folded, offers):

@@ -197,6 +197,5 @@ def task_loss(name: str, train: Task) -> Loss:
 def _hamming(batch: Task, sampled: Floats) -> Floats:
     """The number of yes-or-no choices that differ from the best. For amounts, the sum of the differences."""
     decisions = batch.decide(sampled).values.reshape(len(sampled), -1)
-    differences = np.abs(decisions - batch.optimum.values)
-    are_offers = batch.instances.unknowns[0].offers  # whose numbers are only names
-    return sums(differences > 0 if are_offers else differences, batch.optimum.offsets, axis=1)
+    differences = batch.problem.differences(decisions, batch.optimum.values)
+    return sums(differences, batch.optimum.offsets, axis=1)

@@ -8,13 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from core.arrays import Arrays
+from core.decisions import headers
+from core.decisions.columns import tidied
+from core.decisions.kinds.registry import kind_of
 from core.errors import InputError, suggestion
 from core.options.names import folded
 from core.plans.lists import by_list
 from core.plans.record import Line, Record
 from core.plans.reviewing import with_problems
 from core.plans.store import PlanStore
-from core.problems.offered import names_given, of_offer_given
 from core.problems.problem import Problem
 from core.problems.template import Template
 from core.tables.dates import parse_dates
@@ -78,22 +80,22 @@ def find_versions(versions: Sequence[Line], name: str, version: int | None) -> l
 
 def decisions_table(record: Record, template: Template, problem: Problem) -> pd.DataFrame:
     """The columns of `decide` that the record holds, then `baseline` and the outcomes as outcome_<parameter>."""
-    line, variables, offers = record.line, problem.variables(), template.offer_names
-    given = record.decision * ~record.held_out if line.holdout else record.decision
-    table: dict[str, Any] = {"instance": line.instance, "item": variables or record.items}
-    table |= (
-        {"decision": _plain(given > 0), "offer": names_given(given, offers)}
-        if offers
-        else {"decision": _plain(given)}
-    )
+    line, variables = record.line, problem.variables()
+    given = tidied(record.decision * ~record.held_out if line.holdout else record.decision)
+    kind = kind_of(template, given)
+    table: dict[str, Any] = {
+        "instance": line.instance,
+        "item": variables or record.items,
+        **kind.columns(given),
+    }
     for name in template.predict if variables is None else ():
-        if (held := record.forecast[name]).ndim == 1 or offers:
-            held = of_offer_given(held, given) if held.ndim > 1 else held
-            table[f"predicted_{name}"] = np.broadcast_to(held, len(given))
+        held = record.forecast[name]
+        if (prediction := held if held.ndim == 1 else kind.applicable(held, given)) is not None:
+            table[headers.predicted(name)] = np.broadcast_to(prediction, len(given))
     if line.holdout:
         table["holdout"] = record.held_out.astype(int)
     if record.baseline is not None:
-        table["baseline"] = names_given(record.baseline, offers) if offers else _plain(record.baseline)
+        table["baseline"] = kind.columns(tidied(record.baseline))[kind.main_column]
     return pd.DataFrame(table | _outcomes(record) if variables is None else table)
 
 
@@ -101,12 +103,3 @@ def _outcomes(record: Record) -> Arrays:
     """Those that are one number for each item."""
     count = len(record.decision)
     return {f"outcome_{name}": one.ravel() for name, one in record.outcomes.items() if one.size == count}
-
-
-def _plain(values: np.ndarray) -> np.ndarray:
-    """Without a solver's rounding errors, and as whole numbers if all are."""
-    values = values.astype(np.float64)
-    values = (
-        np.where(np.isclose(values, values.round(6), rtol=1e-12, atol=1e-12), values.round(6), values) + 0
-    )
-    return values.astype(np.int64) if (values == values.round()).all() else values

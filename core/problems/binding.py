@@ -23,7 +23,7 @@ class Parameter:
         text: It holds names, such as a group or a node, and not numbers.
         filled: With `text`, a blank name is refused.
         several: A list of columns gives it several numbers per item or instance.
-        per_offer: With `several`, it has one number for each of `Template.offer_names`.
+        per_offer: With `several`, it has one number for each of `Template.alternatives`.
         predictable: It may be named in `predict`.
         least: True values below this are refused.
         most: True values above this are refused.

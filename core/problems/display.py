@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 
 @dataclass(frozen=True)
 class Display:
@@ -27,15 +24,19 @@ class Display:
         totalled: The parameters that are added up over what is decided, such as weights.
         details: Titles for the keys of `Problem.details`.
         shares: Those of the details that are shares, and so are not added up.
+        groups: The parameter that names each item's group, for the table "Who is served". A `PerGroup` mark names
+            it too.
+        kind: A kind of decision from `core.decisions.kinds.registry`, such as "offer". By default it is "schedule" if
+            the template `schedules`, and otherwise "choice" or "amount".
 
     Example:
         >>> from dflboard import Display
         >>> display = Display(item="Job", decision="Hours", objective="Pay", amounts=True)
-        >>> display.objective_name(maximise=True), display.is_choice([0, 1])
-        ('Pay', False)
+        >>> display.objective_name(maximise=True)
+        'Pay'
     """
 
-    picture: Literal["items", "mix", "route", "round_trip", "matching", "storage", "cover"] = "items"
+    picture: Literal["items", "route", "round_trip", "matching", "storage", "cover"] = "items"
     item: str = ""
     decision: str = "Decision"
     objective: str = ""
@@ -47,10 +48,8 @@ class Display:
     totalled: tuple[str, ...] = ()
     details: Mapping[str, str] = field(default_factory=dict)
     shares: tuple[str, ...] = ()
-
-    def is_choice(self, decisions: ArrayLike) -> bool:
-        """Whether these decisions are yes or no."""
-        return not self.amounts and bool(np.isin(decisions, (0, 1)).all())
+    groups: str = ""
+    kind: str = ""
 
     def objective_name(self, maximise: bool) -> str:
         return self.objective or ("Benefit" if maximise else "Cost")

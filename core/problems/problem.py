@@ -134,6 +134,10 @@ class Problem(ABC):
         """
         return decisions.values
 
+    def differences(self, decisions: Floats, others: Floats) -> Floats:
+        """Return how far each variable's value is from its value in another decision."""
+        return np.abs(decisions - others)
+
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
         """Return the true objective (instances,) of a smooth relaxation of `solve`, and its gradient in the prediction.
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -12,11 +12,10 @@ from core.arrays import Arrays, Floats
 from core.errors import Key, OptionError
 from core.options import Options, one_or_many
 from core.problems.batch import Parameters
-from core.problems.binding import Parameter, PerGroup, is_number
+from core.problems.binding import Parameter, is_number
 from core.problems.display import Display
 from core.problems.files import Files, NoFiles
 from core.problems.problem import Problem
-from core.problems.usual_names import DisplayFromNames, groups_by_name, quotas_by_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +94,7 @@ class Template(Options):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
-    display: ClassVar[Display] = cast(Display, DisplayFromNames())
+    display: ClassVar[Display] = Display()
     same_items: ClassVar[bool] = False
     schedules: ClassVar[bool] = False
     stakes: ClassVar[tuple[str, ...]] = ()
@@ -105,18 +104,6 @@ class Template(Options):
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         return cls.marked(Parameter)
-
-    @classmethod
-    def marked(cls, marker: type) -> dict[str, Any]:
-        found = super().marked(marker)
-        if marker is PerGroup and not found:
-            return quotas_by_name(cls.parameters(), cls.model_fields)
-        return found
-
-    @classmethod
-    def group_parameters(cls) -> list[str]:
-        """The parameters that can name each item's group."""
-        return [mark.groups for mark in cls.marked(PerGroup).values()] or groups_by_name(cls.parameters())
 
     @classmethod
     def outline(cls, files: Files, name: str) -> Outline | None:
@@ -133,7 +120,7 @@ class Template(Options):
 
     def entry_names(self, files: Files, parameter: str) -> tuple[str, ...]:
         """What the template or its file calls a predicted parameter's entries, for an array that has no names."""
-        return self.offer_names if self.parameters()[parameter].per_offer else ()
+        return self.alternatives(parameter)
 
     def for_history(self) -> "Template":
         """This template as a history needs it: with one predicted number for each item."""
@@ -168,11 +155,6 @@ class Template(Options):
         return True
 
     @property
-    def has_safe_side(self) -> bool:
-        """Whether it can pay to predict too much or too little on purpose, as with a demand or a capacity."""
-        return any(self.parameters()[name].cautious for name in self.predict)
-
-    @property
     def relaxes(self) -> bool:
         """Whether the problem has `relax`."""
         return False
@@ -193,9 +175,8 @@ class Template(Options):
         limits = (name for name, parameter in self.parameters().items() if parameter.limit)
         return next((name for name in limits if is_number(getattr(self, name))), None)
 
-    @property
-    def offer_names(self) -> tuple[str, ...]:
-        """What an item can be given, if it gets one of several things. `core.problems.offered` reads such decisions."""
+    def alternatives(self, parameter: str) -> tuple[str, ...]:
+        """Return the names of a parameter's numbers, if it has one for each thing that an item can be given."""
         return ()
 
     def cost_of_error(self, known: Parameters) -> Floats:
@@ -209,7 +190,7 @@ class Template(Options):
         )
 
     def bound_to(self, name: str) -> Any:
-        """What a parameter is bound to. For one that is `per_offer`, a list is in the order of the offers."""
+        """What a parameter is bound to. A list is in the order of its `alternatives`, if it has any."""
         return getattr(self, name)
 
     def bound_columns(self, name: str) -> tuple[str, ...]:
@@ -272,3 +253,8 @@ class Template(Options):
             ):
                 raise OptionError(Key(name), " is missing: give a number or a column", code="missing_option")
         return self
+
+
+def predicted_alternatives(template: Template) -> tuple[str, ...]:
+    """Return the `alternatives` that a model predicts a number for. In a trial they are the arms beside the control."""
+    return tuple(one for name in template.predict for one in template.alternatives(name))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.evaluation.comparison import FEWEST_INSTANCES
-from core.evaluation.groups import group_shares, groups_parameter, without_quotas
+from core.evaluation.groups import without_quotas
 from core.evaluation.interval import Groups, Interval, paired_interval
 from core.runs.grouping import Grouping
 from core.runs.prepare import PreparedStudy
@@ -51,15 +51,6 @@ def gain_by_limit(
             found = _lead(*replays, comparisons, prepared.summary.sequential, grouping)
             rows.append((float(value), -found.difference, -found.high, -found.low))
     return pd.DataFrame(rows, columns=["limit", "gain", "low", "high"]) if len(rows) > 1 else None
-
-
-def served(prepared: PreparedStudy, method: Seeds) -> pd.DataFrame | None:
-    """`group_shares` on the test part, over all the seeds."""
-    if groups_parameter(prepared.study.problem) is None:
-        return None
-    replays = method.replays(prepared, {})
-    decisions = np.array([replay.decisions.values for replay in replays])
-    return group_shares(prepared.study.problem, replays[0].test.truth, decisions)
 
 
 def cost_of_quotas(prepared: PreparedStudy, method: Seeds) -> Interval | None:

@@ -2,14 +2,9 @@
 
 import ast
 from pathlib import Path
-from typing import get_args, get_type_hints
-
-import pytest
 
 import app
-from app.charts.pictures import PICTURES
 from app.forms.guessing.templates import FORM_HINTS, USUAL_TEMPLATES
-from core.problems.display import Display
 from core.problems.registry import TEMPLATES
 
 APP = Path(app.__file__).parent
@@ -17,10 +12,13 @@ SOURCES = {path.relative_to(APP).as_posix(): ast.parse(path.read_text()) for pat
 # Ordinary words that a parameter happens to share, such as a chart's option or a download's name.
 OTHER_MEANINGS = {
     ("charts/orders.py", "start"),
-    ("charts/schedule.py", "step"),
     ("sections/worklist.py", "groups"),
     ("answers.py", "groups"),
     ("brief/wording.py", "costs"),
+    ("brief/cautions.py", "returns"),
+    ("forms/guessing/names.py", "stock"),
+    ("forms/wording.py", "start"),
+    ("sections/track_record.py", "least"),
 }
 
 
@@ -57,14 +55,3 @@ def test_only_the_forms_know_of_histories_and_trials():
         if getattr(node, "attr", None) == "history" or getattr(node, "id", None) in ("Trial", "History")
     }
     assert found <= {"forms"}
-
-
-def test_every_kind_of_picture_is_drawn():
-    assert set(PICTURES) == set(get_args(get_type_hints(Display)["picture"]))
-
-
-@pytest.mark.parametrize("template", TEMPLATES.values())
-def test_a_display_names_its_templates_own_parameters(template):
-    display = template.display
-    assert {*display.ends, *display.totalled} <= set(template.parameters())
-    assert len(display.ends) == (2 if display.picture in ("route", "round_trip", "matching") else 0)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.decisions.reasons import ranking
+from core.decisions.kinds.choice import ranking
 from core.examples.registry import EXAMPLES
 from core.runs.importance import input_importance
 from core.runs.prepare import prepare

@@ -16,7 +16,7 @@ from core.data.targets.targets import Observations, Targets
 from core.data.targets.whole_groups import whole_groups
 from core.errors import InputError, Key, Location, Notice, OptionError, listing
 from core.problems.binding import Parameter
-from core.problems.template import Template
+from core.problems.template import Template, predicted_alternatives
 from core.rows.encoding import Input
 from core.rows.extreme_values import refuse_extreme
 from core.rows.keys import first_rows, key_codes
@@ -113,7 +113,7 @@ class Trial(Targets):
 
     def check_layout(self, unknown: Unknown, layout: Layout) -> None:
         mark = unknown.parameter
-        if layout.items_in_columns or mark.per != "item" or (mark.several and not mark.per_offer):
+        if layout.items_in_columns or mark.per != "item" or (mark.several and not unknown.alternatives):
             keys = Key("cohort_size"), " or ", Key("instance", table="data")
             raise InputError(
                 "a trial needs a row per person. Set ",
@@ -130,7 +130,7 @@ class Trial(Targets):
                 )
 
     def assigned_group(self, rows: Rows, template: Template) -> str | None:
-        arm, _ = read_arms(rows, self.treatment, self.control, template.offer_names)
+        arm, _ = read_arms(rows, self.treatment, self.control, predicted_alternatives(template))
         taken = set(map(rows.find, (*self.outcome_columns, *self.design_columns, *self.depends_on)))
         return whole_groups(rows, arm, [column for column in rows.views if column not in taken])
 
@@ -162,7 +162,7 @@ class Trial(Targets):
         layout, template = observations.layout, observations.template
         rows, (arm, chances), units = layout.rows, self._assignment(observations), self._units(observations)
         if self.propensity is not None and (number := misstated_arm(arm, chances, units)) is not None:
-            name = read_arms(rows, self.treatment, self.control, template.offer_names)[1][number]
+            name = read_arms(rows, self.treatment, self.control, predicted_alternatives(template))[1][number]
             raise InputError(
                 self._where(rows),
                 f": {(arm == number).mean():.1%} of the rows are {name}, but ",
@@ -209,7 +209,11 @@ class Trial(Targets):
 
     def _assignment(self, observations: Observations) -> tuple[Ints, Floats]:
         """Each row's arm (rows,), and its chance of every arm (arms, rows)."""
-        rows, train, offers = observations.layout.rows, observations.train, observations.template.offer_names
+        rows, train, offers = (
+            observations.layout.rows,
+            observations.train,
+            predicted_alternatives(observations.template),
+        )
         arm, names = read_arms(rows, self.treatment, self.control, offers)
         counts, where = np.bincount(arm[train], minlength=len(names)), self._where(rows)
         if counts.min() < CROSS_FITS:

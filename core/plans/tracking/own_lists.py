@@ -16,6 +16,7 @@ from core.errors import InputError, Location, Notice, counted
 from core.plans import identity
 from core.plans.newer_data import RetrainingData
 from core.plans.record import Record
+from core.problems.template import predicted_alternatives
 from core.rows.encoding import Kind
 from core.rows.joining import join_targets
 from core.rows.options import Data
@@ -37,7 +38,7 @@ def with_recorded_chances(
     assert isinstance(trial, Trial)
     if trial.propensity == CHANCE:  # an earlier retraining added it
         study = _with_trial(study, name, trial := trial.model_copy(update={"propensity": None}))
-    data, offers = study.data, study.problem.offer_names
+    data, offers = study.data, predicted_alternatives(study.problem)
     rows = Rows.of(features := files.table(data.features, data))
     if data.targets:
         targets = files.table(data.targets, data)

@@ -41,7 +41,7 @@ class Offers(GroupedTemplate):
         "for the most benefit within one budget."
     )
     linear: ClassVar[bool] = True
-    display = Display(picture="mix", totalled=("costs",), details={"spent": "Spent"})
+    display = Display(kind="offer", totalled=("costs",), details={"spent": "Spent"})
 
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
@@ -90,6 +90,9 @@ class Offers(GroupedTemplate):
     @property
     def offer_names(self) -> tuple[str, ...]:
         return tuple(self.costs or ())
+
+    def alternatives(self, parameter: str) -> tuple[str, ...]:
+        return self.offer_names if self.parameters()[parameter].per_offer else ()
 
     def bound_to(self, name: str) -> Any:
         bound, offers = getattr(self, name), self.offer_names

@@ -9,7 +9,7 @@ from core.arrays import Bools, Floats, Ints, owners, sums
 from core.errors import Notice, listing
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.knapsack.problem import LARGEST_FOR_HIGHS, per_unit
-from core.problems.offered import of_offer_given, offers_given
+from core.problems.offers.given import of_offer_given, offers_given
 from core.problems.offers.kernel import choose_batch
 from core.problems.outreach.problem import OutreachProblem
 from core.problems.problem import Problem, PyomoModel
@@ -58,6 +58,10 @@ class OffersProblem(Problem):
 
     def slope(self, decisions: Decisions) -> Floats:
         return offers_given(decisions.values, len(self.offers))
+
+    def differences(self, decisions: Floats, others: Floats) -> Floats:
+        """Count any other offer as one difference, since the offers' numbers are only names."""
+        return (decisions != others).astype(np.float64)
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
         people = sums(self.slope(decisions), truth.offsets)

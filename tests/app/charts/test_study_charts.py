@@ -1,19 +1,19 @@
 """Charts are compiled to SVG, since Vega draws nothing for a mistake and says nothing either."""
 
 import re
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 
 from app.charts.accuracy import error_against_quality, fitted_lines
-from app.charts.graph import positions, visits
-from app.charts.hindsight import overlap
-from app.charts.pictures import PICTURES
 from core.charts.curves import MOST_POINTS, curves
 from core.charts.scenarios import Point, against_scenarios
 from core.charts.style import method_colours, specification, to_svg
 from core.charts.verdict import differences, gains
+from core.decisions.kinds.registry import kind_of
+from core.decisions.pictures.graph import draw, positions, visits
 from core.evaluation.averages import Average
 from core.evaluation.comparison import Comparison
 from core.evaluation.metrics import REGRET
@@ -22,6 +22,7 @@ from core.problems.display import Display
 
 COLOURS = method_colours(["base", "a.b", "x[0]"])
 POINTS = [Point("a.b", None, 2.0), Point("x[0]", 1, 4.0), Point("x[0]", 5, 3.0), Point("x[0]", 25, 1.0, True)]
+ENDS = ("tails", "heads")
 DECISION = pd.DataFrame(
     {
         "item": ["a.b", "x[0]", "c", "d"],
@@ -35,8 +36,13 @@ DECISION = pd.DataFrame(
 )
 
 
-def picture(kind="items", **options):
-    return PICTURES[kind](DECISION, Display(kind, ends=("tails", "heads"), **options), COLOURS["a.b"])
+def decision_kind(*shown, **options):
+    template = SimpleNamespace(display=Display(*shown, **options), predict=("costs",), schedules=False)
+    return kind_of(template, DECISION["decision"])
+
+
+def picture(*shown, **options):
+    return decision_kind(*shown, **options).picture(DECISION, COLOURS["a.b"])
 
 
 def marks(chart, kind):
@@ -97,14 +103,18 @@ def test_long_curves_are_thinned_and_none_is_dropped():
 
 
 def test_a_decision_tells_apart_who_chose_each_item():
-    assert overlap(DECISION).endswith("chose 2 and hindsight would have chosen 2. They have 1 in common.")
+    assert (
+        decision_kind()
+        .overlap(DECISION)
+        .endswith("chose 2 and hindsight would have chosen 2. They have 1 in common.")
+    )
     assert len({mark.get("fill") for mark in marks(picture(), "symbol")}) == 4
-    assert len({mark.get("stroke") for mark in marks(picture("route"), "rule")}) == 4
+    assert len({mark.get("stroke") for mark in marks(picture("route", ends=ENDS), "rule")}) == 4
     assert len(marks(picture(amounts=True), "rect")) == 2 * 3
 
 
 def test_an_agent_and_a_task_of_one_name_are_two_nodes():
-    assert len(marks(picture("matching"), "symbol")) == 2 + 3
+    assert len(marks(picture("matching", ends=ENDS), "symbol")) == 2 + 3
 
 
 def test_nodes_stand_in_columns_by_their_steps_from_the_start_and_cycles_are_placed_too():
@@ -124,7 +134,7 @@ def test_a_round_trip_is_drawn_in_the_best_order_without_the_edges_that_nobody_t
     edges = ["ab", "bc", "cd", "de", "ea", "ac", "bd", "ce", "be"]
     frame = pd.DataFrame([(edge, *edge) for edge in edges], columns=["item", "tail", "head"])
     frame = frame.assign(best=[1, 1, 1, 1, 1, 0, 0, 0, 0], decision=[0, 1, 0, 1, 1, 1, 1, 0, 0])
-    drawing = PICTURES["round_trip"](frame, Display("round_trip", ends=("tail", "head")), "black")
+    drawing = draw(frame, Display("round_trip", ends=("tail", "head")))
     assert len(marks(drawing, "rule")) == 7
     assert len(marks(drawing, "symbol")) == 5
     sides = [mark.get("text-anchor") for mark in marks(drawing, "text")]

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from app.charts.schedule import period_labels
+from core.decisions.pictures.schedule import period_labels
 from db.runs import list_runs
 from tests.app.pages.driving import downloaded, run, tables, visit
 from tests.app.pages.test_brief import finished

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.decisions.hindsight import beside_best
+from core.decisions.hindsight import Hindsight
 from core.errors import Key
 from core.runs.replay import Replay
 from core.runs.train import refit
@@ -168,7 +168,7 @@ def test_next_gives_the_decision_that_was_scored(method, rows_ahead):
     orders = decided(ready, output, known if rows_ahead else known.dropna(), next_periods=1).table
     assert set(orders["instance"]) == {monday}
     np.testing.assert_allclose(
-        orders["decision"], beside_best(Replay(ready, output.policy), monday)["decision"], rtol=1e-12
+        orders["decision"], Hindsight.of(Replay(ready, output.policy), monday).items["decision"], rtol=1e-12
     )
     short = table.loc[table["date"] == monday, "sold"].to_numpy() - orders["decision"].to_numpy()
     scored = output.results[0].outcomes.frame().set_index("instance")["achieved"]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.decisions.hindsight import beside_best
+from core.decisions.hindsight import Hindsight
 from core.errors import Key
 from core.runs.replay import Replay
 from tests.core.history.test_history import inputs
@@ -128,7 +128,7 @@ def test_a_decision_is_the_one_that_was_scored_whatever_follows_it(method):
     table = prices("2024-09-01", "2024-10-30")
     ready = daily(table, methods=[method], timezone=BERLIN)
     output, later = run(ready), table["time"] >= "2024-10-27"
-    scored = beside_best(Replay(ready, output.policy), "2024-10-27")
+    scored = Hindsight.of(Replay(ready, output.policy), "2024-10-27").items
     changed = table.assign(price=table["price"].mask(later, -table["price"] * 7))
     for new, options in (
         (table[~later], {}),

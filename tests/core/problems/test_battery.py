@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import linprog
 
-from core.decisions.hindsight import periods_beside_best
+from core.decisions.hindsight import Hindsight
 from core.methods.registry import METHODS
 from core.runs.replay import Replay
 from tests.core.methods.test_objective import SEVEN, gradient_of
@@ -167,7 +167,7 @@ def test_decide_and_replay_give_the_store_in_each_period():
     assert list(new.periods) == ["instance", "period", "predicted_prices", "decision", "stored"]
 
     replay = Replay(ready, output.policy)
-    day = periods_beside_best(replay, replay.names[0])
+    day = Hindsight.of(replay, replay.names[0]).periods
     assert day["true_prices"].tolist() == hourly().query(f"day == {replay.names[0]}")["price"].tolist()
     assert -day["true_prices"] @ day["best_decision"] == pytest.approx(best_profit(day["true_prices"]))
     assert day["stored"].between(0, 2).all()

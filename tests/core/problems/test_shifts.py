@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.decisions.hindsight import periods_beside_best
+from core.decisions.hindsight import Hindsight
 from core.problems.batch import Decisions
 from core.runs.replay import Replay
 from dflboard.testing.templates import the_kernel_equals_the_model, the_scenario_kernel_equals_the_model
@@ -128,7 +128,7 @@ def test_decide_gives_whole_workers_by_shift_and_the_cover_by_period():
     assert list(new.periods) == ["instance", "period", "predicted_demands", "cover"]
     assert new.periods["cover"].tolist() == (1.5 * new.table["decision"].repeat(8)).tolist()
     replay = Replay(ready, output.policy)
-    assert list(periods_beside_best(replay, replay.names[0]))[2:] == ["cover", "true_demands", "best_cover"]
+    assert list(Hindsight.of(replay, replay.names[0]).periods)[2:] == ["cover", "true_demands", "best_cover"]
 
     with refused("mismatch", "'0'", "48 hours", "for 24"):
         decided(ready, output, hourly(days=1, hours=48))

@@ -9,14 +9,21 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from app.charts.hindsight import NEITHER, agreement, by_agreement, thinned
 from core.charts.style import MUTED
+from core.decisions.pictures.items import NEITHER, agreement, by_agreement, thinned
 from core.problems.display import Display
 
 Node = TypeVar("Node", bound=Hashable)
 
 MOST_EDGES, MOST_LABELS = 1_500, 80
 LABEL_GAP = 13  # pixels from a node to its name
+
+
+def draw(frame: pd.DataFrame, display: Display) -> alt.LayerChart:
+    """Draw `Hindsight.items` as edges between the `ends` that the display names."""
+    if display.picture == "round_trip":
+        return round_trip(frame, display)
+    return network(frame, display, two_sided=display.picture == "matching")
 
 
 def positions(edges: Sequence[tuple[Node, Node]]) -> dict[Node, tuple[int, float]]:
@@ -54,7 +61,7 @@ def visits(edges: Sequence[tuple[Node, Node]]) -> list[Node]:
     return order
 
 
-def network(frame: pd.DataFrame, display: Display, colour: str, two_sided: bool) -> alt.LayerChart:
+def network(frame: pd.DataFrame, display: Display, two_sided: bool) -> alt.LayerChart:
     """Draw a route or a matching. In a `two_sided` graph, an agent and a task of one name are different nodes."""
     edges = thinned(_edges(frame, display), MOST_EDGES)
     pairs = [
@@ -67,7 +74,7 @@ def network(frame: pd.DataFrame, display: Display, colour: str, two_sided: bool)
     return _drawn(edges, nodes, height=int(min(max(44 * nodes["x"].value_counts().max(), 400), 800)))
 
 
-def round_trip(frame: pd.DataFrame, display: Display, colour: str) -> alt.LayerChart:
+def round_trip(frame: pd.DataFrame, display: Display) -> alt.LayerChart:
     """Draw a tour on a circle. The best in hindsight runs clockwise, so the method's other edges cut across."""
     edges = _edges(frame, display)
     best = edges[frame["best"] > 0]

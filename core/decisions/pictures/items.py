@@ -1,25 +1,16 @@
-"""A decision beside the best in hindsight. `frame` is from `beside_best`."""
+"""Choices or amounts beside the best in hindsight. `frame` is `Hindsight.items`."""
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from app.text import counted, words
-from core.problems.display import Display
+from core.decisions import headers
+from core.evaluation.formats import words
 
 BOTH, METHOD, HINDSIGHT, NEITHER = "Chosen by both", "Only by this method", "Only in hindsight", "By neither"
 MOST_POINTS, MOST_BARS = 3_000, 30
 
 _COLOURS = {BOTH: "#0072b2", METHOD: "#d55e00", HINDSIGHT: "#009e73", NEITHER: "#7a889280"}
-
-
-def items(frame: pd.DataFrame, display: Display, colour: str) -> alt.Chart:
-    """Choices where each item has a prediction and a truth to place it by, and otherwise amounts."""
-    unknowns = [name.removeprefix("true_") for name in frame if name.startswith("true_")]
-    unknowns = [name for name in unknowns if f"predicted_{name}" in frame]
-    if unknowns and display.is_choice(frame[["decision", "best"]]):
-        return choices(frame, unknowns[0])
-    return amounts(frame, display.decision, colour)
 
 
 def agreement(frame: pd.DataFrame) -> np.ndarray:
@@ -38,25 +29,13 @@ def thinned(frame: pd.DataFrame, most: int) -> pd.DataFrame:
     return shuffled.sort_values("agreement", key=lambda kinds: kinds != NEITHER, kind="stable").tail(most)
 
 
-def overlap(frame: pd.DataFrame) -> str:
-    chosen, best, both = frame["decision"].sum(), frame["best"].sum(), (agreement(frame) == BOTH).sum()
-    same = ""
-    if "best_offer" in frame:
-        agree = frame["decision"].astype(bool) & frame["offer"].eq(frame["best_offer"].astype(object))
-        same = f", {agree.sum():,} of them with the same offer"
-    return (
-        f"Of {counted(len(frame), 'item')}, this method chose {chosen:,.0f} and hindsight would have chosen "
-        f"{best:,.0f}. They have {both:,} in common{same}."
-    )
-
-
 def choices(frame: pd.DataFrame, unknown: str) -> alt.Chart:
     """Each item's prediction against its truth, and who chose it."""
     points = pd.DataFrame(
         {
             "item": frame["item"],
-            "predicted": frame[f"predicted_{unknown}"],
-            "true": frame[f"true_{unknown}"],
+            "predicted": frame[headers.predicted(unknown)],
+            "true": frame[headers.true(unknown)],
             "agreement": agreement(frame),
         }
     )

@@ -1,17 +1,17 @@
-"""Who gets which offer, beside the best in hindsight. `frame` is from `beside_best`."""
+"""Who gets which offer, beside the best in hindsight. `frame` is `Hindsight.items`."""
+
+from collections.abc import Sequence
 
 import altair as alt
 import pandas as pd
 
-from core.problems.display import Display
-
 NO_OFFER = "No offer"
 
 
-def mix(frame: pd.DataFrame, display: Display, colour: str) -> alt.LayerChart:
+def mix(frame: pd.DataFrame, offers: Sequence[str], colour: str) -> alt.LayerChart:
     """How many people get each pair of offers. Those on the diagonal get the same from both."""
-    given = frame[["offer", "best_offer"]].astype(object).replace("", NO_OFFER)
-    order = [*filter(None, frame["best_offer"].cat.categories), NO_OFFER]
+    given = frame[["offer", "best_offer"]].replace("", NO_OFFER)
+    order = [*offers, NO_OFFER]
     pairs = pd.MultiIndex.from_product([order, order], names=given.columns)
     counts = given.value_counts().reindex(pairs, fill_value=0).reset_index(name="people")
     cells = alt.Chart(counts).encode(

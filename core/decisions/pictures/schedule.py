@@ -1,22 +1,22 @@
-"""A day, period by period. `frame` is `DecisionTable.periods`, or from `periods_beside_best`."""
+"""A day, period by period. `frame` is `DecisionTable.periods`, or `Hindsight.periods`, which adds the truth."""
 
 from collections.abc import Mapping
 
 import altair as alt
 import pandas as pd
 
-from app.text import words
 from core.charts.style import INK, MUTED, TICKS
-from core.problems.display import Display
+from core.decisions import headers
+from core.evaluation.formats import words
 
 _BLUE, _PALE_BLUE, _ORANGE, _GREEN = "#0072b2", "#56b4e980", "#e69f00", "#009e73"
 _AGAIN = " again"  # marks the hour that is repeated when the clocks go back
 _AXIS_WIDTH = 44  # the same in every panel, so that the periods line up
 
 
-def storage(frame: pd.DataFrame, display: Display, colour: str) -> alt.VConcatChart:
+def storage(frame: pd.DataFrame, unknown: str) -> alt.VConcatChart:
     """Draw the prices, and under them the charging and the stored energy: the method's, and then those of hindsight."""
-    panels = [_panel(frame, _unknown(frame), bars={}, lines=_forecast(frame))]
+    panels = [_panel(frame, words(unknown), bars={}, lines=_forecast(frame, unknown))]
     for prefix, title in (("", "Energy"), ("best_", "Energy, best in hindsight")):
         if (net := frame.get(f"{prefix}decision")) is not None:
             bars = {"Bought": (net.clip(lower=0), _BLUE), "Sold": (net.clip(upper=0), _GREEN)}
@@ -24,13 +24,16 @@ def storage(frame: pd.DataFrame, display: Display, colour: str) -> alt.VConcatCh
     return alt.VConcatChart(vconcat=[*panels]).resolve_scale(color="independent")
 
 
-def cover(frame: pd.DataFrame, display: Display, colour: str) -> alt.LayerChart:
+def cover(frame: pd.DataFrame, unknown: str) -> alt.LayerChart:
     """Draw what the workers can serve against the demand."""
-    lines = _forecast(frame)
+    lines = _forecast(frame, unknown)
     if "best_cover" in frame:
         lines["Best cover in hindsight"] = frame["best_cover"], _GREEN
     bars = {"Cover (can be served)": (frame["cover"], _PALE_BLUE)}
-    return _panel(frame, _unknown(frame), bars, lines).properties(height=280)
+    return _panel(frame, words(unknown), bars, lines).properties(height=280)
+
+
+DRAWINGS = {"storage": storage, "cover": cover}  # by `Display.picture`
 
 
 def period_labels(periods: pd.Series) -> pd.Series:
@@ -45,17 +48,9 @@ def period_labels(periods: pd.Series) -> pd.Series:
     return labels.mask(labels.duplicated(), labels + _AGAIN)
 
 
-def _unknown(frame: pd.DataFrame) -> str:
-    return words(frame.filter(regex="^predicted_").columns[0].removeprefix("predicted_"))
-
-
-def _forecast(frame: pd.DataFrame) -> dict[str, tuple[pd.Series, str]]:
-    kinds = (("Predicted", "predicted_", _ORANGE), ("True", "true_", INK))
-    return {
-        name: (frame[column], colour)
-        for name, prefix, colour in kinds
-        for column in frame.filter(regex=f"^{prefix}").columns[:1]
-    }
+def _forecast(frame: pd.DataFrame, unknown: str) -> dict[str, tuple[pd.Series, str]]:
+    lines = (("Predicted", headers.predicted(unknown), _ORANGE), ("True", headers.true(unknown), INK))
+    return {name: (frame[column], colour) for name, column, colour in lines if column in frame}
 
 
 def _panel(

@@ -1,10 +1,8 @@
 """Decisions among several offers. Each is the number of the offer given, counted from 1, or 0 for none."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from core.arrays import Floats, Texts
+from core.arrays import Floats
 
 
 def offers_given(decisions: Floats, offers: int) -> Floats:
@@ -15,8 +13,3 @@ def offers_given(decisions: Floats, offers: int) -> Floats:
 def of_offer_given(values: Floats, decisions: Floats) -> Floats:
     """Pick from `values`, (items, offers), the one for each item's offer. It is 0 where the item gets none."""
     return np.where(decisions > 0, values[np.arange(len(values)), decisions.astype(np.int64) - 1], 0.0)
-
-
-def names_given(decisions: Floats, offers: Sequence[str]) -> Texts:
-    """Return the name of each item's offer, or "" where it gets none."""
-    return np.array(["", *offers], dtype=object)[decisions.astype(np.int64)]

@@ -1,0 +1,86 @@
+"""The interface of a kind of decision."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Arrays, Floats, Ints
+from core.problems.batch import Decisions, Parameters
+from core.problems.problem import Problem
+from core.problems.template import Template
+
+if TYPE_CHECKING:
+    import altair as alt
+
+Picture: TypeAlias = "alt.TopLevelMixin"  # Altair is slow to import, so a kind imports it only to draw
+
+
+@dataclass(frozen=True)
+class Kind(ABC):
+    """What a decision's numbers mean to a reader: the columns, totals, ranks and picture that show them.
+
+    A solver gives one number for each item. The command, the API, the pages and a plan's record all ask the kind how
+    to show those numbers. A subclass gives `totals` and `picture`. The other members suit a plain number.
+    """
+
+    template: Template
+
+    yes_or_no: ClassVar[bool] = False  # each item is chosen or not, so a list can show the chosen alone
+    main_column: ClassVar[str] = (
+        "decision"  # the one of `columns` that says all there is to an item's decision
+    )
+
+    def amounts(self, decisions: Floats) -> Floats:
+        """Return how much each item gets, which is what totals and the groups' shares add up."""
+        return decisions
+
+    def columns(self, decisions: Floats) -> Arrays:
+        """Return the columns that state the decisions, (items,). The first is `decision`, and holds the `amounts`."""
+        amounts = self.amounts(decisions)
+        return {"decision": amounts.astype(np.int64) if (amounts == amounts.round()).all() else amounts}
+
+    def applicable(self, numbers: Floats, decisions: Floats) -> Floats | None:
+        """Of several numbers for each item, (items, several), return the one that its decision selects, if any does."""
+        return None
+
+    def explained(self, predictions: Floats, decisions: Floats) -> Ints:
+        """Of several predictions for each item, (items, several), return the place of the one to give reasons for."""
+        return predictions.argmax(axis=1)
+
+    @property
+    def minor_columns(self) -> tuple[str, ...]:
+        """The columns that a list for people puts last."""
+        return ()
+
+    def ranks(
+        self, problem: Problem, decisions: Floats, prediction: Floats, predicted: Parameters
+    ) -> pd.DataFrame | None:
+        """Return each item's place in its instance, if the items have an order. `prediction` is (items,)."""
+        return None
+
+    def period_columns(self, problem: Problem, decisions: Decisions, known: Parameters) -> Arrays | None:
+        """Return what the decisions come to in each period, if an instance is a run of periods."""
+        return None
+
+    def group_columns(self, decisions: Floats) -> Arrays:
+        """Return further columns for the table of groups. Each has a number per item, averaged over a group."""
+        return {}
+
+    def mix(self, groups: pd.DataFrame) -> pd.DataFrame:
+        """Return the `group_columns` of a table of groups, each under the name of what is given."""
+        return groups[[]]
+
+    @abstractmethod
+    def totals(self, table: pd.DataFrame) -> dict[str, str]:
+        """Return the figures that sum up a table of decisions, by their titles."""
+
+    def overlap(self, table: pd.DataFrame) -> str | None:
+        """Return a sentence on how far a decision agrees with the best in hindsight. `table` is `Hindsight.items`."""
+        return None
+
+    @abstractmethod
+    def picture(self, table: pd.DataFrame, colour: str) -> "Picture | None":
+        """Draw one instance in a method's colour. `table` is `Hindsight.items`, or a table of periods if it has one."""
