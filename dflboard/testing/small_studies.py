@@ -74,7 +74,8 @@ def ordering(scale: float = 1.0) -> StudyAndFiles:
             "history": {"lags": [1, 7], "windows": [7]},
         },
         "split": {"fractions": [0.6, 0.2, 0.2]},
-        "problem": {"template": "newsvendor", "demands": "sold", "underage": 4, "overage": 1},
+        # Any amount may be ordered, since a whole unit would not scale with the demand.
+        "problem": {"template": "newsvendor", "demands": "sold", "underage": 4, "overage": 1, "step": 0},
     }
     return contents, {"sales": sales}
 

@@ -130,7 +130,7 @@ def test_outside_predictions_match_whatever_their_letter_case():
 
 
 def test_new_rows_need_no_chance_of_treatment():
-    table = long_table().assign(called=[0, 1] * 180, chance=0.5)
+    table = long_table().assign(called=np.random.default_rng(0).integers(2, size=360), chance=0.5)
     trial = {"treatment": "called", "outcome": "value", "propensity": "chance"}
     ready = prepared(TOP_2 | {"benefits": trial}, features=table, data=LONG)
     assert len(decided(ready, run(ready), long_table().drop(columns="value")).table) == 360

@@ -107,7 +107,7 @@ def test_arms_may_be_spelled_in_any_case_or_numbered():
 
 
 def test_a_control_can_be_named_in_a_trial_of_two_arms():
-    called = np.arange(360) % 3 == 0
+    called = np.random.default_rng(0).random(360) < 1 / 3
 
     def scores(arm, **control):
         problem = TOP_2 | {"benefits": {"treatment": "arm", "outcome": "value", **control}}

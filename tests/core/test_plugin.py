@@ -19,8 +19,8 @@ from streamlit.testing.v1 import AppTest
 page = AppTest.from_string("from app.pages.new import show; show()", default_timeout=120).run()
 rows = "".join(f"{day},{job},{day * job % 7},{day * job % 5},2\n" for day in range(30) for job in range(4))
 page.file_uploader[0].set_value(("jobs.csv", f"day,job,size,pay,hours\n{rows}".encode(), "text/csv")).run()
-next(box for box in page.selectbox if box.key.endswith(".template")).set_value("workload").run()
-next(way for way in page.segmented_control if way.key.endswith(".way")).set_value("Choose the methods").run()
+next(box for box in page.selectbox if box.label == "What kind of decision is it?").set_value("workload").run()
+next(way for way in page.segmented_control if way.label == "Methods").set_value("Choose the methods").run()
 assert not page.exception, page.exception
 for widget in (*page.selectbox, *page.multiselect):
     print(widget.label, *widget.options, sep="\n")

@@ -69,6 +69,7 @@ def test_the_pages_that_the_code_names_exist():
 
 
 def test_every_warning_is_listed():
-    lines = re.findall(r"(?m)^- (`.*?`): ", TEXTS["docs/reference/warnings.md"])
+    warnings, _ = TEXTS["docs/reference/warnings.md"].split("\n## Errors\n")
+    lines = re.findall(r"(?m)^- (`.*?`): ", warnings)
     listed = re.findall(r"`([a-z_]+)`", " ".join(lines))
     assert set(listed) == set(re.findall(r'Notice\(\s*"(\w+)"', SOURCE))

@@ -81,7 +81,7 @@ def test_a_trial_that_cannot_be_scored_is_refused():
 
 
 def test_the_arms_may_be_named():
-    table, called = long_table(), np.arange(360) % 3 == 0
+    table, called = long_table(), np.random.default_rng(0).random(360) < 1 / 3
     problem = TOP_2 | {"benefits": {"treatment": "arm", "outcome": "value"}}
 
     def scores(arm):

@@ -78,7 +78,8 @@ def test_a_category_of_dates_is_left_out_only_if_it_fits_noise():
     )
     table = by_day.merge(pd.DataFrame({"product": list("uvwxyz")}), how="cross")
     table["sold"] = 50 + 20 * (table["sky"] == "sun") + table.pop("luck") + rng.normal(0, 1, len(table))
-    train, validation, _ = prepared(ORDERS, features=table, data=HISTORY).tasks()
+    known_ahead = HISTORY | {"inputs": ["sky", "manager"]}
+    train, validation, _ = prepared(ORDERS, features=table, data=known_ahead).tasks()
     seen = [len(np.unique(codes)) for codes in pruned(Folds.of(train, validation)).trains[0].features.codes.T]
     assert seen[:3] == [2, 1, 6]  # sky, manager and product
 

@@ -32,7 +32,8 @@ class Orders(Unsolved):
 
 def test_a_whole_study_gives_the_built_in_templates_regrets_and_no_highs_time(monkeypatch):
     methods = ["pfl", {"name": "saa", "scenarios": [7]}]
-    study = {"seeds": 1, "data": HISTORY, "problem": ORDERS, "methods": methods}
+    problem = ORDERS | {"step": 0}  # `Orders` does not round
+    study = {"seeds": 1, "data": HISTORY, "problem": problem, "methods": methods}
     built_in = run_study(study, features=sales()).results
     monkeypatch.setattr(Newsvendor, "build", lambda self, setup: Orders())
     own = run_study(study, features=sales()).results
