@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.brief import wording
 from app.brief.evidence import Evidence
-from app.brief.units import Scale
+from app.brief.units import PeriodFormat
 from app.charts.budget import gain_against_limit
 from app.tables.setup import field_title, setting_title
 from app.theme import DARK
@@ -31,7 +31,7 @@ _CHART_STYLE = (
 
 
 def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Evidence, units: Wording) -> str:
-    problem, scale = stored.study.problem.changed(setting), Scale.of(stored, evidence, units)
+    problem, scale = stored.study.problem.changed(setting), PeriodFormat.of(stored, evidence, units)
     date = f"{stored.created.day} {stored.created:%B %Y}"
     advised = f"Advises run {evidence.choice.run} of study {stored.id}"
     return _TEMPLATES.get_template("brief.html").render(
@@ -60,7 +60,7 @@ def brief_file(name: str, html: str) -> str:
     return _TEMPLATES.get_template("file.html").render(name=name, brief=html)
 
 
-def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: Scale) -> str | None:
+def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: PeriodFormat) -> str | None:
     if (curve := evidence.by_limit) is None:
         return None
     population = stored.study.data.population

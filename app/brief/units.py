@@ -28,7 +28,7 @@ def is_only_renamed(before: Wording, now: Wording) -> bool:
 
 
 @dataclass(frozen=True)
-class Scale:
+class PeriodFormat:
     """Writes an amount per decision as an amount per period, such as per week."""
 
     period: str

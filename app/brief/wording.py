@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.brief.cautions import cautions
 from app.brief.evidence import Evidence
-from app.brief.units import Scale
+from app.brief.units import PeriodFormat
 from app.forms.guessing.templates import form_hints
 from app.tables.setup import field_title
 from app.text import counted, words
@@ -53,7 +53,7 @@ def what_is_compared(evidence: Evidence) -> str:
     return f"“{evidence.theirs}” stands in for today's practice{theirs}. The alternative is “{evidence.ours}”{ours}."
 
 
-def headline(evidence: Evidence, scale: Scale) -> Headline:
+def headline(evidence: Evidence, scale: PeriodFormat) -> Headline:
     compared = evidence.comparison
     gain, least, most = compared.gains
     ours, theirs = f"“{evidence.ours}”", f"“{evidence.theirs}”"
@@ -81,7 +81,7 @@ def headline(evidence: Evidence, scale: Scale) -> Headline:
     return Headline(compared.outcome, finding, scale.signed(gain), interval, advice)
 
 
-def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
+def _what_could_be_hidden(compared: Comparison, scale: PeriodFormat) -> str:
     hidden = "The results vary so much that even a large gain could go unproven."
     if compared.detectable is not None:
         hidden = (
@@ -107,7 +107,7 @@ def versus_forecast(evidence: Evidence) -> str | None:
     return f"“{trained}” {does} than “{forecast}”, {BEST_FORECAST}."
 
 
-def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> str | None:
+def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -> str | None:
     """The gain as a share of what the baseline achieves or costs, unless that is nothing or less."""
     before, after = evidence.figures.loc["achieved", ["theirs", "ours"]]
     if before <= 0 or before == after or evidence.comparison.outcome is None:
@@ -124,7 +124,7 @@ def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> 
     return f"“{evidence.theirs}” {verb} {total}, and “{evidence.ours}” {verb} {change}."
 
 
-def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[tuple[str, ...]]:
+def side_by_side(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -> Iterator[tuple[str, ...]]:
     """Yield the rows of the Brief's table: a title, the baseline's figure and the alternative's."""
     display = stored.study.problem.display
     titles = {
@@ -140,7 +140,7 @@ def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Itera
             yield f"{title} per {scale.period}", *map(scale.amount, pair)
 
 
-def quota_sentence(evidence: Evidence, scale: Scale) -> str | None:
+def quota_sentence(evidence: Evidence, scale: PeriodFormat) -> str | None:
     if (cost := evidence.quota_cost) is None:
         return None
     start = "Keeping to the groups' minimum shares"
@@ -152,7 +152,7 @@ def quota_sentence(evidence: Evidence, scale: Scale) -> str | None:
     return f"{start} costs about {lost} {scale.unit}, very likely between {least} and {most}."
 
 
-def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[str]:
+def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -> Iterator[str]:
     """Yield the sentences that say what the gain was measured on, and what could make it differ in practice."""
     summary, size = stored.summary, stored.study.data.cohort_size
     kind = f"lists of about {size:,}" if size else "past decisions"

@@ -81,7 +81,10 @@ def _why_not_all(study: Snapshot, offered: int) -> str | None:
 
 
 def _table(frame: pd.DataFrame, study: Study, in_order: bool) -> None:
-    """Unless `in_order`, what either decision takes comes first. Numbers that tell no items apart are left out."""
+    """Show the items of one decision, without the numbers that all of them share.
+
+    Unless `in_order`, the items that the method or hindsight chose come first.
+    """
     if not in_order:
         taken = frame["decision"].ne(0) * 2 + frame["best"].ne(0)
         frame = frame.loc[taken.sort_values(ascending=False, kind="stable").index]

@@ -13,7 +13,7 @@ def words(key: str) -> str:
 
 
 def number(value: float | None, digits: int = 3, trailing_zeros: bool = True) -> str:
-    """`digits` significant digits, but every digit before the point."""
+    """Write a number to `digits` significant digits. Digits before the point are never rounded away."""
     if value is None or not math.isfinite(value):
         return MISSING
     if value == 0:
@@ -25,7 +25,7 @@ def number(value: float | None, digits: int = 3, trailing_zeros: bool = True) ->
 
 
 def spread(mean: float, sd: float | None, share: bool = False) -> str:
-    """Mean ± standard deviation, both to the mean's last digit."""
+    """Write mean ± standard deviation, both rounded to the mean's last digit. A `share` becomes a percentage."""
     if not math.isfinite(mean):
         return MISSING
     scale, sign = (100, "%") if share else (1, "")

@@ -14,11 +14,11 @@ def groups_parameter(template: Template) -> str | None:
 
 
 def group_rules(template: Template, quota: bool) -> dict[str, Mapping[str, float]]:
-    """The tables of least shares that the study sets, or else those of limits, by their key."""
+    """Return the study's quotas, or with `quota=False` its group limits. Each is a table of groups, under its key."""
     keys = (key for key, mark in template.marked(PerGroup).items() if mark.quota == quota)
     return {key: table for key in keys if (table := getattr(template, key))}
 
 
 def without_quotas(template: Template) -> dict[str, Any]:
-    """The changes that lift a template's quotas. Empty where it has none."""
+    """Return the changes to a template that lift its quotas. They are empty if it has none."""
     return {key: {} for key in group_rules(template, quota=True)}

@@ -52,7 +52,7 @@ def _as_recorded(name: str, versions: Sequence[Line], plan: PlanStore) -> str:
 
 
 def described(versions: Sequence[Line]) -> list[dict[str, Any]]:
-    """A record for each version, under the name that its list has now."""
+    """Describe each version in a dict, under the name that its list has now."""
     return [
         {"instance": own[-1].instance} | {key: getattr(line, key) for key in _COLUMNS}
         for own in by_list(versions).values()
@@ -61,7 +61,7 @@ def described(versions: Sequence[Line]) -> list[dict[str, Any]]:
 
 
 def find_versions(versions: Sequence[Line], name: str, version: int | None) -> list[Line]:
-    """The versions of the list of this name that are in force, or else the one that is asked for."""
+    """Return one version of the list of this name, or by default all its versions that are in force."""
     lists = by_list(versions)
     names = {folded(own[-1].instance): own for own in lists.values()}
     if (own := names.get(folded(name)) or lists.get(folded(name))) is None:
@@ -79,7 +79,7 @@ def find_versions(versions: Sequence[Line], name: str, version: int | None) -> l
 
 
 def decisions_table(record: Record, template: Template, problem: Problem) -> pd.DataFrame:
-    """The columns of `decide` that the record holds, then `baseline` and the outcomes as outcome_<parameter>."""
+    """Return a recorded list as a table: the columns of `decide`, `baseline`, and outcome_<parameter>."""
     line, variables = record.line, problem.variables()
     given = tidied(record.decision * ~record.held_out if line.holdout else record.decision)
     kind = kind_of(template, given)
@@ -100,6 +100,6 @@ def decisions_table(record: Record, template: Template, problem: Problem) -> pd.
 
 
 def _outcomes(record: Record) -> Arrays:
-    """Those that are one number for each item."""
+    """Return the record's outcomes as columns, if they have one number for each item."""
     count = len(record.decision)
     return {f"outcome_{name}": one.ravel() for name, one in record.outcomes.items() if one.size == count}

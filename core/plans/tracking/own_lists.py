@@ -33,7 +33,10 @@ MOST_STRAYS = 0.1
 def with_recorded_chances(
     study: Study, files: Files, records: Sequence[Record], kinds: Mapping[str, Kind]
 ) -> RetrainingData:
-    """Rows of the plan's lists get their recorded chance. Those whose treatment no lot decided are left out."""
+    """Give the rows of the plan's own lists their recorded chance of treatment, so that they count as a trial.
+
+    Rows whose treatment was not decided by lot are left out.
+    """
     name, trial = next(iter(targets_of(study.problem).items()))
     assert isinstance(trial, Trial)
     if trial.propensity == CHANCE:  # an earlier retraining added it
@@ -75,7 +78,10 @@ def with_recorded_chances(
 def _recorded_chances(
     rows: Rows, data: Data, treated: Bools, records: Sequence[Record], kinds: Mapping[str, Kind]
 ) -> Floats:
-    """(rows,) NaN for a row on no list. Of a person's lists, the latest with the same inputs counts."""
+    """(rows,) Each row's recorded chance of treatment, or NaN if it is on no list.
+
+    If a person is on several lists, the latest with the same inputs counts.
+    """
     prints = identity.fingerprints(rows, kinds)
     keys = pd.Index(
         identity.row_keys(WrittenKeys(rows, data).of_all_rows(), prints, complete=bool(data.item))
@@ -95,7 +101,7 @@ def _recorded_chances(
 
 
 def _stated_chances(trial: Trial, rows: Rows, treated: Bools) -> Floats | float:
-    """Those of the rows that are on no list, as the study has them."""
+    """Return the chance of treatment that the study states, for rows that are on none of the plan's lists."""
     if not len(rows):
         return np.nan
     stated = next(iter(trial.propensity.values())) if isinstance(trial.propensity, dict) else trial.propensity

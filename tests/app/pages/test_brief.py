@@ -8,7 +8,7 @@ import pytest
 import dflboard
 from app.brief.document import brief_html
 from app.brief.evidence import gather
-from app.brief.units import Scale, default_wording
+from app.brief.units import PeriodFormat, default_wording
 from app.commands.styled import out
 from app.commands.tables import print_report
 from app.launching import launch
@@ -86,7 +86,7 @@ def test_a_list_counts_whole_people_and_quotes_no_analysts_warning(home):
 
     def written(gain, period="week"):
         compared = replace(evidence.comparison, low=-gain, high=0.0)
-        scale = Scale.of(study.stored, replace(evidence, comparison=compared), Wording(period=period))
+        scale = PeriodFormat.of(study.stored, replace(evidence, comparison=compared), Wording(period=period))
         return f"{scale.signed(gain)} {scale.unit}"
 
     assert written(12.4) == "+12 gained per week"
