@@ -23,7 +23,7 @@ _LINE_POINTS = 100
 
 
 def representatives(done: pd.DataFrame) -> dict[str, tuple[str, int, int | None]]:
-    """For each method and number of scenarios: the label, the run of least validation regret, and that number."""
+    """Pick the run of least validation regret for each method and number of scenarios, as (label, run, number)."""
     chosen = done.sort_values("validation_regret", kind="stable").drop_duplicates(["label", "scenarios"])
     ordered = chosen.sort_values(["scenarios", "run"], na_position="first")
     rows = ordered[["label", "run", "scenarios"]].to_dict("split")["data"]  # with None for a missing count
@@ -31,7 +31,7 @@ def representatives(done: pd.DataFrame) -> dict[str, tuple[str, int, int | None]
 
 
 def tested_instances(study: Snapshot) -> list[str]:
-    """With folds, those of the last fold, whose policy a run keeps."""
+    """List the test instances' names. With folds they are the last fold's, whose policy a run keeps."""
     with prepared_in_turn(study) as prepared:
         return list(prepared.folds[-1].test.names)
 

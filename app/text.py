@@ -19,13 +19,13 @@ _AUTO_FORMATTED = re.compile(
 
 
 def plain(text: object) -> str:
-    """Markdown that shows `text` as it is. Every name, label and message from a user passes through here."""
+    """Escape text so that Markdown shows it as it is. Every name, label and message from a user passes through here."""
     joined = _AUTO_FORMATTED.sub("\u2060", " ".join(str(text).split()))
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
 
 
 def gap_note(gap: float) -> str:
-    """For a decision that is not proven best. The gap is rounded up, so that it never reads as zero."""
+    """Say how far an unproven decision may be from the best. The gap is rounded up, so that it never reads as zero."""
     if not math.isfinite(gap):
         return "This decision is not proven to be the best on these predictions."
     share = percent(math.ceil(gap * 1e5) / 1e5, 3)
@@ -42,13 +42,13 @@ def duration(seconds: float | None) -> str:
 
 
 def moment(time: datetime, minutes_behind: int | None) -> str:
-    """A time in UTC on the reader's clock, whose offset is as a browser gives it."""
+    """Write a UTC time on the reader's clock, whose offset is as a browser gives it."""
     local = time.replace(tzinfo=UTC) - timedelta(minutes=minutes_behind or 0)
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
 def long_date(time: datetime) -> str:
-    """Such as Monday 28 Dec 2026, with the time unless it is midnight."""
+    """Write a date as Monday 28 Dec 2026, with the time unless it is midnight."""
     return f"{time:%A} {time.day} {time:%b %Y, %H:%M}".removesuffix(", 00:00")
 
 

@@ -24,7 +24,7 @@ _QUICKEST, _USUAL, _OWN = "Find the best for me", "Compare the usual methods", "
 
 
 def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, Any]]) -> Tables:
-    """The `[[methods]]` tables, with the baseline first."""
+    """Ask which methods to compare, and return the `[[methods]]` tables, with the baseline first."""
     way = st.segmented_control(
         "Methods",
         [_QUICKEST, _USUAL, _OWN],
@@ -57,7 +57,7 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
 
 
 def explain_methods(methods: Sequence[Method]) -> None:
-    """A card for each. The first is the baseline."""
+    """Show a card that explains each method. The first is the baseline."""
     grid = st.grid(3, min_column_width=260, border=True)
     for number, method in enumerate(methods):
         with grid.container(gap="xxsmall"):
@@ -69,7 +69,7 @@ def explain_methods(methods: Sequence[Method]) -> None:
 def pick_methods(
     form: Form, situation: Situation, start: Sequence[Mapping[str, Any]], taken: Collection[str] = ()
 ) -> Tables:
-    """Methods that fit the problem, each with a label that is not among those `taken`."""
+    """Let the user choose among the methods that fit the problem. Each gets a label that is not among those `taken`."""
     objections = {name: METHODS[name].objection(situation) for name in METHODS}
     fitting = [name for name in METHODS if not objections[name]]
     begun = list(dict.fromkeys(one["name"] for one in start if one["name"] in fitting))
@@ -97,7 +97,7 @@ def _ask_names(form: Form, key: str, label: str, offered: list[str], begun: list
 
 
 def _ask_rule(form: Form, situation: Situation) -> Tables:
-    """Today's rule, to be the usual methods' baseline. A history has its own."""
+    """Ask for the rule that is used today, to serve as the baseline. A history has a baseline of its own."""
     rule = METHODS["rule"]
     if situation.history or rule.objection(situation):
         return []

@@ -19,7 +19,7 @@ from core.problems.template import Template, predicted_alternatives
 
 
 def with_columns_listed(start: Mapping[str, Any], copied: Template) -> dict[str, Any]:
-    """A study file may give a column per offer as a table. The form shows those as a list."""
+    """Turn a study file's table of a column per offer into a list, which is how the form shows it."""
     tables = [name for name in copied.predict if isinstance(start.get(name), dict)]
     with suppress(InputError):  # a guess may still lack some offers' costs
         return {
@@ -47,7 +47,7 @@ def offer_options(template: Template) -> list[str]:
 def per_offer(
     form: Form, name: str, field: FieldInfo, mark: Parameter, offers: Sequence[str], start: Mapping[str, Any]
 ) -> dict[str, Any] | None:
-    """A number for each offer. One that differs between people may be a column."""
+    """Ask for a number for each offer. One that differs between people may be a column."""
     label, form = fields.labelled(name, field), form.within(name)
     st.markdown(label["label"], help=label["help"])
     if not offers:

@@ -43,7 +43,9 @@ def ask_problem(
     per_rows: int | None,
     made_targets: str | None,
 ) -> dict[str, Any]:
-    """The `[problem]` table. With one long list, a limit counts for every `per_rows` of its rows.
+    """Ask for a template's keys, and return the `[problem]` table.
+
+    With one long list, a limit counts for every `per_rows` of its rows.
 
     `made_targets` says where the true values come from, if there is no column to ask for.
     """
@@ -82,7 +84,7 @@ def ask_problem(
 def ask_sweep(
     form: Form, template: type[Template], problem: Mapping[str, Any], start: Mapping[str, list[float]]
 ) -> dict[str, list[Any]]:
-    """The `[sweep]` table."""
+    """Ask for a parameter's values to try, and return the `[sweep]` table."""
     known, marks = template.model_fields, template.parameters()
     numeric = [
         name
@@ -122,7 +124,7 @@ def read_outline(form: Form, template: type[Template]) -> Outline | None:
 
 
 def as_entered(template: type[Template], problem: Mapping[str, Any]) -> Template:
-    """The template as entered. While it is incomplete, it can still say which methods apply."""
+    """Build the template from what is entered so far. Even an incomplete one can say which methods apply."""
     entered = {key: value for key, value in problem.items() if key != "template"}
     try:
         return template.model_validate(entered)
