@@ -72,7 +72,7 @@ def our_gradient(pair: Pair, task: Task, predictions: Floats, seed: int) -> Floa
     scaling = Scaling.of(task)
     start = least_squares(task.features, task.targets, scaling)
     method = METHODS[pair.ours](**pair.our_options)
-    task = method.taught(task)
+    task = method.with_blended_targets(task)
     gradient = method.gradient(Training(task, scaling, start, np.random.default_rng(seed), lambda step: None))
     return gradient(task.take(np.arange(len(task))), predictions)
 

@@ -16,7 +16,7 @@ TABLES: dict[str, Any] = {
 
 
 def generate(seed: int = 0, sizes: tuple[int, int, int] = (200, 200, 400)) -> dict[str, pd.DataFrame]:
-    """`sizes` counts the instances for training, validation and test."""
+    """Simulate the example's tables. `sizes` counts the instances for training, validation and test."""
     count = sum(sizes)
     x = np.random.default_rng(seed).uniform(-1, 1, count * ITEMS).round(5)
     table = {

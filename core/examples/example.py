@@ -17,6 +17,8 @@ LODL_CREDIT = "Simulated, after the talk on Locally Optimized Decision Losses by
 
 @dataclass(frozen=True)
 class Example:
+    """A ready-made study, with the function that makes or loads its data."""
+
     title: str
     summary: str  # a sentence or two in plain words. Simulated data is called simulated
     credit: str  # where the data comes from, and its licence
@@ -39,6 +41,7 @@ class Example:
 
 
 def as_files(data: Mapping[str, "pd.DataFrame | bytes"]) -> dict[str, bytes]:
+    """The contents of some data files, with each frame written as CSV."""
     return {
         name: held if isinstance(held, bytes) else held.to_csv(index=False, lineterminator="\n").encode()
         for name, held in data.items()
@@ -46,7 +49,7 @@ def as_files(data: Mapping[str, "pd.DataFrame | bytes"]) -> dict[str, bytes]:
 
 
 def with_contacts(people: "pd.DataFrame") -> "pd.DataFrame":
-    """Simulated people with a name and a phone number. Britain keeps 07700 900000 to 900999 for fiction."""
+    """Add a fictional name and phone number for each simulated person. Britain keeps 07700 900xxx for fiction."""
     numbers = range(len(people))
     return people.assign(
         name=[f"Person {number + 1}" for number in numbers],

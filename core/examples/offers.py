@@ -13,7 +13,7 @@ OFFERS = ("text", "call", "visit")
 
 
 def patients(count: int, seed: int) -> pd.DataFrame:
-    """What the clinic knows of each patient before the appointment."""
+    """Simulate what the clinic knows of each patient before the appointment."""
     rng = np.random.default_rng(seed)
     rural = rng.random(count) < 0.4
     distance = np.round(rng.gamma(3, np.where(rural, 4, 1.5)), 1)
@@ -32,7 +32,7 @@ def patients(count: int, seed: int) -> pd.DataFrame:
 
 
 def chance_without_offer(known: pd.DataFrame) -> Floats:
-    """The chance that a patient attends."""
+    """The chance that each patient attends with no reminder."""
     score = 0.8 - 0.6 * known["missed_before"] - 0.04 * known["distance_km"]
     return (1 / (1 + np.exp(-score))).to_numpy()
 
@@ -52,7 +52,7 @@ def true_effects(known: pd.DataFrame) -> Floats:
 
 
 def trial(count: int = 12_000, seed: int = 1) -> pd.DataFrame:
-    """Each patient got a text, a call, a visit or nothing, at random."""
+    """Simulate the trial, in which each patient got a text, a call, a visit or nothing, at random."""
     known = patients(count, seed)
     rng = np.random.default_rng([seed, 1])
     arm = rng.integers(1 + len(OFFERS), size=count)

@@ -11,7 +11,7 @@ from core.examples.example import Example, with_contacts
 
 
 def mothers(count: int, seed: int) -> pd.DataFrame:
-    """What the programme knows of each mother before anyone is called."""
+    """Simulate what the programme knows of each mother before anyone is called."""
     rng = np.random.default_rng(seed)
     rural = rng.random(count) < 0.45
     schooling = np.clip(np.round(rng.normal(np.where(rural, 7, 10), 3)), 0, 16)
@@ -49,7 +49,7 @@ def true_effect(known: pd.DataFrame) -> Floats:
 
 
 def trial(count: int = 40_000, seed: int = 1) -> pd.DataFrame:
-    """Half the mothers, chosen at random, were called."""
+    """Simulate the trial, in which half the mothers, chosen at random, were called."""
     known = mothers(count, seed)
     rng = np.random.default_rng([seed, 1])
     called = rng.random(count) < 0.5

@@ -20,7 +20,7 @@ TABLES: dict[str, Any] = {
 
 
 def generate(seed: int = 0, days: int = 800, stocks: int = 50) -> dict[str, pd.DataFrame]:
-    """A market whose daily returns have a common factor, sectors, heavy tails and a little to predict."""
+    """Simulate a market whose daily returns have a common factor, sectors, heavy tails and a little to predict."""
     rng = np.random.default_rng(seed)
     memory = max(WINDOWS)
     length = days + memory
@@ -41,7 +41,7 @@ def load_stocks(days: int = 1_600) -> dict[str, pd.DataFrame]:
 
 
 def _with_recent_returns(returns: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """(days, stocks) -> a row per day and stock, whose inputs all come from earlier days."""
+    """Turn returns (days, stocks) into a row per day and stock, whose inputs summarise only earlier days."""
     known = returns.shift(1)
     columns = {
         **{f"return_{lag}_days_before": returns.shift(lag) for lag in LAGS},

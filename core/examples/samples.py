@@ -6,7 +6,7 @@ from core.tables.dialect import base_name
 
 
 def sample_rows(study: Study) -> tuple[str, bytes] | None:
-    """For an example's study: the name and contents of the example's file that the study does not use."""
+    """The name and contents of the file of new rows that comes with this study's example. None if there is none."""
     used = {*map(base_name, study.files()), "study.toml"}
     for example in EXAMPLES.values():
         own = example.study

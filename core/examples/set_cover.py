@@ -31,7 +31,7 @@ def generate(
 
 
 def _draw_cover(products: int, sets: int, rng: np.random.Generator) -> Ints:
-    """(sets, products) Sparse, but with every product in two sets or more, and no set empty."""
+    """(sets, products) Draw a sparse cover, with each product in two sets or more, and no set empty."""
     cover = rng.random((sets, products)) < DENSITY
     for product in range(products):
         lacking = max(0, 2 - cover[:, product].sum())

@@ -9,7 +9,7 @@ BY_WEEKDAY = np.array([1.3, 1.1, 1.0, 1.0, 1.05, 0.75, 0.6])
 
 
 def generate(days: int = 365, seed: int = 0) -> dict[str, pd.DataFrame]:
-    """Calls peak in the morning and the evening, and come in busy and quiet spells of some days."""
+    """Simulate hourly calls, which peak in the morning and the evening, and have busy and quiet spells of some days."""
     rng, times = np.random.default_rng(seed), pd.date_range("2024-01-01", periods=24 * days, freq="h")
     hours = times.hour.to_numpy()
     by_hour = 4 + 30 * np.exp(-(((hours - 10) / 3) ** 2)) + 20 * np.exp(-(((hours - 18) / 3) ** 2))

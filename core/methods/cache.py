@@ -1,4 +1,4 @@
-"""Decisions met in training, kept as a stand-in for all the feasible ones."""
+"""The solution cache of `nce` and `ltr`: decisions met in training, which stand in for all the feasible ones."""
 
 from abc import abstractmethod
 from collections import Counter, OrderedDict, defaultdict
@@ -17,7 +17,7 @@ PER_INSTANCE = 16  # the most decisions kept per training instance, so that memo
 
 
 class Pool:
-    """Distinct decisions that are feasible for the same instances. The one met longest ago makes room."""
+    """Distinct decisions that are feasible for the same instances. When full, it drops the least recently met."""
 
     def __init__(self, capacity: int, items: int) -> None:
         self._slots: OrderedDict[bytes, int] = OrderedDict()
@@ -30,7 +30,7 @@ class Pool:
         return self._solutions[: len(self._slots)]
 
     def objectives(self, coefficients: Floats) -> Floats:
-        """(instances, items) -> (instances, decisions)"""
+        """(instances, decisions) Each kept decision's objective under some coefficients (instances, items)."""
         return coefficients @ self.solutions.T + self._rest[: len(self._slots)]
 
     def add(self, solution: Floats, rest: float) -> None:
@@ -45,7 +45,7 @@ class Pool:
 
 
 class Cache:
-    """A pool for each set of instances with equal known parameters, since those have the same constraints."""
+    """The decisions met so far, in a `Pool` for each set of instances that have the same constraints."""
 
     def __init__(self, train: Task, capacity: int) -> None:
         self._capacity = capacity
@@ -61,7 +61,7 @@ class Cache:
             pool.add(solutions[offsets[instance] : offsets[instance + 1]], rests[instance])
 
     def groups(self, batch: Task) -> Iterator[tuple[Pool, Ints]]:
-        """Each pool, and where its instances are among the batch's flattened targets, (instances, items)."""
+        """Yield each pool that the batch uses, with its instances' positions (instances, items) in the flat targets."""
         starts = defaultdict(list)
         for pool, start in zip(self._of(batch), _offsets(batch), strict=False):
             starts[pool].append(start)
@@ -82,12 +82,12 @@ class Cache:
 
 
 def _offsets(task: Task) -> Ints:
-    """(instances + 1,) Into the flattened targets."""
+    """(instances + 1,) Where each instance starts in the flattened targets."""
     return task.features.offsets * task.targets.shape[1]
 
 
 def constraint_keys(known: Parameters) -> Iterator[bytes]:
-    """One for each instance. Instances with equal keys have the same constraints."""
+    """Yield a key for each instance, made of its known parameters. Equal keys mean equal constraints."""
     for instance in range(len(known)):
         items = slice(known.offsets[instance], known.offsets[instance + 1])
         values = [np.array(items.stop - items.start)]
@@ -96,13 +96,13 @@ def constraint_keys(known: Parameters) -> Iterator[bytes]:
         yield b"".join(array.tobytes() for array in values)
 
 
-def highest(scores: Floats) -> Floats:
+def one_hot_best(scores: Floats) -> Floats:
     """1 for each instance's best decision, and 0 for the others."""
     return (np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)).astype(float)
 
 
 class CachedMethod(ObjectiveMethod, ValuedMethod):
-    """A loss over the cache. It starts with the training optima, and grows by solving for the predictions."""
+    """A method whose loss compares cached decisions. The cache starts with the training optima, and grows."""
 
     cache: int = Field(
         256,
@@ -121,9 +121,10 @@ class CachedMethod(ObjectiveMethod, ValuedMethod):
 
     @abstractmethod
     def weights(self, predicted: Floats, true: Floats) -> Floats:
-        """The loss's derivative in each cached decision's predicted score, from the scores of both kinds.
+        """The loss's derivative in each cached decision's predicted score, given the predicted and the true scores.
 
-        All are (instances, decisions). A score is s x the objective, in deviations of the past values.
+        All are (instances, decisions). A score is the objective, signed so that more is better, in deviations of the
+        targets.
         """
 
     @abstractmethod

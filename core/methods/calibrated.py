@@ -1,4 +1,4 @@
-"""Scenarios that err as the forecast did on instances that it was not fitted to.
+"""Calibrated scenarios, which vary as the forecast's errors did on instances that it was not fitted to.
 
     scenario = prediction + spread × a quantile of the past errors, measured in their spreads
 
@@ -25,6 +25,8 @@ FEWEST_DONORS = 30  # past instances to take ranks from, even if some have too f
 
 @dataclass(frozen=True)
 class Calibration:
+    """The distribution of a forecast's held-out errors, from which scenarios are drawn."""
+
     spread: Spread
     heights: Floats  # (bands, outputs) each band's median prediction, in spreads
     quantiles: Floats  # (LOG_ODDS, bands, outputs) of the errors, in spreads
@@ -33,7 +35,7 @@ class Calibration:
 
     @classmethod
     def fitted(cls, instances: Instances, predictions: Floats, targets: Floats) -> Self:
-        """`predictions` (rows, outputs) must come from models that were not fitted to these `targets`."""
+        """Learn the errors of `predictions` (rows, outputs) made by models that were not fitted to these `targets`."""
         predictions, features = pooled(predictions, instances), instances.features
         errors = targets - predictions
         usable = _has_size(features) | ~_has_size(features).any()
@@ -74,7 +76,7 @@ class Calibration:
         return (between @ np.tensordot(across, self.quantiles, 1).T).T
 
     def _past_errors(self, rows: int, count: int, rng: np.random.Generator) -> Floats:
-        """(count, rows, outputs) The first rows of past instances. One that is too short runs on into the next."""
+        """(count, rows, outputs) The errors of random past instances. A short one runs on into the next."""
         sizes = np.diff(self.offsets)
         donors = np.flatnonzero(sizes >= min(rows, np.sort(sizes)[-FEWEST_DONORS:][0]))
         starts = self.offsets[np.resize(rng.permutation(donors), count)]
@@ -91,12 +93,12 @@ class Calibration:
 
 
 def _has_size(features: Features) -> Bools:
-    """(rows,) An item that has shown nothing to go by gets no spread, and its first sale says nothing of the others."""
+    """(rows,) Which rows have a size above 0. The others have no past to go by, and get no spread."""
     return np.broadcast_to(features.transform.size, (len(features.numbers), 1))[:, 0] > 0
 
 
 def _rows(features: Features, kept: Bools) -> Features:
-    """Some rows' inputs and sizes, which is all that a `Spread` reads."""
+    """The inputs and the transform of some rows, which is all that a `Spread` reads."""
     transform = features.transform.take(itemgetter(kept))
     return replace(features, numbers=features.numbers[kept], codes=features.codes[kept], transform=transform)
 

@@ -64,7 +64,7 @@ def at_levels(forecasts: Floats, levels: Floats | float) -> Floats:
 
 
 def require(model: str) -> None:
-    """Anyone who can upload a study can name a model, so only those that the host allows are ever opened."""
+    """Refuse a model that the host does not allow or cannot load. Anyone who can upload a study can name one."""
     allowed = [*MODELS, *filter(None, map(str.strip, os.environ.get(VARIABLE, "").split(",")))]
     if model not in allowed:
         raise InputError(
@@ -87,7 +87,7 @@ def require(model: str) -> None:
 
 
 def _forecast(model: str, pasts: list[Floats], length: int) -> Floats:
-    """(pasts, length, LEVELS) A past that never varies has no scale for the model to go by, so it is carried on."""
+    """(pasts, length, LEVELS) Quantile forecasts. A constant past gives the model no scale, so it is carried on."""
     forecasts, varying = np.full((len(pasts), length, len(LEVELS)), np.nan), []
     for number, past in enumerate(pasts):
         if len(past) and np.nanmin(past) < np.nanmax(past):
@@ -108,6 +108,7 @@ def _forecast(model: str, pasts: list[Floats], length: int) -> Floats:
 
 @cache
 def load(model: str) -> Any:
+    """Load an allowed model, once per process."""
     require(model)
     from chronos import BaseChronosPipeline
     from safetensors import SafetensorError
@@ -139,7 +140,7 @@ def load(model: str) -> Any:
 
 
 def _fetched(name: str) -> Path:
-    """A model that was fetched once is not updated, so that a stored run keeps deciding as it did."""
+    """The folder of a model from the hub, downloaded on first use. It is never updated, so stored runs decide alike."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     held = [try_to_load_from_cache(name, file) for file in FILES]

@@ -74,7 +74,10 @@ class Egl(GradientMethod):
         return of
 
     def _samples(self, training: Training) -> tuple[Floats, Floats]:
-        """Errors (samples, rows, outputs), and regrets (samples, instances) scaled to add up to the squared errors."""
+        """Sample predictions, and return their errors (samples, rows, outputs) and regrets (samples, instances).
+
+        The regrets are scaled to add up to the squared errors.
+        """
         train, scale = training.train, training.scaling.scale
         models = two_stage_models(self.predictor, training, self.batch_size)
         errors = np.empty((self.samples, *train.targets.shape), dtype=np.float32)
@@ -106,7 +109,7 @@ class Egl(GradientMethod):
         return network.network.predict(train.features.untransformed()).reshape(-1, *shape)
 
     def _parts(self, errors: Floats) -> Floats:
-        """(..., outputs) -> (..., outputs, sides)"""
+        """(..., outputs, sides) The errors, split into positive and negative parts if the loss is directed."""
         if self.family.startswith("directed"):
             return np.stack([np.maximum(errors, 0), np.minimum(errors, 0)], axis=-1)
         return errors[..., None]

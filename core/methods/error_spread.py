@@ -24,6 +24,8 @@ REACH = 3.0  # the numbers move the logarithm by at most this, however far they 
 
 @dataclass(frozen=True)
 class Spread:
+    """A model of the size of a forecast's error on each row."""
+
     floor: Floats  # (outputs,) levels and sizes below this are all alike
     centres: (
         Floats  # (3, outputs) the mean logarithms of the level and the size, and the first's mean deviation
@@ -35,7 +37,7 @@ class Spread:
 
     @classmethod
     def fitted(cls, features: Features, predictions: Floats, errors: Floats) -> Self:
-        """`predictions` and their `errors` are (rows, outputs)."""
+        """Fit the model to some `predictions` and their `errors`, which are both (rows, outputs)."""
         errors, outputs = np.abs(errors), errors.shape[1]
         typical = np.where(errors.any(axis=0), errors.mean(axis=0), 1.0)
         floor = np.maximum(np.quantile(errors, 0.25, axis=0), 0.01 * typical)
@@ -90,13 +92,16 @@ class Spread:
 
 
 def _logarithms(features: Features, predictions: Floats, floor: Floats) -> Floats:
-    """(2, rows, outputs) Of the predicted level in sizes, and of the size. Only a history's rows differ in size."""
+    """(2, rows, outputs) The logarithms of each prediction in its row's sizes, and of that size."""
     size = np.hypot(features.transform.deviation, floor)
     return np.log(np.stack(np.broadcast_arrays(np.hypot(predictions, floor) / size, size)))
 
 
 def _terms(logarithms: Floats, centres: Floats) -> Floats:
-    """(3, rows, outputs) The level has two slopes: noise grows as the root of a small count, and as a large one."""
+    """(3, rows, outputs) The regression's terms: the log level, its distance from its mean, and the log size.
+
+    The level gets two slopes, since noise grows as the root of a small count and in proportion to a large one.
+    """
     level, size = logarithms - centres[:2, None]
     return np.stack([level, np.abs(level) - centres[2], size])
 

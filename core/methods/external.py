@@ -16,6 +16,8 @@ from core.predictors.progress import Progress
 
 @dataclass(frozen=True)
 class ExternalPolicy:
+    """A policy that looks its predictions up in a file."""
+
     file: str
 
     def predict(self, features: Features) -> Floats:

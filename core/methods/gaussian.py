@@ -24,7 +24,7 @@ Deviation = Annotated[
 
 
 def pooled(values: Floats, instances: Instances) -> Floats:
-    """(rows, outputs) Where an instance's rows all predict one number, each gets the mean of their values."""
+    """(rows, outputs) Average the values over an instance's rows, for each output that is one number per instance."""
     if not any(map(instances.is_pooled, instances.unknowns)):
         return values
     features, shares = instances.features, instances.shares()
@@ -43,7 +43,7 @@ def residual_deviation(policy: Policy, task: Task) -> Floats:
     return np.maximum(deviation, LEAST * Scaling.for_model(task).scale)
 
 
-def context(features: Features, contextual: bool) -> Features:
+def deviation_inputs(features: Features, contextual: bool) -> Features:
     """The inputs that the deviation may depend on: all of them, or none."""
     features = features.untransformed()
     if contextual:

@@ -41,7 +41,7 @@ class Imle(ObjectiveMethod):
         return lambda batch, predictions: shifted_by(batch, predictions, self.shift)
 
     def differences(self, training: Training) -> Callable[[Task, Floats, float], Floats]:
-        """The gradient for a batch, its predictions and any λ."""
+        """Return a function that gives the gradient for a batch, its predictions and any shift λ."""
         drawn = self.noise * training.unit * sum_of_gamma(training.rng, DRAWN)
 
         def of(batch: Task, predictions: Floats, shift: float) -> Floats:

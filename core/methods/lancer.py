@@ -56,7 +56,10 @@ class Lancer(GradientMethod):
 
 
 class Surrogate:
-    """M, in the unit in which the start's regret equals its squared error. Errors are in the targets' deviations."""
+    """The network M, which estimates the regret of a prediction from its errors.
+
+    Errors are in the targets' deviations, and M is scaled so that the start's regret equals its squared error.
+    """
 
     def __init__(self, training: Training, batch_size: int) -> None:
         train, self._scaling, self._rng = training.train, training.scaling, training.rng
@@ -88,7 +91,7 @@ class Surrogate:
         return np.where(errors > 0, by_over, -by_under)
 
     def _inputs(self, batch: Task, errors: Floats) -> Features:
-        """ĉ and c, as the errors' positive and negative parts and the standardised truth."""
+        """The network's inputs: the errors' positive and negative parts, and the standardised truth."""
         true = (batch.targets - self._scaling.centre) / self._scaling.scale
         numbers = np.hstack([np.maximum(errors, 0), np.maximum(-errors, 0), true])
         return replace(batch.features.untransformed(), numbers=numbers, codes=batch.features.codes[:, :0])

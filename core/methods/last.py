@@ -13,7 +13,7 @@ from core.predictors.policy import Fit
 from core.predictors.progress import Progress
 
 
-class FromHistory(Method):
+class HistoryMethod(Method):
     """A method that reads an item's past targets, and no inputs."""
 
     approach = "practice"
@@ -26,8 +26,11 @@ class FromHistory(Method):
         instances.features.source.timeline(instances.features.rows[:1])
 
 
-def without_past(train: Task) -> float:
-    """What to expect of an item on its very first date. Other goods' sales say nothing about it."""
+def cold_start_value(train: Task) -> float:
+    """The prediction for an item that has no past: 0 for a demand, and else the training mean.
+
+    One item's sales say nothing about another's.
+    """
     return 0.0 if train.instances.unknowns[0].parameter.counts else float(train.targets.mean())
 
 
@@ -47,6 +50,8 @@ def rule_title(timeline: Timeline, every: int, count: int) -> str:
 
 @dataclass(frozen=True)
 class LastPolicy:
+    """A policy that predicts each item's newest known value of the same weekday or season."""
+
     fallback: float  # for a row with no past
 
     def predict(self, features: Features) -> Floats:
@@ -57,7 +62,7 @@ class LastPolicy:
         return {"fallback": np.array(self.fallback)}
 
 
-class Last(FromHistory):
+class Last(HistoryMethod):
     name = "last"
     title = "The same as last time"
     does = "expects the latest comparable value to repeat, such as that of the same weekday"
@@ -66,7 +71,7 @@ class Last(FromHistory):
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         timeline = train.features.source.timeline(train.features.rows[:1])
         return Fit(
-            LastPolicy(without_past(train)), title=rule_title(timeline, timeline.history.season or 1, 1)
+            LastPolicy(cold_start_value(train)), title=rule_title(timeline, timeline.history.season or 1, 1)
         )
 
     def restore(self, arrays: Arrays) -> LastPolicy:

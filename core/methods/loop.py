@@ -1,4 +1,4 @@
-"""The one training loop. A method gives it only the gradient of a loss in the predictions.
+"""The training loop that all gradient methods share. A method supplies only its loss's gradient in the predictions.
 
 A user's own loop reaches the same gradient through `GradientMethod.evaluator`, which adds the loss's value.
 """
@@ -152,7 +152,7 @@ class GradientMethod(Method):
         """Set up the loss for one run. The function that this returns is called once per batch."""
 
     def evaluator(self, training: Training) -> Evaluator:
-        """The gradient with a value to report: the regret, unless the method is a `ValuedMethod`."""
+        """Like `gradient`, but with a value to report too: the regret, unless this is a `ValuedMethod`."""
         gradient = self.gradient(training)
         return lambda batch, predictions: (gradient(batch, predictions), lambda: batch.regret(predictions))
 
@@ -165,10 +165,10 @@ class GradientMethod(Method):
         return False
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        rng, taught = np.random.default_rng(seed), self.taught(train)
+        rng, blended = np.random.default_rng(seed), self.with_blended_targets(train)
         start = self._start(train, validation, rng, without_curve(progress))
         fit = self.fit_from_start(
-            Training(taught, Scaling.of(train), start.policy, rng, progress), validation
+            Training(blended, Scaling.of(train), start.policy, rng, progress), validation
         )
         chosen = {"start_epochs": start.chosen["epochs"]} if "epochs" in start.chosen else {}
         return replace(fit, chosen={**chosen, **fit.chosen}, notes=start.notes)
@@ -182,8 +182,8 @@ class GradientMethod(Method):
         fit = keep_best(self.descent(training), regret, self.schedule, training.progress, "regret")
         return replace(fit, figures=training.figures)
 
-    def taught(self, train: Task) -> Task:
-        """The training part as the loss sees it."""
+    def with_blended_targets(self, train: Task) -> Task:
+        """The training part, with its targets blended with those of similar rows if `neighbours` asks for that."""
         return with_neighbours(train, self.neighbours, self.own_weight) if self.neighbours else train
 
     @property
@@ -191,7 +191,7 @@ class GradientMethod(Method):
         return Schedule(self.learning_rate, self.batch_size, self.epochs, self.patience, self.averaging)
 
     def descent(self, training: Training) -> Iterator[Model]:
-        """The model at the start and then after each epoch, without end."""
+        """Yield the model at the start and then after each epoch, without end."""
         gradient = self.gradient(training)
         return self.predictor.descend(training.start, training.train, gradient, self.schedule, training.rng)
 
@@ -204,6 +204,7 @@ class GradientMethod(Method):
     def _start(
         self, train: Task, validation: Task, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
+        """The model that the descent begins from, as the option `start` says."""
         if self.start == "random":
             return Fit(self.predictor.untrained(train, rng))
         schedule = Schedule(START_RATE, self.batch_size, self.start_epochs, START_PATIENCE)

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from core.arrays import Floats
-from core.methods.cache import CachedMethod, highest
+from core.methods.cache import CachedMethod, one_hot_best
 from core.options import Range
 
 
@@ -47,7 +47,7 @@ class Ltr(CachedMethod):
             return 2 * (predicted - true) / true.shape[1]
         if self.kind == "pairwise":
             close = (self._hinges(predicted, true) > 0) / max(true.shape[1] - 1, 1)
-            return close - close.sum(axis=1, keepdims=True) * highest(true)
+            return close - close.sum(axis=1, keepdims=True) * one_hot_best(true)
         return (self._chances(predicted) - self._chances(true)) / self.temperature
 
     def losses(self, predicted: Floats, true: Floats) -> Floats:
@@ -59,7 +59,7 @@ class Ltr(CachedMethod):
         return np.log(np.exp(logits).sum(axis=1)) - (self._chances(true) * logits).sum(axis=1)
 
     def _hinges(self, predicted: Floats, true: Floats) -> Floats:
-        best = highest(true)
+        best = one_hot_best(true)
         return (1 - best) * np.maximum(
             self.margin + predicted - (best * predicted).sum(axis=1, keepdims=True), 0
         )

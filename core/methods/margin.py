@@ -44,7 +44,7 @@ class Margin(Pfl):
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         mean = self.regress(train, validation, np.random.default_rng(seed), progress)
-        shift = safe_side(mean.policy, train)
+        shift = unit_margin(mean.policy, train)
         margin = self.margin
         if margin is None:
             forecast = mean.policy.predict(validation.features)
@@ -58,7 +58,7 @@ class Margin(Pfl):
         return Fit(policy, mean.epochs, {**mean.chosen, "margin": margin})
 
 
-def safe_side(forecast: Policy, train: Task) -> Floats:
+def unit_margin(forecast: Policy, train: Task) -> Floats:
     """(outputs,) A margin of one deviation of the forecast's errors, in the direction that is safe."""
     shift = residual_deviation(forecast, train)
     for unknown in train.instances.unknowns:
@@ -67,7 +67,7 @@ def safe_side(forecast: Policy, train: Task) -> Floats:
 
 
 def _search(regret: Callable[[float], float], progress: Progress) -> float:
-    """Regret can jump with the margin, so try a grid, then a finer one. A tie goes to the smaller margin."""
+    """Find the margin of least regret on a coarse grid, then a fine one. The smaller wins a tie."""
     tried: list[int] = []
 
     @cache

@@ -1,4 +1,4 @@
-"""A method is one `[[methods]]` table of a study: a way to train, with its options."""
+"""The interface of a method: a way to train, whose options are one `[[methods]]` table of a study."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Situation:
 
 
 def needs_model(situation: Situation) -> str | None:
-    """The objection of a method that reads the problem's constraints."""
+    """The `objection` of a method that reads the constraints: None if the template has a model that shows them."""
     return (
         None
         if situation.template.has_model

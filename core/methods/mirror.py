@@ -1,4 +1,4 @@
-"""A second start, for when the most accurate fit slopes the wrong way for the decision.
+"""The mirror image of an accurate fit, as a start for when that fit slopes the wrong way for the decision.
 
 A smoothed regret can then have a local minimum on the wrong side: the way to the right slope leads through flat
 predictions, which decide worse. No small step finds it, so the mirror image is tried directly.
@@ -32,5 +32,5 @@ def mirrored(task: Task, model: Model) -> Task:
 
 
 def _reflected(values: Floats, model: Model, task: Task) -> Floats:
-    """(rows, outputs) As far on the other side of the targets' mean."""
+    """(rows, outputs) The values, reflected about the targets' mean."""
     return 2 * model.in_units(np.zeros_like(values), task.features) - values

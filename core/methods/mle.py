@@ -14,7 +14,7 @@ from core.arrays import Arrays, Floats, prefixed, unprefixed
 from core.data.instances import Features
 from core.data.task import Task
 from core.errors import OptionError
-from core.methods.gaussian import Deviation, context, residual_deviation
+from core.methods.gaussian import Deviation, deviation_inputs, residual_deviation
 from core.methods.pfl import Pfl
 from core.predictors.descent import Epochs, keep_best
 from core.predictors.learner import Learner
@@ -28,6 +28,8 @@ REACH = 5.0  # log σ stays within this of the constant one, however far new inp
 
 @dataclass(frozen=True)
 class Gaussian:
+    """A normal distribution for each unknown: a model of its mean, and one of its deviation."""
+
     mean: Model
     typical: Floats  # (outputs,) the constant deviation
     log_ratio: Network  # of the deviation to `typical`
@@ -39,12 +41,12 @@ class Gaussian:
         return self.mean.contributions(features)
 
     def deviation(self, features: Features) -> Floats:
-        """(rows, outputs)"""
+        """(rows, outputs) The standard deviation, in the targets' units."""
         return features.transform.size * self._relative_deviation(features)
 
     def _relative_deviation(self, features: Features) -> Floats:
         contextual = self.log_ratio.weights[0].size > 0 or len(self.log_ratio.table) > 1
-        return self.typical * _ratio(self.log_ratio.predict(context(features, contextual)))
+        return self.typical * _ratio(self.log_ratio.predict(deviation_inputs(features, contextual)))
 
     def arrays(self) -> Arrays:
         return self.mean.arrays() | prefixed("ratio_", self.log_ratio.arrays()) | {"typical": self.typical}
@@ -88,16 +90,17 @@ class Mle(Pfl):
     def estimate(
         self, train: Task, validation: Task, rng: np.random.Generator, progress: Progress
     ) -> Fit[Gaussian]:
+        """Fit the mean to squared error, and then the deviation."""
         contextual = self.deviation == "contextual"
         mean = self.regress(train, validation, rng, without_curve(progress) if contextual else progress)
         typical = residual_deviation(mean.policy, train)
-        unchanged = Network.constant(context(train.features, contextual), np.zeros(len(typical)))
+        unchanged = Network.constant(deviation_inputs(train.features, contextual), np.zeros(len(typical)))
         if not contextual:
             return Fit(Gaussian(mean.policy, typical, unchanged), mean.epochs, mean.chosen)
         log_ratio = Learner(unchanged, self.schedule)
 
         def gradient(batch: Task, predictions: Floats) -> Floats:
-            deviation = typical * _ratio(log_ratio.predict(context(batch.features, contextual)))
+            deviation = typical * _ratio(log_ratio.predict(deviation_inputs(batch.features, contextual)))
             errors = batch.features.transform.apply_to_errors(predictions - batch.targets) / deviation
             log_ratio.step(1 - errors**2)
             return errors / deviation

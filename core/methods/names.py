@@ -38,7 +38,7 @@ def method_names(
 
 
 def shared_titles(of_runs: Iterable[tuple[str, str | None]]) -> dict[str, str]:
-    """By label, the `Fit.title` that all its runs have. Where settings chose different rules, there is none."""
+    """For each label, the `Fit.title` that all its runs have. A label whose runs differ in it is left out."""
     distinct = set(of_runs)
     uses = Counter(label for label, _ in distinct)
     return {label: title for label, title in distinct if title and uses[label] == 1}
@@ -53,7 +53,7 @@ def method_title(method: Method, abbreviation: bool = True, with_predictor: bool
 
 
 def method_summary(method: Method) -> str:
-    """What it does. Later sentences assume the linear predictor, so another's description replaces them."""
+    """The method's description. With a predictor that is not linear, that one's replaces all but its first sentence."""
     predictor = _unusual_predictor(method)
     return (
         f"{method.summary.split('. ')[0].rstrip('.')}. {predictor.summary}" if predictor else method.summary
@@ -66,7 +66,7 @@ def _unusual_predictor(method: Method) -> Predictor | None:
 
 
 def _has_default_label(method: Method) -> bool:
-    """Such as "pfl", "pfl 2" or "pfl, trees", which say nothing that the title and the options do not."""
+    """Whether the label is one such as "pfl", "pfl 2" or "pfl, trees", which adds nothing to the method's title."""
     return bool(re.fullmatch(rf"({re.escape(method.name)}( \d+|, {method.predictor_name})?)?", method.label))
 
 

@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import Field
 
 from core.arrays import Floats
-from core.methods.cache import CachedMethod, highest
+from core.methods.cache import CachedMethod, one_hot_best
 from core.methods.loop import LearningRate
 
 
@@ -31,8 +31,8 @@ class Nce(CachedMethod):
     )
 
     def weights(self, predicted: Floats, true: Floats) -> Floats:
-        rivals = highest(predicted) if self.against == "best" else 1 / predicted.shape[1]
-        return rivals - highest(true)
+        rivals = one_hot_best(predicted) if self.against == "best" else 1 / predicted.shape[1]
+        return rivals - one_hot_best(true)
 
     def losses(self, predicted: Floats, true: Floats) -> Floats:
         return (self.weights(predicted, true) * predicted).sum(axis=1)

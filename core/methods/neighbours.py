@@ -22,7 +22,9 @@ DISTANCES = 2**21  # the most that are held at once
 
 
 @dataclass(frozen=True)
-class Blended(Task):
+class BlendedTask(Task):
+    """A task whose targets and solutions are means over each row's blends with its neighbours."""
+
     means: Floats | None = None  # (rows, outputs) of the blends' solutions. A batch finds them in its origin
 
     @cached_property
@@ -31,12 +33,12 @@ class Blended(Task):
 
 
 def with_neighbours(train: Task, count: int, own_weight: float) -> Task:
-    """The training part with those means. Where a row is one item, it is blended with the nearest rows."""
+    """Blend each training row with its `count` nearest rows, as in the formulas above."""
     features = train.features
     theirs = features.transform.undo(features.transform.apply(train.targets)[nearest(features, count).T])
     blends = own_weight * train.targets + (1 - own_weight) * theirs
     means = np.mean([train.slope(train.decide(blend))[0] for blend in blends], axis=0)
-    return Blended(train.problem, train.instances, blends.mean(axis=0), train.tally, means=means)
+    return BlendedTask(train.problem, train.instances, blends.mean(axis=0), train.tally, means=means)
 
 
 def nearest(features: Features, count: int) -> Ints:

@@ -38,6 +38,8 @@ Shift = Annotated[
 
 
 class ObjectiveMethod(GradientMethod):
+    """A method for a problem whose objective is linear in the predicted coefficients."""
+
     @classmethod
     def objection(cls, situation: Situation) -> str | None:
         if situation.template.linear:
@@ -50,7 +52,7 @@ class ObjectiveMethod(GradientMethod):
 
 
 def solutions(task: Task, coefficients: Floats) -> Floats:
-    """z(coefficients), in their shape: (rows, outputs) or (samples, rows, outputs)."""
+    """The best decisions z for these coefficients, in their shape: (rows, outputs) or (samples, rows, outputs)."""
     return task.slope(task.decide(coefficients)).reshape(coefficients.shape)
 
 
@@ -61,7 +63,7 @@ def objectives(task: Task, decisions: Decisions, coefficients: Floats) -> Floats
 
 
 def shifted(task: Task, coefficients: Floats, shift: float) -> Floats:
-    """What to solve for in place of coefficients + shift x c.
+    """The coefficients to pass to the solver in order to optimise `coefficients + shift * c`.
 
     An objective may have a known part, such as a battery's wear, which the shift should weigh by 1 + shift. Dividing
     the rest by that gives the same decision. A weight of 0 or less cannot be had, so it stops just above.
@@ -74,7 +76,7 @@ def known_weight(shift: float) -> float:
 
 
 def true_solutions(task: Task) -> Floats:
-    """(rows, outputs) z(c), which is solved once per run."""
+    """(rows, outputs) The best decisions in hindsight, z(c), which are solved once per run."""
     return task.solutions
 
 

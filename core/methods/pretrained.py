@@ -12,7 +12,7 @@ from core.data.instances import Features, Instances
 from core.data.task import Task
 from core.errors import Key, OptionError
 from core.methods import chronos
-from core.methods.last import FromHistory, without_past
+from core.methods.last import HistoryMethod, cold_start_value
 from core.methods.method import Situation
 from core.options import limits
 from core.predictors.policy import Fit
@@ -25,6 +25,8 @@ LEVELS = sorted(chronos.LEVELS.tolist(), key=lambda level: round(abs(level - 0.5
 
 @dataclass(frozen=True)
 class PretrainedPolicy:
+    """A policy that predicts one quantile of a pretrained model's forecast."""
+
     model: str
     level: float
     fallback: float  # for a row with no past
@@ -41,6 +43,8 @@ class PretrainedPolicy:
 
 @dataclass(frozen=True)
 class PretrainedScenarios(PretrainedPolicy):
+    """A policy that draws scenarios from a pretrained model's quantiles."""
+
     seed: int
     time_limit: float = TIME_LIMIT
 
@@ -56,7 +60,7 @@ class PretrainedScenarios(PretrainedPolicy):
         return super().arrays() | {"seed": np.array(self.seed)}
 
 
-class Pretrained(FromHistory):
+class Pretrained(HistoryMethod):
     name = "pretrained"
     title = "A ready-made forecaster"
     does = "decides on the forecasts of a model that has learned from many other histories"
@@ -105,7 +109,7 @@ class Pretrained(FromHistory):
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         chronos.load(self.model)
-        median = PretrainedPolicy(self.model, 0.5, without_past(train))
+        median = PretrainedPolicy(self.model, 0.5, cold_start_value(train))
         if self.scenarios:
             return Fit(PretrainedScenarios(self.model, self.level or 0.5, median.fallback, seed))
         if self.level is not None:

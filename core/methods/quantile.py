@@ -1,4 +1,4 @@
-"""Today's practice for a history: enough to have covered most of the recent same weekdays or seasons."""
+"""A rule for a history: predict a quantile of the item's recent values on the same weekday or in the same season."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -10,7 +10,7 @@ from core.arrays import Arrays, Floats
 from core.data.instances import Features
 from core.data.task import Task
 from core.history.inputs.timeline import SEASONS
-from core.methods.last import FromHistory, without_past
+from core.methods.last import HistoryMethod, cold_start_value
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step
 
@@ -20,6 +20,8 @@ LEVELS = tuple(twentieths / 20 for twentieths in sorted(range(21), key=lambda st
 
 @dataclass(frozen=True)
 class QuantilePolicy:
+    """A policy that predicts a quantile of each item's last `window` values of the same weekday or season."""
+
     level: float
     window: int
     fallback: float  # for a row with no past
@@ -37,7 +39,7 @@ class QuantilePolicy:
         return {"level": np.array(self.level), "fallback": np.array(self.fallback)}
 
 
-class Quantile(FromHistory):
+class Quantile(HistoryMethod):
     name = "quantile"
     title = "A safe level from recent history"
     does = "plans for a level among the recent comparable values, as high or low as has worked best"
@@ -63,7 +65,7 @@ class Quantile(FromHistory):
     )
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        fallback = without_past(train)
+        fallback = cold_start_value(train)
         if self.level is not None:
             return Fit(QuantilePolicy(self.level, self.window, fallback))
         regrets: dict[QuantilePolicy, float] = {}

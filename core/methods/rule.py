@@ -19,6 +19,8 @@ from core.rows.options import Columns
 
 @dataclass(frozen=True)
 class RulePolicy:
+    """A policy that reads its predictions from a column of the data."""
+
     column: tuple[str, ...]
     direction: float
     blank: Floats  # (outputs,) what a blank counts as
@@ -78,6 +80,7 @@ class Rule(Method):
         return RulePolicy(self.column, direction, arrays["blank"], float(arrays["lift"]), offered)
 
     def _offered(self, instances: Instances) -> Floats:
+        """(outputs,) 1 for each offer that the rule may give, and 0 for the others."""
         offers = instances.unknowns[0].alternatives
         if self.offer is None:
             return np.ones(instances.outputs)

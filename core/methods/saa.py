@@ -27,6 +27,8 @@ CALIBRATION_TARGETS, CALIBRATION_INSTANCES = 250_000, 20
 
 @dataclass(frozen=True)
 class CalibratedScenarios:
+    """A policy that draws scenarios around a forecast from the distribution of its held-out errors."""
+
     mean: Policy
     calibration: Calibration
     seed: int
@@ -39,7 +41,7 @@ class CalibratedScenarios:
         return contributions(self.mean, features)
 
     def sample(self, instance: Instances, count: int) -> Floats:
-        """(count, rows, outputs)"""
+        """(count, rows, outputs) Scenarios of one instance."""
         features = instance.features
         return self.calibration.sample(instance, self.predict(features), count, _rng(self.seed, features))
 
@@ -50,7 +52,7 @@ class CalibratedScenarios:
 
 @dataclass(frozen=True)
 class Scenarios:
-    """Independent draws for each row, as in the SFGE paper."""
+    """A policy that draws each row's scenarios independently, as in the SFGE paper."""
 
     gaussian: Gaussian
     errors: Floats  # (rows, outputs) training residuals in deviations. With no rows, the noise is Gaussian
@@ -64,7 +66,7 @@ class Scenarios:
         return self.gaussian.contributions(features)
 
     def sample(self, instance: Instances, count: int) -> Floats:
-        """(count, rows, outputs) A larger count starts with the scenarios of a smaller one."""
+        """(count, rows, outputs) Scenarios of one instance. A larger count starts with those of a smaller one."""
         features = instance.features
         rng = _rng(self.seed, features)
         if len(self.errors):
@@ -150,7 +152,10 @@ class Saa(Mle):
     def _calibrate(
         self, mean: Model, train: Task, validation: Task, rng: np.random.Generator, progress: Progress
     ) -> Calibration:
-        """Each fold of the training part is predicted by a fit to the others, and the validation part by `mean`."""
+        """Learn the forecast's errors on data that it was not fitted to.
+
+        Each fold of the training part is predicted by a fit to the others, and the validation part by `mean`.
+        """
         both, instances = train.joined(validation), np.arange(len(train))
         offsets, predictions = both.features.offsets, mean.predict(both.features)
         first = np.searchsorted(offsets, offsets[-1] - CALIBRATION_TARGETS // both.instances.outputs)

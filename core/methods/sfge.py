@@ -18,7 +18,7 @@ from pydantic import AfterValidator, Field, model_validator
 from core.arrays import Floats, sums
 from core.data.task import Task
 from core.errors import Key, OptionError
-from core.methods.gaussian import Deviation, context, pooled, residual_deviation
+from core.methods.gaussian import Deviation, deviation_inputs, pooled, residual_deviation
 from core.methods.loop import Gradient, GradientMethod, Start, Training
 from core.options import Range, limits
 from core.predictors.descent import Schedule, batch_count
@@ -101,9 +101,10 @@ class Sfge(GradientMethod):
         return self.predictor.descend(training.start, train, gradient, schedule, training.rng)
 
     def learning_rate_on(self, train: Task) -> float:
-        """One loss judges all of an instance's unknowns, so each one's gradient holds the noise of the others.
+        """The learning rate for this task, which is lower where an instance has many unknowns.
 
-        The rate falls with their number, but an epoch's steps still add up to one whole step at least.
+        One loss judges them all, so each one's gradient holds the noise of the others. An epoch's steps still add up
+        to one whole step at least.
         """
         if self.steps == "fixed":
             return self.learning_rate
@@ -115,11 +116,11 @@ class Sfge(GradientMethod):
         loss = task_loss(self.loss, train)
         # An exact fit has no errors to go by, and needs some room all the same.
         first = self.noise * np.maximum(residual_deviation(training.start, train), 0.1 * training.start.scale)
-        unchanged = Network.constant(context(train.features, contextual), np.zeros(len(first)))
+        unchanged = Network.constant(deviation_inputs(train.features, contextual), np.zeros(len(first)))
         log_ratio = Learner(unchanged, Schedule(self.deviation_rate, averaging=False))
 
         def of(batch: Task, mean: Floats) -> Floats:
-            ratio = pooled(log_ratio.predict(context(batch.features, contextual)), batch.instances)
+            ratio = pooled(log_ratio.predict(deviation_inputs(batch.features, contextual)), batch.instances)
             deviation = first * batch.features.transform.size * np.exp(np.clip(ratio, NARROWEST, WIDEST))
             in_mean, in_log = estimate(batch, mean, deviation, loss, self.samples, training.rng)
             outwards = np.where(in_log > 0, ratio < NARROWEST, ratio > WIDEST)
@@ -168,10 +169,10 @@ def estimate(
 
 
 def _advantages(losses: Floats, samples: int) -> Floats:
-    """L - b, (samples, instances). The baseline b must not depend on a sample's own noise, or on its mirror image.
+    """(samples, instances) Each sample's loss less a baseline b, which lowers the gradient's variance.
 
-    It is the mean of the instance's other pairs or, with a single pair, that of the other instances.
-    With one sample the batch is standardised, as in the paper.
+    b must not depend on the sample's own noise, or on its mirror image. It is the mean of the instance's other pairs
+    or, with a single pair, that of the other instances. With one sample the batch is standardised, as in the paper.
     """
     count, instances = losses.shape
     if samples == 1:
@@ -186,6 +187,7 @@ def _advantages(losses: Floats, samples: int) -> Floats:
 
 
 def task_loss(name: str, train: Task) -> Loss:
+    """The loss of a sampled prediction that the option `loss` names."""
     if name == "hamming":
         return _hamming
     floor = 0.1 * np.abs(train.best).mean()  # so that an optimum near 0 does not outweigh the others

@@ -13,7 +13,7 @@ from core.arrays import Arrays, Floats
 from core.data.instances import Features
 from core.data.task import Task
 from core.history.inputs.timeline import Timeline
-from core.methods.last import FromHistory, rule_title, without_past
+from core.methods.last import HistoryMethod, cold_start_value, rule_title
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step
 
@@ -22,6 +22,8 @@ SEASON_COUNTS = (1, 4, 13)
 
 @dataclass(frozen=True)
 class MeanPolicy:
+    """A policy that predicts the mean of each item's last `count` values that lie `every` periods apart."""
+
     every: int
     count: int
     fallback: float  # for a row with no past
@@ -35,7 +37,7 @@ class MeanPolicy:
         return {name: np.array(value) for name, value in vars(self).items()}
 
 
-class Simple(FromHistory):
+class Simple(HistoryMethod):
     name = "simple"
     title = "The best simple rule"
     does = "is the rule of thumb that decided best on data set aside for choosing"
@@ -62,7 +64,7 @@ class Simple(FromHistory):
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         timeline, fallback = (
             validation.features.source.timeline(validation.features.rows),
-            without_past(train),
+            cold_start_value(train),
         )
         rules = dict.fromkeys((self.every or every, self.count or count) for every, count in _rules(timeline))
         regrets: dict[MeanPolicy, float] = {}
@@ -79,7 +81,7 @@ class Simple(FromHistory):
 
 
 def _rules(timeline: Timeline) -> Iterator[tuple[int, int]]:
-    """`every` and `count` of the rules that the past is long enough for, the plainest first."""
+    """Yield `every` and `count` for each rule that the past is long enough for, the simplest first."""
     history, day = timeline.history, timeline.clock.per_day
     held, windows = timeline.periods.min() - timeline.known.periods.min(), history.windows or (1,)
     rules = [(1, count) for count in (*windows, 4 * max(windows))]

@@ -28,6 +28,8 @@ LossMaker: TypeAlias = Callable[["Relaxation", Floats], InstanceLoss]
 
 
 class SolverFreeMethod(ObjectiveMethod, ValuedMethod):
+    """A method that builds each instance's loss once, from the constraints around its true optimum."""
+
     @classmethod
     def objection(cls, situation: Situation) -> str | None:
         return super().objection(situation) or needs_model(situation)
@@ -42,7 +44,8 @@ class SolverFreeMethod(ObjectiveMethod, ValuedMethod):
         import core.problems.solvers.compiler  # noqa: F401
 
     @abstractmethod
-    def loss_maker(self, training: Training) -> LossMaker: ...
+    def loss_maker(self, training: Training) -> LossMaker:
+        """Return the function that builds one instance's loss."""
 
     def evaluator(self, training: Training) -> Evaluator:
         make = self.loss_maker(training)

@@ -12,19 +12,19 @@ SCENARIOS = 50
 
 
 def quickest_methods(situation: Situation) -> list[dict[str, Any]]:
-    """`[[methods]]` tables: a history's best simple rule, the accurate forecast, and `auto`."""
+    """The `[[methods]]` tables of a first comparison: a history's best simple rule, `pfl` and `auto`."""
     return [*([{"name": "simple"}] if situation.history else []), {"name": "pfl"}, {"name": "auto"}]
 
 
 def usual_methods(situation: Situation) -> list[dict[str, Any]]:
-    """Those, and then `pfl` with trees and a few rivals."""
+    """The tables of a fuller comparison: the quickest methods, `pfl` with trees, and a few rivals that fit."""
     trees = {"name": "pfl", "predictor": "trees", "label": "pfl, trees"}
     fitting = (table for table in _rivals(situation) if not METHODS[table["name"]].objection(situation))
     return [*quickest_methods(situation), trees, *islice(fitting, RIVALS)]
 
 
 def _rivals(situation: Situation) -> Iterator[dict[str, Any]]:
-    """The candidates, most telling first."""
+    """Yield the methods that might join a comparison, the most informative first."""
     template = situation.template
     yield {"name": "quantile"}
     yield {"name": "spo+"}

@@ -12,12 +12,12 @@ from core.papers.paper import Cell
 
 
 def published_cells(file: Traversable) -> list[Cell]:
-    """Every cell, without our figure."""
+    """Read every cell with its published figure, and without ours."""
     return [_published(row) for row in _rows(file)]
 
 
 def measured_cells(file: Traversable) -> list[Cell]:
-    """Every cell, with our figure from the full run."""
+    """Read every cell with its published figure, and with ours from the full run."""
     return [
         replace(
             _published(row),

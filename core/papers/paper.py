@@ -67,7 +67,7 @@ class Cell:
     published_decimals: int | None = None  # with which the paper prints its two figures
 
     def measured(self, values: Iterable[float | None], unproven: int = 0) -> Self:
-        """This cell with the mean and sample deviation of some figures, one per run."""
+        """This cell, filled with the mean and sample deviation of some figures, one per run."""
         known = [float(value) for value in values if value is not None]
         if not known:
             return self
@@ -75,7 +75,7 @@ class Cell:
         return replace(self, value=fmean(known), sd=sd, runs=len(known), unproven=unproven)
 
     def filled(self, records: Iterable[Record]) -> Self:
-        """This cell with the metric of the records that have its problem, label, setting and scenarios."""
+        """This cell, filled from the results that have its problem, label, setting and scenarios."""
         key = (self.problem, self.label, self.setting, self.scenarios)
         own = [one.metrics for one in records if (one.problem, one.label, one.setting, one.scenarios) == key]
         unproven = sum(int(metrics.get("unproven") or 0) for metrics in own)
@@ -104,6 +104,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Paper:
+    """A publication that can be reproduced: its experiments, its tables, and how results fill them."""
+
     name: str
     title: str
     citation: str

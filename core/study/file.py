@@ -15,12 +15,13 @@ from core.tables import Files
 
 
 def load_study(path: Path) -> tuple[Study, Files]:
-    """A study file, and the files beside it."""
+    """Read a study file, and return it with access to the files in its folder."""
     files = Files(path.resolve().parent)
     return read_study(files.read(str(path.resolve())), path.name), files
 
 
 def read_study(content: bytes, name: str = "study.toml") -> Study:
+    """Parse the bytes of a study file. Errors begin with its `name`."""
     try:
         text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).replace("\N{NO-BREAK SPACE}", " ")
         return parse_study(tomllib.loads(text))
@@ -37,6 +38,7 @@ def read_study(content: bytes, name: str = "study.toml") -> Study:
 
 
 def _toml_fault(cause: str, text: str) -> str:
+    """Word a TOML syntax error for a user, with the line at fault and the likely mend."""
     place = re.search(r"line (\d+)", cause)
     line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
     advice = "A study file is TOML: put text in straight quotes, and write paths with /."

@@ -10,7 +10,10 @@ _TOP_KEYS = ("seeds", "tune", "random_range")
 
 
 def refuse_misplaced(study: Mapping[str, Any], top_keys: Collection[str]) -> None:
-    """In TOML a key falls into the table above it, so one forgotten heading moves many."""
+    """Refuse a key that belongs in another table, and say in which.
+
+    In TOML a key falls into the table above it, so one forgotten heading misplaces many.
+    """
     homes: dict[str, Collection[str]] = {
         "at the top of the file, above every [table]": _TOP_KEYS,
         "under [data]": Data.model_fields,

@@ -1,4 +1,7 @@
-"""Code is accepted from Python and from installed plug-ins, and never from a file, so it cannot be stored."""
+"""Checks for a user's own solver, network or loss in a study.
+
+Code is accepted from Python and from installed plug-ins. A file never holds any, so such a study cannot be stored.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,13 +16,14 @@ ONLY_HERE = (
 
 
 def holds_code(value: object) -> bool:
+    """Whether some options hold a Python callable, at any depth."""
     if isinstance(value, Options):
         value = tuple(dict(value).values())
     return any(map(holds_code, value)) if isinstance(value, tuple) else callable(value)
 
 
 def refuse_named_code(study: Mapping[str, Any], methods: Mapping[str, Any]) -> None:
-    """Explain why what works in Python does not in a study file. `methods` are the installed ones."""
+    """Refuse a study file that names a solver or a loss, which only Python can give. `methods` are those installed."""
     problem, tables = study.get("problem"), study.get("methods")
     if isinstance(problem, dict) and "solve" in problem and "template" not in problem:
         raise OptionError(

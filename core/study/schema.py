@@ -41,7 +41,7 @@ class Wording(Options):
 
 @dataclass(frozen=True)
 class RunKey:
-    """One run of a study."""
+    """What tells a study's runs apart: the method's label, the seed, and the swept parameter's value."""
 
     label: str
     seed: int
@@ -83,10 +83,11 @@ class Study(Options):
         return holds_code(self)
 
     def settings(self) -> list[dict[str, int | float]]:
+        """The swept parameter's values, each as {name: value}. Without a sweep there is one empty setting."""
         return [{key: value} for key, values in self.sweep.items() for value in values] or [{}]
 
     def runs(self) -> Iterator[RunKey]:
-        """Every method gets its first seed before any gets its second, so that a first comparison comes early."""
+        """Yield every run, seed by seed, so that a first comparison of all the methods comes early."""
         for seed in self.seeds:
             for setting in self.settings():
                 yield from (RunKey(method.label, seed, setting) for method in self.methods)
@@ -111,7 +112,7 @@ class Study(Options):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values that both JSON and TOML can hold."""
+        """The study as plain values that both JSON and TOML can hold."""
         if self.has_own_code:
             raise InputError(ONLY_HERE, code="own_code")
         return self.model_dump(mode="json", exclude_none=True)
@@ -119,7 +120,7 @@ class Study(Options):
     @model_validator(mode="before")
     @classmethod
     def _bind_swept(cls, given: Any) -> Any:
-        """A swept parameter needs no value of its own in `[problem]`."""
+        """Give a swept parameter its first value in `[problem]`, unless it has one there."""
         if isinstance(given, dict) and all(isinstance(given.get(key), dict) for key in ("problem", "sweep")):
             swept = {
                 key: got[0] for key, got in given["sweep"].items() if isinstance(got, list | tuple) and got
@@ -178,7 +179,7 @@ class Study(Options):
     @field_validator("problem")
     @classmethod
     def _check_target_tables(cls, template: Template) -> Template:
-        """A table that is bound to a predicted parameter is checked now, and stored with its defaults."""
+        """Check each table that is bound to a predicted parameter, such as a trial's, and fill in its defaults."""
         tables = [name for name in template.predict if isinstance(template.bound_to(name), dict)]
         return template.model_copy(
             update={name: read_targets(template, name).model_dump(exclude_none=True) for name in tables}

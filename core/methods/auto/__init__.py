@@ -17,7 +17,7 @@ from core.data.instances import Instances
 from core.data.task import Task
 from core.errors import Key, OptionError
 from core.methods import chronos
-from core.methods.auto.blend import Blend, as_far_as_proven, greedy_weights
+from core.methods.auto.blend import Blend, cautious_weights, greedy_weights
 from core.methods.auto.candidates import Candidate, candidates, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
@@ -40,6 +40,8 @@ WORK, WORK_WITH_CORRECTIONS = 6.0, 0.5  # with unknown constraints, each solve i
 
 
 class Auto(Method):
+    """The method that trains several candidates, cross-validates their decisions, and blends the best."""
+
     name = "auto"
     title = "Automatic choice"
     does = "tries several ways of forecasting on past data, and blends those that led to the best decisions"
@@ -116,7 +118,7 @@ class Auto(Method):
         trained = [one for one in offered if one.name in search.found]
         predictions = np.array([folds.predictions(search.found[one.name]) for one in trained])
         found = greedy_weights(folds.whole, predictions)
-        weights = as_far_as_proven(folds.whole, predictions, standard_weights(trained), found)
+        weights = cautious_weights(folds.whole, predictions, standard_weights(trained), found)
         blend = Blend.of([search.found[one.name] for one in trained], weights)
         blended = np.tensordot(weights, predictions, 1)
         regrets = [float(folds.whole.regret(one).mean()) for one in (*predictions, blended)]

@@ -16,12 +16,14 @@ CONVINCING = 2.0  # standard errors by which a blend must lead the standard one 
 
 @dataclass(frozen=True)
 class Blend:
+    """A policy that predicts the weighted mean of its members' predictions."""
+
     members: Sequence[Policy]
     weights: Floats  # (members,) which add up to 1
 
     @classmethod
     def of(cls, candidates: Sequence[Sequence[Policy]], weights: Floats) -> "Blend":
-        """Each candidate has a policy for each fold, and they share its weight."""
+        """Blend candidates by weight. Each has a policy for each fold, and those share its weight equally."""
         kept = [
             (one, weight / len(own))
             for own, weight in zip(candidates, weights, strict=True)
@@ -48,6 +50,7 @@ class Blend:
 
     @classmethod
     def restore(cls, arrays: Arrays, by_kind: Mapping[str, Callable[[Arrays], Policy]]) -> "Blend":
+        """Rebuild a stored blend. `by_kind` restores a member, given the name of its class."""
         kinds = enumerate(arrays["kinds"].tolist())
         return cls(
             [by_kind[kind](unprefixed(f"member {number}.", arrays)) for number, kind in kinds],
@@ -56,9 +59,9 @@ class Blend:
 
 
 def greedy_weights(task: Task, predictions: Floats) -> Floats:
-    """(candidates,) Again and again, add the candidate that most lowers the mean's regret (Caruana et al. 2004).
+    """(candidates,) Blend weights by greedy ensemble selection (Caruana et al. 2004).
 
-    `predictions` is (candidates, rows, outputs).
+    Each step adds the candidate that most lowers the blend's regret. `predictions` is (candidates, rows, outputs).
     """
     counts, best, least = np.zeros(len(predictions)), np.zeros(len(predictions)), np.inf
     for step in range(1, STEPS + 1):
@@ -70,8 +73,8 @@ def greedy_weights(task: Task, predictions: Floats) -> Floats:
     return best
 
 
-def as_far_as_proven(task: Task, predictions: Floats, standard: Floats, found: Floats) -> Floats:
-    """Weights that move from `standard` towards `found`, the further the more its lead exceeds the noise."""
+def cautious_weights(task: Task, predictions: Floats, standard: Floats, found: Floats) -> Floats:
+    """Blend weights between `standard` and `found`: the clearer the lead of `found` in regret, the nearer to it."""
     before, after = (task.regret(np.tensordot(weights, predictions, 1)) for weights in (standard, found))
     gains = before - after
     noise = CONVINCING * gains.std() / np.sqrt(len(gains))

@@ -11,9 +11,9 @@ from core.data.task import Task
 from core.methods.auto import ratio_trees
 from core.methods.auto.search import Policies, Search
 from core.methods.dfl import Dfl
-from core.methods.last import LastPolicy, without_past
+from core.methods.last import LastPolicy, cold_start_value
 from core.methods.loop import GradientMethod, Training
-from core.methods.margin import safe_side
+from core.methods.margin import unit_margin
 from core.methods.quantile import LEVELS, QuantilePolicy
 from core.methods.sfge import Sfge
 from core.methods.spo_plus import SpoPlus
@@ -45,6 +45,8 @@ STANDARD = (("linear margin", "linear"), ("ratio trees", "trees margin", "trees"
 
 @dataclass(frozen=True)
 class Candidate:
+    """One way of predicting that `auto` tries, with the function that trains it on every fold."""
+
     name: str
     title: str
     train: Callable[[Search], Policies]
@@ -52,7 +54,7 @@ class Candidate:
 
 
 def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[Candidate]:
-    """The quickest come first, and each comes after the one that it starts from."""
+    """Yield the candidates that suit this task: the quickest first, and each after the one that it starts from."""
     rows, outputs = whole.targets.shape
     is_cautious = whole.instances.has_safe_side
 
@@ -89,7 +91,7 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
 
 
 def standard_weights(trained: Sequence[Candidate]) -> Floats:
-    """(trained,) Those of the `STANDARD` blend, or equal ones if none of its members could be trained."""
+    """(trained,) The weights of the `STANDARD` blend, or equal ones if none of its members could be trained."""
     names = [one.name for one in trained]
     members = [next((name for name in group if name in names), None) for group in STANDARD]
     weights = np.array([name in members or not any(members) for name in names])
@@ -97,22 +99,25 @@ def standard_weights(trained: Sequence[Candidate]) -> Floats:
 
 
 def _last(search: Search) -> Policies:
-    return [LastPolicy(without_past(train)) for train in search.folds.trains]
+    return [LastPolicy(cold_start_value(train)) for train in search.folds.trains]
 
 
 def _quantile(search: Search) -> Policies:
-    fallback = without_past(search.folds.whole)
+    fallback = cold_start_value(search.folds.whole)
     paths = [(QuantilePolicy(level, 8, fallback) for level in LEVELS) for _ in search.folds.trains]
     return search.best_of(paths, search.folds.regret, len(LEVELS), len(LEVELS))
 
 
 def _ridge(search: Search, by_regret: bool = False) -> Policies:
+    """Ridge regressions with the one penalty of least cross-validated squared error, or of least regret."""
     paths = [map(Ridge.of(train).fitted, PENALTIES) for train in search.folds.trains]
     score = search.folds.regret if by_regret else search.folds.squared_error
     return replace(search, deadline=None).best_of(paths, score, len(PENALTIES), len(PENALTIES))
 
 
 def _regressed(predictor: GradientPredictor, search: Search) -> Policies:
+    """The predictor's fits to squared error, stopped early by cross-validation."""
+
     def path(train: Task) -> Iterator[Model]:
         start, gradient = (
             predictor.untrained(train, search.rng),
@@ -131,8 +136,10 @@ def _ratio_trees(search: Search) -> Policies:
 
 
 def _with_margin(forecast: str, search: Search) -> Policies:
+    """The models of the candidate named `forecast`, shifted by the safety margin of least regret."""
+
     def path(model: Model, train: Task) -> Iterator[Model]:
-        shift = safe_side(model, train)
+        shift = unit_margin(model, train)
         return (replace(model, centre=model.centre + margin * shift) for margin in MARGINS)
 
     paths = map(path, search.found[forecast], search.folds.trains)
@@ -140,6 +147,7 @@ def _with_margin(forecast: str, search: Search) -> Policies:
 
 
 def _trained(method: GradientMethod, start: str, search: Search) -> Policies:
+    """The models of the candidate named `start`, trained further for the decision with this method."""
     predictor, trains = method.predictor, search.folds.trains
 
     def path(model: Network, train: Task) -> Iterator[Model]:
@@ -152,6 +160,7 @@ def _trained(method: GradientMethod, start: str, search: Search) -> Policies:
 
 
 def _network_epochs(search: Search, most: int) -> int:
+    """How many epochs a neural network may take, so that a large study does not spend all its time on one."""
     steps = sum(-(-len(train) // Schedule.batch_size) for train in search.folds.trains)
     rows = sum(len(train.targets) for train in search.folds.trains)
     return most if search.deadline else max(1, min(most, NETWORK_STEPS // steps, NETWORK_ROWS // rows))

@@ -16,7 +16,7 @@ MOST_ROWS = 200_000  # of a larger study, only the last instances are used
 
 @dataclass(frozen=True)
 class Folds:
-    """Each fold holds out a run of consecutive instances, since neighbouring dates are alike."""
+    """The data split for cross-validation. Each fold holds out consecutive instances, since nearby dates are alike."""
 
     whole: Task
     trains: Sequence[Task]
@@ -24,6 +24,7 @@ class Folds:
 
     @classmethod
     def of(cls, train: Task, validation: Task) -> Self:
+        """Pool the training and validation parts, and split them into folds."""
         whole = train.joined(validation)
         first = int(np.searchsorted(whole.features.offsets, len(whole.targets) - MOST_ROWS))
         if first := min(first, max(len(whole) - 10 * FOLDS, 0)):
@@ -34,13 +35,13 @@ class Folds:
         return cls(whole, trains, list(map(whole.take, blocks)))
 
     def predictions(self, policies: Sequence[Policy]) -> Floats:
-        """(rows, outputs) Each from the policy of the fold that held the row out."""
+        """(rows, outputs) Out-of-fold predictions: each row's comes from the policy that was trained without it."""
         return np.vstack(
             [one.predict(part.features) for one, part in zip(policies, self.held_outs, strict=True)]
         )
 
     def for_validation(self, predictions: Floats, policy: Policy, validation: Task) -> Floats:
-        """The validation part's share of some `predictions`. A row that was in no fold gets the policy's own."""
+        """The validation rows' out-of-fold `predictions`. A row that was in no fold is predicted by `policy`."""
         own = policy.predict(validation.features)
         shared = min(len(own), len(predictions))
         own[-shared:] = predictions[-shared:]

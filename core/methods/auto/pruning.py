@@ -21,7 +21,7 @@ CLEAR_LOSS = 1.05  # a category of hours or items stays only if the squared erro
 
 
 def pruned(folds: Folds) -> Folds:
-    """The same folds, but training does not see the categories that a ridge fit does as well without."""
+    """Hide from training each categorical input that does not improve a cross-validated ridge fit."""
     features = folds.whole.features
     if not features.transform.needs_shrinkage:
         return folds
@@ -56,7 +56,7 @@ def _recurring_categories(features: Features) -> list[int]:
 
 
 def _hiding(task: Task, column: int) -> Task:
-    """Every row gets the code of an unseen level. No predictor then learns a weight for any real one."""
+    """The task with one categorical input hidden: every row gets the code of an unseen level."""
     codes = task.features.codes.copy()
     codes[:, column] = task.features.levels
     return replace(task, instances=replace(task.instances, features=replace(task.features, codes=codes)))

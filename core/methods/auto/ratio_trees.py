@@ -33,6 +33,8 @@ QUANTILE_LOSS = {
 
 @dataclass(frozen=True)
 class RatioForest(Model):
+    """Boosted trees that predict a target as a multiple of its item's recent level."""
+
     forest: Forest  # predicts the ratio's logarithm
     cushion: float
 
@@ -58,13 +60,13 @@ def has_ratios(task: Task) -> bool:
 
 
 def critical_ratio(task: Task) -> float:
-    """The quantile that is best to plan for: the cost of too little, as a share of both that and too much."""
+    """Estimate the quantile of demand to plan for: the cost of too little, over that of too little and too much."""
     short, over = task.regret(np.array([0.75 * task.targets, 1.25 * task.targets])).sum(axis=1)
     return float(np.clip(short / (short + over), 0.02, 0.98)) if short + over else 0.5
 
 
 def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[RatioForest]:
-    """Ever more trees, without end."""
+    """Yield the forest after every few trees of quantile boosting, without end."""
     features = _with_scale_as_inputs(train.features)
     cushion = CUSHION * float(np.abs(features.transform.level).mean()) or 1.0
     logarithms = np.log((train.targets + cushion) / _usual(features, cushion))
@@ -81,11 +83,12 @@ def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[
 
 
 def _usual(features: Features, cushion: float) -> Floats:
+    """(rows, 1) The level that each row's ratio is taken against, which is always above 0."""
     return np.maximum(features.transform.level, 0) + cushion
 
 
 def _with_scale_as_inputs(features: Features) -> Features:
-    """A small item's ratios vary more than a large one's."""
+    """Add each row's level and size to its inputs, since a small item's ratios vary more than a large one's."""
     return replace(
         features,
         numbers=np.column_stack([features.numbers, features.transform.level, features.transform.size]),

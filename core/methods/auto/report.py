@@ -14,7 +14,10 @@ def report(
     failures: Mapping[str, Exception],
     judged_on: int,
 ) -> tuple[str, ...]:
-    """The choice, and then a line for each candidate. `regrets` are those of `trained`, and then the blend's."""
+    """The notes for the Study page: what was chosen, and then a line for each candidate.
+
+    `regrets` are those of `trained`, and then the blend's.
+    """
     shares = sorted(zip(weights, (one.title for one in trained), strict=True), reverse=True)
     chosen = [f"{title} ({weight:.0%})" for weight, title in shares if weight > 0]
     choice = f"a blend of {', '.join(chosen[:-1])} and {chosen[-1]}" if len(chosen) > 1 else shares[0][1]

@@ -1,6 +1,6 @@
-"""Training one policy per fold, in step, so that all the folds stop at the same epoch.
+"""Training one policy per fold in step, so that all the folds stop at the same epoch.
 
-A fold that chose its own epoch would choose its own luck, and a candidate would look better than it is.
+If each fold chose its own best epoch, it would fit the noise of its held-out part, and flatter the candidate.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +22,8 @@ PATIENCE, FEWEST_EPOCHS = 10, 3
 
 @dataclass
 class Search:
+    """What all the candidates train with: the folds, the budget, and the policies that are trained so far."""
+
     folds: Folds
     work: float  # the items that a candidate may pass to the solver. Unlike time, this is the same on every machine
     rng: np.random.Generator
@@ -36,13 +38,16 @@ class Search:
         epochs: int,
         patience: int = PATIENCE,
     ) -> Policies:
-        """`paths` has a sequence of policies for each fold."""
+        """Advance every fold's training together, and return the policies of the epoch with the lowest `score`.
+
+        `paths` has, for each fold, its policy after each epoch.
+        """
         schedule = Schedule(0.0, epochs=epochs, patience=patience)
         steps: Iterator[Any] = self._in_time(zip(*paths, strict=True))
         return keep_best(steps, score, schedule, self.progress, "regret").policy
 
     def affordable(self, epochs: int, solves: float) -> int:
-        """How many of these epochs the default work allows, if each solves every instance `solves` times."""
+        """How many of these epochs the budget allows, if each solves every instance `solves` times."""
         if self.deadline is not None:
             return 3 * epochs
         return int(np.clip(self.work / (solves * self.folds.whole.truth.offsets[-1]), FEWEST_EPOCHS, epochs))

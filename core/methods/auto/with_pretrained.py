@@ -6,7 +6,7 @@ import numpy as np
 
 from core.data.task import Task
 from core.errors import InputError
-from core.methods.auto.blend import Blend, as_far_as_proven
+from core.methods.auto.blend import Blend, cautious_weights
 from core.methods.pretrained import Pretrained
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress
@@ -19,6 +19,7 @@ SHARES = np.array(
 def with_pretrained(
     fit: Fit[Blend], model: str, train: Task, validation: Task, progress: Progress
 ) -> Fit[Blend]:
+    """Add a pretrained forecaster to the blend, with a weight that is chosen on validation."""
     try:
         forecaster = Pretrained(model=model).fit(train, validation, 0, progress).policy
         predictions = np.array([fit.held_out, forecaster.predict(validation.features)])
@@ -27,7 +28,7 @@ def with_pretrained(
         return replace(fit, notes=(f"{note} {fit.notes[0]}", *fit.notes[1:]))
     options = np.column_stack([1 - SHARES, SHARES])
     best = validation.regret(np.tensordot(options, predictions, 1)).mean(axis=1).argmin()
-    own, theirs = weights = as_far_as_proven(validation, predictions, options[0], options[best])
+    own, theirs = weights = cautious_weights(validation, predictions, options[0], options[best])
     note = f"A ready-made forecaster gives {theirs:.0%} of each prediction, and the automatic choice gives the rest."
     return replace(
         fit,

@@ -20,8 +20,8 @@ from core.arrays import Floats
 from core.data.task import Task
 from core.methods.lodl.family import Family
 from core.methods.lodl.losses import Losses, learn
-from core.methods.lodl.network import Network
-from core.methods.lodl.quadratic import Quadratic
+from core.methods.lodl.network import NetworkLoss
+from core.methods.lodl.quadratic import QuadraticLoss
 from core.methods.lodl.sampling import Kind, Sampler, two_stage_models
 from core.methods.loop import Gradient, GradientMethod, LearningRate, Patience, Training
 from core.options import Range, limits
@@ -99,7 +99,7 @@ class Lodl(GradientMethod):
         return replace(fit, figures={**fit.figures, "training_seconds": rest})
 
     def fit_from_start(self, training: Training, validation: Task) -> Fit:
-        """The fit in the neighbourhood of least validation regret. The first wins a tie."""
+        """Train once with each sampler and noise, and keep the fit of least validation regret. The first wins a tie."""
         if len(neighbourhoods := self.neighbourhoods()) == 1:
             return super().fit_from_start(training, validation)
         attempts = []
@@ -143,12 +143,12 @@ class Lodl(GradientMethod):
     def loss_family(self) -> Family:
         directed = self.family.startswith("directed")
         if self.family == "nn":
-            return Network(5 * self.fit_steps)
+            return NetworkLoss(5 * self.fit_steps)
         if self.family.endswith("quadratic"):
-            return Quadratic(directed, self.rank, self.fit_steps)
-        from core.methods.lodl.weighted import Weighted  # Numba is slow to import
+            return QuadraticLoss(directed, self.rank, self.fit_steps)
+        from core.methods.lodl.weighted import WeightedLoss  # Numba is slow to import
 
-        return Weighted(directed)
+        return WeightedLoss(directed)
 
     def warm_up(self) -> None:
         super().warm_up()

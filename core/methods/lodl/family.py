@@ -10,13 +10,15 @@ from core.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Coefficients:
-    """The losses of some instances, with their unknown numbers stored flat."""
+    """The fitted coefficients of some instances' losses, with the instances' unknown numbers stored flat."""
 
     per_number: Floats  # (numbers, ...)
     per_instance: Floats  # (instances, ...)
 
 
 class Family(Protocol):
+    """A form of learned loss, such as weighted squared error, with the way to fit and evaluate it."""
+
     def fit(self, errors: Floats, regrets: Floats, rng: np.random.Generator) -> Coefficients:
         """The least-squares fit of each instance's loss to its samples.
 
@@ -28,7 +30,10 @@ class Family(Protocol):
 
 
 def sides(errors: Floats, directed: bool) -> Floats:
-    """(..., numbers) -> (..., 2, numbers): the positive and the negative part. Or (..., 1, numbers): the whole."""
+    """Split errors (..., numbers) into their positive and negative parts, (..., 2, numbers).
+
+    If the loss is not `directed`, they stay whole, as (..., 1, numbers).
+    """
     if not directed:
         return errors[..., None, :]
     return np.stack([np.maximum(errors, 0), np.maximum(-errors, 0)], axis=-2)

@@ -16,6 +16,8 @@ from core.predictors.progress import Step
 
 @dataclass(frozen=True)
 class Losses:
+    """The fitted loss of every training instance."""
+
     family: Family
     coefficients: Coefficients
     offsets: Ints  # (instances + 1,) into the unknown numbers
@@ -40,7 +42,7 @@ class Losses:
 
 
 def learn(family: Family, sampler: Sampler, training: Training) -> Losses:
-    """Sample and fit batch by batch, keeping the coefficients alone. Their CPU seconds go to the figures."""
+    """Sample predictions and fit the losses, batch by batch. The CPU seconds of both go to `training.figures`."""
     train, rng = training.train, training.rng
     offsets = Unknowns.of(train.instances).offsets
     units, squares, fitting, began = np.empty(len(train)), 0.0, 0.0, process_time()

@@ -1,4 +1,4 @@
-"""A small neural network as the loss, softplus(v·ramp(W'e + b) + c). It is not convex: the talk's control.
+"""A small neural network as the loss, softplus(v·ramp(W'e + b) + c). It is the one family that is not convex.
 
 The ramp is a ReLU with a rounded corner, and the learning rate falls to 0. With a sharp corner and a constant rate,
 the last digit of one product could change a fitted loss by several per cent.
@@ -19,7 +19,7 @@ CORNER = 0.1  # the width over which the ramp bends
 
 
 @dataclass(frozen=True)
-class Network:
+class NetworkLoss:
     steps: int
 
     def fit(self, errors: Floats, regrets: Floats, rng: np.random.Generator) -> Coefficients:
@@ -57,7 +57,7 @@ def _ramp(values: Floats) -> tuple[Floats, Floats]:
 
 
 def _gradients(layers: list[Floats], inputs: Floats, regrets: Floats) -> list[Floats]:
-    """Of the squared misfit in W, b, v and c, for inputs (instances, samples, numbers)."""
+    """The gradients of the squared misfit in W, b, v and c, for inputs (instances, samples, numbers)."""
     w, b, v, c = layers
     hidden, steepness = _ramp(inputs @ w + b)
     output = hidden @ v + c

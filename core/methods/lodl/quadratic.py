@@ -14,7 +14,7 @@ TOLERANCE = 1e-4  # a fit ends when a step gains less than this share of the squ
 
 
 @dataclass(frozen=True)
-class Quadratic:
+class QuadraticLoss:
     directed: bool
     rank: int
     steps: int
@@ -77,9 +77,10 @@ def _descend(inputs: Floats, regrets: Floats, factors: Floats, steps: int) -> Fl
 
 
 def _damped_mean(inputs: Floats) -> Floats:
-    """(instances, inputs, 1) u such that I - uu' inverts the inputs' second moment, taken as vI + mm'.
+    """(instances, inputs, 1) The vector u of the preconditioner I - uu'.
 
-    Directed inputs are all positive, and their mean would otherwise take up most of every step.
+    That inverts the inputs' second moment, taken as vI + mm'. Directed inputs are all positive, and their mean would
+    otherwise take up most of every step.
     """
     mean = inputs.mean(axis=1)
     square = np.vecdot(mean, mean)

@@ -24,6 +24,8 @@ Kind: TypeAlias = Literal["all", "one", "two", "model"]
 
 @dataclass(frozen=True)
 class Sampler:
+    """Draws predictions near each instance's truth, and finds the regret of deciding on them."""
+
     kind: Kind
     samples: int
     noise: float
@@ -31,7 +33,7 @@ class Sampler:
     models: Sequence[Model] = ()
 
     def batches(self, task: Task) -> Iterator[Ints]:
-        """Every instance once. A batch holds instances with equally many unknowns, so none is padded."""
+        """Yield the instances in batches. Those of a batch have equally many unknowns, so that none is padded."""
         sizes = np.diff(Unknowns.of(task.instances).offsets)
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size)
@@ -40,7 +42,7 @@ class Sampler:
             yield from (alike[start : start + step] for start in range(0, len(alike), step))
 
     def draw(self, batch: Task, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Errors (instances, samples, numbers) and their regrets (instances, samples)."""
+        """Sample a batch's errors (instances, samples, numbers), and find their regrets (instances, samples)."""
         unknowns = Unknowns.of(batch.instances)
         errors = self._perturbations((len(batch), self.samples, int(unknowns.offsets[1])), rng)
         for turn, model in enumerate(self.models):
@@ -71,7 +73,7 @@ class Sampler:
 
 
 def two_stage_models(predictor: GradientPredictor, training: Training, batch_size: int) -> list[Model]:
-    """The run's own start, and checkpoints of some fits to squared error from random weights."""
+    """Models that make realistic errors: the run's own start, and checkpoints of some fits to squared error."""
     train, rng = training.train, training.rng
     schedule = Schedule(START_RATE, batch_size, averaging=False)
     models = [training.start]

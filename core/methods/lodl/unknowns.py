@@ -1,4 +1,4 @@
-"""A learned loss is a function of an instance's unknown numbers, however the predictor's outputs hold them."""
+"""The map from a predictor's outputs to an instance's unknown numbers, of which a learned loss is a function."""
 
 from dataclasses import dataclass
 from typing import Self

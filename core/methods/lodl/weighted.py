@@ -13,7 +13,7 @@ TOLERANCE = 1e-6  # a fit ends when a sweep gains less than this share of the re
 
 
 @dataclass(frozen=True)
-class Weighted:
+class WeightedLoss:
     directed: bool
 
     def fit(self, errors: Floats, regrets: Floats, rng: np.random.Generator) -> Coefficients:

@@ -96,6 +96,6 @@ def _each(decisions: Decisions) -> list[Floats]:
 
 
 def _softplus(values: Floats) -> tuple[Floats, Floats]:
-    """Its value and its derivative."""
+    """The softplus of these values, and its derivative."""
     softplus = np.logaddexp(0, SHARPNESS * values)
     return softplus / SHARPNESS, -np.expm1(-softplus)

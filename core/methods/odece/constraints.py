@@ -16,6 +16,8 @@ from core.problems.geometry.uncertain_rows import UncertainRows
 
 @dataclass(frozen=True)
 class Constraints:
+    """One instance's constraints that hold unknown numbers. Each g is at most 0 where it is met."""
+
     rows: UncertainRows
     numbers: Floats  # the true ones of the instance's model
     places: Ints  # which of those are unknown
@@ -34,6 +36,8 @@ class Constraints:
 
 
 class ConstraintReader:
+    """Finds the `Constraints` of each instance in the problem's model."""
+
     def __init__(self, training: Training) -> None:
         self._scale = training.scaling.scale
         self._rows: dict[Hashable, UncertainRows] = {}

@@ -1,4 +1,4 @@
-"""The talk on locally optimized decision losses."""
+"""The reproduction of Sanket Shah's talk on locally optimized decision losses (LODL)."""
 
 from core.papers.lodl.cells import FIGURES, TABLES, cells
 from core.papers.lodl.experiments import experiments

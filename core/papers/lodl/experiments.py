@@ -165,7 +165,7 @@ def _ablations(domain: Domain) -> Iterator[Options]:
 
 
 def _method(domain: Domain, label: str, sampler: str = "all", samples: int = TALK_SAMPLES) -> dict[str, Any]:
-    """`label` is dfl or a family of lodl."""
+    """The `[[methods]]` table of one run. `label` is "dfl" or a family of `lodl`."""
     lodl = {"name": "lodl", "family": label, "sampler": sampler, "samples": samples, "noise": 1.0}
     method = {"name": "dfl"} if label == "dfl" else lodl
     return {**method, "label": label, **RECIPE, **domain.training, **domain.tuned[label]}

@@ -25,7 +25,7 @@ def _rankings(cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def _ranking(qualities: dict[str, float]) -> str:
-    """Best first, with the methods that agree to three decimals as equals."""
+    """Write the methods in order, as in "a > b = c". Those that agree to three decimals are equal."""
     rounded = {label: round(quality, 3) for label, quality in qualities.items()}
     levels = sorted(set(rounded.values()), reverse=True)
     return " > ".join(" = ".join(label for label in rounded if rounded[label] == level) for level in levels)
@@ -84,5 +84,5 @@ def _fit_and_quality(cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def _values(cells: Sequence[Cell], table: str, **keys: object) -> dict[str, float]:
-    """By label, for the cells of a table that have these keys."""
+    """The values, by label, of a table's cells that have these keys."""
     return {cell.label: value for cell, value in select(cells, table=table, **keys)}

@@ -1,4 +1,4 @@
-"""The paper on score function gradient estimation."""
+"""The reproduction of the paper on score function gradient estimation (SFGE), by Silvestri et al. (2023)."""
 
 from core.papers.paper import Paper
 from core.papers.sfge.cells import FIGURES, TABLES, cells

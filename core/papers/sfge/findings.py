@@ -39,7 +39,7 @@ def _sfge_regrets(cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def _saa_against_sfge(cells: Sequence[Cell]) -> Iterator[str]:
-    """The fewest scenarios with which each SAA does as well as SFGE, and the time that the paper's takes."""
+    """Say how many scenarios each SAA needs to do as well as SFGE, and how long the paper's version then takes."""
     for table, penalty, (label, name) in product(SAA_TABLES, PENALTIES, SAA_NAMES.items()):
         panel = [
             cell

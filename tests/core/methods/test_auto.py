@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core.methods.auto import Auto, ratio_trees
-from core.methods.auto.blend import as_far_as_proven, greedy_weights
+from core.methods.auto.blend import cautious_weights, greedy_weights
 from core.methods.auto.candidates import Candidate, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
@@ -190,11 +190,11 @@ def test_a_blend_is_kept_only_as_far_as_its_lead_is_proven():
     weights = greedy_weights(task, noises)
     assert (weights >= 0.25).all()  # independent errors cancel
     first, second = np.eye(3)[:2]
-    np.testing.assert_allclose(as_far_as_proven(task, noises, first, weights), weights)
+    np.testing.assert_allclose(cautious_weights(task, noises, first, weights), weights)
     noises[1] = noises[0]
     noises[1, -3:] = task.targets[-3:]  # a gain on one instance alone is one standard error
-    assert as_far_as_proven(task, noises, first, second)[1] == pytest.approx(0.5, abs=0.01)
-    assert as_far_as_proven(task, noises, second, first)[1] == 1
+    assert cautious_weights(task, noises, first, second)[1] == pytest.approx(0.5, abs=0.01)
+    assert cautious_weights(task, noises, second, first)[1] == 1
 
 
 def test_a_candidate_that_fails_is_reported_and_the_others_go_on(orders, monkeypatch):

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import nnls
 
-from core.methods.lodl.network import Network
-from core.methods.lodl.quadratic import Quadratic
-from core.methods.lodl.weighted import Weighted
+from core.methods.lodl.network import NetworkLoss
+from core.methods.lodl.quadratic import QuadraticLoss
+from core.methods.lodl.weighted import WeightedLoss
 
-CONVEX = [Weighted(False), Weighted(True), Quadratic(False, 5, 10), Quadratic(True, 5, 10)]
-ALL = [*CONVEX, Network(20)]
+CONVEX = [WeightedLoss(False), WeightedLoss(True), QuadraticLoss(False, 5, 10), QuadraticLoss(True, 5, 10)]
+ALL = [*CONVEX, NetworkLoss(20)]
 
 
 def fitted(family, errors, regrets):
@@ -80,7 +80,7 @@ def test_the_weights_are_those_of_scipys_non_negative_least_squares(directed):
     rng = np.random.default_rng(2)
     errors = rng.standard_normal((3, 400, 20))
     regrets = np.maximum(errors[:, :, :3].max(axis=2) - 1, 0)
-    weights = fitted(Weighted(directed), errors, regrets).per_number.reshape(3, 20, -1)
+    weights = fitted(WeightedLoss(directed), errors, regrets).per_number.reshape(3, 20, -1)
     for own, regret, found in zip(errors, regrets, weights, strict=True):
         columns = np.hstack([own.clip(min=0), own.clip(max=0)]) if directed else own
         expected = nnls(columns**2, regret)[0]
@@ -94,7 +94,7 @@ def test_a_quadratic_regret_is_recovered_once_the_samples_outweigh_the_ridge(dir
     errors = rng.standard_normal((2, 20_100, 6))
     inputs = np.concatenate([errors.clip(min=0), -errors.clip(max=0)], axis=2) if directed else errors
     regrets = np.square(inputs @ rng.normal(0, 0.3, (2, inputs.shape[2], 2))).sum(axis=2)
-    family = Quadratic(directed, rank=4, steps=100)
+    family = QuadraticLoss(directed, rank=4, steps=100)
     coefficients = fitted(family, errors[:, :-100], regrets[:, :-100])
     np.testing.assert_allclose(
         losses_at(family, coefficients, errors[:, -100:]), regrets[:, -100:], atol=0.05
@@ -104,14 +104,14 @@ def test_a_quadratic_regret_is_recovered_once_the_samples_outweigh_the_ridge(dir
 def test_a_network_learns_a_regret_that_no_convex_loss_could():
     errors = np.random.default_rng(4).standard_normal((1, 1_100, 2))
     regrets = 2.0 * (np.abs(errors[:, :, 0] - 1) < 0.6)
-    family = Network(300)
+    family = NetworkLoss(300)
     coefficients = fitted(family, errors[:, :1_000], regrets[:, :1_000])
     misfit = losses_at(family, coefficients, errors[:, 1_000:]) - regrets[:, 1_000:]
     assert np.mean(misfit**2) < 0.25 * regrets.var()
 
 
 @pytest.mark.parametrize(
-    "family", [Quadratic(False, 20, 40), Quadratic(True, 20, 40), Network(200)], ids=repr
+    "family", [QuadraticLoss(False, 20, 40), QuadraticLoss(True, 20, 40), NetworkLoss(200)], ids=repr
 )
 def test_a_fit_does_not_amplify_rounding(family):
     """The regret is a step in a sum, and there are fewer samples than coefficients."""
