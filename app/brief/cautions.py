@@ -16,6 +16,7 @@ _BY_CODE = {
     "nothing_to_gain": "Nothing in the data is worth choosing, so the best decision is to choose nothing.",
     "quota_shortens_list": "A group is sometimes too small to fill its quota, so part of the budget goes unused.",
     "uncovered_periods": "No shift covers some hours, so their demand goes unserved whatever is decided.",
+    "demand_estimated": "Where the plan sold out, demand is an estimate.",
     "sold_out": "Sales on sold-out days understate demand, so orders learned from them will be too low.",
     "older_data": "The data ends earlier than the data that was used before, so it may be out of date.",
     "similar_names": _NAMES,

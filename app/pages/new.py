@@ -107,6 +107,8 @@ def _decision(form: Form, upload: Upload) -> tuple[dict[str, Any], Template]:
     above = st.container()
     st.space("xsmall")
     data = {**upload.names, **upload.dialect.model_dump(exclude_defaults=True)}
+    if sold_out := draft.start.get("data", {}).get("sold_out"):  # of a retraining that is copied
+        data["sold_out"] = sold_out
     data |= ask_rows(form.within("data"), upload, start["data"], kind)
     with above:
         per_rows = data.get("population") or data.get("cohort_size")

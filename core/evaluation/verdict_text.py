@@ -19,7 +19,7 @@ BEST_FORECAST = "the best of the methods that start from a forecast trained only
 WHY_FOLDS = "The same data gives more test decisions if its parts take turns as the test (folds)."
 TRY_FOLDS = f"{WHY_FOLDS} For that, set {Key('kind', 'folds', table='split')}."
 UNMEASURED_PENALTY = "no decision broke a limit, but there were too few to rule out a rare and costly breach"
-ONLY_SALES = "the test holds sales in place of demand"
+ONLY_SALES = "the test holds estimates in place of demand"
 IF_SOLD_OUT = "If you know the true demand, retrain on that."
 _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did not clearly beat"}
 _VALIDATED = "did best on the data set aside for choosing a method"
@@ -74,7 +74,7 @@ def _what_could_be_hidden(detectable: Sequence[float | None], amounts: GainForma
 
 
 def sold_out(instances: int) -> str:
-    return f"The plan sold out in {instances:,} of the test decisions, and sales that stop at its orders flatter it."
+    return f"The plan sold out in {instances:,} of the test decisions, so demand there is only estimated."
 
 
 def advice(

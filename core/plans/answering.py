@@ -17,11 +17,13 @@ from core.plans.lists import current_lists
 from core.plans.naming import ListNamer, labels_for
 from core.plans.record import Line, Record
 from core.plans.reviewing import alarms, rescored, take_outcomes
+from core.plans.sell_outs import can_sell_out, find_sell_outs, with_sell_outs
 from core.plans.store import PlanStore
 from core.problems.batch import Decisions
 from core.rows.request import ReadRequest
 from core.tables import Files
 
+LOOKED_BACK = 112  # of a history's earlier lists, this many are searched for sales that sold out
 RECENT = 30  # a history's upload also corrects the outcomes of this many instances. `score` corrects them all
 
 
@@ -96,8 +98,22 @@ def decide_and_record(
 
 
 def _prepare(plan: PlanStore, run: int, files: Files, file: str, options: dict[str, Any]) -> PreparedRequest:
-    stored = plan.study_of(run)
-    return prepare_request(stored.study, stored.files, plan.policy_of(run), files, file, **options)
+    """Prepare a request for one of the plan's runs. A history's past gets estimates of demand where it sold out."""
+    stored, policy = plan.study_of(run), plan.policy_of(run)
+    prepared = prepare_request(stored.study, stored.files, policy, files, file, **options)
+    if (history := prepared.dataset.history) is None:
+        return prepared
+    # Only earlier lists count, so that the same file is always read in the same way.
+    first = history.times[history.coming[0]]
+    earlier = [line for line in plan.lines() if (line.time or 0) < first][-LOOKED_BACK:]
+    if not can_sell_out(plan, earlier):
+        return prepared
+    request = ReadRequest(prepared.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
+    sell_outs = find_sell_outs(plan, plan.records(earlier), request)
+    if sell_outs.empty and not stored.study.data.sold_out:
+        return prepared
+    study, own_files = with_sell_outs(stored.study, stored.files, sell_outs)
+    return prepare_request(study, own_files, policy, files, file, **options)
 
 
 def _baseline(

@@ -35,7 +35,9 @@ def scored_in_hindsight(record: Record, template: Template, problem: Problem) ->
         achieved=objective(plan),
         baseline=None if baseline is None else objective(baseline),
         best=objective(problem.solve(truth)),
-        reach=reach_of(problem, plan, baseline, truth),
+        reach=reach_of(
+            problem, plan, baseline, truth, 0.0 if record.returned is None else record.returned[known]
+        ),
         groups=favoured_groups(record.decision, np.asarray(record.baseline), known) if is_partial else {},
     )
     return replace(record, line=line)

@@ -38,10 +38,15 @@ def with_outcomes(records: Sequence[Record], observed: ObservedOutcomes) -> tupl
             outcomes[name] = old.copy()
             outcomes[name][places] = np.where(np.isnan(new), old[places], new)
             corrected += int((np.abs(outcomes[name] - old) > 0).any(axis=1).sum())
-        if before and all(np.array_equal(before[name], outcomes[name], equal_nan=True) for name in outcomes):
+        returned = record.returns.copy()
+        returned[own["place"]] = 0 if observed.returned is None else observed.returned[own["row"]]
+        is_same = before and all(
+            np.array_equal(before[name], outcomes[name], equal_nan=True) for name in outcomes
+        )
+        if is_same and np.array_equal(returned, record.returns):
             repeated.append(record.line.instance)
         else:
-            updated.append(replace(record, outcomes=outcomes))
+            updated.append(replace(record, outcomes=outcomes, returned=returned if returned.any() else None))
     return updated, list(_notices(observed, pairs, repeated if not updated else [], corrected))
 
 

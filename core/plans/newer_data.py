@@ -44,7 +44,9 @@ def on_newer_data(
         renamed["targets"] = f"targets of {renamed['features']}"
     order = dialect.date_order if dialect and dialect.date_order else study.data.date_order
     # Numbers are stored as numbers, so no decimal mark is left to state.
-    data = study.data.model_copy(update={"targets": None, "decimal": None, "date_order": order, **renamed})
+    data = study.data.model_copy(
+        update={"targets": None, "sold_out": None, "decimal": None, "date_order": order, **renamed}
+    )
     data = for_new_file(data, {})
 
     split = study.split

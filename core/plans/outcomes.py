@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from core.arrays import Arrays, Ints, Texts
+from core.arrays import Arrays, Floats, Ints, Texts
 from core.data.keys import WrittenKeys
 from core.data.reading import as_history
 from core.data.targets.registry import targets_of
 from core.errors import InputError, Location, listing
 from core.history.exports.reshape import reshaped
-from core.history.table.outcomes import read_outcomes
+from core.history.table.outcomes import read_outcomes, sales_before_returns
 from core.plans.identity import fingerprints, row_keys
 from core.rows.encoding import Kind
 from core.rows.options import Data
@@ -34,6 +35,7 @@ class ObservedOutcomes:
     written: Texts  # (rows,) the keys without what was added to tell them apart
     # Where rows are known by their inputs: how many the file has, with or without outcome.
     unkeyed_rows: int = 0
+    returned: Floats | None = None  # (rows,) what was sold too, but has been taken off `values`
 
     @classmethod
     def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], awaited: Sequence[Texts]) -> Self:
@@ -50,7 +52,9 @@ class ObservedOutcomes:
             written, past = read_outcomes(as_history(request), awaited)
             prints: Ints = np.zeros(len(written), np.int64)
             values = {template.predict[0]: past[:, None]}
-            return cls(rows.file(), row_keys(written, prints, complete=True), prints, values, None, written)
+            keys = row_keys(written, prints, complete=True)
+            returned = _returned(request, keys, past)
+            return cls(rows.file(), keys, prints, values, None, written, returned=returned)
 
         complete = WrittenKeys(rows, data).complete
         prints = np.zeros(len(rows), np.int64)
@@ -79,6 +83,15 @@ class ObservedOutcomes:
             written[has_outcome],
             0 if complete else len(rows),
         )
+
+
+def _returned(request: ReadRequest, keys: Texts, net_sales: Floats) -> Floats | None:
+    """(rows,) How much of each of a history's sales was returned, then or later. None if nothing was."""
+    if (gross := sales_before_returns(as_history(request))) is None:
+        return None
+    written, sales = gross
+    by_key = pd.Series(sales, row_keys(written, np.zeros(len(written), np.int64), complete=True))
+    return np.fmax(by_key.reindex(keys).to_numpy() - net_sales, 0.0)
 
 
 def _under_study_keys(rows: Rows, data: Data) -> Rows:

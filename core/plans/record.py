@@ -68,6 +68,7 @@ class Record:
     outcomes: Arrays = field(default_factory=dict)  # by predicted parameter: (rows, width), NaN if unknown
     # (rows,) The chances to be held out, where quotas moved them from the share.
     uneven_lots: Floats | None = None
+    returned: Floats | None = None  # (rows,) what was sold too, but has been taken off the outcomes
 
     @property
     def known(self) -> Bools:
@@ -75,6 +76,11 @@ class Record:
         if not self.outcomes:
             return np.zeros(len(self.keys), bool)
         return ~np.isnan(np.hstack(list(self.outcomes.values()))).any(axis=1)
+
+    @property
+    def returns(self) -> Floats:
+        """(rows,) `returned`, with 0 where nothing was."""
+        return np.zeros(len(self.keys)) if self.returned is None else self.returned
 
     @property
     def chances(self) -> Floats:
@@ -102,6 +108,7 @@ class Record:
             "held_out": self.held_out,
             **({} if self.baseline is None else {"baseline": self.baseline}),
             **({} if self.uneven_lots is None else {"uneven_lots": self.uneven_lots}),
+            **({} if self.returned is None else {"returned": self.returned}),
             **prefixed("item.", dict(self.forecast.per_item)),
             **prefixed("instance.", dict(self.forecast.per_instance)),
             **prefixed("outcome.", self.outcomes),
@@ -124,4 +131,5 @@ class Record:
             arrays["held_out"],
             unprefixed("outcome.", arrays),
             arrays.get("uneven_lots"),
+            arrays.get("returned"),
         )

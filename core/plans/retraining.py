@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from core.errors import InputError
 from core.plans.item_lists import with_lists_reordered
 from core.plans.newer_data import RetrainingData, check_numbers, on_newer_data
-from core.plans.sold_out import with_sold_out_hidden
+from core.plans.sell_outs import corrected_for_sell_outs
 from core.plans.store import PlanStore, stored_dataset
 from core.plans.takeover import (
     StudiedRun,
     objection_to_data,
     objection_to_results,
     with_enough_to_test,
-    with_sold_out_counted,
 )
 from core.runs.prepare import PreparedStudy, prepare
 from core.tables import Dialect, Files
@@ -40,15 +39,16 @@ def prepare_retraining(
     newer = plan.tracking.retraining_data(
         RetrainingData(study, study_files), lambda: plan.records(lines), trained.kinds
     )
-    sold_out = plan.records([line for line in with_sold_out_hidden(lines) if line.sold_out])
     study = with_lists_reordered(newer.study, newer.files, trained.items)
-    prepared = with_sold_out_counted(with_enough_to_test(prepare(study, newer.files)), sold_out)
+    prepared = corrected_for_sell_outs(plan, with_enough_to_test(prepare(study, newer.files)))
     prepared.warnings.extend(newer.notices)
     check_numbers(prepared.dataset, trained.kinds)
     current = None
     with suppress(InputError):  # a damaged copy of the earlier data must not stand in the way of retraining
         current = stored_dataset(stored)
-    return Retraining(prepared, newer.files, objection_to_data(prepared, current, newer.chosen_share))
+    return Retraining(
+        prepared, prepared.dataset.files, objection_to_data(prepared, current, newer.chosen_share)
+    )
 
 
 def objection_to_run(plan: PlanStore, run: int, baseline: int | None) -> str | None:

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.plans.record import Line
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
@@ -44,7 +44,11 @@ class SoldOut:
 
 
 def reach_of(
-    problem: Problem, plan: Decisions, baseline: Decisions | None, seen: Parameters
+    problem: Problem,
+    plan: Decisions,
+    baseline: Decisions | None,
+    seen: Parameters,
+    returned: Floats | float = 0.0,
 ) -> dict[str, float]:
     """Count how often one instance's outcomes reached or passed the plan's order, and bound the gain there.
 
@@ -54,8 +58,7 @@ def reach_of(
         return {}
     ((name, ceiling),) = ceilings.items()
     values = seen[name]
-    # An order of 15.4 is sold out at 15 or 16, where sales are written as whole numbers.
-    at = np.abs(values - ceiling) < 0.999 * _last_digit(values)
+    at = are_at_ceiling(values, ceiling, returned)
     reach: dict[str, float] = {
         "of": values.size,
         "at": int(at.sum()),
@@ -72,6 +75,13 @@ def reach_of(
 
     rival = problem.ceilings(baseline, seen)[name]
     return reach | {"least_gain": gain(np.where(rival > ceiling, rival, values)), "most_gain": gain(ceiling)}
+
+
+def are_at_ceiling(sales: Floats, ceiling: Floats, returned: Floats | float) -> Bools:
+    """Mark the sales that reached their ceiling, before or after what was `returned` was taken off them."""
+    # An order of 15.4 is sold out at 15 or 16, where sales are written as whole numbers.
+    nearest = np.minimum(np.abs(sales - ceiling), np.abs(sales + returned - ceiling))
+    return np.asarray(nearest < 0.999 * _last_digit(sales[~np.isnan(sales)]))
 
 
 def with_sold_out_hidden(lines: Sequence[Line]) -> list[Line]:

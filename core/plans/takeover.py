@@ -1,7 +1,5 @@
 """Whether a retrained run may replace the one in use. Each objection is a sentence that says why not."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +15,6 @@ from core.evaluation.formats import number
 from core.evaluation.interval import Interval, paired_interval
 from core.evaluation.results import ROUNDING
 from core.plans import identity
-from core.plans.record import Record
 from core.runs.prepare import PreparedStudy, prepare
 from core.runs.score import PolicyDecider
 from core.runs.trained import TrainedRun
@@ -53,22 +50,6 @@ def with_enough_to_test(new: PreparedStudy) -> PreparedStudy:
     return prepare(new.study.model_copy(update={"split": split}), new.dataset.files)
 
 
-def with_sold_out_counted(new: PreparedStudy, sold_out: Sequence[Record]) -> PreparedStudy:
-    """Note how many test instances hold sales that stopped at the plan's order, and not the true demand."""
-    if not sold_out:
-        return new
-    sales: dict[str, float] = defaultdict(float)
-    for record in sold_out:
-        sales[record.line.instance] += sum(np.nansum(values) for values in record.outcomes.values())
-    count = 0
-    for fold in new.folds:
-        (task,) = new.stage(new.study.settings()[0], fold).tasks(fold.test, inputs=False)
-        truth = np.column_stack([task.truth[name] for name in sold_out[0].outcomes]).sum(axis=1)
-        totals = np.bincount(owners(task.truth.offsets), truth)
-        count += int(np.isclose(totals, [sales.get(name, np.nan) for name in fold.test.names]).sum())
-    return replace(new, sold_out=count)
-
-
 def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share: float) -> str | None:
     """Object to newer data that is in fact older, or too little to test on.
 
@@ -86,11 +67,6 @@ def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share:
         return (
             f"{file} is too little to test on: its test part has {counted(tested, 'decision')}, and it takes "
             f"{FEWEST_INSTANCES}. Give all the rows, old and new."
-        )
-    if tested - new.sold_out < FEWEST_INSTANCES:
-        return (
-            f"{file} is too little to test on: the plan sold out in {new.sold_out:,} of its {tested:,} test decisions. "
-            "Sales then understate demand, and would teach it to order still less. Give the true demand."
         )
     return None
 

@@ -156,6 +156,11 @@ class Data(Dialect):
     items: Annotated[str | None, File()] = Field(
         None, title="Items", description="A row per item: its name, then constants such as its weight."
     )
+    sold_out: Annotated[str | None, File()] = Field(
+        None,
+        title="Sold out",
+        description="The sales that are only a lower bound on demand. A plan's retraining writes this file.",
+    )
     instance: Columns = Field(
         (), title="One decision per", description="The columns that name a decision, such as the date."
     )

@@ -6,6 +6,7 @@ from typing import Self
 
 from core.arrays import Arrays, Floats, as_slice, side_by_side
 from core.data.dataset import Dataset
+from core.data.demand import with_demand_estimated
 from core.data.instances import Features
 from core.data.parameters import KnownParameters
 from core.data.parts import Fold, Part
@@ -31,9 +32,8 @@ class Encoded:
     def of(cls, dataset: Dataset, fold: Fold) -> Self:
         encoder = Encoder.fit(dataset.inputs, fold.train.rows)
         seen = Observations(dataset.layout, dataset.template, dataset.inputs, encoder, fold.train.rows)
-        return cls(
-            dataset, fold, seen, side_by_side([one.values(unknown, seen) for unknown, one in dataset.targets])
-        )
+        targets = side_by_side([one.values(unknown, seen) for unknown, one in dataset.targets])
+        return cls(dataset, fold, seen, with_demand_estimated(targets, dataset, encoder))
 
     def features(self, part: Part) -> Features:
         """Those of the fold's own parts are encoded once, for all the runs."""

@@ -2,9 +2,12 @@
 
 import io
 import zipfile
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 from python_calamine import PasswordError
@@ -35,6 +38,13 @@ class Files:
         self.folder = folder
         self.contents = {} if contents is None else contents
         self._tables: dict[tuple[str, str], Table] = {}
+
+    def with_file(self, name: str, content: bytes | pd.DataFrame) -> Self:
+        """Return these files and one more, which takes the place of any of that name."""
+        more = copy(self)
+        more.contents = ChainMap({name: content}, self.contents)  # type: ignore[arg-type]  # it is only read
+        more._tables = {key: table for key, table in self._tables.items() if key[0] != name}
+        return more
 
     def read(self, name: str) -> bytes:
         """Return a file's bytes. A data frame is returned as Parquet."""

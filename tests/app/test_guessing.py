@@ -299,3 +299,11 @@ def test_an_entsoe_export_is_a_day_ahead_schedule(shared_data, name):
     found = guessed((shared_data / "prices" / name).read_bytes())
     assert (found["template"], found["instance"]) == ("battery", ["MTU (CET/CEST)"])
     assert (found["prices"][:15], found["history"]["horizon"]) == ("Day-ahead Price", "day")
+
+
+def test_a_budget_that_counts_people_is_whole():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"week": np.arange(20).repeat(30), "person": np.tile(np.arange(30), 20), "benefit": rng.random(600)}
+    )
+    assert guessed(table, template="outreach")["budget"] == 8

@@ -12,9 +12,11 @@ from core.history.inputs.timeline import Timeline
 from core.history.request import HistoryRequest
 from core.history.series.series import Series
 from core.history.table import entry_rows
+from core.history.table.demand import with_demand_estimated
 from core.history.table.grouping import Grouping, by_period
 from core.history.table.horizon import by_horizon
 from core.history.table.table import HistoryTable
+from core.rows.censoring import read_sell_outs
 from core.rows.items import refuse_item_key
 from core.rows.rows import Rows
 
@@ -24,7 +26,9 @@ def build_table(request: HistoryRequest) -> HistoryTable:
     rows, data = request.rows, request.data
     if request.items_in_columns:
         refuse_item_key(data)
-    series = Series.read(request)
+    series = as_sold = Series.read(request)
+    if (sell_outs := read_sell_outs(request.files, data)) is not None:
+        series = with_demand_estimated(series, sell_outs)
 
     # The date itself is no input: its weekday and month are among the built ones.
     inputs = [name for name in data.inputs or () if rows.find(name) != rows.find(data.instance[0])]
@@ -58,7 +62,7 @@ def build_table(request: HistoryRequest) -> HistoryTable:
         made_columns=made,
         built=HistoryInputs.of(request, series, timeline, past_columns, list(rules)),
         timeline=timeline,
-        series=series,
+        series=as_sold,
         file_rows=rows,
         quantity=request.quantity,
         items_in_columns=request.items_in_columns,

@@ -37,6 +37,20 @@ def read_outcomes(request: HistoryRequest, awaited: Sequence[Texts]) -> tuple[Te
     return keys[is_known], values[is_known]
 
 
+def sales_before_returns(request: HistoryRequest) -> tuple[Texts, Floats] | None:
+    """The `read_outcomes` of a file of transactions as if nothing had been returned. None if nothing was."""
+    rows, quantity = request.rows, request.quantity
+    if (
+        request.options.repeats != "sum"
+        or quantity.parameter.least != 0
+        or not (read_targets(request) < 0).any()
+    ):
+        return None
+    for column in map(rows.column, quantity.columns):
+        rows = rows.with_made(column, rows.numbers(column).clip(0), rows.sources([column]))
+    return read_outcomes(replace(request, rows=rows, strict=False), ())
+
+
 def _with_absent_as_zero(
     series: Series, keys: Texts, values: Floats, awaited: Sequence[Texts]
 ) -> tuple[Texts, Floats]:

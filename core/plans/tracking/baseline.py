@@ -36,7 +36,8 @@ class AgainstBaseline(Tracking):
         for name, values in superseded.outcomes.items():
             is_given = (rows[:, None] >= 0) & ~np.isnan(values[rows])
             outcomes[name] = np.where(is_given, values[rows], outcomes.get(name, np.nan))
-        return replace(record, outcomes=outcomes)
+        returned = np.where(rows >= 0, superseded.returns[rows], record.returns)
+        return replace(record, outcomes=outcomes, returned=returned if returned.any() else None)
 
     def score(self, record: Record, template: Template, problem: Problem) -> Record:
         return scored_in_hindsight(record, template, problem)

@@ -73,12 +73,12 @@ def test_a_plan_that_sells_out_gets_bounds_that_hold_the_truth(home, month):
 
 
 @pytest.mark.parametrize("are_sales", [True, False])
-def test_a_retraining_on_the_plans_own_sales_claims_no_gain_and_does_not_take_over(home, month, are_sales):
+def test_a_retraining_on_the_plans_own_sales_claims_no_gain_but_takes_over(home, month, are_sales):
     give(home, till(month))
     run = retrain(home, "plan", *upload(till(month) if are_sales else month.drop(columns="decision")))
     drain(home)
     (verdict,) = read_report(home, get_run(home, run).study_id).verdicts
-    assert ("the plan sold out" in str(conclude(home, "plan", run))) == are_sales
+    assert conclude(home, "plan", run) is None
     assert (verdict.comparisons[0].outcome is None) == ("sold out" in verdict.sentence) == are_sales
 
 

@@ -1,0 +1,49 @@
+"""Putting estimates of demand in place of sold-out sales, where the rows are no history but have inputs."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Texts
+from core.data.dataset import Dataset
+from core.data.instances import Features
+from core.data.parts import Part
+from core.rows.censoring import are_listed, estimated_demand, read_sell_outs
+from core.rows.encoding import Encoder
+
+
+def sell_out_keys(dataset: Dataset) -> Texts:
+    """(rows,) How a table of sell-outs names each row: by its keys, or if they do not tell it apart, its position."""
+    rows = np.arange(len(dataset.layout.rows))
+    return dataset.keys.of_rows(rows) if dataset.keys.complete else rows.astype(str).astype(object)
+
+
+def with_demand_estimated(sales: Floats, dataset: Dataset, encoder: Encoder) -> Floats:
+    """(rows, outputs) The targets with an estimate for each sale that sold out, from a regression on the inputs."""
+    # The history stage has made its own estimates.
+    if dataset.history or (sell_outs := read_sell_outs(dataset.files, dataset.data)) is None:
+        return sales
+    layout, keys, demand = dataset.layout, sell_out_keys(dataset), sales.copy()
+    fitted = _ridge(dataset.features(Part(np.arange(len(sales)), layout.offsets, layout.names), encoder))
+    items = (
+        np.zeros(len(sales), np.int64) if layout.item_names is None else pd.factorize(layout.item_names)[0]
+    )
+    for column, own in enumerate(sales.T):
+        if (sold_out := are_listed(sell_outs, keys, own, column)).any():
+            demand[:, column] = estimated_demand(own, sold_out, items, fitted)
+    return demand
+
+
+def _ridge(features: Features) -> Callable[[Floats], Floats]:
+    """A linear regression on the numbers and the categories, which is factorised once for all its fits."""
+    from scipy import sparse
+    from scipy.sparse.linalg import factorized
+
+    (count, width), codes = features.codes.shape, features.codes.ravel()
+    levels = sparse.csr_array(
+        (np.ones(codes.size), codes, np.arange(count + 1) * width), (count, codes.max(initial=0) + 1)
+    )
+    design = sparse.hstack([sparse.csr_array(features.numbers), levels], format="csr")
+    solve = factorized(sparse.csc_array(design.T @ design + sparse.eye_array(design.shape[1])))
+    return lambda values: values.mean() + design @ solve(design.T @ (values - values.mean()))

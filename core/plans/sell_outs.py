@@ -1,0 +1,117 @@
+"""Telling a study which of a file's sales stopped at the plan's own orders, and so are not the demand."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.data.dataset import Dataset
+from core.data.demand import sell_out_keys
+from core.data.roles import outcome_columns
+from core.errors import InputError, Notice, counted
+from core.plans import identity
+from core.plans.record import Line, Record
+from core.plans.reviewing import take_outcomes, with_problems
+from core.plans.sold_out import are_at_ceiling, with_sold_out_hidden
+from core.plans.store import PlanStore
+from core.problems.batch import Decisions
+from core.problems.problem import Problem
+from core.rows.censoring import read_sell_outs
+from core.rows.joining import join_targets
+from core.rows.keys import folded
+from core.rows.request import ReadRequest
+from core.rows.rows import Rows
+from core.runs.prepare import PreparedStudy, prepare
+from core.study.schema import Study
+from core.tables import Files
+
+FILE = "sold out.parquet"
+
+
+def can_sell_out(plan: PlanStore, lines: Sequence[Line]) -> bool:
+    """Whether these lists hold decisions that can hide part of the truth, as orders do."""
+    latest = with_problems(plan, plan.records(lines[-1:]))
+    return any(_ceilings(record, problem) for record, _, problem, _ in latest)
+
+
+def find_sell_outs(plan: PlanStore, records: Sequence[Record], request: ReadRequest) -> pd.DataFrame:
+    """List where the records sold out, as `read_sell_outs` does. The request's outcomes count, but are not stored."""
+    by_version = {(one.line.key, one.line.version): one for one in records}
+    with suppress(InputError):  # the file has none of their rows
+        by_version |= {
+            (one.line.key, one.line.version): one for one in take_outcomes(plan, request, records)[0]
+        }
+    judged = with_sold_out_hidden([one.line for one in by_version.values()])
+    sold_out = [one for one, line in zip(by_version.values(), judged, strict=True) if line.sold_out]
+    cells = [cell for one, _, problem, _ in with_problems(plan, sold_out) for cell in _cells(one, problem)]
+    return pd.DataFrame(cells, columns=["key", "column", "sales"])
+
+
+def with_sell_outs(study: Study, files: Files, sell_outs: pd.DataFrame) -> tuple[Study, Files]:
+    """Return the study and its files with this table of sell-outs, in place of any that it had."""
+    data = study.data.model_copy(update={"sold_out": FILE if len(sell_outs) else None})
+    return study.model_copy(update={"data": data}), files.with_file(FILE, sell_outs)
+
+
+def corrected_for_sell_outs(plan: PlanStore, new: PreparedStudy) -> PreparedStudy:
+    """Prepare a retraining again, if the plan sold out on any of its rows."""
+    study, dataset, lines = new.study, new.dataset, plan.lines()
+    if not can_sell_out(plan, lines):
+        return new
+    records = plan.records(lines)
+    found = find_sell_outs(plan, records, _outcomes_in(study, dataset.files))
+    keys = folded(sell_out_keys(dataset))
+    if not dataset.keys.complete:
+        found["key"] = found["key"].map(pd.Series(keys, folded(_recorded_keys(dataset))))
+    elif (earlier := read_sell_outs(plan.stored.files, plan.stored.study.data)) is not None:
+        # The run may have been adopted from another plan's retraining.
+        own = folded(np.concatenate([record.keys for record in records]))
+        found = pd.concat([earlier[~earlier["key"].isin(own)], found], ignore_index=True)
+    if (found := found[found["key"].isin(keys)].reset_index(drop=True)).empty:
+        return new
+
+    corrected = prepare(*with_sell_outs(study, dataset.files, found))
+    is_listed = pd.Index(keys).isin(found["key"])
+    tests = (
+        np.logical_or.reduceat(is_listed[fold.test.rows], fold.test.offsets[:-1]) for fold in corrected.folds
+    )
+    message = (
+        f"The plan sold out in {counted(len(found), 'case')} of {dataset.layout.rows.file()}. More may have been "
+        "wanted there, so it learns from estimates of that demand, and not from those sales."
+    )
+    corrected = replace(corrected, sold_out=int(sum(map(np.sum, tests))))
+    corrected.warnings.append(Notice("demand_estimated", message))
+    return corrected
+
+
+def _outcomes_in(study: Study, files: Files) -> ReadRequest:
+    data = study.data
+    rows = Rows.of(features := files.table(data.features, data))
+    if data.targets:
+        targets, outcomes = files.table(data.targets, data), list(outcome_columns(study.problem))
+        rows = join_targets(features, targets, data.instance, data.item, outcomes)
+    return ReadRequest(rows, data, study.problem, files, strict=False)
+
+
+def _recorded_keys(dataset: Dataset) -> np.ndarray:
+    """(rows,) The keys that a record gives to rows whose written keys do not tell them apart."""
+    rows = dataset.layout.rows
+    prints = identity.fingerprints(rows, dataset.kinds)
+    return identity.row_keys(dataset.keys.of_rows(np.arange(len(rows))), prints, complete=False)
+
+
+def _ceilings(record: Record, problem: Problem) -> dict[str, np.ndarray]:
+    decisions = Decisions.optimal(record.decision, np.array([0, len(record.decision)]))
+    return dict(problem.ceilings(decisions, record.forecast))
+
+
+def _cells(record: Record, problem: Problem) -> Iterator[tuple[str, int, float]]:
+    """Yield the key, the column and the sales of each of a record's outcomes that is at its ceiling."""
+    for name, ceiling in _ceilings(record, problem).items():
+        sales, keys = record.outcomes[name], folded(record.keys)
+        for row, column in np.argwhere(
+            are_at_ceiling(sales, ceiling.reshape(sales.shape), record.returns[:, None])
+        ):
+            yield keys[row], column, sales[row, column]
