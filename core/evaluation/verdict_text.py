@@ -26,7 +26,7 @@ _VALIDATED = "did best on the data set aside for choosing a method"
 
 
 def proven_gain(winner: Contender, baseline: Contender, won: Comparison, amounts: GainFormat) -> str:
-    """One seed shows nothing of the luck in training, so its proof holds for that run and not for the method."""
+    """Say that the winner beats the baseline, and by how much. With one seed, claim that only for this training."""
     achieved = np.mean([outcomes.achieved for outcomes in baseline.outcomes], axis=0)
     ahead = amounts.gain(*won.gains, achieved)
     # Where the best costs nothing, as with orders, the share of the cost already is the share of the regret.
@@ -42,7 +42,7 @@ def no_proven_gain(
     compared: Mapping[Contender, Comparison],
     amounts: GainFormat,
 ) -> str:
-    """The only rival that it names is the one to decide with."""
+    """Say why no method is proven better than the baseline. Name no rival but the one to decide with."""
     base = baseline.quoted
     judged = [one for one in compared.values() if one.outcome]
     if not judged:
@@ -84,7 +84,7 @@ def advice(
     compared: Mapping[Contender, Comparison],
     amounts: GainFormat,
 ) -> str:
-    """Which method to decide with, and why."""
+    """Say which method to decide with, and why."""
     start, lead = f"Decide with {chosen.quoted}", compared.get(leader)
     if chosen is not leader and chosen is not baseline:
         return f"{start}: of the methods with a proven gain, it {_VALIDATED}."
@@ -127,6 +127,7 @@ def more_test_data(needs: Size, tested: Size) -> str:
 
 
 def what_would_settle(rival: Contender, baseline: Contender, compared: Comparison) -> str:
+    """Say how many seeds and how much data it would take to tell a rival and the baseline apart."""
     pair, tested = f"{rival.quoted} and {baseline.quoted}", compared.tested or Size(*rival.regret.shape)
     if (needs := compared.needs) is None:
         data = "as many groups" if tested.groups else "the data"
@@ -142,6 +143,7 @@ def what_would_settle(rival: Contender, baseline: Contender, compared: Compariso
 
 
 def cautions(study: Study, everyone: Sequence[Contender]) -> list[str]:
+    """Return the notes on what limits a verdict: unfinished runs, one seed, rare penalties and stopped solves."""
     notes = [
         f"Left out: {unfinished}."
         for unfinished in dict.fromkeys(one.unfinished for one in everyone)
