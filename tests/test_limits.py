@@ -52,6 +52,13 @@ def _study(rows=200, kinds=3, **changes):
     return definition | changes, "\n".join(["week,shop,kind,value", *lines])
 
 
+def _categories(count):
+    """The input is named, since one with a value for each row is otherwise left out."""
+    definition, rows = _study(rows=12_000, kinds=count)
+    definition["data"]["inputs"] = ["kind"]
+    return definition, rows
+
+
 def _scenarios(count):
     problem = {"template": "knapsack", "values": 1, "weights": "value", "capacity": 9, "predict": ["weights"]}
     return _study(problem=problem, methods=[{"name": "saa", "scenarios": [1, count]}])
@@ -71,7 +78,7 @@ def _gaps(rows):
 
 
 CASES = {
-    "CATEGORIES": lambda count: _study(rows=12_000, kinds=count),
+    "CATEGORIES": _categories,
     "SCENARIOS": _scenarios,
     "SAMPLES of sfge": lambda count: _study(methods=[{"name": "sfge", "samples": count}]),
     "SAMPLES of lodl": lambda count: _study(methods=[{"name": "lodl", "samples": count}]),

@@ -6,11 +6,12 @@ from core.data import roles
 from core.data.layouts.ordering import check_list_order
 from core.data.layouts.registry import infer_layout, layout_of
 from core.data.layouts.wide import wide_items
-from core.errors import InputError, Key, Location, Notice
+from core.errors import InputError, Key, Location, Notice, listing
 from core.history.columns.training import for_training
 from core.history.exports.reshape import reshaped
 from core.history.request import Ahead, HistoryRequest
 from core.problems.template import Template
+from core.rows.identifying_inputs import identifies
 from core.rows.items_file import ItemsFile
 from core.rows.joining import check_same_names, join_targets
 from core.rows.keys import key_names
@@ -38,10 +39,13 @@ def study_rows(
     elif inputs:
         data = data.model_copy(update={"inputs": tuple(inputs)})
     else:
+        keys = set(map(features.find, (*data.instance, *data.item)))
+        ids = [column for column in features.columns if column not in keys and identifies(features, column)]
         raise InputError(
             Location(features.name),
-            " has no column to predict from, besides keys and targets. Add some, or if it is a history of dates "
-            "and quantities, set ",
+            " has no column to predict from, besides keys and targets. ",
+            f"Nothing can be learned from {listing(ids)}, whose values only tell rows apart. " if ids else "",
+            "Add some columns, or if it is a history of dates and quantities, set ",
             Key("history", table="data"),
             ".",
             code="missing_column",

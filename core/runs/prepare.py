@@ -236,4 +236,11 @@ def _read_in_groups(study: Study, files: Files, group: str) -> PreparedStudy:
         reason = (
             f"Everyone with the same '{group}' has the same arm, so each is kept in one part of the split. "
         )
-        raise InputError(reason, *error.parts, code=error.code, at=error.at) from None
+        parts = error.parts
+        if any(key.name == "group" for key in error.keys):  # it advises removing what the study never set
+            parts = (
+                "But they share instances, so too few are apart to fill the parts. Shuffle the rows into lists, with ",
+                Key("cohort_size"),
+                " in place of the keys.",
+            )
+        raise InputError(reason, *parts, code=error.code, at=error.at) from None

@@ -80,6 +80,22 @@ def test_an_undeclared_key_is_not_taken_for_a_target():
         ({"data": LONG | {"inputs": ["x", "Value"]}}, "'value' is known only after the decision"),
         ({"data": LONG | {"exclude": ["x", "kind", "weight"]}}, "features.csv has no column to predict from"),
         (
+            {
+                "features": long_table()[["day", "item", "value"]].assign(
+                    note=[f"n{row}" for row in range(360)]
+                ),
+                "problem": TOP_2,
+            },
+            "Nothing can be learned from 'note'",
+        ),
+        (
+            {
+                "features": long_table().assign(arm=[0, 1] * 180),
+                "problem": TOP_2 | {"benefits": {"treatment": "arm", "outcome": "value"}},
+            },
+            "the same 'item' has the same arm, so each is kept in one part of the split. But they share instances",
+        ),
+        (
             {"problem": KNAPSACK | {"capacity": "weight"}},
             "'capacity' must be the same on all the rows of an instance",
         ),
