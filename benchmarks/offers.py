@@ -18,6 +18,7 @@ from scipy.optimize import linprog
 
 from core.arrays import Floats
 from core.decisions.preparing import prepare_request
+from core.decisions.request import DecisionRequest
 from core.examples import offers as clinic
 from core.examples.example import as_files
 from core.problems.batch import Parameters
@@ -38,7 +39,9 @@ def gain(seed: int) -> dict[str, Any]:
     gains, regrets = {}, {}
     for key in prepared.study.runs():
         output = execute(prepared, key)
-        new_rows = prepare_request(prepared.study, files, output.policy, files, "new.csv")
+        new_rows = prepare_request(
+            prepared.study, files, output.policy, DecisionRequest(files=files, file="new.csv")
+        )
         problem, truth = new_rows.problem, new_rows.predicted.changed(benefits=clinic.true_effects(new))
         gains[key.label] = problem.outcome(new_rows.decide(), truth).objective[0]
         regrets[key.label] = output.results[0].metrics["validation_regret"] or 0.0

@@ -17,6 +17,7 @@ import pandas as pd
 from benchmarks import cases, peer
 from benchmarks.measure import duration, figure, table
 from benchmarks.processes import Cost, cost_of, dflboard
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.tables import Files
 from db.home import open_home
@@ -76,7 +77,10 @@ def ours(method: dict[str, Any], case: cases.Case, folder: Path, dates: list[str
         stored, policy = get_study(opened, 1), read_policy(opened, run)
     others = [
         decide(
-            stored.study, stored.files, policy, new, "all.csv", date=datetime.fromisoformat(date)
+            stored.study,
+            stored.files,
+            policy,
+            DecisionRequest(files=new, file="all.csv", date=datetime.fromisoformat(date)),
         ).table.to_csv()
         for date in dates[1:]
     ]

@@ -11,6 +11,7 @@ import pandas as pd
 from benchmarks import cases
 from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table
 from benchmarks.processes import dflboard
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.runs.prepare import prepare
 from core.runs.train import execute
@@ -64,7 +65,9 @@ def deciding_rows(folder: Path) -> Iterator[list[str]]:
     def orders() -> str:
         new = Files(data.parent)
         return to_csv(
-            decide(prepared.study, prepared.dataset.files, policy, new, data.name, next_periods=1).table
+            decide(
+                prepared.study, prepared.dataset.files, policy, DecisionRequest(files=new, file=data.name)
+            ).table
         )
 
     ours, theirs = times(orders, partial(pd.read_csv, data))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.errors import InputError, Notice, listing, suggestion
 from core.evaluation import averages
@@ -20,6 +21,7 @@ from core.evaluation.verdict import Verdict
 from core.library.given_study import study_and_files
 from core.library.user_input import Rows, as_builtin, as_frame
 from core.methods.names import shared_titles
+from core.options.validation import explained
 from core.runs.prepare import PreparedStudy, prepare
 from core.runs.progress_line import ProgressLine
 from core.runs.train import RunOutput, execute
@@ -123,13 +125,10 @@ class Findings:
         study, files = self._prepared.study, self._prepared.dataset.files
         name = str(rows) if isinstance(rows, str | Path) else "rows"
         new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: as_frame("features", rows)})
-        options = as_builtin({"scenarios": scenarios, "changes": changes, "next_periods": next})
-        for keyword, count in (("scenarios", options["scenarios"]), ("next", options["next_periods"])):
-            if count is not None and (type(count) is not int or count < 1):
-                raise InputError(
-                    f"'{keyword}' must be a whole number of at least 1, not {count!r}.", code="bad_option"
-                )
-        decided = decide(study, files, self._output(run).policy, new, name, **options)
+        options = as_builtin({"set": changes, "scenarios": scenarios, "next": next})
+        with explained():
+            request = DecisionRequest.model_validate({"files": new, "file": name, **options})
+        decided = decide(study, files, self._output(run).policy, request)
         for notice in decided.warnings:
             warnings.warn(notice.message, stacklevel=2)
         return decided.table

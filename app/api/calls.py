@@ -2,21 +2,21 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
 import pandas as pd
+from pydantic.fields import FieldInfo
 
 from app.answers import (
-    DecideOptions,
-    ReadingOptions,
     RecordOptions,
     decide_with_plan,
     printed_json,
     record_json,
 )
+from core.decisions.request import DecisionRequest, ReadingOptions
 from core.errors import InputError
 from core.options import Options
 from core.options.validation import explained
@@ -53,25 +53,29 @@ def call(
                 return 200, score(
                     open_plan(home, plan), files, BODY, label=scoring.label, dialect=scoring.dialect
                 ).to_dict()
-            options = _options(DecideOptions, query)
-            return 200, printed_json(decide_with_plan(home, plan, files, BODY, options), options)
+            request = DecisionRequest.from_options(files, BODY, _given(DecisionRequest.options(), query))
+            return 200, printed_json(decide_with_plan(home, plan, request), request)
     except InputError as error:
         return STATUSES.get(type(error), 422), {"error": str(error)} | error.details()
 
 
 def _options(kind: type[Chosen], query: Sequence[tuple[str, str]]) -> Chosen:
-    """An option that the command takes several times is repeated here too. A switch needs no value."""
+    with explained():
+        return kind.model_validate(_given(kind.model_fields, query))
+
+
+def _given(fields: Mapping[str, FieldInfo], query: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    """Collect a query's options. One that the command takes several times may be repeated. A switch needs no value."""
     given: dict[str, Any] = {}
     for name, value in query:
-        field = kind.model_fields.get(key := name.replace("-", "_"))
-        if field and get_origin(field.annotation) is tuple:
+        field = fields.get(key := name.replace("-", "_"))
+        if field and get_origin(field.annotation) in (tuple, Mapping):
             given.setdefault(key, []).append(value)
         elif key in given:
             raise InputError(f"'{name}' is given twice. Keep one.", code="bad_option")
         elif key != "json":
             given[key] = True if field and field.annotation is bool and not value else value
-    with explained():
-        return kind.model_validate(given)
+    return given
 
 
 def _whole_file(body: bytes) -> bytes:

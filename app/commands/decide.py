@@ -26,6 +26,7 @@ from jobs.environment import importing_without_gc
 
 @importing_without_gc()  # on a usual file, imports are most of its time
 def decide(
+    context: typer.Context,
     run_or_plan: RunOrPlanArgument,
     features: Annotated[
         Path,
@@ -35,13 +36,13 @@ def decide(
         int | None,
         typer.Option(min=1, metavar="N", help="Scenarios to decide on. Default: the best on validation."),
     ] = None,
-    changes: Annotated[
+    set: Annotated[
         list[str] | None,
         typer.Option(
             "--set", metavar="KEY=VALUE", help="Change a known number, such as k=150, for this call."
         ),
     ] = None,
-    next_periods: Annotated[
+    next: Annotated[
         int | None,
         typer.Option(
             "--next",
@@ -101,43 +102,26 @@ def decide(
     home_path: HomeOption = None,
 ) -> None:
     """Print a run's or a plan's decisions for new rows, as CSV. A plan also records them."""
-    from app.answers import DecideOptions, decide_with_plan, decide_with_run, printed_json, printed_table
+    from app.answers import decide_with_plan, decide_with_run, printed_json
     from app.commands.opening import opened
+    from core.decisions.printing import printed_table
+    from core.decisions.request import DecisionRequest
     from core.tables import Files
     from core.tables.writing import to_csv
 
-    options = DecideOptions(
-        scenarios=scenarios,
-        set=tuple(changes or ()),
-        next=next_periods,
-        date=date,
-        skip=tuple(skip or ()),
-        keep=tuple(keep or ()),
-        explain=explain,
-        periods=periods,
-        groups=groups,
-        holdout=holdout,
-        label=label,
-        replace=replace,
-        anew=anew,
-        decimal=decimal,
-        date_order=date_order,
-        sheet=sheet,
-        encoding=encoding,
-    )
+    # The parameters above give the options their help. Their values reach the request by name.
+    options = {name: context.params[name] for name in DecisionRequest.options()}
+    request = DecisionRequest.from_options(Files(Path.cwd()), str(features), options)
     with opened(home_path) as home:
         if (run_id := run_id_in(run_or_plan)) is None:
             # Nobody can act on a list that is not printed, so it must not supersede the one in the record.
-            record = as_json or not groups
-            decided = decide_with_plan(
-                home, run_or_plan, Files(Path.cwd()), str(features), options, record=record
-            )
+            decided = decide_with_plan(home, run_or_plan, request, record=as_json or not groups)
         else:
-            decided = decide_with_run(home, run_id, Files(Path.cwd()), str(features), options)
+            decided = decide_with_run(home, run_id, request)
     if as_json:
-        printed = json.dumps(printed_json(decided, options), indent=2) + "\n"
+        printed = json.dumps(printed_json(decided, request), indent=2) + "\n"
     else:
-        printed = to_csv(printed_table(decided, options), raw)
+        printed = to_csv(printed_table(decided, request), raw)
     warn(decided.warnings)
     if decided.gap:
         tell(gap_note(decided.gap))

@@ -97,8 +97,8 @@ def score(
     home_path: HomeOption = None,
 ) -> None:
     """Take a file with what happened, and print the plan's track record."""
-    from app.answers import ReadingOptions
     from app.commands.opening import opened
+    from core.decisions.request import ReadingOptions
     from core.evaluation.formats import number
     from core.plans import reviewing
     from core.tables import Files

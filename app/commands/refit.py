@@ -42,9 +42,9 @@ def refit(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Train a run's or a plan's method on all its study's rows, or on a newer file, and print the new run's id."""
-    from app.answers import ReadingOptions
     from app.commands.opening import opened
     from app.commands.training import await_runs
+    from core.decisions.request import ReadingOptions
     from core.tables import Files
     from db.plans.names import get_plan
     from db.plans.retraining import conclude, drop_retraining, failure, refit_plan, retrain, waiting_run

@@ -1,5 +1,6 @@
 """One job of deciding, on the Decide page and a plan's page alike: its questions, and the decisions that they give."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,8 +11,10 @@ from app.forms.new_rows import NewRows, ask_group_rules, ask_left_out, ask_numbe
 from app.session import store
 from app.tables.worklist import item_labels
 from core.decisions.new_rows import can_skip
+from core.decisions.request import DecisionRequest
 from core.decisions.table import DecisionTable, decide
 from core.evaluation.groups import without_quotas
+from core.options.validation import explained
 from core.problems.template import Template
 from db.runs import Run, read_policy
 from db.studies import StoredStudy
@@ -25,7 +28,7 @@ class Job:
     stored: StoredStudy
     run: Run
     rows: NewRows
-    arguments: dict[str, Any]  # the keywords of `decide`
+    request: DecisionRequest
 
     @property
     def template(self) -> Template:
@@ -34,19 +37,19 @@ class Job:
     @property
     def key(self) -> tuple[object, ...]:
         """Equal for equal jobs on one upload."""
-        return self.run.id, self.rows.name, repr(self.arguments)
+        return self.run.id, repr(self.request)
 
-    def changed(self, changes: dict[str, Any], **arguments: Any) -> Self:
-        return replace(
-            self, arguments=self.arguments | arguments | {"changes": self.arguments["changes"] | changes}
-        )
+    def changed(self, changes: Mapping[str, Any] | None = None, **options: Any) -> Self:
+        """Return this job with further changes to known numbers, and other values for some of its request's fields."""
+        options["changes"] = {**self.request.changes, **(changes or {})}
+        return replace(self, request=self.request.model_copy(update=options))
 
     def decided(self) -> DecisionTable:
         """This records nothing."""
 
         def solve() -> DecisionTable:
             study, policy = self.stored.study, read_policy(store(), self.run.id)
-            return decide(study, self.stored.files, policy, self.rows.files, self.rows.name, **self.arguments)
+            return decide(study, self.stored.files, policy, self.request)
 
         with asking(self.form, self.stored), st.spinner("Deciding…"):
             return self.form.draft.once(self.key, solve)
@@ -57,9 +60,7 @@ class Job:
 
     @property
     def _own_changes(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in self.arguments["changes"].items() if key not in self.rows.changes
-        }
+        return {key: value for key, value in self.request.changes.items() if key not in self.rows.changes}
 
 
 def ask_job(
@@ -73,11 +74,20 @@ def ask_job(
         changes = ask_numbers(form, template, data.population)
     if rows is None:
         return None
-    arguments = {"scenarios": scenarios, "next_periods": ahead, "date": date, "dialect": rows.dialect}
-    job = Job(form, stored, run, rows, arguments | {"changes": {**rows.changes, **changes}, "skip": []})
+    with explained():  # the number of scenarios comes from the page's address
+        request = DecisionRequest(
+            files=rows.files,
+            file=rows.name,
+            dialect=rows.dialect,
+            changes={**rows.changes, **changes},
+            scenarios=scenarios,
+            next_periods=ahead,
+            date=date,
+        )
+    job = Job(form, stored, run, rows, request)
     first = job.decided()
     with controls:
         rules = ask_group_rules(form, template, [] if first.groups is None else list(first.groups["group"]))
         skippable = can_skip(template, data)
         skip = ask_left_out(form, item_labels(first, _OFFERED)) if skippable else []
-    return job.changed(rules, skip=skip)
+    return job.changed(rules, skip=tuple(skip))

@@ -38,16 +38,16 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
 
 def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
     form, stored, lines = job.form, job.stored, current_lists(versions)
-    own = _ask_own(form, stored, lines)
+    for_plan = job.changed(**_ask_own(form, stored, lines))
 
     def draft() -> PlanDecisions:
-        key = job.key, repr(own), stamps(versions)
-        return form.draft.once(key, partial(_decide, job, plan, draft=True, **own))
+        return form.draft.once((for_plan.key, stamps(versions)), partial(_decide, for_plan, plan, draft=True))
 
     if any(line.run != plan.run.id for line in draft().lines):
-        own["anew"] = st.checkbox(
+        anew = st.checkbox(
             f"Decide again with run {plan.run.id}", **form.kept(f"anew {_upload(form)}", False)
         )
+        for_plan = for_plan.changed(anew=anew)
     made = draft()
 
     def offer_files(listed: pd.Index) -> None:
@@ -56,12 +56,12 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
             worklist.downloads(made, stored.study, listed)
             _offer_held_out(made, stored)
         elif _offer_recording(form, made):
-            _decide(job, plan, supersede=bool(made.superseded), **own)
+            _decide(for_plan.changed(replace=bool(made.superseded)), plan)
             st.rerun()
 
     below = list(alarms(open_plan(store(), plan.name), lines))  # the track record shows these
     shown = replace(made, warnings=[warning for warning in made.warnings if warning not in below])
-    is_comparable = not own.get("holdout") and all(line.run == plan.run.id for line in made.lines)
+    is_comparable = not for_plan.request.holdout and all(line.run == plan.run.id for line in made.lines)
     free = job.without_quotas() if is_comparable else None
     worklist.show(shown, free, stored.study, stored.study.method(plan.run.label), offer_files)
 
@@ -94,11 +94,9 @@ def _upload(form: Form) -> str:
     return form.draft.file_ids.get(form.slot("new"), "")
 
 
-def _decide(job: Job, plan: Plan, **own: Any) -> PlanDecisions:
+def _decide(job: Job, plan: Plan, draft: bool = False) -> PlanDecisions:
     with asking(job.form, job.stored), st.spinner("Deciding…"):
-        return decide_and_record(
-            open_plan(store(), plan.name), job.rows.files, job.rows.name, **own, **job.arguments
-        )
+        return decide_and_record(open_plan(store(), plan.name), job.request, draft=draft)
 
 
 def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:

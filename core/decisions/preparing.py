@@ -1,6 +1,6 @@
 """Reading and checking the new rows of a request, and predicting their unknowns."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -15,6 +15,7 @@ from core.data.task import DivergenceError
 from core.decisions.changed_stakes import as_scenarios, stakes_changed
 from core.decisions.lost_inputs import refuse_lost_inputs
 from core.decisions.new_rows import refuse_renamed_groups, with_limits_of, without_items
+from core.decisions.request import DecisionRequest
 from core.decisions.study_rows import StudyRows
 from core.decisions.wild_cells import refuse_wild_cells
 from core.errors import InputError, Key, Location, Notice, suggestion
@@ -32,14 +33,15 @@ from core.rows.rows import Rows
 from core.runs.score import assumed, decisions_of
 from core.runs.trained import TrainedRun
 from core.study.schema import Study
-from core.tables import Dialect, Files
+from core.tables import Files
 from core.tables.guessed_encoding import guessed_encoding
 
 
 @dataclass(frozen=True)
 class PreparedRequest:
-    """New rows that have been read and checked: all that a run needs to decide on them."""
+    """A request whose rows have been read, checked and predicted: all that a run needs to decide on them."""
 
+    request: DecisionRequest
     rows: Rows  # the file, as it was given
     dataset: Dataset
     part: Part
@@ -58,35 +60,21 @@ class PreparedRequest:
         return decisions_of(self.problem, self.policy, self.instances, self.scenarios)
 
 
-def prepare_request(
-    study: Study,
-    files: Files,
-    policy: bytes,
-    new: Files,
-    name: str,
-    *,
-    scenarios: int | None = None,
-    changes: Mapping[str, Any] | None = None,
-    next_periods: int | None = None,
-    date: datetime | None = None,
-    dialect: Dialect | None = None,
-    skip: Collection[str] = (),
-) -> PreparedRequest:
-    """`files` are the study's own, and `name` is the file in `new` to decide on.
+def prepare_request(study: Study, files: Files, policy: bytes, request: DecisionRequest) -> PreparedRequest:
+    """Read and check a request's rows, and predict their unknowns with a run's stored `policy`.
 
-    A history is decided after its last target, or else from `date` on, as if nothing later were known.
-    The items in `skip` are left out, and others may take their places. `explain` warns if there are no reasons.
+    `files` are the study's own. They are read only if the new rows have to be compared with them or continue them.
     """
-    trained, stated = TrainedRun.from_bytes(policy), changes or {}
+    trained, stated, skip = TrainedRun.from_bytes(policy), request.changes, request.skip
     changes = {key: value for key, value in stated.items() if key not in reading_keys(study.data)}
     data = for_new_file(study.data, stated)
     template = _changed(study.problem, {**trained.key.setting, **changes})
-    count = _scenario_count(trained, scenarios)
-    ahead = _ahead(study, files, next_periods, date)
+    count = _scenario_count(trained, request.scenarios)
+    ahead = _ahead(study, files, request.next_periods, request.date)
 
-    given = Rows.of(new_table(new, name, study.data, dialect))
-    request = ReadRequest(given, data, template, files, trained_items=trained.items)
-    dataset = Dataset.of_new_rows(request, trained.kinds, ahead)
+    given = Rows.of(new_table(request.files, request.file, study.data, request.dialect))
+    to_read = ReadRequest(given, data, template, files, trained_items=trained.items)
+    dataset = Dataset.of_new_rows(to_read, trained.kinds, ahead)
     template, whole = dataset.template, dataset.to_decide()
     part = without_items(dataset, whole, skip) if skip else whole
     hindsight = [key for key, mark in template.parameters().items() if mark.hindsight]
@@ -112,7 +100,7 @@ def prepare_request(
         ) from None
     warnings = [
         *guessed_encoding(given.anchor.table),
-        *overruled_options(given, dialect),
+        *overruled_options(given, request.dialect),
         *dataset.notices,
         *dataset.surprises(trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
@@ -123,24 +111,25 @@ def prepare_request(
             "the new costs over its recent errors. If the change lasts, copy the study with the new costs."
         )
         warnings.append(Notice("stakes_changed", message))
-    # One quiet day says nothing against a limit that the study has checked, and scenarios reach past the prediction.
+    # Do not warn that the limit never binds. On a single day that is normal, and a scenario may still reach it.
     if count is not None or (ahead and template.limit not in changes):
         warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
     reading = {key: value for key, value in stated.items() if key not in changes}
     return PreparedRequest(
-        given,
-        dataset,
-        part,
-        instances,
-        problem,
-        trained,
-        restored,
-        count,
-        instances.assume(restored.predict(instances.features)),
-        predicted,
-        changes,
-        reading,
-        warnings,
+        request=request,
+        rows=given,
+        dataset=dataset,
+        part=part,
+        instances=instances,
+        problem=problem,
+        trained=trained,
+        policy=restored,
+        scenarios=count,
+        forecast=instances.assume(restored.predict(instances.features)),
+        predicted=predicted,
+        changes=changes,
+        reading=reading,
+        warnings=warnings,
     )
 
 
@@ -164,8 +153,6 @@ def _scenario_count(trained: TrainedRun, asked: int | None) -> int | None:
             f"'{trained.key.label}' decides on one prediction, so it takes no number of scenarios.",
             code="not_applicable",
         )
-    if asked < 1:
-        raise InputError("The number of scenarios must be at least 1.", code="bad_option")
     limits.SCENARIOS.check(asked, f"{asked:,} scenarios")
     return asked
 
@@ -178,7 +165,7 @@ def _ahead(study: Study, files: Files, asked: int | None, date: datetime | None)
                 code="not_applicable",
             )
         return None
-    if asked is not None and not 1 <= asked <= most:
+    if asked is not None and asked > most:
         raise InputError(
             f"This run decides at most {most} ahead, so it cannot decide the next {asked}. "
             "To look further, train a study with a greater ",

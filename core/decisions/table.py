@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from core.decisions.kinds.registry import kind_of
 from core.decisions.new_rows import Origin
 from core.decisions.preparing import PreparedRequest, prepare_request
 from core.decisions.reasons import Reasons, explained_outputs
+from core.decisions.request import DecisionRequest
 from core.errors import Notice
 from core.problems.batch import Decisions, Parameters
 from core.study.schema import Study
@@ -40,15 +40,13 @@ class DecisionTable:
     gap: float  # the largest relative gap of any solve: 0 if all are proven optimal
 
 
-def decide(
-    study: Study, files: Files, policy: bytes, new: Files, name: str, *, explain: bool = False, **options: Any
-) -> DecisionTable:
-    """The arguments are those of `prepare_request`. With `explain`, the decisions come with their reasons."""
-    prepared = prepare_request(study, files, policy, new, name, **options)
-    return tabulate(prepared, prepared.decide(), explain=explain)
+def decide(study: Study, files: Files, policy: bytes, request: DecisionRequest) -> DecisionTable:
+    """Answer a request with a run's stored `policy`. `files` are the study's own."""
+    prepared = prepare_request(study, files, policy, request)
+    return tabulate(prepared, prepared.decide())
 
 
-def tabulate(prepared: PreparedRequest, decisions: Decisions, *, explain: bool = False) -> DecisionTable:
+def tabulate(prepared: PreparedRequest, decisions: Decisions) -> DecisionTable:
     """Lay out decisions for a request's rows. They may be a run's own, or come from a plan's record."""
     dataset, instances, trained = prepared.dataset, prepared.instances, prepared.trained
     kind = kind_of(dataset.template, tidied(decisions.values))
@@ -70,7 +68,7 @@ def tabulate(prepared: PreparedRequest, decisions: Decisions, *, explain: bool =
         past=dataset.recent_targets(),
         periods=columns.periods(),
         groups=group_shares(kind, instances.known, decisions.values),
-        warnings=[*prepared.warnings, *_warnings(prepared, decisions, reasons, explain)],
+        warnings=[*prepared.warnings, *_warnings(prepared, decisions, reasons)],
         gap=float(decisions.gap.max()),
     )
 
@@ -83,16 +81,14 @@ def _ranks(columns: Columns, prediction: pd.Series | None, predicted: Parameters
     return pd.DataFrame(index=pd.RangeIndex(len(values))) if ranks is None else ranks
 
 
-def _warnings(
-    prepared: PreparedRequest, decisions: Decisions, reasons: Reasons, explain: bool
-) -> Iterator[Notice]:
+def _warnings(prepared: PreparedRequest, decisions: Decisions, reasons: Reasons) -> Iterator[Notice]:
     if decisions.fell_back.any():
         yield Notice(
             "fell_back",
             f"The predictions left no solution in {decisions.fell_back.sum():,} instances. "
             "They get the decision for the training mean.",
         )
-    if explain and not reasons.exist:
+    if prepared.request.explain and not reasons.exist:
         label = prepared.trained.key.label
         yield Notice(
             "no_reasons", f"“{label}” gives no reasons here: no input adds to a prediction for these rows."

@@ -29,8 +29,6 @@ class PlanDecisions(DecisionTable):
         run: int,
         solved: Decisions,
         entries: Sequence[LedgerEntry],
-        *,
-        explain: bool,
     ) -> Self:
         """Lay out the record's answer to a request. `solved` is what `run` has just decided.
 
@@ -39,12 +37,10 @@ class PlanDecisions(DecisionTable):
         decisions = solved
         if any(entry.is_repeat for entry in entries):
             prepared, decisions = _as_recorded(prepared, solved, entries)
-        decided = tabulate(prepared, decisions, explain=explain)
+        decided = tabulate(prepared, decisions)
         if entries[0].record.line.holdout:
             held_out = np.concatenate([entry.record.held_out[entry.order] for entry in entries])
-            left = tabulate(
-                prepared, replace(decisions, values=decisions.values * ~held_out), explain=explain
-            )
+            left = tabulate(prepared, replace(decisions, values=decisions.values * ~held_out))
             # Those held out keep their place in the ranks.
             decided = replace(
                 left, table=left.table.assign(holdout=held_out.astype(int)), ranks=decided.ranks

@@ -1,14 +1,14 @@
 """Deciding under a plan's name, and recording it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
 
 from core.data.task import DivergenceError
 from core.decisions.preparing import PreparedRequest, prepare_request
-from core.decisions.table import DecisionTable
+from core.decisions.printing import refuse_unprintable
+from core.decisions.request import DecisionRequest
 from core.errors import InputError, Notice
 from core.plans import lots, recording, superseding
 from core.plans.answer import PlanDecisions
@@ -21,40 +21,25 @@ from core.plans.sell_outs import can_sell_out, find_sell_outs, with_sell_outs
 from core.plans.store import PlanStore
 from core.problems.batch import Decisions
 from core.rows.request import ReadRequest
-from core.tables import Files
 
 LOOKED_BACK = 112  # of a history's earlier lists, this many are searched for sales that sold out
 RECENT = 30  # a history's upload also corrects the outcomes of this many instances. `score` corrects them all
 
 
-def decide_and_record(
-    plan: PlanStore,
-    files: Files,
-    file: str,
-    *,
-    holdout: float | None = None,
-    label: str | None = None,
-    supersede: bool = False,
-    anew: bool = False,
-    explain: bool = False,
-    draft: bool = False,
-    check: Callable[[DecisionTable], object] = lambda decided: None,
-    **options: Any,
-) -> PlanDecisions:
+def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool = False) -> PlanDecisions:
     """Decide with a plan's run, and record that by the rules of `core.plans.ledger`. The file is not stored.
 
-    `options` are those of `prepare_request`. `holdout` is the share of a treatment's list that gets no offer,
-    which adds the column `holdout`. `label` names a list that no column names. A list with a holdout, outcomes or
-    a name raises ListInUseError unless it is to be superseded. With `anew`, rows that an earlier run decided are
-    decided again. Nothing is recorded of a `draft`, or if `check` raises.
+    A holdout adds the column `holdout`. Superseding a list that has a holdout, outcomes or a name raises
+    ListInUseError, unless the request says to `replace` it. Nothing is recorded of a `draft`.
     """
+    holdout = request.holdout
     study, tracking = plan.stored.study, plan.tracking
     problem, takes_label = study.problem, not study.data.instance
     lots.check_share(holdout, problem, tracking)
-    prepared = _prepare(plan, plan.run, files, file, options)
+    prepared = _prepare(plan, plan.run, request)
     decisions = prepared.decide()
     baseline, warnings = _baseline(plan, prepared, decisions)
-    choices = recording.choices_of(prepared, problem, options.get("scenarios"), options.get("skip", ()))
+    choices = recording.choices_of(prepared, problem)
     with plan.lock():
         versions, usual, time = plan.versions(), plan.usual_inputs(), datetime.now(UTC)
         records = list(
@@ -69,7 +54,7 @@ def decide_and_record(
                 choices=choices,
             )
         )
-        labels = labels_for(label, records)
+        labels = labels_for(request.label, records)
         if takes_label:
             name_of = partial(
                 ListNamer(versions, plan.read, time).given_to, has_keys=prepared.dataset.keys.complete
@@ -80,16 +65,19 @@ def decide_and_record(
                 lots.with_holdout(one, prepared.dataset.template, holdout, plan.seed) for one in records
             ]
         entries = list(
-            map(Ledger(versions, plan.read, prepared, time, tracking=tracking, anew=anew).enter, records)
+            map(
+                Ledger(versions, plan.read, prepared, time, tracking=tracking, anew=request.anew).enter,
+                records,
+            )
         )
-        if not (draft or supersede):
+        if not (draft or request.replace):
             superseding.refuse_lists_in_use(entries, takes_label=takes_label)
         warnings += superseding.notices(entries, plan.run, time, takes_label=takes_label, tracking=tracking)
 
-        decided = PlanDecisions.of(prepared, plan.run, decisions, entries, explain=explain)
+        decided = PlanDecisions.of(prepared, plan.run, decisions, entries)
         if len(runs := {line.run for line in decided.lines}) == 1 and plan.run not in runs:
-            decided = decided.explained_by(_prepare(plan, runs.pop(), files, file, options))
-        check(decided)
+            decided = decided.explained_by(_prepare(plan, runs.pop(), request))
+        refuse_unprintable(decided, request)
         if not draft:
             warnings += _write(plan, prepared, entries, current_lists(versions))
     if not draft:
@@ -97,10 +85,10 @@ def decide_and_record(
     return replace(decided, warnings=[*decided.warnings, *warnings])
 
 
-def _prepare(plan: PlanStore, run: int, files: Files, file: str, options: dict[str, Any]) -> PreparedRequest:
+def _prepare(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedRequest:
     """Prepare a request for one of the plan's runs. A history's past gets estimates of demand where it sold out."""
     stored, policy = plan.study_of(run), plan.policy_of(run)
-    prepared = prepare_request(stored.study, stored.files, policy, files, file, **options)
+    prepared = prepare_request(stored.study, stored.files, policy, request)
     if (history := prepared.dataset.history) is None:
         return prepared
     # Only earlier lists count, so that the same file is always read in the same way.
@@ -108,12 +96,12 @@ def _prepare(plan: PlanStore, run: int, files: Files, file: str, options: dict[s
     earlier = [line for line in plan.lines() if (line.time or 0) < first][-LOOKED_BACK:]
     if not can_sell_out(plan, earlier):
         return prepared
-    request = ReadRequest(prepared.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
-    sell_outs = find_sell_outs(plan, plan.records(earlier), request)
+    sales = ReadRequest(prepared.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
+    sell_outs = find_sell_outs(plan, plan.records(earlier), sales)
     if sell_outs.empty and not stored.study.data.sold_out:
         return prepared
     study, own_files = with_sell_outs(stored.study, stored.files, sell_outs)
-    return prepare_request(study, own_files, policy, files, file, **options)
+    return prepare_request(study, own_files, policy, request)
 
 
 def _baseline(

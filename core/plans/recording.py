@@ -1,7 +1,7 @@
 """From a run's decisions to the records that a plan keeps of them."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -87,9 +87,7 @@ def records_of(
         )
 
 
-def choices_of(
-    prepared: PreparedRequest, problem: Template, scenarios: int | None, skip: Collection[str]
-) -> dict[str, Any]:
+def choices_of(prepared: PreparedRequest, problem: Template) -> dict[str, Any]:
     """Return what the user set for this request. A value that equals the study's `problem` does not count."""
     tested = problem.changed(prepared.trained.key.setting)
     changes = {
@@ -97,7 +95,8 @@ def choices_of(
         for key, one in prepared.changes.items()
         if key == tested.limit or one != getattr(tested, key)
     }
-    return changes | {key: one for key, one in (("scenarios", scenarios), ("skip", len(skip))) if one}
+    others = {"scenarios": prepared.request.scenarios, "skip": len(prepared.request.skip)}
+    return changes | {key: one for key, one in others.items() if one}
 
 
 def _pasts(prepared: PreparedRequest) -> Ints:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.runs.prepare import prepare
 from core.runs.train import execute
@@ -37,7 +38,9 @@ def metrics(output):
 
 def decided(ready, output, rows, **options):
     new = Files(contents={"new.csv": as_bytes(rows)})
-    return decide(ready.study, ready.dataset.files, output.policy, new, "new.csv", **options)
+    return decide(
+        ready.study, ready.dataset.files, output.policy, DecisionRequest(files=new, file="new.csv", **options)
+    )
 
 
 def long_table(days=60, items=6, seed=0):

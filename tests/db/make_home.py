@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.examples.example import as_files
 from core.plans.answering import decide_and_record
@@ -33,7 +34,7 @@ from db.studies import get_study
 from db.submitting import queue_refit, submit
 from jobs.supervisor import Supervisor
 from tests.db.cases import definition, drain, offers, submit_offers
-from tests.db.plans.programmes import upload
+from tests.db.plans.programmes import request_for, upload
 from tests.jobs.waiting import ended, until
 
 HOMES = Path(__file__).parent / "homes"
@@ -83,7 +84,12 @@ def ordering(rng):
 def decisions(home, run, new_rows):
     stored = get_study(home, run.study_id)
     files = Files(new_rows.parent)
-    return decide(stored.study, stored.files, read_policy(home, run.id), files, new_rows.name).table
+    return decide(
+        stored.study,
+        stored.files,
+        read_policy(home, run.id),
+        DecisionRequest(files=files, file=new_rows.name),
+    ).table
 
 
 def train(home, folder):
@@ -108,19 +114,21 @@ def run_plans(home, ranking_id, ordering_id):
     """One of a history, and one that is retrained. Its last week has three versions and no outcomes yet."""
     weeks = offers(seed=1).assign(week=lambda table: table["week"] + 100, region="north")
     adopt(home, list_runs(home, ranking_id)[3].id, "offers")
-    decide_and_record(open_plan(home, "offers"), *upload(weeks.head(60)))
+    decide_and_record(open_plan(home, "offers"), request_for(weeks.head(60)))
     score(open_plan(home, "offers"), *upload(weeks.head(60)))
     run_id = retrain(home, "offers", *upload(weeks))
     drain(home)
     adopt(home, run_id, "offers")
-    decide_and_record(open_plan(home, "offers"), *upload(weeks.tail(5)), changes={"k": 1})  # to be superseded
+    decide_and_record(
+        open_plan(home, "offers"), request_for(weeks.tail(5), changes={"k": 1})
+    )  # to be superseded
     for part in (weeks.tail(5)[:3], weeks.tail(2)):
-        decide_and_record(open_plan(home, "offers"), *upload(part))
+        decide_and_record(open_plan(home, "offers"), request_for(part))
 
     sales = ordering(np.random.default_rng(0))[2]
     adopt(home, list_runs(home, ordering_id, refits=True)[-1].id, "bread")
     for days in (78, 79, 80):
-        decide_and_record(open_plan(home, "bread"), *upload(sales.head(2 * days)))
+        decide_and_record(open_plan(home, "bread"), request_for(sales.head(2 * days)))
     return {"offers": weeks.tail(5), "bread": sales.tail(2).assign(date="2024-03-21")}
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from app.report import study_report
 from core.decisions.preparing import prepare_request
+from core.decisions.request import DecisionRequest
 from core.plans.answering import decide_and_record
 from core.plans.reading_back import recorded_decisions
 from core.plans.reviewing import score, track_record
@@ -59,7 +60,10 @@ def test_the_contributions_of_the_first_formats_runs_add_up(tmp_path):
             for run in list_runs(home, int(key), status="done"):
                 policy = read_policy(home, run.id)
                 prepared = prepare_request(
-                    stored.study, stored.files, policy, Files(folder), f"new-{key}.csv"
+                    stored.study,
+                    stored.files,
+                    policy,
+                    DecisionRequest(files=Files(folder), file=f"new-{key}.csv"),
                 )
                 policy, features = prepared.policy, prepared.instances.features
                 moved = policy.predict(features) - policy.predict(features.average())
@@ -75,7 +79,8 @@ def test_the_runs_of_the_format_before_plans_can_be_adopted(tmp_path):
             for run_id, then in study["decisions"].items():
                 adopt(home, int(run_id), f"plan {run_id}")
                 decided = decide_and_record(
-                    open_plan(home, f"plan {run_id}"), Files(folder), f"new-{key}.csv"
+                    open_plan(home, f"plan {run_id}"),
+                    DecisionRequest(files=Files(folder), file=f"new-{key}.csv"),
                 )
                 assert decided.table["decision"].tolist() == pytest.approx(then["decision"], rel=1e-5)
                 assert "no_baseline" not in [warning.code for warning in decided.warnings]
@@ -112,10 +117,12 @@ def test_the_lists_of_format_2_keep_their_holdouts_names_and_outcomes(tmp_path):
                 recorded_decisions(open_plan(home, "plan"), line["instance"])[columns].to_dict("list")
                 == then["table"]
             )
-            again = decide_and_record(open_plan(home, "plan"), files, file, **then["options"])
+            again = decide_and_record(
+                open_plan(home, "plan"), DecisionRequest(files=files, file=file, **then["options"])
+            )
             assert again.table[columns].to_dict("list") == then["table"]
             with pytest.raises(ListInUseError):
-                decide_and_record(open_plan(home, "plan"), files, file)
+                decide_and_record(open_plan(home, "plan"), DecisionRequest(files=files, file=file))
         assert [line.labelled for line in open_plan(home, "plan").versions()] == [True, False, True]
         record = score(open_plan(home, "plan"), files, "week-3.csv").to_dict()
     assert record["effect"] == pytest.approx(expected["after"]["effect"])

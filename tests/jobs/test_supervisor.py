@@ -5,6 +5,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.tables import Files
 from db import queue
@@ -153,7 +154,9 @@ def test_a_backup_during_training_opens_decides_and_can_be_finished(home, tmp_pa
 
     with closing(open_home(tmp_path / "copy")) as copy:
         stored, new = get_study(copy, study_id), Files(contents={"new": offers(1).head(5)})
-        table = decide(stored.study, stored.files, read_policy(copy, 1), new, "new").table
+        table = decide(
+            stored.study, stored.files, read_policy(copy, 1), DecisionRequest(files=new, file="new")
+        ).table
         assert table["decision"].sum() == 2
         queue.recover(copy)
         assert [run.status for run in list_runs(copy, study_id)] == ["done", "queued"]

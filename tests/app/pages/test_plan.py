@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from app.launching import launch
+from core.decisions.request import DecisionRequest
 from core.plans.answering import decide_and_record
 from core.plans.reviewing import track_record
 from core.study.file import parse_study
@@ -82,7 +83,9 @@ def test_only_a_click_records_and_only_what_is_recorded_can_be_downloaded(home, 
 def test_a_list_that_was_replaced_elsewhere_is_a_draft_again(home, app):
     assert can_download(click(app, RECORD))
     files = Files(contents={"week.csv": as_bytes(people(40, 1))})
-    decide_and_record(open_plan(home, "calls"), files, "week.csv", changes={"k": 7})
+    decide_and_record(
+        open_plan(home, "calls"), DecisionRequest(files=files, file="week.csv", changes={"k": 7})
+    )
     assert not can_download(run(app))
     assert "k = 7" in shown(app.warning[0].value)
     assert saved(app, "Its decisions")["decision"].sum() == 7

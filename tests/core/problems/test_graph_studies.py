@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.runs.prepare import prepare
 from core.runs.train import execute
@@ -19,7 +20,8 @@ def decisions(table, new, problem, **data):
     files = Files(contents={"past.csv": table.to_csv(index=False).encode()})
     ready = prepare(study, files)
     policy = execute(ready, next(iter(study.runs())), lambda step: None).policy
-    decided = decide(ready.study, files, policy, Files(contents={"new.csv": new.encode()}), "new.csv").table
+    request = DecisionRequest(files=Files(contents={"new.csv": new.encode()}), file="new.csv")
+    decided = decide(ready.study, files, policy, request).table
     return decided.loc[decided["decision"] == 1, ["instance", "item"]].to_numpy().tolist()
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from core.decisions.request import DecisionRequest
 from core.plans.answering import decide_and_record
 from core.plans.reviewing import score
 from core.tables import Files
@@ -49,8 +50,13 @@ def upload(table, name="week.csv"):
     return Files(contents={name: as_bytes(table)}), name
 
 
-def decide(home, table, **options):
-    return decide_and_record(open_plan(home, "plan"), *upload(table), **options)
+def request_for(table, **options):
+    files, file = upload(table)
+    return DecisionRequest(files=files, file=file, **options)
+
+
+def decide(home, table, draft=False, **options):
+    return decide_and_record(open_plan(home, "plan"), request_for(table, **options), draft=draft)
 
 
 def give(home, table, **options):

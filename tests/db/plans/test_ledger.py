@@ -53,7 +53,7 @@ def test_a_list_in_use_is_superseded_only_on_purpose_and_can_still_be_read(trial
         decide(trial, rows, **options)
     assert versions(trial) == [("week 1", 1, False)]
 
-    second = decide(trial, rows, supersede=True, **options)
+    second = decide(trial, rows, replace=True, **options)
     assert (codes(second), versions(trial)) == (
         ["decided_again"],
         [("week 1", 1, True), ("week 1", 2, False)],
@@ -66,16 +66,16 @@ def test_a_list_in_use_is_superseded_only_on_purpose_and_can_still_be_read(trial
 def test_a_treatments_outcomes_stay_with_the_version_that_led_to_them(trial):
     decide(trial, WEEK, holdout=0.25)
     effect = give(trial, WEEK).effect
-    decide(trial, WEEK, holdout=0.5, supersede=True)
+    decide(trial, WEEK, holdout=0.5, replace=True)
     assert track_record(open_plan(trial, "plan")).effect is None
-    decide(trial, WEEK, holdout=0.25, supersede=True)
+    decide(trial, WEEK, holdout=0.25, replace=True)
     assert track_record(open_plan(trial, "plan")).effect == effect is not None
 
 
 def test_the_same_rows_get_the_recorded_list_from_another_run_too(trial):
     first = decide(trial, WEEK, holdout=0.25, explain=True)
     start(trial, TRIAL, people(600, seed=7).assign(age=lambda table: 100 - table["age"]), POOL, ["pfl"])
-    again = decide(trial, WEEK[::-1], holdout=0.25, changes={"k": 80}, supersede=True)
+    again = decide(trial, WEEK[::-1], holdout=0.25, changes={"k": 80}, replace=True)
     assert again.table[SHOWN][::-1].reset_index(drop=True).equals(first.table[SHOWN])
     assert again.ranks["rank"].tolist()[::-1] == first.ranks["rank"].tolist()
     assert (
@@ -85,7 +85,7 @@ def test_the_same_rows_get_the_recorded_list_from_another_run_too(trial):
     )
     assert (codes(again), len(versions(trial))) == (["already_recorded"], 1)
 
-    anew = decide(trial, WEEK, holdout=0.25, anew=True, supersede=True)
+    anew = decide(trial, WEEK, holdout=0.25, anew=True, replace=True)
     assert (anew.table["decision"] != first.table["decision"]).sum() > 50
     assert [line.run for line in track_record(open_plan(trial, "plan")).lines] == [2]
 

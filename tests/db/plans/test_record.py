@@ -109,7 +109,7 @@ def test_a_corrected_list_supersedes_the_one_before_and_keeps_its_limits(calls):
 
     with refused("in_use", "k = 8", "50 outcomes"):
         decide(calls, week)
-    assert codes(late := decide(calls, week, supersede=True)) == ["decided_again"]
+    assert codes(late := decide(calls, week, replace=True)) == ["decided_again"]
     assert figures(track_record(open_plan(calls, "plan"))) == pytest.approx(recount(week, late.table))
 
 

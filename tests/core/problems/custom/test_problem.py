@@ -6,6 +6,7 @@ import pulp
 import pytest
 from pydantic import ValidationError
 
+from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.problems.custom import Custom
 from core.problems.solvers import branch_and_bound
@@ -124,7 +125,9 @@ def test_an_unbounded_prediction_gets_the_decision_for_the_training_mean():
     assert train.problem.outcome(decisions, train.truth).corrected.tolist() == [True, False]
 
     far = Files(contents={"new.csv": b"signal\n-0.5\n9\n"})
-    decided = decide(ready.study, ready.dataset.files, run(ready).policy, far, "new.csv")
+    decided = decide(
+        ready.study, ready.dataset.files, run(ready).policy, DecisionRequest(files=far, file="new.csv")
+    )
     assert decided.table["decision"].tolist() == [3, 0, 3, 0]
     assert "fell_back" in [warning.code for warning in decided.warnings]
 

@@ -1,0 +1,45 @@
+"""The table that a request asks to have printed: the decisions, a schedule's periods, or the groups' shares."""
+
+import pandas as pd
+
+from core.decisions.columns import beside
+from core.decisions.request import DecisionRequest
+from core.decisions.table import DecisionTable
+from core.errors import InputError
+
+
+def refuse_unprintable(decided: DecisionTable, request: DecisionRequest) -> None:
+    """Refuse options that ask for what these decisions lack. A plan calls this before it records anything."""
+    if request.periods and decided.periods is None:
+        raise InputError(
+            "--periods: this run's decisions are not a schedule. Leave the option out.", code="not_applicable"
+        )
+    if request.periods and (request.keep or request.explain):
+        raise InputError(
+            "--periods cannot go with --keep or --explain, which add to the decisions' rows.",
+            code="conflicting_options",
+        )
+    for column in request.keep:
+        decided.origin.rows.column(column)  # refuses a name that the file does not have
+    if request.groups and decided.groups is None:
+        raise InputError(
+            "--groups: this run's study names no column of groups. Leave the option out.",
+            code="not_applicable",
+        )
+
+
+def printed_table(decided: DecisionTable, request: DecisionRequest) -> pd.DataFrame:
+    """Return the one table that the command prints as CSV."""
+    return decided.groups if request.groups and decided.groups is not None else printed_rows(decided, request)
+
+
+def printed_rows(decided: DecisionTable, request: DecisionRequest) -> pd.DataFrame:
+    """Return the decisions with the columns that the request adds, or else the periods that it asks for."""
+    if request.periods and decided.periods is not None:
+        return decided.periods
+    table = decided.table
+    if decided.numbered and (request.keep or request.explain):
+        table = table.assign(row=decided.origin.lines)
+    if request.explain:
+        table = beside(table, decided.ranks, decided.reasons.of(table.index))
+    return beside(table, decided.origin.columns(request.keep))
