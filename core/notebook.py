@@ -62,7 +62,7 @@ class Findings:
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """One per setting."""
+        """The verdict of each setting."""
         return self._report.verdicts
 
     @property

@@ -1,4 +1,4 @@
-"""From a request's query and body to the command's JSON."""
+"""Answering a call to the API: from its query and body to the JSON that the command would print."""
 
 import json
 import re
@@ -41,7 +41,7 @@ class ScoreOptions(ReadingOptions):
 def call(
     folder: Path, plan: str, command: str, query: Sequence[tuple[str, str]], body: bytes, *, is_json: bool
 ) -> tuple[int, dict[str, Any]]:
-    """The status and the content of the answer."""
+    """Carry out one call to the API, and return the status and the content of the answer."""
     try:
         with closing(Home(folder)) as home:
             if command == "record":
@@ -79,7 +79,7 @@ def _given(fields: Mapping[str, FieldInfo], query: Sequence[tuple[str, str]]) ->
 
 
 def _whole_file(body: bytes) -> bytes:
-    """curl's -F wraps a file in a form, and its -d drops the line ends."""
+    """Return the body as a file. Refuse one that curl's -F has wrapped in a form, or whose line ends -d has dropped."""
     is_form = re.match(rb"--[^\r\n]+\r\ncontent-disposition: *form-data", body, re.IGNORECASE)
     if is_form or re.fullmatch(rb"[^\r\n\0]+", body):
         fault = "a form" if is_form else "a single line"

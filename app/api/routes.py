@@ -37,6 +37,8 @@ _CODES: dict[int, Code] = {
 
 
 class Api:
+    """ASGI middleware that answers the addresses under /api/plans/, and passes all others on to the dashboard."""
+
     def __init__(self, app: ASGIApp, access: Access, home: Path) -> None:
         self._app, self._home = app, home
         self._prefix = f"{access.base_path}/api/plans/"
@@ -80,7 +82,10 @@ class Api:
             return _error(500, "dflboard met an unexpected fault. Its log says where.")
 
     def _refusal(self, request: Request) -> Response | None:
-        """Nothing is awaited here, so guesses that arrive together are still counted one by one."""
+        """Return the refusal of a request without the right token, or None.
+
+        Nothing is awaited here, so guesses that arrive together are still counted one by one.
+        """
         if self._token is None:
             return _error(404, "The API is off. Whoever hosts dflboard can set DFLBOARD_API_TOKEN.")
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
@@ -99,7 +104,7 @@ class Api:
 
 
 def _digest(token: bytes) -> bytes:
-    """Digests are compared, so that the time taken does not even show the token's length."""
+    """Hash a token. Comparing hashes takes the same time whatever the token's length."""
     return hashlib.sha256(token).digest()
 
 

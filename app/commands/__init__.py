@@ -1,1 +1,1 @@
-"""One module per subcommand. Each imports the engine inside its function, so that `--help` is instant."""
+"""The `dflboard` command, with a module per subcommand. Each imports the engine late, so that `--help` is instant."""

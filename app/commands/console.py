@@ -11,12 +11,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def inert(text: str) -> str:
-    """Text from a user's file, without the control characters that would command a terminal."""
+    """Return a user's text without the control characters that a terminal would obey."""
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def tell(text: str) -> None:
-    """While a progress bar is shown, Rich stands in for `sys.stderr` and keeps the text clear of it."""
+    """Print a message on standard error. While a progress bar is shown, Rich keeps the text clear of it."""
     sys.stderr.write(f"{inert(text)}\n")
 
 
@@ -34,7 +34,7 @@ def emit(text: str | bytes) -> None:
 
 
 class ConsoleHandler(logging.Handler):
-    """Logs through `tell`."""
+    """A logging handler that prints each record with `tell`."""
 
     def emit(self, record: logging.LogRecord) -> None:
         tell(record.getMessage())

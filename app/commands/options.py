@@ -62,7 +62,7 @@ EncodingOption = Annotated[
 
 
 def run_id_in(run_or_plan: str) -> int | None:
-    """None for a plan's name, which always has a letter."""
+    """Return the run's id that an argument gives, or None if it is a plan's name, which always has a letter."""
     try:
         return int(run_or_plan)
     except ValueError:

@@ -11,7 +11,7 @@ from app.commands.options import HomeOption, SchedulerOption, WorkersOption
 
 
 def _setting(flag: str, metavar: str | None, meaning: str, **rules: Any) -> Any:
-    """A flag that can also be given as a variable, which suits a container better."""
+    """Declare a flag that can also be given as an environment variable, which suits a container better."""
     variable = f"DFLBOARD_{flag.upper().replace('-', '_')}"
     return typer.Option(f"--{flag}", envvar=variable, metavar=metavar, help=meaning, **rules)
 

@@ -32,7 +32,7 @@ def await_studies(home: Home, supervisor: Supervisor, study_ids: Sequence[int]) 
 
 
 def await_runs(supervisor: Supervisor, poll: Callable[[], tuple[Counts, list[Run]]]) -> Counts:
-    """`poll` gives the counts of the runs that are awaited, and those of them that are running."""
+    """Wait for some runs to end. `poll` returns their counts, and those of them that are running."""
     explained = False
     with _bar() as show:
         while True:

@@ -28,7 +28,10 @@ TIME_LIMIT = 10.0  # seconds for each solve
 def stakes_changed(
     new: Dataset, part: Part, known: Parameters, changes: Collection[str], study: StudyRows
 ) -> bool:
-    """Whether some item's costs of error lie beyond all that the study had for it, or for any item if it is new."""
+    """Return whether an item's costs of error lie outside the range that the study had for it.
+
+    A new item is compared with the range of all the study's items.
+    """
     now, key = new.template, study.trained.key
     if not (now.stakes and now.two_stage) or study.trained.scenarios is not None:
         return False
@@ -49,7 +52,7 @@ def stakes_changed(
 
 @dataclass(frozen=True)
 class Unbiased:
-    """A policy for one new file, without what the costs add to its predictions and without each item's mean error."""
+    """Wraps a policy, and removes from its predictions the effect of the cost columns and each item's mean error."""
 
     policy: Policy
     costs: Bools  # (numbers,) the inputs that are costs of error, from which it may have learned its margin
@@ -69,7 +72,7 @@ class Unbiased:
 
 
 def as_scenarios(policy: Policy, new: Dataset, study: StudyRows) -> tuple[Policy, int]:
-    """A policy that draws scenarios for the new file, and how many to draw."""
+    """Turn a policy of one prediction into one that draws scenarios. Also return how many to draw."""
     from core.methods.calibrated import Calibration
     from core.methods.saa import CalibratedScenarios
 

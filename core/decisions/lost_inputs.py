@@ -1,4 +1,4 @@
-"""Refuses new rows that have lost an input on which the predictions rest: it is blank, recoded or in another unit.
+"""Refusing new rows in which an important input is blank, recoded or in another unit.
 
 An input that hardly matters is only warned of. Single cells are for `wild_cells`.
 """
@@ -35,7 +35,10 @@ def refuse_lost_inputs(new: Dataset, rows: Ints, policy: Policy, study: StudyRow
 
 
 def _faults(new: Input, is_column: bool, study: StudyRows) -> Iterator[str]:
-    """How an input is lost, if it is, as the end of a message. One that is no column is a date's month or the like."""
+    """Describe what is wrong with an input, if anything is, as the end of a message.
+
+    An input that is not a column of the file was computed, such as the month of a date.
+    """
     encoder = study.trained.encoder
     if _blanks(new).all():
         if _longest_stretch(_blanks(study.input(new.name))) < len(new.values):
@@ -57,7 +60,10 @@ def _faults(new: Input, is_column: bool, study: StudyRows) -> Iterator[str]:
 
 
 def _is_in_another_unit(new: Input, scale: Scale, study: StudyRows) -> bool:
-    """Whether the usual value is far out of range and a multiple of what it was, or all values a small fraction."""
+    """Return whether the values look rescaled.
+
+    Either their usual value is far out of range and a multiple of what it was, or all are a small fraction of it.
+    """
     values = new.values[~np.isnan(new.values)]
     several, middle = len(np.unique(values)) >= SEVERAL, float(np.median(values))
     if max(scale.least - middle, middle - scale.most) > FAR * (scale.most - scale.least):

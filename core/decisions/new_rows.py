@@ -51,11 +51,11 @@ class Origin:
         return self.rows.anchor.table.lines[self.rows.anchor.index[self.index]]
 
     def holds(self, names: Sequence[str]) -> bool:
-        """Whether any of a study's names for its columns means one of `others`."""
+        """Return whether any of these column names, as the study spells them, is among `others`."""
         return any(self.rows.find(name) in self.others for name in names)
 
     def columns(self, names: Sequence[str]) -> pd.DataFrame:
-        """As text, exactly as read, under the file's own headers."""
+        """Copy some columns of the file, row by row with the decisions, as the text that was read."""
         found = (self.rows.column(name) for name in names)
         cells = {name: np.append(_as_read(self.rows, name), "")[self.index] for name in found}
         return pd.DataFrame(cells, index=pd.RangeIndex(len(self.index)), dtype=object)
@@ -71,7 +71,7 @@ def can_skip(template: Template, data: Data) -> bool:
 
 
 def without_items(dataset: Dataset, part: Part, skip: Collection[str]) -> Part:
-    """Some items are left out of every instance, and so is an instance that has no others."""
+    """Leave the items in `skip` out of every instance, and drop an instance that has no others."""
     layout = dataset.layout
     if layout.item_names is None or not can_skip(dataset.template, dataset.data):
         raise InputError(
@@ -93,7 +93,10 @@ def without_items(dataset: Dataset, part: Part, skip: Collection[str]) -> Part:
 
 
 def with_limits_of(instances: Instances, whole: Parameters, names: Texts) -> Instances:
-    """A budget that grows with the list stays that of the `whole` list, so others take the places of those left out."""
+    """Give instances the limits of the `whole` list, from before any item was left out.
+
+    A budget that grows with the list then stays the same, so others take the places of those left out.
+    """
     same = whole.take(np.flatnonzero(pd.Index(names).isin(instances.features.names)))
     return replace(instances, known=replace(instances.known, per_instance=same.per_instance))
 

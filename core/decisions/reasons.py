@@ -35,13 +35,13 @@ class Reasons:
         return bool(self._effects(np.flatnonzero(self.items >= 0)[:100]).any())
 
     def of(self, decisions: pd.Index) -> pd.DataFrame:
-        """For some rows of the table of decisions."""
+        """Return the reasons for some rows of the table of decisions."""
         chosen = decisions.to_numpy()
         rows = self.instances.features.rows[self.items[chosen] // self.dataset.layout.items_per_row]
         return _worded(self._effects(chosen), self.dataset, self.encoder.names, rows).set_axis(decisions)
 
     def _effects(self, decisions: Ints) -> Floats:
-        """(decisions, inputs) A number and its flag for blanks count as one input."""
+        """(decisions, inputs) Return what each input adds to a prediction. A number and its flag for blanks are one."""
         items, outputs, inputs = self.items[decisions], self.outputs[decisions], self.encoder.column_inputs
         rows, places = np.unique(items.clip(0) // self.dataset.layout.items_per_row, return_inverse=True)
         effects, width = np.zeros((len(items), len(self.encoder.names))), self.instances.outputs
@@ -64,7 +64,7 @@ def explained_outputs(columns: Columns, unknown: Unknown) -> Ints:
 
 
 def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints) -> pd.DataFrame:
-    """The columns reason_1 and so on, such as "age = 71 (+0.42)".
+    """Word each item's largest effects as the columns reason_1 and so on, such as "age = 71 (+0.42)".
 
     `effects` is (items, inputs), for the inputs of these `names`. `rows` (items,) are the items' rows in the layout.
     """
@@ -85,7 +85,7 @@ def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints)
 
 
 def _values(dataset: Dataset, one: Input, rows: Ints) -> Texts | list[str]:
-    """As the file spells them, unless the input was computed."""
+    """Return an input's values as text: as the file spells them, unless the input was computed."""
     written = dataset.layout.rows
     if one.name in dataset.kinds and written.find(one.name) not in written.made:
         return written.categories(one.name)[rows]

@@ -25,7 +25,7 @@ SAMPLE = 500  # rows, on which an input's part in the predictions is measured
 
 @dataclass(frozen=True)
 class StudyRows:
-    """The files are read on first use, which most decisions never come to."""
+    """The data that a run was trained and tested on. It is read on first use, since most requests never need it."""
 
     study: Study
     files: Files

@@ -38,7 +38,9 @@ def refuse_wild_cells(new: Dataset, features: Features, policy: Policy, study: S
 
 
 def _are_wild(values: Floats, scale: Scale) -> Bools:
-    """(rows,) Which values lie more widths beyond the training range than that range has standard deviations.
+    """(rows,) Return which values lie too far outside the training range.
+
+    A range that is n standard deviations wide allows n times its width beyond either end.
 
     So an input with a long tail, such as an income, may go further.
     """

@@ -21,7 +21,7 @@ WITHOUT_EXAMPLE: dict[str, dict[str, Any]] = {"assignment": _PAIRS, "custom": {"
 
 
 def compile_kernels() -> Iterator[str]:
-    """Yields the name of each step before it is taken."""
+    """Compile every kernel, and yield the name of each step before it is taken."""
     yield "predictors"
     Linear().warm_up()
     Trees().warm_up()
@@ -35,7 +35,7 @@ def compile_kernels() -> Iterator[str]:
 
 
 def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFrame | bytes]) -> None:
-    """Two instances of a study, in each way that training and deciding solve them."""
+    """Solve two instances of a study in each way that training and deciding do, which compiles their kernels."""
     study = parse_study({**tables, "methods": ["pfl"]})
     train = prepare(study, Files(contents=contents), check=False).tasks()[0]
     few, problem, rng = (

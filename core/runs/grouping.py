@@ -20,7 +20,7 @@ class Grouping:
 
     @classmethod
     def of(cls, test: Part, groups: Ints) -> Self:
-        """`groups` has an entry for every row of the study."""
+        """Find the groups of a test part's rows. `groups` has an entry for every row of the study."""
         of_row, weights = groups[test.rows], 1 / np.diff(test.offsets)[owners(test.offsets)]
         return cls(of_row, np.bincount(of_row, weights, groups.max() + 1).astype(float))
 

@@ -18,7 +18,7 @@ _SCREENED_ROWS = 200
 
 
 def input_importance(replay: Replay, decision_seconds: float, sequential: bool) -> pd.DataFrame:
-    """The columns input, loss, low and high: the added regret per test instance, largest first, and its interval.
+    """Return the regret per test instance that shuffling each input adds, largest first: input, loss, low and high.
 
     It tries the inputs that move the predictions most, and has no rows for a policy that reads none.
     """
@@ -52,7 +52,7 @@ def _spread(size: int, most: int) -> Ints:
 
 
 def _shuffled(features: Features, columns: np.ndarray, rng: np.random.Generator) -> Features:
-    """`columns` marks some of the numbers and then of the codes."""
+    """Return the features with some columns shuffled. `columns` is a mask over the numbers and then the codes."""
     order, split = rng.permutation(len(features.rows)), features.numbers.shape[1]
     return replace(
         features,

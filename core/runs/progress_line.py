@@ -13,7 +13,7 @@ LIVE_SECONDS, LOG_SECONDS = 0.1, 10.0  # between updates
 
 
 class ProgressLine:
-    """In a terminal or a notebook, one line that is written over. In a log, a new line now and then."""
+    """Shows progress: as one line that is written over in a terminal or notebook, and now and then in a log."""
 
     def __init__(self, runs: int, shown: bool) -> None:
         self._runs, self._shown = runs, shown

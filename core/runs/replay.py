@@ -20,7 +20,10 @@ POINTS = 2_000  # the most that a picture of the fit draws
 
 
 class Replay:
-    """With folds this is the last fold, whose policy a run keeps. `changes` replays under other known numbers."""
+    """A stored policy on the test part of the last fold, which is the fold whose policy a run keeps.
+
+    `changes` replays it under other known numbers, such as another budget.
+    """
 
     def __init__(
         self,
@@ -54,11 +57,11 @@ class Replay:
 
     @property
     def achieved(self) -> Floats:
-        """(instances,) Signed so that more is better."""
+        """(instances,) The objective of each decision, signed so that more is better."""
         return self.test.sign * self._judgement.outcome.objective
 
     def line(self) -> tuple[pd.DataFrame, pd.DataFrame, str, str] | None:
-        """For one numeric input: the true points, the fitted line, and the names of both axes."""
+        """Return the true points, the fitted line and both axes' names, if the study has a single numeric input."""
         dataset = self.stage.dataset
         if len(dataset.inputs) != 1 or dataset.inputs[0].levels is not None:
             return None

@@ -25,7 +25,7 @@ TRAINING_SAMPLE = 4  # training instances that are searched for a rare penalty, 
 
 
 def assumed(problem: Problem, policy: Policy, instances: Instances, count: int | None) -> Parameters:
-    """What a policy decides on: its point prediction, or `count` scenarios of a single instance."""
+    """Return the parameters that a policy decides on: its prediction, or `count` scenarios of a single instance."""
     sampled = count is not None and isinstance(policy, ScenarioPolicy)
     predictions = policy.sample(instances, count) if sampled else policy.predict(instances.features)  # type: ignore[attr-defined]
     if not np.isfinite(predictions).all():
@@ -40,6 +40,7 @@ def decisions_of(
     count: int | None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Decisions:
+    """Let a policy decide each instance: on its prediction, or on `count` scenarios."""
     if count is None:
         return problem.solve(assumed(problem, policy, instances, None))
     decisions = []
@@ -69,7 +70,7 @@ class PolicyDecider:
 
 @dataclass(frozen=True)
 class Score:
-    """One policy on one fold, with one number of scenarios."""
+    """How one policy did on one fold, with one number of scenarios."""
 
     outcomes: Outcomes
     details: Mapping[str, Floats]
@@ -88,6 +89,7 @@ def score(
     references: References,
     progress: Callable[[float], None],
 ) -> Score:
+    """Judge a fitted policy on the validation and test parts, and time its decisions on the test part."""
     problem, policy = test.problem, fit.policy
     # Validation goes first, so that whatever has to be compiled is ready before the clock starts.
     checked, validated = scoring.judge(

@@ -20,7 +20,7 @@ from core.rows.encoding import Encoder
 
 @dataclass(frozen=True)
 class Encoded:
-    """What one fold's training part settles, whatever the setting: the encoder and the targets."""
+    """One fold with its encoder and its targets, both fitted on its training part. Every setting shares them."""
 
     dataset: Dataset
     fold: Fold
@@ -36,7 +36,7 @@ class Encoded:
         return cls(dataset, fold, seen, with_demand_estimated(targets, dataset, encoder))
 
     def features(self, part: Part) -> Features:
-        """Those of the fold's own parts are encoded once, for all the runs."""
+        """Return a part's encoded inputs. Those of the fold's own parts are computed once, for all the runs."""
         name = next((name for name in PARTS if getattr(self.fold, name) is part), None)
         if name is None:
             return self.dataset.features(part, self.observations.encoder)
@@ -80,7 +80,7 @@ class Stage:
         return self.template.build(self.dataset.setup(self.template, self.learned))
 
     def tasks(self, *parts: Part, inputs: bool = True) -> list[Task]:
-        """Tasks that share one fresh problem and one count of solves."""
+        """Return a task for each part. They share one fresh problem and one count of solves."""
         problem, tally = self.problem(), Tally()
         features = self.encoded.features if inputs else self.dataset.without_inputs
         return [

@@ -23,6 +23,8 @@ from core.study.schema import RunKey
 
 @dataclass(frozen=True)
 class RunOutput:
+    """All that a finished run stores."""
+
     results: list[Result]
     policy: bytes  # `TrainedRun`, packed
     diagnostics: dict[str, Any]
@@ -56,6 +58,7 @@ class _Log:
 
 
 def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda step: None) -> RunOutput:
+    """Carry out one run: train its method on each fold, and score it on the test parts."""
     study, log = prepared.study, _Log(progress, len(prepared.folds))
     method = study.method(key.label)
     scores: dict[int | None, list[Score]] = {count: [] for count in method.counts or (None,)}

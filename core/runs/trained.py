@@ -18,6 +18,8 @@ _PLAIN_FIELDS = ("chosen", "scenarios", "kinds", "items")  # which JSON holds as
 
 @dataclass(frozen=True)
 class TrainedRun:
+    """A stored policy, with all that is needed to read new rows as its training rows were read."""
+
     key: RunKey
     chosen: Mapping[str, Any]  # the method's options that validation settled
     scenarios: int | None  # the count of least validation regret

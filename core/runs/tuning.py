@@ -37,7 +37,7 @@ def require_optuna() -> None:
 
 
 def tune(method: Method, trials: int, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-    """The best of `trials` fits. The first has the method's own options, and wins a tie."""
+    """Fit a method `trials` times, and return the best. The first try has the method's own options, and wins a tie."""
     require_optuna()
     import optuna
 
@@ -108,7 +108,7 @@ def _attempt(
 
 
 def _regret(policy: Policy, counts: tuple[int, ...], task: Task) -> float:
-    """Mean regret. A policy of scenarios is judged at its largest count, where luck matters least."""
+    """Return the mean regret. A policy of scenarios is judged at its largest count, where luck matters least."""
     decisions = decisions_of(task.problem, policy, task.instances, max(counts, default=None))
     task.tally.solves += len(task)
     return float(task.shortfall(task.problem.outcome(decisions, task.truth).objective).mean())

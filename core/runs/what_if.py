@@ -33,7 +33,7 @@ class Seeds:
 def gain_by_limit(
     prepared: PreparedStudy, setting: Mapping[str, Any], method: Seeds, baseline: Seeds, comparisons: int
 ) -> pd.DataFrame | None:
-    """The columns limit, gain, low and high: a method's lead over the baseline at other budgets, untrained for them.
+    """Return a method's lead over the baseline at other budgets, without retraining: limit, gain, low and high.
 
     None where there is no budget to vary, too little to judge on, or a slow solve over many scenarios.
     """
@@ -54,7 +54,7 @@ def gain_by_limit(
 
 
 def cost_of_quotas(prepared: PreparedStudy, method: Seeds) -> Interval | None:
-    """What a decision would achieve without the quotas, less what it achieves with them."""
+    """Return how much more a decision would achieve without the quotas, with its interval."""
     lifted = without_quotas(prepared.study.problem)
     if not lifted or _too_few(prepared, grouping := _grouping(prepared)):
         return None
@@ -79,7 +79,7 @@ def _lead(
 
 
 def _grouping(prepared: PreparedStudy) -> Grouping | None:
-    """That of the last fold, which is the one replayed."""
+    """Return the groups of the replayed test part, or None if its instances are independent."""
     groups = prepared.scoring.groups(prepared.dataset, prepared.study.split, prepared.folds[-1:])
     return None if groups is None else Grouping.of(prepared.folds[-1].test, groups)
 
