@@ -15,7 +15,7 @@ import typer
 
 from app.commands.registry import cli
 from app.tables.papers import side_by_side
-from core.error_codes import MEANINGS, Code
+from core.error_codes import Code
 from core.methods.loop import GradientMethod, ValuedMethod
 from core.methods.method import Method
 from core.methods.registry import METHODS
@@ -249,7 +249,7 @@ def commands():
 
 
 def error_codes():
-    return "\n".join(f"- `{code}`: {MEANINGS[code]}" for code in get_args(Code))
+    return f"{keys(get_args(Code))}."
 
 
 def size_limits():
