@@ -1,6 +1,3 @@
-import ast
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -181,17 +178,6 @@ def test_a_repeated_row_changes_no_key(table):
     assert clean.get("instance") or clean.get("item")
     for key in ("instance", "item", "demands"):
         assert faulty.get(key) == clean.get(key)
-
-
-def test_the_form_and_the_guesses_name_no_template_and_no_parameter():
-    """`names.py` is left out: it lists words of columns' names, some of which are also parameters."""
-    root = Path(__file__).parents[2]
-    sources = [*root.glob("app/forms/**/*.py"), root / "app/pages/new.py"]
-    names = {*TEMPLATES, *(name for template in TEMPLATES.values() for name in template.model_fields)}
-    for source in (source for source in sources if source.name != "names.py"):
-        nodes = ast.walk(ast.parse(source.read_text()))
-        texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
-        assert not texts & names - {"predict"}, source.name
 
 
 def receipts(header="Transaction"):

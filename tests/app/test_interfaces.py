@@ -15,6 +15,10 @@ OTHER_MEANINGS = {
     ("sections/worklist.py", "groups"),
     ("answers.py", "groups"),
     ("brief/wording.py", "costs"),
+    ("brief/cautions.py", "returns"),  # a warning's code
+    ("forms/guessing/names.py", "stock"),  # a word in a column's name
+    ("forms/wording.py", "start"),  # a choice of `dates_mark`
+    ("sections/track_record.py", "least"),  # the lower bound on a gain
     ("brief/cautions.py", "returns"),
     ("forms/guessing/names.py", "stock"),
     ("forms/wording.py", "start"),

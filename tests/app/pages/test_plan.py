@@ -134,7 +134,7 @@ def test_a_retraining_that_waits_is_resumed_and_one_that_is_held_back_overruled(
 
 @pytest.mark.slow
 def test_a_trials_effect_is_that_of_the_downloaded_holdout(home):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(2)  # not the seed of `people`, or the arms would follow their age
     trial = people(2_000).assign(called=rng.integers(2, size=2_000))
     trial = trial.assign(stayed=trial["called"] * trial.pop("benefit") + rng.normal(size=2_000))
     calls(home, {"treatment": "called", "outcome": "stayed"}, trial)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
 from core.plans.record import Line
 from core.plans.reviewing import track_record
 from core.plans.track_record import TrackRecord
@@ -169,7 +168,7 @@ def test_a_historys_next_upload_scores_its_last_decision(home, history, days):
     assert (len(record.lines), record.instances) == (3, 2)
     assert figures(record) == pytest.approx((*np.mean(costs[:2], axis=0), 0))
 
-    with pytest.raises(InputError, match="is -3, which 'demands' cannot be"):
+    with refused("bad_value", "-3", row=2, column="sold"):
         give(home, sold.tail(3 * days).assign(sold=-3))
     respelled = sold.assign(date=pd.to_datetime(sold["date"]).dt.strftime("%d %b %Y")).tail(3 * days)
     record = give(home, respelled)
