@@ -72,11 +72,9 @@ def _groups(parts: Sequence[Line]) -> dict[str, Any]:
     return groups
 
 
-def _reach(scored: Sequence[Line]) -> dict[str, float] | None:
+def _reach(scored: Sequence[Line]) -> dict[str, float]:
     """Add up the parts' figures on selling out. A figure that any part lacks is left out."""
-    if any(part.reach is None for part in scored):
-        return None
-    reaches = [part.reach or {} for part in scored]
+    reaches = [part.reach for part in scored]
     return {
         name: sum(reach[name] for reach in reaches)
         for name, count in Counter(name for reach in reaches for name in reach).items()

@@ -37,12 +37,12 @@ class Line:
     baseline: float | None = None
     best: float | None = None
     groups: Mapping[str, Any] = field(default_factory=dict)  # see `compare_groups` and `favoured_groups`
-    reach: Mapping[str, float] | None = None  # see `sold_out.reach_of`. None until it is worked out
+    reach: Mapping[str, float] = field(default_factory=dict)  # see `sold_out.reach_of`
 
     @property
     def sold_out(self) -> int:
         """How many of its items sold out, so that their outcomes are only lower bounds on demand."""
-        return int((self.reach or {}).get("at", 0))
+        return int(self.reach.get("at", 0))
 
     @property
     def is_scored(self) -> bool:

@@ -34,7 +34,9 @@ def prepare_retraining(
     """Make a study of a newer file. Its test will say what to expect of the plan from now on."""
     stored, trained, lines = plan.stored, plan.trained(plan.run), plan.lines()
     names = {"features": file} | ({"targets": targets} if targets else {})
-    study, study_files = on_newer_data(stored.study, stored.files, trained.key, files, names, dialect)
+    study, study_files = on_newer_data(
+        stored.unpinned().study, stored.files, trained.key, files, names, dialect
+    )
     study = study.model_copy(update={"name": f"{plan.name}, retrained on {base_name(file)}"[:200]})
     newer = plan.tracking.retraining_data(
         RetrainingData(study, study_files), lambda: plan.records(lines), trained.kinds

@@ -100,24 +100,11 @@ def with_problems(
 
 def track_record(plan: PlanStore) -> TrackRecord:
     """Return how the plan has done so far, with any alarms."""
-    methods, lines = plan.stored.study.methods, _scored_lines(plan)
+    methods, lines = plan.stored.study.methods, plan.lines()
     baseline = method_names(methods)[methods[0].label]
     record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
     record = plan.tracking.summarise(record)
     return replace(record, warnings=[*record.warnings, *alarms(plan, lines)])
-
-
-def _scored_lines(plan: PlanStore) -> list[Line]:
-    """The record's lines. Any that has figures but no `reach` is scored again, once."""
-
-    def lacking(lines: Sequence[Line]) -> list[Line]:
-        return [line for line in lines if line.best is not None and line.reach is None]
-
-    if not lacking(lines := plan.lines()):
-        return lines
-    with plan.lock():
-        plan.write(list(rescored(plan, plan.records(lacking(plan.lines())))))
-    return plan.lines()
 
 
 def alarms(plan: PlanStore, lines: Sequence[Line]) -> Iterator[Notice]:

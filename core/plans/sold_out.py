@@ -113,12 +113,11 @@ def gain_bounds(line: Line, maximise: bool) -> tuple[float, float]:
     if line.achieved is not None and line.baseline is not None:
         gain = line.achieved - line.baseline if maximise else line.baseline - line.achieved
         return gain, gain
-    reach = line.reach or {}
-    return reach.get("least_gain", np.nan), reach.get("most_gain", np.nan)
+    return line.reach.get("least_gain", np.nan), line.reach.get("most_gain", np.nan)
 
 
 def _count(line: Line, key: str) -> float:
-    return (line.reach or {}).get(key, 0)
+    return line.reach.get(key, 0)
 
 
 def _last_digit(values: Floats) -> float:

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pandas as pd
 import pytest
 
 from app.forms.draft import Draft
@@ -15,11 +16,14 @@ from core.runs.prepare import prepare
 from core.runs.trained import TrainedRun
 from db.home import DATABASE, open_home
 from db.migrations.format3 import policies
+from db.plans.retraining import conclude, retrain
 from db.plans.store import open_plan
 from db.results import read_report
-from db.runs import read_policy
+from db.runs import get_run, read_policy
 from db.studies import get_study, list_studies
+from tests.db.cases import drain
 from tests.db.make_home import HOMES
+from tests.db.plans.programmes import upload
 
 BAKERY, RULE_RUN = 3, 5  # in the stored homes of both formats
 
@@ -65,6 +69,20 @@ def test_a_copy_has_todays_defaults_but_for_what_its_author_stated(old, stated, 
         copy = Draft.copy_of(get_study(home, BAKERY)).start
     history = copy["data"]["history"]
     assert (history["clean"], history.get("partial"), copy["problem"].get("step")) == (True, None, step)
+
+
+def test_a_retraining_leaves_out_a_total_and_orders_whole_loaves(old):
+    with closing(open_home(old(2))) as home:
+        sales = pd.read_csv(next(home.store.uploads.glob("*/sales.csv")))
+        later = sales.assign(date=(pd.to_datetime(sales["date"]) + pd.Timedelta(days=80)).astype(str))
+        sales = pd.concat([sales, later])
+        totals = sales.groupby("date", as_index=False)["sold"].sum().assign(bread="Total")
+        run = retrain(home, "bread", *upload(pd.concat([sales, totals])))
+        drain(home)
+        assert conclude(home, "bread", run) is None
+        retrained = get_study(home, get_run(home, run).study_id)
+    assert "total_left_out" in [warning.code for warning in retrained.warnings]
+    assert (retrained.summary.items, retrained.study.problem.step) == ((2, 2), 1)
 
 
 def test_a_stored_warning_keeps_its_code_and_words(old):

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from core.plans.record import Line
-from core.plans.reviewing import track_record
 from core.plans.sold_out import reach_of, with_sold_out_hidden
 from core.plans.track_record import TrackRecord
 from core.plans.tracking.baseline import AgainstBaseline
@@ -15,7 +14,6 @@ from core.problems.batch import Decisions, Parameters
 from core.problems.newsvendor.problem import NewsvendorProblem
 from core.problems.side_constraints.limits import GroupRules
 from db.plans.retraining import conclude, retrain
-from db.plans.store import open_plan
 from db.results import read_report
 from db.runs import get_run
 from tests.db.cases import drain
@@ -87,13 +85,6 @@ def test_true_demand_is_judged_in_full_though_some_equals_the_order(home, month)
     record = give(home, month.drop(columns="decision"))
     assert record.sold_out is None
     assert record.achieved == pytest.approx(cost(month["decision"], month["sold"]))
-
-
-def test_lines_that_were_scored_without_their_reach_get_it(home, month):
-    expected, plan = give(home, till(month)).sentence, open_plan(home, "plan")
-    records = plan.records(plan.lines())
-    plan.write([replace(one, line=replace(one.line, reach=None)) for one in records])
-    assert track_record(open_plan(home, "plan")).sentence == expected
 
 
 @pytest.mark.parametrize(("order", "sales"), [(15, 15), (15.4, 15), (15.6, 16), (15.0275, 15.03)])
