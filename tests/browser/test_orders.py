@@ -15,9 +15,8 @@ def test_from_a_sales_export_to_tomorrows_orders(server, page, tmp_path):
     (history := tmp_path / "sales.csv").write_bytes(as_bytes(sales(days=150)))
     page.goto(f"{server.url}/new")
     page.locator("input[type=file]").first.set_input_files(history)
-    for parameter, cost in (("underage", "9"), ("overage", "1")):
-        page.locator(f"[class*='{parameter}'] input[type=number]").fill(cost)
-        page.keyboard.press("Enter")
+    enter(page, "spinbutton", "Cost of one too few", "9")
+    enter(page, "spinbutton", "Cost of one too many", "1")
     page.get_by_text("Seeds and tuning").click()
     enter(page, "spinbutton", "Seeds", "1")
     expect(page.get_by_text("3 runs will train")).to_be_visible()
@@ -25,7 +24,7 @@ def test_from_a_sales_export_to_tomorrows_orders(server, page, tmp_path):
     expect(page.locator(".st-key-progress")).to_be_visible()
     expect(page.locator(".st-key-progress")).to_be_hidden(timeout=300_000)
     expect(page.locator(".st-key-verdict")).to_contain_text(
-        "makes better decisions than “The same as last time”"
+        "makes better decisions than “The mean of the same day in the last 13 weeks”"
     )
 
     page.get_by_role("button", name="Make decisions").click()
