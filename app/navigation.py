@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Literal, NoReturn, TypeAlias
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Name: TypeAlias = Literal["home", "new", "study", "decide", "plan", "brief", "papers"]
 
@@ -41,6 +42,12 @@ def link(name: Name, /, label: str, icon: str | None = None, **query: object) ->
 
 def go(name: Name, /, **query: object) -> NoReturn:
     st.switch_page(page(name), query_params=_as_text(query))
+
+
+def comes_from(name: Name, /) -> bool:
+    """Whether the browser was at this page when it asked for this run."""
+    context = get_script_run_ctx()  # `st.context.url` would give the page that it asked for
+    return bool(context and context.context_info and context.context_info.url.endswith(f"/{name}"))
 
 
 def requested(key: str) -> int | None:

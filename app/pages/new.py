@@ -75,7 +75,8 @@ def show() -> None:
 def _draft() -> Draft:
     if (draft := st.session_state.get("draft")) and draft.launched:
         # If the browser still shows the form, a late click or upload has interrupted its way to the study.
-        if draft.uploaders["features"] in screen().shown:
+        # A click on the menu can interrupt the study's page too, but that one asks for a new form.
+        if draft.uploaders["features"] in screen().shown and not navigation.comes_from("study"):
             navigation.go("study", id=draft.launched)
         del st.session_state["draft"]
     copied = navigation.requested("copy")
