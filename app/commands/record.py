@@ -19,19 +19,37 @@ def record(
         int | None,
         typer.Option(metavar="N", help="Print this version of the list, even if it is superseded."),
     ] = None,
+    rename: Annotated[str | None, typer.Option(metavar="NEW", help="Give the list this name.")] = None,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take the list out of force. It stays in the record.")
+    ] = False,
+    restore: Annotated[bool, typer.Option("--restore", help="Put a withdrawn list back in force.")] = False,
     as_json: JsonOption = False,
     raw: RawOption = False,
     home_path: HomeOption = None,
 ) -> None:
-    """Print a plan's lists with their versions, or one list's recorded decisions."""
+    """Print a plan's lists with their versions, or one list's decisions. Or rename or withdraw a list."""
     from app.answers import RecordOptions, record_json
     from app.commands.opening import opened
     from app.tables.plans import version_table
+    from core.errors import InputError
+    from core.plans.amending import rename_list, restore_list, withdraw_list
     from core.plans.reading_back import recorded_decisions
     from core.tables.writing import to_csv
     from db.plans.store import open_plan
 
     with opened(home_path) as home:
+        if amendments := (rename is not None) + withdraw + restore:
+            if amendments > 1 or list_name is None or version is not None:
+                raise InputError(
+                    "Give a list's name with one of --rename, --withdraw and --restore, and no --version.",
+                    code="conflicting_options",
+                )
+            if rename is not None:
+                rename_list(open_plan(home, name), list_name, rename)
+            else:
+                (withdraw_list if withdraw else restore_list)(open_plan(home, name), list_name)
+            list_name = None  # so that all the lists are printed, as they now stand
         if list_name is not None and not as_json:
             emit(to_csv(recorded_decisions(open_plan(home, name), list_name, version), raw))
             return

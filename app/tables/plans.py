@@ -29,7 +29,13 @@ def version_table(versions: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
             "Run": one["run"],
             "Outcomes": f"{one['known']}/{one['rows']}",
             "Choices": ", ".join(choices_in_words(one["choices"], one["holdout"])),
-            "Superseded": when(one["superseded"]) if one["superseded"] else "",
+            "Superseded": _ended(one),
         }
         for one in versions
     )
+
+
+def _ended(version: Mapping[str, Any]) -> str:
+    if not version["superseded"]:
+        return ""
+    return when(version["superseded"]) + " (withdrawn)" * version["withdrawn"]

@@ -14,7 +14,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints, sums
 from core.data.dataset import Dataset
-from core.errors import Notice, counted
+from core.errors import Location, MessagePart, Notice, counted
 from core.evaluation.formats import number, percent
 from core.evaluation.interval import critical_t
 from core.plans.record import Line
@@ -83,8 +83,8 @@ class Gauge:
 
     def true_reading(self, lines: Sequence[Line]) -> float | None:
         """The mean of `read_true` over the rows of these lines that are not blank. None if all are."""
-        count = sum(line.inputs[f"count {self.name}"] for line in lines)
-        return sum(line.inputs[f"sum {self.name}"] for line in lines) / count if count else None
+        total, count = np.sum([line.input_totals[self.name] for line in lines], axis=0).tolist()
+        return total / count if count else None
 
     def is_usual(self, reading: float, place: int) -> bool:
         """Whether a mean over `WINDOWS[place]` is close to the study's, or within the range of its seasons."""
@@ -139,16 +139,20 @@ class UsualInputs:
         return cls(**{**stored, "gauges": [Gauge(**gauge) for gauge in stored["gauges"]]})
 
     def readings(self, dataset: Dataset, rows: Ints, offsets: Ints) -> list[dict[str, float]]:
-        """Return the gauges' readings for each new instance, with the sums and counts of the unclipped values."""
+        """Return the gauges' readings for each new instance."""
         watched, names = _watched(dataset), [gauge.name for gauge in self.gauges]
         totals = [sums(gauge.read(watched[gauge.input], rows), offsets) for gauge in self.gauges]
         means = np.reshape(totals, (len(names), len(offsets) - 1)) / np.diff(offsets)
-        columns = dict(zip(names, means.tolist(), strict=True))
+        return [dict(zip(names, own, strict=True)) for own in means.T.tolist()]
+
+    def totals(self, dataset: Dataset, rows: Ints, offsets: Ints) -> list[dict[str, list[float]]]:
+        """Return for each new instance the sum and the count of each number's unclipped values, by gauge."""
+        watched, pairs = _watched(dataset), {}
         for gauge in (gauge for gauge in self.gauges if gauge.reads != "share"):
             values = gauge.read_true(watched[gauge.input], rows)
-            columns[f"sum {gauge.name}"] = sums(np.nan_to_num(values), offsets).tolist()
-            columns[f"count {gauge.name}"] = sums((~np.isnan(values)).astype(float), offsets).tolist()
-        return [{name: own[place] for name, own in columns.items()} for place in range(len(offsets) - 1)]
+            summed = np.nan_to_num(values), (~np.isnan(values)).astype(float)
+            pairs[gauge.name] = np.column_stack([sums(one, offsets) for one in summed]).tolist()
+        return [{name: own[place] for name, own in pairs.items()} for place in range(len(offsets) - 1)]
 
     def warnings(self, lines: Sequence[Line], titles: Mapping[str, str] | None = None) -> Iterator[Notice]:
         """Warn of each input that has drifted. `lines` are in order, and were all read with these gauges.
@@ -173,8 +177,8 @@ class UsualInputs:
                 title = (titles or {}).get(gauge.input, f"The input '{gauge.input}'")
                 yield Notice(
                     "drift",
-                    f"{title} has drifted. In the latest {latest} it {gauge.describe(reading, lines[-window:])}. "
-                    "Check how it is recorded, and if the change is real, retrain the plan.",
+                    f"{title} has drifted. In the latest {latest} it {gauge.describe(reading, lines[-window:])}. ",
+                    *_advice(gauge, reading, lines[-window:]),
                 )
 
     def _is_chance(self, gauge: Gauge, shift: float, count: int, smaller: float) -> bool:
@@ -182,6 +186,21 @@ class UsualInputs:
         deviation = math.sqrt(gauge.deviation**2 + smaller * gauge.row_deviation**2)
         tail = FALSE_ALARMS / (2 * len(self.gauges) * len(WINDOWS))
         return abs(shift) <= margin(deviation, gauge.skew * math.copysign(1, shift), count, self.units, tail)
+
+
+def _advice(gauge: Gauge, reading: float, lines: Sequence[Line]) -> tuple[MessagePart, ...]:
+    """Say what to do about a drift. Where one cell may have raised the reading, name it."""
+    cells = [line.suspects[gauge.input] for line in lines if gauge.input in line.suspects]
+    if not cells or reading < gauge.mean:
+        return ("Check how it is recorded, and if the change is real, retrain the plan.",)
+    cell = max(cells, key=lambda cell: abs(cell["value"]))
+    whose = f" for '{cell['item']}'" if cell["item"] else ""
+    return (
+        "First check ",
+        Location(**cell["place"]),
+        f": {cell['value']:,.10g}{whose} on {cell['date']} is far above the values before it. If it is mistyped, "
+        "correct it and decide again. If the change is real and lasts, retrain the plan.",
+    )
 
 
 def _watched(dataset: Dataset) -> dict[str, Input]:

@@ -64,7 +64,10 @@ class Ledger:
             earlier = [one for one in earlier if shared_rows(one, new)]
         is_repeat = record is not new
         record = replace(
-            record, line=replace(line, version=len(versions) + 1, decided=self._now, superseded=None)
+            record,
+            line=replace(
+                line, version=len(versions) + 1, decided=self._now, superseded=None, withdrawn=False
+            ),
         )
         for one in earlier:
             record = self._tracking.inherit_outcomes(record, one)

@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
 
 from core.plans.follow_up import LEAST_KNOWN
 from core.plans.record import Line
-
-_TOTALS = ("sum ", "count ")  # how the names of the readings start that are no means
 
 
 def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
@@ -22,8 +21,26 @@ def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
 
 
 def current_lists(versions: Iterable[Line]) -> list[Line]:
-    """A line for each list, over those of its versions that are not superseded."""
-    return [_joined([one for one in own if not one.superseded]) for own in by_list(versions).values()]
+    """Return a line for each list that is not withdrawn, over those of its versions that are in force."""
+    lists = map(standing, by_list(versions).values())
+    return [_joined(parts) for parts in lists if not parts[-1].withdrawn]
+
+
+def standing(versions: Sequence[Line]) -> list[Line]:
+    """Of one list's versions, return those in force or, if it is withdrawn, those that were in force until then."""
+    in_force = [line for line in versions if not line.superseded]
+    return in_force or [
+        one for one in versions if one.withdrawn and one.superseded == versions[-1].superseded
+    ]
+
+
+def list_to_act_on(lines: Sequence[Line], today: date) -> Line:
+    """Return the newest of a plan's `current_lists`. Of dates that were decided together, the next to come."""
+    together = (line for line in lines if line.decided == lines[-1].decided and not line.known)
+    coming = (
+        line for line in together if line.time and datetime.fromtimestamp(line.time, UTC).date() >= today
+    )
+    return next(coming, lines[-1])
 
 
 def _joined(parts: Sequence[Line]) -> Line:
@@ -38,13 +55,16 @@ def _joined(parts: Sequence[Line]) -> Line:
         values = [getattr(part, figure) for part in scored]
         return sum(values) if values and None not in values else None
 
+    same_gauges = [part for part in parts if part.run == parts[-1].run]
     shares = [(part.holdout, part.rows) for part in parts if part.holdout] or [(0.0, 1)]
     return replace(
         parts[-1],
         rows=rows,
         known=sum(part.known for part in parts),
         changed=any(part.changed for part in parts),
-        inputs=_readings([part for part in parts if part.run == parts[-1].run]),
+        inputs=_mean_readings(same_gauges),
+        input_totals=_input_totals(same_gauges),
+        suspects={name: cell for part in parts for name, cell in part.suspects.items()},
         holdout=round(float(np.average(np.array(shares)[:, 0], weights=np.array(shares)[:, 1])), 12),
         achieved=total("achieved"),
         baseline=total("baseline"),
@@ -54,12 +74,15 @@ def _joined(parts: Sequence[Line]) -> Line:
     )
 
 
-def _readings(parts: Sequence[Line]) -> dict[str, float]:
+def _mean_readings(parts: Sequence[Line]) -> dict[str, float]:
     rows = sum(part.rows for part in parts)
+    return {name: sum(part.inputs[name] * part.rows for part in parts) / rows for name in parts[-1].inputs}
+
+
+def _input_totals(parts: Sequence[Line]) -> dict[str, list[float]]:
     return {
-        name: sum(part.inputs[name] * (1 if name.startswith(_TOTALS) else part.rows / rows) for part in parts)
-        for name in parts[-1].inputs
-        if all(name in part.inputs for part in parts)
+        name: np.sum([part.input_totals[name] for part in parts], axis=0).tolist()
+        for name in parts[-1].input_totals
     }
 
 

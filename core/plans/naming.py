@@ -21,7 +21,8 @@ class ListNamer:
 
     def __init__(self, versions: Sequence[Line], read: Callable[[Line], Record], now: datetime) -> None:
         self._read = read
-        self._current = {line.key: line for line in versions if not line.superseded}
+        # A withdrawn list is recognised too, or else withdrawing it would be a way to draw its lots again.
+        self._current = {line.key: line for line in versions if not line.superseded or line.withdrawn}
         self._by_name = {folded(line.instance): line for line in self._current.values()}
         self._by_digest = {line.digest: self._current[line.key] for line in versions}
         self._open = [line for line in self._current.values() if is_open(line, now)]
@@ -71,9 +72,15 @@ def labels_for(label: str | None, records: Sequence[Record]) -> Sequence[str | N
             "This plan's decisions are named by a column of the file, so they take no label.",
             code="not_applicable",
         )
+    label = checked_label(label)
+    return [label] if len(records) == 1 else [label + JOINT + record.line.instance for record in records]
+
+
+def checked_label(label: str) -> str:
+    """Return a list's name with single spaces, or refuse it."""
     if not 0 < len(label := " ".join(label.split())) <= 100:
         raise InputError("A label must have between 1 and 100 characters.", code="bad_option")
-    return [label] if len(records) == 1 else [label + JOINT + record.line.instance for record in records]
+    return label
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from core.decisions.columns import tidied
 from core.decisions.kinds.registry import kind_of
 from core.errors import InputError, suggestion
 from core.options.names import folded
-from core.plans.lists import by_list
+from core.plans.lists import by_list, standing
 from core.plans.record import Line, Record
 from core.plans.reviewing import with_problems
 from core.plans.store import PlanStore
@@ -21,13 +21,35 @@ from core.problems.problem import Problem
 from core.problems.template import Template
 from core.tables.dates import parse_dates
 
-_COLUMNS = ("version", "decided", "superseded", "run", "rows", "known", "holdout", "choices")
+_COLUMNS = (
+    "version",
+    "decided",
+    "superseded",
+    "withdrawn",
+    "former_names",
+    "run",
+    "rows",
+    "known",
+    "holdout",
+    "choices",
+)
 
 
 def recorded_decisions(plan: PlanStore, list_name: str, version: int | None = None) -> pd.DataFrame:
     """Return a list as it stands, or one of its versions, with a row per decision."""
-    versions = plan.versions()
-    lines = find_versions(versions, _as_recorded(list_name, versions, plan), version)
+    versions = find_list(plan, list_name)
+    if version is not None:
+        return decisions_of(plan, [_version(versions, version)])
+    if (parts := standing(versions))[-1].withdrawn:  # a script that fetches the list must not act on it
+        raise InputError(
+            f"The list '{parts[-1].instance}' was withdrawn. To read it, ask for its version {parts[-1].version}.",
+            code="wrong_state",
+        )
+    return decisions_of(plan, parts)
+
+
+def decisions_of(plan: PlanStore, lines: Sequence[Line]) -> pd.DataFrame:
+    """Return these versions as one table, with a row per decision."""
     records = [plan.read(line) for line in lines]
     tables = [
         decisions_table(record, template, problem)
@@ -60,22 +82,25 @@ def described(versions: Sequence[Line]) -> list[dict[str, Any]]:
     ]
 
 
-def find_versions(versions: Sequence[Line], name: str, version: int | None) -> list[Line]:
-    """Return one version of the list of this name, or by default all its versions that are in force."""
-    lists = by_list(versions)
+def find_list(plan: PlanStore, name: str) -> list[Line]:
+    """Return all the versions of the list that has this name or date."""
+    versions = plan.versions()
+    lists, wanted = by_list(versions), folded(_as_recorded(name, versions, plan))
     names = {folded(own[-1].instance): own for own in lists.values()}
-    if (own := names.get(folded(name)) or lists.get(folded(name))) is None:
+    if (own := names.get(wanted) or lists.get(wanted)) is None:
         latest = [own[-1].instance for own in reversed(lists.values())]
         advice = suggestion(name, latest) if latest else "It has decided nothing yet."
         raise InputError(f"The plan has no list '{name}'. {advice}", code="not_found")
-    if version is None:
-        return [line for line in own if not line.superseded]
-    if not 1 <= version <= len(own):
+    return own
+
+
+def _version(versions: Sequence[Line], number: int) -> Line:
+    if not 1 <= number <= len(versions):
         raise InputError(
-            f"The list '{own[-1].instance}' has no version {version}. Its latest is {len(own)}.",
+            f"The list '{versions[-1].instance}' has no version {number}. Its latest is {len(versions)}.",
             code="not_found",
         )
-    return [own[version - 1]]
+    return versions[number - 1]
 
 
 def decisions_table(record: Record, template: Template, problem: Problem) -> pd.DataFrame:

@@ -26,8 +26,14 @@ class Line:
     changed: bool  # whether a number of the problem was changed for this decision
     inputs: Mapping[str, float]  # the readings of the gauges that watch for drift
     version: int = 1  # among the list's. Items that are added to a list are a version too
-    superseded: str | None = None  # when another version took its place
+    superseded: str | None = None  # when it went out of force
+    withdrawn: bool = False  # whether a user withdrew it then. Otherwise another version took its place
     labelled: bool = False  # whether a user gave the list its name
+    former_names: Sequence[str] = field(default_factory=list)  # those that it had before it was renamed
+    # By gauge, to quote in a warning: the sum of the values before clipping, and how many were not blank.
+    input_totals: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    # By input: a cell that may be mistyped, for a warning of drift to name. See `suspect_cells`.
+    suspects: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     # What was set, and as `skip` how many items were left out.
     choices: Mapping[str, Any] = field(default_factory=dict)
     past: str = ""  # of a history: a digest of the inputs that were built from the rows before

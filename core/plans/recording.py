@@ -11,6 +11,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.decisions.preparing import PreparedRequest
+from core.history.table.suspects import suspect_cells
 from core.plans import identity
 from core.plans.drift import UsualInputs
 from core.plans.record import Line, Record
@@ -52,6 +53,8 @@ def records_of(
     pasts = _pasts(prepared) ^ whole_rows if dataset.history else None
     names = None if layout.item_names is None else layout.item_names[part.rows]
     readings, needs = usual.readings(dataset, part.rows, part.offsets), dataset.setup(dataset.template, {})
+    totals = usual.totals(dataset, part.rows, part.offsets)
+    suspects = suspect_cells(dataset.history) if dataset.history else {}
     setup = {
         "changes": prepared.changes,
         "reading": prepared.reading,
@@ -71,6 +74,8 @@ def records_of(
             rows=end - start,
             changed=_is_changed(prepared, problem, end - start),
             inputs=readings[number],
+            input_totals=totals[number],
+            suspects=suspects,
             choices=choices,
             past="" if pasts is None else identity.digest(pasts[start:end]),
         )

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
-from core.errors import InputError, Notice, suggestion
+from core.errors import InputError, Notice, listing, suggestion
 from core.history.inputs.built import watched_titles
 from core.history.new_files import for_new_file
 from core.methods.names import method_names
 from core.options.names import folded
+from core.plans.lists import by_list, standing
 from core.plans.matching import with_outcomes
 from core.plans.outcomes import ObservedOutcomes
 from core.plans.record import Line, Record
@@ -104,7 +105,16 @@ def track_record(plan: PlanStore) -> TrackRecord:
     baseline = method_names(methods)[methods[0].label]
     record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
     record = plan.tracking.summarise(record)
-    return replace(record, warnings=[*record.warnings, *alarms(plan, lines)])
+    return replace(record, warnings=[*record.warnings, *_withdrawn_outcomes(plan), *alarms(plan, lines)])
+
+
+def _withdrawn_outcomes(plan: PlanStore) -> Iterator[Notice]:
+    """Warn of lists that were withdrawn once their outcomes were known, since leaving out bad weeks flatters a plan."""
+    lists = map(standing, by_list(plan.versions()).values())
+    if names := [own[-1].instance for own in lists if own[-1].withdrawn and any(one.known for one in own)]:
+        yield Notice(
+            "withdrawn", f"The track record leaves out {listing(names, 3)}, withdrawn with outcomes known."
+        )
 
 
 def alarms(plan: PlanStore, lines: Sequence[Line]) -> Iterator[Notice]:

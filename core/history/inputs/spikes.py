@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from core.arrays import Ints
 from core.history.entries.entries import Entries
 
 HIGHEST = 3  # a value counts as at most this many times the largest of those before it
@@ -29,3 +30,12 @@ def without_spikes(known: Entries, window: int) -> Entries:
     targets = known.targets.copy()
     targets[spikes] = np.sign(targets[spikes]) * limits[spikes - window]
     return replace(known, targets=targets)
+
+
+def lone_spikes(known: Entries, window: int) -> Ints:
+    """Return the entries that `without_spikes` caps and that start no new level, the greatest excess first."""
+    capped = without_spikes(known, window).targets
+    spikes = np.flatnonzero(capped != known.targets)
+    after = np.abs(known.targets.take(spikes + 1, mode="clip"))
+    spikes = spikes[np.isin(spikes, known.lasts) | (after <= np.abs(capped[spikes]))]
+    return spikes[np.argsort(-np.abs(known.targets - capped)[spikes], kind="stable")]

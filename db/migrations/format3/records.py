@@ -25,7 +25,7 @@ def upgrade(connection: sa.Connection) -> None:
             study["data"].get("instance") or re.fullmatch(_AUTOMATIC_NAME, line["instance"])
         )
         line["groups"] = _in_cells(line["groups"], line["holdout"])
-        line["inputs"] |= _input_totals(line["inputs"], line["rows"])
+        line["inputs"], line["input_totals"] = _means_and_totals(line["inputs"], line["rows"])
         if record := Archive.read(row["content"]):
             line["choices"] = record.description["setup"]["changes"]
             if study["problem"]["template"] == "newsvendor" and line["best"] is not None:
@@ -49,13 +49,16 @@ def _in_cells(groups: dict[str, Any], share: float) -> dict[str, Any]:
     return rewritten
 
 
-def _input_totals(readings: dict[str, float], rows: int) -> dict[str, float]:
-    """The sums and counts that a drift warning quotes. Where they are lacking, the capped mean has to give them."""
-    totals: dict[str, float] = {}
-    for name, mean in readings.items():
-        if name.startswith(("mean ", "spread ")) and f"sum {name}" not in readings:
-            totals |= {f"sum {name}": mean * rows, f"count {name}": rows}
-    return totals
+def _means_and_totals(
+    readings: dict[str, float], rows: int
+) -> tuple[dict[str, float], dict[str, list[float]]]:
+    """Split the means from the sums and counts that a drift warning quotes. The capped mean gives any it lacks."""
+    means = {name: one for name, one in readings.items() if not name.startswith(("sum ", "count "))}
+    return means, {
+        name: [readings.get(f"sum {name}", mean * rows), readings.get(f"count {name}", rows)]
+        for name, mean in means.items()
+        if name.startswith(("mean ", "spread "))
+    }
 
 
 def _item_names(record: Archive, data: dict[str, Any]) -> list[str]:

@@ -49,6 +49,18 @@ def test_a_plan_from_adoption_to_removal(home, dflboard, monkeypatch):
     assert runs_in_use(dflboard) == {"plan": 2}
 
 
+def test_a_list_is_renamed_withdrawn_and_put_back(home, dflboard):
+    dflboard("decide", "plan", "week.csv", "--label", "Marhc")
+    assert "March" in dflboard("record", "plan", "Marhc", "--rename", "March").out
+    listed = dflboard("record", "plan", "March").out
+    assert "(withdrawn)" in dflboard("record", "plan", "March", "--withdraw").out
+    assert "was withdrawn" in dflboard("record", "plan", "March").err
+    assert dflboard("record", "plan", "March", "--version", 1).out == listed
+    assert dflboard("record", "plan", "--withdraw").status == 2
+    dflboard("record", "plan", "March", "--restore")
+    assert dflboard("record", "plan", "March").out == listed
+
+
 def test_the_record_prints_the_lists_and_any_version_of_one(home, dflboard):
     assert "decided nothing yet" in dflboard("record", "plan").err
     first = dflboard("decide", "plan", "week.csv", "--label", "March").out

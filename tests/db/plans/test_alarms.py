@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from core.plans.reviewing import track_record
+from db.plans.store import open_plan
 from tests.core.studies import HISTORY, ORDERS, sales
 from tests.db.plans.programmes import CALLS, POOL, codes, decide, give, people, start
 
@@ -57,3 +59,14 @@ def test_a_historys_drift_names_the_users_column(home):
     (message,) = [one.message for one in decide(home, grown).warnings if one.code == "drift"]
     assert message.startswith("The recent level of 'sold' has drifted")
     assert f"averages {grown['sold'].tail(21).mean():.0f}, against" in message
+
+
+def test_a_drift_from_one_mistyped_sale_names_its_row_until_it_is_corrected(home):
+    start(home, ORDERS, sales(), HISTORY, ["last"])
+    typed = sales(125)
+    typed.loc[370, "sold"] = 9999
+    (warning,) = [one for one in decide(home, typed).warnings if one.code == "drift"]
+    assert (warning.file, warning.row, warning.column) == ("week.csv", 372, "sold")
+    assert "9,999 for" in warning.message
+    assert warning.message in [one.message for one in track_record(open_plan(home, "plan")).warnings]
+    assert "drift" not in codes(decide(home, sales(125)))
