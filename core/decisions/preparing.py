@@ -15,7 +15,7 @@ from core.data.task import DivergenceError
 from core.decisions.changed_stakes import as_scenarios, stakes_changed
 from core.decisions.lost_inputs import refuse_lost_inputs
 from core.decisions.new_rows import refuse_renamed_groups, with_limits_of, without_items
-from core.decisions.request import DecisionRequest
+from core.decisions.request import DecisionRequest, with_group_numbers
 from core.decisions.study_rows import StudyRows
 from core.decisions.wild_cells import refuse_wild_cells
 from core.errors import InputError, Key, Location, Notice, suggestion
@@ -67,6 +67,7 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     """
     trained, stated, skip = TrainedRun.from_bytes(policy), request.changes, request.skip
     changes = {key: value for key, value in stated.items() if key not in reading_keys(study.data)}
+    changes = with_group_numbers(changes, study.problem)
     data = for_new_file(study.data, stated)
     template = _changed(study.problem, {**trained.key.setting, **changes})
     count = _scenario_count(trained, request.scenarios)
@@ -114,7 +115,7 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     # Do not warn that the limit never binds. On a single day that is normal, and a scenario may still reach it.
     if count is not None or (ahead and template.limit not in changes):
         warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
-    reading = {key: value for key, value in stated.items() if key not in changes}
+    reading = {key: value for key, value in stated.items() if key in reading_keys(study.data)}
     return PreparedRequest(
         request=request,
         rows=given,

@@ -12,7 +12,10 @@ from pydantic.fields import FieldInfo
 from core.errors import InputError, suggestion
 from core.history.new_files import CHANGEABLE
 from core.options import Options
+from core.options.names import folded
 from core.options.validation import explained
+from core.problems.binding import PerGroup
+from core.problems.template import Template
 from core.tables import Dialect, Files
 
 
@@ -94,6 +97,23 @@ class DecisionRequest(BaseModel):
     @property
     def needs_plan(self) -> bool:
         return self.holdout is not None or self.label is not None or self.replace or self.anew
+
+
+def with_group_numbers(changes: Mapping[str, Any], problem: Template) -> dict[str, Any]:
+    """Gather changes such as quotas.rural into the problem's table of that name. Other groups keep theirs."""
+    gathered: dict[str, Any] = {}
+    for key, value in changes.items():
+        name, _, group = key.partition(".")
+        if name not in problem.marked(PerGroup) or isinstance(value, Mapping):
+            gathered[key] = value
+        elif group:
+            numbers = gathered[name] = dict(gathered.get(name, getattr(problem, name)))
+            numbers[next((known for known in numbers if folded(known) == folded(group)), group)] = value
+        else:
+            raise InputError(
+                f"'{name}' has a number for each group. Set one as {name}.GROUP=NUMBER.", code="bad_option"
+            )
+    return gathered
 
 
 def _read_changes(given: Sequence[str]) -> dict[str, int | float | str]:

@@ -138,3 +138,23 @@ def test_the_pages_answer_while_a_request_is_worked_on(start, monkeypatch):
 
     monkeypatch.setattr(calls, "call", slow)
     assert post(client, DECIDE) == (200, {"pages": ["inside"]})
+
+
+def test_a_quota_is_set_for_one_group_and_the_others_keep_theirs(home, tmp_path):
+    def with_areas(table):
+        return table.assign(area=pd.cut(table["age"], [0, 35, 50, 99], labels=["Rural", "town", "city"]))
+
+    def served(change):
+        query = [("set", "budget=40"), ("set", change), ("keep", "area")]
+        body = with_areas(WEEK).to_csv(index=False).encode()
+        status, answer = calls.call(tmp_path, "plan", "decide", query, body, is_json=False)
+        if status != 200:
+            return answer["error"]
+        return pd.DataFrame(answer["decisions"]).groupby("area")["decision"].sum().to_dict()
+
+    problem = {"template": "outreach", "benefits": "need", "budget": 10, "groups": "area"}
+    programmes.start(home, problem | {"quotas": {"Rural": 0.2, "town": 0.2}}, with_areas(people(600)), POOL)
+    assert served("quotas.rural=0.5") == {"Rural": 20, "town": 8, "city": 12}
+    assert served("quotas.town=0") == {"Rural": 8, "town": 0, "city": 32}
+    assert "quotas.GROUP=NUMBER" in served("quotas=0.5")
+    assert "rurall" in served("quotas.rurall=0.5")
