@@ -55,9 +55,10 @@ class Ledger:
         record, order = next(self._repeated(new, versions), (new, np.arange(len(new.keys))))
         line = replace(record.line, instance=new.line.instance, labelled=new.line.labelled)
         if record is not new and not line.superseded:
-            is_renamed = line.labelled and line != record.line
-            record = replace(record, line=line) if is_renamed else record
-            return LedgerEntry(record, order, is_recorded=not is_renamed, is_repeat=True)
+            line = _with_corrected_readings(line if line.labelled else record.line, new.line)
+            return LedgerEntry(
+                replace(record, line=line), order, is_recorded=line == record.line, is_repeat=True
+            )
 
         earlier = [self._read(one) for one in versions if not one.superseded]
         if self._takes_parts:
@@ -109,6 +110,13 @@ def shared_rows(first: Record, second: Record) -> int:
 def in_order(values: np.ndarray, order: Ints) -> np.ndarray:
     """Put a record's values in the order of a request's rows. Those of a wide file's single row stay as they are."""
     return values[order] if len(values) == len(order) else values
+
+
+def _with_corrected_readings(recorded: Line, new: Line) -> Line:
+    """Take the new readings for drift where a mistyped cell was corrected, even though the decisions are the same."""
+    if not recorded.suspects or recorded.run != new.run or recorded.inputs == new.inputs:
+        return recorded
+    return replace(recorded, inputs=new.inputs, input_totals=new.input_totals, suspects=new.suspects)
 
 
 def _names(parameters: Parameters) -> list[str]:

@@ -62,11 +62,11 @@ def test_a_historys_drift_names_the_users_column(home):
 
 
 def test_a_drift_from_one_mistyped_sale_names_its_row_until_it_is_corrected(home):
-    start(home, ORDERS, sales(), HISTORY, ["last"])
-    typed = sales(125)
-    typed.loc[370, "sold"] = 9999
+    start(home, ORDERS, sales(400), HISTORY, ["last"])
+    typed = sales(405)
+    typed.loc[1210, "sold"] = 9999
     (warning,) = [one for one in decide(home, typed).warnings if one.code == "drift"]
-    assert (warning.file, warning.row, warning.column) == ("week.csv", 372, "sold")
+    assert (warning.file, warning.row, warning.column) == ("week.csv", 1212, "sold")
     assert "9,999 for" in warning.message
     assert warning.message in [one.message for one in track_record(open_plan(home, "plan")).warnings]
-    assert "drift" not in codes(decide(home, sales(125)))
+    assert "drift" not in codes(decide(home, sales(405)))
