@@ -86,24 +86,32 @@ class Snapshot:
 
     @property
     def report(self) -> Report:
-        return self.once("report", lambda: read_report(self.home, self.stored.id))
+        return self.once("report", lambda: read_report(self.home, self.stored.id, self.stored.study.brief))
+
+    def as_now_worded(self) -> "Snapshot":
+        """Return these results in the units that are saved now. The Brief can change those at any time."""
+        wording = get_study(self.home, self.stored.id).study.brief
+        if wording == self.stored.study.brief:
+            return self
+        stored = replace(self.stored, study=self.stored.study.model_copy(update={"brief": wording}))
+        return self.once(wording.model_dump_json(), lambda: replace(self, stored=stored, _cache={}))
 
     def within(self, setting: str) -> pd.DataFrame:
         """The finished results of one setting."""
         return self.done[self.done["setting"] == setting]
 
     def averages(self, setting: str, key: str) -> list[Average]:
-        """The report's averages of one setting's finished runs, under the methods' names."""
-        return self._named(self.report.averages(key, self.verdict(setting).setting, only_done=True))
+        """The report's averages of one setting's finished runs, as readers see them."""
+        return self._known(self.report.shown(key, self.verdict(setting).setting, only_done=True))
 
     def details(self, setting: str) -> dict[str, list[Average]]:
         """`averages` of each of the problem's own figures, such as waste."""
-        details = self.report.details(self.verdict(setting).setting, only_done=True)
-        return {key: self._named(averages) for key, averages in details.items()}
+        details = self.report.shown_details(self.verdict(setting).setting, only_done=True)
+        return {key: self._known(averages) for key, averages in details.items()}
 
-    def _named(self, averages: Iterable[Average]) -> list[Average]:
+    def _known(self, averages: Iterable[Average]) -> list[Average]:
         """The report is read later than the snapshot, so it may have a method that was added meanwhile."""
-        return [one.renamed(self.names) for one in averages if one.label in self.names]
+        return [one for one in averages if one.label in self.colours]
 
     def named_runs(self, runs: Iterable[Run]) -> list[Run]:
         """Replace each run's label by its method's name.

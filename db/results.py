@@ -1,5 +1,6 @@
 """A study's results: as a report, as records, and as the entries of a verdict. Refits have none."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from core.evaluation.contenders import Entry
 from core.evaluation.report import Report
 from core.evaluation.results import METRICS, Outcomes
 from core.methods.names import shared_titles
+from core.study.schema import Wording
 from db.home import Home
 from db.models import ResultRow, RunRow
 from db.runs import read_diagnostics
@@ -28,20 +30,18 @@ _KEY_COLUMNS = (
 KEYS = tuple(column.key for column in _KEY_COLUMNS)
 
 
-def read_report(home: Home, study_id: int) -> Report:
-    def read_notes(runs: list[int]) -> dict[int, list[str]]:
-        return {run: held["notes"] for run, held in read_diagnostics(home, runs).items()}
-
+def read_report(home: Home, study_id: int, wording: Wording | None = None) -> Report:
+    """Judge a stored study. `wording` stands in for its `[brief]` table."""
     results, entries = result_records(home, study_id), verdict_entries(home, study_id)
     stored = get_study(home, study_id)  # read last, so that it has every method that the results have
     return Report.of(
-        stored.study,
+        stored.study.model_copy(update={"brief": wording or stored.study.brief}),
         stored.summary,
         stored.warnings,
         results,
         entries,
         read_titles(home, study_id),
-        read_notes,
+        partial(read_diagnostics, home),
     )
 
 

@@ -63,11 +63,12 @@ def best_trained(home: Home, run_id: int) -> int:
 
 
 def read_diagnostics(home: Home, run_ids: Collection[int]) -> dict[int, dict[str, Any]]:
-    """Each run's `curve`, which grows while it trains, and once it is done `chosen` and `figures`."""
+    """Each run's `curve`, which grows while it trains, and once it is done `chosen`, `figures` and `tried`."""
     query = select(RunRow.id, RunRow.diagnostics).where(RunRow.id.in_(run_ids))
     with home.reading() as session:
         return {
-            run: {"curve": [], "chosen": {}, "figures": {}} | held for run, held in session.execute(query)
+            run: {"curve": [], "chosen": {}, "figures": {}, "tried": []} | held
+            for run, held in session.execute(query)
         }
 
 

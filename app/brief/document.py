@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.brief import wording
 from app.brief.evidence import Evidence
-from app.brief.units import PeriodFormat
 from app.charts.budget import gain_against_limit
 from app.tables.setup import field_title, setting_title
 from app.theme import DARK
@@ -17,6 +16,8 @@ from core.charts.style import specification, to_svg
 from core.decisions.kinds.kind import Kind
 from core.decisions.kinds.registry import kind_of
 from core.evaluation.formats import percent
+from core.evaluation.headline import headline
+from core.evaluation.scale import Scale
 from core.problems.template import Template
 from core.study.schema import Wording
 from db.studies import StoredStudy
@@ -31,7 +32,7 @@ _CHART_STYLE = (
 
 
 def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Evidence, units: Wording) -> str:
-    problem, scale = stored.study.problem.changed(setting), PeriodFormat.of(stored, evidence, units)
+    problem, scale = stored.study.problem.changed(setting), Scale.of(stored.study, stored.summary, units)
     date = f"{stored.created.day} {stored.created:%B %Y}"
     advised = f"Advises run {evidence.choice.run} of study {stored.id}"
     return _TEMPLATES.get_template("brief.html").render(
@@ -39,11 +40,9 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         dateline=" · ".join(filter(None, [date, setting_title(stored.study, setting), advised])),
         decision=wording.what_is_decided(stored, problem),
         compared=wording.what_is_compared(evidence),
-        headline=wording.headline(evidence, scale),
-        doubts=" ".join([*evidence.doubts, evidence.next_step]).strip(),
-        unit=scale.unit,
+        headline=headline(evidence.verdict, evidence.names, scale),
+        unfinished=evidence.unfinished,
         share=wording.share_of_baseline(stored, evidence, scale),
-        versus_forecast=wording.versus_forecast(evidence),
         chart=_chart(stored, problem, evidence, scale),
         newest_only=stored.summary.folds > 1,
         groups=_groups(evidence),
@@ -60,7 +59,7 @@ def brief_file(name: str, html: str) -> str:
     return _TEMPLATES.get_template("file.html").render(name=name, brief=html)
 
 
-def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: PeriodFormat) -> str | None:
+def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: Scale) -> str | None:
     if (curve := evidence.by_limit) is None:
         return None
     population = stored.study.data.population

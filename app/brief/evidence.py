@@ -24,9 +24,8 @@ class Evidence:
     theirs_does: str
     comparison: Comparison
     choice: Choice  # the verdict's `decide_with`
-    doubts: list[str]
-    next_step: str
-    versus_forecast: tuple[str, str, str] | None  # the outcome, the trained method's name and the forecast's
+    verdict: Verdict
+    names: dict[str, str]  # by label
     rivals: int  # how many methods were judged against the baseline
     unfinished: bool
     rare_penalty: bool
@@ -44,10 +43,7 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
         return None
     baseline, rival, comparison = pair.baseline, pair.alternative, pair.comparison
     ours, theirs = _seeds(study, rival), _seeds(study, baseline)
-    names = study.report.names(abbreviations=False)
-    versus = None
-    if found := verdict.versus_forecast:
-        versus = str(found.comparison.outcome), names[found.comparison.label], names[found.forecast.label]
+    names = study.report.names()
     with prepared_in_turn(study) as prepared:
         return Evidence(
             names[rival.label],
@@ -56,9 +52,8 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             stored.study.method(baseline.label).does,
             comparison,
             verdict.decide_with,
-            verdict.doubts,
-            verdict.next_step,
-            versus,
+            verdict,
+            names,
             pair.finished_rivals,
             pair.has_unfinished_rival,
             pair.has_rare_penalty,

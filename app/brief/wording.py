@@ -1,29 +1,19 @@
 """A Brief's sentences, in its reader's units and with no term of the field."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from app.brief.cautions import cautions
 from app.brief.evidence import Evidence
-from app.brief.units import PeriodFormat
 from app.forms.guessing.templates import form_hints
 from app.tables.setup import field_title
 from app.text import counted, words
 from core.evaluation.comparison import Comparison
 from core.evaluation.formats import number, percent
-from core.evaluation.verdict_text import BEST_FORECAST, more_test_data
+from core.evaluation.scale import Scale
+from core.evaluation.verdict_text import more_test_data
 from core.problems.binding import is_number
 from core.problems.template import Template
 from db.studies import StoredStudy
-
-
-@dataclass(frozen=True)
-class Headline:
-    outcome: str
-    finding: str
-    figure: str | None  # None where no gain can be claimed
-    interval: str
-    advice: str
 
 
 def what_is_decided(stored: StoredStudy, problem: Template) -> str:
@@ -53,40 +43,10 @@ def what_is_compared(evidence: Evidence) -> str:
     return f"“{evidence.theirs}” stands in for today's practice{theirs}. The alternative is “{evidence.ours}”{ours}."
 
 
-def headline(evidence: Evidence, scale: PeriodFormat) -> Headline:
-    compared = evidence.comparison
-    gain, least, most = compared.gains
-    ours, theirs = f"“{evidence.ours}”", f"“{evidence.theirs}”"
-    advice = f"Keep {theirs} for now."
-    if evidence.choice.label == compared.label:
-        advice = f"{ours} did best on separate data, so it is the better bet, but its lead is unproven."
-    if compared.outcome is None:
-        why = "" if evidence.doubts else f": {compared.reason}"  # the doubts follow, and say why
-        return Headline("unclear", f"No gain can be claimed for {ours}{why}.", None, "", advice)
-    if compared.outcome == "better":
-        finding, advice = f"{ours} does better than {theirs}.", f"The evidence supports changing to {ours}."
-    elif compared.outcome == "worse":
-        finding = f"{ours} does worse than {theirs}."
-        advice = f"Keep {theirs}. Nothing that was tried beats it."
-    elif least == most == 0:
-        finding = f"{ours} does exactly as well as {theirs} in the test."
-    else:
-        finding = f"No detectable gain from {ours} over {theirs}."
-        if gain > 0:
-            finding = f"{ours} is ahead of {theirs} in the test, but that could be chance."
-        advice += " " + _what_could_be_hidden(compared, scale)
-    interval = f"Very likely {scale.signed(least)} or better"
-    if most is not None:
-        interval = f"Very likely between {scale.signed(least)} and {scale.signed(most)}"
-    return Headline(compared.outcome, finding, scale.signed(gain), interval, advice)
-
-
-def _what_could_be_hidden(compared: Comparison, scale: PeriodFormat) -> str:
+def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
     hidden = "The results vary so much that even a large gain could go unproven."
     if compared.detectable is not None:
-        hidden = (
-            f"This data would most likely have proven a gain of {scale.amount(compared.detectable)} or more."
-        )
+        hidden = f"This data would most likely have proven a gain of {scale.rate(compared.detectable)}."
     needs, tested = compared.needs, compared.tested
     if needs is None or tested is None:
         return f"{hidden} Even far more data might not settle it."
@@ -98,16 +58,7 @@ def _what_could_be_hidden(compared: Comparison, scale: PeriodFormat) -> str:
     return f"{hidden} To settle it, {', and '.join(steps)}."
 
 
-def versus_forecast(evidence: Evidence) -> str | None:
-    """Whether the gain needed training on decisions, or a plain forecast does as well."""
-    if evidence.versus_forecast is None:
-        return None
-    outcome, trained, forecast = evidence.versus_forecast
-    does = {"better": "does better", "worse": "does worse", "unclear": "does not do clearly better"}[outcome]
-    return f"“{trained}” {does} than “{forecast}”, {BEST_FORECAST}."
-
-
-def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -> str | None:
+def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> str | None:
     """The gain as a share of what the baseline achieves or costs, unless that is nothing or less."""
     before, after = evidence.figures.loc["achieved", ["theirs", "ours"]]
     if before <= 0 or before == after or evidence.comparison.outcome is None:
@@ -119,12 +70,11 @@ def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: PeriodForm
     elif after >= 2 * before:
         change = f"{number(after / before, 2)} times as much"
     verb = "achieves" if stored.summary.maximise else "costs"
-    noun = stored.summary.maximise and stored.study.problem.display.objective.lower()
-    total = f"{f'a {noun} of ' if noun else ''}{scale.amount(before)} per {scale.period}"
+    total = scale.rate(before)
     return f"“{evidence.theirs}” {verb} {total}, and “{evidence.ours}” {verb} {change}."
 
 
-def side_by_side(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -> Iterator[tuple[str, ...]]:
+def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[tuple[str, ...]]:
     """Yield the rows of the Brief's table: a title, the baseline's figure and the alternative's."""
     display = stored.study.problem.display
     titles = {
@@ -140,7 +90,7 @@ def side_by_side(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -
             yield f"{title} per {scale.period}", *map(scale.amount, pair)
 
 
-def quota_sentence(evidence: Evidence, scale: PeriodFormat) -> str | None:
+def quota_sentence(evidence: Evidence, scale: Scale) -> str | None:
     if (cost := evidence.quota_cost) is None:
         return None
     start = "Keeping to the groups' minimum shares"
@@ -152,14 +102,15 @@ def quota_sentence(evidence: Evidence, scale: PeriodFormat) -> str | None:
     return f"{start} costs about {lost} {scale.unit}, very likely between {least} and {most}."
 
 
-def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: PeriodFormat) -> Iterator[str]:
+def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[str]:
     """Yield the sentences that say what the gain was measured on, and what could make it differ in practice."""
     summary, size = stored.summary, stored.study.data.cohort_size
     kind = f"lists of about {size:,}" if size else "past decisions"
-    scaled = ""
-    if scale.decisions != 1 or scale.period not in ("decision", summary.period, f"list of {size or 0:,}"):
-        scaled = f", counting {round(scale.decisions, 3):,.12g} of them per {scale.period}"
-    yield f"Measured on {summary.instances.test:,} {kind} that no method had learned from{scaled}."
+    yield f"Measured on {summary.instances.test:,} {kind} that no method had learned from."
+    if scale.decisions != 1:
+        yield f"The figures count {round(scale.decisions, 3):,.12g} of those per {scale.period}."
+    if evidence.comparison.outcome == "unclear" and evidence.comparison.low != evidence.comparison.high:
+        yield _what_could_be_hidden(evidence.comparison, scale)
     tried = f", allowing for {counted(evidence.rivals, 'alternative')} having been tried"
     if evidence.comparison.outcome:
         yield f"“Very likely” is a range that holds the true gain about 19 times in 20{tried * (evidence.rivals > 1)}."
@@ -169,6 +120,4 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: PeriodFor
         yield "Each method learned from the data once. Doing so again could give a somewhat different result."
     if evidence.rare_penalty:
         yield "A costly overrun was rare in the test. The range allows for more of them, unless none has ever occurred."
-    if evidence.unfinished:
-        yield "Some of the alternatives have no result, and are left out."
     yield from cautions(stored.warnings)

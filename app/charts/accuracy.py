@@ -1,5 +1,6 @@
 """Accuracy is not decision quality: error against regret, and the fitted lines over the truth."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import altair as alt
@@ -14,9 +15,16 @@ MOST_POINTS = 1_500
 
 
 def error_against_quality(
-    errors: Sequence[Average], quality: Sequence[Average], metric: Metric, colours: Mapping[str, str]
+    errors: Sequence[Average],
+    quality: Sequence[Average],
+    metric: Metric,
+    colours: Mapping[str, str],
+    title: str,
 ) -> alt.Chart:
-    """Draw each method's `metric` against its mean squared error. Both averages are of one setting."""
+    """Draw each method's `metric` against its mean squared error. Both averages are of one setting.
+
+    `title` is the metric's name with its unit.
+    """
     rows = [(one.label, one.name, one.mean, error.mean) for one, error in zip(quality, errors, strict=True)]
     frame = pd.DataFrame(rows, columns=["method", "name", "mean", "error"]).dropna()
     wide = len(frame) > 0 and frame["error"].max() > 30 * frame["error"].min() > 0
@@ -30,11 +38,11 @@ def error_against_quality(
                 "error:Q",
                 title="Prediction error (mean squared)",
                 scale=alt.Scale(type="log" if wide else "linear", zero=False, padding=24),
-                axis=alt.Axis(tickCount=6, format=TICKS),
+                axis=alt.Axis(tickCount=6, format="~g" if wide else TICKS, labelOverlap="greedy"),
             ),
             y=alt.Y(
                 "mean:Q",
-                title=metric.axis,
+                title=textwrap.wrap(title, 44),
                 scale=alt.Scale(zero=False, padding=24),
                 axis=alt.Axis(format=style, tickCount=6),
             ),

@@ -12,7 +12,7 @@ from app.commands.styled import out
 from core.evaluation.averages import Average, Setting
 from core.evaluation.formats import number
 from core.evaluation.metrics import DECISION_QUALITY, GAIN, INFEASIBILITY, REGRET, RELATIVE_REGRET, Metric
-from core.evaluation.report import MethodNotes, Report
+from core.evaluation.report import Report
 from core.evaluation.table import spell_setting
 from core.evaluation.verdict import Verdict
 
@@ -21,7 +21,7 @@ _TITLES = {
     INFEASIBILITY: "Infeasibility (the share of decisions that needed correction)",
 }
 _LEGEND = {
-    "regret": "how far a decision fell short of the best in hindsight, in your data's units.",
+    "regret": "how far the decisions fell short of the best in hindsight.",
     "decision quality": "0 is as good as choosing at random, and 1 as the best in hindsight.",
     "relative regret": "the mean of each decision's regret over its best, so small decisions count as much as large.",
     "MSE": "the predictions' mean squared error. Less is more accurate, but need not decide better.",
@@ -36,8 +36,7 @@ def print_report(study_id: int, report: Report) -> None:
     if data.folds > 1:
         out.print(f"The test count covers all {data.folds} folds. The other two are the last fold's.")
     out.print("Figures are on the test part, as mean ± standard deviation where seeds differ.")
-    for label, title in sorted(report.titles.items()):
-        out.print(inert(f"{label}: {title}."))
+    out.print(inert(f"Amounts are per {report.scale.period}, and the objective is {report.scale.counts}."))
 
     title = f"{report.headline.name} ({'more' if report.headline.more_is_better else 'less'} is better)"
     _print_by_setting(_TITLES.get(report.headline, title), report, report.headline)
@@ -46,13 +45,13 @@ def print_report(study_id: int, report: Report) -> None:
 
     for verdict in report.verdicts:
         _print_details(report, verdict.setting)
-        _print_choices(report.choices_in(verdict.setting), data.folds)
+        _print_choices(report, verdict.setting)
         _print_verdict(verdict, history=data.period is not None)
 
 
 def _print_by_setting(title: str, report: Report, metric: Metric) -> None:
     by_setting: dict[str, list[Average]] = {}
-    for one in report.averages(metric.key):
+    for one in report.shown(metric.key):
         by_setting.setdefault(spell_setting(one.setting) or metric.key.replace("_", " "), []).append(one)
     columns = {heading: map(_spread, averages) for heading, averages in by_setting.items()}
     _print_table(title, next(iter(by_setting.values())), columns)
@@ -64,12 +63,12 @@ def _print_details(report: Report, setting: Setting) -> None:
     ]
     keys = {metric.name.lower(): metric.key for metric in shown}
     keys |= {"MSE": "mse", "training (s)": "train_seconds", "unproven solves": "unproven"}
-    figures = {heading: report.averages(key, setting) for heading, key in keys.items()}
+    figures = {heading: report.shown(key, setting) for heading, key in keys.items()}
     if not any(one.seeds for one in figures.get("relative regret", ())):
         figures.pop("relative regret", None)
     if not any(one.mean > 0 for one in figures["unproven solves"]):
         del figures["unproven solves"]
-    details = {key.replace("_", " "): averages for key, averages in report.details(setting).items()}
+    details = {key.replace("_", " "): averages for key, averages in report.shown_details(setting).items()}
     columns = {
         heading: [_figure(one.mean) for one in averages] for heading, averages in (figures | details).items()
     }
@@ -79,12 +78,12 @@ def _print_details(report: Report, setting: Setting) -> None:
         out.print(f"{heading}: {_LEGEND[heading]}", style="dim")
 
 
-def _print_choices(choices: list[MethodNotes], folds: int) -> None:
-    if choices:
+def _print_choices(report: Report, setting: Setting) -> None:
+    if choices := report.choices_in(setting):
         out.print()
     for choice in choices:
-        fold = ", last fold" if folds > 1 else ""
-        out.print(inert(f"{choice.label} (run {choice.run}{fold}): {choice.note}"))
+        fold = ", last fold" if report.data.folds > 1 else ""
+        out.print(inert(f"{report.names()[choice.label]} (run {choice.run}{fold}): {choice.note}"))
 
 
 def _print_verdict(verdict: Verdict, history: bool) -> None:

@@ -1,5 +1,6 @@
 """One screen for a stakeholder, in their own units, and the same as a file to send."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -9,11 +10,11 @@ from pydantic import ValidationError
 from app import navigation
 from app.brief.document import brief_file, brief_html
 from app.brief.evidence import gather
-from app.brief.units import default_wording, is_only_renamed
 from app.display import download, warnings
 from app.session import store
 from app.snapshot import snapshot
 from app.text import plain
+from core.evaluation.scale import default_wording
 from core.study.schema import Wording
 from db.runs import best_trained
 from db.studies import StoredStudy, get_study, save_wording
@@ -33,7 +34,9 @@ def show() -> None:
         evidence = study.once(("brief", setting), lambda: gather(study, setting))
     toolbar = st.container(horizontal=True, vertical_alignment="center")
     with toolbar:
-        navigation.link("study", "Back to the study", ":material/arrow_back:", id=study_id)
+        navigation.link(
+            "study", "Back to the study", ":material/arrow_back:", id=study_id, at=setting or None
+        )
     if evidence is None:
         st.info(f"There is nothing to brief on yet. {plain(verdict.sentence)}")
         return
@@ -62,7 +65,7 @@ def _ask_wording(stored: StoredStudy) -> tuple[Wording, list[str]]:
             people = round(size * wording.per_period)
             st.caption(f"One decision is a list of {size:,}, so this counts {people:,} in all.")
         confirmation = plain(f"Yes, {wording.per_period:,.12g} per {wording.period} is right")
-        if is_only_renamed(saved, wording) and not st.checkbox(confirmation):
+        if _is_only_renamed(saved, wording) and not st.checkbox(confirmation):
             messages.append(
                 f"These figures are still those of one {saved.period}. Under “Units and period”, enter or "
                 f"confirm how many decisions are made per {wording.period}."
@@ -77,9 +80,15 @@ def _ask_wording(stored: StoredStudy) -> tuple[Wording, list[str]]:
     return wording, messages
 
 
+def _is_only_renamed(before: Wording, now: Wording) -> bool:
+    """Whether the period has a new name and the old number of decisions, as when a week is called a year."""
+    renamed = now.period.strip().casefold() != before.period.casefold()
+    return renamed and math.isclose(now.per_period, before.per_period)
+
+
 def _opening_wording(stored: StoredStudy) -> Wording:
     """The study's wording, unless the address gives another, as in `&units=euros&per_period=7`."""
-    wording = default_wording(stored)
+    wording = default_wording(stored.study, stored.summary)
     linked = {name: value for name in Wording.model_fields if (value := st.query_params.get(name))}
     with suppress(ValidationError):
         wording = Wording.model_validate_strings(linked).model_copy(

@@ -42,7 +42,7 @@ def show() -> None:
     else:
         navigation.turn_to(study_id)
         with refusals():
-            _study(recent_snapshot(store(), study_id))
+            _study(recent_snapshot(store(), study_id).as_now_worded())
             return
     navigation.link("home", "See all studies", ":material/arrow_back:")
 
@@ -59,6 +59,7 @@ def _study(study: Snapshot) -> None:
 
     # Each part has a container of its own, so that the parts below keep their state as those above come and go.
     with st.container():
+        more_methods.confirm()
         progress.show(study)
         warnings(map(Controls(type(stored.study.problem)).message, stored.warnings))
     with st.container():

@@ -8,6 +8,7 @@ from app.display import chart
 from app.replaying import fits
 from app.sections.results import choose_metric
 from app.snapshot import Snapshot
+from app.text import plain
 from core.charts.style import specification
 
 
@@ -29,9 +30,11 @@ def show(study: Snapshot, setting: str) -> None:
 
     def draw() -> alt.Chart:
         errors, quality = study.averages(setting, "mse"), study.averages(setting, metric.key)
-        return error_against_quality(errors, quality, metric, study.colours)
+        return error_against_quality(errors, quality, metric, study.colours, study.report.scale.axis(metric))
 
     chart(study.drawing(("accuracy", metric.key), setting, draw), "error-against-regret")
+    if missing := [f"“{one.name}”" for one in study.averages(setting, "mse") if not one.seeds]:
+        st.caption(plain(f"Not drawn, since the error is too large to measure: {', '.join(missing)}."))
 
 
 def _lines(study: Snapshot, setting: str) -> None:

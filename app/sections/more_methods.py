@@ -7,8 +7,11 @@ from app.forms.draft import Draft, Form
 from app.forms.methods import pick_methods
 from app.forms.wording import Controls
 from app.snapshot import Snapshot
+from app.text import counted
 from db.submitting import add_methods
 from db.uploads import Uploads
+
+_ADDED = "added methods"
 
 
 def show(study: Snapshot, setting: str) -> None:
@@ -23,4 +26,12 @@ def show(study: Snapshot, setting: str) -> None:
         with refusals(), controls.naming(), st.spinner("Checking the data"):
             add_methods(study.home, stored.id, methods, draft.files)
             del st.session_state[state]
+            st.session_state[_ADDED] = len(methods)
             st.rerun()
+
+
+def confirm() -> None:
+    """Say, once, that methods were added. It is a toast, since the button is far below the progress bar."""
+    if added := st.session_state.pop(_ADDED, 0):
+        said = f"Added {counted(added, 'method')}. The verdict is updated as training ends."
+        st.toast(said, icon=":material/check:", duration="long")

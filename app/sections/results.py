@@ -8,7 +8,7 @@ import streamlit as st
 from app.display import chart, csv_download, download, table
 from app.snapshot import Snapshot
 from app.tables.results import as_text, for_download, in_total, mean_table, worked_example
-from app.text import setting_name
+from app.text import plain, setting_name
 from core.charts.scenarios import against_scenarios, scenario_points
 from core.evaluation.averages import Average
 from core.evaluation.metrics import INFEASIBILITY, NORMALIZED_REGRET, RELATIVE_REGRET, Metric
@@ -32,7 +32,7 @@ def show(study: Snapshot, setting: str) -> None:
 
     if details := study.once(("details", setting), lambda: study.details(setting)):
         st.subheader("What the decisions led to", anchor=False)
-        st.caption("The mean per decision, on the test data.")
+        st.caption(plain(f"The mean per {study.report.scale.period}, on the test data."))
         means = mean_table(details)
         table(as_text(means, study.stored.study.problem.display), key="details")
         csv_download(means, "details")
@@ -64,19 +64,18 @@ def _averages(study: Snapshot, metric: Metric) -> list[Average]:
 
 
 def _table(study: Snapshot, metric: Metric, name: str) -> None:
-    averages, names = _averages(study, metric), study.report.names()
-    named = [one.renamed(names) for one in averages]
+    averages, axis = _averages(study, metric), study.report.scale.axis(metric)
+    named = study.once(("shown", metric.key), lambda: study.report.shown(metric.key))
     written = by_setting(named, metric, lambda setting: study.setting_titles[setting_name(setting)])
     seeds = len(study.stored.study.seeds)
     spread = f"Mean ± standard deviation over {seeds:,} trainings (seeds)." if seeds > 1 else ""
-    st.caption(
-        " ".join([f"**{metric.name}.**", metric.meaning, *_how_to_read(study, averages, metric), spread])
-    )
+    measure = plain(axis) if metric.amount else metric.name
+    st.caption(" ".join([f"**{measure}.**", metric.meaning, *_how_to_read(study, averages, metric), spread]))
     with st.container(gap=None):
         table(written, key=f"table-{name}")
         with st.container(horizontal=True, horizontal_alignment="right"):
             download("CSV", f"{metric.key}.csv", lambda: to_csv(for_download(averages, metric)), quiet=True)
-            title = f"{metric.axis}. {spread}"
+            title = f"{axis}. {spread}"
             download("LaTeX", f"{metric.key}.tex", lambda: to_latex(written, title), quiet=True)
 
 
@@ -125,6 +124,6 @@ def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:
 
     left, right = st.columns(2, gap="large")
     with left:
-        chart(drawing(metric.key, metric.axis, share=metric.share), "scenarios-regret")
+        chart(drawing(metric.key, study.report.scale.axis(metric), share=metric.share), "scenarios-regret")
     with right:
         chart(drawing(_TIMES[timed], "Time per decision (seconds)", log=True), "scenarios-runtime")

@@ -5,25 +5,22 @@ from collections.abc import Iterator, Mapping
 import streamlit as st
 
 from app import navigation
-from app.display import chart, download
+from app.display import chart
 from app.sections import adopting
 from app.snapshot import Snapshot
 from app.text import plain
-from core.charts.style import to_svg
 from core.charts.verdict import differences, gains
 from core.data.arrangement import Arrangement
 from core.evaluation.formats import result_name
+from core.evaluation.headline import headline
 from core.evaluation.verdict import Verdict
 from core.evaluation.verdict_text import TRY_FOLDS, WHY_FOLDS
 from db.runs import best_trained
 
-_HELP = (
+_HOW_JUDGED = (
     "Every method is tested on the same decisions, which none of them saw in training, and compared with the "
-    "baseline: the study's first method. A line is the range that very likely holds the true gain (a 95% "
-    "interval). It allows for luck in training and for the number of methods tried. A method is better or worse "
-    "only if its line stays clear of zero. A separate part of the data (validation) picks the "
-    "method to decide with, so it need not be the one furthest right here. The best in hindsight is what you "
-    "would have decided if you had known the true numbers. The percentages compare totals over the test."
+    "baseline: the study's first method. “Very likely” is a 95% interval. It allows for luck in training and for "
+    "the number of methods tried. A method is better or worse only if its line stays clear of zero."
 )
 _TRY_FOLDS = (
     f"{WHY_FOLDS} For that, copy the study, and in its step 2 open “Choose what is set aside for testing”."
@@ -38,37 +35,53 @@ def show(study: Snapshot, setting: str) -> None:
         st.caption("The verdict appears here once the first method and one other have finished training.")
         return
     with st.container(border=True, key="verdict"):
-        with st.container(gap=None):
-            st.caption("**VERDICT SO FAR**" if waiting else "**VERDICT**", help=_HELP)
-            st.subheader(plain(verdict.sentence), anchor=False)
-        if verdict.advice and verdict.decide_with:
-            st.markdown(f"{plain(verdict.advice)} :gray-badge[run {verdict.decide_with.run}]")
-        if len(frame):
-            st.caption(plain(" ".join(_how_to_read(study, verdict))))
-            baseline, maximise = study.names[verdict.baseline], study.stored.summary.maximise
+        answer, evidence = st.columns(2, gap="large") if len(frame) else (st.container(), None)
+        with answer:
+            _answer(study, setting, verdict, waiting)
+        if evidence:
+            baseline, scale = study.names[verdict.baseline], study.report.scale
             drawing = study.drawing(
-                "verdict", setting, lambda: differences(frame, baseline, study.colours, maximise)
+                "verdict", setting, lambda: differences(frame, baseline, study.colours, scale)
             )
-            chart(drawing, "verdict", save=False)
-        for note in (*verdict.notes, *_why_not_the_furthest(verdict, study.names)):
-            st.caption(f":material/info: {plain(_TRY_FOLDS if note == TRY_FOLDS else note)}")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            _next_steps(study, setting, verdict)
-            if len(frame):
-                st.space("stretch")
-                download("SVG", "verdict.svg", lambda: to_svg(drawing), quiet=True)
-        if choice := verdict.decide_with:
-            adopting.offer(study.stored, best_trained(study.home, choice.run))
+            with evidence:
+                chart(drawing, "verdict")
+        with st.expander("Why, and how sure", type="compact"):
+            _reasons(study, verdict)
+
+
+def _answer(study: Snapshot, setting: str, verdict: Verdict, waiting: bool) -> None:
+    said = headline(verdict, study.report.names(), study.report.scale)
+    with st.container(gap=None):
+        st.caption("**VERDICT SO FAR**" if waiting else "**VERDICT**")
+        st.header(plain(said.result), anchor=False)
+    st.markdown(
+        f"**{plain(said.action)}**  \n{plain(said.certainty)}" if said.action else plain(said.certainty)
+    )
+    with st.container(horizontal=True):
+        _next_steps(study, setting, verdict)
+    if choice := verdict.decide_with:
+        adopting.offer(study.stored, best_trained(study.home, choice.run))
+
+
+def _reasons(study: Snapshot, verdict: Verdict) -> None:
+    st.markdown(plain(verdict.sentence))
+    if verdict.advice and verdict.decide_with:
+        st.markdown(f"{plain(verdict.advice)} :gray-badge[run {verdict.decide_with.run}]")
+    for note in (*verdict.notes, *_why_not_the_furthest(verdict, study.names)):
+        st.caption(plain(_TRY_FOLDS if note == TRY_FOLDS else note))
+    st.caption(plain(" ".join(_how_to_read(study, verdict))))
 
 
 def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
     """Yield the sentences that explain the chart's decisions, amounts and lines."""
-    data = study.stored.study.data
+    data, scale = study.stored.study.data, study.report.scale
     yield f"There is one decision per {study.stored.summary.period or Arrangement.of(data).one_decision}."
+    if scale.decisions != 1:
+        yield f"The figures count {round(scale.decisions, 3):,.12g} decisions per {scale.period}."
     if not study.stored.study.brief.units:
-        yield "Amounts are in the units of your data."
+        yield "Amounts are in the units of your data. You can name them, and choose the period, in the brief."
     if ranged := [one for one in verdict.comparisons if one.low != one.high]:
-        yield "Each line shows the range that very likely holds the true gain."
+        yield f"Each line shows the range that very likely holds the true gain. {_HOW_JUDGED}"
     if any(one.gains[-1] is None for one in ranged):
         yield "A line can reach past all that there was to gain in this test, since other data may hold more."
 

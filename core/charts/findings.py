@@ -20,7 +20,7 @@ def study_charts(
     colours = method_colours(results["label"])
     compared = gains(verdict, {label: label for label in colours})
     charts: dict[str, alt.TopLevelMixin] = {
-        "verdict": differences(compared, verdict.baseline, colours, report.data.maximise)
+        "verdict": differences(compared, verdict.baseline, colours, report.scale)
     }
     runs = results.drop_duplicates("run").itertuples()
     points = points_of((one.label, one.run, one.seed, by_run[one.run]) for one in runs)

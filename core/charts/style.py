@@ -39,6 +39,7 @@ _CONFIG: dict[str, Any] = {
         "domainColor": MUTED,
         "tickColor": MUTED,
         "titlePadding": 10,
+        "labelSeparation": 8,  # on a phone, labels that would touch are thinned out
     },
     "legend": _TEXT
     | {

@@ -7,7 +7,8 @@ import altair as alt
 import pandas as pd
 
 from core.charts.style import FAINT, MUTED, by_method
-from core.evaluation.formats import MISSING, number, result_name
+from core.evaluation.formats import MISSING, capitalised, result_name
+from core.evaluation.scale import Scale
 from core.evaluation.verdict import Verdict
 
 _OUTCOMES = {"better": "better", "worse": "worse", "unclear": "no clear difference", None: "not judged"}
@@ -33,42 +34,51 @@ def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
 
 
 def differences(
-    frame: pd.DataFrame, baseline: str, colours: Mapping[str, str], maximise: bool
+    frame: pd.DataFrame, baseline: str, colours: Mapping[str, str], scale: Scale
 ) -> alt.LayerChart:
-    """Draw the `gains` with their intervals. Each name stands above its line, so that a long one takes no width."""
+    """Draw the `gains` with their intervals, below the baseline."""
     first = {
         "method": baseline,
         "name": baseline,
+        "outcome": "the baseline",
         "gain": 0,
         "least": 0,
         "most": 0,
-        "outcome": "the baseline",
     }
-    frame = pd.DataFrame([first, *frame.to_dict("records")])
+    rows = pd.DataFrame([first, *frame.to_dict("records")])
+    return captioned_rows(rows, colours, scale, "against the baseline")
+
+
+def captioned_rows(
+    frame: pd.DataFrame, colours: Mapping[str, str], scale: Scale, against: str
+) -> alt.LayerChart:
+    """Draw rows like those of `gains`. Each name stands above its line, so that a long one takes no width.
+
+    `against` follows the unit in the axis's title, and says what zero is.
+    """
     captions = frame["name"] + ": " + frame["outcome"]
-    ranges = frame["least"].map(number) + " to " + frame["most"].map(number)
+    ranges = frame["least"].map(scale.signed) + " to " + frame["most"].map(scale.signed)
     frame = frame.assign(
         caption=captions,
         wrapped=[textwrap.fill(caption, _PHONE_LINE) for caption in captions],
-        figure=frame["gain"].map(number),
+        figure=frame["gain"].map(scale.signed),
         interval=ranges.where(frame["least"] < frame["most"], MISSING),
+        **{column: frame[column] * scale.decisions for column in ("gain", "least", "most")},
     )
     # Each row is as tall as its caption is on a phone. `level` is the pixel at which its interval is drawn.
     frame["lines"] = frame["wrapped"].str.count("\n") + 1
-    frame["level"] = (_LINE_HEIGHT * frame["lines"] + 26).cumsum() - 12
+    frame["level"] = (_LINE_HEIGHT * frame["lines"] + 22).cumsum() - 10
     base = alt.Chart(frame).encode(
         y=alt.Y("level:Q", scale=None),
         tooltip=[
             alt.Tooltip("name:N", title="Method"),
-            alt.Tooltip("figure:N", title="Per decision"),
+            alt.Tooltip("figure:N", title="Gain"),
             alt.Tooltip("interval:N", title="Very likely from"),
         ],
     )
     colour = by_method(colours, frame["method"], legend=False)
-    title = [
-        f"Average {'gain' if maximise else 'saving'} per decision, in your units",
-        "(further right is better)",
-    ]
+    title = textwrap.wrap(capitalised(f"{scale.gain_unit} {against}"), _PHONE_LINE)
+    title.append("(further right is better)")
     axis = alt.Axis(tickCount=5, grid=False, labelOverlap=True)
     x = alt.X("least:Q", title=title, scale=alt.Scale(padding=12, nice=False), axis=axis)
     zero = base.mark_tick(color=MUTED, orient="vertical", size=16, thickness=2).encode(x=alt.datum(0))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
+from core.evaluation.formats import named
 from core.evaluation.penalties import Penalty
 from core.evaluation.results import Outcomes
-from core.evaluation.sentences import named
 from core.methods.names import method_names
 from core.study.schema import Study
 

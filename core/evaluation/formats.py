@@ -51,3 +51,13 @@ def _decimals(value: float, digits: int) -> int:
 
 def result_name(label: str, scenarios: int | None) -> str:
     return label if scenarios is None else f"{label}, {counted(scenarios, 'scenario')}"
+
+
+def named(name: str, scenarios: int | None = None) -> str:
+    """Return a method's name in quotation marks, with its number of scenarios."""
+    return f"“{name}”" if scenarios is None else f"“{name}” with {counted(scenarios, 'scenario')}"
+
+
+def capitalised(text: str) -> str:
+    """Give a clause a capital letter, and leave the rest as it is."""
+    return text[:1].upper() + text[1:]

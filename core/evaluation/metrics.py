@@ -15,6 +15,7 @@ class Metric:
     meaning: str
     share: bool = False  # written as a percentage
     more_is_better: bool = False
+    amount: bool = False  # in the objective's units, so that a `Scale` applies
 
     @property
     def axis(self) -> str:
@@ -42,7 +43,8 @@ REGRET = Metric(
     "regret",
     "Regret",
     "your units per decision",
-    "How far a decision fell short of the best in hindsight, in the units of your data. Lower is better.",
+    "How far the decisions fell short of the best in hindsight. Lower is better.",
+    amount=True,
 )
 DECISION_QUALITY = Metric(
     "decision_quality",
@@ -55,7 +57,8 @@ GAIN = Metric(
     "gain",
     "Gain",
     "your units per decision",
-    "How much more a decision achieved than choosing at random, in the units of your data. Higher is better.",
+    "How much more the decisions achieved than choosing at random. Higher is better.",
+    amount=True,
     more_is_better=True,
 )
 INFEASIBILITY = Metric(

@@ -12,14 +12,16 @@ from core.evaluation.averages import Average, Setting, over_seeds
 from core.evaluation.contenders import Entry
 from core.evaluation.data_summary import DataSummary
 from core.evaluation.head_to_head import HeadToHead, head_to_head
-from core.evaluation.metrics import Metric
+from core.evaluation.metrics import BY_KEY, Metric
+from core.evaluation.scale import Scale
 from core.evaluation.scoring.registry import scoring_of
 from core.evaluation.scoring.scoring import Scoring
 from core.evaluation.verdict import Verdict, verdicts
 from core.methods.names import method_names
+from core.predictors.policy import Attempt
 from core.study.schema import Study
 
-ReadNotes = Callable[[list[int]], Mapping[int, Sequence[str]]]
+ReadDiagnostics = Callable[[list[int]], Mapping[int, Mapping[str, Any]]]  # by run
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,9 @@ class MethodNotes:
     setting: Setting
     label: str
     run: int  # the run to decide with, or else the method's first seed
-    lines: Sequence[str]
-
-    @property
-    def note(self) -> str:
-        """The first line, less a closing sentence such as "It tried:" that only leads in to the other lines."""
-        start, stop, _ = self.lines[0].rpartition(". ")
-        return f"{start}." if stop and self.lines[0].endswith(":") else self.lines[0]
+    note: str  # what it chose
+    remarks: Sequence[str]  # such as why a candidate has no result
+    tried: Sequence[Attempt]
 
 
 @dataclass(frozen=True)
@@ -63,14 +61,14 @@ class Report:
         results: list[dict[str, Any]],
         entries: Sequence[Entry],
         titles: Mapping[str, str],
-        read_notes: ReadNotes,
+        read_diagnostics: ReadDiagnostics,
     ) -> Self:
         """Judge a study's results. The report keeps no `entries`, since their outcomes can be large."""
         scoring, judged = scoring_of(study), verdicts(study, entries, data, titles)
         outcomes = [entry.outcomes for entry in entries if entry.outcomes is not None]
         metrics = list(dict.fromkeys([scoring.headline(outcomes), *scoring.metrics]))
         measured = [metric for metric in metrics if any(one[metric.key] is not None for one in results)]
-        choices = [notes for verdict in judged for notes in _method_notes(verdict, entries, read_notes)]
+        choices = [notes for verdict in judged for notes in _method_notes(verdict, entries, read_diagnostics)]
         negative = any(one.best.min() < 0 for one in outcomes)
         pairs = [head_to_head(study, entries, verdict) for verdict in judged]
         return cls(
@@ -81,13 +79,17 @@ class Report:
     def scoring(self) -> Scoring:
         return scoring_of(self.study)
 
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.study, self.data)
+
     @property
     def headline(self) -> Metric:
         return self.metrics[0]
 
-    def names(self, abbreviations: bool = True) -> dict[str, str]:
+    def names(self) -> dict[str, str]:
         """What readers call each label's method."""
-        return method_names(self.study.methods, abbreviations, self.titles)
+        return method_names(self.study.methods, self.titles)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -108,6 +110,20 @@ class Report:
         results = self._select(setting, only_done)
         details = pd.DataFrame(list(results["details"]), index=results.index)
         return {key: over_seeds(results.assign(detail=details[key]), "detail") for key in details}
+
+    def shown(self, key: str, setting: Setting | None = None, *, only_done: bool = False) -> list[Average]:
+        """Return `averages` as readers see them: under the methods' names, and with amounts on the study's scale."""
+        is_amount = key in BY_KEY and BY_KEY[key].amount
+        return self._for_readers(self.averages(key, setting, only_done=only_done), is_amount)
+
+    def shown_details(self, setting: Setting, *, only_done: bool = False) -> dict[str, list[Average]]:
+        """Return `details` as readers see them."""
+        details, shares = self.details(setting, only_done=only_done), self.study.problem.display.shares
+        return {key: self._for_readers(averages, key not in shares) for key, averages in details.items()}
+
+    def _for_readers(self, averages: list[Average], is_amount: bool) -> list[Average]:
+        names = self.names()
+        return [one.renamed(names) for one in (self.scale.averages(averages) if is_amount else averages)]
 
     def _select(self, setting: Setting | None, only_done: bool) -> pd.DataFrame:
         kept = [
@@ -137,12 +153,18 @@ class Report:
         }
 
 
-def _method_notes(verdict: Verdict, entries: Sequence[Entry], read_notes: ReadNotes) -> Iterator[MethodNotes]:
+def _method_notes(
+    verdict: Verdict, entries: Sequence[Entry], read_diagnostics: ReadDiagnostics
+) -> Iterator[MethodNotes]:
     done = [one for one in entries if one.status == "done" and one.setting == verdict.setting]
     runs: dict[str, int] = {}
     for entry in sorted(done, key=lambda one: one.seed):
         runs.setdefault(entry.label, entry.run)
     if choice := verdict.decide_with:
         runs[choice.label] = choice.run
-    notes = read_notes(list(runs.values()))
-    return (MethodNotes(verdict.setting, label, run, notes[run]) for label, run in runs.items() if notes[run])
+    diagnostics = read_diagnostics(list(runs.values()))
+    for label, run in runs.items():
+        if diagnostics[run]["notes"]:
+            note, *remarks = diagnostics[run]["notes"]
+            tried = [Attempt(**one) for one in diagnostics[run]["tried"]]
+            yield MethodNotes(verdict.setting, label, run, note, remarks, tried)

@@ -10,9 +10,9 @@ from core.evaluation.contenders import Choice, Contender, Entry, best_on_validat
 from core.evaluation.data_summary import DataSummary
 from core.evaluation.doubts import Doubts
 from core.evaluation.interval import Size
+from core.evaluation.scale import Scale
 from core.evaluation.scoring.registry import scoring_of
 from core.evaluation.scoring.scoring import Scoring
-from core.evaluation.sentences import GainFormat
 from core.study.schema import Study
 
 
@@ -72,7 +72,7 @@ def _verdict(
     data: DataSummary,
 ) -> Verdict:
     scoring, sequential = scoring_of(study), data.sequential
-    amounts = GainFormat(data.maximise, study.brief.units, scoring.whole_amounts, scoring.has_regret)
+    scale = Scale.of(study, data)
     compared = {rival: compare(rival, baseline, len(rivals), sequential) for rival in rivals}
     if data.corrects:
         compared = {rival: _allowing_for_penalty(rival, baseline, one) for rival, one in compared.items()}
@@ -102,7 +102,7 @@ def _verdict(
         sound = [rival for rival in rivals if rival not in doubts.reasons]
         if pair := _trained_and_forecast(study, baseline, sound):
             versus = VersusForecast(pair[1].choice, compare(*pair, 1, sequential))
-            notes.append(text.versus_forecast(*pair, versus.comparison, amounts))
+            notes.append(text.versus_forecast(*pair, versus.comparison, scale, scoring.has_regret))
         notes += text.cautions(study, [baseline, *rivals])
 
     if reason:
@@ -110,12 +110,12 @@ def _verdict(
     elif in_doubt:
         sentence = " ".join([f"No gain over {baseline.quoted} can be claimed.", *doubts.findings])
     elif winner:
-        sentence = text.proven_gain(winner, baseline, compared[winner], amounts)
+        sentence = text.proven_gain(winner, baseline, compared[winner], scale)
     else:
-        sentence = text.no_proven_gain(baseline, chosen, compared, amounts)
+        sentence = text.no_proven_gain(baseline, chosen, compared, scale)
     advice, next_step = None, doubts.next_step if winner is None else ""
     if chosen and leader and rivals:
-        advice = f"{text.advice(chosen, leader, baseline, compared, amounts)} {next_step}".strip()
+        advice = f"{text.advice(chosen, leader, baseline, compared, scale, scoring.has_regret)} {next_step}".strip()
     alternative = chosen if chosen in compared else _runner_up(compared)
     return Verdict(
         setting=setting,

@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from core.data.groups import MOST_GROUPS
 from core.errors import Key
 from core.evaluation.comparison import Comparison
 from core.evaluation.contenders import Contender
-from core.evaluation.formats import number
+from core.evaluation.formats import capitalised, named, number
 from core.evaluation.interval import MOST_GROWTH, MOST_SEEDS, Size
 from core.evaluation.penalties import FEWEST_PENALTIES
-from core.evaluation.sentences import GainFormat, named
+from core.evaluation.scale import Scale
+from core.evaluation.sentences import likely_gain, standing
 from core.study.schema import Study
 
 # True of every prediction-focused method, even one that then adds a margin or draws scenarios.
@@ -25,22 +24,18 @@ _VERSUS_FORECAST = {"better": "beat", "worse": "did worse than", "unclear": "did
 _VALIDATED = "did best on the data set aside for choosing a method"
 
 
-def proven_gain(winner: Contender, baseline: Contender, won: Comparison, amounts: GainFormat) -> str:
+def proven_gain(winner: Contender, baseline: Contender, won: Comparison, scale: Scale) -> str:
     """Say that the winner beats the baseline, and by how much. With one seed, claim that only for this training."""
-    achieved = np.mean([outcomes.achieved for outcomes in baseline.outcomes], axis=0)
-    ahead = amounts.gain(*won.gains, achieved)
-    # Where the best costs nothing, as with orders, the share of the cost already is the share of the regret.
-    regret = amounts.regret_change(won.share) if baseline.outcomes[0].best.any() else None
     scope = "As trained here, " if len(winner.entries) == 1 else ""
-    said = f"{scope}{winner.quoted} makes better decisions than {baseline.quoted}: {ahead}."
-    return f"{said} In total, that is {regret}." if regret else said
+    gain = f"{scale.gain(won.gains[0])}, and very likely {likely_gain(won, scale)}"
+    return f"{scope}{winner.quoted} makes better decisions than {baseline.quoted}: {gain}."
 
 
 def no_proven_gain(
     baseline: Contender,
     chosen: Contender | None,
     compared: Mapping[Contender, Comparison],
-    amounts: GainFormat,
+    scale: Scale,
 ) -> str:
     """Say why no method is proven better than the baseline. Name no rival but the one to decide with."""
     base = baseline.quoted
@@ -55,22 +50,22 @@ def no_proven_gain(
         return f"No gain over {base}: it made the best possible decision every time in the test."
     if all(one.detectable == 0 for one in unclear.values()):
         return f"No gain over {base}: no {other} did better on any test decision."
-    hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], amounts)
+    hidden = _what_could_be_hidden([one.detectable for one in unclear.values()], scale)
     ahead = [rival for rival, one in unclear.items() if (one.difference or 0.0) < 0]
     if not ahead:
         return f"No detectable gain over {base}: {hidden}."
     who = chosen.quoted if chosen in ahead else "another method"
     return (
         f"No proven gain over {base}: {who} is ahead in the test, but that could be chance. "
-        f"{hidden[0].upper()}{hidden[1:]}."
+        f"{capitalised(hidden)}."
     )
 
 
-def _what_could_be_hidden(detectable: Sequence[float | None], amounts: GainFormat) -> str:
+def _what_could_be_hidden(detectable: Sequence[float | None], scale: Scale) -> str:
     if None in detectable:
         return "the results vary so much that even a large gain could go unproven"
-    (gain,), rate = amounts.write(max(filter(None, detectable)))
-    return f"this data would most likely have proven a gain of {gain} or more {rate}, but might miss a smaller one"
+    gain = scale.rate(max(filter(None, detectable)))
+    return f"this data would most likely have proven a gain of {gain}, but might miss a smaller one"
 
 
 def sold_out(instances: int) -> str:
@@ -82,7 +77,8 @@ def advice(
     leader: Contender,
     baseline: Contender,
     compared: Mapping[Contender, Comparison],
-    amounts: GainFormat,
+    scale: Scale,
+    has_regret: bool,
 ) -> str:
     """Say which method to decide with, and why."""
     start, lead = f"Decide with {chosen.quoted}", compared.get(leader)
@@ -97,15 +93,14 @@ def advice(
     said = f"{start}: it {_VALIDATED}, though its lead over {baseline.quoted} is unproven."
     if lead.difference is None:
         return said
-    return f"{said} In the test it is {amounts.standing(lead.difference, lead.share)}."
+    return f"{said} In the test it is {standing(lead, scale, has_regret)}."
 
 
 def versus_forecast(
-    trained: Contender, forecast: Contender, compared: Comparison, amounts: GainFormat
+    trained: Contender, forecast: Contender, compared: Comparison, scale: Scale, has_regret: bool
 ) -> str:
-    standing = amounts.standing(compared.difference or 0.0, compared.share)
     did = _VERSUS_FORECAST[str(compared.outcome)]
-    return f"{trained.quoted} {did} {forecast.quoted}, {BEST_FORECAST}. It is {standing}."
+    return f"{trained.quoted} {did} {forecast.quoted}, {BEST_FORECAST}. It is {standing(compared, scale, has_regret)}."
 
 
 def counts_groups(column: str | None, tested: int) -> str:

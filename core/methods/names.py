@@ -1,8 +1,8 @@
 """What a study's methods are called on pages, in charts and in the verdict."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice
 from pathlib import PurePath
 from typing import Any
 
@@ -11,10 +11,10 @@ from core.options import File, Options
 from core.predictors.linear import Linear
 from core.predictors.predictor import Predictor
 
+_MOST_VERSIONS = 99  # a higher number, as in "pfl 2024", is the user's own
 
-def method_names(
-    methods: Sequence[Method], abbreviations: bool = True, titles: Mapping[str, str] | None = None
-) -> dict[str, str]:
+
+def method_names(methods: Sequence[Method], titles: Mapping[str, str] | None = None) -> dict[str, str]:
     """A distinct name for each label, such as "Most accurate forecast (PFL), with boosted trees".
 
     A label that the user chose stays. Versions that would share a name are told apart by their options.
@@ -22,7 +22,7 @@ def method_names(
     """
     versions: dict[str, list[Method]] = {}
     for method in methods:
-        title = (titles or {}).get(method.label) or method_title(method, abbreviations)
+        title = (titles or {}).get(method.label) or method_title(method)
         name = title if _has_default_label(method) else method.label
         versions.setdefault(name, []).append(method)
     names = {
@@ -44,20 +44,23 @@ def shared_titles(of_runs: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     return {label: title for label, title in distinct if title and uses[label] == 1}
 
 
-def method_title(method: Method, abbreviation: bool = True, with_predictor: bool = True) -> str:
+def method_title(method: Method, with_predictor: bool = True) -> str:
     """The plain title, then the field's abbreviation if there is one, then the predictor unless it is linear."""
     is_abbreviated = method.approach != "practice" and method.name not in method.title.casefold()
-    short = f" ({method.name.upper()})" if abbreviation and is_abbreviated else ""
+    short = f" ({method.name.upper()})" if is_abbreviated else ""
     predictor = _unusual_predictor(method) if with_predictor else None
     return method.title + short + (f", with {predictor.title}" if predictor else "")
 
 
 def method_summary(method: Method) -> str:
-    """The method's description. With a predictor that is not linear, that one's replaces all but its first sentence."""
+    """The method's description, and then its predictor's unless that is linear."""
     predictor = _unusual_predictor(method)
-    return (
-        f"{method.summary.split('. ')[0].rstrip('.')}. {predictor.summary}" if predictor else method.summary
-    )
+    return f"{method.summary} {predictor.summary}" if predictor else method.summary
+
+
+def numbered_labels(name: str) -> Iterator[str]:
+    """Yield the labels that the form gives to a method's versions: "pfl", "pfl 2" and so on."""
+    return (name if number == 1 else f"{name} {number}" for number in count(1))
 
 
 def _unusual_predictor(method: Method) -> Predictor | None:
@@ -67,7 +70,8 @@ def _unusual_predictor(method: Method) -> Predictor | None:
 
 def _has_default_label(method: Method) -> bool:
     """Whether the label is one such as "pfl", "pfl 2" or "pfl, trees", which adds nothing to the method's title."""
-    return bool(re.fullmatch(rf"({re.escape(method.name)}( \d+|, {method.predictor_name})?)?", method.label))
+    numbered = islice(numbered_labels(method.name), _MOST_VERSIONS)
+    return method.label in ("", f"{method.name}, {method.predictor_name}") or method.label in numbered
 
 
 def _differences(versions: Sequence[Method]) -> list[tuple[str, ...]]:

@@ -23,7 +23,7 @@ class Pfl(Method):
     does = "forecasts as accurately as it can, and decides as if the forecast were certain"
     summary = (
         "Predicts as accurately as it can, then optimises as if the prediction were true: prediction-focused "
-        "or two-stage learning. By default it fits a straight line through the data."
+        "or two-stage learning."
     )
     approach = "prediction-focused"
 

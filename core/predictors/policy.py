@@ -101,6 +101,15 @@ class Model(ABC):
         return cls(**{field.name: arrays[field.name] for field in fields(cls)})
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """One of the candidates that a method trained before it chose."""
+
+    title: str
+    behind: float  # its mean regret alone, less that of what was chosen
+    share: float  # its weight in what was chosen
+
+
 Fitted = TypeVar("Fitted", bound=Policy, covariant=True)
 
 
@@ -116,6 +125,7 @@ class Fit(Generic[Fitted]):
         title: What the policy does, where that says more than the method's title.
         notes: For the Study page, a paragraph on what training did, and then the entries of a list.
         held_out: For a method that also learns from the validation part, predictions of it by models that did not.
+        tried: For a method that chooses among candidates, how each of them did. The Study page draws them.
 
     Example:
         >>> from types import SimpleNamespace
@@ -132,3 +142,4 @@ class Fit(Generic[Fitted]):
     title: str = ""
     notes: tuple[str, ...] = ()
     held_out: Floats | None = None
+    tried: tuple[Attempt, ...] = ()

@@ -16,6 +16,8 @@ class Display:
         item: What a row of decisions is, such as "Shift". By default, the column that names the items.
         decision: What one item's number is, such as "Order".
         objective: Such as "Profit". By default "Benefit" where it is maximised, and otherwise "Cost".
+        sums_outcome: The objective is the sum of the predicted numbers over what is chosen, so that gains are named
+            after their column.
         amounts: Decisions are amounts, even when they all happen to be 0 or 1.
         ranked: Choices are listed by their prediction, and not in the file's order.
         ends: For a picture of a graph, the two parameters that name an edge's ends.
@@ -50,6 +52,7 @@ class Display:
     shares: tuple[str, ...] = ()
     groups: str = ""
     kind: str = ""
+    sums_outcome: bool = False
 
     def objective_name(self, maximise: bool) -> str:
         return self.objective or ("Benefit" if maximise else "Cost")

@@ -32,7 +32,7 @@ def follow_tutorial(page, server, folder, picture):
     expect(page.locator(".st-key-progress")).to_be_visible()
     expect(page.locator(".st-key-progress")).to_be_hidden()
     verdict = page.locator(".st-key-verdict")
-    expect(verdict).to_contain_text("Automatic choice” makes better decisions than “The same as last time”")
+    expect(verdict).to_contain_text("Automatic choice” in place of “The same as last time”")
     expect(page.get_by_text("What the decisions led to")).to_be_visible()
     picture("verdict", verdict, verdict)
 

@@ -51,7 +51,7 @@ def test_the_verdict_chart_keeps_its_width_on_a_phone_with_a_long_label(page, ad
 def test_captions_and_charts_follow_the_devices_mode_and_can_be_read(page, address, mode):
     page.emulate_media(color_scheme=mode)
     chart = open_verdict(page, address)
-    for element in page.get_by_text("Amounts are in the units"), chart.locator(".role-axis-title text"):
+    for element in page.get_by_text("VERDICT", exact=True), chart.locator(".role-axis-title text"):
         pixels = luminance(element)
         assert (np.median(pixels) < 0.1) == (mode == "dark")
         assert (pixels.max() + 0.05) / (pixels.min() + 0.05) >= 4.5

@@ -24,7 +24,7 @@ def test_from_a_sales_export_to_tomorrows_orders(server, page, tmp_path):
     expect(page.locator(".st-key-progress")).to_be_visible()
     expect(page.locator(".st-key-progress")).to_be_hidden(timeout=300_000)
     expect(page.locator(".st-key-verdict")).to_contain_text(
-        "makes better decisions than “The mean of the same day in the last 13 weeks”"
+        "in place of “The mean of the same day in the last 13 weeks”"
     )
 
     page.get_by_role("button", name="Make decisions").click()

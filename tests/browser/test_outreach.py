@@ -22,9 +22,7 @@ def downloaded(page, label):
 
 
 def figures(text):
-    return [
-        float(number.replace("−", "-").replace(",", "")) for number in re.findall(r"(?<!\S)[+−][\d,.]+", text)
-    ]
+    return [float(number.replace(",", "")) for number in re.findall(r"\d[\d,]*(?:\.\d+)?", text)]
 
 
 def test_from_home_to_a_brief_and_a_call_list(server, page, context, tmp_path):
@@ -51,7 +49,7 @@ def test_from_home_to_a_brief_and_a_call_list(server, page, context, tmp_path):
         page.get_by_label(label, exact=True).fill(answer)
         page.keyboard.press("Enter")
     expect(brief).to_contain_text(f"{' '.join(NAMES)} per week")
-    expect(brief).to_contain_text("counting 100 of them per week")
+    expect(brief).to_contain_text("count 100 of those per week")
     page.keyboard.press("Escape")
 
     (file := tmp_path / "brief.html").write_bytes(downloaded(page, "Download the brief"))

@@ -30,6 +30,10 @@ class TargetColumns(Targets):
     def outcome_columns(self) -> tuple[str, ...]:
         return self.columns
 
+    @property
+    def outcome_measure(self) -> tuple[str, bool] | None:
+        return (self.columns[0], False) if self.width == 1 else None
+
     def values(self, unknown: Unknown, observations: Observations) -> Floats:
         layout, name, mark = observations.layout, unknown.name, unknown.parameter
         return side_by_side(

@@ -55,6 +55,11 @@ class Targets(Options):
         """The columns that they are read from. These are known only after the decision, and are never inputs."""
 
     @property
+    def outcome_measure(self) -> tuple[str, bool] | None:
+        """The one column in whose units the values are, if there is one, and whether they have its opposite sign."""
+        return None
+
+    @property
     def design_columns(self) -> tuple[str, ...]:
         """Other columns that they need, which new rows will not have. These are no inputs by default."""
         return ()

@@ -83,6 +83,10 @@ class Trial(Targets):
         return self.treatment, self.outcome
 
     @property
+    def outcome_measure(self) -> tuple[str, bool]:
+        return self.outcome, self.better == "lower"
+
+    @property
     def design_columns(self) -> tuple[str, ...]:
         given = self.propensity.values() if isinstance(self.propensity, dict) else [self.propensity]
         return tuple(chance for chance in given if isinstance(chance, str))

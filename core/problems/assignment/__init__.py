@@ -30,7 +30,7 @@ class Assignment(Template):
         "Each item is a pair that is allowed. For times or costs, choose “Hand out tasks at least cost”."
     )
     linear: ClassVar[bool] = True
-    display = Display("matching", ends=("agents", "tasks"))
+    display = Display("matching", ends=("agents", "tasks"), sums_outcome=True)
 
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[
@@ -58,7 +58,7 @@ class Dispatch(Template):
         "Each item is a pair that is allowed."
     )
     linear: ClassVar[bool] = True
-    display = Display("matching", ends=("agents", "tasks"), ranked=False)
+    display = Display("matching", ends=("agents", "tasks"), ranked=False, sums_outcome=True)
 
     predict: tuple[str, ...] = predicting("costs")
     costs: Annotated[

@@ -41,7 +41,7 @@ class Offers(GroupedTemplate):
         "for the most benefit within one budget."
     )
     linear: ClassVar[bool] = True
-    display = Display(kind="offer", totalled=("costs",), details={"spent": "Spent"})
+    display = Display(kind="offer", totalled=("costs",), details={"spent": "Spent"}, sums_outcome=True)
 
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[

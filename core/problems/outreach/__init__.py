@@ -28,7 +28,7 @@ class Outreach(GroupedTemplate):
         "and with a least share of the list for the groups that you name."
     )
     linear: ClassVar[bool] = True
-    display = Display(totalled=("costs",))
+    display = Display(totalled=("costs",), sums_outcome=True)
 
     predict: tuple[str, ...] = predicting("benefits")
     benefits: Annotated[

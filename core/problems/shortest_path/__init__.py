@@ -16,7 +16,7 @@ class ShortestPath(Template):
     title = "Find the cheapest route"
     summary = "Go from one node of a network to another at least cost. Each item is a one-way edge."
     linear: ClassVar[bool] = True
-    display = Display("route", ends=("tails", "heads"), ranked=False)
+    display = Display("route", ends=("tails", "heads"), ranked=False, sums_outcome=True)
 
     predict: tuple[str, ...] = predicting("costs")
     costs: Annotated[

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from core.errors import Key, OptionError
 from core.problems.binding import Binding, Parameter
+from core.problems.display import Display
 from core.problems.problem import Problem
 from core.problems.side_constraints.fields import (
     Eligible,
@@ -25,6 +26,7 @@ class TopK(GroupedTemplate):
     title = "Pick the best few"
     summary = "Choose a fixed number or share of the items, for the most total benefit."
     linear: ClassVar[bool] = True
+    display = Display(sums_outcome=True)
     relaxes: ClassVar[bool] = True
 
     predict: tuple[str, ...] = predicting("benefits")

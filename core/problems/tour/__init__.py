@@ -21,7 +21,7 @@ class Tour(Template):
         "salesperson problem). Each item is an edge."
     )
     linear: ClassVar[bool] = True
-    display = Display("round_trip", ends=("tails", "heads"), ranked=False)
+    display = Display("round_trip", ends=("tails", "heads"), ranked=False, sums_outcome=True)
 
     predict: tuple[str, ...] = predicting("costs")
     costs: Annotated[

@@ -17,6 +17,7 @@ from core.decisions.pictures.graph import draw, positions, visits
 from core.evaluation.averages import Average
 from core.evaluation.comparison import Comparison
 from core.evaluation.metrics import REGRET
+from core.evaluation.scale import Scale
 from core.evaluation.verdict import Verdict
 from core.problems.display import Display
 
@@ -56,7 +57,7 @@ def test_a_lower_regret_is_a_gain_and_its_interval_turns_with_it():
     compared = [Comparison("a", None, -3, -5, -1, "better"), Comparison("x", 5, reason="it failed")]
     frame = gains(Verdict({}, "base", None, compared, None, "", []), {"a": "a.b", "x": "x[0]"})
     assert frame[["gain", "least", "most", "outcome"]].to_numpy().tolist() == [[3, 1, 5, "better"]]
-    chart = differences(frame, "base", COLOURS, maximise=False)
+    chart = differences(frame, "base", COLOURS, Scale("euros", "euros saved", "week", 7))
     assert [mark.get("fill") for mark in marks(chart, "symbol")] == [COLOURS["base"], COLOURS["a.b"]]
     assert [mark.text for mark in marks(chart, "text")] == ["base: the baseline", "a.b: better"]
 
@@ -88,7 +89,7 @@ def test_a_method_keeps_its_colour_in_every_chart():
     )
     averages = [Average("x[0]", 25, {}, mean=1.0, sd=0.0, seeds=1, not_done={}, runs=[1])]
     drawn = [
-        *marks(error_against_quality(averages, averages, REGRET, COLOURS), "symbol"),
+        *marks(error_against_quality(averages, averages, REGRET, COLOURS, "Regret"), "symbol"),
         *marks(fitted_lines(points, lines, ("a.b", "y"), COLOURS), "line"),
         *marks(curves(curve, COLOURS), "line"),
     ]

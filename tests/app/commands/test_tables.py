@@ -16,7 +16,8 @@ def result(run, label, scenarios=None, status="done", **metrics):
 
 def printed(capsys, results, headline="relative_regret", verdict=None, trial=False, **data):
     problem = TOP_2 | ({"benefits": {"treatment": "called", "outcome": "stayed"}} if trial else {})
-    study = parse_study({"data": {"features": "f"}, "problem": problem, "methods": ["pfl"]})
+    methods = [{"name": "pfl", "label": label} for label in {one["label"] for one in results}]
+    study = parse_study({"data": {"features": "f"}, "problem": problem, "methods": methods})
     unclear = Verdict({}, "pfl", None, [], None, "It is unclear.", [], **verdict or {})
     print_report(
         1,
@@ -41,14 +42,14 @@ def test_cells_are_means_and_deviations_over_the_seeds_that_finished(capsys):
 
 def test_the_reports_headline_comes_first(capsys):
     lines = printed(capsys, [result(1, "pfl", regret=14.5, zero_optimum=8)], "regret")
-    assert {"Regret (less is better)", "pfl 14.5"} <= set(lines)
+    assert {"Regret (less is better)", "Most accurate forecast (PFL) 14.5"} <= set(lines)
 
 
 def test_a_trial_shows_gain_and_no_regret(capsys):
     lines = printed(
         capsys, [result(1, "pfl", gain=12.5, regret=9.0, relative_regret=0.9)], "gain", trial=True
     )
-    assert "pfl 12.5" in lines
+    assert "Most accurate forecast (PFL) 12.5" in lines
     assert "regret" not in " ".join(lines).lower()
 
 

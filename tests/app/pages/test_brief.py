@@ -8,12 +8,12 @@ import pytest
 import dflboard
 from app.brief.document import brief_html
 from app.brief.evidence import gather
-from app.brief.units import PeriodFormat, default_wording
 from app.commands.styled import out
 from app.commands.tables import print_report
 from app.launching import launch
 from app.snapshot import snapshot
 from core.evaluation.interval import Size
+from core.evaluation.scale import default_wording
 from core.study.file import parse_study
 from core.study.schema import Wording
 from core.tables import Files
@@ -38,8 +38,17 @@ def orders(home):
 
 
 def gain_in(html):
-    figure, unit = re.search(r'"figure">\+(.*?)</p>\s*<p><strong>(.*?)<', html).groups()
+    figure, unit = re.search(r'"figure">(?:Perhaps )?(\S+) (.*?)<', html).groups()
     return float(figure.replace(",", "")), unit
+
+
+def brief_of(study, compared=None):
+    """The Brief of a study, or what it would be with another comparison."""
+    evidence = gather(study, study.settings[0])
+    if compared:
+        verdict = replace(evidence.verdict, comparisons=[compared])
+        evidence = replace(evidence, comparison=compared, verdict=verdict)
+    return brief_html(study.stored, {}, evidence, default_wording(study.stored.study, study.stored.summary))
 
 
 def test_a_days_gain_does_not_become_a_years_until_it_is_scaled(home):
@@ -49,11 +58,11 @@ def test_a_days_gain_does_not_become_a_years_until_it_is_scaled(home):
     assert not app.warning
     enter(app.text_input, "Period", "year")
     assert "still those of one day" in shown(app.warning[0].value)
-    assert gain_in(downloaded(app, "Download the brief").decode()) == (daily, "saved per day")
+    assert gain_in(downloaded(app, "Download the brief").decode()) == (daily, "less in cost per day")
     assert get_study(home, study).study.brief == Wording()
 
     assert not enter(app.number_input, "Decisions per period", 365.0).warning
-    yearly = (pytest.approx(365 * daily, rel=0.01), "saved per year")
+    yearly = (pytest.approx(365 * daily, rel=0.01), "less in cost per year")
     assert gain_in(downloaded(app, "Download the brief").decode()) == yearly
     assert gain_in(downloaded(visit("brief", study=study), "Download the brief").decode()) == yearly
     assert "still those of one year" in shown(enter(app.text_input, "Period", "month").warning[0].value)
@@ -62,7 +71,7 @@ def test_a_days_gain_does_not_become_a_years_until_it_is_scaled(home):
 def test_a_period_can_be_renamed_and_an_address_changes_nothing_stored(home):
     study = orders(home).stored.id
     app = visit("brief", study=study, units="euros", per_period="2")
-    assert "euros per day" in app.get("html")[-1].proto.body
+    assert "euros saved per day" in app.get("html")[-1].proto.body
     assert not visit("brief", study=study, per_period="nan").error
     assert get_study(home, study).study.brief == Wording()
     enter(app.text_input, "Period", "shift")
@@ -77,23 +86,13 @@ def test_a_list_counts_whole_people_and_quotes_no_analysts_warning(home):
     study = finished(
         home, pd.concat([table] * 4), data, problem, [{"name": "rule", "column": "reach"}, "pfl"]
     )
-    evidence = gather(study, "")
-    html = brief_html(study.stored, {}, evidence, default_wording(study.stored))
+    html = brief_of(study)
     assert "Pick the best few, among 10 at a time. How many to choose: 2." in html
     assert [warning.code for warning in study.stored.warnings] == ["leak"]
     assert "give away the outcome" in html
     assert "later" not in html
 
-    def written(gain, period="week"):
-        compared = replace(evidence.comparison, low=-gain, high=0.0)
-        scale = PeriodFormat.of(study.stored, replace(evidence, comparison=compared), Wording(period=period))
-        return f"{scale.signed(gain)} {scale.unit}"
-
-    assert written(12.4) == "+12 gained per week"
-    assert written(0.42) == "+4 gained per 10 weeks"
-    assert written(0.07, "list of 200") == "+7 gained per 100 lists of 200"
-    assert written(0.42, "4 weeks") == "+4 gained per 10 × 4 weeks"
-    assert written(0.0004) == "+0.000400 gained per week"
+    assert "more “profit” per list of 10<" in html
 
 
 def test_orders_are_set_side_by_side_in_the_readers_period(home):
@@ -119,35 +118,23 @@ def test_orders_are_set_side_by_side_in_the_readers_period(home):
     assert "The alternative is “A safe level from recent history”: it plans for a level" in html
 
 
-def test_a_lists_gain_is_for_as_many_people_as_its_limit(home):
-    data = {"cohort_size": 10, "population": 2_000, "inputs": ["reach", "price"]}
-    study = finished(home, offers(), data, {"template": "top_k", "benefits": "profit", "k": 400}, ["pfl"])
-    wording = default_wording(study.stored)
-    assert (wording.period, wording.per_period) == ("list of 2,000", 200)
-
-
 def test_a_gain_per_list_is_not_said_to_count_one_list_per_list(home):
     data = {"cohort_size": 2, "inputs": ["reach", "price"]}
     problem = {"template": "top_k", "benefits": "profit", "k": 1}
     study = finished(home, offers(), data, problem, [{"name": "rule", "column": "price"}, "pfl"])
-    html = brief_html(study.stored, {}, gather(study, study.settings[0]), default_wording(study.stored))
+    html = brief_of(study)
     assert "lists of about 2 that no method had learned from." in html
 
 
 def test_an_unproven_leader_is_called_the_better_bet(home):
     study = orders(home)
-    evidence = gather(study, study.settings[0])
-    unclear = replace(evidence.comparison, outcome="unclear", detectable=None, needs=Size(1, 450))
-    unclear = replace(unclear, tested=Size(1, 45))
-    evidence = replace(evidence, comparison=unclear, versus_forecast=("unclear", "Trained", "Plain"))
-    html = brief_html(study.stored, {}, evidence, default_wording(study.stored))
-    assert "in the test, but that could be chance" in html
-    assert "No detectable gain" not in html
-    assert "the better bet, but its lead is unproven" in html
-    assert (
-        "even a large gain could go unproven. To settle it, test on about 10 times the data (450 test" in html
-    )
-    assert "“Trained” does not do clearly better than “Plain”, the best of the methods that start" in html
+    (won,) = study.verdict("").comparisons
+    unclear = replace(won, outcome="unclear", high=1, detectable=None, needs=Size(1, 450), tested=Size(1, 45))
+    html = brief_of(study, unclear)
+    assert '"figure">Perhaps ' in html
+    assert "is a better bet than" in html
+    assert "The gain is not proven" in html
+    assert "could go unproven. To settle it, test on about 10 times the data (450 test" in html
 
 
 @pytest.mark.parametrize(
@@ -163,22 +150,21 @@ def test_an_unproven_leader_is_called_the_better_bet(home):
 )
 def test_the_brief_asks_only_for_what_is_lacking(home, needs, tested, advice):
     study = orders(home)
-    evidence = gather(study, study.settings[0])
-    unclear = replace(evidence.comparison, outcome="unclear", needs=needs, tested=tested)
-    html = brief_html(study.stored, {}, replace(evidence, comparison=unclear), default_wording(study.stored))
-    assert f"To settle it, {advice}" in html
+    unclear = replace(study.verdict("").comparisons[0], outcome="unclear", needs=needs, tested=tested)
+    assert f"To settle it, {advice}" in brief_of(study, unclear)
 
 
 def test_a_range_stops_short_of_more_than_the_baseline_could_save(home):
     study = orders(home)
-    evidence = gather(study, "")
 
     def written(most):
-        compared = replace(evidence.comparison, difference=-8, low=-most, high=-5, baseline_regret=10)
-        return brief_html(study.stored, {}, replace(evidence, comparison=compared), Wording(period="day"))
+        (won,) = study.verdict("").comparisons
+        return brief_of(
+            study, replace(won, outcome="better", difference=-8, low=-most, high=-5, baseline_regret=10)
+        )
 
-    assert "Very likely between +5.00 and +9.00<" in written(9)
-    assert "Very likely +5.00 or better<" in written(11)
+    assert "very likely between 5 and 9.<" in written(9)
+    assert "very likely at least 5.<" in written(11)
 
 
 def printed(study):
@@ -193,10 +179,10 @@ def test_the_simple_baseline_is_named_after_its_rule_everywhere(home):
     study = finished(home, sales(days=150), data, problem, ["simple", "quantile"])
     rule = read_diagnostics(home, [1])[1]["title"]
     page = visit("study", id=study.stored.id)
-    assert f"“{rule}”" in shown(page.subheader[0].value)
+    assert f"“{rule}”" in " ".join(shown(one.value) for one in page.markdown)
     assert rule in tables(page)[0].to_string()
     assert f"“{rule}” stands in" in visit("brief", study=study.stored.id).get("html")[-1].proto.body
-    assert f"simple: {rule}." in printed(study)
+    assert f"─ {rule} " in printed(study)
     definition = {"seeds": 1, "data": data, "problem": problem, "methods": ["simple", "quantile"]}
     assert f"“{rule}”" in dflboard.run_study(definition, features=sales(days=150)).verdicts[0].sentence
 
@@ -219,6 +205,8 @@ def test_no_gain_is_endorsed_for_a_harmful_treatment_or_without_a_trial(home, ef
     html = visit("brief", study=study.stored.id).get("html")[-1].proto.body
     assert said in html
     assert "No gain can be claimed" in html
-    assert not re.search('class="figure"|supports changing|better bet|<img', html)
+    assert not re.search("answer better|in place of|better bet|<img", html)
     assert said in printed(study)
-    assert said in shown(visit("study", id=study.stored.id).subheader[0].value)
+    assert said in next(
+        shown(one.value) for one in visit("study", id=study.stored.id).markdown if "Keep" in one.value
+    )

@@ -56,9 +56,9 @@ def test_the_pages_the_command_and_a_new_plan_name_the_same_run(home, name):
     assert run_offered(page) == choice.run
 
     brief = visit("brief", study=copy)
-    words = r"changing to “(.*?)”|Keep “(.*?)”|“([^“]*?)” did best on separate data"
+    words = r"Use “(.*?)”|Keep “(.*?)”|“([^“]*?)” is a better bet"
     advised = ["".join(found) for found in re.findall(words, brief.get("html")[-1].proto.body)]
-    title = report.names(abbreviations=False)[choice.label]
+    title = report.names()[choice.label]
     assert [unescape(one) for one in advised] == [title]
     assert run_offered(brief) == choice.run
 

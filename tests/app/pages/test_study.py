@@ -36,11 +36,31 @@ def test_the_table_has_a_row_per_method_and_a_column_per_setting(home):
         cell = regret.loc[NAMES[record["label"]], f"How many to choose: {record['setting']['k']}"]
         mean = float(cell.split(" ± ")[0])
         assert mean == pytest.approx(record["regret"], rel=5e-3)
-    assert "“{pfl}” makes better decisions than “{rule}”".format(**NAMES) in shown(app.subheader[0].value)
+    gain = -study_report(home, study)["verdicts"][0]["comparisons"][0]["difference"]
+    assert shown(app.header[0].value) == f"{gain:.3g} more “profit” per decision"
+    assert any("Use “{pfl}” in place of “{rule}”".format(**NAMES) in shown(one.value) for one in app.markdown)
     assert (
         f"Decide with “{NAMES['pfl']}”: it did best on the data set aside for choosing a method. :gray-badge[run 2]"
         in [shown(one.value) for one in app.markdown]
     )
+
+
+def test_units_saved_in_the_brief_scale_the_verdict_and_the_table_at_once(home):
+    study = submit_offers(home, [RULE, "pfl"], sweep={"k": [1, 2]})
+    drain(home)
+
+    def figures():
+        app = visit("study", id=study, measure="Regret")
+        gain, unit = shown(app.header[0].value).split(" ", 1)
+        return float(gain), float(tables(app)[0].iloc[0, 1]), unit
+
+    gain, regret, _ = figures()
+    brief = visit("brief", study=study, setting=1)
+    assert "at=K+2" in brief.get("page_link")[0].proto.query_string
+    enter(enter(brief.number_input, "Decisions per period", 10.0).text_input, "What the gain counts", "euros")
+    *scaled, unit = figures()
+    assert scaled == pytest.approx([10 * gain, 10 * regret], rel=0.01)
+    assert unit.startswith("more euros")
 
 
 def test_a_failed_run_is_shown_as_failed_with_its_reason_and_can_be_retried(home):
@@ -148,7 +168,8 @@ def test_a_trial_shows_gain_and_not_regret(home):
 def test_an_added_method_gets_a_free_label_and_its_runs(home):
     study = submit_offers(home)
     app = enter(visit("study", id=study, view="Add methods").multiselect, "Methods to run", ["pfl"])
-    click(enter(app.selectbox, "Predictor", "trees"), "Add and train")
+    app = click(enter(app.selectbox, "Predictor", "trees"), "Add and train")
+    assert app.toast[0].value.startswith("Added 1 method.")
     assert get_study(home, study).study.method("pfl 2").predictor_name == "trees"
     assert [one.label for one in list_runs(home, study)] == ["pfl", "pfl 2"]
 
@@ -170,7 +191,7 @@ def test_a_sweeps_charts_and_latex_name_their_measure_and_setting(home, monkeypa
     app = visit("study", id=study, view="Accuracy", measure="Regret", at="K 2")
     run(app.button(key="download-error-against-regret.svg").click())
     for text in sent["regret.tex"], sent["error-against-regret.svg"]:
-        assert "Regret (your units per decision)" in text
+        assert "profit” per decision)" in text.replace("''", "”")
         assert "How many to choose: 2" in text
     assert all("How many to choose: 2" in chart.proto.spec for chart in app.get("vega_lite_chart"))
 

@@ -8,7 +8,6 @@ from core.evaluation.contenders import Choice, Entry
 from core.evaluation.interval import paired_interval
 from core.evaluation.penalties import Corrections, Penalty
 from core.evaluation.results import Outcomes
-from core.evaluation.sentences import GainFormat
 from core.evaluation.verdict import verdicts
 from core.examples.registry import EXAMPLES
 from core.runs.prepare import prepare
@@ -93,7 +92,7 @@ def test_the_leader_is_the_one_to_decide_with_even_if_its_lead_is_unproven():
     assert verdict.leader == verdict.decide_with == Choice("rival", None, 3)
     assert verdict.comparisons[0].share == pytest.approx(-0.09 / (9 + NOISE[0].mean()))
     assert (
-        "unproven. In the test it is ahead by 0.0900 per decision (1.0% closer to the best in hindsight)"
+        "unproven. In the test it is ahead by 0.09 per decision (1.0% closer to the best in hindsight)"
         in verdict.advice
     )
 
@@ -192,7 +191,7 @@ def test_after_a_naive_rule_training_is_also_compared_with_the_forecast_that_val
     )
     assert verdict.notes == [
         "“dfl” beat “sound”, the best of the methods that start from a forecast trained only for accuracy. "
-        "It is ahead by 2.00 per decision (20% closer to the best in hindsight)."
+        "It is ahead by 2 per decision (20% closer to the best in hindsight)."
     ]
     assert judged(regrets, methods={"dfl": {"name": "sfge"}}).versus_forecast is None
 
@@ -217,30 +216,14 @@ def test_an_unclear_verdict_says_how_large_a_gain_would_have_shown():
     assert (compared.outcome, verdict.recommended.label) == ("unclear", "base")
     assert compared.detectable > compared.high
     assert (
-        f"No detectable gain over “base”: this data would most likely have proven a gain of {compared.detectable:.3f}"
+        f"No detectable gain over “base”: this data would most likely have proven a gain of {compared.detectable:.3g}"
         in verdict.sentence
     )
 
 
-def test_a_gain_is_also_given_as_a_share_of_what_the_baseline_achieves():
+def test_a_gain_is_named_after_the_users_column():
     sentence = judged({"base": np.full(40, 10.0), "rival": np.full(40, 4.0)}).sentence
-    assert "it gains 6.00 per decision (15% of what the baseline achieves)" in sentence  # 6 of 50 - 10
-    assert sentence.endswith("In total, that is 60% closer to the best in hindsight.")
-
-
-@pytest.mark.parametrize(
-    ("scale", "gain", "achieved", "said"),
-    [
-        (GainFormat(maximise=False), 79012, [316048] * 2, "saves 79,012 per decision (25% of what the baseline costs)"),
-        (GainFormat(), 30, [12, 12], "gains 30.0 per decision (2.5 times what the baseline achieves)"),
-        (GainFormat(), 3, [-12, -12], "gains 3.00 per decision, and"),
-        (GainFormat(), 3, [-9, 10], "gains 3.00 per decision, and"),
-        (GainFormat(units="people kept"), 0.437, [0, 0], "is ahead by 44 people kept per 100 decisions, and"),
-        (GainFormat(whole_amounts=True), 12.4, [0, 0], "gains 12 per decision, and very likely between 6 and 25"),
-    ],
-)  # fmt: skip
-def test_a_gain_is_worded_for_its_scale(scale, gain, achieved, said):
-    assert said in scale.gain(gain, gain / 2, gain * 2, np.array(achieved))
+    assert f": 6 more “{TOP_2['benefits']}” per decision, and very likely" in sentence
 
 
 def test_rounding_is_no_difference():
@@ -326,10 +309,10 @@ def test_no_gain_above_the_baselines_whole_regret_is_quoted_but_the_interval_is_
     regret = 10 + symmetric(40, 5)
     low, high = stats.ttest_1samp(regret, 0).confidence_interval(0.95)
     perfect = judged({"base": regret, "rival": 0 * regret})
-    assert f"and very likely at least {low:.2f}. In total" in perfect.sentence
+    assert f"and very likely at least {low:.3g}." in perfect.sentence
     assert (perfect.comparisons[0].low, perfect.comparisons[0].high) == pytest.approx((-high, -low))
     halved = judged({"base": regret, "rival": regret / 2})
-    assert f"very likely between {low / 2:.2f} and {high / 2:.2f}." in halved.sentence
+    assert f"very likely between {low / 2:.3g} and {high / 2:.3g}." in halved.sentence
 
 
 @pytest.mark.parametrize("instances", [9, 40])

@@ -4,9 +4,9 @@ from core.methods.names import method_names
 from core.methods.registry import METHODS
 
 
-def names(*tables, **style):
+def names(*tables):
     methods = [METHODS[name].model_validate({"label": label} | options) for name, label, options in tables]
-    return list(method_names(methods, **style).values())
+    return list(method_names(methods).values())
 
 
 @pytest.mark.parametrize(
@@ -17,15 +17,12 @@ def names(*tables, **style):
         (("spo+", "spo+ 2", {}), "Learning from costly mistakes (SPO+)"),
         (("margin", "margin", {}), "Forecast plus a safety margin"),
         (("last", "last", {}), "The same as last time"),
+        (("pfl", "pfl 2024", {}), "pfl 2024"),
         (("pfl", "Our pfl of 2024", {"predictor": "trees"}), "Our pfl of 2024"),
     ],
 )
 def test_a_method_has_its_plain_title_unless_the_user_chose_a_label(table, expected):
     assert names(table) == [expected]
-
-
-def test_abbreviations_can_be_left_out():
-    assert names(("pfl", "pfl", {}), abbreviations=False) == ["Most accurate forecast"]
 
 
 def test_versions_show_the_option_that_differs():

@@ -1,0 +1,69 @@
+"""A verdict at a glance: what it gains, what to do, and how sure that is. The Study page and the Brief lead with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from core.evaluation.comparison import Comparison
+from core.evaluation.formats import capitalised, named
+from core.evaluation.scale import Scale
+from core.evaluation.sentences import likely_gain
+from core.evaluation.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Headline:
+    """The three lines that a reader needs first. They name the baseline and at most one other method."""
+
+    result: str
+    action: str
+    certainty: str
+    is_proven: bool = False  # whether the result is a proven gain
+
+
+def headline(verdict: Verdict, names: Mapping[str, str], scale: Scale) -> Headline:
+    """Word a verdict for someone who will read nothing else. `names` has each label's name."""
+    baseline, rival = named(names[verdict.baseline]), verdict.alternative
+    keep = f"Keep {baseline}. {verdict.next_step}".strip()
+    if rival is None or verdict.decide_with is None:
+        if verdict.reason:
+            return Headline("No verdict", "", f"{capitalised(verdict.reason)}.")
+        return Headline("Nothing to compare yet", keep, "No other method has a result.")
+
+    ours, compared = named(names[rival.label], rival.scenarios), verdict.comparison(rival)
+    is_chosen = verdict.decide_with == rival
+    action = f"{ours} is a better bet than {baseline}. {verdict.next_step}".strip() if is_chosen else keep
+    if verdict.reason:
+        return Headline("No verdict", action, f"{capitalised(verdict.reason)}.")
+    if compared.outcome is None:
+        return Headline(
+            "No gain can be claimed",
+            action,
+            " ".join(verdict.doubts) or f"{capitalised(str(compared.reason))}.",
+        )
+
+    def certainty(sentence: str) -> str:
+        return " ".join([sentence, *verdict.doubts])
+
+    gain, least, most = compared.gains
+    if compared.outcome == "better":
+        likely = certainty(f"The gain is very likely {likely_gain(compared, scale)}.")
+        return Headline(scale.gain(gain), f"Use {ours} in place of {baseline}.", likely, is_proven=True)
+    if least == most == 0:
+        return Headline("No gain", action, certainty(f"{ours} did exactly as well in the test."))
+    spread = f"very likely {_standing(compared, scale)}"
+    if is_chosen and gain > 0:
+        return Headline(
+            f"Perhaps {scale.gain(gain)}", action, certainty(f"The gain is not proven: it is {spread}.")
+        )
+    result = "No method does better" if compared.outcome == "worse" else "No proven gain"
+    return Headline(result, action, certainty(f"The alternative, {ours}, is {spread}."))
+
+
+def _standing(compared: Comparison, scale: Scale) -> str:
+    """Word an interval that reaches below zero, with no minus sign to misread."""
+    _, least, most = compared.gains
+    if most is None:
+        return f"no more than {scale.rate(-least)} worse, and may be much better"
+    if most < 0:
+        return f"worse by {scale.amount(-most)} to {scale.rate(-least)}"
+    return f"between {scale.amount(-least)} worse and {scale.amount(most)} better per {scale.period}"
