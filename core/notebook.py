@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from core.decisions.printing import printed_rows, refuse_unprintable
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.errors import InputError, Notice, listing, suggestion
@@ -119,19 +120,24 @@ class Findings:
         *,
         scenarios: int | None = None,
         next: int | None = None,
+        range: bool = False,
         **changes: Any,
     ) -> pd.DataFrame:
-        """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`."""
+        """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
+
+        `range` adds an accurate forecast and its 80% range.
+        """
         study, files = self._prepared.study, self._prepared.dataset.files
         name = str(rows) if isinstance(rows, str | Path) else "rows"
         new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: as_frame("features", rows)})
-        options = as_builtin({"set": changes, "scenarios": scenarios, "next": next})
+        options = as_builtin({"set": changes, "scenarios": scenarios, "next": next, "range": range})
         with explained():
             request = DecisionRequest.model_validate({"files": new, "file": name, **options})
         decided = decide(study, files, self._output(run).policy, request)
+        refuse_unprintable(decided, request)
         for notice in decided.warnings:
             warnings.warn(notice.message, stacklevel=2)
-        return decided.table
+        return printed_rows(decided, request)
 
     def __repr__(self) -> str:
         return "\n\n".join([self._caption(), self.table().to_string(index_names=False), *self._sentences()])

@@ -74,6 +74,10 @@ def decide(
     explain: Annotated[
         bool, typer.Option("--explain", help="Add each item's rank, distance from the cut and three reasons.")
     ] = False,
+    range: Annotated[
+        bool,
+        typer.Option("--range", help="Add an accurate forecast and its 80% range, whichever method decides."),
+    ] = False,
     groups: Annotated[
         bool, typer.Option("--groups", help="Print each group's share of the list instead of the list.")
     ] = False,

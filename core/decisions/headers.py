@@ -1,5 +1,7 @@
 """The headers of the columns that are named after something else, such as a parameter."""
 
+RANGE = ("forecast", "forecast_low", "forecast_high")  # whatever is predicted
+
 
 def predicted(parameter: str) -> str:
     return f"predicted_{parameter}"

@@ -9,6 +9,7 @@ from typing import Any
 from core.data.checks.unused_keys import overruled_options
 from core.data.dataset import Dataset
 from core.data.instances import Instances
+from core.data.parameters import KnownParameters
 from core.data.parts import Part
 from core.data.reading import study_history
 from core.data.task import DivergenceError
@@ -45,7 +46,9 @@ class PreparedRequest:
     rows: Rows  # the file, as it was given
     dataset: Dataset
     part: Part
+    known: KnownParameters
     instances: Instances
+    study_rows: StudyRows
     problem: Problem
     trained: TrainedRun
     policy: Policy
@@ -121,7 +124,9 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         rows=given,
         dataset=dataset,
         part=part,
+        known=known,
         instances=instances,
+        study_rows=study_rows,
         problem=problem,
         trained=trained,
         policy=restored,

@@ -19,6 +19,18 @@ def refuse_unprintable(decided: DecisionTable, request: DecisionRequest) -> None
             "--periods cannot go with --keep or --explain, which add to the decisions' rows.",
             code="conflicting_options",
         )
+    if request.range and not decided.ranges.exist:
+        raise InputError(
+            "--range: what this run predicts is never seen for one item, so no range could be checked. "
+            "Leave the option out.",
+            code="not_applicable",
+        )
+    if request.range and not (request.periods or decided.ranges.fit_decisions):
+        advice = "Leave the option out." if decided.periods is None else "Add --periods."
+        raise InputError(
+            f"--range: this run's decisions are not about the predicted items. {advice}",
+            code="not_applicable",
+        )
     for column in request.keep:
         decided.origin.rows.column(column)  # refuses a name that the file does not have
     if request.groups and decided.groups is None:
@@ -36,8 +48,8 @@ def printed_table(decided: DecisionTable, request: DecisionRequest) -> pd.DataFr
 def printed_rows(decided: DecisionTable, request: DecisionRequest) -> pd.DataFrame:
     """Return the decisions with the columns that the request adds, or else the periods that it asks for."""
     if request.periods and decided.periods is not None:
-        return decided.periods
-    table = decided.table
+        return beside(decided.periods, decided.ranges.of_periods) if request.range else decided.periods
+    table = beside(decided.table, decided.ranges.of_decisions) if request.range else decided.table
     if decided.numbered and (request.keep or request.explain):
         table = table.assign(row=decided.origin.lines)
     if request.explain:

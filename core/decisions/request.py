@@ -66,6 +66,7 @@ class DecisionRequest(BaseModel):
     # What to print.
     keep: tuple[str, ...] = ()  # columns to copy from the file
     explain: bool = False  # add ranks and reasons
+    range: bool = False  # add an accurate forecast and its 80% range
     periods: bool = False  # a schedule's periods in place of its decisions
     groups: bool = False  # each group's share in place of the decisions
 

@@ -13,6 +13,7 @@ from core.decisions.kinds.kind import Kind
 from core.decisions.kinds.registry import kind_of
 from core.decisions.new_rows import Origin
 from core.decisions.preparing import PreparedRequest, prepare_request
+from core.decisions.ranges.columns import Ranges
 from core.decisions.reasons import Reasons, explained_outputs
 from core.decisions.request import DecisionRequest
 from core.errors import Notice
@@ -31,6 +32,7 @@ class DecisionTable:
     known: pd.DataFrame  # likewise: the known parameters that have a value for each item
     ranks: pd.DataFrame  # likewise, for choices: rank, and from_cut if they go by a priority
     reasons: Reasons  # likewise: reason_1 to reason_3
+    ranges: Ranges  # likewise: an accurate forecast and its 80% range
     origin: Origin  # likewise: the rows of the new file, from which columns can be copied
     numbered: bool  # whether the file's rows have no key, and so are named 1, 2, 3 and so on
     past: pd.DataFrame | None  # for a history: date, item, value (NaN in the periods decided)
@@ -63,6 +65,7 @@ def tabulate(prepared: PreparedRequest, decisions: Decisions) -> DecisionTable:
         known=columns.parameters(instances.known),
         ranks=_ranks(columns, prediction, prepared.predicted),
         reasons=reasons,
+        ranges=Ranges(prepared, columns),
         origin=Origin.of(dataset, np.append(prepared.part.rows, -1)[rows]),
         numbered=not dataset.keys.complete,
         past=dataset.recent_targets(),

@@ -65,6 +65,11 @@ class HistoryTable:
         """The instances that lie after the last known value, and so are to be decided."""
         return np.flatnonzero(self.timeline.periods[self.grouping.offsets[:-1]] > self.timeline.newest)
 
+    @property
+    def targets(self) -> Floats:
+        """(rows,) Each row's value of the quantity, which is NaN in the periods to decide."""
+        return self.rows.numbers(self.made_columns[self.quantity.name])
+
     def bind(self, template: Template) -> Template:
         """Bind the template's parameters to the `made_columns`, unless a sweep or `--set` gave one a number."""
         made = {
