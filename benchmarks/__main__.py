@@ -29,6 +29,7 @@ PARTS = (
     "verdict",
     "trials",
     "programmes",
+    "ranges",
     "api",
     "decisions",
     "decisions.examples",
