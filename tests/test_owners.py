@@ -100,6 +100,20 @@ QUESTIONS = {
     "which columns hold predictions": Question(
         r"['\"]\^?predicted_", "table.filter(like='predicted_')", ("core/decisions/headers.py",)
     ),
+    # The others see episodes as ordinary instances, and the outlook as ordinary predictions.
+    "whether stock carries over": Question(
+        r"\.carries_over\b|\bInventory\b",
+        "if study.problem.carries_over: ...",
+        (
+            "core/problems/",
+            "core/data/stock_inputs.py",
+            "core/evaluation/scoring/",
+            "core/history/series/series.py",  # how much of the past a new file needs
+            "core/methods/cover.py",
+            "core/methods/method.py",
+            "core/study/schema.py",
+        ),
+    ),
     # A paper's tables are about particular methods.
     "which method it is": Question(
         compared_with(METHODS), "method.name in ('saa', 'auto')", ("core/methods/", "core/papers/")

@@ -24,6 +24,7 @@ from core.data.parameters import KnownParameters, check_width
 from core.data.parts import Fold, Part
 from core.data.reading import as_history, study_rows, with_items_file
 from core.data.source import RowSource
+from core.data.stock_inputs import with_items_followed, with_stock_inputs
 from core.data.targets.registry import targets_of
 from core.data.targets.targets import Targets
 from core.errors import Key, Notice
@@ -82,8 +83,9 @@ class Dataset:
         template, files = request.template, request.files
         history = build_table(as_history(request, ahead)) if request.data.history else None
         if history:
-            layout, keys, built = _layout_of_history(history, request), history.keys, history.built
+            layout, keys = _layout_of_history(history, request), history.keys
             columns, notices, bound = history.input_columns, history.notices, history.bind(template)
+            built = with_stock_inputs(history.built, layout, bound)
         else:
             request, notices = periods_in_order(request)
             layout = layout_of(request.data).arrange(request)
@@ -168,6 +170,8 @@ class Dataset:
         """A part's instances. The limits in `absolute` do not grow with an instance's size."""
         unknowns = tuple(unknown for unknown, _ in self.targets)
         parameters = known.of(part, self.data.population, absolute)
+        if self.history:
+            parameters = with_items_followed(parameters, self.template, self.history.timeline, part.rows)
         return Instances(features, parameters, unknowns, self.layout.items_in_columns)
 
     def setup(self, template: Template, learned: Arrays) -> Setup:

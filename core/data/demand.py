@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Texts
+from core.arrays import Bools, Floats, Texts
 from core.data.dataset import Dataset
 from core.data.instances import Features
 from core.data.parts import Part
-from core.rows.censoring import are_listed, estimated_demand, read_sell_outs
+from core.rows.censoring import are_listed, are_marked, estimated_demand, read_sell_outs
 from core.rows.encoding import Encoder
 
 
@@ -22,17 +22,30 @@ def sell_out_keys(dataset: Dataset) -> Texts:
 def with_demand_estimated(sales: Floats, dataset: Dataset, encoder: Encoder) -> Floats:
     """(rows, outputs) The targets with an estimate for each sale that sold out, from a regression on the inputs."""
     # The history stage has made its own estimates.
-    if dataset.history or (sell_outs := read_sell_outs(dataset.files, dataset.data)) is None:
+    if dataset.history or not (marks := _sold_out(sales, dataset)).any():
         return sales
-    layout, keys, demand = dataset.layout, sell_out_keys(dataset), sales.copy()
+    layout, demand = dataset.layout, sales.copy()
     fitted = _ridge(dataset.features(Part(np.arange(len(sales)), layout.offsets, layout.names), encoder))
     items = (
         np.zeros(len(sales), np.int64) if layout.item_names is None else pd.factorize(layout.item_names)[0]
     )
-    for column, own in enumerate(sales.T):
-        if (sold_out := are_listed(sell_outs, keys, own, column)).any():
-            demand[:, column] = estimated_demand(own, sold_out, items, fitted)
+    for column in np.flatnonzero(marks.any(axis=0)):
+        demand[:, column] = estimated_demand(sales[:, column], marks[:, column], items, fitted)
     return demand
+
+
+def _sold_out(sales: Floats, dataset: Dataset) -> Bools:
+    """(rows, outputs) The sales that the problem's own columns or a plan's record show to have sold out."""
+    rows = dataset.layout.rows
+    marks = are_marked(
+        dataset.template, rows, sales, lambda names: np.column_stack(list(map(rows.numbers, names)))
+    )
+    if (sell_outs := read_sell_outs(dataset.files, dataset.data)) is not None:
+        keys = sell_out_keys(dataset)
+        marks |= np.column_stack(
+            [are_listed(sell_outs, keys, own, column) for column, own in enumerate(sales.T)]
+        )
+    return marks
 
 
 def _ridge(features: Features) -> Callable[[Floats], Floats]:

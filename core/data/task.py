@@ -64,6 +64,8 @@ class Task:
     @cached_property
     def best(self) -> Floats:
         """(instances,) The objective of `optimum`."""
+        if self.problem.ideal is not None:
+            return np.full(len(self), self.problem.ideal)
         if self.origin:
             return self.origin[0].best[self.origin[1]]
         return self.problem.outcome(self.optimum, self.truth).objective

@@ -88,6 +88,10 @@ class Outcomes:
         arrays = self._columns() | ({"groups": np.array(astuple(self.groups))} if self.groups else {})
         return pack({"instance": list(arrays.pop("instance")), "earlier": asdict(self.earlier)}, arrays)
 
+    def take(self, instances: slice) -> Self:
+        columns = {name: values[instances] for name, values in self._columns().items()}
+        return type(self)(**columns, earlier=self.earlier, groups=self.groups)
+
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self._columns())
 

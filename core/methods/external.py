@@ -8,7 +8,7 @@ from pydantic import Field
 from core.arrays import Arrays, Floats
 from core.data.instances import Features, Instances
 from core.data.task import Task
-from core.methods.method import Method
+from core.methods.method import Method, Situation, needs_no_stock
 from core.options import File
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress
@@ -37,6 +37,10 @@ class External(Method):
     predictions: Annotated[str, File()] = Field(
         title="Predictions", description="A table with the study's key columns and the predicted columns."
     )
+
+    @classmethod
+    def objection(cls, situation: Situation) -> str | None:
+        return needs_no_stock(situation)
 
     def check(self, instances: Instances) -> None:
         ExternalPolicy(self.predictions).predict(instances.features)

@@ -8,7 +8,7 @@ from core.arrays import Arrays, Floats
 from core.data.instances import Features, Instances
 from core.data.task import Task
 from core.history.inputs.timeline import Timeline
-from core.methods.method import Method, Situation
+from core.methods.method import Method, Situation, needs_no_stock
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress
 
@@ -20,7 +20,9 @@ class HistoryMethod(Method):
 
     @classmethod
     def objection(cls, situation: Situation) -> str | None:
-        return None if situation.history else "it reads past values, so it needs 'history' in [data]"
+        if not situation.history:
+            return "it reads past values, so it needs 'history' in [data]"
+        return needs_no_stock(situation)
 
     def check(self, instances: Instances) -> None:
         instances.features.source.timeline(instances.features.rows[:1])

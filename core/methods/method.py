@@ -59,6 +59,13 @@ def needs_model(situation: Situation) -> str | None:
     )
 
 
+def needs_no_stock(situation: Situation) -> str | None:
+    """The `objection` of a method that gives one period's values, and so cannot order ahead for a lead time."""
+    if situation.template.carries_over:
+        return "it looks at one period alone, and cannot allow for stock that carries over. Today's practice is 'cover'"
+    return None
+
+
 class Method(Options):
     """A way to train a policy. Its fields are the options of a study's `[[methods]]` table.
 

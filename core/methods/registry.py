@@ -28,6 +28,7 @@ METHODS: Registry[type[Method]] = Registry(
         "lancer": "core.methods.lancer:Lancer",
         "rule": "core.methods.rule:Rule",
         "simple": "core.methods.simple:Simple",
+        "cover": "core.methods.cover:Cover",
         "last": "core.methods.last:Last",
         "quantile": "core.methods.quantile:Quantile",
         "pretrained": "core.methods.pretrained:Pretrained",

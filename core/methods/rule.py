@@ -10,7 +10,7 @@ from core.arrays import Arrays, Floats
 from core.data.instances import Features, Instances
 from core.data.task import Task
 from core.errors import InputError, listing, suggestion
-from core.methods.method import Method
+from core.methods.method import Method, Situation, needs_no_stock
 from core.options.names import folded
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress
@@ -62,6 +62,10 @@ class Rule(Method):
         "them all, so the cheapest is given.",
     )
 
+    @classmethod
+    def objection(cls, situation: Situation) -> str | None:
+        return needs_no_stock(situation)
+
     def check(self, instances: Instances) -> None:
         self._values(instances)
         self._offered(instances)
@@ -76,8 +80,7 @@ class Rule(Method):
 
     def restore(self, arrays: Arrays) -> RulePolicy:
         direction = 1.0 if self.better == "higher" else -1.0
-        offered = arrays.get("offered", np.ones(len(arrays["blank"])))  # the first release stored none
-        return RulePolicy(self.column, direction, arrays["blank"], float(arrays["lift"]), offered)
+        return RulePolicy(self.column, direction, arrays["blank"], float(arrays["lift"]), arrays["offered"])
 
     def _offered(self, instances: Instances) -> Floats:
         """(outputs,) 1 for each offer that the rule may give, and 0 for the others."""

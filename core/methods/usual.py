@@ -12,8 +12,9 @@ SCENARIOS = 50
 
 
 def quickest_methods(situation: Situation) -> list[dict[str, Any]]:
-    """The `[[methods]]` tables of a first comparison: a history's best simple rule, `pfl` and `auto`."""
-    return [*([{"name": "simple"}] if situation.history else []), {"name": "pfl"}, {"name": "auto"}]
+    """The `[[methods]]` tables of a first comparison: a history's rule of thumb, `pfl` and `auto`."""
+    practice = [name for name in ("cover", "simple") if not METHODS[name].objection(situation)]
+    return [{"name": name} for name in (*practice, "pfl", "auto")]
 
 
 def usual_methods(situation: Situation) -> list[dict[str, Any]]:

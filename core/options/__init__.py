@@ -43,6 +43,9 @@ class Options(BaseModel):
         return {name: mark for name, mark in found if isinstance(mark, marker)}
 
 
+ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz")  # of tables
+
+
 class File:
     """Marks a field that names a file, so that it is uploaded, stored and sent along with the study."""
 

@@ -32,6 +32,7 @@ class Parameter:
         limit: It is a budget, so it grows with the size of a list, and the Brief varies it.
         cautious: The direction in which a prediction errs on the safe side: 1 is too high, and -1 too low.
         hindsight: It is known only afterwards, so it is never an input, and is absent when deciding on new rows.
+        sold_out: It tells where sales are only a lower bound on demand: where it is 0, or where they reach it.
         calendar: Left unbound in a history, it gets each period's length or its start on the clock, in hours.
         hints: Words in a column's name that suggest this parameter to the form.
         counts: It is a number of goods, so 0 means that none were sold, and the form prefers units to money.
@@ -59,6 +60,7 @@ class Parameter:
     limit: bool = False
     cautious: Literal[-1, 0, 1] = 0
     hindsight: bool = False
+    sold_out: Literal["at zero", "when reached"] | None = None
     calendar: Literal["length", "start"] | None = None
     hints: tuple[str, ...] = ()
     counts: bool = False

@@ -1,7 +1,7 @@
 """A problem solves batches of instances and judges decisions. It knows nothing of learning."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -29,6 +29,8 @@ class Problem(ABC):
     Attributes:
         maximise: Whether a higher objective is better.
         thread_safe: Whether `solve` may run on several parts of a batch at once.
+        ideal: Where instances depend on each other, and so have no optima of their own: the objective from which
+            each one's regret is measured.
 
     Example:
         >>> import numpy as np
@@ -46,6 +48,7 @@ class Problem(ABC):
 
     maximise: bool
     thread_safe = False
+    ideal: float | None = None
 
     @abstractmethod
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
@@ -84,6 +87,10 @@ class Problem(ABC):
     def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
         """Find the one decision with the best mean outcome over one instance's scenarios, in the fastest exact way."""
         return self._by_highs(scenarios, time_limit)
+
+    def solve_in_turn(self, instances: Iterable[Parameters], time_limit: float = TIME_LIMIT) -> Decisions:
+        """Decide a batch whose instances come one by one, each as its scenarios."""
+        return Decisions.joined([self.solve_scenarios(scenarios, time_limit) for scenarios in instances])
 
     def solve_with_highs(self, parameters: Parameters) -> Decisions:
         return Decisions.joined([self._by_highs(parameters.take([i])) for i in range(len(parameters))])

@@ -10,6 +10,7 @@ TEMPLATES: Registry[type[Template]] = Registry(
         "outreach": "core.problems.outreach:Outreach",
         "offers": "core.problems.offers:Offers",
         "newsvendor": "core.problems.newsvendor:Newsvendor",
+        "inventory": "core.problems.inventory:Inventory",
         "set_cover": "core.problems.set_cover:SetCover",
         "battery": "core.problems.battery:Battery",
         "shifts": "core.problems.shifts:Shifts",

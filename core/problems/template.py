@@ -75,6 +75,7 @@ class Template(Options):
         display: How the pages show its decisions.
         same_items: Every instance must have the same items, and gets them in one order.
         schedules: An instance's items are the consecutive periods of one series.
+        carries_over: Instances are the periods of a history, and each starts with what the last one left.
         stakes: The keys that say what a wrong prediction costs.
         predict: The parameters that are unknown when deciding.
 
@@ -97,6 +98,7 @@ class Template(Options):
     display: ClassVar[Display] = Display()
     same_items: ClassVar[bool] = False
     schedules: ClassVar[bool] = False
+    carries_over: ClassVar[bool] = False
     stakes: ClassVar[tuple[str, ...]] = ()
 
     predict: tuple[str, ...] = Field(title=_PREDICT_TITLE, description=_PREDICT_MEANING)
@@ -178,6 +180,11 @@ class Template(Options):
     def alternatives(self, parameter: str) -> tuple[str, ...]:
         """Return the names of a parameter's numbers, if it has one for each thing that an item can be given."""
         return ()
+
+    @property
+    def flags_file(self) -> str | None:
+        """A file with a row per item and a column per date, which is 0 where the item was sold out."""
+        return None
 
     def cost_of_error(self, known: Parameters) -> Floats:
         """(items, numbers) The `stakes`, as far as the best safety margin depends on them."""

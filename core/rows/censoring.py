@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints, Texts
+from core.problems.binding import is_number
+from core.problems.template import Template
 from core.rows.keys import folded
 from core.rows.options import Data
 from core.rows.rows import Rows
@@ -50,6 +52,22 @@ def estimated_demand(
     demand = sales.copy()
     demand[sold_out] = np.maximum(drawn.round() if are_whole else drawn, least)
     return demand
+
+
+def are_marked(
+    template: Template, rows: Rows, sales: Floats, values_of: Callable[[tuple[str, ...]], Floats]
+) -> Bools:
+    """Mark the sales that a template's flag or stock shows to have sold out. A new file may lack those columns.
+
+    `values_of` reads some columns of the `rows`, in the shape of the sales.
+    """
+    sold_out = np.zeros(sales.shape, bool)
+    for name, mark in template.parameters().items():
+        bound, columns = getattr(template, name), template.bound_columns(name)
+        if mark.sold_out and (is_number(bound) or (columns and all(map(rows.find, columns)))):
+            values = values_of(columns) if columns else bound
+            sold_out |= values == 0 if mark.sold_out == "at zero" else sales >= values
+    return sold_out
 
 
 def read_sell_outs(files: Files, data: Data) -> pd.DataFrame | None:

@@ -32,12 +32,17 @@ def compile_kernels() -> Iterator[str]:
     for name, options in WITHOUT_EXAMPLE.items():
         yield name
         solve_a_little(*_small_study({"template": name, **options}))
+    yield "inventory"
+    solve_a_little(
+        *_small_history({"template": "inventory", "lead_time": 1, "holding_cost": 1, "shortage_cost": 2})
+    )
 
 
 def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFrame | bytes]) -> None:
     """Solve two instances of a study in each way that training and deciding do, which compiles their kernels."""
     study = parse_study({**tables, "methods": ["pfl"]})
-    train = prepare(study, Files(contents=contents), check=False).tasks()[0]
+    prepared = prepare(study, Files(contents=contents), check=False)
+    train = prepared.scoring.for_training(prepared.tasks()[0])
     few, problem, rng = (
         replace(train.take(np.arange(2)), origin=None),
         train.problem,
@@ -60,3 +65,9 @@ def _small_study(problem: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, 
         "model.lp": _MODEL,
     }
     return {"data": {"features": "inputs.csv", "targets": "targets.csv"}, "problem": problem}, contents
+
+
+def _small_history(problem: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, pd.DataFrame | bytes]]:
+    sales = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=100), "sold": np.arange(100) % 5})
+    data = {"features": "sales.csv", "instance": "day", "history": {}}
+    return {"data": data, "problem": {**problem, "demands": "sold"}}, {"sales.csv": sales}

@@ -39,6 +39,8 @@ Setting = Mapping[str, Any]
 
 @dataclass
 class PreparedStudy:
+    """A study with its data read and split into folds, which all its runs share."""
+
     study: Study  # with every default and guess resolved
     dataset: Dataset
     folds: list[Fold]
@@ -52,7 +54,7 @@ class PreparedStudy:
 
     @property
     def targets(self) -> Floats:
-        """(rows, outputs) As on the last fold."""
+        """(rows, outputs) The values to predict, as estimated on the last fold."""
         return self.encoded(self.folds[-1]).targets
 
     def stage(self, setting: Setting, fold: Fold) -> Stage:
@@ -71,7 +73,7 @@ class PreparedStudy:
         return self.stage(self.study.settings()[0], last).tasks(last.whole, inputs=False)[0].truth
 
     def references(self, setting: Setting, number: int, stage: Stage) -> References:
-        """The same for all the runs of a setting, so they are solved once, on a problem of their own."""
+        """Return the best and the random objective of a fold's test part. They are solved once for each setting."""
         key = repr(sorted(setting.items())), number
         if key not in self._references:
             (test,) = stage.tasks(stage.fold.test, inputs=False)
@@ -105,7 +107,7 @@ class PreparedStudy:
 
     @cached_property
     def warnings(self) -> list[Notice]:
-        """Asking for these checks every setting, and raises InputError at the first fault."""
+        """The warnings about the data. Finding them checks every setting, and raises InputError at the first fault."""
         check_categories(self.dataset.files, self.study.data)
         found = list(self.dataset.notices)
         found += similar_names(self.dataset, self.dataset.known(self.study.problem).labels)
@@ -147,7 +149,7 @@ class PreparedStudy:
         )
 
     def encoded(self, fold: Fold) -> Encoded:
-        """The latest is kept."""
+        """Return a fold with its inputs encoded. Only the latest fold is kept in memory."""
         if self._latest is None or self._latest.fold is not fold:
             self._latest = None  # so that two are never held at once
             self._latest = Encoded.of(self.dataset, fold)
@@ -163,6 +165,7 @@ class PreparedStudy:
                 yield Notice(notice.code, *where, *notice.parts)
             whole.problem.check_truth(whole.truth, list(whole.features.names))
             whole.problem.check_study(whole.truth)
+            self.scoring.check(whole, self.folds, self.dataset.period)
             yield from _nothing_to_gain(whole, self.study.problem)
             part = Part.joined([fold.validation, fold.test])
             held_out = self.dataset.instances(part, stage.known, stage.encoded.features(part))
@@ -171,7 +174,7 @@ class PreparedStudy:
 
 
 def _nothing_to_gain(task: Task, template: Template) -> Iterator[Notice]:
-    """Costs with a minus sign would give every method an empty decision, and so a regret of 0."""
+    """Warn if the best decision is to choose nothing, as when costs are given with a minus sign."""
     if not (template.linear and task.problem.maximise) or (task.targets > 0).any():
         return
     if not task.problem.solve(task.truth.take([0])).values.any():
@@ -189,7 +192,7 @@ def prepare(study: Study, files: Files, *, check: bool = True) -> PreparedStudy:
 
 
 def read_data(study: Study, files: Files, *, strict: bool = True) -> PreparedStudy:
-    """The first half of `prepare`. `checked` is the second."""
+    """Read a study's data without checking it. This is the first half of `prepare`, and `checked` is the second."""
     if strict:
         check_file_names(study.data, study.files())
     dataset = Dataset.read(files, study.data, study.split, study.problem, strict=strict)

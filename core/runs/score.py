@@ -43,13 +43,13 @@ def decisions_of(
     """Let a policy decide each instance: on its prediction, or on `count` scenarios."""
     if count is None:
         return problem.solve(assumed(problem, policy, instances, None))
-    decisions = []
-    for number, instance in enumerate(_each(instances)):
-        progress(number / len(instances))
-        decisions.append(
-            problem.solve_scenarios(assumed(problem, policy, instance, count), _time_limit(policy))
-        )
-    return Decisions.joined(decisions)
+
+    def scenarios() -> Iterator[Parameters]:
+        for number, instance in enumerate(_each(instances)):
+            progress(number / len(instances))
+            yield assumed(problem, policy, instance, count)
+
+    return problem.solve_in_turn(scenarios(), _time_limit(policy))
 
 
 @dataclass
@@ -111,14 +111,15 @@ def score(
         Corrections.of(regret, validated.corrected | checked.fell_back),
         references.by_group(test, decisions),
     )
+    counted = scoring.counted(test)
     predicted, truth = test.instances.assume(policy.predict(test.features)), test.truth
     errors = np.concatenate(
         [(predicted[one.name] - truth[one.name]).ravel() for one in test.instances.unknowns]
     )
     return Score(
-        outcomes,
-        problem.details(decisions, truth),
-        regret,
+        outcomes.take(counted),
+        {name: values[counted] for name, values in problem.details(decisions, truth).items()},
+        regret[scoring.counted(validation)],
         float(errors @ errors),
         len(errors),
         decider.seconds,

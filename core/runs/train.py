@@ -70,7 +70,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         train, validation, test = stage.tasks(fold.train, fold.validation, fold.test)
         method.warm_up()
         start = perf_counter()
-        fit = _fit(method, study.tune, train, validation, key.seed, log)
+        fit = prepared.scoring.fit(partial(_fit, method, study.tune, key.seed, log), train, validation)
         seconds += perf_counter() - start
         solves += train.tally.solves
         epochs += fit.epochs
@@ -106,14 +106,15 @@ def refit(prepared: PreparedStudy, policy: bytes, progress: Progress = lambda st
     earlier, last, log = TrainedRun.from_bytes(policy), prepared.folds[-1], _Log(progress, 1)
     stage = prepared.stage(earlier.key.setting, Fold(last.whole, last.test, last.test))
     train, validation = stage.tasks(stage.fold.train, stage.fold.validation)
-    fit = earlier.method(prepared.study).fit(train, validation, earlier.key.seed, log)
+    trainer = partial(_fit, earlier.method(prepared.study), 0, earlier.key.seed, log)
+    fit = prepared.scoring.fit(trainer, train, validation)
     fit = replace(fit, chosen={**earlier.chosen, **fit.chosen})
     return RunOutput(
         [], _trained(stage, earlier.key, fit, earlier.scenarios).to_bytes(), log.diagnostics(fit)
     )
 
 
-def _fit(method: Method, trials: int, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
+def _fit(method: Method, trials: int, seed: int, progress: Progress, train: Task, validation: Task) -> Fit:
     if not trials:
         return method.fit(train, validation, seed, progress)
     from core.runs.tuning import tune

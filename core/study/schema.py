@@ -142,6 +142,14 @@ class Study(Options):
     @classmethod
     def _fit_history(cls, problem: Template, so_far: ValidationInfo) -> Template:
         data = so_far.data.get("data")
+        if data is not None and problem.carries_over and (data.history is None or data.history.horizon):
+            raise OptionError(
+                "stock is carried from one period to the next, so this template needs ",
+                Key("history", table="data"),
+                ", with no ",
+                Key("horizon"),
+                code="conflicting_options" if data.history else "missing_option",
+            )
         return problem if data is None or data.history is None else problem.for_history()
 
     @field_validator("format")

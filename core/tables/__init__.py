@@ -4,8 +4,9 @@
 totals are cut away. The result is a `Table`, which parses a column as numbers or dates when it is first asked to.
 """
 
+from core.options import ENDINGS
 from core.tables.dialect import Dialect
-from core.tables.files import ENDINGS, Files
+from core.tables.files import Files
 from core.tables.table import Table
 
 __all__ = ["ENDINGS", "Dialect", "Files", "Table"]

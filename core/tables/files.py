@@ -13,7 +13,7 @@ import pandas as pd
 from python_calamine import PasswordError
 
 from core.errors import InputError, Location, Notice
-from core.options import limits
+from core.options import ENDINGS, limits
 from core.tables.decoding import as_utf8
 from core.tables.delimited import read_delimited
 from core.tables.dialect import Dialect, base_name
@@ -23,8 +23,6 @@ from core.tables.sizes import MB, check_unpacked
 from core.tables.table import Content, Table
 from core.tables.typed import read_frame, read_npz, read_parquet
 from core.tables.workbook import Workbook
-
-ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz")
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 

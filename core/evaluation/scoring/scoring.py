@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from core.arrays import Floats, Ints, picker
 from core.data.dataset import Dataset
 from core.data.groups import tested_groups
@@ -15,12 +17,15 @@ from core.evaluation.data_summary import DataSummary
 from core.evaluation.doubts import Doubts
 from core.evaluation.metrics import REGRET, Metric
 from core.evaluation.results import Outcomes
+from core.predictors.policy import Fit
 from core.problems.batch import Decisions, Outcome
 from core.rows.options import Split
 from core.study.schema import Study
 
 # Makes the decisions for a part of the data, or for some instances that `Task.take` took from it.
 Decider = Callable[[Task], Decisions]
+# Trains a method on a training part and a validation part.
+Trainer = Callable[[Task, Task], Fit]
 
 
 class Judgement(NamedTuple):
@@ -46,6 +51,22 @@ class Scoring(ABC):
     @abstractmethod
     def of(cls, study: Study) -> Self | None:
         """Return the scoring for this study, or None if this way of scoring does not apply to it."""
+
+    def check(self, whole: Task, folds: Sequence[Fold], period: str | None) -> None:
+        """Refuse a split of the `whole` data that cannot be judged. `period` is a history's noun, such as "week"."""
+        return
+
+    def for_training(self, task: Task) -> Task:
+        """Return a part of the data as methods see it. They take its instances to be independent."""
+        return task
+
+    def fit(self, trainer: Trainer, train: Task, validation: Task) -> Fit:
+        """Train a method on these parts, as `for_training` gives them."""
+        return trainer(self.for_training(train), self.for_training(validation))
+
+    def counted(self, task: Task) -> slice:
+        """Return the instances of a part whose outcomes count."""
+        return slice(None)
 
     def judge(self, task: Task, decide: Decider) -> Judgement:
         """Decide all the instances of a part of the data, and find what each decision achieved.
@@ -88,10 +109,11 @@ def deciding_on(predictions: Floats) -> Decider:
     """Return a decider that acts on fixed predictions. They are (rows, outputs), for a whole part of the data."""
 
     def decide(task: Task) -> Decisions:
+        every_output = np.broadcast_to(predictions, (len(predictions), task.instances.outputs)).copy()
         if task.origin is None:
-            return task.decide(predictions)
+            return task.decide(every_output)
         whole, instances = task.origin
         pick, _ = picker(whole.features.offsets, instances)
-        return task.decide(pick(predictions))
+        return task.decide(pick(every_output))
 
     return decide

@@ -93,6 +93,11 @@ class Timeline:
         variance = (past.mean_from(low, np.square) - mean**2).clip(0) + (mean / (2 * count)) ** 2
         return np.nan_to_num(self.means(self._level_window)), np.nan_to_num(np.sqrt(variance))
 
+    @cached_property
+    def levels(self) -> Floats:
+        """(rows,) The item's mean over the longest of the `windows`, with any spikes. 0 with no past."""
+        return np.nan_to_num(self.recent().means(self._level_window))
+
     def _earlier_values(self) -> Iterator[tuple[str, Floats]]:
         """The name and the values (rows,) of each lag and mean, in the targets' units."""
         history, day = self.history, self.clock.per_day

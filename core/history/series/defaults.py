@@ -62,3 +62,9 @@ def _horizon_lags(history: History, clock: Clock) -> set[int]:
         )
     weekly = -(-shortest // week) * week
     return {shortest, shortest + size, weekly, weekly + week}
+
+
+def periods_per_year(clock: Clock) -> int:
+    """How many periods make twelve months or 52 weeks, or 0 if no whole number does."""
+    periods, rest = divmod(_SEASONS[clock.period] if clock.period in ("week", "month") else 0, clock.stride)
+    return 364 * clock.per_day or (0 if rest else periods)

@@ -5,11 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Ints
+from core.history.dates.clock import Clock
 from core.history.entries.entries import Entries
+from core.history.series.defaults import periods_per_year
 from core.rows.options import History
 
 # The share of their common values on which two files of one history agree, despite corrections.
 AGREEING = 0.9
+YEARS = 3
 
 
 def periods_needed(history: History) -> int:
@@ -17,6 +20,11 @@ def periods_needed(history: History) -> int:
     return max(
         (*(history.lags or ()), *(history.lead - 1 + window for window in history.windows or ())), default=0
     )
+
+
+def long_run(clock: Clock) -> int:
+    """How far back the inputs of an order with a lead time reach."""
+    return YEARS * (periods_per_year(clock) or 100)
 
 
 def with_older(past: Entries, study: Entries, places: Ints, cycle: int) -> Entries:

@@ -22,7 +22,7 @@ from core.history.entries.week_labels import with_dates_marked
 from core.history.request import Ahead, HistoryRequest
 from core.history.series import warnings
 from core.history.series.defaults import with_defaults
-from core.history.series.older_rows import periods_needed, with_older
+from core.history.series.older_rows import long_run, periods_needed, with_older
 from core.history.series.opening import OpeningTimes, days_of_month
 from core.history.series.upcoming import UpcomingPeriods
 from core.rows.keys import positions
@@ -191,9 +191,11 @@ class Series:
         decided = upcoming.entries(ahead.count, first)
         notices += upcoming.notices(decided, file, date_chosen=first is not None)
         longer = past.known
-        if decided.periods.min() - longer.periods.min() < periods_needed(history):
-            if _count_alike((study := of_study(ahead)).clock, self.clock):
-                longer = with_older(longer, study.known, positions(study.names, self.names), self.clock.cycle)
+        span = decided.periods.min() - longer.periods.min()
+        wanted = max(periods_needed(history), long_run(self.clock) * request.template.carries_over)
+        if span < wanted and _count_alike((study := of_study(ahead)).clock, self.clock):
+            longer = with_older(longer, study.known, positions(study.names, self.names), self.clock.cycle)
+        if span < periods_needed(history):
             notices += warnings.short_past(past.known, longer, decided, history, self.clock, file)
         return replace(self, entries=longer, coming=decided, notices=tuple(notices))
 

@@ -15,8 +15,8 @@ from core.history.table import entry_rows
 from core.history.table.demand import with_demand_estimated
 from core.history.table.grouping import Grouping, by_period
 from core.history.table.horizon import by_horizon
+from core.history.table.sell_outs import sold_out_entries
 from core.history.table.table import HistoryTable
-from core.rows.censoring import read_sell_outs
 from core.rows.items import refuse_item_key
 from core.rows.rows import Rows
 
@@ -26,9 +26,8 @@ def build_table(request: HistoryRequest) -> HistoryTable:
     rows, data = request.rows, request.data
     if request.items_in_columns:
         refuse_item_key(data)
-    series = as_sold = Series.read(request)
-    if (sell_outs := read_sell_outs(request.files, data)) is not None:
-        series = with_demand_estimated(series, sell_outs)
+    as_sold = Series.read(request)
+    series = with_demand_estimated(as_sold, sold_out_entries(request, as_sold))
 
     # The date itself is no input: its weekday and month are among the built ones.
     inputs = [name for name in data.inputs or () if rows.find(name) != rows.find(data.instance[0])]

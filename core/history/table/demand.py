@@ -6,35 +6,48 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints, offsets_of, sorted_distinct
+from core.arrays import Bools, Floats, Ints, Texts, offsets_of, sorted_distinct
+from core.errors import Notice, listing
 from core.history.series.series import Series
-from core.history.table.keys import entry_keys
-from core.rows.censoring import are_listed, estimated_demand
-from core.rows.keys import JOINT, folded
+from core.rows.censoring import estimated_demand
 
-REACH = (
-    14  # an item's level is its mean over this many entries to either side, or over a season if that is more
-)
+# An item's level is its mean over this many entries, or over two seasons if that is more. They are those up to the
+# entry itself, since an estimate becomes an input, and must not give later sales away.
+REACH = 28
 FEWEST_SEASONS = 6  # with fewer, a seasonal pattern would mostly fit noise
 
 
-def with_demand_estimated(series: Series, sell_outs: pd.DataFrame) -> Series:
-    """Return the series with an estimate for each of the `sell_outs`, from its item's level and season."""
-    entries, periods = series.entries, sorted_distinct(series.entries.periods)
-    # Keys take long to spell, so only the entries of listed periods get one.
-    starts = pd.Index(folded(series.clock.spell(periods, offsets=False)))
-    periods = periods[starts.isin([key.partition(JOINT)[0] for key in sell_outs["key"]])]
-    sold_out = np.isin(entries.periods, periods)
-    near = entries.take(sold_out.copy())
-    sold_out[sold_out] = are_listed(sell_outs, entry_keys(series, near.items, near.periods), near.targets)
+def with_demand_estimated(series: Series, sold_out: Bools) -> Series:
+    """Return the series with an estimate for each entry that is `sold_out`, from its item's level and season.
+
+    An item that sold nothing until it was first in stock was not yet on sale, so its history starts there.
+    """
     if not sold_out.any():
         return series
+    entries = series.entries
+    on_sale = ~np.isnan(entries.targets) & ~(sold_out & (entries.targets == 0))
+    so_far = pd.Series(on_sale).groupby(entries.items).cumsum().to_numpy()
+    is_ever = np.bincount(entries.items, on_sale)[entries.items] > 0
+    if len(never := series.names[sorted_distinct(entries.items[sold_out & ~is_ever])]):
+        series = replace(series, notices=(*series.notices, _never_in_stock(never)))
+    kept = (so_far > 0) | ~is_ever
+    entries, sold_out = entries.take(kept), (sold_out & is_ever)[kept]
+    if not sold_out.any():
+        return replace(series, entries=entries)
     used = np.isin(entries.items, entries.items[sold_out]) & ~np.isnan(entries.targets)
     own, targets = entries.take(used), entries.targets.copy()
     items = pd.factorize(own.items)[0]
     fitted = _level_and_season(items, own.periods, series.history.season or 1)
     targets[used] = estimated_demand(own.targets, sold_out[used], items, fitted)
     return replace(series, entries=replace(entries, targets=targets))
+
+
+def _never_in_stock(names: Texts) -> Notice:
+    return Notice(
+        "never_in_stock",
+        f"{listing(names)} {'was' if len(names) == 1 else 'were'} never in stock, so nothing is known of the demand, "
+        "which counts as 0. Place a first order yourself, or correct the flags.",
+    )
 
 
 def _level_and_season(items: Ints, periods: Ints, season: int) -> Callable[[Floats], Floats]:
@@ -45,9 +58,10 @@ def _level_and_season(items: Ints, periods: Ints, season: int) -> Callable[[Floa
     at, offsets, reach = (
         np.arange(len(items)),
         offsets_of(counts),
-        np.where(is_seasonal, max(REACH, season), REACH),
+        np.where(is_seasonal, max(REACH, 2 * season), REACH),
     )
-    first, end = np.maximum(at - reach, offsets[items]), np.minimum(at + reach + 1, offsets[items + 1])
+    first = np.maximum(at - reach, offsets[items])
+    end = np.minimum(first + reach + 1, offsets[items + 1])
 
     def fitted(values: Floats) -> Floats:
         usual = (np.bincount(places, values) / np.bincount(places))[places]

@@ -97,10 +97,12 @@ class Auto(Method):
                 raise OptionError(
                     Key(key), " needs ", Key("history", table="data"), ".", code="missing_option"
                 )
+            if getattr(self, key) and (objection := Last.objection(situation)):
+                raise OptionError(Key(key), f" does not apply: {objection}.", code="not_applicable")
         usual = {
             "work": WORK_WITH_CORRECTIONS if template.corrects else WORK,
             "losses": tuple(fitting[:1] if template.linear else fitting),
-            "rules": situation.history,
+            "rules": not Last.objection(situation),
         }
         return self.model_copy(update={key: usual[key] for key in usual if getattr(self, key) is None})
 

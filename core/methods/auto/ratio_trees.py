@@ -55,8 +55,9 @@ class RatioForest(Model):
 
 
 def has_ratios(task: Task) -> bool:
-    """Whether the targets can be put as multiples of a level: none is negative, and some level is above 0."""
-    return bool(np.max(task.features.transform.level) > 0 and task.targets.min() >= 0)
+    """Whether the targets can be put as multiples of a level: one a row, none below 0, and some level above."""
+    level, targets = task.features.transform.level, task.targets
+    return bool(targets.shape[1] == 1 and np.max(level) > 0 and targets.min() >= 0)
 
 
 def critical_ratio(task: Task) -> float:

@@ -81,8 +81,11 @@ class Newsvendor(GroupedTemplate):
     ] = None
     stock: Annotated[
         Binding,
-        Parameter(least=0, hindsight=True, hints=("stock",)),
-        Field(title="Stock", description="How much was on offer. It only serves to warn of sold-out days."),
+        Parameter(least=0, hindsight=True, sold_out="when reached", hints=("stock",)),
+        Field(
+            title="Stock",
+            description="How much was on offer. Sales that reach it are a lower bound, and demand is estimated there.",
+        ),
     ] = None
     eligible: Eligible = None
     least: Least = None

@@ -162,7 +162,7 @@ class NewsvendorProblem(Problem):
         if "stock" in parameters and (sold_out := demands >= parameters["stock"]).any():
             message = (
                 f"Sales reached the stock in {sold_out.sum():,} of {sold_out.size:,} cases. "
-                "Sales on sold-out days understate demand, so orders learned from them will be too low."
+                "Demand there is only known to be at least the sales, so training and scoring use estimates of it."
             )
             notices.append(Notice("sold_out", message))
         return notices

@@ -25,6 +25,7 @@ SOLVED = {
     "outreach": ({"budget": 2, "groups": list("aab"), "quotas": {"b": 0.5}}, [3, 2, 1], [1, 0, 1]),
     "offers": ({"costs": {"sms": 1, "call": 3}, "budget": 4}, [[1, 5], [2, 3], [1, 1]], [2, 1, 0]),
     "newsvendor": ({"underage": 9, "overage": [1, 2]}, [4, -1], [4, 0]),
+    "inventory": ({"lead_time": 0, "holding_cost": 1, "shortage_cost": 9}, [4, -1], [4, 0]),
     "set_cover": ({"sets": SETS}, [3, 1], [2, 1]),
     "battery": ({"power": 1, "energy": 1, "efficiency": 1}, [2, 1, 5], [0, 1, -1]),
     "shifts": ({"starts": [0, 1], "length": 1, "wage": 1, "shortage_cost": 9}, [2, 3], [2, 3]),

@@ -31,7 +31,9 @@ VARIANTS = [
     ("ltr", {"kind": "pointwise"}),
     ("pretrained", {"model": TINY, "scenarios": 5}),
 ]
-TABLES = [{"name": name} | REQUIRED.get(name, {}) for name in METHODS]
+TABLES = [
+    {"name": name} | REQUIRED.get(name, {}) for name in METHODS if name != "cover"
+]  # see tests/core/stock
 TABLES += [{"name": name} | options for name, options in VARIANTS]
 
 

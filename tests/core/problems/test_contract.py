@@ -8,7 +8,10 @@ import pytest
 from core.problems.registry import TEMPLATES
 from dflboard.testing import TemplateContract
 
-BUILT_IN = [name for name in TEMPLATES if TEMPLATES[name].__module__.startswith("core.")]
+# Where stock carries over, instances depend on each other. tests/core/stock has that contract.
+BUILT_IN = [
+    name for name, kind in TEMPLATES.items() if kind.__module__.startswith("core.") and not kind.carries_over
+]
 
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 9))]

@@ -89,7 +89,11 @@ def cases_where(template, trait):
     return [case for case in every if getattr(case.template, trait)]
 
 
-BUILT_IN = [name for name, place in TEMPLATES.places.items() if place.startswith("core.")]
+BUILT_IN = [
+    name
+    for name, place in TEMPLATES.places.items()
+    if place.startswith("core.") and not TEMPLATES[name].carries_over
+]
 
 
 @pytest.mark.parametrize("template", [name for name in BUILT_IN if cases_where(name, "linear")])

@@ -189,7 +189,7 @@ def task_of(case):
     return Task(case.build(), Instances(features, known, tuple(unknowns), wide=False), np.hstack(columns))
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.parametrize("name", [name for name in TEMPLATES if not TEMPLATES[name].carries_over])
 def test_every_family_and_sampler_trains_on_every_template(name):
     task = task_of(next(import_module(f"tests.core.problems.cases.{name}").cases(np.random.default_rng(0))))
     for family, sampler in zip(FAMILIES, ["all", "one", "two", "model", "all"], strict=True):

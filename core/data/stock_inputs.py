@@ -1,0 +1,44 @@
+"""What a history adds for stock that carries over: each row's item to follow, and inputs for the periods ahead."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Ints
+from core.data.layouts.layout import Layout
+from core.data.parameters import KnownParameters
+from core.history.inputs.ahead import ahead_inputs
+from core.history.inputs.built import HistoryInputs
+from core.history.inputs.timeline import Timeline
+from core.problems.batch import Parameters
+from core.problems.inventory import Inventory
+from core.problems.template import Template
+from core.rows.encoding import Input
+
+
+def with_items_followed(known: Parameters, template: Template, timeline: Timeline, rows: Ints) -> Parameters:
+    """Add what a replay needs to follow each item through the periods: its number, and its recent mean."""
+    if not template.carries_over:
+        return known
+    followed = {"series": timeline.items[rows].astype(np.int64), "usual": timeline.levels[rows]}
+    return replace(known, per_item={**known.per_item, **followed})
+
+
+def with_stock_inputs(built: HistoryInputs, layout: Layout, template: Template) -> HistoryInputs:
+    """Add the inputs that look ahead to an order's arrival, and the item's terms, so that one model suits them all."""
+    if not isinstance(template, Inventory):
+        return built
+    hindsight = [name for name, mark in template.parameters().items() if mark.hindsight]
+    known = KnownParameters.read(layout, None, template, hindsight).of(layout.whole())
+    lead = known["lead_time"].astype(np.int64)
+    added = (
+        *ahead_inputs(built, lead, template.every),
+        Input("lead time (root)", np.sqrt(lead + template.every)),
+        Input(
+            "shortage cost over holding cost (log)",
+            np.log(template.cost_of_error(known)[:, 0].clip(1e-3, 1e4)),
+        ),
+    )
+    return replace(
+        built, inputs=(*built.inputs, *added), unchecked=built.unchecked | {one.name for one in added}
+    )

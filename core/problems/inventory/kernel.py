@@ -1,0 +1,126 @@
+"""The replay of an inventory in date order, and the gradient of its cost (Alvo, Russo and Kanoria, 2023).
+
+A row is an item in a period. In it an order is placed, then the order of `lead` rows ago arrives, and then demand is
+served. The rows of several items may be interleaved, as long as each item's are in date order.
+
+An item's state is its *pipeline*: the stock on hand, and then what arrives at the start of each coming period.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.jit import njit
+
+
+class Terms(NamedTuple):
+    """What a replay knows of each row. The arrays are (rows,)."""
+
+    item: Ints  # which of the pipelines is the row's
+    afresh: Bools  # whether the item starts again here, from its opening stock
+    opening: Floats  # the stock on hand if the item starts here
+    lead: Ints
+    step: Floats  # the pack size, or 0
+    least: Floats
+    extra: Floats  # what is added to an order, so as to order less often
+    quantile: Floats  # of the scenarios' needs, which is ordered
+    demand: Floats
+    every: int
+    lost: bool
+
+
+class Trace(NamedTuple):
+    """What happened in each row of a replay. The arrays are (rows,)."""
+
+    orders: Floats
+    arrivals: Floats
+    balance: Floats  # the stock at the end of the period, or if it is negative, the units short
+    age: Ints  # how many of the item's periods came before
+    since: Ints  # the first place of the pipeline that the order responds to, or -1 if nothing was ordered
+
+
+@njit(cache=True, allocates=False, inline="always")
+def _projected(pipeline: Floats, lead: int, demand: float, lost: bool) -> tuple[float, int]:
+    """Project the stock to an order's arrival. Returns it, and the first place of the pipeline that is part of it."""
+    stock, since = pipeline[0], 0
+    for place in range(1, lead + 1):
+        stock += pipeline[place] - demand
+        if lost and stock < 0:
+            stock, since = 0.0, place + 1
+    for place in range(lead + 1, len(pipeline)):  # earlier orders with a longer lead time
+        stock += pipeline[place]
+    return stock, since
+
+
+@njit(cache=True, allocates=False, inline="always")
+def _in_packs(need: float, extra: float, least: float, step: float) -> float:
+    """The smallest allowed order that meets a need. In whole packs, up to half a unit of it may stay unmet."""
+    slack = min(step, 1.0) / 2
+    if need <= slack:
+        return 0.0
+    if step == 0:
+        return max(need + extra, least)
+    return step * max(np.ceil((need + extra - slack) / step), np.ceil(least / step - 1e-9))
+
+
+@njit(cache=True, error_model="numpy")
+def replay(terms: Terms, outlook: Floats, pipelines: Floats, ages: Ints, trace: Trace) -> None:
+    """Fill `trace`, and move the `pipelines` (items, longest lead + 2) and their `ages` (items,) on.
+
+    `outlook` is (scenarios, rows, 2). With no scenarios, the orders are those that `trace` already holds. An item whose
+    age is -1 has not started.
+    """
+    count = len(outlook)
+    needs = np.empty(count)
+    for row in range(len(terms.item)):
+        item, lead = terms.item[row], terms.lead[row]
+        pipeline = pipelines[item]
+        if terms.afresh[row] or ages[item] < 0:
+            pipeline[:] = 0.0
+            pipeline[0], ages[item] = terms.opening[row], 0
+
+        since = -1
+        if count and ages[item] % terms.every:
+            trace.orders[row] = 0.0
+        elif count:
+            for scenario in range(count):
+                stock, since = _projected(pipeline, lead, max(outlook[scenario, row, 0], 0.0), terms.lost)
+                needs[scenario] = terms.every * outlook[scenario, row, 1] - stock
+            if count > 1:
+                needs.sort()
+            need = needs[min(int(terms.quantile[row] * count), count - 1)]
+            trace.orders[row] = _in_packs(need, terms.extra[row], terms.least[row], terms.step[row])
+        trace.since[row] = since if trace.orders[row] > 0 else -1
+        pipeline[lead + 1] += trace.orders[row]
+
+        balance = pipeline[0] + pipeline[1] - terms.demand[row]
+        trace.arrivals[row], trace.balance[row], trace.age[row] = pipeline[1], balance, ages[item]
+        pipeline[0] = max(balance, 0.0) if terms.lost else balance
+        for place in range(1, len(pipeline) - 1):
+            pipeline[place] = pipeline[place + 1]
+        pipeline[-1] = 0.0
+        ages[item] += 1
+
+
+@njit(cache=True, allocates=False)
+def backpropagate(terms: Terms, trace: Trace, slopes: Floats, worth: Floats, gradient: Floats) -> None:
+    """Fill `gradient` (rows, 2) with the derivative of a replay's cost in its outlook, from the last row to the first.
+
+    `slopes` (rows,) is the derivative of each row's own cost in its balance. `worth` starts as zeros shaped like the
+    pipelines, and holds the derivative of all later costs in them. Rounding an order up counts as no change to it.
+    """
+    for row in range(len(terms.item) - 1, -1, -1):
+        later, lead, since = worth[terms.item[row]], terms.lead[row], trace.since[row]
+        carried = later[0] if trace.balance[row] > 0 or not terms.lost else 0.0
+        for place in range(len(later) - 1, 1, -1):
+            later[place] = later[place - 1]
+        later[0] = later[1] = slopes[row] + carried
+
+        of_order = later[lead + 1] if since >= 0 else 0.0
+        gradient[row, 0] = of_order * (lead + 1 - max(since, 1))
+        gradient[row, 1] = of_order * terms.every
+        for place in range(max(since, 0), len(later)):
+            later[place] -= of_order
+        if trace.age[row] == 0:
+            later[:] = 0.0

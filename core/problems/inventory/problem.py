@@ -1,0 +1,93 @@
+"""Orders and scores goods that keep. A batch's instances are consecutive periods, and so depend on each other."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from core.arrays import Floats, sums
+from core.problems.batch import Decisions, Outcome, Parameters
+from core.problems.inventory.kernel import Terms
+from core.problems.inventory.replay import Stock, StockReplay, terms_of, true_outlook
+from core.problems.problem import Problem
+from core.problems.solvers.optimality import TIME_LIMIT
+
+
+class InventoryProblem(Problem):
+    maximise = False
+    ideal = 0.0
+
+    def __init__(self, *, lost: bool, every: int) -> None:
+        self.lost, self.every = lost, every
+
+    def admit(self, predicted: Parameters) -> Parameters:
+        """The kernel clips an outlook itself, since its gradient must know where."""
+        return (
+            predicted.changed(demands=predicted["demands"].clip(0)) if "demands" in predicted else predicted
+        )
+
+    def solve(self, parameters: Parameters) -> Decisions:
+        """Order by the batch's outlook, period by period. With `demands` in its place, they are taken as certain."""
+        if "on_arrival" in parameters:
+            terms, outlook = self._terms(parameters, "sales"), _outlook(parameters)
+        else:
+            terms = self._terms(parameters, "demands")
+            outlook = true_outlook(parameters, terms.demand, self.every)
+        return Decisions.optimal(
+            StockReplay.of_rule(parameters, terms, outlook[None]).orders, parameters.offsets
+        )
+
+    def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
+        return self.solve_in_turn([scenarios], time_limit)
+
+    def solve_in_turn(self, instances: Iterable[Parameters], time_limit: float = TIME_LIMIT) -> Decisions:
+        """Order a quantile of what each period's scenarios call for, and carry the stock on to the next period."""
+        decisions, stock = [], None
+        for scenarios in instances:
+            known, outlook = scenarios.take(slice(0, 1)), _outlook(scenarios).reshape(len(scenarios), -1, 2)
+            stock = Stock.before(known) if stock is None or "on_hand" in known else stock
+            replay = StockReplay.of_rule(known, self._terms(known, "sales"), outlook, stock)
+            decisions.append(Decisions.optimal(replay.orders, known.offsets))
+        return Decisions.joined(decisions)
+
+    def replay(self, decisions: Decisions, truth: Parameters) -> StockReplay:
+        """Place these orders, and follow the stock, the arrivals and the unmet demand of each item and period."""
+        terms = self._terms(truth, "demands" if "demands" in truth else "sales")
+        return StockReplay.of_orders(truth, terms, decisions.values)
+
+    def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
+        return Outcome.uncorrected(_cost(self.replay(decisions, truth)))
+
+    def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
+        """Return a replay's cost and its gradient in the outlook. Orders are not rounded to single units."""
+        terms, outlook = self._terms(truth, "sales"), _outlook(predicted)
+        terms = terms._replace(step=np.where(terms.step > 1, terms.step, 0.0))
+        replay = StockReplay.of_rule(truth, terms, outlook[None])
+        gradient = replay.gradient()
+        gradient[outlook[:, 0] < 0, 0] = 0.0
+        return _cost(replay), gradient
+
+    def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
+        """Return each kind of cost, the units in stock, and the fill rate.
+
+        A period's unmet demand is measured against the mean period's, so that the rates average to the overall one.
+        """
+        replay, offsets = self.replay(decisions, truth), truth.offsets
+        wanted = sums(replay.terms.demand * replay.counted, offsets)
+        usual = wanted[min(int(replay.terms.lead.max()), len(truth) - 1) :].mean()
+        return {name: sums(cost, offsets) for name, cost in replay.costs().items()} | {
+            "fill_rate": 1 - sums(replay.unmet * replay.counted, offsets) / (usual or 1.0),
+            "stock": sums(replay.stock, offsets),
+        }
+
+    def _terms(self, parameters: Parameters, served: str) -> Terms:
+        """An order from a count of the stock is placed before anything is `served`, so that may be absent."""
+        demand = parameters[served] if served in parameters else np.zeros_like(parameters["on_hand"])
+        return terms_of(parameters, demand, lost=self.lost, every=self.every)
+
+
+def _outlook(parameters: Parameters) -> Floats:
+    return np.column_stack([parameters["until_arrival"], parameters["on_arrival"]])
+
+
+def _cost(replay: StockReplay) -> Floats:
+    return sums(sum(replay.costs().values(), np.zeros(1)), replay.known.offsets)

@@ -1,0 +1,181 @@
+"""Replaying an inventory from a batch's parameters: the way into `kernel.py`.
+
+Besides the template's parameters, a batch may hold these, each (items,):
+
+    series    which of the history's items the row is. Without it, that is its place in its instance
+    usual     the item's recent mean demand, which sets its opening stock and its lot size
+    afresh    whether the item starts again in this row
+    sales     the true demand, which is served only once the row's order is placed
+    on_hand   a count of the stock, with `due` (items, periods). Each row then starts from its own count
+    until_arrival, on_arrival   the outlook
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, owners
+from core.problems.batch import Parameters
+from core.problems.inventory import kernel, shortage_costs
+from core.problems.inventory.kernel import Terms, Trace
+
+LONGEST_LOT = 100  # periods of demand, which limits an order where holding is free
+
+
+@dataclass
+class Stock:
+    """The state of every item between two periods. A replay moves it on in place."""
+
+    pipelines: (
+        Floats  # (items, places) the stock on hand, then what arrives at the start of each coming period
+    )
+    ages: (
+        Ints  # (items,) the periods that each has been through, or -1 if it has yet to get its opening stock
+    )
+
+    @classmethod
+    def before(cls, known: Parameters) -> Self:
+        """The state in which a batch starts: its count of the stock, if it has one."""
+        stock = cls(np.zeros((0, 0)), np.zeros(0, np.int64))
+        if "on_hand" in known:
+            stock = cls(np.column_stack([known["on_hand"], known["due"]]), np.zeros_like(_series(known)))
+        return stock
+
+    def make_room(self, terms: Terms) -> None:
+        """Add the items that start in these rows, and the places that their lead times need."""
+        items, places = np.maximum(self.pipelines.shape, (terms.item.max() + 1, terms.lead.max() + 2))
+        if (items, places) != self.pipelines.shape:
+            pipelines, ages = np.zeros((items, places)), np.full(items, -1)
+            pipelines[: len(self.ages), : self.pipelines.shape[1]] = self.pipelines
+            ages[: len(self.ages)] = self.ages
+            self.pipelines, self.ages = pipelines, ages
+
+
+@dataclass(frozen=True)
+class StockReplay:
+    """What happened to the stock in each row of a batch. Its arrays are (items,), as the batch's are."""
+
+    known: Parameters
+    terms: Terms
+    trace: Trace
+    closing: Stock
+
+    @classmethod
+    def of_rule(cls, known: Parameters, terms: Terms, outlook: Floats, stock: Stock | None = None) -> Self:
+        """Order by an outlook (scenarios, items, 2), from `stock` or else from the batch's own start."""
+        return cls._run(known, terms, outlook, np.empty(len(terms.item)), stock)
+
+    @classmethod
+    def of_orders(cls, known: Parameters, terms: Terms, orders: Floats) -> Self:
+        """Place these orders, whatever the stock."""
+        return cls._run(known, terms, np.empty((0, 0, 2)), np.array(orders, dtype=float), None)
+
+    @classmethod
+    def _run(
+        cls, known: Parameters, terms: Terms, outlook: Floats, orders: Floats, stock: Stock | None
+    ) -> Self:
+        stock, rows = stock or Stock.before(known), len(orders)
+        stock.make_room(terms)
+        trace = Trace(
+            orders, np.empty(rows), np.empty(rows), np.empty(rows, np.int64), np.empty(rows, np.int64)
+        )
+        kernel.replay(terms, outlook, stock.pipelines, stock.ages, trace)
+        return cls(known, terms, trace, stock)
+
+    @property
+    def orders(self) -> Floats:
+        return self.trace.orders
+
+    @property
+    def arrivals(self) -> Floats:
+        return self.trace.arrivals
+
+    @property
+    def stock(self) -> Floats:
+        """The units left at the end of the period."""
+        return np.maximum(self.trace.balance, 0.0)
+
+    @property
+    def unmet(self) -> Floats:
+        """The units of the period's own demand that were lost or backordered."""
+        return np.clip(-self.trace.balance, 0.0, self.terms.demand)
+
+    @cached_property
+    def counted(self) -> Bools:
+        """Whether the item's first order could have arrived. Until then, every method has the same stock."""
+        return self.trace.age >= self.terms.lead
+
+    def costs(self) -> dict[str, Floats]:
+        """The cost of holding, of shortages, and of ordering if that has one. They are 0 where not `counted`."""
+        costs = {
+            "holding": self.known["holding_cost"] * self.stock,
+            "shortage": shortage_costs(self.known) * np.maximum(-self.trace.balance, 0.0),
+        }
+        if "order_cost" in self.known:
+            costs["ordering"] = self.known["order_cost"] * (self.orders > 0)
+        return {name: cost * self.counted for name, cost in costs.items()}
+
+    def gradient(self) -> Floats:
+        """(items, 2) The derivative of the holding and shortage costs in the outlook that was ordered by."""
+        holding, shortage = self.known["holding_cost"], shortage_costs(self.known)
+        # Where whole packs just meet the demand, this is the mean of the slopes on either side.
+        slopes = (holding - shortage + (holding + shortage) * np.sign(self.trace.balance)) / 2
+        gradient, worth = np.empty((len(slopes), 2)), np.zeros_like(self.closing.pipelines)
+        kernel.backpropagate(self.terms, self.trace, slopes * self.counted, worth, gradient)
+        return gradient
+
+
+def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int) -> Terms:
+    """Gather what the kernel needs to know of a batch in which this `demand` (items,) is served."""
+    zeros = np.zeros(len(demand))
+
+    def given(name: str) -> Floats:
+        return np.require(known[name], float, ["C", "W"]) if name in known else zeros
+
+    lead, step, usual, holding = map(given, ("lead_time", "step", "usual", "holding_cost"))
+    opening, extra, shortage = (lead + 1) * usual, zeros, shortage_costs(known)
+    if "order_cost" in known:  # the economic order quantity (Harris, 1913)
+        lot = np.sqrt(2 * known["order_cost"] * usual / np.maximum(holding, 1e-100))
+        extra = np.maximum(np.minimum(lot, LONGEST_LOT * usual) - every * usual, 0.0)
+    return Terms(
+        item=_series(known),
+        afresh=np.array(known["afresh"]) if "afresh" in known else zeros > 0,
+        opening=np.where(step >= 1, np.round(opening), opening),
+        lead=lead.astype(np.int64),
+        step=step,
+        least=given("least"),
+        extra=extra,
+        quantile=shortage / np.maximum(shortage + (every if lost else 1) * holding, 1e-100),
+        demand=np.require(demand, float, ["C", "W"]),
+        every=every,
+        lost=lost,
+    )
+
+
+def true_outlook(known: Parameters, demand: Floats, every: int) -> Floats:
+    """(items, 2) The outlook that came true. Past the end of the batch, an item's last demand stands in."""
+    series = _series(known)
+    order = np.argsort(series, kind="stable")
+    lead, at = known["lead_time"][order].astype(np.int64), np.arange(len(order))
+    last = np.searchsorted(series[order], series[order], side="right") - 1
+    totals = np.append(0.0, np.cumsum(demand[order]))
+
+    def mean(first: Ints, count: Ints | int) -> Floats:
+        first, end = np.minimum(first, last), np.minimum(first + count, last + 1)
+        return (totals[end] - totals[first]) / (end - first)
+
+    outlook = np.empty((len(order), 2))
+    outlook[order] = np.column_stack([mean(at, np.maximum(lead, 1)), mean(at + lead, every)])
+    return outlook
+
+
+def _series(known: Parameters) -> Ints:
+    """(items,) The number of each row's pipeline."""
+    rows = np.arange(known.offsets[-1])
+    if "on_hand" in known:
+        return rows
+    return (
+        known["series"].astype(np.int64) if "series" in known else rows - known.offsets[owners(known.offsets)]
+    )
