@@ -77,10 +77,7 @@ def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> 
 def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[tuple[str, ...]]:
     """Yield the rows of the Brief's table: a title, the baseline's figure and the alternative's."""
     display = stored.study.problem.display
-    titles = {
-        "achieved": f"Total {display.objective_name(stored.summary.maximise).lower()}",
-        **display.details,
-    }
+    titles = {"achieved": f"Total {scale.counts}", **display.details}
     # A detail that is named after the objective would repeat the first row.
     for key, pair in evidence.figures.drop(display.objective.lower(), errors="ignore").iterrows():
         title = titles.get(str(key), words(str(key)))

@@ -29,6 +29,9 @@ def show(study: Snapshot, setting: str) -> None:
         st.subheader("How good the decisions were", anchor=False)
         metric = choose_metric(study)
     _table(study, metric, "regret")
+    if study.report.has_corrections:
+        st.subheader("How often a decision had to be corrected", anchor=False)
+        _table(study, INFEASIBILITY, "infeasibility")
 
     if details := study.once(("details", setting), lambda: study.details(setting)):
         st.subheader("What the decisions led to", anchor=False)
@@ -37,11 +40,10 @@ def show(study: Snapshot, setting: str) -> None:
         table(as_text(means, study.stored.study.problem.display), key="details")
         csv_download(means, "details")
 
-    st.subheader("How often a decision had to be corrected", anchor=False)
-    if study.report.has_corrections:
-        _table(study, INFEASIBILITY, "infeasibility")
-    else:
-        with st.expander("Never: no limit of this problem depends on a prediction.", type="compact"):
+    if not study.report.has_corrections:
+        with st.expander(
+            "No decision had to be corrected: no limit depends on a prediction.", type="compact"
+        ):
             _table(study, INFEASIBILITY, "infeasibility")
 
     if study.within(setting)["scenarios"].notna().any():

@@ -9,7 +9,7 @@ from app.display import chart
 from app.sections import adopting
 from app.snapshot import Snapshot
 from app.text import plain
-from core.charts.verdict import differences, gains
+from core.charts.verdict import differences, gains, one_per_method
 from core.data.arrangement import Arrangement
 from core.evaluation.formats import result_name
 from core.evaluation.headline import headline
@@ -28,7 +28,8 @@ _TRY_FOLDS = (
 
 
 def show(study: Snapshot, setting: str) -> None:
-    verdict, frame = study.verdict(setting), gains(study.verdict(setting), study.names)
+    verdict = study.verdict(setting)
+    frame = gains(one_per_method(verdict), study.names)
     statuses = study.results.loc[study.results["setting"] == setting, "status"]
     waiting = statuses.isin(("queued", "running")).any()
     if waiting and frame.empty:
@@ -67,7 +68,7 @@ def _reasons(study: Snapshot, verdict: Verdict) -> None:
     st.markdown(plain(verdict.sentence))
     if verdict.advice and verdict.decide_with:
         st.markdown(f"{plain(verdict.advice)} :gray-badge[run {verdict.decide_with.run}]")
-    for note in (*verdict.notes, *_why_not_the_furthest(verdict, study.names)):
+    for note in (*verdict.notes, *_why_not_the_furthest(one_per_method(verdict), study.names)):
         st.caption(plain(_TRY_FOLDS if note == TRY_FOLDS else note))
     st.caption(plain(" ".join(_how_to_read(study, verdict))))
 

@@ -26,4 +26,4 @@ def attempts(tried: Sequence[Attempt], scale: Scale) -> alt.LayerChart:
         for one in sorted(tried, key=lambda one: one.behind)
     ]
     colours = {_CHOSEN: ACCENT, _LEFT_OUT: MUTED}
-    return captioned_rows(pd.DataFrame(rows), colours, scale, "against what was chosen")
+    return captioned_rows(pd.DataFrame(rows), colours, scale, "the choice")

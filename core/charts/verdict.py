@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
 
 import altair as alt
 import pandas as pd
@@ -33,6 +34,14 @@ def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["method", "name", "gain", "least", "most", "outcome"])
 
 
+def one_per_method(verdict: Verdict) -> Verdict:
+    """Keep one number of scenarios for each method: the one that the verdict offers, or else the largest."""
+    kept = {one.label: one for one in sorted(verdict.comparisons, key=lambda one: one.scenarios or 0)}
+    if verdict.alternative:
+        kept[verdict.alternative.label] = verdict.comparison(verdict.alternative)
+    return replace(verdict, comparisons=[one for one in verdict.comparisons if one is kept[one.label]])
+
+
 def differences(
     frame: pd.DataFrame, baseline: str, colours: Mapping[str, str], scale: Scale
 ) -> alt.LayerChart:
@@ -46,15 +55,15 @@ def differences(
         "most": 0,
     }
     rows = pd.DataFrame([first, *frame.to_dict("records")])
-    return captioned_rows(rows, colours, scale, "against the baseline")
+    return captioned_rows(rows, colours, scale, "the baseline")
 
 
 def captioned_rows(
-    frame: pd.DataFrame, colours: Mapping[str, str], scale: Scale, against: str
+    frame: pd.DataFrame, colours: Mapping[str, str], scale: Scale, zero_is: str
 ) -> alt.LayerChart:
     """Draw rows like those of `gains`. Each name stands above its line, so that a long one takes no width.
 
-    `against` follows the unit in the axis's title, and says what zero is.
+    `zero_is` says, in the axis's title, what the gains are measured from.
     """
     captions = frame["name"] + ": " + frame["outcome"]
     ranges = frame["least"].map(scale.signed) + " to " + frame["most"].map(scale.signed)
@@ -77,8 +86,8 @@ def captioned_rows(
         ],
     )
     colour = by_method(colours, frame["method"], legend=False)
-    title = textwrap.wrap(capitalised(f"{scale.gain_unit} {against}"), _PHONE_LINE)
-    title.append("(further right is better)")
+    title = textwrap.wrap(capitalised(scale.gain_unit), _PHONE_LINE)
+    title.append(f"(0 is {zero_is}, further right is better)")
     axis = alt.Axis(tickCount=5, grid=False, labelOverlap=True)
     x = alt.X("least:Q", title=title, scale=alt.Scale(padding=12, nice=False), axis=axis)
     zero = base.mark_tick(color=MUTED, orient="vertical", size=16, thickness=2).encode(x=alt.datum(0))

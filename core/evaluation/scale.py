@@ -90,7 +90,7 @@ def _nouns(study: Study, maximise: bool, units: str) -> tuple[str, str]:
         name = problem.predict[0]
         if getattr(problem, name) is not None and (outcome := read_targets(problem, name).outcome_measure):
             column, is_negated = outcome
-            if is_negated:
-                return f"“{column}” avoided", f"{'fewer' if maximise else 'more'} “{column}”"
+            if is_negated and maximise:
+                return f"“{column}” avoided", f"fewer “{column}”"
             counts = f"“{column}”"
-    return counts, f"more {counts}" if maximise else f"less in {counts}"
+    return counts, f"more {counts}" if maximise else f"saved in {counts}"

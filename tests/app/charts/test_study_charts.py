@@ -8,17 +8,20 @@ import pandas as pd
 import pytest
 
 from app.charts.accuracy import error_against_quality, fitted_lines
+from core.charts.attempts import attempts
 from core.charts.curves import MOST_POINTS, curves
 from core.charts.scenarios import Point, against_scenarios
 from core.charts.style import method_colours, specification, to_svg
-from core.charts.verdict import differences, gains
+from core.charts.verdict import differences, gains, one_per_method
 from core.decisions.kinds.registry import kind_of
 from core.decisions.pictures.graph import draw, positions, visits
 from core.evaluation.averages import Average
 from core.evaluation.comparison import Comparison
+from core.evaluation.contenders import Choice
 from core.evaluation.metrics import REGRET
 from core.evaluation.scale import Scale
 from core.evaluation.verdict import Verdict
+from core.predictors.policy import Attempt
 from core.problems.display import Display
 
 COLOURS = method_colours(["base", "a.b", "x[0]"])
@@ -60,6 +63,20 @@ def test_a_lower_regret_is_a_gain_and_its_interval_turns_with_it():
     chart = differences(frame, "base", COLOURS, Scale("euros", "euros saved", "week", 7))
     assert [mark.get("fill") for mark in marks(chart, "symbol")] == [COLOURS["base"], COLOURS["a.b"]]
     assert [mark.text for mark in marks(chart, "text")] == ["base: the baseline", "a.b: better"]
+
+
+def test_the_pages_chart_has_one_number_of_scenarios_for_each_method():
+    compared = [Comparison(label, count, -1) for label in "ab" for count in (1, 25, 5)]
+    verdict = Verdict({}, "base", None, compared, None, "", [], alternative=Choice("b", 5, 1))
+    assert [(one.label, one.scenarios) for one in one_per_method(verdict).comparisons] == [
+        ("a", 25),
+        ("b", 5),
+    ]
+
+
+def test_the_candidates_are_drawn_best_first_with_their_shares():
+    chart = attempts([Attempt("a line", 3, 0), Attempt("trees", 1, 1)], Scale("cost", "saved", "week", 7))
+    assert [mark.text for mark in marks(chart, "text")] == ["Trees: 100% of the choice", "A line: left out"]
 
 
 def test_equal_methods_do_not_hide_each_other():

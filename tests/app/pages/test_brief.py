@@ -58,11 +58,11 @@ def test_a_days_gain_does_not_become_a_years_until_it_is_scaled(home):
     assert not app.warning
     enter(app.text_input, "Period", "year")
     assert "still those of one day" in shown(app.warning[0].value)
-    assert gain_in(downloaded(app, "Download the brief").decode()) == (daily, "less in cost per day")
+    assert gain_in(downloaded(app, "Download the brief").decode()) == (daily, "saved in cost per day")
     assert get_study(home, study).study.brief == Wording()
 
     assert not enter(app.number_input, "Decisions per period", 365.0).warning
-    yearly = (pytest.approx(365 * daily, rel=0.01), "less in cost per year")
+    yearly = (pytest.approx(365 * daily, rel=0.01), "saved in cost per year")
     assert gain_in(downloaded(app, "Download the brief").decode()) == yearly
     assert gain_in(downloaded(visit("brief", study=study), "Download the brief").decode()) == yearly
     assert "still those of one year" in shown(enter(app.text_input, "Period", "month").warning[0].value)

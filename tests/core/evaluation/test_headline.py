@@ -53,7 +53,7 @@ def test_without_a_verdict_it_says_why():
         ({}, {"cohort_size": 10, "population": 2_000}, {}, "43 more “profit” per list of 2,000"),
         ({}, {}, {"units": "euros", "period": "week", "per_period": 7}, "1.5 more euros per week"),
         ({}, {}, {"per_period": 10}, "2.14 more “profit” per 10 decisions"),
-        (ORDERS, {}, {}, "0.214 less in cost per decision"),
+        (ORDERS, {}, {}, "0.214 saved in cost per decision"),
         (ORDERS, {}, {"units": "euros"}, "0.214 euros saved per decision"),
         (ORDERS, {}, {"units": "euros saved"}, "0.214 euros saved per decision"),
     ],
