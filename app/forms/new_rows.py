@@ -47,6 +47,8 @@ def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows
     if rows := ask_file(form, label, meaning, gaps=data.history is not None):
         return rows
     own = NewRows(Uploads(stored.files.folder), data.features, data, {})
+    if data.history and not offer_own:
+        return own if st.toggle("Decide from the study's own history", **form.kept("own", False)) else None
     if data.history:
         further = _FURTHER if data.history.lead == 1 else ""
         st.caption(f"Until you upload a newer one, the study's own history is used.{further}")

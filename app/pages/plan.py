@@ -1,19 +1,24 @@
-"""One plan: this week's job, its track record, and the runs behind it."""
+"""One plan: the list in force, the next decisions, the track record, and the runs behind it."""
+
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from app import navigation
 from app.display import refusals
 from app.forms.draft import Draft, Form
-from app.sections import plan_job, retraining, track_record
+from app.sections import plan_job, recorded_lists, retraining, track_record
 from app.session import store
 from app.text import plain
 from core.errors import counted
 from core.methods.names import method_names
+from core.plans.reviewing import track_record as track_record_of
 from db.plans.names import Plan, get_plan, remove_plan
-from db.studies import get_study
+from db.plans.store import open_plan
+from db.studies import StoredStudy, get_study
 
-_PARTS = {"Decide": plan_job.show, "Track record": track_record.show, "Retrain, or go back": retraining.show}
+_TABS = ("In force", "Decide", "Track record", "Retrain")
 
 
 def show() -> None:
@@ -33,17 +38,36 @@ def _plan(plan: Plan) -> None:
         with st.container(gap=None):
             st.title(plain(plan.name), anchor=False)
             method = method_names(stored.study.methods)[plan.run.label]
-            st.caption(plain(f"This plan decides with run {plan.run.id}: {method}."))
+            waits = " A retraining has not taken over yet: see “Retrain”." if plan.next_run else ""
+            st.caption(plain(f"This plan decides with run {plan.run.id}: {method}.{waits}"))
         navigation.link("study", "Its study", ":material/science:", id=stored.id)
         _offer_removal(plan)
-    for title, part in _PARTS.items():
-        with st.container(border=True, key=part.__module__.rpartition(".")[2]), refusals():
-            st.header(title, anchor=False)
-            part(Form(st.session_state.setdefault(f"plan {plan.id}: {title}", Draft())), plan, stored)
+    _tabs(plan, stored)
+
+
+def _tabs(plan: Plan, stored: StoredStudy) -> None:
+    """All the tabs are drawn at every run, since one that is left out would forget its upload's choices."""
+
+    def form(tab: str) -> Form:
+        return Form(st.session_state.setdefault(f"plan {plan.id}: {tab}", Draft()))
+
+    record = track_record_of(open_plan(store(), plan.name))
+    # The tab "Retrain" tells of a retraining that waits.
+    record = replace(record, warnings=[one for one in record.warnings if one not in plan.notices])
+    in_force, deciding, results, runs = st.tabs(_TABS, key="view", bind="query-params")
+    with in_force, refusals():
+        gain = partial(track_record.show_gain, record, stored)
+        recorded_lists.show(form("lists"), plan, gain, lambda: st.session_state.update(view="Decide"))
+    with deciding, refusals():
+        plan_job.show(form("job"), plan, stored)
+    with results, refusals():
+        track_record.show(form("outcomes"), record, stored)
+    with runs, refusals():
+        retraining.show(form("retraining"), plan, stored)
 
 
 def _offer_removal(plan: Plan) -> None:
-    with st.popover("Remove", icon=":material/delete:"):
+    with st.popover("Remove the plan", icon=":material/delete:"):
         st.markdown(f"Remove “{plain(plan.name)}” and its record of {counted(plan.instances, 'decision')}?")
         st.caption("Its studies stay. There is no undo.")
         if st.button("Remove for good", type="primary"):

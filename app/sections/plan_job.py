@@ -10,7 +10,7 @@ import streamlit as st
 from app.display import download
 from app.forms.draft import Form
 from app.forms.new_rows import ask_rows, asking
-from app.sections import recorded_lists, worklist
+from app.sections import worklist
 from app.sections.job import Job, ask_job
 from app.session import store
 from app.tables.plans import stamps, usual_holdout
@@ -33,7 +33,6 @@ def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     versions, rows = open_plan(store(), plan.name).versions(), ask_rows(form, stored, offer_own=False)
     if job := ask_job(form, stored, plan.run, None, rows):
         _decisions(job, plan, versions)
-    recorded_lists.show(form, plan, versions)
 
 
 def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:

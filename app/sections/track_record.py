@@ -8,28 +8,42 @@ from app.forms.draft import Form
 from app.forms.new_rows import ask_file, asking
 from app.forms.wording import Controls
 from app.session import store
-from app.tables.track_record import figures, record_table
+from app.tables.track_record import SURENESS, figures, glance, record_table, scale_in_use
 from app.text import plain
-from core.errors import Notice
-from core.plans.reviewing import score, track_record
+from core.errors import Notice, counted
+from core.plans.reviewing import score
 from core.plans.store import tracking_of
 from core.plans.track_record import TrackRecord
-from db.plans.names import Plan
 from db.plans.store import open_plan
 from db.studies import StoredStudy
 
+_COLOURS: dict[str | None, str] = {"better": "green", "worse": "red"}
 _ANY_LIST = "Find it from the rows"
 _SOLD_OUT = "Where the plan sold out, a bar shows the least and the most that the gain can have been. "
 
 
-def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
-    record = track_record(open_plan(store(), plan.name))
+def show_gain(record: TrackRecord, stored: StoredStudy) -> None:
+    """Show what the plan has gained and how sure that is, in a few lines."""
+    gain, scale = tracking_of(stored.study).mean_gain(record), scale_in_use(stored.study, stored.summary)
+    st.caption("What the plan has gained so far")
+    if said := glance(record, gain, scale, stored.summary.period or "list"):
+        st.subheader(plain(said.figure), anchor=False)
+        colour = _COLOURS.get(record.outcome, "orange")
+        st.markdown(f":{colour}-badge[{SURENESS[record.outcome]}] {plain(said.sureness)}")
+        st.caption(plain(said.against))
+    else:
+        st.subheader("Not known yet", anchor=False)
+        st.markdown(plain(record.sentence))
+    if count := len(record.further_warnings):
+        st.markdown(f":orange[:material/warning:] See {counted(count, 'warning')} under “Track record”.")
+
+
+def show(form: Form, record: TrackRecord, stored: StoredStudy) -> None:
     if not record.lines:
         st.caption("Nothing is recorded yet. Once you have decided, upload what happened here.")
         return
     st.markdown(f"**{plain(record.sentence)}**")
-    own = (warning for warning in record.further_warnings if warning not in plan.notices)
-    warnings(map(Controls().message, own))
+    warnings(map(Controls().message, record.further_warnings))
     with st.container(horizontal=True, gap="medium"):
         for label, value in figures(record).items():
             st.metric(plain(label), value, width="content")

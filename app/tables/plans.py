@@ -11,7 +11,7 @@ from core.plans.superseding import choices_in_words, when
 
 def stamps(versions: Sequence[Line]) -> tuple[object, ...]:
     """Return a cache key that changes whenever the record does in a way that affects the next decisions."""
-    return tuple((line.key, line.version, line.instance, line.known) for line in versions)
+    return tuple((line.key, line.version, line.instance, line.known, line.withdrawn) for line in versions)
 
 
 def usual_holdout(lines: Sequence[Line]) -> float:

@@ -11,6 +11,10 @@ def true(parameter: str) -> str:
     return f"true_{parameter}"
 
 
+def outcome(parameter: str) -> str:
+    return f"outcome_{parameter}"
+
+
 def best(column: str) -> str:
     """The header of the same column for the best decision in hindsight."""
     return f"best_{column}"

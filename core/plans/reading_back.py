@@ -1,6 +1,7 @@
 """A plan's lists as tables: their versions, and one list's decisions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 from core.arrays import Arrays
 from core.decisions import headers
 from core.decisions.columns import tidied
+from core.decisions.kinds.kind import Kind
 from core.decisions.kinds.registry import kind_of
 from core.errors import InputError, suggestion
 from core.options.names import folded
@@ -17,6 +19,7 @@ from core.plans.lists import by_list, standing
 from core.plans.record import Line, Record
 from core.plans.reviewing import with_problems
 from core.plans.store import PlanStore
+from core.problems.binding import PerGroup, is_number
 from core.problems.problem import Problem
 from core.problems.template import Template
 from core.tables.dates import parse_dates
@@ -35,27 +38,48 @@ _COLUMNS = (
 )
 
 
+@dataclass(frozen=True)
+class RecordedList:
+    """A list as it is read back from the record, without the file that it was decided from."""
+
+    lines: Sequence[Line]  # its parts, or one version
+    table: pd.DataFrame  # see `decisions_table`
+    kind: Kind
+    numbers: Sequence[dict[str, Any]]  # for each line: the known numbers that it was decided under
+
+
 def recorded_decisions(plan: PlanStore, list_name: str, version: int | None = None) -> pd.DataFrame:
     """Return a list as it stands, or one of its versions, with a row per decision."""
     versions = find_list(plan, list_name)
     if version is not None:
-        return decisions_of(plan, [_version(versions, version)])
+        return read_list(plan, [_version(versions, version)]).table
     if (parts := standing(versions))[-1].withdrawn:  # a script that fetches the list must not act on it
         raise InputError(
             f"The list '{parts[-1].instance}' was withdrawn. To read it, ask for its version {parts[-1].version}.",
             code="wrong_state",
         )
-    return decisions_of(plan, parts)
+    return read_list(plan, parts).table
 
 
-def decisions_of(plan: PlanStore, lines: Sequence[Line]) -> pd.DataFrame:
-    """Return these versions as one table, with a row per decision."""
-    records = [plan.read(line) for line in lines]
-    tables = [
-        decisions_table(record, template, problem)
-        for record, template, problem, _ in with_problems(plan, records)
-    ]
-    return pd.concat(tables, ignore_index=True)
+def read_list(plan: PlanStore, lines: Sequence[Line]) -> RecordedList:
+    """Read some versions of one list, and join them into one table."""
+    parts = list(with_problems(plan, [plan.read(line) for line in lines]))
+    tables = [decisions_table(record, template, problem) for record, template, problem, _ in parts]
+    kind = kind_of(parts[-1][1], tidied(np.concatenate([record.decision for record, *_ in parts])))
+    numbers = [_known_numbers(record, template) for record, template, *_ in parts]
+    return RecordedList(lines, pd.concat(tables, ignore_index=True), kind, numbers)
+
+
+def _known_numbers(record: Record, template: Template) -> dict[str, Any]:
+    """Return the problem's own numbers and its numbers per group, with the limit as it was scaled for this list."""
+    stated = {name: getattr(template, name) for name in template.parameters()}
+    if template.limit and template.limit in record.forecast.per_instance:
+        scaled = record.forecast[template.limit].ravel()
+        stated[template.limit] = float(scaled[0]) if scaled.size == 1 and np.isfinite(scaled[0]) else None
+    per_group = {name: getattr(template, name) for name in template.marked(PerGroup)}
+    return {name: one for name, one in stated.items() if is_number(one)} | {
+        name: one for name, one in per_group.items() if one
+    }
 
 
 def _as_recorded(name: str, versions: Sequence[Line], plan: PlanStore) -> str:
@@ -127,4 +151,4 @@ def decisions_table(record: Record, template: Template, problem: Problem) -> pd.
 def _outcomes(record: Record) -> Arrays:
     """Return the record's outcomes as columns, if they have one number for each item."""
     count = len(record.decision)
-    return {f"outcome_{name}": one.ravel() for name, one in record.outcomes.items() if one.size == count}
+    return {headers.outcome(name): one.ravel() for name, one in record.outcomes.items() if one.size == count}

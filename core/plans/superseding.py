@@ -55,7 +55,7 @@ def notices(
 def choices_in_words(choices: Mapping[str, Any], holdout: float) -> list[str]:
     """Word each choice that a list was decided with, such as "budget = 300"."""
     said = [
-        f"{counted(value, 'item')} left out" if key == "skip" else f"{key} = {_value(value)}"
+        f"{counted(value, 'item')} left out" if key == "skip" else f"{key} = {value_in_words(value)}"
         for key, value in choices.items()
     ]
     return [*said, f"a holdout of {100 * holdout:.4g}%"] if holdout else said
@@ -75,7 +75,7 @@ def _recorded(lines: Sequence[Line]) -> str:
     return f"{said}, and {listing(others, 3)}." if others else f"{said}."
 
 
-def _value(value: Any) -> str:
+def value_in_words(value: Any) -> str:
     if isinstance(value, Mapping):
-        return " and ".join(f"{_value(one)} for {group}" for group, one in value.items()) or "none"
+        return " and ".join(f"{value_in_words(one)} for {group}" for group, one in value.items()) or "none"
     return f"{value:.10g}" if isinstance(value, float) else str(value)

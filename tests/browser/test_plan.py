@@ -19,6 +19,11 @@ def upload(part, name, table):
     part.locator("input[type=file]").set_input_files(file)
 
 
+def open_tab(page, title):
+    page.get_by_role("tab", name=title).click()
+    return page.get_by_role("tabpanel", name=title)
+
+
 def saved(page, part):
     with page.expect_download() as download:
         part.locator("[class*=st-key-download-]").get_by_role("button", name="CSV").click()
@@ -27,11 +32,7 @@ def saved(page, part):
 
 def one_week(page, number, count):
     """Decide on `count` calls and score them. Returns a recount: the plan's, today's rule's, and the best."""
-    job, record, week = (
-        page.locator(".st-key-plan_job"),
-        page.locator(".st-key-track_record"),
-        people(40, number),
-    )
+    job, week = open_tab(page, "Decide"), people(40, number)
     upload(job, f"week {number}.csv", week.drop(columns="benefit"))
     expect(job.get_by_text("This is a draft")).to_be_visible()
     job.get_by_label("How many to choose, for the whole file", exact=True).fill(str(count))
@@ -41,6 +42,9 @@ def one_week(page, number, count):
     listed, truth = saved(page, job), week.set_index("id")
     assert listed["phone"].tolist() == truth["phone"][listed["id"]].tolist()
 
+    assert set(saved(page, open_tab(page, "In force"))["id"]) == set(listed["id"])
+
+    record = open_tab(page, "Track record")
     upload(record, f"outcomes {number}.csv", week)
     expect(record.get_by_text("The record now has")).to_be_hidden()
     record.get_by_role("button", name="Add to the record").click()
@@ -60,7 +64,7 @@ def test_three_weeks_of_a_plan(page, tmp_path):
         recount = [one_week(page, 1, 4)]
 
         # In the newer data the young gain most, so the retrained run calls other people.
-        newer, retraining = people(2_000, 7), page.locator(".st-key-retraining")
+        newer, retraining = people(2_000, 7), open_tab(page, "Retrain")
         upload(retraining, "newer.csv", newer.assign(benefit=60 - newer["benefit"]))
         retraining.get_by_role("button", name="Retrain on this file").click()
         expect(page.get_by_text("This plan decides with run 6")).to_be_visible()
@@ -69,12 +73,12 @@ def test_three_weeks_of_a_plan(page, tmp_path):
         page.goto(server.url)
         page.locator(".st-key-plans").get_by_role("link", name="weekly-calls").click()
         recount.append(one_week(page, 2, 6))
-        page.get_by_role("button", name="Use run 2").click()
+        open_tab(page, "Retrain").get_by_role("button", name="Use run 2").click()
         expect(page.get_by_text("This plan decides with run 2")).to_be_visible()
         page.reload()
         recount.append(one_week(page, 3, 5))
 
-        part = page.locator(".st-key-track_record")
+        part = open_tab(page, "Track record")
         record, recount = saved(page, part), pd.DataFrame(recount)
         assert record["Run"].tolist() == [2, 6, 2]
         figures = record[["The plan", "Today's practice", "Best in hindsight"]]

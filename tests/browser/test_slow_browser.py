@@ -51,13 +51,16 @@ def plan_address(tmp_path):
     with closing(open_home(tmp_path / "home")) as home:
         start(home, TRIAL, people(1_000), POOL)
     with serving(tmp_path / "home") as server:
-        yield f"{server.url}/plan?name=plan"
+        yield f"{server.url}/plan?name=plan&view=Decide"
 
 
 def test_a_plans_holdout_stays(plan_address, page):
     page.add_init_script(SLOW_NETWORK)
     page.goto(plan_address)
-    job, holdout = page.locator(".st-key-plan_job"), page.get_by_role("spinbutton", name="Hold out")
+    job, holdout = (
+        page.get_by_role("tabpanel", name="Decide"),
+        page.get_by_role("spinbutton", name="Hold out"),
+    )
     chosen = job.get_by_test_id("stMetricValue").first
     upload(job, "week.csv", people(100, 1))
     enter(holdout, "20")

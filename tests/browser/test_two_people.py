@@ -8,7 +8,7 @@ from core.plans.reading_back import recorded_decisions
 from db.home import open_home
 from db.plans.store import open_plan
 from tests.browser.server import serving
-from tests.browser.test_plan import saved, upload
+from tests.browser.test_plan import open_tab, saved, upload
 from tests.browser.test_slow_browser import enter, settle
 from tests.db.plans.programmes import POOL, TRIAL, people, start
 
@@ -16,7 +16,7 @@ from tests.db.plans.programmes import POOL, TRIAL, people, start
 def draft(page, url, count):
     """Choose `count` of the week's 100 people. A tenth of them are held out."""
     page.goto(f"{url}/plan?name=plan")
-    job = page.locator(".st-key-plan_job")
+    job = open_tab(page, "Decide")
     upload(job, "week.csv", people(100, 1))
     enter(job.get_by_label("How many to choose, for the whole file", exact=True), str(count))
     expect(job.get_by_test_id("stMetricValue").first).to_have_text(f"{count * 9 // 10} of 100")

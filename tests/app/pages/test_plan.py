@@ -1,6 +1,7 @@
 """A plan's page, on simulated people. Its record is checked against a recount from the downloads."""
 
 import io
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,12 @@ from core.tables import Files
 from db.plans.names import adopt, get_plan
 from db.plans.retraining import retrain
 from db.plans.store import open_plan
-from tests.app.pages.driving import click, downloaded, enter, errors, run, shown, upload, visit
+from tests.app.pages.driving import click, enter, errors, run, shown, upload, visit, widget
 from tests.core.studies import HISTORY, ORDERS, as_bytes, sales
 from tests.core.test_reasons import LIST, people
 from tests.db.cases import drain
-from tests.db.plans.programmes import start
+from tests.db.plans import programmes
+from tests.db.plans.programmes import POOL, TRIAL, decide, give, start
 from tests.jobs.waiting import until
 
 RECORD = "Record these decisions"
@@ -38,12 +40,29 @@ def calls(home, benefits="benefit", rows=None):
     return launch(home, parse_study(study), Files(contents={"people.csv": as_bytes(table)}))
 
 
-def saved(app, label="CSV"):
-    return pd.read_csv(io.BytesIO(downloaded(app, label)), dtype={"phone": str})
+def tab(app, title):
+    return widget(app.tabs, title)
+
+
+def content(app, label, title):
+    """The file that a download in one tab sends."""
+    with patch("app.display._send") as send:
+        run(widget(tab(app, title).button, label).click())
+    sent = send.call_args.args[1]
+    return io.BytesIO(sent.encode() if isinstance(sent, str) else sent)
+
+
+def saved(app, label="CSV", title="Decide"):
+    return pd.read_csv(content(app, label, title), dtype={"phone": str})
 
 
 def can_download(app):
-    return "Excel" in [button.label for button in app.button]
+    return "Excel" in [button.label for button in tab(app, "Decide").button]
+
+
+def first_screen(app):
+    opening = tab(app, "In force")
+    return " ".join(shown(one.value) for one in (*opening.header, *opening.subheader, *opening.markdown))
 
 
 @pytest.fixture
@@ -73,7 +92,7 @@ def test_only_a_click_records_and_only_what_is_recorded_can_be_downloaded(home, 
     assert listed["phone"].tolist() == week["phone"][listed["id"]].tolist()
 
     enter(app.number_input, "How many to choose, for the whole file", 9.0)
-    assert (len(app.dataframe[0].value), can_download(app)) == (9, False)
+    assert (len(tab(app, "Decide").dataframe[0].value), can_download(app)) == (9, False)
     click(upload(app, "What happened", "done.csv", people(40, 1)), "Add to the record")
     (line,) = track_record(open_plan(home, "calls")).lines
     assert line.achieved == pytest.approx(week["benefit"][listed["id"]].sum())
@@ -88,7 +107,7 @@ def test_a_list_that_was_replaced_elsewhere_is_a_draft_again(home, app):
     )
     assert not can_download(run(app))
     assert "k = 7" in shown(app.warning[0].value)
-    assert saved(app, "Its decisions")["decision"].sum() == 7
+    assert saved(app, "All rows", "In force")["decision"].sum() == 7
     assert len(saved(click(app, "Replace the recorded list"))) == 4
 
 
@@ -142,12 +161,12 @@ def test_a_trials_effect_is_that_of_the_downloaded_holdout(home):
     adopt(home, 2, "calls")
     week = people(800, 1)
     app = upload(visit("plan", name="calls"), "New rows", "week.csv", week.drop(columns="benefit"))
-    draft = enter(app.number_input, "Hold out, in %", 25).dataframe[0].value
+    draft = tab(enter(app.number_input, "Hold out, in %", 25), "Decide").dataframe[0].value
     assert saved(click(app, RECORD))["id"].tolist() == draft["id"].tolist()
     everyone = saved(enter(app.toggle, "Only the chosen", False)).set_index("id").loc[week["id"]]
     called, held_out = everyone["Decision"].to_numpy() == 1, everyone["Holdout"].to_numpy() == 1
     assert (called.sum(), held_out.sum()) == (60, 20)
-    followed = pd.read_excel(io.BytesIO(downloaded(app, "Those held out")), engine="calamine")
+    followed = pd.read_excel(content(app, "Those held out", "Decide"), engine="calamine")
     assert set(followed["id"].astype(str)) == set(everyone.index[held_out].astype(str))
     assert ((everyone["From the cut"] > 0) == (called | held_out)).all()
 
@@ -156,6 +175,49 @@ def test_a_trials_effect_is_that_of_the_downloaded_holdout(home):
     effect = stayed[called].mean() - stayed[held_out].mean()
     assert app.dataframe[-1].value["The plan"].tolist() == pytest.approx([60 * effect])
     assert app.dataframe[-1].value["No offer"].tolist() == [0]
+
+
+def test_it_opens_on_a_list_that_was_recorded_elsewhere_beside_the_gain_of_the_earlier_ones(home):
+    start(home, TRIAL, programmes.people(600), POOL, ["pfl"])
+    earlier = programmes.people(300, 3)
+    first = decide(home, earlier, holdout=0.2, label="March", changes={"k": 100}).table
+    give(home, earlier.assign(came=first["decision"]))  # everyone who was called came, and nobody else
+    made = decide(home, programmes.people(300, 4), holdout=0.2, label="April", changes={"k": 60}).table
+    app = visit("plan", name="plan")
+    for said in (
+        "April: contact these 48",
+        "the 12 held out",
+        "How many to choose: 60",
+        "80 more",
+        "Proven gain",
+    ):
+        assert said in first_screen(app)
+    assert set(saved(app, "CSV", "In force")["id"]) == set(made["item"][made["decision"] == 1])
+    held_out = pd.read_excel(content(app, "Those held out", "In force"), engine="calamine")
+    assert set(held_out["id"]) == set(made["item"][made["holdout"] == 1])
+
+    run(widget(app.selectbox, "Open a list").select_index(1))
+    assert "March: 80 chosen" in first_screen(app)
+    assert set(saved(app, "CSV", "In force")["id"]) == set(first["item"][first["decision"] == 1])
+
+
+def test_a_list_is_renamed_withdrawn_and_put_back(home, app):
+    click(app, RECORD)
+    widget(app.text_input, "New name").set_value("March")
+    assert "March: choose these 4" in first_screen(click(app, "Save the name"))
+    assert "March: 4 chosen" in first_screen(click(app, "Withdraw this list"))
+    assert "No list is in force" in first_screen(visit("plan", name="calls"))
+    assert "March: choose these 4" in first_screen(click(app, "Put it back in force"))
+
+
+def test_orders_open_on_the_newest_day_and_never_on_the_studys_own_rows(home):
+    start(home, ORDERS, sales(120), HISTORY, ["last", "quantile"])
+    app = visit("plan", name="plan")
+    assert ("No list is in force" in first_screen(app), len(app.dataframe), errors(app)) == (True, 0, [])
+    decide(home, sales(125))
+    made = decide(home, sales(126)).table
+    assert "Order for Monday 6 May 2024" in first_screen(run(app))
+    assert saved(app, "CSV", "In force")["Order"].tolist() == made["decision"].tolist()
 
 
 def test_a_file_older_than_the_plans_data_is_pointed_out_until_its_run_is_dropped(home):

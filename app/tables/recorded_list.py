@@ -1,0 +1,91 @@
+"""A recorded list as the Plan page words it: what to do, its rows, and the choices behind it."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from app.tables.headings import under_own_names
+from app.text import long_date
+from core.decisions import headers
+from core.errors import counted
+from core.evaluation.formats import percent
+from core.plans.lists import by_list, standing
+from core.plans.reading_back import RecordedList
+from core.plans.record import Line
+from core.plans.store import tracking_of
+from core.plans.superseding import value_in_words
+from core.study.schema import Study
+
+Entry = tuple[
+    str, int | None
+]  # a list's key, with one of its versions, or with None for the list as it stands
+
+
+def entries(versions: Sequence[Line]) -> dict[Entry, tuple[str, list[Line]]]:
+    """Return all that can be opened, newest first, each with its title and its versions."""
+    found: dict[Entry, tuple[str, list[Line]]] = {}
+    for key, own in reversed(by_list(versions).items()):
+        name, parts = own[-1].instance, standing(own)
+        found[key, None] = name + " (withdrawn)" * parts[-1].withdrawn, parts
+        for line in (line for line in reversed(own) if line not in parts):
+            found[key, line.version] = f"{name}, version {line.version} ({standing_of(line)})", [line]
+    return found
+
+
+def standing_of(line: Line) -> str:
+    return "withdrawn" if line.withdrawn else "replaced" if line.superseded else "in force"
+
+
+def is_over(lines: Sequence[Line]) -> bool:
+    """Whether there is nothing left to do about a list, since it is out of force or all its outcomes are in."""
+    return bool(lines[-1].superseded) or all(line.known == line.rows for line in lines)
+
+
+def headline(listed: RecordedList, study: Study, *, is_due: bool) -> str:
+    """Say in a few words what to do or, if the list is no longer due, what it held."""
+    line, chosen = listed.lines[-1], int((listed.table["decision"] != 0).sum())
+    when = line.instance if line.time is None else long_date(datetime.fromtimestamp(line.time, UTC))
+    if not listed.kind.yes_or_no:
+        return f"{study.problem.display.decision} for {when}"
+    if not (is_due and chosen):
+        return f"{when}: {chosen:,} chosen"
+    verb = "contact" if tracking_of(study).allows_holdout(study.problem) else "choose"
+    return f"{when}: {verb} {'this one' if chosen == 1 else f'these {chosen:,}'}"
+
+
+def rows_to_act_on(listed: RecordedList, study: Study) -> pd.DataFrame:
+    """Return the rows for whoever carries the list out. Of choices, only the chosen, and so nobody who is held out."""
+    table = listed.table
+    if not listed.kind.yes_or_no:
+        return _for_people(table, study)
+    table = table[table["decision"] != 0]
+    if study.problem.display.ranked and (score := headers.predicted(study.problem.predict[0])) in table:
+        table = table.sort_values(score, ascending=False, kind="stable")
+    return _for_people(table.drop(columns="decision"), study)
+
+
+def rows_held_out(listed: RecordedList, study: Study) -> pd.DataFrame:
+    return _for_people(listed.table.loc[listed.table["holdout"] == 1, ["item"]], study)
+
+
+def _for_people(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Leave out what only a script needs, and put the user's own headers on the rest."""
+    predicted = study.problem.predict
+    hidden = ["instance", "holdout", "baseline", *map(headers.predicted, predicted)]
+    titles = {headers.outcome(predicted[0]): "What happened"}
+    return under_own_names(table.drop(columns=hidden, errors="ignore"), study, **titles)
+
+
+def choices(listed: RecordedList) -> list[str]:
+    """Word the numbers and choices that a list was decided with, such as "Budget: 300". Parts may differ in them."""
+    fields, said = type(listed.kind.template).model_fields, []
+    for line, numbers in zip(listed.lines, listed.numbers, strict=True):
+        said += [f"{fields[name].title}: {value_in_words(value)}" for name, value in numbers.items()]
+        if line.holdout:
+            said.append(f"Held out by lot: {percent(line.holdout, 0)}")
+        if skipped := line.choices.get("skip"):
+            said.append(f"Left out: {counted(skipped, 'item')}")
+        if scenarios := line.choices.get("scenarios"):
+            said.append(f"Scenarios: {scenarios:,}")
+    return list(dict.fromkeys(said))
