@@ -228,8 +228,6 @@ def _report(prepared: PreparedStudy, keys: Mapping[int, RunKey], outputs: Mappin
                 | {"scenarios": count, "status": "done", **result.metrics, "details": result.details}
             )
     notices = [*prepared.warnings, *([Notice("own_code", ONLY_HERE)] if prepared.study.has_own_code else [])]
-    told: dict[int, dict[str, Any]] = {
-        run: {"tried": []} | output.diagnostics for run, output in outputs.items()
-    }
+    told = {run: output.diagnostics for run, output in outputs.items()}
     titles = shared_titles((key.label, outputs[run].diagnostics["title"]) for run, key in keys.items())
     return Report.of(prepared.study, prepared.summary, notices, records, entries, titles, lambda runs: told)

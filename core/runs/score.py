@@ -116,11 +116,15 @@ def score(
     errors = np.concatenate(
         [(predicted[one.name] - truth[one.name]).ravel() for one in test.instances.unknowns]
     )
+    with np.errstate(over="ignore"):
+        squared_error = float(errors @ errors)
+    if np.isinf(squared_error):  # such predictions may still rank well, but only by accident
+        raise DivergenceError
     return Score(
         outcomes.take(counted),
         {name: values[counted] for name, values in problem.details(decisions, truth).items()},
         regret[scoring.counted(validation)],
-        float(errors @ errors),
+        squared_error,
         len(errors),
         decider.seconds,
     )

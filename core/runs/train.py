@@ -1,7 +1,7 @@
 """One run: train a method on each fold, score it on the test parts, and keep the last fold's policy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -54,7 +54,7 @@ class _Log:
     def diagnostics(self, fit: Fit) -> dict[str, Any]:
         figures = {name: float(value) for name, value in fit.figures.items() if np.isfinite(value)}
         told = {"chosen": dict(fit.chosen), "title": fit.title, "notes": list(fit.notes)}
-        return {"curve": self.curve, "figures": figures, **told}
+        return {"curve": self.curve, "figures": figures, "tried": list(map(asdict, fit.tried)), **told}
 
 
 def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda step: None) -> RunOutput:

@@ -22,7 +22,7 @@ from core.methods.auto.candidates import Candidate, candidates, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
 from core.methods.auto.ratio_trees import RatioForest
-from core.methods.auto.report import report
+from core.methods.auto.report import attempts, choice, without_result
 from core.methods.auto.search import Search
 from core.methods.auto.with_pretrained import with_pretrained
 from core.methods.last import Last
@@ -124,8 +124,9 @@ class Auto(Method):
         blend = Blend.of([search.found[one.name] for one in trained], weights)
         blended = np.tensordot(weights, predictions, 1)
         regrets = [float(folds.whole.regret(one).mean()) for one in (*predictions, blended)]
-        notes = report(offered, trained, regrets, weights, failures, len(folds.whole))
-        fit = Fit(blend, notes=notes, held_out=folds.for_validation(blended, blend, validation))
+        tried = attempts(trained, regrets, weights)
+        notes = (choice(tried, len(folds.whole)), *without_result(offered, trained, failures))
+        fit = Fit(blend, notes=notes, tried=tried, held_out=folds.for_validation(blended, blend, validation))
         return with_pretrained(fit, self.model, train, validation, progress) if self.pretrained else fit
 
     def restore(self, arrays: Arrays) -> Policy:

@@ -67,7 +67,7 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
     def for_decision(predictor: GradientPredictor, loss: str, start: str, **options: float) -> Candidate:
         start = f"{start} margin" if is_cautious and start in ("linear", "mlp") else start
         method = _LOSSES[loss](predictor=predictor, **options)
-        title = f"{predictor.title} trained for the decision with the method {loss}"
+        title = f"{predictor.title} trained for the decision ({loss.upper()})"
         return Candidate(f"{predictor.name} {loss}", title, partial(_trained, method, start), (start,))
 
     yield from accurate("linear", Linear.title, _ridge)

@@ -1,6 +1,8 @@
 import json
 import statistics
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import dflboard
@@ -72,6 +74,22 @@ def test_a_failed_run_is_shown_as_failed_with_its_reason_and_can_be_retried(home
     assert tables(app)[0].iloc[1, -1] == "1 run failed"
     click(app, "Retry 1 run")
     assert statuses(home, study) == ["done", "queued"]
+
+
+def test_a_method_whose_error_overflows_has_failed_and_is_never_called_better(home):
+    # The accurate line slopes the wrong way, so the first huge step decides better.
+    reach, (week, offer) = np.random.default_rng(0).uniform(-1, 1, 3_000), np.divmod(np.arange(3_000), 50)
+    frame = pd.DataFrame(
+        {"week": week, "offer": offer, "reach": reach, "profit": 10 * reach**3 - 6.5 * reach}
+    )
+    given = definition(["pfl", {"name": "spo+", "learning_rate": 1e200}])
+    given["data"]["inputs"] = ["reach"]
+    study = launch(
+        home, parse_study(given), Files(contents={"offers.csv": frame.to_csv(index=False).encode()})
+    )
+    drain(home)
+    assert "Training diverged" in errors(visit("study", id=study))[0]
+    assert study_report(home, study)["verdicts"][0]["comparisons"][0]["outcome"] is None
 
 
 def test_a_running_study_shows_its_progress_and_its_curve_and_can_be_cancelled(home):

@@ -44,9 +44,11 @@ def test_it_orders_better_than_the_forecast_and_last_week(orders):
 
 def test_it_says_what_it_tried_and_chose(orders):
     choice, *lines = orders[1].diagnostics["notes"]
-    assert choice.startswith("It chose ")
+    tried = {one["title"]: one for one in orders[1].diagnostics["tried"]}
+    assert choice.startswith(f"It tried {len(tried)} ways")
+    assert sum(one["share"] for one in tried.values()) == pytest.approx(1)
     assert "on 105 past decisions" in choice
-    assert any(line.endswith("for the same as last time") for line in lines)
+    assert tried["the same as last time"]["behind"] > 0
     assert not any(line.startswith("No result") for line in lines)
 
 
@@ -215,7 +217,7 @@ def test_with_no_time_it_still_gives_the_simplest_candidate(orders):
         .resolved(orders[0].study.situation)
         .fit(*orders[0].tasks()[:2], 0, lambda step: None)
     )
-    assert fit.notes[0].startswith("It chose an accurate forecast with a weighted sum.")
+    assert fit.notes[0].endswith("chose an accurate forecast with a weighted sum.")
     assert fit.notes[-1].endswith("the time ran out")
 
 

@@ -139,7 +139,7 @@ def test_auto_goes_on_without_a_model_that_cannot_be_fetched(tmp_path, monkeypat
     notes = fit(study(name="auto", pretrained=True, work=0.01, model="amazon/chronos-bolt-mini")).notes
     assert "is left out" in notes[0]
     assert "could not be fetched" in notes[0]
-    assert "It chose" in notes[0]
+    assert "and chose" in notes[0]
 
 
 def test_a_folder_that_is_not_there_is_refused_before_training(tmp_path, monkeypatch):
