@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Ints
 from core.data.layouts.layout import Layout
 from core.data.parameters import KnownParameters
-from core.history.inputs.ahead import ahead_inputs
+from core.history.inputs.ahead import ahead_inputs, recent_demand
 from core.history.inputs.built import HistoryInputs
 from core.history.inputs.timeline import Timeline
 from core.problems.batch import Parameters
@@ -17,10 +17,11 @@ from core.rows.encoding import Input
 
 
 def with_items_followed(known: Parameters, template: Template, timeline: Timeline, rows: Ints) -> Parameters:
-    """Add what a replay needs to follow each item through the periods: its number, and its recent mean."""
+    """Add what a replay needs to follow each item through the periods: its number, and its recent demand."""
     if not template.carries_over:
         return known
-    followed = {"series": timeline.items[rows].astype(np.int64), "usual": timeline.levels[rows]}
+    usual, variation = recent_demand(timeline.of_rows(rows))
+    followed = {"series": timeline.items[rows].astype(np.int64), "usual": usual, "variation": variation}
     return replace(known, per_item={**known.per_item, **followed})
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.history.inputs.built import HistoryInputs
-from core.history.inputs.timeline import REACH
+from core.history.inputs.timeline import REACH, Timeline
 from core.history.series.defaults import periods_per_year
 from core.history.series.older_rows import YEARS, long_run
 from core.rows.encoding import Input
@@ -37,6 +37,12 @@ class Totals:
             for at in (first, end)
         )
         return np.array([self.totals[high] - self.totals[low], high - low])
+
+
+def recent_demand(timeline: Timeline) -> tuple[Floats, Floats]:
+    """(rows,) each: the item's recent mean, and its standard deviation as a share of that. 0 where it sold nothing."""
+    level, size = timeline.recent().own_scale
+    return level, np.divide(size, level, out=np.zeros(len(level)), where=level > 0)
 
 
 def ahead_inputs(built: HistoryInputs, lead: Ints, every: int) -> Iterator[Input]:

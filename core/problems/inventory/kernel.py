@@ -24,6 +24,8 @@ class Terms(NamedTuple):
     step: Floats  # the pack size, or 0
     least: Floats
     extra: Floats  # what is added to an order, so as to order less often
+    sharpness: Floats  # of `_expected_sales`. It is infinite if demand is certain
+    by_chance: Floats  # what an even flow of arrivals is projected to leave, in periods of demand
     quantile: Floats  # of the scenarios' needs, which is ordered
     demand: Floats
     every: int
@@ -37,20 +39,39 @@ class Trace(NamedTuple):
     arrivals: Floats
     balance: Floats  # the stock at the end of the period, or if it is negative, the units short
     age: Ints  # how many of the item's periods came before
-    since: Ints  # the first place of the pipeline that the order responds to, or -1 if nothing was ordered
+    # (rows, places), or one row to overwrite if no gradient is wanted: the projected stock's derivative in the demand,
+    # and then for each period of the lead time, that of its closing stock in its opening stock.
+    slopes: Floats
+
+
+@njit(cache=True, allocates=False, inline="always", error_model="numpy")
+def _expected_sales(stock: float, demand: float, sharpness: float) -> tuple[float, float, float]:
+    """The smooth minimum (stock^-k + demand^-k)^(-1/k), with its derivatives in the stock and in the demand."""
+    low, high = min(stock, demand), max(stock, demand)
+    sales, in_low, in_high = low, 1.0, 0.0
+    if low > 0 and sharpness < np.inf:
+        ratio = (low / high) ** sharpness
+        sales = low * (1 + ratio) ** (-1 / sharpness)
+        in_low, in_high = sales / low / (1 + ratio), sales / high * ratio / (1 + ratio)
+    return (sales, in_low, in_high) if stock <= demand else (sales, in_high, in_low)
 
 
 @njit(cache=True, allocates=False, inline="always")
-def _projected(pipeline: Floats, lead: int, demand: float, lost: bool) -> tuple[float, int]:
-    """Project the stock to an order's arrival. Returns it, and the first place of the pipeline that is part of it."""
-    stock, since = pipeline[0], 0
+def _projected(pipeline: Floats, lead: int, demand: float, sharpness: float, lost: bool, slopes: Floats) -> float:
+    """Project the stock to an order's arrival, and fill one row of `Trace.slopes`."""
+    stock, in_demand = pipeline[0], 0.0
     for place in range(1, lead + 1):
-        stock += pipeline[place] - demand
-        if lost and stock < 0:
-            stock, since = 0.0, place + 1
+        stock += pipeline[place]
+        sales, sold_per_stock, sold_per_demand = demand, 0.0, 1.0
+        if lost:
+            sales, sold_per_stock, sold_per_demand = _expected_sales(stock, demand, sharpness)
+        stock -= sales
+        slopes[place] = 1 - sold_per_stock
+        in_demand = in_demand * slopes[place] - sold_per_demand
+    slopes[0] = in_demand
     for place in range(lead + 1, len(pipeline)):  # earlier orders with a longer lead time
         stock += pipeline[place]
-    return stock, since
+    return stock
 
 
 @njit(cache=True, allocates=False, inline="always")
@@ -80,18 +101,18 @@ def replay(terms: Terms, outlook: Floats, pipelines: Floats, ages: Ints, trace: 
             pipeline[:] = 0.0
             pipeline[0], ages[item] = terms.opening[row], 0
 
-        since = -1
+        slopes = trace.slopes[min(row, len(trace.slopes) - 1)]
         if count and ages[item] % terms.every:
             trace.orders[row] = 0.0
         elif count:
             for scenario in range(count):
-                stock, since = _projected(pipeline, lead, max(outlook[scenario, row, 0], 0.0), terms.lost)
-                needs[scenario] = terms.every * outlook[scenario, row, 1] - stock
+                demand = max(outlook[scenario, row, 0], 0.0)
+                stock = _projected(pipeline, lead, demand, terms.sharpness[row], terms.lost, slopes)
+                needs[scenario] = terms.every * outlook[scenario, row, 1] - stock + terms.by_chance[row] * demand
             if count > 1:
                 needs.sort()
             need = needs[min(int(terms.quantile[row] * count), count - 1)]
             trace.orders[row] = _in_packs(need, terms.extra[row], terms.least[row], terms.step[row])
-        trace.since[row] = since if trace.orders[row] > 0 else -1
         pipeline[lead + 1] += trace.orders[row]
 
         balance = pipeline[0] + pipeline[1] - terms.demand[row]
@@ -104,23 +125,25 @@ def replay(terms: Terms, outlook: Floats, pipelines: Floats, ages: Ints, trace: 
 
 
 @njit(cache=True, allocates=False)
-def backpropagate(terms: Terms, trace: Trace, slopes: Floats, worth: Floats, gradient: Floats) -> None:
-    """Fill `gradient` (rows, 2) with the derivative of a replay's cost in its outlook, from the last row to the first.
+def backpropagate(terms: Terms, trace: Trace, own: Floats, worth: Floats, gradient: Floats) -> None:
+    """Put the derivative of a replay's cost in its outlook into the zeros of `gradient` (rows, 2), last row first.
 
-    `slopes` (rows,) is the derivative of each row's own cost in its balance. `worth` starts as zeros shaped like the
+    `own` (rows,) is the derivative of each row's own cost in its balance. `worth` starts as zeros shaped like the
     pipelines, and holds the derivative of all later costs in them. Rounding an order up counts as no change to it.
     """
     for row in range(len(terms.item) - 1, -1, -1):
-        later, lead, since = worth[terms.item[row]], terms.lead[row], trace.since[row]
+        later, lead = worth[terms.item[row]], terms.lead[row]
         carried = later[0] if trace.balance[row] > 0 or not terms.lost else 0.0
         for place in range(len(later) - 1, 1, -1):
             later[place] = later[place - 1]
-        later[0] = later[1] = slopes[row] + carried
+        later[0] = later[1] = own[row] + carried
 
-        of_order = later[lead + 1] if since >= 0 else 0.0
-        gradient[row, 0] = of_order * (lead + 1 - max(since, 1))
-        gradient[row, 1] = of_order * terms.every
-        for place in range(max(since, 0), len(later)):
-            later[place] -= of_order
+        if trace.orders[row] > 0:
+            of_order = later[lead + 1]
+            gradient[row, 0] = of_order * (terms.by_chance[row] - trace.slopes[row, 0])
+            gradient[row, 1] = of_order * terms.every
+            for place in range(len(later) - 1, -1, -1):
+                of_order *= trace.slopes[row, place] if 1 <= place <= lead else 1.0
+                later[place] -= of_order
         if trace.age[row] == 0:
             later[:] = 0.0

@@ -30,10 +30,10 @@ class InventoryProblem(Problem):
         if "on_arrival" in parameters:
             terms, outlook = self._terms(parameters, "sales"), _outlook(parameters)
         else:
-            terms = self._terms(parameters, "demands")
+            terms = self._terms(parameters, "demands", certain=True)
             outlook = true_outlook(parameters, terms.demand, self.every)
         return Decisions.optimal(
-            StockReplay.of_rule(parameters, terms, outlook[None]).orders, parameters.offsets
+            StockReplay.of(parameters, terms, outlook=outlook[None]).orders, parameters.offsets
         )
 
     def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
@@ -45,14 +45,14 @@ class InventoryProblem(Problem):
         for scenarios in instances:
             known, outlook = scenarios.take(slice(0, 1)), _outlook(scenarios).reshape(len(scenarios), -1, 2)
             stock = Stock.before(known) if stock is None or "on_hand" in known else stock
-            replay = StockReplay.of_rule(known, self._terms(known, "sales"), outlook, stock)
+            replay = StockReplay.of(known, self._terms(known, "sales", certain=True), outlook=outlook, stock=stock)
             decisions.append(Decisions.optimal(replay.orders, known.offsets))
         return Decisions.joined(decisions)
 
     def replay(self, decisions: Decisions, truth: Parameters) -> StockReplay:
         """Place these orders, and follow the stock, the arrivals and the unmet demand of each item and period."""
-        terms = self._terms(truth, "demands" if "demands" in truth else "sales")
-        return StockReplay.of_orders(truth, terms, decisions.values)
+        terms = self._terms(truth, "demands" if "demands" in truth else "sales", certain=True)
+        return StockReplay.of(truth, terms, orders=decisions.values)
 
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
         return Outcome.uncorrected(_cost(self.replay(decisions, truth)))
@@ -61,7 +61,7 @@ class InventoryProblem(Problem):
         """Return a replay's cost and its gradient in the outlook. Orders are not rounded to single units."""
         terms, outlook = self._terms(truth, "sales"), _outlook(predicted)
         terms = terms._replace(step=np.where(terms.step > 1, terms.step, 0.0))
-        replay = StockReplay.of_rule(truth, terms, outlook[None])
+        replay = StockReplay.of(truth, terms, outlook=outlook[None], with_gradient=True)
         gradient = replay.gradient()
         gradient[outlook[:, 0] < 0, 0] = 0.0
         return _cost(replay), gradient
@@ -79,10 +79,10 @@ class InventoryProblem(Problem):
             "stock": sums(replay.stock, offsets),
         }
 
-    def _terms(self, parameters: Parameters, served: str) -> Terms:
+    def _terms(self, parameters: Parameters, served: str, *, certain: bool = False) -> Terms:
         """An order from a count of the stock is placed before anything is `served`, so that may be absent."""
         demand = parameters[served] if served in parameters else np.zeros_like(parameters["on_hand"])
-        return terms_of(parameters, demand, lost=self.lost, every=self.every)
+        return terms_of(parameters, demand, lost=self.lost, every=self.every, certain=certain)
 
 
 def _outlook(parameters: Parameters) -> Floats:

@@ -4,6 +4,7 @@ Besides the template's parameters, a batch may hold these, each (items,):
 
     series    which of the history's items the row is. Without it, that is its place in its instance
     usual     the item's recent mean demand, which sets its opening stock and its lot size
+    variation the standard deviation of its recent demand, as a share of that mean. Without it, demand is certain
     afresh    whether the item starts again in this row
     sales     the true demand, which is served only once the row's order is placed
     on_hand   a count of the stock, with `due` (items, periods). Each row then starts from its own count
@@ -21,6 +22,7 @@ from core.problems.batch import Parameters
 from core.problems.inventory import kernel, shortage_costs
 from core.problems.inventory.kernel import Terms, Trace
 
+NO_OUTLOOK = np.empty((0, 0, 2))
 LONGEST_LOT = 100  # periods of demand, which limits an order where holding is free
 
 
@@ -63,23 +65,25 @@ class StockReplay:
     closing: Stock
 
     @classmethod
-    def of_rule(cls, known: Parameters, terms: Terms, outlook: Floats, stock: Stock | None = None) -> Self:
-        """Order by an outlook (scenarios, items, 2), from `stock` or else from the batch's own start."""
-        return cls._run(known, terms, outlook, np.empty(len(terms.item)), stock)
-
-    @classmethod
-    def of_orders(cls, known: Parameters, terms: Terms, orders: Floats) -> Self:
-        """Place these orders, whatever the stock."""
-        return cls._run(known, terms, np.empty((0, 0, 2)), np.array(orders, dtype=float), None)
-
-    @classmethod
-    def _run(
-        cls, known: Parameters, terms: Terms, outlook: Floats, orders: Floats, stock: Stock | None
+    def of(
+        cls,
+        known: Parameters,
+        terms: Terms,
+        *,
+        outlook: Floats = NO_OUTLOOK,
+        orders: Floats | None = None,
+        stock: Stock | None = None,
+        with_gradient: bool = False,
     ) -> Self:
-        stock, rows = stock or Stock.before(known), len(orders)
+        """Order by an `outlook` (scenarios, items, 2) or place given `orders`, from `stock` or the batch's start."""
+        stock, rows = stock or Stock.before(known), len(terms.item)
         stock.make_room(terms)
         trace = Trace(
-            orders, np.empty(rows), np.empty(rows), np.empty(rows, np.int64), np.empty(rows, np.int64)
+            orders=np.empty(rows) if orders is None else np.array(orders, dtype=float),
+            arrivals=np.empty(rows),
+            balance=np.empty(rows),
+            age=np.empty(rows, np.int64),
+            slopes=np.empty((rows if with_gradient else 1, stock.pipelines.shape[1])),
         )
         kernel.replay(terms, outlook, stock.pipelines, stock.ages, trace)
         return cls(known, terms, trace, stock)
@@ -122,13 +126,16 @@ class StockReplay:
         holding, shortage = self.known["holding_cost"], shortage_costs(self.known)
         # Where whole packs just meet the demand, this is the mean of the slopes on either side.
         slopes = (holding - shortage + (holding + shortage) * np.sign(self.trace.balance)) / 2
-        gradient, worth = np.empty((len(slopes), 2)), np.zeros_like(self.closing.pipelines)
+        gradient, worth = np.zeros((len(slopes), 2)), np.zeros_like(self.closing.pipelines)
         kernel.backpropagate(self.terms, self.trace, slopes * self.counted, worth, gradient)
         return gradient
 
 
-def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int) -> Terms:
-    """Gather what the kernel needs to know of a batch in which this `demand` (items,) is served."""
+def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int, certain: bool) -> Terms:
+    """Gather what the kernel needs to know of a batch in which this `demand` (items,) is served.
+
+    The outlook is `certain` if it is a scenario or the truth. Otherwise it is a mean, around which demand varies.
+    """
     zeros = np.zeros(len(demand))
 
     def given(name: str) -> Floats:
@@ -139,6 +146,10 @@ def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int) -> Te
     if "order_cost" in known:  # the economic order quantity (Harris, 1913)
         lot = np.sqrt(2 * known["order_cost"] * usual / np.maximum(holding, 1e-100))
         extra = np.maximum(np.minimum(lot, LONGEST_LOT * usual) - every * usual, 0.0)
+    # The share of a stock of the mean demand that stays unsold: that of a normal demand, up to that of a geometric one.
+    unsold = np.minimum(given("variation") / np.sqrt(2 * np.pi), 0.5) if lost and not certain else zeros
+    with np.errstate(divide="ignore"):
+        sharpness = np.log(2) / np.abs(np.log1p(-unsold))
     return Terms(
         item=_series(known),
         afresh=np.array(known["afresh"]) if "afresh" in known else zeros > 0,
@@ -147,6 +158,8 @@ def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int) -> Te
         step=step,
         least=given("least"),
         extra=extra,
+        sharpness=sharpness,
+        by_chance=unsold * np.sqrt(lead),
         quantile=shortage / np.maximum(shortage + (every if lost else 1) * holding, 1e-100),
         demand=np.require(demand, float, ["C", "W"]),
         every=every,

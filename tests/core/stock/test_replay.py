@@ -24,6 +24,7 @@ def drawn(seed, *, smooth=False):
         "holding_cost": each(0.2, 1),
         "shortage_cost": each(1, 9),
         "usual": each(0, 1.3, 4.1),
+        "variation": each(0, 0.3, 2),
         "step": each(0) if smooth else each(0, 1, 6),
         "least": each(0) if smooth else each(0, 0, 7),
         "sales": rng.uniform(0, 8, (PERIODS, ITEMS)) if smooth else 1.0 * rng.poisson(3, (PERIODS, ITEMS)),
@@ -41,17 +42,26 @@ def batch(table):
     )
 
 
+def expected_sales(stock, mean, unsold):
+    if not (unsold and stock and mean):
+        return min(stock, mean)
+    power = math.log(2) / math.log(1 - unsold)
+    return (stock**power + mean**power) ** (1 / power)
+
+
 def plain_loop(problem, table, item):
     """Yield each period's order, arrivals, stock, unmet demand and cost."""
     own = {name: values[:, item] for name, values in table.items()}
     lead, step, usual, holding = (own[name][0] for name in ("lead_time", "step", "usual", "holding_cost"))
     lead, fee, arriving = int(lead), own.get("order_cost", [0])[0], {}
     stock = round((lead + 1) * usual) if step else (lead + 1) * usual
+    unsold = min(own["variation"][0] / math.sqrt(2 * math.pi), 0.5)
     for now, demand in enumerate(own["sales"]):
-        projected = stock
+        projected, mean = stock, max(own["until_arrival"][now], 0)
         for period in range(now, now + lead):
-            projected += arriving.get(period, 0) - max(own["until_arrival"][now], 0)
-            projected = max(projected, 0) if problem.lost else projected
+            projected += arriving.get(period, 0)
+            projected -= expected_sales(projected, mean, unsold) if problem.lost else mean
+        projected -= problem.lost * unsold * math.sqrt(lead) * mean
         need, order = problem.every * own["on_arrival"][now] - projected - (0.5 if step else 0), 0
         if now % problem.every == 0 and need > 0:
             lot = math.sqrt(2 * fee * usual / holding)
@@ -107,6 +117,7 @@ def test_no_order_depends_on_the_sales_of_its_own_period_or_later(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_scenarios_that_agree_give_the_orders_of_a_single_outlook(seed):
     problem, table = drawn(seed)
+    del table["variation"]
     periods = (batch(table).take([period] * 3) for period in range(PERIODS))
     np.testing.assert_allclose(problem.solve_in_turn(periods).values, problem.solve(batch(table)).values)
 
