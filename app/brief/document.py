@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.brief import wording
 from app.brief.evidence import Evidence
-from app.charts.budget import gain_against_limit
 from app.tables.setup import field_title, setting_title
 from app.theme import DARK
+from core.charts.budget import achieved_against_limit
 from core.charts.style import specification, to_svg
 from core.decisions.kinds.kind import Kind
 from core.decisions.kinds.registry import kind_of
@@ -44,7 +44,6 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         unfinished=evidence.unfinished,
         share=wording.share_of_baseline(stored, evidence, scale),
         chart=_chart(stored, problem, evidence, scale),
-        newest_only=stored.summary.folds > 1,
         groups=_groups(evidence),
         mix=_mix(kind_of(stored.study.problem), evidence),
         figures=list(wording.side_by_side(stored, evidence, scale)) if evidence.comparison.outcome else [],
@@ -64,11 +63,14 @@ def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: Sc
         return None
     population = stored.study.data.population
     per = f"for every {population:,} to choose from" if population else "per decision"
-    drawing = gain_against_limit(
-        curve.assign(**{column: curve[column] * scale.decisions for column in ("gain", "low", "high")}),
+    drawing = achieved_against_limit(
+        curve.assign(
+            **{column: curve[column] * scale.decisions for column in ("ours", "theirs", "low", "high")}
+        ),
         getattr(problem, str(problem.limit)),
         f"{field_title(problem, str(problem.limit))}, {per}",
         scale.unit,
+        (evidence.ours, evidence.theirs),
     )
     svg = to_svg(specification(drawing), "transparent").removesuffix("</svg>") + f"{_CHART_STYLE}</svg>"
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

@@ -12,7 +12,7 @@ from core.evaluation.contenders import Choice
 from core.evaluation.head_to_head import Side
 from core.evaluation.interval import Interval
 from core.evaluation.verdict import Verdict
-from core.runs.what_if import Seeds, cost_of_quotas, gain_by_limit
+from core.runs.what_if import Seeds, achieved_by_limit, cost_of_quotas
 from db.runs import read_policy
 
 
@@ -60,7 +60,7 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             pd.DataFrame(
                 {"theirs": _figures(study, verdict, baseline), "ours": _figures(study, verdict, rival)}
             ),
-            gain_by_limit(prepared, verdict.setting, ours, theirs, len(verdict.comparisons))
+            achieved_by_limit(prepared, verdict.setting, ours, theirs, len(verdict.comparisons))
             if comparison.outcome
             else None,
             served(prepared, ours),

@@ -20,9 +20,9 @@ POINTS = 2_000  # the most that a picture of the fit draws
 
 
 class Replay:
-    """A stored policy on the test part of the last fold, which is the fold whose policy a run keeps.
+    """A stored policy on the test part of a fold: by default the last, whose policy is the one that decides.
 
-    `changes` replays it under other known numbers, such as another budget.
+    `changes` replays it under other known numbers, such as another budget. `fold` counts back from -1.
     """
 
     def __init__(
@@ -31,11 +31,13 @@ class Replay:
         policy: bytes,
         scenarios: int | None = None,
         changes: Mapping[str, Any] | None = None,
+        fold: int = -1,
     ) -> None:
         trained = TrainedRun.from_bytes(policy)
-        self.stage = prepared.stage({**trained.key.setting, **(changes or {})}, prepared.folds[-1])
+        self.stage = prepared.stage({**trained.key.setting, **(changes or {})}, prepared.folds[fold])
         self.scoring, self.part = prepared.scoring, self.stage.fold.test
-        self.policy = trained.policy(prepared.study)
+        of_fold = trained if fold == -1 else TrainedRun.from_bytes(trained.earlier_folds[fold + 1])
+        self.policy = of_fold.policy(prepared.study)
         self.scenarios = scenarios or trained.scenarios
         (self.test,) = self.stage.tasks(self.part)
 

@@ -1,4 +1,4 @@
-"""One run: train a method on each fold, score it on the test parts, and keep the last fold's policy."""
+"""One run: train a method on each fold, score it on the test parts, and keep the policies. The last one decides."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -63,6 +63,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
     method = study.method(key.label)
     scores: dict[int | None, list[Score]] = {count: [] for count in method.counts or (None,)}
     seconds, solves, epochs = 0.0, 0, 0
+    earlier_folds = []
     for log.fold, fold in enumerate(prepared.folds):
         log(Step("preparing", 0.0))
         stage = prepared.stage(key.setting, fold)
@@ -79,6 +80,8 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
             folds.append(
                 score(prepared.scoring, fit, count, validation, test, references, partial(log.at, doing))
             )
+        if fold is not prepared.folds[-1]:
+            earlier_folds.append(_trained(stage, key, fit, None).to_bytes())
 
     # Deciding on scenarios is too slow for this, and today's practice may have nothing to go on in training.
     if study.problem.corrects and not method.counts and method.approach != "practice":
@@ -98,7 +101,8 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         }
         results.append(_pooled(count, folds, test.problem.maximise, costs))
     best = min(results, key=lambda result: result.metrics["validation_regret"] or 0.0)
-    return RunOutput(results, _trained(stage, key, fit, best.scenarios).to_bytes(), log.diagnostics(fit))
+    trained = replace(_trained(stage, key, fit, best.scenarios), earlier_folds=earlier_folds)
+    return RunOutput(results, trained.to_bytes(), log.diagnostics(fit))
 
 
 def refit(prepared: PreparedStudy, policy: bytes, progress: Progress = lambda step: None) -> RunOutput:

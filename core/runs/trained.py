@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from core.arrays import Arrays, prefixed, unprefixed
 from core.errors import InputError
 from core.evaluation.archive import pack, unpack
@@ -28,6 +30,9 @@ class TrainedRun:
     encoder: Encoder
     learned: Arrays  # the problem's constants
     weights: Arrays  # the policy's arrays
+    earlier_folds: Sequence[
+        bytes
+    ] = ()  # the same for each fold before the last, packed. Only replays use them
 
     def method(self, study: Study) -> Method:
         method = study.method(self.key.label)
@@ -39,6 +44,7 @@ class TrainedRun:
     def to_bytes(self) -> bytes:
         description = asdict(self.key) | {name: getattr(self, name) for name in _PLAIN_FIELDS}
         arrays = prefixed("problem.", self.learned) | prefixed("policy.", self.weights)
+        arrays |= {f"fold.{n}": np.frombuffer(fold, np.uint8) for n, fold in enumerate(self.earlier_folds)}
         return pack(description | {"format": FORMAT, "encoder": asdict(self.encoder)}, arrays)
 
     @classmethod
@@ -50,10 +56,12 @@ class TrainedRun:
                 "backup, open that whole backup with --home, which upgrades it, and copy the file from there.",
                 code="storage",
             )
+        folds = unprefixed("fold.", arrays)
         return cls(
             key=RunKey(stored["label"], stored["seed"], stored["setting"]),
             encoder=Encoder.from_dict(stored["encoder"]),
             learned=unprefixed("problem.", arrays),
             weights=unprefixed("policy.", arrays),
+            earlier_folds=[folds[number].tobytes() for number in sorted(folds, key=int)],
             **{name: stored[name] for name in _PLAIN_FIELDS},
         )

@@ -1,20 +1,23 @@
-"""Trained policies replayed on the test part under another budget, or without their quotas."""
+"""Trained policies replayed on every fold's test part under another budget, or without their quotas."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from core.arrays import Floats
 from core.errors import InputError
 from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.groups import without_quotas
 from core.evaluation.interval import Groups, Interval, paired_interval
+from core.problems.template import Template
 from core.runs.grouping import Grouping
 from core.runs.prepare import PreparedStudy
+from core.runs.references import References
 from core.runs.replay import Replay
+from core.runs.trained import TrainedRun
 
 MULTIPLES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
 
@@ -29,61 +32,138 @@ class Seeds:
     def replays(self, prepared: PreparedStudy, changes: Mapping[str, Any]) -> list[Replay]:
         return [Replay(prepared, policy, self.scenarios, changes) for policy in self.policies]
 
+    @property
+    def folds(self) -> int:
+        """How many folds can be replayed. A run from an earlier release kept only the last one's policy."""
+        return min(1 + len(TrainedRun.from_bytes(policy).earlier_folds) for policy in self.policies)
 
-def gain_by_limit(
+
+@dataclass(frozen=True)
+class Achieved:
+    """The objectives of some test decisions."""
+
+    objective: Floats  # (seeds, instances)
+    parts: Floats | None  # (groups,) of their total, where only whole groups are independent
+
+    @classmethod
+    def joined(cls, folds: Sequence[Self]) -> Self:
+        parts = [fold.parts for fold in folds if fold.parts is not None]
+        return cls(np.hstack([fold.objective for fold in folds]), np.sum(parts, axis=0) if parts else None)
+
+    @property
+    def mean(self) -> float:
+        return float(self.objective.mean())
+
+
+# Finds what is achieved on one fold's test part, under some changes to the known numbers.
+Side = Callable[[Mapping[str, Any], int], Achieved]
+
+
+class WhatIf:
+    """Replays a study's last `folds` folds under other known numbers, and compares as the verdict does."""
+
+    def __init__(self, prepared: PreparedStudy, folds: int) -> None:
+        self.prepared, self.folds = prepared, range(-folds, 0)
+        groups = prepared.scoring.groups(prepared.dataset, prepared.study.split, prepared.folds[-folds:])
+        self.groupings = {
+            fold: Grouping.of(prepared.folds[fold].test, groups) for fold in self.folds if groups is not None
+        }
+        self.sizes = (
+            np.sum([one.sizes for one in self.groupings.values()], axis=0) if self.groupings else None
+        )
+
+    @property
+    def too_few(self) -> bool:
+        """Whether the test parts are too small for an interval."""
+        instances = sum(len(self.prepared.folds[fold].test) for fold in self.folds)
+        return min(instances, instances if self.sizes is None else len(self.sizes)) < FEWEST_INSTANCES
+
+    def method(self, seeds: Seeds) -> Side:
+        def achieved(changes: Mapping[str, Any], fold: int) -> Achieved:
+            replays = [Replay(self.prepared, one, seeds.scenarios, changes, fold) for one in seeds.policies]
+            objective = np.array([one.test.sign * one.achieved for one in replays])
+            if (grouping := self.groupings.get(fold)) is None:
+                return Achieved(objective, None)
+            return Achieved(
+                objective, np.mean([grouping.parts(one.test, one.decisions) for one in replays], 0)
+            )
+
+        return achieved
+
+    def at_random(self, setting: Mapping[str, Any]) -> Side:
+        def achieved(changes: Mapping[str, Any], fold: int) -> Achieved:
+            prepared = self.prepared
+            stage = prepared.stage({**setting, **changes}, prepared.folds[fold])
+            (test,), seen = stage.tasks(stage.fold.test, inputs=False), stage.targets[stage.fold.train.rows]
+            grouping = self.groupings.get(fold)
+            found = References.of(prepared.scoring, test, seen, prepared.study.random_range, grouping)
+            return Achieved(found.random[None], found.random_parts)
+
+        return achieved
+
+    def along(
+        self, name: str, values: Sequence[float], ours: Side, theirs: Side, comparisons: int = 1
+    ) -> pd.DataFrame:
+        """Return what two sides achieve at each value of a known number: limit, ours, theirs, low and high.
+
+        Low and high are theirs plus the ends of the difference's interval, or NaN where there is too little for one.
+        """
+        found: dict[float, list[tuple[Achieved, Achieved]]] = {value: [] for value in values}
+        for fold in self.folds:  # the outer loop, since only one fold is held encoded
+            for value in list(found):
+                try:
+                    found[value].append((ours({name: value}, fold), theirs({name: value}, fold)))
+                except InputError:  # a budget too small for what must be chosen
+                    del found[value]
+        rows = []
+        for value, folds in found.items():
+            first, second = map(Achieved.joined, zip(*folds, strict=True))
+            lead = None if self.too_few else self.difference(first, second, comparisons)
+            ends = (second.mean + lead.low, second.mean + lead.high) if lead else (np.nan, np.nan)
+            rows.append((value, first.mean, second.mean, *ends))
+        return pd.DataFrame(rows, columns=["limit", "ours", "theirs", "low", "high"])
+
+    def difference(self, first: Achieved, second: Achieved, comparisons: int = 1) -> Interval:
+        """Return the first objective minus the second, paired by seed and instance."""
+        groups = None
+        if first.parts is not None and second.parts is not None and self.sizes is not None:
+            groups = Groups(first.parts - second.parts, self.sizes)
+        sequential = self.prepared.summary.sequential
+        return paired_interval(first.objective - second.objective, comparisons, sequential, groups=groups)
+
+
+def other_limits(template: Template, name: str, multiples: Sequence[float] = MULTIPLES) -> list[float]:
+    """Return multiples of a known number, in ascending order and whole if it must be."""
+    values = getattr(template, name) * np.array(multiples, dtype=float)
+    whole = template.parameters()[name].whole
+    return list(map(float, np.unique(np.maximum(values.round(), 1) if whole else values)))
+
+
+def achieved_by_limit(
     prepared: PreparedStudy, setting: Mapping[str, Any], method: Seeds, baseline: Seeds, comparisons: int
 ) -> pd.DataFrame | None:
-    """Return a method's lead over the baseline at other budgets, without retraining: limit, gain, low and high.
+    """Return what a method and the baseline achieve at other budgets, without retraining. See `WhatIf.along`.
 
-    None where there is no budget to vary, too little to judge on, or a slow solve over many scenarios.
+    None where there is no budget to vary, too little to judge on, a slow solve over many scenarios, or a fold that
+    cannot be replayed, without which the figures would not be the verdict's.
     """
-    template = prepared.study.problem.changed(setting)
-    name = template.limit
-    grouping = _grouping(prepared)
-    if name is None or method.scenarios or baseline.scenarios or _too_few(prepared, grouping):
+    template, folds = prepared.study.problem.changed(setting), len(prepared.folds)
+    name, what_if = template.limit, WhatIf(prepared, folds)
+    if name is None or method.scenarios or baseline.scenarios or what_if.too_few:
         return None
-    values = getattr(template, name) * np.array(MULTIPLES)
-    rows = []
-    for value in np.unique(np.maximum(values.round(), 1) if template.parameters()[name].whole else values):
-        changes = {name: float(value)}
-        with suppress(InputError):  # a budget too small for what must be chosen
-            replays = baseline.replays(prepared, changes), method.replays(prepared, changes)
-            found = _lead(*replays, comparisons, prepared.summary.sequential, grouping)
-            rows.append((float(value), -found.difference, -found.high, -found.low))
-    return pd.DataFrame(rows, columns=["limit", "gain", "low", "high"]) if len(rows) > 1 else None
+    if min(method.folds, baseline.folds) < folds:
+        return None
+    sides = what_if.method(method), what_if.method(baseline)
+    curve = what_if.along(name, other_limits(template, name), *sides, comparisons)
+    return curve if len(curve) > 1 else None
 
 
 def cost_of_quotas(prepared: PreparedStudy, method: Seeds) -> Interval | None:
     """Return how much more a decision would achieve without the quotas, with its interval."""
     lifted = without_quotas(prepared.study.problem)
-    if not lifted or _too_few(prepared, grouping := _grouping(prepared)):
+    if not lifted or (what_if := WhatIf(prepared, method.folds)).too_few:
         return None
-    replays = method.replays(prepared, lifted), method.replays(prepared, {})
-    return _lead(*replays, 1, prepared.summary.sequential, grouping)
-
-
-def _lead(
-    ours: Sequence[Replay],
-    theirs: Sequence[Replay],
-    comparisons: int,
-    sequential: bool,
-    grouping: Grouping | None,
-) -> Interval:
-    """How much more the first replays achieve than the second, seed by seed."""
-    pairs, groups = list(zip(ours, theirs, strict=True)), None
-    if grouping:
-        parts = [[grouping.parts(one.test, one.decisions) for one in pair] for pair in pairs]
-        groups = Groups(np.subtract(*np.mean(parts, axis=0)), grouping.sizes)
-    leads = np.array([first.achieved - second.achieved for first, second in pairs])
-    return paired_interval(leads, comparisons, sequential, groups=groups)
-
-
-def _grouping(prepared: PreparedStudy) -> Grouping | None:
-    """Return the groups of the replayed test part, or None if its instances are independent."""
-    groups = prepared.scoring.groups(prepared.dataset, prepared.study.split, prepared.folds[-1:])
-    return None if groups is None else Grouping.of(prepared.folds[-1].test, groups)
-
-
-def _too_few(prepared: PreparedStudy, grouping: Grouping | None) -> bool:
-    instances = len(prepared.folds[-1].test)
-    return min(instances, len(grouping.sizes) if grouping else instances) < FEWEST_INSTANCES
+    side = what_if.method(method)
+    folds = [(side(lifted, fold), side({}, fold)) for fold in what_if.folds]
+    free, bound = map(Achieved.joined, zip(*folds, strict=True))
+    return what_if.difference(free, bound) if prepared.summary.maximise else what_if.difference(bound, free)

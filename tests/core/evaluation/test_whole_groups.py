@@ -11,7 +11,7 @@ from benchmarks.trials import HONEST, Schools, compared, verdict_rate
 from core.evaluation.results import Outcomes
 from core.evaluation.verdict_text import more_test_data
 from core.runs.prepare import prepare
-from core.runs.what_if import Seeds, gain_by_limit
+from core.runs.what_if import Seeds, achieved_by_limit
 from tests.core.studies import prepared, run
 from tests.refusals import refused
 
@@ -104,11 +104,13 @@ def test_lists_that_mix_the_groups_get_a_wider_interval_and_it_is_stored(pupils,
     assert Outcomes.from_bytes(replace(outcomes, groups=None).to_bytes()).groups is None
 
 
-def test_the_gain_at_other_budgets_has_the_verdicts_interval(pupils):
-    ready = study(pupils)
+@pytest.mark.parametrize("split", [SPLIT, {"folds": 3}], ids=["once", "folds"])
+def test_the_gain_at_todays_budget_is_the_verdicts_with_its_interval(pupils, split):
+    ready = study(pupils, split=split)
     baseline, rival = (Seeds([run(ready, number).policy], None) for number in (0, 1))
-    curve, found = gain_by_limit(ready, {}, rival, baseline, 1).set_index("limit"), compared(ready)
-    assert curve.loc[20, ["low", "high"]].tolist() == pytest.approx([-found.high, -found.low])
+    curve, found = achieved_by_limit(ready, {}, rival, baseline, 1).set_index("limit"), compared(ready)
+    gains = curve.loc[20, ["low", "ours", "high"]] - curve.loc[20, "theirs"]
+    assert gains.tolist() == pytest.approx([-found.high, -found.difference, -found.low])
 
 
 def test_fewer_than_ten_tested_groups_give_no_verdict():
