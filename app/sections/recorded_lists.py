@@ -11,7 +11,7 @@ from app.session import store
 from app.tables import recorded_list
 from app.tables.plans import stamps
 from app.tables.recorded_list import Entry
-from app.text import moment, plain
+from app.text import counted, moment, plain
 from core.plans.amending import rename_list, restore_list, withdraw_list
 from core.plans.lists import current_lists, list_to_act_on
 from core.plans.reading_back import RecordedList, read_list
@@ -74,10 +74,12 @@ def _choose(form: Form, versions: Sequence[Line]) -> list[Line] | None:
 
 def _list(listed: RecordedList, study: Study, go_decide: Callable[[], None]) -> None:
     line, table = listed.lines[-1], listed.table
-    is_due = not recorded_list.is_over(listed.lines)
+    is_due, age = not recorded_list.is_over(listed.lines), recorded_list.days_ago(line, date.today())
     st.header(plain(recorded_list.headline(listed, study, is_due=is_due)), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if is_due:
+        if is_due and age:
+            st.badge(f"Dated {counted(age, 'day')} ago", color="orange", icon=":material/history:")
+        elif is_due:
             st.badge("In force", color="green", icon=":material/check:")
         else:
             st.badge(
@@ -85,7 +87,7 @@ def _list(listed: RecordedList, study: Study, go_decide: Callable[[], None]) -> 
             )
         totals = (f"{plain(title)}: **{plain(value)}**" for title, value in listed.kind.totals(table).items())
         st.markdown(" · ".join(totals), width="content")
-        if not (is_due or line.superseded):
+        if (age or not is_due) and not line.superseded:
             st.button(
                 "Make the next list", type="tertiary", icon=":material/arrow_forward:", on_click=go_decide
             )

@@ -1,7 +1,7 @@
 """A recorded list as the Plan page words it: what to do, its rows, and the choices behind it."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from app.text import long_date
 from core.decisions import headers
 from core.errors import counted
 from core.evaluation.formats import percent
+from core.plans.follow_up import LEAST_KNOWN
 from core.plans.lists import by_list, standing
 from core.plans.reading_back import RecordedList
 from core.plans.record import Line
@@ -38,8 +39,13 @@ def standing_of(line: Line) -> str:
 
 
 def is_over(lines: Sequence[Line]) -> bool:
-    """Whether there is nothing left to do about a list, since it is out of force or all its outcomes are in."""
-    return bool(lines[-1].superseded) or all(line.known == line.rows for line in lines)
+    """Whether there is nothing left to do about a list, since it is out of force or its outcomes are in."""
+    return bool(lines[-1].superseded) or all(line.known >= LEAST_KNOWN * line.rows for line in lines)
+
+
+def days_ago(line: Line, today: date) -> int:
+    """Return how many days ago a list's date was. 0 if it is still to come, or if the list has none."""
+    return 0 if line.time is None else max((today - datetime.fromtimestamp(line.time, UTC).date()).days, 0)
 
 
 def headline(listed: RecordedList, study: Study, *, is_due: bool) -> str:

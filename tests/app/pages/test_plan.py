@@ -217,6 +217,7 @@ def test_orders_open_on_the_newest_day_and_never_on_the_studys_own_rows(home):
     decide(home, sales(125))
     made = decide(home, sales(126)).table
     assert "Order for Monday 6 May 2024" in first_screen(run(app))
+    assert "days ago" in first_screen(app)
     assert saved(app, "CSV", "In force")["Order"].tolist() == made["decision"].tolist()
 
 
