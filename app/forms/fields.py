@@ -142,9 +142,16 @@ def upload(
     """Ask for a file, and return its name. The draft holds the file, since a hidden widget forgets its own."""
     draft, slot = form.draft, form.slot(name)
     draft.names.setdefault(slot, start)
-    if (key := screen().draw(draft.uploaders.get(slot))) != draft.uploaders.get(slot):
+    tag = f" upload of {label['label']}"
+    if (key := screen().draw(draft.uploaders.get(slot), tag)) != draft.uploaders.get(slot):
         draft.uploaders[slot] = key
         draft.file_ids.pop(slot, None)  # a new widget is empty through nobody's choice
+
+    left_name, left_content = screen().inherit(tag) or (None, None)
+    if left_content is not None:
+        draft.put(slot, left_name, left_content)
+    elif left_name:
+        st.warning(plain(f"The server has restarted, and it keeps no uploads. Upload {left_name} again."))
 
     def take() -> None:
         file = st.session_state.get(key)

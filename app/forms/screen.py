@@ -11,24 +11,46 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
 @dataclass
 class Screen:
     shown: set[str] = field(default_factory=set)  # the keys of the last complete run, and of those since
     drawn: set[str] = field(default_factory=set)  # the keys of this run
+    # In a session's first run, by widget id: the name and the content of each file that the browser already shows.
+    inherited: dict[str, tuple[str, bytes | None]] = field(default_factory=dict)
 
-    def draw(self, key: str | None) -> str:
-        """Return the key for a widget that had `key`: the same if it is still shown, and otherwise a new one."""
-        key = key if key is not None and key in self.shown else uuid4().hex
+    def draw(self, key: str | None, tag: str = "") -> str:
+        """Return the key for a widget that had `key`: the same if it is still shown, or a new one ending in `tag`."""
+        key = key if key is not None and key in self.shown else uuid4().hex + tag
         self.shown.add(key)
         self.drawn.add(key)
         return key
 
+    def inherit(self, tag: str) -> tuple[str, bytes | None] | None:
+        """Hand over the file of the earlier session's uploader whose key ended with `tag`, if it had one."""
+        return next((self.inherited.pop(key) for key in list(self.inherited) if key.endswith(tag)), None)
+
 
 def screen() -> Screen:
     """Return the record of the widgets that this browser tab shows."""
-    return st.session_state.setdefault("screen", Screen())
+    if "screen" not in st.session_state:
+        st.session_state["screen"] = Screen(inherited=dict(_reported_uploads()))
+    return st.session_state["screen"]
+
+
+def _reported_uploads() -> Iterator[tuple[str, tuple[str, bytes | None]]]:
+    """Yield the uploads that the browser has reported, by widget id. One from before a restart has no content.
+
+    A tab that was left open over a restart gets a new session, which knows none of its widgets' keys.
+    """
+    if (context := get_script_run_ctx()) is None:
+        return
+    for state in context.session_state.get_widget_states():
+        for file in state.file_uploader_state_value.uploaded_file_info:
+            held = context.uploaded_file_mgr.get_files(context.session_id, [file.file_id])
+            yield state.id, (file.name, held[0].data if held else None)
 
 
 @contextmanager
@@ -36,4 +58,4 @@ def drawing() -> Iterator[None]:
     """Wrap one run of a page. One that is interrupted takes nothing off the screen."""
     screen().drawn = set()
     yield
-    screen().shown = set(screen().drawn)
+    screen().shown, screen().inherited = set(screen().drawn), {}

@@ -28,8 +28,8 @@ class Server:
 
 
 @contextmanager
-def serving(home, environment=None):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def serving(home, environment=None, port=0):
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = [COMMAND, "serve", "--home", str(home), "--port", str(port), "--workers", "1"]
     with subprocess.Popen(command, env=os.environ | (environment or {})) as process:
