@@ -28,6 +28,9 @@ class BuiltInputs(Protocol):
     def in_own_units(self, one: Input) -> Input:
         """Any input, under the name and with the values that its user would know."""
 
+    def subject(self, column: str) -> str:
+        """What a reason calls a column whose past gives inputs."""
+
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
         """Warn of what these rows hold that training never saw, and that the encoder cannot tell."""
 
@@ -49,6 +52,9 @@ class NoBuiltInputs:
 
     def in_own_units(self, one: Input) -> Input:
         return one
+
+    def subject(self, column: str) -> str:
+        return column
 
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
         return iter(())

@@ -68,20 +68,49 @@ def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints)
 
     `effects` is (items, inputs), for the inputs of these `names`. `rows` (items,) are the items' rows in the layout.
     """
-    inputs = {one.name: one for one in dataset.inputs}
+    by_name = {one.name: one for one in dataset.inputs}
+    inputs = [by_name[name] for name in names]
+    effects = _with_pasts_as_one(effects, inputs)
     texts = np.full((len(effects), REASONS), "", dtype=object)
     strongest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :REASONS]
     sizes = np.take_along_axis(effects, strongest, axis=1)
     strongest[np.abs(sizes) <= _NEGLIGIBLE * np.abs(sizes[:, :1])] = -1
     for position in np.unique(strongest[strongest >= 0]):
-        shown = dataset.built.in_own_units(inputs[names[position]])
         items, places = np.nonzero(strongest == position)
-        values = _values(dataset, shown, rows[items])
         texts[items, places] = [
-            f"{shown.name} = {value or '(blank)'} ({'+' if size > 0 else '-'}{number(abs(size), 2)})"
-            for value, size in zip(values, sizes[items, places].tolist(), strict=True)
+            f"{fact} ({'+' if size > 0 else '-'}{number(abs(size), 2)})"
+            for fact, size in zip(
+                _facts(dataset, inputs[position], rows[items]), sizes[items, places].tolist(), strict=True
+            )
         ]
     return pd.DataFrame(texts, columns=[f"reason_{place + 1}" for place in range(REASONS)])
+
+
+def _with_pasts_as_one(effects: Floats, inputs: Sequence[Input]) -> Floats:
+    """Add up the effects of the inputs from each column's past, and give the sum to the one that did most for it.
+
+    A column's lags and means move together, so a model may weigh them against each other. Only their sum means much.
+    """
+    effects = effects.copy()
+    for column in {one.past_of for one in inputs} - {None}:
+        members = np.flatnonzero([one.past_of == column for one in inputs])
+        total = effects[:, members].sum(axis=1)
+        worded = members[[bool(inputs[member].wording) for member in members.tolist()]]
+        speaker = worded[(effects[:, worded] * np.sign(total)[:, None]).argmax(axis=1)]
+        effects[:, members] = 0.0
+        effects[np.arange(len(effects)), speaker] = total
+    return effects
+
+
+def _facts(dataset: Dataset, one: Input, rows: Ints) -> list[str]:
+    """Say what an input is on some rows, such as "age = 71" or "Sold 3 four weeks ago"."""
+    one = dataset.built.in_own_units(one)
+    values = [value or "(blank)" for value in _values(dataset, one, rows)]
+    if not one.wording:
+        return [f"{one.name} = {value}" for value in values]
+    name = dataset.built.subject(one.past_of or one.name)
+    facts = (one.wording.format(name=name, value=value) for value in values)
+    return [fact[:1].upper() + fact[1:] for fact in facts]
 
 
 def _values(dataset: Dataset, one: Input, rows: Ints) -> Texts | list[str]:

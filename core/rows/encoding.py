@@ -29,12 +29,19 @@ class Input:
     # Of an input that is built from a column's earlier values: that column, and what it takes of them, such as "lag 7".
     past_of: str | None = None
     figure: str | None = None
+    # How a reason tells a built input's value, such as "{name} {value} one week ago". Empty if its name says enough.
+    wording: str = ""
 
     @classmethod
-    def from_past(cls, column: str, figure: str, values: np.ndarray, *, relative: bool = False) -> Self:
-        """An input built from a column's earlier values. A `relative` one is on its item's own scale."""
+    def from_past(
+        cls, column: str, figure: str, values: np.ndarray, when: str = "", *, relative: bool = False
+    ) -> Self:
+        """An input built from a column's earlier values. A `relative` one is on its item's own scale.
+
+        `when` says in words which values it takes, such as "one week ago".
+        """
         name = f"{column} ({figure}, less its level)" if relative else f"{column} ({figure})"
-        return cls(name, values, past_of=column, figure=figure)
+        return cls(name, values, past_of=column, figure=figure, wording=when and f"{{name}} {{value}} {when}")
 
     @classmethod
     def of_text(cls, name: str, texts: np.ndarray) -> Self:

@@ -93,7 +93,24 @@ def test_a_history_gives_earlier_values_in_their_own_units():
     data = {"instance": "day", "item": "product", "history": {"lags": [1, 7]}}
     ready = prepared(problem, data=data, features=history)
     reasons = reasons_of(decided(ready, run(ready), history))
-    assert any(reason.startswith(f"sold (lag 7) = {sold[-7]:.0f} (") for reason in reasons.iloc[0])
+    assert reasons["reason_1"][0].startswith("Sold ")
+    assert not reasons.iloc[0, 1:].str.contains("Sold").any()
+
+
+@pytest.mark.parametrize("scale", ["own", "shared"])
+def test_the_inputs_from_one_columns_past_are_one_reason_with_their_whole_effect(scale):
+    """Each day's sales are those of four weeks before, give or take a little."""
+    rng = np.random.default_rng(0)
+    sold = (rng.integers(100, 900, 28) + rng.normal(0, 5, (12, 28)).cumsum(axis=0)).ravel().round()
+    history = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=336), "buns": sold})
+    problem = {"template": "newsvendor", "demands": "buns", "underage": 2, "overage": 1}
+    data = {"instance": "day", "history": {"lags": [1, 28], "scale": scale}}
+    ready = prepared(problem, data=data, features=history)
+    made = decided(ready, run(ready), history)
+    reasons = reasons_of(made)
+    (of_past,) = [reason for reason in reasons.iloc[0] if reason.startswith(("Buns", "Sold"))]
+    assert f" {sold[-28]:.0f} four weeks ago (" in of_past
+    assert effects(reasons).iloc[0].sum() == pytest.approx(sold[-28] - sold.mean(), rel=0.15)
 
 
 def test_in_the_wide_layout_each_item_is_explained_by_its_own_driver():

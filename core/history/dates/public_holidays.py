@@ -25,4 +25,4 @@ def holiday_input(name: str, country: str, clock: Clock, periods: Ints) -> Input
             (np.searchsorted(dates, ends) - np.searchsorted(dates, starts)).astype(float),
         )
     kinds = np.select([np.isin(starts + step, dates) for step in (0, 1, -1)], [0, 1, 2], 3)
-    return Input(f"{name} (holiday)", kinds, _KINDS)
+    return Input(f"{name} (holiday)", kinds, _KINDS, wording="The day is {value}")

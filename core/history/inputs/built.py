@@ -1,7 +1,7 @@
 """All the inputs that a history builds, and what the rest of the program may ask about them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from core.arrays import Coded, Ints, Texts, as_slice
 from core.errors import Notice, listing
 from core.history.dates.public_holidays import holiday_input
+from core.history.exports.shapes import COUNT
 from core.history.inputs.lagged import LagInputs
 from core.history.inputs.own_scale import OwnScale
 from core.history.inputs.past_columns import PastColumn
@@ -34,6 +35,7 @@ class HistoryInputs:
     lagged: LagInputs
     past_columns: Sequence[PastColumn]
     item_names: Texts  # (items,)
+    subjects: Mapping[str, str]  # what a reason calls the quantity, where no column of the file names it
 
     @classmethod
     def of(
@@ -47,7 +49,11 @@ class HistoryInputs:
         """Build the inputs. `from_date` are the file's columns whose values were worked out from the date."""
         quantity, date = request.quantity, request.data.instance[0]
         # Inputs are stored under their names, so these follow the study and not one file's spelling.
-        lagged = LagInputs.of(timeline, quantity.name if request.items_in_columns else quantity.columns[0])
+        name = quantity.name if request.items_in_columns else quantity.columns[0]
+        lagged, subjects = LagInputs.of(timeline, name), {}
+        if request.items_in_columns or name == COUNT:
+            are_sales = quantity.parameter.counts and not request.template.schedules
+            subjects[name] = "sold" if are_sales else quantity.name
         inputs = (
             *lagged.inputs,
             *(one for column in past_columns for one in column.inputs()),
@@ -58,7 +64,7 @@ class HistoryInputs:
         unchecked = {f"{date} (month)", IDENTITY, *from_date}
         if series.history.scale == "own":  # these have no unit that could be wrong
             unchecked |= {one.name for one in inputs if one.levels is None}
-        return cls(inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names)
+        return cls(inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names, subjects)
 
     def transform(self, rows: Ints) -> TargetTransform:
         """The transform that puts these rows' targets on their items' own scales, if they have them."""
@@ -77,6 +83,10 @@ class HistoryInputs:
         """An input as it was before it was put on its item's own scale."""
         own = (column.in_own_units(one) for column in self.past_columns)
         return next(filter(None, own), None) or self.timeline.in_own_units(one)
+
+    def subject(self, column: str) -> str:
+        """What a reason calls a column whose past gives inputs."""
+        return self.subjects.get(column, column)
 
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
         """Warn of the items in these rows that training never saw."""
@@ -102,6 +112,7 @@ def _calendar_inputs(name: str, series: Series, periods: Ints) -> Iterator[Input
     parts = (
         ("hour", "weekday") if clock.per_day > 1 else ("weekday", "month") if clock.per_day else ("month",)
     )
-    yield from calendar(name, Coded(clock.starts(distinct), codes), parts)
+    for part, one in zip(parts, calendar(name, Coded(clock.starts(distinct), codes), parts), strict=True):
+        yield replace(one, wording="At {value}:00" if part == "hour" else "{value}")
     if country := series.history.country:
         yield holiday_input(name, country, clock, distinct).take(codes)

@@ -11,6 +11,7 @@ from core.errors import InputError, Key, Location, Notice, listing
 from core.history.columns.roles import are_filled
 from core.history.entries.entries import look_back
 from core.history.entries.reading import read_targets, rows_with_targets
+from core.history.inputs.spans import on_average
 from core.history.inputs.timeline import REACH, Timeline
 from core.history.request import HistoryRequest
 from core.history.series.series import Series
@@ -40,13 +41,13 @@ class PastColumn:
     def inputs(self) -> Iterator[Input]:
         """Its newest value and its recent mean, on the item's own scale if it has one."""
         timeline = replace(self.timeline)  # so that its working arrays are not kept
-        for figure, values in self._figures(timeline):
+        for figure, values, when in self._figures(timeline):
             if relative := timeline.history.scale == "own":
                 level, size = timeline.own_scale
                 values = np.divide(values - level, size, out=np.zeros(len(level)), where=size > 0).clip(
                     -REACH, REACH
                 )
-            yield Input.from_past(self.name, figure, values, relative=relative)
+            yield Input.from_past(self.name, figure, values, when, relative=relative)
 
     def in_own_units(self, one: Input) -> Input | None:
         """One of `inputs`, as it was before it was put on its item's own scale. None for any other input."""
@@ -55,10 +56,14 @@ class PastColumn:
         own = (Input.from_past(self.name, *found) for found in self._figures(self.timeline))
         return next((other for other in own if other.figure == one.figure), None)
 
-    def _figures(self, timeline: Timeline) -> Iterator[tuple[str, Floats]]:
+    def _figures(self, timeline: Timeline) -> Iterator[tuple[str, Floats, str]]:
         window = min(timeline.history.windows or (look_back(timeline.history),))
-        yield "newest", timeline.means(1)
-        yield f"mean of {window // timeline.parts}", timeline.means(window)
+        yield "newest", timeline.means(1), "at the latest count"
+        yield (
+            f"mean of {window // timeline.parts}",
+            timeline.means(window),
+            on_average(window, timeline.clock),
+        )
 
 
 def unread_values(request: HistoryRequest, series: Series) -> Iterator[Notice]:

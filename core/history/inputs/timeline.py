@@ -11,6 +11,7 @@ from core.arrays import Floats, Ints, offsets_of, owners
 from core.history.dates.clock import Clock, Horizons
 from core.history.entries.entries import Entries, look_back
 from core.history.inputs.past import Past
+from core.history.inputs.spans import on_average, span
 from core.history.inputs.spikes import without_spikes
 from core.rows.encoding import Input
 from core.rows.options import History
@@ -63,12 +64,12 @@ class Timeline:
     def inputs(self, name: str) -> Iterator[Input]:
         """Build the lags and means as inputs called `name (...)`, on each item's own scale if it has one."""
         if self.history.scale == "shared":
-            yield from (Input.from_past(name, what, values) for what, values in self._earlier_values())
+            yield from (Input.from_past(name, *found) for found in self._earlier_values())
         else:
             level, size = self.own_scale
-            for what, values in (*self._earlier_values(), ("0", np.zeros(len(level)))):
+            for what, values, when in (*self._earlier_values(), ("0", np.zeros(len(level)), "")):
                 sizes = np.divide(values - level, size, out=np.zeros(len(level)), where=size > 0)
-                yield Input.from_past(name, what, sizes.clip(-REACH, REACH), relative=True)
+                yield Input.from_past(name, what, sizes.clip(-REACH, REACH), when, relative=True)
             zeros = self._past(1).mean_from(
                 self._past(1).through(self._cutoffs - self._level_window), _are_zero
             )
@@ -98,27 +99,35 @@ class Timeline:
         """(rows,) The item's mean over the longest of the `windows`, with any spikes. 0 with no past."""
         return np.nan_to_num(self.recent().means(self._level_window))
 
-    def _earlier_values(self) -> Iterator[tuple[str, Floats]]:
-        """The name and the values (rows,) of each lag and mean, in the targets' units."""
-        history, day = self.history, self.clock.per_day
+    def _earlier_values(self) -> Iterator[tuple[str, Floats, str]]:
+        """Each lag and mean: its name, its values (rows,) in the targets' units, and what it is in words."""
+        history, clock, day = self.history, self.clock, self.clock.per_day
         for lag in history.lags or ():
-            yield f"lag {lag // self.parts}", self._lag(lag)
+            yield f"lag {lag // self.parts}", self._lag(lag), f"{span(lag, clock)} ago"
         for window in history.windows or ():
-            yield f"mean of {window // self.parts}", self.means(window)
+            yield f"mean of {window // self.parts}", self.means(window), on_average(window, clock)
         if history.horizon:
-            yield "newest", self._past(1).newest(self._past(1).end)
+            yield "newest", self._past(1).newest(self._past(1).end), "at the latest count"
         if self._has_only_lags:
             return
-        yield "long mean", self.means(4 * self._level_window)
+        yield "long mean", self.means(4 * self._level_window), on_average(4 * self._level_window, clock)
         for count in (7, 28) if day > 1 else ():
-            yield f"this time of day, mean of {count}", self.recurring_mean(day, count)
+            when = f"at this time of day, {on_average(count * day, clock)}"
+            yield f"this time of day, mean of {count}", self.recurring_mean(day, count), when
         for count in (2, 6, 20) if day > 1 else ():
-            yield f"this time on like days, mean of {count}", self.recurring_mean(day, count, like_days=True)
-        for count in (4, 13):
+            when = f"at this time, on average over the last {count} such days"
             yield (
-                f"this time of the season, mean of {count}",
-                self.recurring_mean(7 * day or history.season or 1, count),
+                f"this time on like days, mean of {count}",
+                self.recurring_mean(day, count, like_days=True),
+                when,
             )
+        cycle = 7 * day or history.season or 1
+        place = (
+            "on this weekday, " if day == 1 else "at this time of the week, " if day else "in this season, "
+        )
+        for count in (4, 13):
+            when = place * (cycle > 1) + on_average(count * cycle, clock)
+            yield f"this time of the season, mean of {count}", self.recurring_mean(cycle, count), when
 
     @property
     def _level_window(self) -> int:
@@ -237,8 +246,8 @@ class Timeline:
 
         if (cycle, like_days) not in self._pasts:
             known = self.known
-            span = int(max(self.newest, self.periods.max())) - self._origin + 1
+            length = int(max(self.newest, self.periods.max())) - self._origin + 1
             theirs, own = series(known.items, known.periods), series(self.items, self.periods)
             times = known.periods - self._origin
-            self._pasts[cycle, like_days] = Past(theirs, times, known.targets, span, own, self._cutoffs)
+            self._pasts[cycle, like_days] = Past(theirs, times, known.targets, length, own, self._cutoffs)
         return self._pasts[cycle, like_days]

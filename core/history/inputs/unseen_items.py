@@ -29,7 +29,7 @@ def identity_input(series: Series, items: Ints) -> Iterator[Input]:
     """
     is_study = series.coming is None
     if not (is_study and series.history.scale == "own" and len(series.names) > limits.CATEGORIES.value):
-        yield Input.of_text(IDENTITY, series.names).take(items)
+        yield replace(Input.of_text(IDENTITY, series.names).take(items), wording="Usual for this item")
 
 
 def with_stand_ins(
