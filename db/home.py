@@ -56,6 +56,14 @@ class Home:
         with storage_errors(self.folder), locked(self.folder / f"plan-{plan_id}.lock"):
             yield
 
+    def has_supervisor(self) -> bool:
+        """Whether some process is training what is queued here."""
+        try:
+            with locked(self.folder / "supervisor.lock", wait=False):
+                return False
+        except TimeoutError:
+            return True
+
     def remove_unused_files(self) -> None:
         """Remove the files that no study uses. Hold `lock_files`, or a study being submitted would lose its uploads."""
         with self.reading() as session:

@@ -3,17 +3,19 @@
 import streamlit as st
 
 from app import navigation
+from app.awaiting import conclude_when_trained
 from app.display import refusals
 from app.session import store
 from app.text import plain
 from core.options.names import folded
 from core.plans.plan_name import free_name
 from db.plans.names import adopt, list_plans
+from db.plans.retraining import refit_plan
 from db.studies import StoredStudy, plans_using
 
 
 def offer(stored: StoredStudy, run_id: int) -> None:
-    """Offer to put a run into use as a plan.
+    """Offer to put a run into use as a plan, which moves to the run's refit on all the rows once that is trained.
 
     The suggested name is free. A taken one changes the button, so that nobody moves a plan by accident.
     """
@@ -30,7 +32,10 @@ def offer(stored: StoredStudy, run_id: int) -> None:
         links(stored)
     if clicked:
         with refusals():
-            navigation.go("plan", name=adopt(store(), run_id, name).name)
+            plan = adopt(store(), run_id, name)
+            if not plan.run.refit_of:
+                conclude_when_trained(store(), plan.name, refit_plan(store(), plan.name))
+            navigation.go("plan", name=plan.name)
 
 
 def links(stored: StoredStudy) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from app.forms.draft import Form
 from app.forms.new_rows import NewRows, ask_group_rules, ask_left_out, ask_numbers, ask_when, asking
+from app.forms.planned import ask_planned
 from app.session import store
 from app.tables.worklist import item_labels
 from core.decisions.new_rows import can_skip
@@ -83,6 +84,7 @@ def ask_job(
             scenarios=scenarios,
             next_periods=ahead,
             date=date,
+            planned=(),
         )
     job = Job(form, stored, run, rows, request)
     first = job.decided()
@@ -90,4 +92,4 @@ def ask_job(
         rules = ask_group_rules(form, template, [] if first.groups is None else list(first.groups["group"]))
         skippable = can_skip(template, data)
         skip = ask_left_out(form, item_labels(first, _OFFERED)) if skippable else []
-    return job.changed(rules, skip=tuple(skip))
+    return job.changed(rules, skip=tuple(skip), planned=ask_planned(form, first.planned))

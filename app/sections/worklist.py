@@ -12,6 +12,7 @@ from app.display import chart, csv_download, download, table, warnings
 from app.forms.wording import Controls
 from app.tables.headings import readable
 from app.tables.worklist import (
+    RANGE_TITLES,
     first_date,
     group_table,
     history_points,
@@ -22,7 +23,8 @@ from app.tables.worklist import (
 )
 from app.text import gap_note, long_date, plain, words
 from core.charts.style import ACCENT, specification, to_svg
-from core.decisions.kinds.kind import Kind
+from core.decisions import headers
+from core.decisions.columns import beside
 from core.decisions.table import DecisionTable
 from core.methods.method import Method
 from core.study.schema import Study
@@ -52,9 +54,9 @@ def show(
     if decided.gap:
         st.caption(gap_note(decided.gap))
     if decided.periods is not None:
-        _schedule(decided.periods, decided.kind, study)
+        _schedule(decided.periods, decided, study)
     _list(decided, study, offer_files or partial(downloads, decided, study))
-    if not method.gives_forecasts:
+    if not (method.gives_forecasts or decided.ranges.exist):
         st.caption(
             "This method's predicted numbers serve only to reach a decision. Do not read them as forecasts."
         )
@@ -71,7 +73,7 @@ def show(
 
 def downloads(decided: DecisionTable, study: Study, rows: pd.Index) -> None:
     download("CSV", "decisions.csv", lambda: to_csv(listing(decided, study, rows)))
-    download("Excel", "decisions.xlsx", lambda: to_excel(listing(decided, study, rows)))
+    download("Excel", "decisions.xlsx", lambda: to_excel(listing(decided, study, rows, for_excel=True)))
     download("For scripts", "decide.csv", lambda: to_csv(decided.table), quiet=True)
 
 
@@ -85,28 +87,34 @@ def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index]
         st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
     notes = (
         (is_choice, "A decision of 1 means chosen, and 0 means not chosen."),
+        (decided.ranges.fit_decisions, "Four times in five, what happens lies between “Low” and “High”."),
         (
             "from_cut" in decided.ranks,
-            "“From the cut” is how far a prediction, per unit of any cost, lies above the end of the list.",
+            "“From the cut” is how far the method's score, per unit of any cost, lies above the end of the list.",
         ),
         (
             decided.reasons.exist,
-            "A reason is an input, its value, and what that adds to an average row's prediction.",
+            "A reason ends with how far it moved the method's score.",
         ),
     )
     st.caption(" ".join(note for applies, note in notes if applies))
 
 
-def _schedule(periods: pd.DataFrame, kind: Kind, study: Study) -> None:
+def _schedule(periods: pd.DataFrame, decided: DecisionTable, study: Study) -> None:
     """The picture of one instance, and the periods as a table if the decisions are about something else."""
-    names = periods["instance"].unique()
+    names, replaced = periods["instance"].unique(), []
+    if decided.ranges.fit_periods:
+        periods, replaced = (
+            beside(periods, decided.ranges.of_periods),
+            [headers.predicted(study.problem.predict[0])],
+        )
     name = st.selectbox("Decision", names[:_ROWS_ON_SCREEN], width=360) if len(names) > 1 else names[0]
     own = periods[periods["instance"] == name]
-    if (picture := kind.picture(own, ACCENT)) is not None:
+    if (picture := decided.kind.picture(own, ACCENT)) is not None:
         chart(specification(picture, str(name)), "schedule")
     if "decision" not in periods:
         with st.expander("The periods as a table", type="compact"):
-            st.dataframe(readable(own, study), hide_index=True)
+            st.dataframe(readable(own.drop(columns=replaced), study, **RANGE_TITLES), hide_index=True)
             csv_download(periods, "periods")
 
 

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from app.charts.orders import FORECAST, HISTORY
 from app.tables.headings import readable, under_own_names
 from app.text import long_date
 from core.data.layouts.registry import layout_of
+from core.decisions import headers
 from core.decisions.columns import beside
 from core.decisions.kinds.kind import Kind
 from core.decisions.table import DecisionTable
@@ -13,6 +15,8 @@ from core.errors import counted
 from core.evaluation.formats import MISSING, number, percent
 from core.problems.template import Template
 from core.study.schema import Study
+
+RANGE_TITLES = dict(zip(headers.RANGE, ("Forecast", "Low", "High"), strict=True))
 
 
 def in_order(decided: DecisionTable, chosen_only: bool) -> pd.Index:
@@ -24,17 +28,23 @@ def in_order(decided: DecisionTable, chosen_only: bool) -> pd.Index:
     return table.index[table["decision"] != 0] if chosen_only else table.index
 
 
-def listing(decided: DecisionTable, study: Study, rows: pd.Index, for_screen: bool = False) -> pd.DataFrame:
-    """Some rows under the user's own headers: who it is, what to do and why, and then the file's other columns."""
+def listing(
+    decided: DecisionTable, study: Study, rows: pd.Index, for_screen: bool = False, for_excel: bool = False
+) -> pd.DataFrame:
+    """Some rows under the user's own headers: who it is, what to do and why, and then the file's other columns.
+
+    Those are text as the file wrote it, except in Excel, where numbers must sort and add up.
+    """
     origin, made = decided.origin, _computed(decided, study, rows)
-    titles = {"from_cut": "From the cut"}
+    titles = {"from_cut": "From the cut"} | RANGE_TITLES
     if decided.numbered:
         key = "instance" if layout_of(study.data).items_in_columns else "item"  # what a row of the file is
         made[key], titles[key] = origin.lines[rows], "Row"
     made = (readable if for_screen else under_own_names)(made, study, **titles)
     keys = int(made.columns.isin([study.problem.display.decision, "decision"]).argmax())
-    contacts = origin.columns(origin.unused).loc[rows]
-    inputs = origin.columns([name for name in origin.others if name not in origin.unused]).loc[rows]
+    copied = origin.typed_columns if for_excel else origin.columns
+    contacts = copied(origin.unused).loc[rows]
+    inputs = copied([name for name in origin.others if name not in origin.unused]).loc[rows]
     return beside(made.iloc[:, :keys], contacts, made.iloc[:, keys:], inputs)
 
 
@@ -47,12 +57,24 @@ def _computed(decided: DecisionTable, study: Study, rows: pd.Index) -> pd.DataFr
         if not decided.origin.holds(template.bound_columns(name))
     ]
     reasons = decided.reasons.of(rows) if decided.reasons.exist else pd.DataFrame(index=rows)
-    made = beside(decided.table.loc[rows], decided.ranks.loc[rows], reasons, known.loc[rows, shown])
+    made = beside(
+        decisions_with_ranges(decided).loc[rows], decided.ranks.loc[rows], reasons, known.loc[rows, shown]
+    )
     if study.data.cohort_size:  # the whole file is one list
         made = made.drop(columns="instance")
     first = made.filter(regex="^(instance|item|key_.*)$").columns.insert(0, "rank")
     last = decided.kind.minor_columns
     return made.filter([*first, *made.columns.drop([*first, *last], errors="ignore"), *last])
+
+
+def decisions_with_ranges(decided: DecisionTable) -> pd.DataFrame:
+    """The table of decisions, with any forecast and its range in place of the method's own prediction."""
+    if decided.prediction is None or not decided.ranges.fit_decisions:
+        return decided.table
+    place = list(decided.table).index(decided.prediction.name)
+    return beside(
+        decided.table.iloc[:, :place], decided.ranges.of_decisions, decided.table.iloc[:, place + 1 :]
+    )
 
 
 def item_labels(decided: DecisionTable, most: int) -> dict[str, str]:
@@ -77,6 +99,8 @@ def totals(decided: DecisionTable, template: Template) -> dict[str, str]:
     if (instances := table["instance"].nunique()) > 1:
         figures["Separate decisions"] = f"{instances:,}"
     figures |= decided.kind.totals(table)
+    if decided.periods is not None and (expected := decided.ranges.expected) is not None:
+        figures[f"Expected {decided.ranges.objective.lower()}"] = number(expected, trailing_zeros=False)
     if "holdout" in table:
         figures["Held out"] = f"{table['holdout'].sum():,}"
     for name in decided.known.columns.intersection(list(template.display.totalled)):
@@ -114,8 +138,8 @@ def _predicted_total(decided: DecisionTable) -> float:
 
 
 def history_points(decided: DecisionTable) -> pd.DataFrame | None:
-    """The columns item, date, kind and value. None unless each row of the decisions continues an item's history."""
-    if decided.past is None or decided.prediction is None:
+    """The columns item, date, kind, value, low and high. None unless each decision continues an item's history."""
+    if decided.past is None or not decided.ranges.fit_decisions:
         return None
     known = decided.past["value"].notna()
     ahead = decided.past[~known]
@@ -124,9 +148,10 @@ def history_points(decided: DecisionTable) -> pd.DataFrame | None:
     ahead = ahead.reset_index(drop=True)
     if len(ahead) != len(decided.table):
         return None
+    forecast, low, high = (decided.ranges.of_decisions[name] for name in headers.RANGE)
     kinds = [
-        decided.past[known].assign(kind="History"),
-        ahead.assign(kind="Prediction", value=decided.prediction),
+        decided.past[known].assign(kind=HISTORY),
+        ahead.assign(kind=FORECAST, value=forecast, low=low, high=high),
     ]
     if not decided.kind.yes_or_no:
         kinds.append(

@@ -200,6 +200,10 @@ class Dataset:
         """Those of some columns whose cells hold for the rows to decide. A history's may be of an earlier period."""
         return self.history.lasting_columns(columns) if self.history else list(columns)
 
+    def planned_values(self) -> list[pd.DataFrame]:
+        """A history's inputs for the periods to decide, as tables for a user to fill in, if the request allows that."""
+        return self.history.planned_values() if self.history else []
+
     def recent_targets(self) -> pd.DataFrame | None:
         """A history's latest values, with the columns date, item and value, for drawing beside the decisions."""
         return self.history.recent_targets() if self.history else None

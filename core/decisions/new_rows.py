@@ -1,6 +1,7 @@
 """The user's side of a list of decisions: the items to leave out, the columns to copy, and the groups' names."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -21,6 +22,8 @@ from core.problems.template import Template
 from core.rows.keys import positions
 from core.rows.options import Data
 from core.rows.rows import Rows
+
+_CODE = r"\+|0\d|\d{12}"  # how a cell starts that would lose a sign, a zero or digits in a spreadsheet
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,15 @@ class Origin:
     def holds(self, names: Sequence[str]) -> bool:
         """Return whether any of these column names, as the study spells them, is among `others`."""
         return any(self.rows.find(name) in self.others for name in names)
+
+    def typed_columns(self, names: Sequence[str]) -> pd.DataFrame:
+        """Copy some columns as `columns` does, but numbers as numbers. Codes, such as phone numbers, stay text."""
+        table, as_read = self.columns(names), replace(self.rows, made={})
+        for name, cells in table.items():
+            if as_read.look(str(name)) == "number" and not cells.str.match(_CODE).any():
+                with suppress(InputError):  # a stray word in a column that the study does not use
+                    table[name] = np.append(as_read.numbers(str(name)), np.nan)[self.index]
+        return table
 
     def columns(self, names: Sequence[str]) -> pd.DataFrame:
         """Copy some columns of the file, row by row with the decisions, as the text that was read."""

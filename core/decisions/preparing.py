@@ -1,15 +1,13 @@
 """Reading and checking the new rows of a request, and predicting their unknowns."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from core.data.checks.unused_keys import overruled_options
 from core.data.dataset import Dataset
 from core.data.instances import Instances
-from core.data.parameters import KnownParameters
 from core.data.parts import Part
 from core.data.reading import study_history
 from core.data.task import DivergenceError
@@ -46,9 +44,9 @@ class PreparedRequest:
     rows: Rows  # the file, as it was given
     dataset: Dataset
     part: Part
-    known: KnownParameters
     instances: Instances
     study_rows: StudyRows
+    with_past: Callable[[int], Dataset]  # reads a history again, with rows for so many earlier periods
     problem: Problem
     trained: TrainedRun
     policy: Policy
@@ -74,7 +72,7 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     data = for_new_file(study.data, stated)
     template = _changed(study.problem, {**trained.key.setting, **changes})
     count = _scenario_count(trained, request.scenarios)
-    ahead = _ahead(study, files, request.next_periods, request.date)
+    ahead = _ahead(study, files, request)
 
     given = Rows.of(new_table(request.files, request.file, study.data, request.dialect))
     to_read = ReadRequest(given, data, template, files, trained_items=trained.items)
@@ -124,9 +122,11 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         rows=given,
         dataset=dataset,
         part=part,
-        known=known,
         instances=instances,
         study_rows=study_rows,
+        with_past=lambda past: Dataset.of_new_rows(
+            to_read, trained.kinds, ahead and replace(ahead, past=past)
+        ),
         problem=problem,
         trained=trained,
         policy=restored,
@@ -163,7 +163,8 @@ def _scenario_count(trained: TrainedRun, asked: int | None) -> int | None:
     return asked
 
 
-def _ahead(study: Study, files: Files, asked: int | None, date: datetime | None) -> Ahead | None:
+def _ahead(study: Study, files: Files, request: DecisionRequest) -> Ahead | None:
+    asked, date = request.next_periods, request.date
     if not (most := lead(study.data)):
         if asked is not None or date is not None:
             raise InputError(
@@ -179,4 +180,9 @@ def _ahead(study: Study, files: Files, asked: int | None, date: datetime | None)
             ".",
             code="bad_option",
         )
-    return Ahead(asked or 1, date, partial(study_history, files, study.data, study.split, study.problem))
+    return Ahead(
+        asked or 1,
+        date,
+        partial(study_history, files, study.data, study.split, study.problem),
+        request.planned,
+    )

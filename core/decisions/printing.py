@@ -25,8 +25,10 @@ def refuse_unprintable(decided: DecisionTable, request: DecisionRequest) -> None
             "Leave the option out.",
             code="not_applicable",
         )
-    if request.range and not (request.periods or decided.ranges.fit_decisions):
-        advice = "Leave the option out." if decided.periods is None else "Add --periods."
+    if request.range and not (
+        decided.ranges.fit_periods if request.periods else decided.ranges.fit_decisions
+    ):
+        advice = "Leave the option out." if decided.periods is None or request.periods else "Add --periods."
         raise InputError(
             f"--range: this run's decisions are not about the predicted items. {advice}",
             code="not_applicable",

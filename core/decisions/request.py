@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from core.errors import InputError, suggestion
 from core.history.new_files import CHANGEABLE
+from core.history.request import PlannedValue
 from core.options import Options
 from core.options.names import folded
 from core.options.validation import explained
@@ -61,6 +62,9 @@ class DecisionRequest(BaseModel):
     scenarios: PositiveInt | None = None  # by default, the count that was best on validation
     next_periods: PositiveInt | None = Field(None, validation_alias="next")  # of a history. By default one
     date: Annotated[NaiveDatetime | None, BeforeValidator(_iso_date)] = None  # as if nothing later were known
+    # For the pages. Unless it is None, a history needs no rows for the periods to decide: inputs that are known ahead
+    # are as on an ordinary day, but for these.
+    planned: tuple[PlannedValue, ...] | None = None
     skip: tuple[str, ...] = ()  # items to leave out, whose places others may take
 
     # What to print.
@@ -80,9 +84,9 @@ class DecisionRequest(BaseModel):
     def options(cls) -> dict[str, FieldInfo]:
         """Return the fields that users set, under the names that the command and the API give them."""
         own = {str(field.validation_alias or name): field for name, field in cls.model_fields.items()}
-        return {name: own[name] for name in own if name not in ("files", "file", "dialect")} | dict(
-            ReadingOptions.model_fields
-        )
+        return {
+            name: own[name] for name in own if name not in ("files", "file", "dialect", "planned")
+        } | dict(ReadingOptions.model_fields)
 
     @classmethod
     def from_options(cls, files: Files, file: str, given: Mapping[str, Any]) -> Self:

@@ -36,6 +36,7 @@ class DecisionTable:
     origin: Origin  # likewise: the rows of the new file, from which columns can be copied
     numbered: bool  # whether the file's rows have no key, and so are named 1, 2, 3 and so on
     past: pd.DataFrame | None  # for a history: date, item, value (NaN in the periods decided)
+    planned: list[pd.DataFrame]  # `Dataset.planned_values`
     periods: pd.DataFrame | None  # `Columns.periods`, for a schedule
     groups: pd.DataFrame | None  # `group_shares`, where the items have groups
     warnings: list[Notice]
@@ -69,6 +70,7 @@ def tabulate(prepared: PreparedRequest, decisions: Decisions) -> DecisionTable:
         origin=Origin.of(dataset, np.append(prepared.part.rows, -1)[rows]),
         numbered=not dataset.keys.complete,
         past=dataset.recent_targets(),
+        planned=dataset.planned_values(),
         periods=columns.periods(),
         groups=group_shares(kind, instances.known, decisions.values),
         warnings=[*prepared.warnings, *_warnings(prepared, decisions, reasons)],

@@ -1,6 +1,6 @@
 """What the history stage is given: dated rows, the quantity to follow, and for a new file the periods to decide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -19,12 +19,24 @@ class Quantity:
 
 
 @dataclass(frozen=True)
+class PlannedValue:
+    """A value that was typed in for a period to decide, such as tomorrow's promotion of one product."""
+
+    column: str
+    value: float | str
+    period: str
+    item: str | None = None  # None for all the items
+
+
+@dataclass(frozen=True)
 class Ahead:
     """Which periods or horizons to decide from a new file: `count` of them, from `start` or after its last value."""
 
     count: int
     start: datetime | None
     study: Callable[[], "HistoryRequest"]  # reads the study's own file, which a short new one falls back on
+    planned: Sequence[PlannedValue] | None = None  # see `DecisionRequest.planned`
+    past: int = 0  # at least this many earlier periods get rows too, as far as the file has them
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # A signed number is harmless, and an apostrophe would stop it from being read back as the same key.
 # +44 20 7946 0958 is no formula either, but a spreadsheet would work out +1-555-0100, which has no space in it.
 _FORMULA = r"(?![+-]\d+(?:\.\d+)?\Z|\+(?=.*\d \d)[\d ()./-]+\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,10}")  # Excel would show a longer one with an exponent
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
@@ -43,7 +44,10 @@ def _disarmed(cells: pd.Series) -> pd.Series:
 
 
 def to_excel(frame: pd.DataFrame) -> bytes:
-    """Write a frame as a workbook. Text is stored as text, so it never runs, and codes keep their leading zeros."""
+    """Write a frame as a workbook. Text is stored as text, so it never runs, and codes keep their leading zeros.
+
+    Only a column of text that is all plain whole numbers, such as ids, is stored as numbers.
+    """
     if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError(
             f"A table of {len(frame):,} rows and {frame.shape[1]:,} columns does not fit on an Excel sheet. "
@@ -63,6 +67,8 @@ def to_excel(frame: pd.DataFrame) -> bytes:
             sheet.set_column(
                 place, place, 19 if cells.dtype.kind == "M" else min(max(len(str(name)), 10), 40) + 2
             )
+            if all(isinstance(cell, str) and _WHOLE.fullmatch(cell) for cell in cells):
+                cells = cells.astype(np.int64)
             for row, value in zip(np.flatnonzero(cells.notna()), cells.dropna().tolist(), strict=True):
                 _write(sheet, int(row) + 1, place, value)
     return buffer.getvalue()

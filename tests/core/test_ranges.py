@@ -53,6 +53,12 @@ def test_a_forecast_for_an_earlier_date_sees_nothing_later(cautious):
     pd.testing.assert_frame_equal(one, other)
 
 
+def test_the_range_follows_a_new_file_that_has_grown_steadier(cautious):
+    rows = sales(200).assign(sold=np.tile(RATES.round(), 200))
+    table = decided(*cautious, rows).ranges.of_decisions
+    assert (table["forecast_high"] - table["forecast_low"]).max() < 1
+
+
 def test_an_item_that_never_sells_has_a_range_of_nothing():
     rows = sales(60, np.zeros(2))
     rows.loc[0, "sold"] = 1

@@ -1,4 +1,7 @@
-"""A day, period by period. `frame` is `DecisionTable.periods`, or `Hindsight.periods`, which adds the truth."""
+"""A day, period by period. `frame` is `DecisionTable.periods`, or `Hindsight.periods`, which adds the truth.
+
+If it has the `headers.RANGE` columns, they are drawn in place of the method's own prediction.
+"""
 
 from collections.abc import Mapping
 
@@ -10,7 +13,7 @@ from core.decisions import headers
 from core.evaluation.formats import words
 
 _BLUE, _PALE_BLUE, _ORANGE, _GREEN = "#0072b2", "#56b4e980", "#e69f00", "#009e73"
-_AGAIN = " again"  # marks the hour that is repeated when the clocks go back
+_FORECAST = "Forecast, with 80% range"
 _AXIS_WIDTH = 44  # the same in every panel, so that the periods line up
 
 
@@ -37,19 +40,26 @@ DRAWINGS = {"storage": storage, "cover": cover}  # by `Display.picture`
 
 
 def period_labels(periods: pd.Series) -> pd.Series:
-    """Shorten times such as 2024-10-27T02:00+01:00 to 02:00, with the weekday if they span days. Other names stay."""
+    """Shorten times such as 2024-10-27T02:00+01:00 to 02:00, with the weekday if they span days. Other names stay.
+
+    When the clocks go back, two periods get the same label.
+    """
     names = periods.astype(str)
     times = pd.to_datetime(names.str[:16], format="%Y-%m-%dT%H:%M", errors="coerce")
     if times.isna().any():
         return names
     labels = times.dt.strftime("%H:%M" if times.dt.date.nunique() == 1 else "%a %H:%M")
-    if labels.duplicated().sum() > times.duplicated().sum():  # more than a week
-        return names
-    return labels.mask(labels.duplicated(), labels + _AGAIN)
+    is_over_a_week = labels.duplicated().sum() > times.duplicated().sum()
+    return names if is_over_a_week else labels
 
 
 def _forecast(frame: pd.DataFrame, unknown: str) -> dict[str, tuple[pd.Series, str]]:
-    lines = (("Predicted", headers.predicted(unknown), _ORANGE), ("True", headers.true(unknown), INK))
+    ahead = (
+        (_FORECAST, headers.RANGE[0])
+        if headers.RANGE[0] in frame
+        else ("Predicted", headers.predicted(unknown))
+    )
+    lines = ((*ahead, _ORANGE), ("True", headers.true(unknown), INK))
     return {name: (frame[column], colour) for name, column, colour in lines if column in frame}
 
 
@@ -60,15 +70,15 @@ def _panel(
     lines: Mapping[str, tuple[pd.Series, str]],
 ) -> alt.LayerChart:
     """Draw bars and lines over the periods. `bars` and `lines` map each series' name to its values and colour."""
-    labels, series = period_labels(frame["period"]), {**bars, **lines}
+    clock, series = period_labels(frame["period"]), {**bars, **lines}
+    labels, marked = clock.mask(clock.duplicated(), clock + " again"), clock.drop_duplicates()
     points = pd.concat(
         pd.DataFrame({"period": labels, "kind": kind, "value": values})
         for kind, (values, _) in series.items()
     )
     # A tick for each day of a week, or for every third hour of a day.
     step = max(1, round(len(labels) / (7 if len(labels) % 7 == 0 else 8)))
-    marked = labels[~labels.str.endswith(_AGAIN)][::step]
-    ticks = alt.Axis(values=list(marked), labelAngle=0, labelOverlap=True, labelSeparation=6)
+    ticks = alt.Axis(values=list(marked[::step]), labelAngle=0, labelOverlap=True, labelSeparation=6)
     scale = alt.Scale(domain=list(series), range=[colour for _, colour in series.values()])
     base = alt.Chart().encode(
         x=alt.X("period:O", title=None, scale=alt.Scale(domain=list(labels)), axis=ticks),
@@ -90,4 +100,9 @@ def _panel(
         base.transform_filter(is_bar).mark_bar(opacity=0.7),
         base.transform_filter(~is_bar).mark_line(interpolate="step", strokeWidth=2.2),
     ]
+    if _FORECAST in lines:
+        _, low, high = headers.RANGE
+        ends = pd.DataFrame({"period": labels, "kind": _FORECAST, "value": frame[low], "high": frame[high]})
+        band = base.properties(data=ends).mark_area(interpolate="step", opacity=0.2)
+        layers.insert(1, band.encode(y2="high:Q"))
     return alt.LayerChart(layer=[*layers], data=points).properties(height=160)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from core.arrays import select
+from core.arrays import Floats, select
+from core.data.dataset import Dataset
 from core.data.parts import Part
 from core.data.task import Tally, Task
 from core.decisions import headers
@@ -41,6 +42,11 @@ class Ranges:
         """Whether each decision has a forecast. Shifts have none, since the forecasts are of their periods."""
         return self.exist and bool(self.columns.predictions)
 
+    @property
+    def fit_periods(self) -> bool:
+        """Whether each period of a schedule has a forecast."""
+        return self.exist and self.prepared.dataset.template.predict[0] in self.prepared.forecast.per_item
+
     @cached_property
     def of_decisions(self) -> pd.DataFrame:
         """The `headers.RANGE` columns, row by row with the decisions. They are of the first predicted parameter."""
@@ -52,22 +58,30 @@ class Ranges:
     @cached_property
     def of_periods(self) -> pd.DataFrame:
         """The same columns, row by row with a schedule's periods."""
-        unknown = next(
-            name for name in self.prepared.dataset.template.predict if name in self.prepared.forecast.per_item
-        )
+        unknown = self.prepared.dataset.template.predict[0]
         return pd.DataFrame({name: tidied(one[unknown]) for name, one in self._parameters.items()})
 
     @cached_property
-    def expected(self) -> float:
+    def expected(self) -> float | None:
         """The mean objective of all the decisions together, over the values that the forecast allows.
 
         Each number's draws come in rising order, which is exact for an objective that is a sum over the periods.
+        It is None if the objective needs a number that is known only in hindsight.
         """
+        template = self.prepared.dataset.template
+        later = (name for name, mark in template.parameters().items() if mark.hindsight)
+        if not self.exist or any(getattr(template, name) is not None for name in later):
+            return None
         instances, problem, decisions = self.prepared.instances, self.prepared.problem, self.columns.decisions
         draws = self._forecaster.draws(instances.features, DRAWS)
         return float(
             np.mean([problem.outcome(decisions, instances.assume(one)).objective.sum() for one in draws])
         )
+
+    @property
+    def objective(self) -> str:
+        """What is `expected`, such as "Profit"."""
+        return self.prepared.dataset.template.display.objective_name(self.prepared.problem.maximise)
 
     @cached_property
     def _parameters(self) -> dict[str, Parameters]:
@@ -84,16 +98,24 @@ class Ranges:
 
 def rows_to_learn_from(prepared: PreparedRequest) -> Task:
     """Return the newest rows with true values: a new history's own past if that is long enough, or else the study's."""
-    dataset, study = prepared.dataset, prepared.study_rows
-    past = dataset.history.coming[0] if dataset.history else 0  # how many instances have their values
-    if dataset.history and (past >= ENOUGH_PERIODS or past >= len(study.whole)):
-        part = _newest(dataset.layout.whole(), past)
-        targets, known = dataset.history.targets[part.rows, None], prepared.known
-    else:
-        dataset, part = study.dataset, _newest(study.whole, len(study.whole))
-        targets, known = study.prepared.targets[part.rows], study.known
-    instances = dataset.instances(part, known, dataset.features(part, prepared.trained.encoder))
-    return Task(prepared.problem, instances, targets, Tally())
+    study = prepared.study_rows
+    if prepared.dataset.history:
+        wanted = max(FEWEST_INSTANCES, MOST_ROWS * len(prepared.part) // len(prepared.part.rows))
+        dataset = prepared.with_past(wanted)
+        assert dataset.history
+        past = dataset.history.coming[0]  # how many instances have their values
+        if past >= min(wanted, ENOUGH_PERIODS) or past >= len(study.whole):
+            return _task(
+                prepared, dataset, _newest(dataset.layout.whole(), past), dataset.history.targets[:, None]
+            )
+    return _task(prepared, study.dataset, _newest(study.whole, len(study.whole)), study.prepared.targets)
+
+
+def _task(prepared: PreparedRequest, dataset: Dataset, part: Part, targets: Floats) -> Task:
+    """Return some rows to fit a forecast to. Nothing is solved on them, so their known parameters are not read."""
+    features = dataset.features(part, prepared.trained.encoder)
+    instances = replace(prepared.instances, features=features, known=Parameters(part.offsets, {}, {}))
+    return Task(prepared.problem, instances, targets[part.rows], Tally())
 
 
 def _newest(whole: Part, end: int) -> Part:

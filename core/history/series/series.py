@@ -9,6 +9,7 @@ import numpy as np
 
 from core.arrays import Ints, Texts, sorted_distinct
 from core.errors import InputError, Location, Notice, listing
+from core.history.columns.planned import ordinary_rows
 from core.history.dates.clock import Clock, Horizons
 from core.history.dates.stamps import read_clock, refuse_missing_year, stamp_rows
 from core.history.dates.suspect_stamps import ask_for_timezone, refuse_stray_dates
@@ -181,6 +182,7 @@ class Series:
         upcoming = UpcomingPeriods(
             past.known,
             given,
+            ordinary_rows(request, entries),
             self.names,
             history,
             self.horizons,

@@ -20,7 +20,8 @@ class UpcomingPeriods:
     """Chooses the periods that come next and the items to decide in them, and warns of those left out."""
 
     past: Entries  # with its gaps closed
-    given: Entries  # the file's rows for periods to come. They say what to decide, where there are any
+    given: Entries  # the file's rows for periods to come. They say what to decide, unless all are special
+    ordinary: Bools  # (the file's rows,) see `ordinary_rows`
     names: Texts  # (items,)
     history: History
     horizons: Horizons
@@ -105,12 +106,16 @@ class UpcomingPeriods:
             )
 
     def _entries_of(self, horizon: int, given: Entries) -> Entries:
-        """The entries to decide in one horizon: those `given` in the file, and those of other items that are due."""
+        """The entries to decide in one horizon: those `given` in the file, and those of other items that are due.
+
+        Rows that only announce something special, such as a promotion, are no list of the items to decide.
+        """
         periods, missing = self.horizons.periods(horizon), self.history.missing
-        if len(given) and missing == "skip":
+        is_list = self.ordinary[given.rows].any()
+        if is_list and missing == "skip":
             return given
         items = np.unique(given.items)
-        if missing == "zero" or not len(given):
+        if missing == "zero" or not is_list:
             items = np.union1d(items, self._alive)
         due = self._due(items, periods)
         due = due if len(due) else self._all(items, periods)  # a closed day that was asked for by its date
@@ -129,7 +134,7 @@ class UpcomingPeriods:
         )
 
     def _all(self, items: Ints, periods: Ints) -> Entries:
-        """An entry for each item and period, which takes its other columns from the item's latest row."""
+        """An entry for each item and period, which takes its other columns from the item's `_latest` row."""
         latest = self._latest.take(np.repeat(np.searchsorted(self._latest.items, items), len(periods)))
         unknown = np.full(len(latest), np.nan)
         return replace(
@@ -138,8 +143,16 @@ class UpcomingPeriods:
 
     @cached_property
     def _latest(self) -> Entries:
+        """Each item's latest entry, or its latest ordinary one, so that yesterday's promotion does not go on."""
         both = Entries.joined(self.past.take(self.past.lasts), self.given)
-        return both.take(both.lasts)
+        latest = both.take(both.lasts)
+        if (is_ordinary := self.ordinary[latest.rows]).all():
+            return latest
+        usual = self.past.take(self.ordinary[self.past.rows])
+        usual = usual.take(
+            np.intersect1d(usual.lasts, np.flatnonzero(np.isin(usual.items, latest.items[~is_ordinary])))
+        )
+        return latest.take(~np.isin(latest.items, usual.items)).joined(usual)
 
     @cached_property
     def _alive(self) -> Ints:

@@ -38,6 +38,12 @@ def build_table(request: HistoryRequest) -> HistoryTable:
     entries, grouping = (by_horizon if series.history.horizon else by_period)(request, series)
     rules = _calendar_rules(request, series, known_ahead)
     long = entry_rows.rows_for_entries(request, series, entries, known_ahead, rules)
+    planned = None
+    if request.ahead and request.ahead.planned is not None:
+        planned = entry_rows.planned_cells(
+            request, series, entries, [name for name in known_ahead if name not in rules]
+        )
+        long = planned.filled(long, request.ahead.planned)
     if request.items_file is not None:
         long = request.items_file.join(long, series.names[entries.items])
     long, made = _with_parameters(long, request, series, entries, grouping)
@@ -59,6 +65,7 @@ def build_table(request: HistoryRequest) -> HistoryTable:
         grouping=grouping,
         input_columns=inputs,
         made_columns=made,
+        planned=planned,
         built=HistoryInputs.of(request, series, timeline, past_columns, list(rules)),
         timeline=timeline,
         series=as_sold,

@@ -9,6 +9,7 @@ import pandas as pd
 from core.arrays import Ints, Texts, sorted_distinct
 from core.errors import InputError, Location
 from core.history.columns.calendar_rules import Rule
+from core.history.columns.planned import PlannedCells
 from core.history.columns.roles import are_filled, rows_with_constant
 from core.history.dates.clock import are_month_ends
 from core.history.entries.entries import Entries, constant_within
@@ -35,7 +36,8 @@ def rows_for_entries(
     long = with_means(replace(request, rows=rows), periods, used).take(entries.rows)
     if not used or (entries.written.all() and not rules):
         return long
-    require_ahead(rows, series, [name for name in used if name not in rules])
+    if request.ahead is None or request.ahead.planned is None:
+        require_ahead(rows, series, [name for name in used if name not in rules])
     firsts = first_rows(periods)
     latest = firsts[np.searchsorted(periods[firsts], entries.periods, side="right").clip(1) - 1]
     by_period = rows.take(latest).views
@@ -49,6 +51,28 @@ def rows_for_entries(
         ):
             long = long.with_views({column: by_period[column]})
     return long
+
+
+def planned_cells(
+    request: HistoryRequest, series: Series, entries: Entries, used: Sequence[str]
+) -> PlannedCells:
+    """Find the cells to be filled in for the periods to decide: those of the `used` columns that change over time."""
+    rows = _with_constants(request, used)
+    changing = [
+        name for name in dict.fromkeys(map(rows.column, used)) if not series.is_constant_per_item(rows, name)
+    ]
+    shared = [name for name in changing if constant_within(series.periods, rows.coded(name).codes)]
+    coming = np.flatnonzero(entries.periods > series.known.periods.max())
+    periods = entries.periods[coming]
+    return PlannedCells(
+        file=rows,
+        shared=shared,
+        own=[name for name in changing if name not in shared],
+        rows=coming,
+        periods=series.clock.spell(periods),
+        items=series.names[entries.items[coming]],
+        unwritten=~np.isin(periods, series.periods),
+    )
 
 
 def lacking_for_a_period(rows: Rows, series: Series, used: Sequence[str]) -> list[str]:

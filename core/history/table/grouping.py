@@ -17,7 +17,7 @@ from core.rows.keys import folded
 
 @dataclass(frozen=True)
 class Grouping:
-    """Which rows of the long table make each instance, in date order. A new file has only those to decide."""
+    """Which rows of the long table make each instance, in date order. Of a new file, see `Ahead.past`."""
 
     offsets: Ints  # (instances + 1,) into the rows
     names: Texts  # (instances,)
@@ -31,6 +31,9 @@ class Grouping:
 def by_period(request: HistoryRequest, series: Series) -> tuple[Entries, Grouping]:
     """The entries in the order of the long table's rows, and their grouping into an instance for each period."""
     entries = series.parts[-1]
+    if request.ahead and request.ahead.past:
+        first = sorted_distinct(series.known.periods)[-request.ahead.past :][0]
+        entries = entries.joined(series.known.take(series.known.periods >= first))
     entries = entries.take(order_by(entries.periods, item_ranks(request, series)[entries.items]))
     distinct = sorted_distinct(entries.periods)
     starts = np.searchsorted(entries.periods, distinct.astype(entries.periods.dtype))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, order_by, select
 from core.errors import InputError, Key, Location, Notice
+from core.history.columns.planned import PlannedCells
 from core.history.inputs.built import HistoryInputs
 from core.history.inputs.timeline import Timeline
 from core.history.request import Quantity
@@ -36,6 +37,7 @@ class HistoryTable:
     grouping: Grouping
     input_columns: Sequence[str]  # the study's inputs that are read from `rows` as they stand
     made_columns: Mapping[str, str]  # by parameter: the column of `rows` that holds each row's own value
+    planned: PlannedCells | None  # if the request lets a user fill in the periods to decide
     built: HistoryInputs
     timeline: Timeline  # each row's item and period, and what it can see of that item's past
     series: Series
@@ -119,6 +121,10 @@ class HistoryTable:
     def by_item(self, rows: Rows, columns: Sequence[str]) -> Floats:
         """(rows,) Given a column for each item, each row's number in its own item's. `rows` match this table's."""
         return entry_rows.by_item(rows, columns, self.timeline.items)
+
+    def planned_values(self) -> list[pd.DataFrame]:
+        """`PlannedCells.tables`, with the values that are decided on."""
+        return list(self.planned.tables(self.rows)) if self.planned else []
 
     def recent_targets(self) -> pd.DataFrame:
         """The latest values, for drawing: the columns date, item and value, which is NaN in the periods to decide."""

@@ -1,16 +1,23 @@
 import io
+import time
 
 import openpyxl
 import pandas as pd
 import pytest
 
+from app.answers import decide_with_run
+from app.awaiting import is_awaited
 from app.launching import launch
+from core.decisions.request import DecisionRequest
 from core.examples import outreach
 from core.study.file import parse_study
 from core.tables import Files
+from core.tables.writing import to_csv
+from db.locks import locked
+from db.plans.names import list_plans
 from db.runs import list_runs
 from db.submitting import queue_refit
-from tests.app.pages.driving import click, downloaded, enter, errors, upload, visit, widget
+from tests.app.pages.driving import click, downloaded, enter, errors, run, tables, upload, visit, widget
 from tests.app.pages.test_brief import orders
 from tests.core.test_reasons import people
 from tests.db.cases import drain, offers, submit_offers
@@ -21,7 +28,7 @@ def test_the_list_keeps_the_users_own_column_names_and_may_be_empty(home):
     drain(home)
     app = upload(visit("decide", run=list_runs(home, study)[0].id), "New rows", "new.csv", offers())
     assert list(app.dataframe[0].value) == [
-        *("Rank", "week", "offer", "Decision", "Predicted benefits", "From the cut"),
+        *("Rank", "week", "offer", "Decision", "Forecast", "Low", "High", "From the cut"),
         *("Reason 1", "Reason 2", "Reason 3", "reach", "price", "profit"),
     ]
     assert enter(app.number_input, "How many to choose", 0.0).dataframe[0].value.empty
@@ -63,6 +70,9 @@ def test_another_library_reads_the_pages_table_from_the_excel_download(home, ope
     on_page = app.dataframe[0].value.reset_index(drop=True)
     assert len(on_page) in (2 * 60, 3)  # two offers a week, or three products
     in_file = pd.DataFrame(rows, columns=header)[on_page.columns]
+    numbers = [name for name in ("week", "reach", "price", "profit") if name in on_page]
+    assert all(in_file[name].dtype.kind in "if" for name in numbers)
+    on_page = on_page.astype(dict.fromkeys(numbers, float))
     pd.testing.assert_frame_equal(in_file, on_page, check_dtype=False, check_exact=False, atol=5e-3)
 
 
@@ -84,6 +94,8 @@ def test_a_call_list_without_ids_keeps_phones_and_row_numbers_and_can_be_changed
         return saved[list(columns)].to_numpy().tolist()
 
     assert listed("Row", "Phone", "Note") == [["4", "+44 7700 900123", "'=1+1"], ["6", "+447700900124", "NA"]]
+    header, first, _ = openpyxl.load_workbook(io.BytesIO(downloaded(app, "Excel"))).active.values
+    assert [first[header.index(name)] for name in ("Phone", "Age")] == ["+44 7700 900123", 80]
     assert widget(app.multiselect, "Leave out").options[0] == "Row 4 · +44 7700 900123"
     enter(app.multiselect, "Leave out", ["2"])
     assert listed("Rank", "Row", "Phone", "Note") == [
@@ -110,6 +122,36 @@ def test_make_decisions_remembers_a_refit(home):
     refit = queue_refit(home, 1)
     drain(home)
     assert click(visit("study", id=study), "Make decisions").query_params["run"] == str(refit)
+
+
+def test_deciding_waits_for_a_model_of_all_the_rows_and_the_studys_figures_stay(home):
+    study = submit_offers(home, ["pfl"])
+    drain(home)
+    tested = [table.to_dict() for table in tables(visit("study", id=study))]
+    with locked(home.folder / "supervisor.lock"):
+        app = upload(visit("decide", run=1), "New rows", "new.csv", offers())
+    assert not app.dataframe
+    drain(home)
+    _, refit = list_runs(home, study, refits=True)
+    printed = decide_with_run(home, refit.id, DecisionRequest(files=new_file(offers()), file="new.csv"))
+    assert downloaded(run(app), "For scripts").decode() == to_csv(printed.table)
+    assert tested
+    assert [table.to_dict() for table in tables(visit("study", id=study))] == tested
+
+
+def test_a_plan_that_is_put_into_use_moves_to_a_model_of_all_the_rows(home):
+    study = submit_offers(home, ["pfl"])
+    drain(home)
+    click(visit("decide", run=1), "Put into use")
+    drain(home)
+    _, refit = list_runs(home, study, refits=True)
+    while is_awaited(home, refit.id):
+        time.sleep(0.05)
+    assert [plan.run.id for plan in list_plans(home)] == [refit.id]
+
+
+def new_file(rows):
+    return Files(contents={"new.csv": rows.to_csv(index=False).encode()})
 
 
 @pytest.mark.slow

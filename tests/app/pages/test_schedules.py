@@ -56,6 +56,7 @@ def test_a_batterys_day_is_drawn_with_its_prices_charging_and_store(home, monkey
     assert not {"Total amount", "Chosen"} & set(figures(decide))
     assert len(decide.dataframe[0].value) == 24
     assert drawn(decide, "schedule", monkeypatch) == (trades, 2)
+    assert figures(decide)["Expected profit"] == "30"
 
     one = visit("study", id=study, view="One decision")
     assert figures(one)["Profit of this decision"] == figures(one)["Profit of the best in hindsight"] == "30"
@@ -73,7 +74,8 @@ def test_shifts_are_drawn_as_cover_against_demand(home, monkeypatch):
     study, decide = scheduled(home, SHIFTS)
     cover = [("Cover (can be served)", f"{hour:02}:00", 20 if hour < 12 else 40) for hour in range(24)]
     assert figures(decide)["Workers on all shifts"] == "6"
-    assert list(decide.dataframe[0].value["Predicted demands"]) == list(DAY)
+    assert list(decide.dataframe[0].value["Forecast"]) == list(DAY)
+    assert figures(decide)["Expected cost"] == "72"
     sheet = openpyxl.load_workbook(io.BytesIO(downloaded(decide, "Excel"))).active
     assert [row[1:] for row in sheet.values] == [("Shift", "Workers"), ("00:00", 2), ("12:00", 4)]
     assert drawn(decide, "schedule", monkeypatch) == (cover, 1)
@@ -103,11 +105,11 @@ def test_any_other_template_continues_the_series(home, problem, total):
 @pytest.mark.parametrize(
     ("periods", "labels"),
     [
-        (["2024-10-27T02:00+02:00", "2024-10-27T02:00+01:00"], ["02:00", "02:00 again"]),
+        (["2024-10-27T02:00+02:00", "2024-10-27T02:00+01:00"], ["02:00", "02:00"]),
         (["2024-01-01T23:45", "2024-01-02T00:00"], ["Mon 23:45", "Tue 00:00"]),
         (["2024-01-01T08:00", "2024-01-08T08:00"], ["2024-01-01T08:00", "2024-01-08T08:00"]),
         (["early", "late"], ["early", "late"]),
     ],
 )
-def test_periods_get_short_and_distinct_labels(periods, labels):
+def test_periods_get_short_labels(periods, labels):
     assert list(period_labels(pd.Series(periods))) == labels

@@ -1,0 +1,44 @@
+"""Tables in which to type what is known ahead of the periods to decide, such as tomorrow's promotions."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from app.forms.draft import Form
+from core.history.request import PlannedValue
+
+_MOST_ROWS_SHOWN, _ROW_HEIGHT = 8, 35
+
+
+def ask_planned(form: Form, tables: Sequence[pd.DataFrame]) -> tuple[PlannedValue, ...]:
+    """Show `DecisionTable.planned` for editing, and return the cells that were changed."""
+    if not tables:
+        return ()
+    with st.expander("What is planned", expanded=True, icon=":material/edit_calendar:"):
+        st.caption(
+            "Where the file does not say, these are as on the last ordinary day. Change what will differ."
+        )
+        with st.container(horizontal=True):
+            return tuple(value for table in tables for value in _edited(form, table))
+
+
+def _edited(form: Form, table: pd.DataFrame) -> Iterator[PlannedValue]:
+    keys = table.index.to_frame(index=False).set_axis(
+        ["period ", "item "][: table.index.nlevels], axis="columns"
+    )
+    before = table.reset_index(drop=True)
+    after = st.data_editor(
+        keys.join(before),
+        column_config={"period ": "Date", "item ": "Item"},  # no column of a file has a space after its name
+        disabled=list(keys),
+        hide_index=True,
+        width="content",
+        height=_ROW_HEIGHT * (min(len(table), _MOST_ROWS_SHOWN) + 1) + 3,
+        # Edits are kept by position, so they must not outlive the rows that they were made on.
+        key=form.key(f"planned {list(table)} {pd.util.hash_pandas_object(table).sum()}"),
+    )
+    for column, old in before.items():
+        new = after[column] if old.dtype.kind in "bf" else after[column].fillna("").str.strip()
+        for row in old.compare(new).index:
+            yield PlannedValue(str(column), new[row], *keys.loc[row])
