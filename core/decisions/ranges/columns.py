@@ -14,6 +14,7 @@ from core.data.task import Tally, Task
 from core.decisions import headers
 from core.decisions.columns import Columns, tidied
 from core.decisions.preparing import PreparedRequest
+from core.evaluation.scoring.registry import scoring_of
 from core.problems.batch import Parameters
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Ranges:
     @property
     def exist(self) -> bool:
         """False where the true values are never seen, as with one person's benefit in a trial."""
-        return all(targets.observed for _, targets in self.prepared.dataset.targets)
+        return scoring_of(self.prepared.study_rows.study).sees_truth
 
     @property
     def fit_decisions(self) -> bool:

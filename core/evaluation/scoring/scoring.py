@@ -45,6 +45,9 @@ class Scoring(ABC):
     whole_amounts: ClassVar[bool] = (
         False  # whether gains are written as whole numbers, since they count people
     )
+    sees_truth: ClassVar[bool] = (
+        True  # whether each item's true value is seen, so that a range can be checked
+    )
     tracking: ClassVar[str] = "baseline"  # how a plan of such a study is judged: see `core.plans.tracking`
 
     @classmethod

@@ -41,6 +41,7 @@ class TrialScores(Scoring):
         "The best in hindsight is chosen with the true benefits. A trial gives only a very noisy estimate of "
         "each person's, so no method could reach it."
     )
+    sees_truth = False
     whole_amounts = True
     tracking = "holdout"
 
