@@ -83,6 +83,8 @@ def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Itera
         title = titles.get(str(key), words(str(key)))
         if key in display.shares:
             yield title, *(percent(share, 0) for share in pair)
+        elif key in display.levels:
+            yield title, *map(number, pair)
         else:
             yield f"{title} per {scale.period}", *map(scale.amount, pair)
 

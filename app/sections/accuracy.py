@@ -34,7 +34,7 @@ def show(study: Snapshot, setting: str) -> None:
 
     chart(study.drawing(("accuracy", metric.key), setting, draw), "error-against-regret")
     if missing := [f"“{one.name}”" for one in study.averages(setting, "mse") if not one.seeds]:
-        st.caption(plain(f"Not drawn, since the error is too large to measure: {', '.join(missing)}."))
+        st.caption(plain(f"Not drawn, for lack of a finite error: {', '.join(missing)}."))
 
 
 def _lines(study: Snapshot, setting: str) -> None:

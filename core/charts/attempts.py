@@ -1,29 +1,42 @@
 """What a method such as `auto` tried, beside what it chose."""
 
+import textwrap
 from collections.abc import Sequence
 
 import altair as alt
 import pandas as pd
 
 from core.charts.style import ACCENT, MUTED
-from core.charts.verdict import captioned_rows
 from core.evaluation.formats import capitalised
 from core.evaluation.scale import Scale
 from core.predictors.policy import Attempt
 
-_CHOSEN, _LEFT_OUT = "chosen", "left out"
+_ROW_HEIGHT = 22  # in pixels
 
 
 def attempts(tried: Sequence[Attempt], scale: Scale) -> alt.LayerChart:
-    """Draw how each candidate did alone, with the choice at zero and the best on top."""
-    rows = [
+    """Draw how far each candidate alone was behind the choice, with the best on top and its name on its bar."""
+    frame = pd.DataFrame(
         {
-            "method": _CHOSEN if one.share else _LEFT_OUT,
-            "name": capitalised(one.title),
-            "outcome": f"{one.share:.0%} of the choice" if one.share else _LEFT_OUT,
-            **dict.fromkeys(("gain", "least", "most"), -one.behind),
+            "row": row,
+            "name": f"Chosen, {one.share:.0%}: {one.title}" if one.share else capitalised(one.title),
+            "behind": one.behind * scale.decisions,
+            "figure": scale.rate(one.behind),
+            "colour": ACCENT if one.share else MUTED,
+            "weight": 700 if one.share else 400,
         }
-        for one in sorted(tried, key=lambda one: one.behind)
-    ]
-    colours = {_CHOSEN: ACCENT, _LEFT_OUT: MUTED}
-    return captioned_rows(pd.DataFrame(rows), colours, scale, "the choice")
+        for row, one in enumerate(sorted(tried, key=lambda one: one.behind))
+    )
+    base = alt.Chart(frame).encode(
+        y=alt.Y("row:O", axis=None),
+        tooltip=[alt.Tooltip("name:N", title="Candidate"), alt.Tooltip("figure:N", title="Behind by")],
+    )
+    title = [*textwrap.wrap(f"Behind the choice, in {scale.unit}", 42), "(shorter is better)"]
+    bars = base.mark_bar(opacity=0.35).encode(
+        x=alt.X("behind:Q", title=title, axis=alt.Axis(tickCount=5, grid=False)),
+        color=alt.Color("colour:N", scale=None),
+    )
+    names = base.mark_text(align="left", limit=alt.expr("width"), fontWeight=alt.expr("datum.weight")).encode(
+        x=alt.value(4), text="name:N"
+    )
+    return alt.LayerChart(layer=[bars, names]).properties(height=_ROW_HEIGHT * len(frame))

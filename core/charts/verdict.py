@@ -45,7 +45,7 @@ def one_per_method(verdict: Verdict) -> Verdict:
 def differences(
     frame: pd.DataFrame, baseline: str, colours: Mapping[str, str], scale: Scale
 ) -> alt.LayerChart:
-    """Draw the `gains` with their intervals, below the baseline."""
+    """Draw the `gains` with their intervals. Each name stands above its line, so that a long one takes no width."""
     first = {
         "method": baseline,
         "name": baseline,
@@ -54,17 +54,7 @@ def differences(
         "least": 0,
         "most": 0,
     }
-    rows = pd.DataFrame([first, *frame.to_dict("records")])
-    return captioned_rows(rows, colours, scale, "the baseline")
-
-
-def captioned_rows(
-    frame: pd.DataFrame, colours: Mapping[str, str], scale: Scale, zero_is: str
-) -> alt.LayerChart:
-    """Draw rows like those of `gains`. Each name stands above its line, so that a long one takes no width.
-
-    `zero_is` says, in the axis's title, what the gains are measured from.
-    """
+    frame = pd.DataFrame([first, *frame.to_dict("records")])
     captions = frame["name"] + ": " + frame["outcome"]
     ranges = frame["least"].map(scale.signed) + " to " + frame["most"].map(scale.signed)
     frame = frame.assign(
@@ -87,7 +77,7 @@ def captioned_rows(
     )
     colour = by_method(colours, frame["method"], legend=False)
     title = textwrap.wrap(capitalised(scale.gain_unit), _PHONE_LINE)
-    title.append(f"(0 is {zero_is}, further right is better)")
+    title.append("(0 is the baseline, further right is better)")
     axis = alt.Axis(tickCount=5, grid=False, labelOverlap=True)
     x = alt.X("least:Q", title=title, scale=alt.Scale(padding=12, nice=False), axis=axis)
     zero = base.mark_tick(color=MUTED, orient="vertical", size=16, thickness=2).encode(x=alt.datum(0))

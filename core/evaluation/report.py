@@ -118,8 +118,9 @@ class Report:
 
     def shown_details(self, setting: Setting, *, only_done: bool = False) -> dict[str, list[Average]]:
         """Return `details` as readers see them."""
-        details, shares = self.details(setting, only_done=only_done), self.study.problem.display.shares
-        return {key: self._for_readers(averages, key not in shares) for key, averages in details.items()}
+        details, display = self.details(setting, only_done=only_done), self.study.problem.display
+        unscaled = (*display.shares, *display.levels)
+        return {key: self._for_readers(averages, key not in unscaled) for key, averages in details.items()}
 
     def _for_readers(self, averages: list[Average], is_amount: bool) -> list[Average]:
         names = self.names()

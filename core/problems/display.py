@@ -26,6 +26,7 @@ class Display:
         totalled: The parameters that are added up over what is decided, such as weights.
         details: Titles for the keys of `Problem.details`.
         shares: Those of the details that are shares, and so are not added up.
+        levels: Those of the details that are levels, such as the units in stock. They are not added up either.
         groups: The parameter that names each item's group, for the table "Who is served". A `PerGroup` mark names
             it too.
         kind: A kind of decision from `core.decisions.kinds.registry`, such as "offer". By default it is "schedule" if
@@ -53,6 +54,7 @@ class Display:
     groups: str = ""
     kind: str = ""
     sums_outcome: bool = False
+    levels: tuple[str, ...] = ()
 
     def objective_name(self, maximise: bool) -> str:
         return self.objective or ("Benefit" if maximise else "Cost")

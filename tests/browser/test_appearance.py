@@ -66,3 +66,12 @@ def test_the_briefs_chart_follows_the_devices_mode_and_can_be_read(page, address
     assert (np.median(pixels) < 0.1) == (mode == "dark")
     axis_title = pixels[-30:]
     assert (axis_title.max() + 0.05) / (axis_title.min() + 0.05) >= 4.5
+
+
+def test_accessible_names_hold_no_markup(page, address):
+    open_verdict(page, address)
+    page.evaluate(
+        "name => document.querySelector('h1').setAttribute('aria-label', name)",
+        r"**Cost \(a\_b \*\*\)** :orange-badge[guessed]",
+    )
+    expect(page.locator("h1")).to_have_accessible_name("Cost (a_b **) guessed")

@@ -48,6 +48,7 @@ class Inventory(Template):
             "stock": "Units in stock",
         },
         shares=("fill_rate",),
+        levels=("stock",),
     )
 
     predict: tuple[str, ...] = predicting("demands")

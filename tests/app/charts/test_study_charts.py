@@ -76,7 +76,7 @@ def test_the_pages_chart_has_one_number_of_scenarios_for_each_method():
 
 def test_the_candidates_are_drawn_best_first_with_their_shares():
     chart = attempts([Attempt("a line", 3, 0), Attempt("trees", 1, 1)], Scale("cost", "saved", "week", 7))
-    assert [mark.text for mark in marks(chart, "text")] == ["Trees: 100% of the choice", "A line: left out"]
+    assert [mark.text for mark in marks(chart, "text")] == ["Chosen, 100%: trees", "A line"]
 
 
 def test_equal_methods_do_not_hide_each_other():
