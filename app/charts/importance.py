@@ -5,15 +5,17 @@ import pandas as pd
 
 from core.charts.style import INK, MUTED
 from core.evaluation.formats import number
+from core.evaluation.scale import Scale
 
 
-def added_regret(table: pd.DataFrame, colour: str) -> alt.LayerChart:
+def added_regret(table: pd.DataFrame, colour: str, scale: Scale) -> alt.LayerChart:
     """Draw how much regret each input adds when it is shuffled. `table` comes from `input_importance`."""
+    table = table.assign(**{column: table[column] * scale.decisions for column in ("loss", "low", "high")})
     base = alt.Chart(table.assign(figure=table["loss"].map(number))).encode(
         y=alt.Y("input:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, ticks=False, domain=False)),
         tooltip=[alt.Tooltip("input:N", title="Input"), alt.Tooltip("figure:N", title="Added regret")],
     )
-    x = alt.X("loss:Q", title="Lost per decision when the input is shuffled", axis=alt.Axis(tickCount=5))
+    x = alt.X("loss:Q", title=[f"Lost per {scale.period}", "when it is shuffled"], axis=alt.Axis(tickCount=5))
     return alt.LayerChart(
         layer=[
             base.mark_bar(color=colour, size=16, opacity=0.8).encode(x=x),

@@ -29,5 +29,6 @@ def show(study: Snapshot, setting: str) -> None:
         "share their bars, and a long bar does not show that the input causes anything."
         + (f" These are the {INPUTS} inputs that move the predictions most." if len(table) == INPUTS else "")
     )
-    chart(specification(added_regret(table, study.colours[study.names[label]]), title), "inputs")
+    drawing = added_regret(table, study.colours[study.names[label]], study.report.scale)
+    chart(specification(drawing, title), "inputs")
     csv_download(table, "inputs")

@@ -78,7 +78,7 @@ def _panel(
     )
     # A tick for each day of a week, or for every third hour of a day.
     step = max(1, round(len(labels) / (7 if len(labels) % 7 == 0 else 8)))
-    ticks = alt.Axis(values=list(marked[::step]), labelAngle=0, labelOverlap=True, labelSeparation=6)
+    ticks = alt.Axis(values=list(marked[::step]), labelAngle=0, labelOverlap=True, labelSeparation=14)
     scale = alt.Scale(domain=list(series), range=[colour for _, colour in series.values()])
     base = alt.Chart().encode(
         x=alt.X("period:O", title=None, scale=alt.Scale(domain=list(labels)), axis=ticks),
