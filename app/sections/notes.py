@@ -18,5 +18,6 @@ def show(study: Snapshot, setting: str) -> None:
             st.markdown(plain(notes.note))
             if notes.tried and fold.open:
                 chart(study.drawing(key, setting, partial(attempts, notes.tried, report.scale)), key)
-            st.markdown("\n".join(f"- {plain(line)}" for line in notes.remarks))
+            if notes.remarks:
+                st.markdown("\n".join(f"- {plain(line)}" for line in notes.remarks))
             st.caption(f"This is run {notes.run}{' on its last fold' if report.data.folds > 1 else ''}.")
