@@ -102,7 +102,11 @@ def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:
     """Offer the list of those held out. Callers do not get them, but their outcomes are needed too."""
     if "holdout" in made.table:
         rows = made.table.index[made.table["holdout"] == 1]
-        download("Those held out", "held-out.xlsx", lambda: to_excel(listing(made, stored.study, rows)))
+        download(
+            "Those held out",
+            "held-out.xlsx",
+            lambda: to_excel(listing(made, stored.study, rows, for_excel=True)),
+        )
         st.caption(
             "Give those held out no offer, but upload their outcomes with the others'.", width="content"
         )

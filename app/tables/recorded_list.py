@@ -52,8 +52,10 @@ def headline(listed: RecordedList, study: Study, *, is_due: bool) -> str:
     """Say in a few words what to do or, if the list is no longer due, what it held."""
     line, chosen = listed.lines[-1], int((listed.table["decision"] != 0).sum())
     when = line.instance if line.time is None else long_date(datetime.fromtimestamp(line.time, UTC))
+    if when.isdigit() and study.data.instance:  # "week 12", since a bare number reads as a count
+        when = f"{study.data.instance[0]} {when}"
     if not listed.kind.yes_or_no:
-        return f"{study.problem.display.decision} for {when}"
+        return f"{'Schedule' if study.problem.schedules else study.problem.display.decision} for {when}"
     if not (is_due and chosen):
         return f"{when}: {chosen:,} chosen"
     verb = "contact" if tracking_of(study).allows_holdout(study.problem) else "choose"

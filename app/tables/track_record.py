@@ -57,6 +57,8 @@ def _sureness(record: TrackRecord, scale: Scale, noun: str) -> str:
     if record.low is None or record.high is None:
         return f"It takes {counted(FEWEST_INSTANCES, noun)} to tell."
     least, most = -record.high, -record.low
+    if least == most == 0:
+        return "The two have done the same."
     if record.outcome != "better":
         return f"Very likely {_better_or_worse(least, most, scale)}."
     # No plan gains more than all that the baseline falls short of the best.

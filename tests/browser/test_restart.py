@@ -30,7 +30,5 @@ def test_a_later_upload_is_taken_and_an_earlier_one_is_asked_for_again(page, new
             expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
         upload(late, "second.csv", people(200, 2))
         expect(late.get_by_test_id("stMetricValue").first).to_contain_text("of 200")
-        early.get_by_role("tab", name="Decide").click()
-        if early.get_by_role("spinbutton", name="Hold out").count():
-            enter(early.get_by_role("spinbutton", name="Hold out"), "20")
+        enter(early.get_by_role("spinbutton", name="Hold out"), "20")
         expect(early.get_by_test_id("stAlertContentWarning")).to_contain_text("Upload first.csv again")
