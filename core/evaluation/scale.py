@@ -80,7 +80,8 @@ class Scale:
 def _nouns(study: Study, maximise: bool, units: str) -> tuple[str, str]:
     """Return what an amount and what a gain count: the user's units, or their outcome column, or the objective."""
     if units and maximise:
-        return units, f"more {units}"
+        counts = units.removeprefix("more ")
+        return counts, f"more {counts}"
     if units:
         counts = units.removesuffix(" saved")
         return counts, f"{counts} saved"
