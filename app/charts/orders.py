@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.charts.style import MUTED
 
-HISTORY, FORECAST = "History", "Forecast, with 80% range"
+HISTORY, FORECAST = "History", "Forecast, 80% range"
 _COLOURS = (MUTED, "#e69f00", "#0072b2")
 
 

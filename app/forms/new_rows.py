@@ -25,7 +25,7 @@ from db.studies import StoredStudy
 from db.uploads import Uploads
 
 _READING = ("decimal", "date_order", "separator", "encoding")
-_FURTHER = " To decide further ahead, copy the study and raise “Periods ahead” in its step 2."
+_FURTHER = " To decide further ahead, copy the study and raise “Periods ahead”."
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows
     data = stored.study.data
     label = "An up-to-date history" if data.history else "New rows"
     meaning = "The same columns as in the study." + ("" if data.history else " The outcomes are not needed.")
+    meaning += _FURTHER if lead(data) == 1 else ""
     if rows := ask_file(form, label, meaning, gaps=data.history is not None):
         return rows
     own = NewRows(Uploads(stored.files.folder), data.features, data, {})
     if data.history and not offer_own:
         return own if st.toggle("Decide from the study's own history", **form.kept("own", False)) else None
     if data.history:
-        further = _FURTHER if data.history.lead == 1 else ""
-        st.caption(f"Until you upload a newer one, the study's own history is used.{further}")
+        st.caption("Until you upload a newer one, the study's own history is used.")
         return own
     keys = [*data.instance, *data.item]
     named = f" Each row is named by {listing(keys)}." if keys else ""

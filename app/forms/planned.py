@@ -16,11 +16,12 @@ def ask_planned(form: Form, tables: Sequence[pd.DataFrame]) -> tuple[PlannedValu
     if not tables:
         return ()
     with st.expander("What is planned", expanded=True, icon=":material/edit_calendar:"):
+        with st.container(horizontal=True):
+            typed = tuple(value for table in tables for value in _edited(form, table))
         st.caption(
             "Where the file does not say, these are as on the last ordinary day. Change what will differ."
         )
-        with st.container(horizontal=True):
-            return tuple(value for table in tables for value in _edited(form, table))
+    return typed
 
 
 def _edited(form: Form, table: pd.DataFrame) -> Iterator[PlannedValue]:

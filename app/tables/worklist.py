@@ -71,9 +71,13 @@ def decisions_with_ranges(decided: DecisionTable) -> pd.DataFrame:
     """The table of decisions, with any forecast and its range in place of the method's own prediction."""
     if decided.prediction is None or not decided.ranges.fit_decisions:
         return decided.table
+    ranges = decided.ranges.of_decisions
+    scale = 10 ** np.maximum(
+        2 - np.floor(np.log10(ranges.abs().where(ranges != 0, 1))), 0
+    )  # for three digits
     place = list(decided.table).index(decided.prediction.name)
     return beside(
-        decided.table.iloc[:, :place], decided.ranges.of_decisions, decided.table.iloc[:, place + 1 :]
+        decided.table.iloc[:, :place], (ranges * scale).round() / scale, decided.table.iloc[:, place + 1 :]
     )
 
 

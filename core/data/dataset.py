@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Arrays, Ints, select
+from core.arrays import Arrays, Floats, Ints, select
 from core.data import roles
 from core.data.built_inputs import BuiltInputs, NoBuiltInputs
 from core.data.instances import Features, Instances, Unknown
@@ -199,6 +199,14 @@ class Dataset:
     def describing_columns(self, columns: Sequence[str]) -> list[str]:
         """Those of some columns whose cells hold for the rows to decide. A history's may be of an earlier period."""
         return self.history.lasting_columns(columns) if self.history else list(columns)
+
+    def known_past(self) -> tuple[Part, Floats]:
+        """A new history's instances before those to decide, and (all rows, 1) the targets. See `Ahead.past`."""
+        assert self.history
+        past = np.arange(self.history.coming[0])
+        return Part(*select(self.layout.offsets, past), self.layout.names[past]), self.history.targets[
+            :, None
+        ]
 
     def planned_values(self) -> list[pd.DataFrame]:
         """A history's inputs for the periods to decide, as tables for a user to fill in, if the request allows that."""

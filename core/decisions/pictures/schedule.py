@@ -13,7 +13,7 @@ from core.decisions import headers
 from core.evaluation.formats import words
 
 _BLUE, _PALE_BLUE, _ORANGE, _GREEN = "#0072b2", "#56b4e980", "#e69f00", "#009e73"
-_FORECAST = "Forecast, with 80% range"
+_FORECAST = "Forecast, 80% range"
 _AXIS_WIDTH = 44  # the same in every panel, so that the periods line up
 
 

@@ -94,22 +94,19 @@ class Ranges:
     def _forecaster(self) -> "Forecaster":
         from core.decisions.ranges.forecaster import Forecaster
 
-        return Forecaster.fitted(rows_to_learn_from(self.prepared), self.prepared.dataset.history is not None)
+        return Forecaster.fitted(rows_to_learn_from(self.prepared), bool(self.prepared.dataset.period))
 
 
 def rows_to_learn_from(prepared: PreparedRequest) -> Task:
     """Return the newest rows with true values: a new history's own past if that is long enough, or else the study's."""
     study = prepared.study_rows
-    if prepared.dataset.history:
+    if prepared.dataset.period:
         wanted = max(FEWEST_INSTANCES, MOST_ROWS * len(prepared.part) // len(prepared.part.rows))
         dataset = prepared.with_past(wanted)
-        assert dataset.history
-        past = dataset.history.coming[0]  # how many instances have their values
-        if past >= min(wanted, ENOUGH_PERIODS) or past >= len(study.whole):
-            return _task(
-                prepared, dataset, _newest(dataset.layout.whole(), past), dataset.history.targets[:, None]
-            )
-    return _task(prepared, study.dataset, _newest(study.whole, len(study.whole)), study.prepared.targets)
+        past, targets = dataset.known_past()
+        if len(past) >= min(wanted, ENOUGH_PERIODS) or len(past) >= len(study.whole):
+            return _task(prepared, dataset, _newest(past), targets)
+    return _task(prepared, study.dataset, _newest(study.whole), study.prepared.targets)
 
 
 def _task(prepared: PreparedRequest, dataset: Dataset, part: Part, targets: Floats) -> Task:
@@ -119,9 +116,9 @@ def _task(prepared: PreparedRequest, dataset: Dataset, part: Part, targets: Floa
     return Task(prepared.problem, instances, targets[part.rows], Tally())
 
 
-def _newest(whole: Part, end: int) -> Part:
-    """Return the last instances before the position `end`, as many as `MOST_ROWS` allows."""
-    first = int(np.searchsorted(whole.offsets, whole.offsets[end] - MOST_ROWS))
-    kept = np.arange(max(min(first, end - FEWEST_INSTANCES), 0), end)
+def _newest(whole: Part) -> Part:
+    """Return the last instances, as many as `MOST_ROWS` allows."""
+    first = int(np.searchsorted(whole.offsets, whole.offsets[-1] - MOST_ROWS))
+    kept = np.arange(max(min(first, len(whole) - FEWEST_INSTANCES), 0), len(whole))
     rows, offsets = select(whole.offsets, kept)
     return Part(whole.rows[rows], offsets, whole.names[kept])

@@ -56,7 +56,7 @@ class PlannedCells:
             for one in own:
                 chosen = (self.periods == one.period) & (one.item is None or self.items == one.item)
                 values[self.rows[chosen]] = one.value
-            if own or self.unwritten.any():
+            if not pd.Series(values).equals(pd.Series(_values(long, column))):
                 long = long.with_made(column, values, long.sources([column]))
         return long
 

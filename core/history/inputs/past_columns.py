@@ -58,7 +58,7 @@ class PastColumn:
 
     def _figures(self, timeline: Timeline) -> Iterator[tuple[str, Floats, str]]:
         window = min(timeline.history.windows or (look_back(timeline.history),))
-        yield "newest", timeline.means(1), "at the latest count"
+        yield "newest", timeline.means(1), "most recently"
         yield (
             f"mean of {window // timeline.parts}",
             timeline.means(window),

@@ -107,7 +107,7 @@ class Timeline:
         for window in history.windows or ():
             yield f"mean of {window // self.parts}", self.means(window), on_average(window, clock)
         if history.horizon:
-            yield "newest", self._past(1).newest(self._past(1).end), "at the latest count"
+            yield "newest", self._past(1).newest(self._past(1).end), "most recently"
         if self._has_only_lags:
             return
         yield "long mean", self.means(4 * self._level_window), on_average(4 * self._level_window, clock)
