@@ -17,6 +17,7 @@ from core.rows.encoding import Encoder, Input
 REASONS = 3
 _CHUNK = 2**20  # the most contributions held at once
 _NEGLIGIBLE = 1e-9  # of a row's largest contribution: a rounding error, and no reason
+_FAINT = 1e-3  # of how much an item of a history usually varies: too little to name
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,12 @@ class Reasons:
         effects, width = np.zeros((len(items), len(self.encoder.names))), self.instances.outputs
         step = max(1, _CHUNK // max(len(inputs) * width, 1))
         for start in range(0, len(rows), step):
-            added = contributions(self.policy, self.instances.features.of_rows(rows[start : start + step]))
+            features = self.instances.features.of_rows(rows[start : start + step])
+            added, least = (
+                contributions(self.policy, features),
+                _FAINT * np.asarray(features.transform.deviation),
+            )
+            added = added * (np.abs(added) >= least[..., None])
             added = np.broadcast_to(added, (*added.shape[:2], width))
             own = np.flatnonzero((items >= 0) & (places >= start) & (places < start + step))
             np.add.at(effects, (own[:, None], inputs), added[places[own] - start, :, outputs[own]])
