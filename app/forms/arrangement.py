@@ -1,4 +1,4 @@
-"""Step 2, second half: which rows make one decision, what to predict from, and what to test on."""
+"""The questions about the rows: which of them make one decision, and which are set aside for testing."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +10,7 @@ from app.forms.draft import Form
 from app.forms.guessing import without_lists
 from app.forms.guessing.upload import Upload
 from app.forms.history import ask_history
+from app.forms.panels import Panels
 from app.forms.wording import CHOICES
 from core.problems.template import Template
 from core.rows.options import Data, Split
@@ -19,7 +20,7 @@ _AUTOMATIC = {"placeholder": "Automatic"}
 
 
 def ask_rows(
-    form: Form, upload: Upload, start: Mapping[str, Any], template: type[Template]
+    form: Form, panels: Panels, upload: Upload, start: Mapping[str, Any], template: type[Template]
 ) -> dict[str, Any]:
     """Ask which rows make one decision, and return those keys of `[data]`."""
     is_list = st.segmented_control(
@@ -47,14 +48,14 @@ def ask_rows(
         first = start.get("layout")
         layout = fields.choice(form, "layout", label, layouts, first if first in layouts else None)
     is_dated = "history" in start or _is_dated(upload, entered["instance"])
-    history = ask_history(form, start, template.schedules) if is_dated else None
+    history = ask_history(form, panels, start, template.schedules) if is_dated else None
     return fields.given(entered | {"layout": layout, "history": history})
 
 
 def ask_split(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
     """Ask what to set aside for testing, and return the `[split]` table."""
     known = Split.model_fields
-    with st.expander("Choose what is set aside for testing"), st.grid(3, min_column_width=240):
+    with st.grid(3, min_column_width=240):
         label = fields.labelled("kind", known["kind"]) | _AUTOMATIC
         kind = fields.choice(form, "kind", label, CHOICES["kind"], start.get("kind"))
         entered = {"kind": kind}

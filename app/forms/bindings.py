@@ -10,6 +10,7 @@ from app.forms import fields
 from app.forms.draft import Form
 from app.forms.guessing.templates import form_hints
 from app.forms.guessing.upload import Upload
+from app.forms.panels import Panels
 from app.forms.trial import ask_trial
 from app.text import plain
 from core.options.names import folded
@@ -27,50 +28,53 @@ NUMBER, COLUMNS, NUMBERS, NAMES, TRIAL = (
 
 def binding(
     form: Form,
+    panels: Panels,
     upload: Upload,
     template: type[Template],
     name: str,
-    predicted: bool,
     start: Any,
-    per_rows: int | None,
+    *,
+    predicted: bool,
+    in_front: bool,
 ) -> Any:
-    """Ask how one parameter is given, and return what it is bound to."""
-    field, mark = template.model_fields[name], template.parameters()[name]
-    ways = _ways(mark, predicted, isinstance(start, dict) or name in form_hints(template).from_trial)
+    """Ask for one parameter, and return what it is bound to. The way in which it is given is behind the fold."""
+    field, mark, hints = template.model_fields[name], template.parameters()[name], form_hints(template)
+    ways = _ways(mark, predicted, isinstance(start, dict) or name in hints.from_trial)
     first = _way_of(start if start is not None else field.default, mark, form.columns)
     first, start = (first, start) if first in ways else (ways[0], None)
-    value_place, way_place = st.columns([3, 1], vertical_alignment="bottom")
+    beside, way_place = (None, panels.ways) if in_front else st.columns([3, 1], vertical_alignment="bottom")
     way = way_place.selectbox(
         f"{plain(field.title)}: given as",
         ways,
-        label_visibility="collapsed",
+        label_visibility="visible" if in_front else "collapsed",
         disabled=len(ways) == 1,
         **form.within(predicted).kept(f"{name}.way", first),
     )
     form, start, label = form.within(way), start if way == first else None, fields.labelled(name, field)
-    if predicted:
-        label["label"] += " :primary-badge[to be predicted]"
-    elif mark.limit and per_rows:
-        label["label"] += f" :orange-badge[for every {per_rows:,} rows]"
-    with value_place:
-        if way == TRIAL:
-            st.markdown(label["label"], help=label["help"])
-        elif way == NUMBER:
-            blank = fields.placeholder(name, field, no_default="None")
-            return fields.real(form, name, label | {"placeholder": blank}, start)
-        elif way == COLUMNS:
-            chosen = fields.columns(form, name, label, start)
-            return chosen[0] if len(chosen) == 1 and not mark.several else chosen
-        else:
-            start = start if start is None or isinstance(start, list) else [start]
-            label["placeholder"] = "Separate them with commas" if mark.per == "item" else "Its name"
-            if way == NUMBERS:
-                return fields.numbers(form, name, label | {"placeholder": "Such as 3, 5, 2"}, start)
-            entries = fields.listed(form, name, label, start)
-            # A copied study keeps a name that is a number, such as the node 0, as a number.
-            names = start if start and entries == list(map(str, start)) else entries
-            return names[0] if len(names) == 1 else names
-    return ask_trial(form.within(name), upload, start or {})
+    if way == TRIAL:
+        return ask_trial(form.within(name), panels, upload, name, start or {})
+    if way == NUMBER:
+        label["placeholder"] = (
+            "Required" if name in hints.required else fields.placeholder(name, field, no_default="None")
+        )
+    with beside or panels.control("problem", name):
+        return _ask_value(form, name, label, mark, way, start)
+
+
+def _ask_value(form: Form, name: str, label: dict[str, Any], mark: Parameter, way: str, start: Any) -> Any:
+    if way == NUMBER:
+        return fields.real(form, name, label, start)
+    if way == COLUMNS:
+        chosen = fields.columns(form, name, label, start)
+        return chosen[0] if len(chosen) == 1 and not mark.several else chosen
+    start = start if start is None or isinstance(start, list) else [start]
+    if way == NUMBERS:
+        return fields.numbers(form, name, label | {"placeholder": "Such as 3, 5, 2"}, start)
+    blank = "Separate them with commas" if mark.per == "item" else "Its name"
+    entries = fields.listed(form, name, label | {"placeholder": blank}, start)
+    # A copied study keeps a name that is a number, such as the node 0, as a number.
+    names = start if start and entries == list(map(str, start)) else entries
+    return names[0] if len(names) == 1 else names
 
 
 def per_group(

@@ -115,6 +115,10 @@ class Form:
             entry.shown, entry.entered, entry.is_entered = reported, reported, True
         return entry.entered if entry.is_entered else start
 
+    def is_guess(self, name: str, start: Any) -> bool:
+        """Whether a control still shows what the form guessed for it."""
+        return self.guessed and start not in (None, []) and self.value(name, start) == start
+
     def kept(self, name: str, start: Any, among: Collection[Any] | None = None) -> dict[str, Any]:
         """Return the keyword arguments that make a widget show and edit this control's value in the draft.
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -12,8 +13,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.forms.draft import Form
 from app.forms.screen import screen
-from app.forms.typed import NotANumber, as_numbers, as_one_number, may_be_one_number
-from app.forms.wording import WHEN_BLANK, choice_of, label_of
+from app.forms.typed import NotANumber, as_hours, as_numbers, as_one_number, may_be_one_number
+from app.forms.wording import GUESS, WHEN_BLANK, choice_of, label_of
 from app.text import plain
 from core.options import File, Options
 from core.options.one_of import OneOf
@@ -91,18 +92,25 @@ def listed(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any]
     return [entry.strip() for entry in next(csv.reader([text], skipinitialspace=True)) if entry.strip()]
 
 
-def numbers(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None) -> list[Any]:
-    """Ask for a list of numbers. An entry that is no number is pointed out at once, and again by the launch."""
+def numbers(
+    form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None, times: bool = False
+) -> list[Any]:
+    """Ask for a list of numbers, which may be written as 07:30 if they are `times`.
+
+    An entry that is no number is pointed out at once, and again by the launch.
+    """
     text = st.text_input(**label, **form.kept(name, _joined(start or ())))
     entries = as_numbers(text)
+    entries = list(map(as_hours, entries)) if times else entries
     if stray := [entry for entry in entries if isinstance(entry, str)]:
-        fault = f"'{stray[0]}' is not a number. Write the numbers like this: 2, 0.5, 1500."
+        noun, example = ("time", "07:00, 15:30") if times else ("number", "2, 0.5, 1500")
+        fault = f"'{stray[0]}' is not a {noun}. Write the {noun}s like this: {example}."
         st.caption(f":red[{plain(fault)}]")
     elif may_be_one_number(text):
         st.caption(
             f":orange[Read as {len(entries)} numbers. Write a single one without a comma: 1500 or 2.5.]"
         )
-    elif entries and _joined(entries) != text.strip():
+    elif entries and not times and _joined(entries) != text.strip():
         st.caption(plain(f"Read as {_joined(entries)}."))
     return [NotANumber(entry) if isinstance(entry, str) else entry for entry in entries]
 
@@ -110,24 +118,27 @@ def numbers(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any
 def columns(form: Form, name: str, label: Mapping[str, Any], start: str | Sequence[str] | None) -> list[str]:
     first = [start] if isinstance(start, str) else list(start or ())
     known = _with_columns(form, form.value(name, first))
-    return st.multiselect(
-        options=known, **{"placeholder": "Choose columns", **label}, **form.kept(name, first)
-    )
+    with _marked_if_guessed(form, name, first):
+        return st.multiselect(
+            options=known, **{"placeholder": "Choose columns", **label}, **form.kept(name, first)
+        )
 
 
 def column(form: Form, name: str, field: FieldInfo, start: str | None) -> str | None:
     known, label = _with_columns(form, [form.value(name, start)]), labelled(name, field)
-    return st.selectbox(
-        options=known, index=None, placeholder="Choose a column", **label, **form.kept(name, start)
-    )
+    with _marked_if_guessed(form, name, start):
+        return st.selectbox(
+            options=known, index=None, placeholder="Choose a column", **label, **form.kept(name, start)
+        )
 
 
 def number_or_column(form: Form, name: str, label: Mapping[str, Any], start: float | str | None) -> Any:
     first = None if start is None else str(start)
     known = _with_columns(form, [form.value(name, first)])
-    chosen = st.selectbox(
-        options=known, index=None, accept_new_options=True, **label, **form.kept(name, first)
-    )
+    with _marked_if_guessed(form, name, first):
+        chosen = st.selectbox(
+            options=known, index=None, accept_new_options=True, **label, **form.kept(name, first)
+        )
     return chosen if chosen is None or chosen in form.columns else as_one_number(chosen)
 
 
@@ -181,11 +192,20 @@ def upload(
 def _number(
     form: Form, name: str, label: Mapping[str, Any], start: float | None, **style: Any
 ) -> float | None:
-    """Ask for a number. A number that the form guessed is marked as a guess until it is changed."""
-    kept, arguments = form.kept(name, start), {**label, **style}
-    if form.guessed and start is not None and form.value(name, start) == start:
-        arguments["label"] += " :gray-badge[a guess: please check]"
-    return st.number_input(value=None, **arguments, **kept)
+    with _marked_if_guessed(form, name, start):
+        return st.number_input(value=None, **label, **style, **form.kept(name, start))
+
+
+@contextmanager
+def _marked_if_guessed(form: Form, name: str, start: Any) -> Iterator[None]:
+    """Note under the block's control that its value is a guess, until it is changed."""
+    if not form.guessed:
+        yield
+        return
+    with st.container(gap=None):
+        yield
+        if form.is_guess(name, start):
+            st.caption(GUESS)
 
 
 def _one_of(form: Form, name: str, field: FieldInfo, by_name: Mapping[str, Any], start: Any) -> Any:

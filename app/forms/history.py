@@ -8,7 +8,8 @@ import streamlit as st
 
 from app.forms import fields
 from app.forms.draft import Form
-from app.forms.wording import CHOICES, LABELS, QUESTIONS, Controls
+from app.forms.panels import Panels
+from app.forms.wording import CHOICES, LABELS, NEEDED, QUESTIONS, Controls
 from app.text import plain
 from core.data.dataset import Dataset
 from core.errors import InputError
@@ -20,7 +21,9 @@ _FIELDS = History.model_fields
 _ALONE = "period"  # the answer that leaves `horizon` out
 
 
-def ask_history(form: Form, start: Mapping[str, Any], schedules: bool) -> dict[str, Any] | None:
+def ask_history(
+    form: Form, panels: Panels, start: Mapping[str, Any], schedules: bool
+) -> dict[str, Any] | None:
     """Ask about the history, and return its table, or None if the rows are no history.
 
     A template that `schedules` needs a horizon.
@@ -34,10 +37,11 @@ def ask_history(form: Form, start: Mapping[str, Any], schedules: bool) -> dict[s
         return None
     form, first, entered = form.within("history"), start.get("history", {}), {}
     if "horizon" in first:
-        entered["horizon"] = _ask_horizon(form, first["horizon"], schedules)
+        with panels.questions:
+            entered["horizon"] = _ask_horizon(form, first["horizon"], schedules)
     for name in QUESTIONS:
         if name in form.draft.asked or first.get(name) not in (None, "refuse"):
-            with st.container(border=True, gap="xsmall"):
+            with panels.questions.container(gap="xxsmall"):
                 entered[name] = _ask(form, name, first.get(name))
     with st.expander("Public holidays, and how far to look ahead and back"):
         rest = [name for name in _FIELDS if name not in entered]
@@ -73,7 +77,7 @@ def look_for_questions(
 
 def _ask_horizon(form: Form, start: str, schedules: bool) -> str | None:
     answers = CHOICES["horizon"] | ({} if schedules else {_ALONE: "No, each period by itself"})
-    answer = st.container(border=True).radio(
+    answer = st.radio(
         "**This is a time series. Is a whole day decided at once?**",
         list(answers),
         format_func=answers.__getitem__,
@@ -94,6 +98,7 @@ def _ask(form: Form, name: str, start: str | None) -> str | None:
         answer = st.radio(
             options=list(CHOICES[name]),
             format_func=CHOICES[name].__getitem__,
+            horizontal=True,
             **label,
             **form.kept(name, start),
         )
@@ -102,5 +107,5 @@ def _ask(form: Form, name: str, start: str | None) -> str | None:
         placeholder = "Type a city, such as Berlin"
         answer = st.selectbox(options=list(zones), placeholder=placeholder, **label, **form.kept(name, start))
     if prompt and answer is None:
-        st.caption(plain(Controls().message(prompt)))
+        st.caption(f"{NEEDED} {plain(Controls().message(prompt))}")
     return answer

@@ -1,6 +1,6 @@
 """Which columns to predict from, and which of a history's are known before deciding."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -66,9 +66,26 @@ def ask_known_ahead(
     return {**data, "exclude": [], "inputs": inputs, "past_inputs": past}
 
 
+def likely_inputs(
+    upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
+) -> Sequence[str] | None:
+    """Work out the columns to predict from, before the study is complete enough to be checked."""
+    if "inputs" in data:
+        return data["inputs"]
+    if "history" in data:
+        roles = _roles(upload, data, split, template)
+        return [column for column in roles if roles[column] not in ("past", "unused")]
+    try:
+        with explained():
+            options, parts = Data.model_validate(data), Split.model_validate(split)
+            return choose_inputs(Rows.of(upload.features), options, parts, template, upload.features)
+    except InputError:
+        return None
+
+
 def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -> tuple[list[str], list[str]]:
     """Ask which of the `asked` columns are known ahead. Returns those, and the others that can enter by their past."""
-    box = st.container(border=True, gap="xsmall")
+    box = st.container(gap="xxsmall")
     ahead = box.pills(
         f"**{KNOWN_AHEAD}**",
         asked,

@@ -1,4 +1,4 @@
-"""Step 3: the methods to compare, and their options."""
+"""The questions about which methods to compare, and with which options."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count

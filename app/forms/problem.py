@@ -1,18 +1,22 @@
-"""Step 2, first half: the template, and what its parameters are bound to."""
+"""The questions about the decision: its template, and what its parameters are bound to."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from pydantic import ValidationError
+from streamlit.delta_generator import DeltaGenerator
 
 from app.display import refusals
 from app.forms import fields
 from app.forms.bindings import binding, per_group
 from app.forms.draft import Form
+from app.forms.guessing.templates import form_hints
 from app.forms.guessing.upload import Upload
 from app.forms.offers import offers_to_ask, per_offer, with_columns_listed
+from app.forms.panels import Panels
 from app.forms.wording import LABELS, Controls
 from app.text import counted, plain
 from core.options import File
@@ -24,19 +28,20 @@ _MOST_GROUPS = 500  # offered in a list. Any other can be typed in
 
 
 def ask_template(form: Form, start: str) -> type[Template]:
+    shown = TEMPLATES[form.value("template", start)]
     name = st.selectbox(
         "What kind of decision is it?",
         list(TEMPLATES),
-        format_func=lambda name: f"{TEMPLATES[name].title} ({name})",
-        help="The kind of optimisation problem. In brackets is its name in the manual, which calls it a template.",
+        format_func=lambda name: TEMPLATES[name].title,
+        help=f'{plain(shown.summary)}\n\nIn a study file: `template = "{shown.name}"`',
         **form.kept("template", start),
     )
-    st.caption(plain(TEMPLATES[name].summary))
     return TEMPLATES[name]
 
 
 def ask_problem(
     form: Form,
+    panels: Panels,
     upload: Upload,
     template: type[Template],
     start: Mapping[str, Any],
@@ -49,35 +54,47 @@ def ask_problem(
 
     `made_targets` says where the true values come from, if there is no column to ask for.
     """
-    predict = _ask_predicted(form, template, start)
+    predict = _ask_predicted(form, panels, template, start)
     entered: dict[str, Any] = {"template": template.name, "predict": predict}
     copied = as_entered(template, {**start, "predict": predict})
     start = with_columns_listed(start, copied)
-    front, marks = st.container(), template.parameters()
-    rest = st.expander("More rules and limits")
+    marks, hints = template.parameters(), form_hints(template)
     for name, field in template.model_fields.items():
-        if name == "predict" or (name in marks and marks[name].calendar and name not in start):
+        mark, first = marks.get(name), start.get(name)
+        if name == "predict" or (mark and mark.calendar and name not in start):
             continue
-        with front if _is_prominent(form, template, name, predict, start) else rest:
-            if made_targets and name in predict:
-                st.markdown(f"{plain(field.title)} :primary-badge[to be predicted] {made_targets}")
-            elif (mark := marks.get(name)) and mark.per_offer and name not in predict:
-                offers = offers_to_ask(
-                    form, upload, entered[predict[0]], start.get(predict[0]), copied.alternatives(name)
-                )
-                entered[name] = per_offer(form, name, field, mark, offers, start.get(name, {}))
-            elif mark:
+        in_front = _is_in_front(form, template, name, predict, start)
+        place = partial(_place, panels, name, in_front)
+        if made_targets and name in predict:
+            place().markdown(f":small[{plain(field.title)}]  \n{made_targets}")
+        elif mark and mark.per_offer and name not in predict:
+            offers = offers_to_ask(
+                form, upload, entered[predict[0]], start.get(predict[0]), copied.alternatives(name)
+            )
+            with place(wide=True):
+                entered[name] = per_offer(form, name, field, mark, offers, first or {})
+        elif mark:
+            with panels.rules:
                 entered[name] = binding(
-                    form, upload, template, name, name in predict, start.get(name), per_rows
+                    form, panels, upload, template, name, first, predicted=name in predict, in_front=in_front
                 )
-            elif per := template.marked(PerGroup).get(name):
+        elif per := template.marked(PerGroup).get(name):
+            with place():
                 groups = _groups(form, upload, entered.get(per.groups))
-                entered[name] = per_group(form, name, field, per, groups, start.get(name, {}))
-            else:
-                entered[name] = fields.option(form, name, field, start.get(name))
-            if name in template.marked(File):
-                with refusals(), Controls(template).naming():
-                    _show_outline(form, read_outline(form, template))
+                entered[name] = per_group(form, name, field, per, groups, first or {})
+        elif name in hints.times:
+            with place():
+                label = fields.labelled(name, field) | {"placeholder": hints.times[name]}
+                entered[name] = fields.numbers(form, name, label, first, times=True)
+        else:
+            with place(wide=name in template.marked(File)):
+                entered[name] = fields.option(form, name, field, first)
+                if name in template.marked(File):
+                    with refusals(), Controls(template).naming():
+                        _show_outline(form, read_outline(form, template))
+        unit = f"For every {per_rows:,} rows." if mark and mark.limit and per_rows else hints.units.get(name)
+        if unit:
+            panels.controls.get(("problem", name), panels.rules).caption(unit)
     return fields.given(entered) | {"predict": predict}
 
 
@@ -136,12 +153,18 @@ def as_entered(template: type[Template], problem: Mapping[str, Any]) -> Template
         return template.model_construct(**values)
 
 
-def _ask_predicted(form: Form, template: type[Template], start: Mapping[str, Any]) -> list[str]:
+def _place(panels: Panels, name: str, in_front: bool, wide: bool = False) -> DeltaGenerator:
+    return panels.control("problem", name, wide=wide) if in_front else panels.rules
+
+
+def _ask_predicted(
+    form: Form, panels: Panels, template: type[Template], start: Mapping[str, Any]
+) -> list[str]:
     allowed = [name for name, mark in template.parameters().items() if mark.predictable]
     if len(allowed) == 1:
         return allowed
     field = template.model_fields["predict"]
-    return st.pills(
+    return panels.control("problem", "predict").pills(
         options=allowed,
         selection_mode="multi",
         format_func=lambda name: plain(template.model_fields[name].title or name),
@@ -150,16 +173,25 @@ def _ask_predicted(form: Form, template: type[Template], start: Mapping[str, Any
     )
 
 
-def _is_prominent(
+def _is_in_front(
     form: Form, template: type[Template], name: str, predict: list[str], start: Mapping[str, Any]
 ) -> bool:
-    field = template.model_fields[name]
-    usual = None if field.is_required() else field.get_default(call_default_factory=True)
-    if field.is_required() or name in (*predict, *form.draft.asked) or start.get(name, usual) != usual:
+    """Whether an option must be answered, or has been given a value that changes the problem."""
+    field, hints = template.model_fields[name], form_hints(template)
+    if field.is_required() or name in (*predict, *form.draft.asked, *hints.required):
+        return True
+    if name in hints.step_of and start.get(name) == 1:
+        return False  # whole units, as the data has them
+    marks = template.marked(PerGroup)
+    if readers := [key for key in marks if marks[key].groups == name]:
+        return any(_is_in_front(form, template, key, predict, start) for key in readers)
+    usual = field.get_default(call_default_factory=True)
+    if start.get(name, usual) != usual:
         return True
     if name in template.stakes:
         return as_entered(template, {"predict": predict}).corrects
-    return any(name in (key, per.groups) for key, per in template.marked(PerGroup).items() if per.quota)
+    per = marks.get(name)
+    return bool(per and per.quota and start.get(per.groups))
 
 
 def _groups(form: Form, upload: Upload, bound: Any) -> list[str]:

@@ -1,4 +1,4 @@
-"""Step 1: the files, and how they are read."""
+"""The questions about the files, and how they are read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.display import warnings
 from app.forms import fields
@@ -40,9 +41,11 @@ def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
     if not names["features"]:
         return None
     present = list(dict.fromkeys(name for name in names.values() if name))
-    previews, notes = st.container(), st.container()
+    notes, fold = st.container(), st.expander("See how the data was read", type="compact")
+    previews, options = fold.container(), fold.container()
     form = replace(form.within("dialect"), columns=form.draft.columns)
-    dialect = _ask_dialect(form, present, start)
+    with notes:
+        dialect = _ask_dialect(form, options, present, start)
     upload = form.draft.once(repr(dialect), lambda: Upload(form.draft.files, fields.given(names), dialect))
     try:
         columns = upload.columns
@@ -61,7 +64,8 @@ def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
     return upload
 
 
-def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> Dialect:
+def _ask_dialect(form: Form, fold: DeltaGenerator, names: Sequence[str], start: Mapping[str, Any]) -> Dialect:
+    """Ask how to read the files. What the files leave open is asked in front, and the rest behind the `fold`."""
     with explained("data"):
         first = Dialect.model_validate({key: start[key] for key in Dialect.model_fields if key in start})
     shared = [key for key in Dialect.model_fields if key not in _PER_FILE]
@@ -70,10 +74,10 @@ def _ask_dialect(form: Form, names: Sequence[str], start: Mapping[str, Any]) -> 
     if len(names) == 1 and any(sheets.values()):
         st.caption("If the outcomes or the items are on another sheet, upload the same workbook there too.")
     entered = fields.options(form, Dialect, front, start) if front else {}
-    with st.expander("Read the files another way", expanded="header_row" in form.draft.asked):
+    with fold:
         entered |= fields.options(form, Dialect, [key for key in shared if key not in front], start)
-        with st.grid(3, min_column_width=240):
-            headers = {base_name(name): _ask_header(form, name, first) for name in names}
+    with (st if "header_row" in form.draft.asked else fold).grid(3, min_column_width=240):
+        headers = {base_name(name): _ask_header(form, name, first) for name in names}
     per_file = {"sheet": fields.given(sheets) or None, "header_row": fields.given(headers) or None}
     with explained("data"):
         return Dialect.model_validate(entered | per_file)

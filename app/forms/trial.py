@@ -9,10 +9,12 @@ from app.forms import fields
 from app.forms.draft import Form
 from app.forms.guessing.offers import arms_in
 from app.forms.guessing.upload import Upload
-from app.forms.wording import BY_CHANCE, CHOICES
+from app.forms.panels import Panels
+from app.forms.wording import BY_CHANCE, CHOICES, NEEDED
 from app.text import plain
 from core.data.targets.arms import arm_key
 from core.data.targets.trial import Trial
+from core.errors import listing
 
 _FIELDS = Trial.model_fields
 _REASONS = {
@@ -21,17 +23,27 @@ _REASONS = {
 }
 
 
-def ask_trial(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str, Any]:
-    """Ask for a trial's columns, and return the table that binds a parameter to it."""
-    with st.grid(3, min_column_width=180):
+def ask_trial(
+    form: Form, panels: Panels, upload: Upload, name: str, start: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Ask for a trial's columns, and return the table that binds the parameter `name` to it."""
+    with panels.control("problem", name, "treatment"):
         treatment = fields.column(form, "treatment", _FIELDS["treatment"], start.get("treatment"))
-        own = start if treatment == start.get("treatment") else {}
-        entered = {
-            "treatment": treatment,
-            "control": _ask_control(form, upload, treatment, own.get("control")),
-        }
-        entered["outcome"] = fields.column(form, "outcome", _FIELDS["outcome"], start.get("outcome"))
+    own = start if treatment == start.get("treatment") else {}
+    arms = form.draft.once(("arms", treatment, repr(upload.dialect)), lambda: arms_in(upload, treatment))
+    rest = panels.rules.grid(4, min_column_width=220)
+    with panels.control("problem", name, "control") if len(arms) > 2 else rest:
+        control = _ask_control(form.within(treatment), arms, own.get("control"))
+    entered: dict[str, Any] = {"treatment": treatment, "control": control}
+    with panels.control("problem", name, "outcome"):
+        outcome = entered["outcome"] = fields.column(
+            form, "outcome", _FIELDS["outcome"], start.get("outcome")
+        )
+        if form.is_guess("outcome", start.get("outcome")) and (others := _later(upload, treatment, outcome)):
+            st.caption(f":primary[**{plain(f'Or is it {listing(others, most=2)}?')}**]")
+    with panels.control("problem", name, "better"):
         entered["better"] = fields.option(form, "better", _FIELDS["better"], start.get("better"))
+    with rest:
         chance = start.get("propensity")
         if not isinstance(chance, dict):  # a copied study's chance for each offer stays as it is
             label = fields.labelled("propensity", _FIELDS["propensity"]) | {
@@ -40,8 +52,16 @@ def ask_trial(form: Form, upload: Upload, start: Mapping[str, Any]) -> dict[str,
             chance = fields.number_or_column(form, "propensity", label, chance)
         label = fields.labelled("depends_on", _FIELDS["depends_on"]) | {"placeholder": "Nothing"}
         entered["depends_on"] = fields.columns(form, "depends_on", label, start.get("depends_on"))
-    entered["randomised"] = _ask_by_chance(form.within(treatment), own.get("randomised"))
+    with panels.questions:
+        entered["randomised"] = _ask_by_chance(form.within(treatment), own.get("randomised"))
     return fields.given(entered | {"propensity": chance})
+
+
+def _later(upload: Upload, treatment: str | None, outcome: str | None) -> list[str]:
+    """Find the other columns that could be the outcome: the numbers to the right of the treatment."""
+    columns = (upload.targets or upload.features).columns
+    after = columns[columns.index(treatment) + 1 :] if treatment in columns else ()
+    return [column for column in upload.possible_targets() if column in after and column != outcome]
 
 
 def with_reasons(form: Form, definition: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,15 +87,19 @@ def ask_reasons(form: Form, uneven: Sequence[str]) -> list[str]:
     """
     answered = _reasons(form)
     for column in [one for one in form.columns if one in uneven or one in answered]:
-        st.container(border=True).radio(
+        box = st.container(gap=None)
+        box.radio(
             f"**{plain(f'“{column}” differs between the treated and the others by more than chance explains.')} Why?**",
             list(_REASONS),
             index=None,
             format_func=_REASONS.__getitem__,
+            horizontal=True,
             help="Unless this is settled, every estimated benefit would be wrong.\n\n"
             "In a study file: `exclude` or the trial's `depends_on`",
             **form.within("reason").kept(column, None),
         )
+        if column not in answered:
+            box.caption(f"{NEEDED} If it is what you want to improve, choose it as the “Outcome” instead.")
     return [column for column in uneven if column in form.columns and column not in answered]
 
 
@@ -84,26 +108,28 @@ def _reasons(form: Form) -> dict[str, str]:
 
 
 def _ask_by_chance(form: Form, start: bool | None) -> bool | None:
-    answer = st.container(border=True).radio(
+    box = st.container(gap=None)
+    answer = box.radio(
         f"**{BY_CHANCE}**",
         list(CHOICES["randomised"]),
         index=None,
         format_func=CHOICES["randomised"].__getitem__,
+        horizontal=True,
         help=fields.labelled("randomised", _FIELDS["randomised"])["help"],
         **form.kept("randomised", start),
     )
     if answer is None:
         form.unanswered.append(BY_CHANCE)
+        box.caption(NEEDED)
     return answer
 
 
-def _ask_control(form: Form, upload: Upload, treatment: str | None, start: Any) -> Any:
-    arms = form.draft.once(("arms", treatment, repr(upload.dialect)), lambda: arms_in(upload, treatment))
+def _ask_control(form: Form, arms: dict[str, str], start: Any) -> Any:
     choices = arms if start is None else arms | {arm_key(start): start}
     return st.selectbox(
         options=list(choices.values()),
         index=None,
         placeholder="Choose an arm" if len(arms) > 2 else "Automatic",
         **fields.labelled("control", _FIELDS["control"]),
-        **form.within(treatment).kept("control", start, among=choices.values()),
+        **form.kept("control", start, among=choices.values()),
     )

@@ -42,6 +42,14 @@ def as_numbers(text: str) -> list[int | float | str]:
     return [as_number(entry) for entry in entries if entry]
 
 
+def as_hours(entry: int | float | str) -> int | float | str:
+    """Turn a time on the clock, such as 07:30, into hours. Anything else stays as it is."""
+    if clock := re.fullmatch(r"(\d\d?):([0-5]\d)", str(entry)):
+        hours, minutes = map(int, clock.groups())
+        return hours + minutes / 60 if minutes else hours
+    return entry
+
+
 def may_be_one_number(text: str) -> bool:
     """Tell whether text such as 1,500 or 2,5, which `as_numbers` reads as two numbers, could be one."""
     return bool(_GROUPED.fullmatch(text.strip()) or re.fullmatch(r"[+-]?\d+,\d+", text.strip()))

@@ -24,6 +24,9 @@ QUESTIONS = {
     "missing": "Some dates or items are absent. What should be done with such a gap?",
     "dates_mark": "Is each week named by its first day or by its last?",
 }
+FOLD = "More options"
+GUESS = "A guess: please check."
+NEEDED = ":red[Needed for the launch.]"
 BY_CHANCE = "Did chance decide who was treated?"
 KNOWN_AHEAD = "These columns change over time. Which are known before you decide?"
 # The options whose control does not carry the option's own title.
@@ -80,7 +83,7 @@ def pointer_to_question(error: InputError) -> str:
 
 
 def pointer_to(question: str) -> str:
-    return f"Answer the question in step 2: “{question}”"
+    return f"Answer the question above: “{question}”"
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,11 @@ class Controls:
         """Word an error or a warning, naming controls where the command would name a study file's keys."""
         known = self._fields(fault.at)
         return fault.worded(lambda key: _key(key, known), lambda place: self._place(place, known))
+
+    def cause(self, fault: InputError) -> str:
+        """Word an error without its place, for showing it at its control."""
+        text = self.message(fault).removeprefix(f"{self._place(fault.at, self._fields(fault.at))}: ")
+        return text if fault.file and text.startswith(fault.file) else text[:1].upper() + text[1:]
 
     @contextmanager
     def naming(self) -> Iterator[None]:
@@ -136,6 +144,6 @@ def _labels(keys: Sequence[str | int], known: Mapping[str, FieldInfo]) -> list[s
 def _key(key: Key, known: Mapping[str, FieldInfo]) -> str:
     label = label_of(key.name, known.get(key.name))
     if key.value is None:
-        return f"“{label}”" + (" in step 2" if key.table else "")
+        return f"“{label}”" + (f" under “{FOLD}”" if key.table in ("data", "split") else "")
     value = choice_of(key.name, key.value)
     return f"“{value}”" if key.name in (*QUESTIONS, "horizon", "randomised") else f"“{label}: {value}”"

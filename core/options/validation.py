@@ -38,14 +38,22 @@ def explained(*table: str | int) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = _cause(fault)
-        at, parts = (*table, *_place(fault["loc"]), *cause.at), list(cause.parts)
-        if not at and isinstance(parts[0], str):
-            parts[0] = parts[0][:1].upper() + parts[0][1:]
-        if not str(parts[-1]).endswith((".", "?")):
-            parts.append(".")
-        raise InputError(*parts, code=cause.code, at=at) from None
+        raise faults_of(error, *table)[0] from None
+
+
+def faults_of(error: ValidationError, *table: str | int) -> list[InputError]:
+    """Word every fault of a failed validation. `table` is the options' place."""
+    return [_worded(fault, table) for fault in error.errors()]
+
+
+def _worded(fault: Mapping[str, Any], table: Place) -> InputError:
+    cause = _cause(fault)
+    at, parts = (*table, *_place(fault["loc"]), *cause.at), list(cause.parts)
+    if not at and isinstance(parts[0], str):
+        parts[0] = parts[0][:1].upper() + parts[0][1:]
+    if not str(parts[-1]).endswith((".", "?")):
+        parts.append(".")
+    return InputError(*parts, code=cause.code, at=at)
 
 
 def _cause(fault: Mapping[str, Any]) -> InputError:

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from app.access.sessions import Sessions
 from tests.browser.server import serving
-from tests.browser.test_study import enter
+from tests.browser.test_study import enter, more_options
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 PASSWORD = "correct hörse & battery"
@@ -111,7 +111,7 @@ def test_a_colleague_logs_in_completes_a_study_and_logs_out(url, page, context):
     assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, "/dflboard")
 
     page.locator("input[type=file]").first.set_input_files(_upload())
-    page.get_by_text("Seeds and tuning").click()
+    more_options(page, "Testing")
     enter(page, "spinbutton", "Seeds", "1")
     expect(page.get_by_text("2 runs will train")).to_be_visible()
     page.get_by_role("button", name="Launch").click()

@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.test_outreach import downloaded
-from tests.browser.test_study import enter
+from tests.browser.test_study import enter, more_options
 from tests.core.studies import as_bytes, sales
 
 
@@ -17,7 +17,7 @@ def test_from_a_sales_export_to_tomorrows_orders(server, page, tmp_path):
     page.locator("input[type=file]").first.set_input_files(history)
     enter(page, "spinbutton", "Cost of one too few", "9")
     enter(page, "spinbutton", "Cost of one too many", "1")
-    page.get_by_text("Seeds and tuning").click()
+    more_options(page, "Testing")
     enter(page, "spinbutton", "Seeds", "1")
     expect(page.get_by_text("3 runs will train")).to_be_visible()
     page.get_by_role("button", name="Launch").click()

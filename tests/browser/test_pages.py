@@ -61,7 +61,7 @@ def test_back_returns_to_the_page_that_was_left(server, page):
     for role, name, arrived in (
         ("button", "Open the brief", "The limits of this evidence"),
         ("button", "Make decisions", "Try it on the study's own rows"),
-        ("button", "Copy", "Describe the decision"),
+        ("button", "Copy", "predicted from"),
         ("link", "Papers", "two published works"),
         ("link", "Home", "Try an example"),
         ("link", "New study", "Upload your data"),

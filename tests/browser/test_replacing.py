@@ -25,7 +25,7 @@ def test_the_entries_stay(server, page, tmp_path, click_is):
     for field, text in ((name, "Mine"), (count, "3")):
         field.fill(text)
         field.press("Enter")
-    expect(page.get_by_text("a guess: please check")).to_have_count(0)
+    expect(page.locator(".st-key-understood")).to_contain_text("choose 3 of")
     launch.click()
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("row 9")
 
@@ -54,5 +54,5 @@ def test_the_entries_stay(server, page, tmp_path, click_is):
     expect(page.get_by_role("heading", name="Mine")).to_be_visible()
     expect(launch).to_have_count(0)
     page.get_by_role("link", name="New study").first.click()
-    expect(page.get_by_role("heading", name="Upload your data")).to_be_visible()
+    expect(page.get_by_text("Upload your data")).to_be_visible()
     expect(name).to_have_count(0)

@@ -34,13 +34,20 @@ def pick(page, label, option):
 
 
 def enter(scope, role, label, text):
-    field = scope.get_by_role(role, name=re.compile(rf"^{label}( .*a guess.*)?$"))
+    field = scope.get_by_role(role, name=label, exact=True)
     field.fill(text)
     field.press("Enter")
 
 
+def more_options(page, tab):
+    fold = page.locator("details").filter(has_text="More options")
+    if fold.get_attribute("open") is None:
+        fold.locator("summary").first.click()
+    page.get_by_role("tab", name=tab).click()
+
+
 def options_of(page, method):
-    section = page.get_by_test_id("stExpander").filter(has_text=f"({method})")
+    section = page.get_by_test_id("stExpander").filter(has_text=f"({method})").last
     section.locator("summary").click()
     return section
 
@@ -49,18 +56,20 @@ def launch(page, server, folder):
     page.goto(f"{server.url}/new")
     for number, name in enumerate(("features.csv", "targets.csv")):
         page.locator("input[type=file]").nth(number).set_input_files(folder / name)
-        expect(page.get_by_role("tab", name=name)).to_be_visible()
-    pick(page, "What kind of decision is it?", "(knapsack)")
+        expect(page.get_by_role("tab", name=name, include_hidden=True)).to_be_attached()
+    pick(page, "What kind of decision is it?", "Fill a budget")
+    more_options(page, "Values and rules")
     pick(page, "Values: given as", "A number per item")
     enter(page, "textbox", "Values", "3, 4, 5, 6")
     enter(page, "spinbutton", "Capacity", "9")
 
+    more_options(page, "Methods")
     page.get_by_text("Choose the methods", exact=True).click()
     pick(page, "Methods to run", "(saa)")
     saa = options_of(page, "saa")
     enter(saa, "textbox", "Scenarios", ", ".join(map(str, SCENARIOS)))
     enter(options_of(page, "pfl"), "textbox", "Label", NAMES[0])
-    page.get_by_text("Seeds and tuning").click()
+    more_options(page, "Testing")
     enter(page, "spinbutton", "Seeds", "2")
     enter(page, "textbox", "Name of the study", NAMES[1])
     expect(page.get_by_text("4 runs will train")).to_be_visible()

@@ -33,7 +33,7 @@ FEWEST_LISTS = 55  # so that each of five folds has enough for an interval
 
 def suggest_template(upload: Upload) -> str:
     """Suggest a template: the usual one for this kind of data, unless the columns' names fit another better."""
-    is_history = upload.dated and not _logs_treatments(upload)
+    is_history = upload.is_history and not _logs_treatments(upload)
     kind = "history" if is_history else _kind_of_trial(upload) or "other"
     usual = USUAL_TEMPLATES[kind]
     fits = {name: _fit(upload, template) for name, template in TEMPLATES.items()}
@@ -99,7 +99,7 @@ def guess(upload: Upload, template: type[Template], outline: Outline | None = No
     ]
     has_targets = isinstance(first, str | list) or upload.has_column_per_date or bindings.counts_rows(upload)
     if (
-        upload.dated
+        upload.is_history
         and upload.targets is None
         and has_targets
         and not template.parameters()[next(iter(predicted))].several

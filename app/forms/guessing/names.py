@@ -7,6 +7,8 @@ from difflib import get_close_matches
 
 INSTANCES = ("instance", "date", "day", "week", "period", "round", "batch", "cohort", "scenario")
 PERSONS = ("person", "patient", "customer", "participant", "beneficiary", "member", "client", "mother")
+# In a dated list, these name people or cases only if none of them comes back.
+NEWCOMERS = (*PERSONS, "lead", "prospect", "applicant", "candidate", "donor", "student", "user", "account")
 PEOPLE = (*PERSONS, "name", "id")
 IDS = ("id", "number", "no", "nr", "mrn")
 PHONES = ("phone", "telephone", "tel", "mobile")

@@ -21,22 +21,71 @@ class FormHints:
         typed_in: Those that are usually one typed number, so the template is suggested even if no column holds them.
         uses_limit: How much of the limit an item takes, from which the form guesses the limit.
         step_of: A pack size, and the parameter that it is a step of. The form guesses 1 if that one is whole.
+        required: Those that have a default in a study file, but that the form wants an answer for.
+        units: A note on the unit of each, shown under its control.
+        times: Lists of hours that may be typed as 07:30, each with an example.
+        actions: Phrases for the decision, which the outcome follows. The first whose values are all given is
+            used, or else the last.
     """
 
     from_trial: tuple[str, ...] = ()
     typed_in: tuple[str, ...] = ()
     uses_limit: tuple[str, ...] = ()
     step_of: Mapping[str, str] = field(default_factory=dict)
+    required: tuple[str, ...] = ()
+    units: Mapping[str, str] = field(default_factory=dict)
+    times: Mapping[str, str] = field(default_factory=dict)
+    actions: tuple[str, ...] = ()
 
 
 FORM_HINTS = {
-    "top_k": FormHints(from_trial=("benefits",)),
-    "knapsack": FormHints(from_trial=("values",), uses_limit=("weights",)),
-    "outreach": FormHints(from_trial=("benefits",), uses_limit=("costs",)),
-    "offers": FormHints(from_trial=("benefits",), uses_limit=("costs",)),
-    "newsvendor": FormHints(typed_in=("underage", "overage"), step_of={"step": "demands"}),
-    "battery": FormHints(typed_in=("power", "energy")),
-    "shifts": FormHints(typed_in=("wage", "shortage_cost")),
+    "top_k": FormHints(
+        from_trial=("benefits",),
+        actions=("choose a share of {share} of {items} by", "choose {k} of {items} by"),
+    ),
+    "knapsack": FormHints(
+        from_trial=("values",),
+        uses_limit=("weights",),
+        actions=("fill a capacity of {capacity} from {items}, going by",),
+    ),
+    "outreach": FormHints(
+        from_trial=("benefits",),
+        uses_limit=("costs",),
+        actions=(
+            "contact some of {items} at a cost of {costs} each and {budget} in all, chosen by",
+            "contact {budget} of {items}, chosen by",
+        ),
+    ),
+    "offers": FormHints(
+        from_trial=("benefits",),
+        uses_limit=("costs",),
+        actions=("spend {budget} on offers to some of {items}, chosen by",),
+    ),
+    "newsvendor": FormHints(
+        typed_in=("underage", "overage"),
+        step_of={"step": "demands"},
+        actions=("order enough of {items} to meet",),
+    ),
+    "battery": FormHints(
+        typed_in=("power", "energy"),
+        units={
+            "power": "In MW, if prices are per MWh.",
+            "energy": "In MWh, if prices are per MWh.",
+        },
+        actions=("run a battery that holds {energy} and moves {power} an hour, going by",),
+    ),
+    "shifts": FormHints(
+        typed_in=("wage", "shortage_cost"),
+        required=("serves",),
+        units={
+            "length": "In hours.",
+            "serves": "By one worker.",
+            "wage": "For one worker and hour.",
+            "shortage_cost": "For each one who is not served.",
+        },
+        times={"starts": "Such as 07:00, 15:30", "length": "Such as 8"},
+        actions=("staff the shifts that start at {starts} to serve",),
+    ),
     "assignment": FormHints(from_trial=("benefits",)),
 }
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.history.dates.clock import infer_period, per_day
+from core.history.dates.clock import infer_period, per_day, regular_stride
 from core.tables import Table
 
+_UNITS = {"minute": "m", "hour": "h", "day": "D", "week": "W", "month": "M"}  # as NumPy spells them
 _RECEIPT = re.compile(
     r"(?i)\W*(receipt|transaction|txn|invoice|ticket|bill|order|basket|sale|bon|beleg)?[\W_]*(id|no|nr|num|number)?\W*"
 )
@@ -23,6 +24,16 @@ def has_times(table: Table, column: str) -> bool:
 def is_regular_within_days(table: Table, column: str) -> bool:
     """Whether the stamps are hours, half hours or quarter hours."""
     return has_times(table, column) and per_day(infer_period(_dates(table, column))) > 1
+
+
+def step_of(table: Table, column: str) -> tuple[int, str] | None:
+    """Return how far apart a column's dates are, such as (2, "week"), or None if it holds no dates."""
+    if table.look(column) != "date" or len(np.unique(dates := _dates(table, column))) < 2:
+        return None
+    period = infer_period(dates)
+    if period not in _UNITS:
+        return 1, period
+    return regular_stride(dates.astype(f"datetime64[{_UNITS[period]}]").astype(np.int64)), period
 
 
 def numbers_receipts(table: Table, column: str, date: str) -> bool:

@@ -9,13 +9,14 @@ from itertools import combinations
 import pandas as pd
 
 from app.forms.guessing import timing
-from app.forms.guessing.names import INSTANCES, ITEMS, PERSONS, hinted, is_id, words
+from app.forms.guessing.names import COUNTS, INSTANCES, ITEMS, NEWCOMERS, PERSONS, hinted, is_id, words
 from core.data.splits import PARTS, SPELLINGS
 from core.history.dates.stamps import is_time_of_day
 from core.rows.keys import folded
 from core.tables import Dialect, Files, Table
 
 FEWEST = 10  # a column with fewer different values is a category, and does not name the instances
+FEWEST_NEWCOMERS = 5  # with fewer people for each date, there is little to choose among
 CANDIDATES = 6  # the most columns that are tried as the item's key
 MOST_TIMES = 96  # a column with more times of day holds those of transactions, not of periods
 REPEATED = 0.05  # a key may be repeated on this share of the rows, which the launch then refuses by name
@@ -76,7 +77,9 @@ class Upload:
         dates = self._columns_of_kind("date") or list(filter(self._numbers_periods, columns))[:1]
         # A plan stores the key, so it should be an id rather than a name, which two people may also share.
         ids = list(filter(is_id, columns))
-        # Where everyone comes once, a date is a fact about a person, such as when they enrolled.
+        if self.intakes:
+            return [self.intakes[0]], [self.intakes[1]]
+        # Otherwise, where everyone comes once, a date is a fact about a person, such as when they enrolled.
         if dates and (persons := list(filter(self._is_key, self._named_only(PERSONS)))):
             return [], [max([*persons, *filter(self._is_key, ids)], key=is_id)]
         named = [column for column in hinted(columns, INSTANCES) if set(words(column)) <= {*INSTANCES, "id"}]
@@ -118,6 +121,27 @@ class Upload:
         ids = [column for column in ids if column in shared or not shared]
         keys.sort(key=lambda key: (key not in ids, key not in (*shared, *itemlike), not self._is_unique(key)))
         return [], keys[:1]
+
+    @cached_property
+    def intakes(self) -> tuple[str, str] | None:
+        """The columns of the date and of the person, if each date brings a list of new people, such as leads."""
+        dates = [
+            column
+            for column in self._columns_of_kind("date")
+            if set(words(column)) <= {*INSTANCES, "of", "start", "starting"}
+            and FEWEST <= self.distinct(column) <= len(self.longest) / FEWEST_NEWCOMERS
+        ]
+        if not dates or hinted(self.longest.columns, COUNTS):  # with quantities, the rows are sales
+            return None
+        people = list(filter(self._is_key, self._named_only(NEWCOMERS)))
+        if not people or not self.possible_targets(*people):  # with no numbers, the rows are arrivals
+            return None
+        return dates[0], max(people, key=is_id)
+
+    @property
+    def is_history(self) -> bool:
+        """Whether the rows are dated, and the same items come back."""
+        return self.dated and not self.intakes
 
     @property
     def dated(self) -> bool:

@@ -33,6 +33,15 @@ def widget(widgets, label, nth=0):
     return [one for one in widgets if re.fullmatch(rf"{re.escape(label)}( :.*)?", shown(one.label))][nth]
 
 
+def notes(app, label):
+    """The captions under a control in the front of the New study form."""
+    front = next(one for one in app.main if getattr(one, "key", None) == "decision")
+    for cell in next(one for one in front if one.type == "grid_container").children.values():
+        if any(shown(getattr(one, "label", "")) == label for one in cell):
+            return [shown(caption.value) for caption in cell.caption]
+    raise AssertionError(f"{label} is not in front")
+
+
 def enter(widgets, label, value, nth=0):
     return run(widget(widgets, label, nth).set_value(value))
 

@@ -17,6 +17,7 @@ from tests.app.pages.driving import (
     enter,
     errors,
     launched,
+    notes,
     run,
     shown,
     tables,
@@ -74,7 +75,7 @@ def test_a_history_is_asked_about_its_repeats_and_its_gaps(home):
 
 def test_a_missing_cost_is_refused_by_the_name_that_the_form_gives_it(home):
     app = click(with_data(sales()), "Launch")
-    assert errors(app) == ["Cost of one too few: this is required."]
+    assert errors(app) == ["Cost of one too few: this is required. Cost of one too many: this is required."]
     assert count_studies(home) == 0
 
 
@@ -82,7 +83,7 @@ def test_a_refusal_calls_methods_and_options_what_the_form_calls_them(home):
     app = click(choose(with_data(offers()), "pfl", "external"), "Launch")
     assert errors(app) == ["Your own predictions, Predictions: this is required."]
     (message,) = errors(click(with_data(offers().drop(columns=["week", "offer"]).head(3)), "Launch"))
-    assert message.endswith("use fewer “Folds” in step 2.")
+    assert message.endswith("use fewer “Folds” under “More options”.")
 
 
 def test_a_column_named_like_an_option_keeps_its_name_in_a_refusal(home):
@@ -99,9 +100,9 @@ def test_todays_rule_becomes_the_baseline_when_it_is_added(home):
 
 def test_a_lists_limit_says_how_many_rows_it_is_for(home):
     app = enter(with_data(offers().drop(columns=["week", "offer"])).number_input, "Rows per list", 30)
-    assert "for every 30 rows" in widget(app.number_input, "How many to choose").label
+    assert "For every 30 rows." in notes(app, "How many to choose")
     app = enter(app.number_input, "Limits are per", 3_000)
-    assert "for every 3,000 rows" in widget(app.number_input, "How many to choose").label
+    assert "For every 3,000 rows." in notes(app, "How many to choose")
 
 
 def test_bad_input_gets_one_message_and_a_corrected_file_keeps_what_was_entered(home):
@@ -338,13 +339,6 @@ def test_a_limit_that_rules_nothing_out_is_told_before_the_launch(home, monkeypa
 def test_a_sweeps_largest_limit_is_checked_too(home):
     app = enter(with_data(weeks_of_15()).selectbox, "Number to vary", "k")
     assert "is 20, but" in shown(enter(app.text_input, "Values to try", "20, 2").warning[0].value)
-
-
-def test_a_guessed_number_is_marked_until_it_is_changed(home):
-    app = with_data(offers())
-    assert "a guess" in widget(app.number_input, "How many to choose").label
-    app = enter(app.number_input, "How many to choose", 4.0)
-    assert not [one.label for one in app.number_input if "a guess" in one.label]
 
 
 def test_a_date_is_shown_as_it_was_understood(home):

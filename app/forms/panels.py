@@ -1,0 +1,60 @@
+"""Where the New study form puts things: what must be answered in front, and all else behind one fold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from app.forms.wording import FOLD, NEEDED, Controls
+from app.text import plain
+from core.errors import InputError, Place
+
+
+@dataclass(frozen=True)
+class Panels:
+    """The empty parts of the form, in the order in which they are read. They can be filled in any order."""
+
+    understood: DeltaGenerator  # the sentence that says what the study will do
+    values: DeltaGenerator  # a grid of the kind of decision, the outcome and the numbers that it needs
+    questions: DeltaGenerator  # as wide as the page: what no file can show
+    launch: DeltaGenerator
+    # The tabs behind the fold:
+    rules: DeltaGenerator
+    ways: DeltaGenerator  # a grid: whether each of the `values` is a number, a column or a trial
+    rows: DeltaGenerator
+    methods: DeltaGenerator
+    testing: DeltaGenerator
+    controls: dict[Place, DeltaGenerator] = field(default_factory=dict)  # those in front, by their option
+
+    @classmethod
+    def draw(cls) -> Self:
+        with st.container(border=True, key="decision", gap="xsmall"):
+            understood = st.container(key="understood")
+            values = st.grid(4, min_column_width=220, gap=("xsmall", "small"))
+            questions = st.container(gap="xsmall")
+        launch = st.container()
+        rules, rows, methods, testing = st.expander(FOLD).tabs(
+            ["Values and rules", "Rows and inputs", "Methods", "Testing"]
+        )
+        ways = rules.grid(4, min_column_width=220)
+        return cls(understood, values, questions, launch, rules, ways, rows, methods, testing)
+
+    def control(self, *at: str, wide: bool = False) -> DeltaGenerator:
+        """Make room in front for the option at this place in the study, and for the notes under it."""
+        self.controls[at] = (self.questions if wide else self.values).container(gap=None)
+        return self.controls[at]
+
+    def point_out(self, faults: Iterable[InputError], wording: Controls) -> list[InputError]:
+        """Write each fault under its control. Returns those that have no control in front."""
+        others = []
+        for fault in faults:
+            places = [at for at in self.controls if fault.at[: len(at)] == at]
+            if not places:
+                others.append(fault)
+                continue
+            control, cause = self.controls[max(places, key=len)], wording.cause(fault)
+            is_blank = cause == "This is required."
+            control.caption(NEEDED if is_blank else f":red[{plain(cause)}]")
+        return others
