@@ -24,9 +24,10 @@ def follow_tutorial(page, server, folder, picture):
     for label, cost in (("Cost of one too few", "9"), ("Cost of one too many", "1")):
         page.get_by_role("spinbutton", name=label).fill(cost)
         page.keyboard.press("Enter")
-    upload, problem = page.locator(".st-key-step-1"), page.locator(".st-key-step-2")
+    upload, problem = page.locator(".st-key-files"), page.locator(".st-key-decision")
+    page.get_by_text("See how the data was read").click()
     picture("upload", upload, upload)
-    picture("form", problem, problem.get_by_test_id("stExpander").first)
+    picture("form", problem, problem)
 
     page.get_by_role("button", name="Launch").click()
     expect(page.locator(".st-key-progress")).to_be_visible()

@@ -47,7 +47,8 @@ def more_options(page, tab):
 
 
 def options_of(page, method):
-    section = page.get_by_test_id("stExpander").filter(has_text=f"({method})").last
+    title = page.locator("summary").filter(has_text=f"({method})")
+    section = page.get_by_role("tabpanel").get_by_test_id("stExpander").filter(has=title)
     section.locator("summary").click()
     return section
 
