@@ -23,7 +23,7 @@ _HOW_JUDGED = (
     "the number of methods tried. A method is better or worse only if its line stays clear of zero."
 )
 _TRY_FOLDS = (
-    f"{WHY_FOLDS} For that, copy the study, and in its step 2 open “Choose what is set aside for testing”."
+    f"{WHY_FOLDS} For that, copy the study, and under “More options” open “Testing”."
 )
 
 

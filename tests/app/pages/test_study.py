@@ -282,5 +282,5 @@ def test_ranges_are_explained_only_with_a_verdict_and_folds_only_without(home, f
     drain(home)
     said = " ".join(shown(one.value) for one in visit("study", id=study).caption)
     assert ("Each line shows the range" in said) == judged
-    assert ("open “Choose what is set aside for testing”" in said) != judged
+    assert ("open “Testing”" in said) != judged
     assert "[split]" not in said
