@@ -1,5 +1,6 @@
 """What the product does, examples that run with one click, and the plans and studies so far."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -17,7 +18,7 @@ from core.problems.registry import TEMPLATES
 from db.plans.names import Plan, list_plans
 from db.studies import ListedStudy, count_studies, list_studies
 
-FEATURED = 3
+FEATURED = ("outreach", "restaurant", "shifts")  # a call list, orders and a schedule
 PER_PAGE = 8
 REFRESH_SECONDS = 5
 
@@ -44,14 +45,13 @@ def show() -> None:
             _heading("Studies")
             _studies(total)
     _heading("Try an example")
-    names = list(EXAMPLES)
-    _examples(names[:FEATURED])
+    _examples(FEATURED)
     more = st.expander(
         "More examples, with test problems from research papers", type="compact", on_change="rerun"
     )
     if more.open:
         with more:
-            _examples(names[FEATURED:])
+            _examples([name for name in EXAMPLES if name not in FEATURED])
     _heading("Why the most accurate model can lose")
     _two_people()
 
@@ -97,7 +97,7 @@ def _study(study: ListedStudy) -> None:
     status.markdown(f":{colour}-badge[{state(counts)}]", text_alignment="right")
 
 
-def _examples(names: list[str]) -> None:
+def _examples(names: Sequence[str]) -> None:
     grid = st.grid(3, min_column_width=260, border=True)
     for name in names:
         example = EXAMPLES[name]

@@ -15,6 +15,7 @@ from app.tables.papers import (
     FIGURES_NOTE,
     MEASURED_NOTE,
     panels,
+    phone_style,
     side_by_side,
     under_plain_names,
 )
@@ -34,10 +35,11 @@ _SIZES = ("full", "quick")
 def show() -> None:
     st.title("Papers", anchor=False)
     st.write("dflboard implements two published works. Here it repeats their experiments, on simulated data.")
+    _conclusions()
+    st.header("The figures", anchor=False)
     _overview()
     reproduction = _choose()
     paper, parts = reproduction.paper, reproduction.stored()
-    st.header(plain(paper.title), anchor=False)
     st.caption(plain(paper.citation))
     with st.container(border=True):
         _status(reproduction, parts)
@@ -60,6 +62,16 @@ def show() -> None:
             st.subheader("What these figures say", anchor=False)
             _bullets(findings)
     _studies(parts)
+
+
+def _conclusions() -> None:
+    """Show what each paper's shipped figures say."""
+    grid = st.grid(2, min_column_width=320, border=True)
+    for paper in PAPERS.values():
+        if paper.figures:
+            with grid.container():
+                st.subheader(plain(f"{paper.name.upper()}: what our full run found"), anchor=False)
+                _bullets(paper.conclusions(measured_cells(paper.figures)))
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
@@ -161,7 +173,8 @@ def _tables(paper: Paper, cells: list[Cell]) -> None:
             _figure(table, own, colours)
         with st.expander("The figures as a table") if table.chart else st.container():
             frame = side_by_side(table, own)
-            display.table(frame, key=f"table-{table.name}")
+            display.table(frame, key=f"paper-{table.name}")
+            st.html(phone_style(frame, f".st-key-paper-{table.name}"))
             if any(cell.unproven for cell in own):
                 st.caption(plain(AT_LIMIT_NOTE))
             display.csv_download(frame, f"{paper.name}-table-{table.name}")

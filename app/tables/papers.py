@@ -1,5 +1,6 @@
 """A paper's cells as a table of text, with our figure beside the published one."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,7 @@ AT_LIMIT_NOTE = (
 )
 FIGURES_NOTE = "Figures are on the test part, as mean ± standard deviation over the generated data sets."
 MEASURED_NOTE = "Ours are from an earlier full run on two cores."
+_ROW_NAMES = ("Problem", "Setting", "Method", "Metric")
 _DECIMALS = {"epochs": 0, "gaussian_error": 4, "empirical_error": 4}
 METRICS = {
     "mse": "MSE",
@@ -66,6 +68,30 @@ def side_by_side(table: Table, cells: Sequence[Cell]) -> pd.DataFrame:
                 cell.published, cell.published_sd, cell.metric, cell.published_decimals
             )
     return pd.DataFrame(rows.values()).fillna(MISSING)
+
+
+def phone_style(frame: pd.DataFrame, selector: str) -> str:
+    """Write the style that turns each row of a `side_by_side` table into a block, on a screen too narrow for it.
+
+    The row's names come first, and then its figures two by two, each under its column's heading.
+    """
+    rules = [
+        "thead { display: none; }",
+        "tr { display: grid; grid-template-columns: 1fr 1fr; padding: 0.4rem 0; border-top: 1px solid #8885; }",
+        "td { border: none !important; padding: 0.1rem 0 !important; max-width: none !important; }",
+        "td::before { display: block; white-space: normal; font-size: 0.8rem; opacity: 0.75; }",
+    ]
+    for number, heading in enumerate(frame.columns, start=1):
+        cell = f"td:nth-child({number})"
+        if heading in _ROW_NAMES:
+            rules.append(f"{cell} {{ grid-column: 1 / -1; font-weight: 600; }}")
+        else:
+            rules.append(f"{cell}::before {{ content: {json.dumps(heading, ensure_ascii=False)}; }}")
+        if heading.endswith(": ours"):
+            rules.append(f"{cell} {{ grid-column: 1; }}")
+    return (
+        f"<style>@media (max-width: 640px) {{ {' '.join(f'{selector} {rule}' for rule in rules)} }}</style>"
+    )
 
 
 def panels(cells: Sequence[Cell]) -> dict[str, dict[str, list[Cell]]]:

@@ -116,5 +116,6 @@ class Paper:
     experiments: Callable[[bool], Sequence[Experiment]]
     cells: Callable[[Sequence[Record]], list[Cell]]  # every cell of every table, run or not
     findings: Callable[[Sequence[Cell]], list[str]]  # what the cells that were run say of the paper's claims
+    conclusions: Callable[[Sequence[Cell]], list[str]] = lambda _: []  # the same in a few plain sentences
     terms: tuple[str, ...] = ()  # a sentence or two for each term that the tables use
     figures: Traversable | None = None  # a CSV file with our figures from a full run: see `figures.py`

@@ -1,6 +1,7 @@
 """The Papers page, with its tables and charts."""
 
 import csv
+import re
 from contextlib import closing
 
 import pytest
@@ -66,6 +67,19 @@ def test_a_chart_marks_the_solves_that_hit_their_limit(unproven):
     assert ("hit the time limit" in drawn) == bool(unproven)
     assert ">10<" in drawn
     assert ">77<" not in drawn
+
+
+def test_the_conclusions_count_what_the_shipped_figures_show():
+    """The counts are those of docs/results/sfge.md and docs/results/lodl.md."""
+    sfge, lodl = (PAPERS[name].conclusions(measured_cells(PAPERS[name].figures)) for name in ("sfge", "lodl"))
+    assert [re.findall(r"\d+ of \d+", text) for text in sfge] == [["12 of 12"] * 2, ["0 of 9", "5 of 6"]]
+    assert [text.partition(" learned")[0] for text in lodl[:3]] == [
+        "Cubic: 3 of 5",
+        "Advertising: 5 of 5",
+        "Portfolio: 0 of 5",
+    ]
+    assert lodl[1].endswith("training for accuracy scores 0.998.")
+    assert not any(paper.conclusions(paper.cells([])) for paper in PAPERS.values())
 
 
 def papers_page():

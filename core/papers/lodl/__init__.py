@@ -2,7 +2,7 @@
 
 from core.papers.lodl.cells import FIGURES, TABLES, cells
 from core.papers.lodl.experiments import experiments
-from core.papers.lodl.findings import findings
+from core.papers.lodl.findings import conclusions, findings
 from core.papers.paper import Paper
 
 PAPER = Paper(
@@ -48,6 +48,7 @@ PAPER = Paper(
     experiments=experiments,
     cells=cells,
     findings=findings,
+    conclusions=conclusions,
     terms=(
         "A domain is a problem. Cubic picks the best of 50 options, advertising chooses two of five sites, and "
         "portfolio spreads money over 50 stocks.",

@@ -15,6 +15,27 @@ def findings(cells: Sequence[Cell]) -> list[str]:
     return [sentence for check in checks for sentence in check(cells)]
 
 
+def conclusions(cells: Sequence[Cell]) -> list[str]:
+    """Sum up the cells that were run, for a reader who does not know the talk."""
+    said = []
+    for domain in (one.name for one in DOMAINS):
+        quality = _values(cells, "1", problem=domain)
+        if not {"pfl", *FAMILIES} <= quality.keys():
+            continue
+        ahead = sum(quality[family] > quality["pfl"] for family in FAMILIES)
+        best = max(quality[family] for family in FAMILIES)
+        sentence = (
+            f"{domain.capitalize()}: {ahead} of {len(FAMILIES)} learned losses beat training for accuracy. "
+            f"The best scores {best:.3f} against {quality['pfl']:.3f}"
+        ) + ("." if said else ", where chance is 0 and hindsight 1.")
+        if ours := _values(cells, "4", problem=domain).get(OUR_PFL):
+            sentence += (
+                f" With our network in place of the authors', training for accuracy scores {ours:.3f}."
+            )
+        said.append(sentence)
+    return said
+
+
 def _rankings(cells: Sequence[Cell]) -> Iterator[str]:
     for domain in (one.name for one in DOMAINS):
         found = [pair for pair in select(cells, table="1", problem=domain) if pair[0].label in COMPARED]

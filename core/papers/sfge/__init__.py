@@ -3,7 +3,7 @@
 from core.papers.paper import Paper
 from core.papers.sfge.cells import FIGURES, TABLES, cells
 from core.papers.sfge.experiments import FULL, QUICK, experiments
-from core.papers.sfge.findings import findings
+from core.papers.sfge.findings import conclusions, findings
 
 PAPER = Paper(
     name="sfge",
@@ -39,6 +39,7 @@ PAPER = Paper(
     experiments=experiments,
     cells=cells,
     findings=findings,
+    conclusions=conclusions,
     terms=(
         "Knapsack 50 chooses among 50 items of unknown weight. Set cover 5 x 25 buys from 25 bundles to meet "
         "an unknown demand for 5 products.",

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from app.pages.home import PER_PAGE
+from core.examples.registry import EXAMPLES
 from db import queue
 from db.studies import list_studies
 from tests.app.pages.driving import click, enter, shown, visit
@@ -21,6 +22,12 @@ def test_the_first_example_is_outreach_and_one_click_queues_it(home):
     (study,) = list_studies(home)
     assert study.template == "outreach"
     assert study.counts.queued > 0
+
+
+def test_a_call_list_orders_and_a_schedule_are_featured(home):
+    names = [button.key.removeprefix("example-") for button in visit("home").button if button.key]
+    templates = [EXAMPLES[name].study["problem"]["template"] for name in names]
+    assert templates == ["outreach", "newsvendor", "shifts"]
 
 
 def test_studies_are_listed_newest_first_a_page_at_a_time(home):
