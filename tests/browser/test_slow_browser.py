@@ -26,6 +26,10 @@ def enter(field, text):
     field.press("Enter")
 
 
+def preview(page, name):
+    return page.get_by_role("tab", name=name, include_hidden=True)
+
+
 def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
@@ -81,18 +85,18 @@ def test_the_form_stays_when_a_refused_items_file_is_replaced(server, page):
     upload(page, "features.csv", keys.assign(readiness=rng.normal(size=960)))
     expect(name).to_be_visible()
     upload(page, "targets.csv", keys.assign(payoff=rng.uniform(1, 9, 960)), nth=1)
-    expect(page.get_by_role("tab", name="targets.csv")).to_be_visible()
+    expect(preview(page, "targets.csv")).to_be_attached()
     upload(page, "short.csv", costs.tail(11), nth=2)
     enter(capacity, "100")
     enter(name, "Mine")
-    expect(page.get_by_text("a guess: please check")).to_have_count(0)
+    expect(page.locator(".st-key-understood")).to_contain_text("a capacity of 100")
     page.get_by_role("button", name="Launch").click()
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("P00")
-    before = page.locator(".st-key-step-2").inner_text()
-    replace_slowly(page, page, "costs.csv", costs, gone=page.get_by_role("tab", name="short.csv"), nth=2)
-    expect(page.get_by_role("tab", name="costs.csv")).to_be_visible()
+    before = page.locator(".st-key-decision").inner_text()
+    replace_slowly(page, page, "costs.csv", costs, gone=preview(page, "short.csv"), nth=2)
+    expect(preview(page, "costs.csv")).to_be_attached()
     settle(page)
     assert (name.input_value(), capacity.input_value()) == ("Mine", "100")
-    assert page.locator(".st-key-step-2").inner_text() == before
+    assert page.locator(".st-key-decision").inner_text() == before
     page.get_by_role("button", name="Launch").click()
     expect(page.get_by_role("heading", name="Mine")).to_be_visible()
