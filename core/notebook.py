@@ -119,18 +119,21 @@ class Findings:
         rows: Rows,
         *,
         scenarios: int | None = None,
+        buffer: float = 0.0,
         next: int | None = None,
         range: bool = False,
         **changes: Any,
     ) -> pd.DataFrame:
         """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
 
-        `range` adds an accurate forecast and its 80% range.
+        `range` adds an accurate forecast and its 80% range. A `buffer` of 0.1 plans for 10% more demand.
         """
         study, files = self._prepared.study, self._prepared.dataset.files
         name = str(rows) if isinstance(rows, str | Path) else "rows"
         new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: as_frame("features", rows)})
-        options = as_builtin({"set": changes, "scenarios": scenarios, "next": next, "range": range})
+        options = as_builtin(
+            {"set": changes, "scenarios": scenarios, "buffer": buffer, "next": next, "range": range}
+        )
         with explained():
             request = DecisionRequest.model_validate({"files": new, "file": name, **options})
         decided = decide(study, files, self._output(run).policy, request)

@@ -63,15 +63,9 @@ def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: Sc
         return None
     population = stored.study.data.population
     per = f"for every {population:,} to choose from" if population else "per decision"
-    drawing = achieved_against_limit(
-        curve.assign(
-            **{column: curve[column] * scale.decisions for column in ("ours", "theirs", "low", "high")}
-        ),
-        getattr(problem, str(problem.limit)),
-        f"{field_title(problem, str(problem.limit))}, {per}",
-        scale.unit,
-        (evidence.ours, evidence.theirs),
-    )
+    today, title = getattr(problem, str(problem.limit)), f"{field_title(problem, str(problem.limit))}, {per}"
+    drawing = achieved_against_limit(curve, scale, today, "today", title, (evidence.ours, evidence.theirs))
+    drawing = drawing.properties(width=420, height=150)
     svg = to_svg(specification(drawing), "transparent").removesuffix("</svg>") + f"{_CHART_STYLE}</svg>"
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 

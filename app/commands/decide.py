@@ -36,6 +36,10 @@ def decide(
         int | None,
         typer.Option(min=1, metavar="N", help="Scenarios to decide on. Default: the best on validation."),
     ] = None,
+    buffer: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="Plan for more demand, such as 0.1 for 10%, or for less."),
+    ] = None,
     set: Annotated[
         list[str] | None,
         typer.Option(

@@ -6,7 +6,7 @@ from app import navigation
 from app.forms.draft import Draft, Form
 from app.forms.new_rows import ask_rows
 from app.replaying import representatives
-from app.sections import adopting, worklist
+from app.sections import adopting, trade_off, worklist
 from app.sections.all_rows import run_to_decide_with
 from app.sections.job import ask_job
 from app.session import store
@@ -38,6 +38,7 @@ def show() -> None:
         help=f"On the command line, `dflboard decide {run.id} FILE` uses this same trained method.",
     )
     if job := ask_job(form, stored, run, scenarios, rows if ready else None):
+        job = trade_off.ask_point(job, study)
         worklist.show(job.decided(), job.without_quotas(), stored.study, stored.study.method(run.label))
     st.divider()
     adopting.offer(stored, run.id)

@@ -58,7 +58,9 @@ class PreparedRequest:
     warnings: list[Notice]
 
     def decide(self) -> Decisions:
-        return decisions_of(self.problem, self.policy, self.instances, self.scenarios)
+        return decisions_of(
+            self.problem, self.policy, self.instances, self.scenarios, buffer=self.request.buffer
+        )
 
 
 def prepare_request(study: Study, files: Files, policy: bytes, request: DecisionRequest) -> PreparedRequest:
@@ -71,6 +73,11 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     changes = with_group_numbers(changes, study.problem)
     data = for_new_file(study.data, stated)
     template = _changed(study.problem, {**trained.key.setting, **changes})
+    if request.buffer and not template.display.service:
+        raise InputError(
+            f"A buffer raises the demand to plan for, and '{template.name}' serves no demand. Leave it out.",
+            code="not_applicable",
+        )
     count = _scenario_count(trained, request.scenarios)
     ahead = _ahead(study, files, request)
 

@@ -60,6 +60,7 @@ class DecisionRequest(BaseModel):
         {}, validation_alias="set"
     )  # to known numbers, or to how a history is read
     scenarios: PositiveInt | None = None  # by default, the count that was best on validation
+    buffer: float = Field(0.0, gt=-1, le=10)  # plan for this share more demand than the run would
     next_periods: PositiveInt | None = Field(None, validation_alias="next")  # of a history. By default one
     date: Annotated[NaiveDatetime | None, BeforeValidator(_iso_date)] = None  # as if nothing later were known
     # For the pages. Unless it is None, a history needs no rows for the periods to decide: inputs that are known ahead

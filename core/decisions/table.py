@@ -40,6 +40,7 @@ class DecisionTable:
     periods: pd.DataFrame | None  # `Columns.periods`, for a schedule
     groups: pd.DataFrame | None  # `group_shares`, where the items have groups
     warnings: list[Notice]
+    instances: int  # how many were decided
     gap: float  # the largest relative gap of any solve: 0 if all are proven optimal
 
 
@@ -74,6 +75,7 @@ def tabulate(prepared: PreparedRequest, decisions: Decisions) -> DecisionTable:
         periods=columns.periods(),
         groups=group_shares(kind, instances.known, decisions.values),
         warnings=[*prepared.warnings, *_warnings(prepared, decisions, reasons)],
+        instances=len(instances),
         gap=float(decisions.gap.max()),
     )
 

@@ -100,7 +100,11 @@ def choices_of(prepared: PreparedRequest, problem: Template) -> dict[str, Any]:
         for key, one in prepared.changes.items()
         if key == tested.limit or one != getattr(tested, key)
     }
-    others = {"scenarios": prepared.request.scenarios, "skip": len(prepared.request.skip)}
+    others = {
+        "scenarios": prepared.request.scenarios,
+        "buffer": prepared.request.buffer,
+        "skip": len(prepared.request.skip),
+    }
     return changes | {key: one for key, one in others.items() if one}
 
 

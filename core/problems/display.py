@@ -27,6 +27,8 @@ class Display:
         details: Titles for the keys of `Problem.details`.
         shares: Those of the details that are shares, and so are not added up.
         levels: Those of the details that are levels, such as the units in stock. They are not added up either.
+        service: The one of the `shares` that says how well demand was served. It gives a curve of service against cost.
+        portion: The parameter that sets a list's length as a share of the items, where no limit does.
         groups: The parameter that names each item's group, for the table "Who is served". A `PerGroup` mark names
             it too.
         kind: A kind of decision from `core.decisions.kinds.registry`, such as "offer". By default it is "schedule" if
@@ -54,6 +56,8 @@ class Display:
     groups: str = ""
     kind: str = ""
     sums_outcome: bool = False
+    service: str = ""
+    portion: str = ""
     levels: tuple[str, ...] = ()
 
     def objective_name(self, maximise: bool) -> str:

@@ -24,13 +24,18 @@ HIGHS_PATIENCE = 3.0  # seconds after which no more of them are started
 TRAINING_SAMPLE = 4  # training instances that are searched for a rare penalty, per test instance
 
 
-def assumed(problem: Problem, policy: Policy, instances: Instances, count: int | None) -> Parameters:
-    """Return the parameters that a policy decides on: its prediction, or `count` scenarios of a single instance."""
+def assumed(
+    problem: Problem, policy: Policy, instances: Instances, count: int | None, buffer: float = 0.0
+) -> Parameters:
+    """Return the parameters that a policy decides on: its prediction, or `count` scenarios of a single instance.
+
+    A `buffer` of 0.1 raises every predicted number by 10%.
+    """
     sampled = count is not None and isinstance(policy, ScenarioPolicy)
     predictions = policy.sample(instances, count) if sampled else policy.predict(instances.features)  # type: ignore[attr-defined]
     if not np.isfinite(predictions).all():
         raise DivergenceError
-    return problem.admit(instances.assume(predictions))
+    return problem.admit(instances.assume(predictions * (1 + buffer) if buffer else predictions))
 
 
 def decisions_of(
@@ -39,15 +44,16 @@ def decisions_of(
     instances: Instances,
     count: int | None,
     progress: Callable[[float], None] = lambda share: None,
+    buffer: float = 0.0,
 ) -> Decisions:
     """Let a policy decide each instance: on its prediction, or on `count` scenarios."""
     if count is None:
-        return problem.solve(assumed(problem, policy, instances, None))
+        return problem.solve(assumed(problem, policy, instances, None, buffer))
 
     def scenarios() -> Iterator[Parameters]:
         for number, instance in enumerate(_each(instances)):
             progress(number / len(instances))
-            yield assumed(problem, policy, instance, count)
+            yield assumed(problem, policy, instance, count, buffer)
 
     return problem.solve_in_turn(scenarios(), _time_limit(policy))
 
@@ -59,11 +65,14 @@ class PolicyDecider:
     policy: Policy
     scenarios: int | None
     progress: Callable[[float], None] = lambda share: None
+    buffer: float = 0.0
     seconds: float = 0.0
 
     def __call__(self, task: Task) -> Decisions:
         start = perf_counter()
-        decisions = decisions_of(task.problem, self.policy, task.instances, self.scenarios, self.progress)
+        decisions = decisions_of(
+            task.problem, self.policy, task.instances, self.scenarios, self.progress, self.buffer
+        )
         self.seconds += perf_counter() - start
         return decisions
 

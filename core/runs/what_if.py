@@ -95,6 +95,8 @@ class WhatIf:
             prepared = self.prepared
             stage = prepared.stage({**setting, **changes}, prepared.folds[fold])
             (test,), seen = stage.tasks(stage.fold.test, inputs=False), stage.targets[stage.fold.train.rows]
+            if test.problem.maximise:  # or items that draw a loss are left out, and the budget is not spent
+                seen = np.maximum(seen, 0.0)
             grouping = self.groupings.get(fold)
             found = References.of(prepared.scoring, test, seen, prepared.study.random_range, grouping)
             return Achieved(found.random[None], found.random_parts)

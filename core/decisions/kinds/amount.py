@@ -3,6 +3,8 @@
 import pandas as pd
 
 from core.decisions.kinds.kind import Kind, Picture
+from core.decisions.trade_offs.service import ServiceCurve
+from core.decisions.trade_offs.trade_off import TradeOff
 from core.evaluation.formats import number
 
 
@@ -15,6 +17,9 @@ class Amount(Kind):
         else:
             sums = {display.total: amounts.sum()} if display.total else {}
         return {title: number(total, trailing_zeros=False) for title, total in sums.items()}
+
+    def trade_off(self) -> TradeOff | None:
+        return ServiceCurve(self.template) if self.template.display.service else None
 
     def picture(self, table: pd.DataFrame, colour: str) -> "Picture | None":
         from core.decisions.pictures import graph, items

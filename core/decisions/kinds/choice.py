@@ -6,8 +6,11 @@ import pandas as pd
 from core.arrays import Floats, Ints, owners
 from core.decisions import headers
 from core.decisions.kinds.kind import Kind, Picture
+from core.decisions.trade_offs.length import LengthCurve
+from core.decisions.trade_offs.trade_off import TradeOff
 from core.errors import counted
 from core.problems.batch import Parameters
+from core.problems.binding import is_number
 from core.problems.problem import Problem
 
 
@@ -27,6 +30,10 @@ class Choice(Kind):
 
     def totals(self, table: pd.DataFrame) -> dict[str, str]:
         return {"Chosen": f"{table['decision'].sum():,} of {len(table):,}"}
+
+    def trade_off(self) -> TradeOff | None:
+        name = self.template.limit or self.template.display.portion
+        return LengthCurve(self.template, name) if is_number(getattr(self.template, name, None)) else None
 
     def overlap(self, table: pd.DataFrame) -> str:
         chosen, best = table["decision"] > 0, table["best"] > 0

@@ -15,6 +15,8 @@ from core.problems.template import Template
 if TYPE_CHECKING:
     import altair as alt
 
+    from core.decisions.trade_offs.trade_off import TradeOff
+
 Picture: TypeAlias = "alt.TopLevelMixin"  # Altair is slow to import, so a kind imports it only to draw
 
 
@@ -76,6 +78,10 @@ class Kind(ABC):
     @abstractmethod
     def totals(self, table: pd.DataFrame) -> dict[str, str]:
         """Return the figures that sum up a table of decisions, by their titles."""
+
+    def trade_off(self) -> "TradeOff | None":
+        """Return the choice that a user can weigh on a curve before deciding, if there is one."""
+        return None
 
     def overlap(self, table: pd.DataFrame) -> str | None:
         """Return a sentence on how far a decision agrees with the best in hindsight. `table` is `Hindsight.items`."""

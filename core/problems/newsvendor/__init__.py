@@ -34,6 +34,7 @@ class Newsvendor(GroupedTemplate):
             "service_level": "Cases in which demand was met in full",
         },
         shares=("service_level",),
+        service="service_level",
     )
 
     predict: tuple[str, ...] = predicting("demands")

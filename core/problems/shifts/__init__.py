@@ -38,7 +38,10 @@ class Shifts(Template):
             "best_cost": "Least cost in hindsight",
             "wages": "Wages",
             "unserved": "Demand not served",
+            "service_level": "Periods in which demand was met in full",
         },
+        shares=("service_level",),
+        service="service_level",
     )
 
     predict: tuple[str, ...] = predicting("demands")

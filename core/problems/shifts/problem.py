@@ -63,6 +63,7 @@ class ShiftsProblem(Problem):
             "best_cost": self.outcome(self.solve(truth), truth).objective,
             "wages": wages,
             "unserved": sums(np.maximum(truth["demands"] - cover, 0.0), truth.offsets),
+            "service_level": sums(cover >= truth["demands"], truth.offsets) / truth.sizes,
         }
 
     def structure(self, scenarios: Parameters) -> Hashable:

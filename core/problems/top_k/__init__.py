@@ -26,7 +26,7 @@ class TopK(GroupedTemplate):
     title = "Pick the best few"
     summary = "Choose a fixed number or share of the items, for the most total benefit."
     linear: ClassVar[bool] = True
-    display = Display(sums_outcome=True)
+    display = Display(sums_outcome=True, portion="share")
     relaxes: ClassVar[bool] = True
 
     predict: tuple[str, ...] = predicting("benefits")
