@@ -29,10 +29,12 @@ def show() -> None:
     subject = [stored.study.name, study.setting_titles[setting_name(run.setting)], stored.study.problem.title]
     caption = st.empty()
     form = Form(st.session_state.setdefault(f"deciding {stored.id}", Draft()))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    method, file = st.columns([2, 3], gap="medium")
+    with method:
         _choose_run(study, run, scenarios)
         ready = run_to_decide_with(run)
-    run, rows = ready or run, ask_rows(form, stored)
+    with file:
+        run, rows = ready or run, ask_rows(form, stored)
     caption.caption(
         plain(" · ".join(filter(None, subject))),
         help=f"On the command line, `dflboard decide {run.id} FILE` uses this same trained method.",

@@ -38,8 +38,7 @@ def follow_tutorial(page, server, folder, picture):
     picture("verdict", verdict, verdict)
 
     page.get_by_role("button", name="Make decisions").click()
-    page.get_by_role("button", name="Retrain on all rows").click()
-    expect(page.get_by_text("Trained on all the study's rows")).to_be_visible()
+    expect(page.get_by_text("Learned from all the study's rows").first).to_be_visible()
     expect(page.locator(".st-key-chart-orders .role-mark.mark-line")).to_have_count(7)
     picture("orders", page.get_by_role("heading", name="Make decisions"), page.get_by_test_id("stDataFrame"))
     with page.expect_download() as download:

@@ -6,6 +6,8 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from db.home import open_home
+from db.runs import best_trained
 from tests.browser.test_outreach import downloaded
 from tests.browser.test_study import enter, more_options
 from tests.core.studies import as_bytes, sales
@@ -28,17 +30,14 @@ def test_from_a_sales_export_to_tomorrows_orders(server, page, tmp_path):
     )
 
     page.get_by_role("button", name="Make decisions").click()
+    expect(page.get_by_text("Learned from all the study's rows").first).to_be_visible(timeout=120_000)
     expect(page.locator(".st-key-chart-orders .role-mark.mark-line")).to_have_count(3)
-    tested = re.search(r"run=(\d+)", page.url)[1]
+    refit = best_trained(open_home(server.home), int(re.search(r"run=(\d+)", page.url)[1]))
     orders = downloaded(page, "For scripts").decode()
-    assert orders.splitlines() == server.command("decide", tested, history, "--next", 1).splitlines()
+    assert orders.splitlines() == server.command("decide", refit, history, "--next", 1).splitlines()
     table = pd.read_csv(io.StringIO(orders))
     assert table[["instance", "item"]].to_numpy().tolist() == [
         ["2024-05-30", item] for item in ("bread", "cake", "pie")
     ]
     # A weekday's mean demand is 10, 20 and 30, and shortage costs more than waste.
     assert (table["decision"] / [10, 20, 30]).between(1, 1.8).all()
-
-    page.get_by_role("button", name="Retrain on all rows").click()
-    expect(page.get_by_text("Trained on all the study's rows")).to_be_visible()
-    assert re.search(r"run=(\d+)", page.url)[1] != tested
