@@ -122,20 +122,26 @@ class Findings:
         buffer: float = 0.0,
         next: int | None = None,
         range: bool = False,
+        stock: Rows | None = None,
         **changes: Any,
     ) -> pd.DataFrame:
         """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
 
         `range` adds an accurate forecast and its 80% range. A `buffer` of 0.1 plans for 10% more demand.
+        `stock` is a count of the stock, for goods that keep.
         """
         study, files = self._prepared.study, self._prepared.dataset.files
-        name = str(rows) if isinstance(rows, str | Path) else "rows"
-        new = Files(Path.cwd(), {} if isinstance(rows, str | Path) else {name: as_frame("features", rows)})
+        new, names = Files(Path.cwd()), dict[str, str]()
+        for key, title, given in (("file", "rows", rows), ("stock", "stock", stock)):
+            if isinstance(given, str | Path):
+                names[key] = str(given)
+            elif given is not None:
+                new, names[key] = new.with_file(title, as_frame(title, given)), title
         options = as_builtin(
             {"set": changes, "scenarios": scenarios, "buffer": buffer, "next": next, "range": range}
         )
         with explained():
-            request = DecisionRequest.model_validate({"files": new, "file": name, **options})
+            request = DecisionRequest.model_validate({"files": new, **names, **options})
         decided = decide(study, files, self._output(run).policy, request)
         refuse_unprintable(decided, request)
         for notice in decided.warnings:

@@ -29,7 +29,7 @@ from db.home import Home
 from db.plans.names import NoSuchPlanError
 from db.plans.store import open_plan
 
-BODY = "the request"  # what messages call the file
+BODY, STOCK = "the request", "the stock count"  # what messages call the files
 Chosen = TypeVar("Chosen", bound=Options)
 STATUSES = {NoSuchPlanError: 404, ListInUseError: 409, StorageError: 503}  # any other refusal is 422
 
@@ -47,13 +47,18 @@ def call(
             if command == "record":
                 return 200, record_json(home, plan, _options(RecordOptions, query))
             is_json = is_json or re.match(rb'\s*(\[\s*)?\{\s*"', body) is not None
-            files = Files(contents={BODY: _records(body) if is_json else _whole_file(body)})
+            files = Files(contents=_json_files(body) if is_json else {BODY: _whole_file(body)})
             if command == "score":
                 scoring = _options(ScoreOptions, query)
                 return 200, score(
                     open_plan(home, plan), files, BODY, label=scoring.label, dialect=scoring.dialect
                 ).to_dict()
-            request = DecisionRequest.from_options(files, BODY, _given(DecisionRequest.options(), query))
+            if "stock" in (given := _given(DecisionRequest.options(), query)):
+                raise InputError(
+                    'Send the stock count in the body, as {"rows": ..., "stock": ...}.', code="bad_request"
+                )
+            given["stock"] = STOCK if STOCK in files.contents else None
+            request = DecisionRequest.from_options(files, BODY, given)
             return 200, printed_json(decide_with_plan(home, plan, request), request)
     except InputError as error:
         return STATUSES.get(type(error), 422), {"error": str(error)} | error.details()
@@ -90,10 +95,21 @@ def _whole_file(body: bytes) -> bytes:
     return body
 
 
-def _records(body: bytes) -> pd.DataFrame:
+def _json_files(body: bytes) -> dict[str, bytes | pd.DataFrame]:
+    """Read a list of records, or an object of `rows` and `stock`, each as records or as the text of a CSV file."""
+    sent = _parsed(body)
+    if not (isinstance(sent, dict) and "rows" in sent and sent.keys() <= {"rows", "stock"}):
+        return {BODY: _records(BODY, sent)}
+    named = {BODY if key == "rows" else STOCK: one for key, one in sent.items()}
+    return {
+        name: one.encode() if isinstance(one, str) else _records(name, one) for name, one in named.items()
+    }
+
+
+def _parsed(body: bytes) -> Any:
     try:
-        records = json.loads(body)
-        json.dumps(records, ensure_ascii=False).encode()  # JSON can spell half a character, and no table can
+        sent = json.loads(body)
+        json.dumps(sent, ensure_ascii=False).encode()  # JSON can spell half a character, and no table can
     except (ValueError, RecursionError) as error:
         where = (
             f" at line {error.lineno}, column {error.colno}"
@@ -101,12 +117,16 @@ def _records(body: bytes) -> pd.DataFrame:
             else ""
         )
         raise InputError(f"The request is not valid JSON{where}.", code="bad_request") from None
+    return sent
+
+
+def _records(name: str, records: Any) -> pd.DataFrame:
     if not (isinstance(records, list) and records and all(isinstance(record, dict) for record in records)):
         raise InputError(
             'Send a list of records, one for each row, such as [{"id": "P17", "age": 64}].',
             code="bad_request",
         )
-    check_shape(BODY, len(records), len({key for record in records for key in record}))
+    check_shape(name, len(records), len({key for record in records for key in record}))
     for number, record in enumerate(records, start=1):
         if nested := [key for key, value in record.items() if isinstance(value, list | dict)]:
             raise InputError(

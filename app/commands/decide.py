@@ -32,6 +32,12 @@ def decide(
         Path,
         typer.Argument(metavar="FEATURES", help="The new rows. They need no values for what is predicted."),
     ],
+    stock: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="For goods that keep: each item's on_hand, and due_1, due_2 and so on."
+        ),
+    ] = None,
     scenarios: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Scenarios to decide on. Default: the best on validation."),

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from app.commands.console import inert
 from app.commands.styled import out
+from core.decisions.kinds.registry import kind_of
 from core.evaluation.averages import Average, Setting
 from core.evaluation.formats import number
 from core.evaluation.metrics import DECISION_QUALITY, GAIN, INFEASIBILITY, REGRET, RELATIVE_REGRET, Metric
@@ -46,7 +47,7 @@ def print_report(study_id: int, report: Report) -> None:
     for verdict in report.verdicts:
         _print_details(report, verdict.setting)
         _print_choices(report, verdict.setting)
-        _print_verdict(verdict, history=data.period is not None)
+        _print_verdict(verdict, _rows_to_give(report))
 
 
 def _print_by_setting(title: str, report: Report, metric: Metric) -> None:
@@ -86,14 +87,20 @@ def _print_choices(report: Report, setting: Setting) -> None:
         out.print(inert(f"{report.names()[choice.label]} (run {choice.run}{fold}): {choice.note}"))
 
 
-def _print_verdict(verdict: Verdict, history: bool) -> None:
+def _rows_to_give(report: Report) -> str:
+    """The arguments of `dflboard decide` that follow the run."""
+    if kind_of(report.study.problem).takes_stock:
+        return "HISTORY --stock STOCK"
+    return "FEATURES" if report.data.period is None else "HISTORY --next 1"
+
+
+def _print_verdict(verdict: Verdict, rows: str) -> None:
     out.print()
     out.print(inert(verdict.sentence), style="bold")
     for line in filter(None, [*verdict.notes, verdict.advice]):
         out.print(inert(line))
     if choice := verdict.decide_with:
         scenarios = f" --scenarios {choice.scenarios}" if choice.scenarios else ""
-        rows = "HISTORY --next 1" if history else "FEATURES"
         out.print(f"To decide with it: dflboard decide {choice.run} {rows}{scenarios}")
 
 

@@ -35,6 +35,7 @@ class Columns:
         return pd.DataFrame(
             {"instance": self.part.names[self._instances], "item": self._names()}
             | self.kind.columns(tidied(self.decisions.values))
+            | self.kind.state_columns(self.decisions.values, self.forecast)
             | self.predictions
             | {name: tidied(values) for name, values in further.items()}
             | self._keys()
@@ -58,7 +59,10 @@ class Columns:
     def parameters(self, parameters: Parameters) -> pd.DataFrame:
         """Return the parameters that have a value for each row of `table`, with text as text."""
         labels, columns = np.array(parameters.labels, dtype=object), {}
+        stated = self.dataset.template.parameters()
         for name, values in parameters.per_item.items() if self._variables is None else ():
+            if name not in stated:  # such as what a replay needs to follow an item
+                continue
             if values.ndim == 1:
                 columns[name] = labels[values] if values.dtype.kind == "i" else values
             elif (applicable := self.kind.applicable(values, self.decisions.values)) is not None:

@@ -12,6 +12,7 @@ from core.data.parts import Part
 from core.data.reading import study_history
 from core.data.task import DivergenceError
 from core.decisions.changed_stakes import as_scenarios, stakes_changed
+from core.decisions.kinds.registry import kind_of
 from core.decisions.lost_inputs import refuse_lost_inputs
 from core.decisions.new_rows import refuse_renamed_groups, with_limits_of, without_items
 from core.decisions.request import DecisionRequest, with_group_numbers
@@ -45,6 +46,7 @@ class PreparedRequest:
     dataset: Dataset
     part: Part
     instances: Instances
+    to_decide: Instances  # the same, with any state that the decisions start from: see `Kind.with_state`
     study_rows: StudyRows
     with_past: Callable[[int], Dataset]  # reads a history again, with rows for so many earlier periods
     problem: Problem
@@ -59,7 +61,7 @@ class PreparedRequest:
 
     def decide(self) -> Decisions:
         return decisions_of(
-            self.problem, self.policy, self.instances, self.scenarios, buffer=self.request.buffer
+            self.problem, self.policy, self.to_decide, self.scenarios, buffer=self.request.buffer
         )
 
 
@@ -96,8 +98,11 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     study_rows = StudyRows(study, files, trained)
     refuse_lost_inputs(dataset, part.rows, restored, study_rows)
     refuse_renamed_groups(template, instances.known, study_rows, given.file())
-    if reweighed := stakes_changed(dataset, part, instances.known, changes, study_rows):
-        restored, count = as_scenarios(restored, dataset, study_rows)
+    about_costs = []
+    if stakes_changed(dataset, part, instances.known, changes, study_rows):
+        about_costs = [_new_costs(template, changes, trained.key.label)]
+        if kind_of(template).follows_new_costs:
+            restored, count = as_scenarios(restored, dataset, study_rows)
     refuse_wild_cells(dataset, instances.features, restored, study_rows)
     try:
         predicted = assumed(problem, restored, instances, None)
@@ -113,13 +118,8 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         *dataset.notices,
         *dataset.surprises(trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
+        *about_costs,
     ]
-    if reweighed:
-        message = (
-            f"The costs of error are not those that “{trained.key.label}” was tested with, so these decisions weigh "
-            "the new costs over its recent errors. If the change lasts, copy the study with the new costs."
-        )
-        warnings.append(Notice("stakes_changed", message))
     # Do not warn that the limit never binds. On a single day that is normal, and a scenario may still reach it.
     if count is not None or (ahead and template.limit not in changes):
         warnings = [notice for notice in warnings if notice.code != "limit_never_binds"]
@@ -130,6 +130,7 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         dataset=dataset,
         part=part,
         instances=instances,
+        to_decide=instances,
         study_rows=study_rows,
         with_past=lambda past: Dataset.of_new_rows(
             to_read, trained.kinds, ahead and replace(ahead, past=past)
@@ -144,6 +145,24 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         reading=reading,
         warnings=warnings,
     )
+
+
+def _new_costs(template: Template, changes: Mapping[str, Any], label: str) -> Notice:
+    """Warn of costs of error that a run was not tested with. Refuse to `--set` those that it cannot follow."""
+    said = f"The costs of error are not those that “{label}” was tested with"
+    advice = "If the change lasts, copy the study with the new costs."
+    if kind_of(template).follows_new_costs:
+        return Notice(
+            "stakes_changed",
+            f"{said}, so these decisions weigh the new costs over its recent errors. {advice}",
+        )
+    if not changes.keys().isdisjoint(template.stakes):
+        raise InputError(
+            f"{said}, and it cannot follow them. Copy the study with the new costs, or plan for more or less demand "
+            "with --buffer.",
+            code="not_applicable",
+        )
+    return Notice("stakes_changed", f"{said}, so its margins may no longer suit every item. {advice}")
 
 
 def _changed(template: Template, changes: Mapping[str, Any]) -> Template:

@@ -66,7 +66,7 @@ def explained_outputs(columns: Columns, unknown: Unknown) -> Ints:
     forecast, items = columns.forecast, columns.items
     if unknown.parameter.several and unknown.name in forecast.per_item:
         return columns.kind.explained(forecast[unknown.name][items], columns.decisions.values)
-    return items % unknown.outputs.stop
+    return unknown.outputs.start + items % (unknown.outputs.stop - unknown.outputs.start)
 
 
 def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints) -> pd.DataFrame:

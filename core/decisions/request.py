@@ -54,6 +54,7 @@ class DecisionRequest(BaseModel):
     files: Files = Field(repr=False)
     file: str  # the one in `files` to decide on
     dialect: Dialect | None = None
+    stock: str | None = None  # the one in `files` that counts the stock of goods that keep
 
     # What to decide.
     changes: Mapping[str, Any] = Field(

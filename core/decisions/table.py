@@ -46,7 +46,7 @@ class DecisionTable:
 
 def decide(study: Study, files: Files, policy: bytes, request: DecisionRequest) -> DecisionTable:
     """Answer a request with a run's stored `policy`. `files` are the study's own."""
-    prepared = prepare_request(study, files, policy, request)
+    prepared = kind_of(study.problem).with_state(prepare_request(study, files, policy, request))
     return tabulate(prepared, prepared.decide())
 
 
@@ -57,8 +57,8 @@ def tabulate(prepared: PreparedRequest, decisions: Decisions) -> DecisionTable:
     columns = Columns(kind, dataset, prepared.part, prepared.problem, decisions, prepared.forecast)
     table = columns.table()
     prediction = next((table[name] for name in columns.predictions), None)
-    outputs = explained_outputs(columns, instances.unknowns[0])
-    reasons = Reasons(prepared.policy, dataset, trained.encoder, instances, columns.items, outputs)
+    outputs = explained_outputs(columns, kind.explained_unknown(prepared.to_decide.unknowns))
+    reasons = Reasons(prepared.policy, dataset, trained.encoder, prepared.to_decide, columns.items, outputs)
     rows = owners(decisions.offsets) if dataset.layout.items_in_columns else columns.items
     return DecisionTable(
         kind=kind,

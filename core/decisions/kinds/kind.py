@@ -1,6 +1,7 @@
 """The interface of a kind of decision."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Arrays, Floats, Ints
+from core.data.instances import Unknown
+from core.errors import InputError
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
@@ -15,6 +18,7 @@ from core.problems.template import Template
 if TYPE_CHECKING:
     import altair as alt
 
+    from core.decisions.preparing import PreparedRequest
     from core.decisions.trade_offs.trade_off import TradeOff
 
 Picture: TypeAlias = "alt.TopLevelMixin"  # Altair is slow to import, so a kind imports it only to draw
@@ -34,6 +38,23 @@ class Kind(ABC):
     main_column: ClassVar[str] = (
         "decision"  # the one of `columns` that says all there is to an item's decision
     )
+    takes_stock: ClassVar[bool] = False  # decisions start from a count of the stock, so a page asks for one
+    note: ClassVar[str] = ""  # how to read its own columns, for below a list
+    follows_new_costs: ClassVar[bool] = True  # see `core.decisions.changed_stakes`
+
+    def with_state(self, prepared: "PreparedRequest") -> "PreparedRequest":
+        """Return a request with the state that its decisions start from, such as the stock. Most have none."""
+        if prepared.request.stock is not None:
+            raise InputError(
+                "--stock: nothing carries over from one of this run's decisions to the next. For goods that keep, "
+                "make a study with the template 'inventory'.",
+                code="not_applicable",
+            )
+        return prepared
+
+    def state_columns(self, decisions: Floats, known: Parameters) -> Arrays:
+        """Return the columns that show that state, and what the decisions make of it. They follow `columns`."""
+        return {}
 
     def amounts(self, decisions: Floats) -> Floats:
         """Return how much each item gets, which is what totals and the groups' shares add up."""
@@ -47,6 +68,10 @@ class Kind(ABC):
     def applicable(self, numbers: Floats, decisions: Floats) -> Floats | None:
         """Of several numbers for each item, (items, several), return the one that its decision selects, if any does."""
         return None
+
+    def explained_unknown(self, unknowns: Sequence[Unknown]) -> Unknown:
+        """Of the parameters that a policy predicts, return the one to give reasons for."""
+        return unknowns[0]
 
     def explained(self, predictions: Floats, decisions: Floats) -> Ints:
         """Of several predictions for each item, (items, several), return the place of the one to give reasons for."""

@@ -12,6 +12,7 @@ KINDS: Registry[type[Kind]] = Registry(
         "choice": "core.decisions.kinds.choice:Choice",
         "amount": "core.decisions.kinds.amount:Amount",
         "offer": "core.decisions.kinds.offer:Offer",
+        "purchase": "core.decisions.kinds.purchase:Purchase",
         "schedule": "core.decisions.kinds.schedule:Schedule",
     }
 )

@@ -37,6 +37,8 @@ class Inventory(Template):
     has_model: ClassVar[bool] = False
     scenario_counts: ClassVar[tuple[int, ...]] = (50,)
     display = Display(
+        kind="purchase",
+        service="fill_rate",
         decision="Order",
         amounts=True,
         total="Total to order",
