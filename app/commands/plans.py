@@ -115,7 +115,9 @@ def score(
     if as_json:
         emit(json.dumps(record.to_dict(), indent=2) + "\n")
         return
-    figures = ("achieved", "baseline", "best")
+    figures = {"achieved": "plan", "baseline": record.baseline_name, "best": "best"}
+    if record.follows_baseline:
+        del figures["baseline"]
     rows = [
         vars(line)
         | {key: number(getattr(line, key)) for key in figures}
@@ -123,7 +125,7 @@ def score(
         for line in record.lines[-SHOWN_INSTANCES:]
     ]
     if rows:
-        headers = ["decision", "run", "outcomes", "plan", record.baseline_name, "best"]
+        headers = ["decision", "run", "outcomes", *figures.values()]
         print_table(headers, ("instance", "run", "known", *figures), rows)
     typer.echo(inert(record.sentence))
 

@@ -26,7 +26,10 @@ def show_gain(record: TrackRecord, stored: StoredStudy) -> None:
     """Show what the plan has gained and how sure that is, in a few lines."""
     gain, scale = tracking_of(stored.study).mean_gain(record), scale_in_use(stored.study, stored.summary)
     st.caption("What the plan has gained so far")
-    if said := glance(record, gain, scale, stored.summary.period or "list"):
+    if record.follows_baseline:
+        st.subheader("The same as today's practice", anchor=False)
+        st.markdown(plain(record.sentence))
+    elif said := glance(record, gain, scale, stored.summary.period or "list"):
         st.subheader(plain(said.figure), anchor=False)
         colour = _COLOURS.get(record.outcome, "orange")
         st.markdown(f":{colour}-badge[{SURENESS[record.outcome]}] {plain(said.sureness)}")
@@ -47,7 +50,7 @@ def show(form: Form, record: TrackRecord, stored: StoredStudy) -> None:
     with st.container(horizontal=True, gap="medium"):
         for label, value in figures(record).items():
             st.metric(plain(label), value, width="content")
-    if not (running := tracking_of(stored.study).running_gains(record)).empty:
+    if not (record.follows_baseline or (running := tracking_of(stored.study).running_gains(record)).empty):
         noun = stored.study.problem.display.objective_name(record.maximise)
         with st.grid(2, min_column_width=340):
             if record.best is not None:

@@ -82,7 +82,7 @@ def figures(record: TrackRecord) -> dict[str, str]:
     """Return the headline figures by their titles: how many lists are scored, and the means over those."""
     means = {
         "The plan": record.achieved,
-        record.baseline_name: record.baseline,
+        record.baseline_name: None if record.follows_baseline else record.baseline,
         "Best in hindsight": record.best,
     }
     known = {
@@ -110,5 +110,6 @@ def record_table(record: TrackRecord) -> pd.DataFrame:
     empty = (~frame[["holdout", "sold_out"]].any()).to_dict() | frame[
         ["baseline", "best"]
     ].isna().all().to_dict()
+    empty["baseline"] |= record.follows_baseline
     frame = frame.assign(decided=frame["decided"].dt.strftime("%Y-%m-%d %H:%M"))
     return frame[[key for key in titles if not empty.get(key)]].rename(columns=titles)

@@ -96,7 +96,11 @@ def _groups(parts: Sequence[Line]) -> dict[str, Any]:
 
 
 def _reach(scored: Sequence[Line]) -> dict[str, float]:
-    """Add up the parts' figures on selling out. A figure that any part lacks is left out."""
+    """Add up, over a list's parts, how many items sold out and the least and most that the plan can have gained.
+
+    These are the keys of `Line.reach`. A part for which the baseline did not decide has no bounds on its gain, and
+    then the whole list has none.
+    """
     reaches = [part.reach for part in scored]
     return {
         name: sum(reach[name] for reach in reaches)

@@ -104,7 +104,9 @@ def track_record(plan: PlanStore) -> TrackRecord:
     methods, lines = plan.stored.study.methods, plan.lines()
     baseline = method_names(methods)[methods[0].label]
     record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
-    record = plan.tracking.summarise(record)
+    runs = {line.run for line in lines} or {plan.run}
+    follows_baseline = all(plan.trained(run).key.label == methods[0].label for run in runs)
+    record = plan.tracking.summarise(replace(record, follows_baseline=follows_baseline))
     return replace(record, warnings=[*record.warnings, *_withdrawn_outcomes(plan), *alarms(plan, lines)])
 
 

@@ -34,6 +34,9 @@ class TrackRecord:
     lines: Sequence[Line]  # by date, or else in the order of deciding, and `with_sold_out_hidden`
     maximise: bool
     baseline_name: str
+    follows_baseline: bool = (
+        False  # whether the baseline made every list, so that there is nothing to compare
+    )
     instances: int = 0  # those that are scored
     achieved: float | None = None
     baseline: float | None = None

@@ -49,7 +49,7 @@ class AgainstBaseline(Tracking):
             return record.without_figures(uneven)
         record = replace(record, warnings=[*record.warnings, *follow_up.missing_items(record.lines)])
         if not scored:
-            return record
+            return _following_baseline(record, record.sentence) if record.follows_baseline else record
         gains = np.array([gain_bounds(line, record.maximise) for line in scored])
         paired = ~np.isnan(gains[:, 0])
         if paired.any() and not paired.all():
@@ -60,6 +60,8 @@ class AgainstBaseline(Tracking):
             record = replace(record, warnings=[*record.warnings, Notice("no_baseline", message)])
         is_dated = scored[0].time is not None
         if sold_out := SoldOut.over(scored):
+            if record.follows_baseline:
+                return _following_baseline(replace(record, sold_out=sold_out), _how_often(record, sold_out))
             return _with_bounds(record, sold_out, gains[paired], is_dated)
 
         figures = np.array([[one.achieved, one.baseline, one.best] for one in scored], float)
@@ -72,6 +74,8 @@ class AgainstBaseline(Tracking):
         if not paired.any():
             return replace(record, sentence=said)
         record = replace(record, baseline=float(baseline.mean()))
+        if record.follows_baseline:
+            return _following_baseline(record, said)
         said += f" With “{record.baseline_name}” it would have been {number(record.baseline)}."
         if paired.sum() < FEWEST_INSTANCES:
             return replace(record, sentence=f"{said} {TOO_FEW}")
@@ -93,15 +97,25 @@ class AgainstBaseline(Tracking):
         return promise.regret_above_promise(lines, test, test_rows, 1 if maximise else -1)
 
 
+def _following_baseline(record: TrackRecord, said: str) -> TrackRecord:
+    """Say that the plan is its own baseline, and then what has been `said` of its results."""
+    follows = f"The plan follows today's practice, “{record.baseline_name}”, so there is no gain to measure."
+    return replace(record, sentence=f"{follows} {said}")
+
+
+def _how_often(record: TrackRecord, sold_out: SoldOut) -> str:
+    return (
+        f"Over {counted(record.instances, 'decision')}, the plan sold out in {sold_out.cases:,} of "
+        f"{counted(sold_out.of, 'case')}. More may have been wanted there, so its true cost is not known."
+    )
+
+
 def _with_bounds(record: TrackRecord, sold_out: SoldOut, gains: Floats, is_dated: bool) -> TrackRecord:
     """Summarise a plan that sold out, with a verdict only if it holds whatever the unseen demand was.
 
     `gains` is (instances, 2): the least and the most.
     """
-    said = (
-        f"Over {counted(record.instances, 'decision')}, the plan sold out in {sold_out.cases:,} of "
-        f"{counted(sold_out.of, 'case')}. More may have been wanted there, so its true cost is not known."
-    )
+    said = _how_often(record, sold_out)
     if not len(gains):
         return replace(record, sold_out=sold_out, sentence=said)
     least, most = gains.mean(axis=0).tolist()

@@ -49,7 +49,7 @@ class AgainstHoldout(Tracking):
         compared = [
             line for line in scored if line.holdout and any(one["known"] for one in line.groups.values())
         ]
-        record = replace(record, instances=len(scored), baseline_name=NO_OFFER)
+        record = replace(record, instances=len(scored), baseline_name=NO_OFFER, follows_baseline=False)
         if record.lines and not any(line.holdout for line in scored or record.lines):
             said = (
                 "The effect cannot be told without a holdout: nobody knows what would have happened to the same "

@@ -49,6 +49,14 @@ def test_a_plan_from_adoption_to_removal(home, dflboard, monkeypatch):
     assert runs_in_use(dflboard) == {"plan": 2}
 
 
+def test_a_plan_that_follows_the_baseline_is_not_compared_with_itself(home, dflboard):
+    dflboard("adopt", 1, "plan")
+    dflboard("decide", "plan", "week.csv")
+    printed = dflboard("score", "plan", "week.csv").out
+    assert printed.splitlines()[0].split() == ["decision", "run", "outcomes", "plan", "best"]
+    assert ("The plan follows today's practice" in printed, "It takes" in printed) == (True, False)
+
+
 def test_a_list_is_renamed_withdrawn_and_put_back(home, dflboard):
     dflboard("decide", "plan", "week.csv", "--label", "Marhc")
     assert "March" in dflboard("record", "plan", "Marhc", "--rename", "March").out

@@ -116,6 +116,7 @@ def test_a_recorded_list_comes_back_after_the_plan_has_moved_to_another_run(home
     adopt(home, 1, "calls")
     app = upload(visit("plan", name="calls"), "New rows", "week.csv", people(40, 1).drop(columns="benefit"))
     assert saved(app).equals(listed)
+    assert "The same as today's" not in first_screen(app)  # its one list is not the baseline's
     assert not can_download(enter(app.checkbox, "Decide again with run 1", True))
 
 
@@ -199,6 +200,15 @@ def test_it_opens_on_a_list_that_was_recorded_elsewhere_beside_the_gain_of_the_e
     run(widget(app.selectbox, "Open a list").select_index(1))
     assert "March: 80 chosen" in first_screen(app)
     assert set(saved(app, "CSV", "In force")["id"]) == set(first["item"][first["decision"] == 1])
+
+
+def test_a_plan_that_follows_the_baseline_says_so(home):
+    start(home, ORDERS, sales(120), HISTORY, ["last"])
+    decide(home, sales(125))
+    decide(home, sales(126))
+    app = visit("plan", name="plan")
+    assert "The same as today's practice" in first_screen(app)
+    assert "Today's practice" not in tab(app, "Track record").dataframe[0].value
 
 
 def test_a_list_is_renamed_withdrawn_and_put_back(home, app):
