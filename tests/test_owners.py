@@ -108,7 +108,7 @@ QUESTIONS = {
             "core/problems/",
             "core/data/stock_inputs.py",
             "core/evaluation/scoring/",
-            "core/history/series/series.py",  # how much of the past a new file needs
+            "core/history/",  # which looks further back for it, and takes out the yearly pattern
             "core/methods/cover.py",
             "core/methods/method.py",
             "core/study/schema.py",

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Ints
 from core.data.layouts.layout import Layout
 from core.data.parameters import KnownParameters
-from core.history.inputs.ahead import ahead_inputs, recent_demand
+from core.history.inputs.ahead import looking_ahead, recent_demand
 from core.history.inputs.built import HistoryInputs
 from core.history.inputs.timeline import Timeline
 from core.problems.batch import Parameters
@@ -32,14 +32,11 @@ def with_stock_inputs(built: HistoryInputs, layout: Layout, template: Template) 
     hindsight = [name for name, mark in template.parameters().items() if mark.hindsight]
     known = KnownParameters.read(layout, None, template, hindsight).of(layout.whole())
     lead = known["lead_time"].astype(np.int64)
-    added = (
-        *ahead_inputs(built, lead, template.every),
+    terms = (
         Input("lead time (root)", np.sqrt(lead + template.every)),
         Input(
             "shortage cost over holding cost (log)",
             np.log(template.cost_of_error(known)[:, 0].clip(1e-3, 1e4)),
         ),
     )
-    return replace(
-        built, inputs=(*built.inputs, *added), unchecked=built.unchecked | {one.name for one in added}
-    )
+    return looking_ahead(built, lead, template.every, terms)

@@ -1,7 +1,7 @@
 """Inputs for an order that arrives some periods later: what the periods ahead brought in earlier weeks and years."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,22 +18,26 @@ SEASONS = 8  # how many of the seasons that are shorter than a year, such as wee
 
 @dataclass(frozen=True)
 class Totals:
-    """Running totals of several series, from which the sum over any stretch of periods is a difference."""
+    """Running totals of the items' values, from which the sum over any stretch of periods is a difference."""
 
-    stamps: Ints  # (values,) ascending: a series' number times `span`, plus the period
+    stamps: Ints  # (values,) ascending: an item's number times `span`, plus the periods since `origin`
     totals: Floats  # (values + 1,)
+    origin: int
     span: int
 
     @classmethod
-    def of(cls, series: Ints, periods: Ints, values: Floats) -> Self:
-        """The values must be sorted by series and period, and the periods count from 0."""
-        span = int(periods.max()) + 1
-        return cls(series * np.int64(span) + periods, np.append(0.0, np.cumsum(values)), span)
+    def of(cls, items: Ints, periods: Ints, values: Floats) -> Self:
+        """The values must be sorted by item and period."""
+        origin, span = int(periods.min()), int(np.ptp(periods)) + 1
+        return cls(
+            items * np.int64(span) + (periods - origin), np.append(0.0, np.cumsum(values)), origin, span
+        )
 
-    def between(self, series: Ints | int, first: Ints, end: Ints) -> Floats:
-        """(2, rows) The sum and the number of a series' values from the period `first` up to `end`."""
+    def between(self, items: Ints, first: Ints, end: Ints) -> Floats:
+        """(2, rows) The sum and the number of each item's values from the period `first` up to `end`."""
+        starts = items * np.int64(self.span)
         low, high = (
-            np.searchsorted(self.stamps, series * np.int64(self.span) + at.clip(0, self.span))
+            np.searchsorted(self.stamps, starts + (at - self.origin).clip(0, self.span))
             for at in (first, end)
         )
         return np.array([self.totals[high] - self.totals[low], high - low])
@@ -45,66 +49,75 @@ def recent_demand(timeline: Timeline) -> tuple[Floats, Floats]:
     return level, np.divide(size, level, out=np.zeros(len(level)), where=level > 0)
 
 
-def ahead_inputs(built: HistoryInputs, lead: Ints, every: int) -> Iterator[Input]:
-    """Build the inputs for rows whose orders arrive `lead` (rows,) periods later, and last for `every` periods."""
-    timeline, scale, name = built.timeline, built.lagged.own_scale, str(built.lagged.inputs[0].past_of)
-    known, history, clock = timeline.known, timeline.history, timeline.clock
-    origin = int(known.periods.min())
-    order = np.argsort(timeline.items, kind="stable")  # in which the searches run through memory only once
-    items, now, lead = timeline.items[order], timeline.periods[order] - np.int64(origin), lead[order]
-    seen = (
-        np.minimum(now - history.lead, timeline.newest - origin) + 1
-    )  # the first period that a row cannot see
-    level, size = (timeline.levels[order], 1.0) if scale is None else scale[:, order]
-    periods, year = known.periods - np.int64(origin), periods_per_year(clock)
+def looking_ahead(built: HistoryInputs, lead: Ints, every: int, terms: Sequence[Input]) -> HistoryInputs:
+    """The inputs for rows whose orders arrive `lead` (rows,) periods later, and last for `every` periods.
 
-    own = Totals.of(known.items, periods, known.targets)
-    sold, present = np.bincount(periods, known.targets), np.bincount(periods)
-    everyone = Totals.of(
-        np.zeros(1, np.int64), np.flatnonzero(present), sold[present > 0] / present[present > 0]
-    )
-
-    def mean(total: Floats, count: Floats) -> Floats:
-        return np.divide(total, count, out=np.full(len(now), np.nan), where=count > 0)
-
-    def earlier(totals: Totals, series: Ints | int, first: Ints, end: Ints, cycle: int, count: int) -> Floats:
-        """The mean over a stretch of periods, in the newest `count` cycles in which all of it is known."""
-        newest = -((seen - now - lead - every) // cycle) * cycle
-        backs = (newest + cycle * number for number in range(count))
-        return mean(
-            *sum((totals.between(series, first - back, end - back) for back in backs), np.zeros((2, 1)))
-        )
-
-    def as_input(figure: str, values: Floats) -> Input:
-        """Where nothing is known, the level stands in."""
-        values, placed = np.where(np.isnan(values), level, values), np.empty(len(order))
-        if scale is not None:
-            values = np.divide(values - level, size, out=np.zeros(len(order)), where=size > 0).clip(
-                -REACH, REACH
-            )
-        placed[order] = values
-        return Input.from_past(name, figure, placed)
-
+    Each item's own scale becomes that of the season on arrival. The month is left out, since the yearly pattern says
+    the same with fewer weights. `terms` are further inputs that describe each row's order.
+    """
+    timeline, pattern = built.timeline, built.yearly
+    assert pattern is not None
+    now = timeline.periods.astype(np.int64)
+    unseen = np.minimum(now - timeline.history.lead, timeline.newest) + 1
     stretches = {
         "until arrival": (now, now + np.maximum(lead, 1)),
         "on arrival": (now + lead, now + lead + every),
     }
-    season, windows = history.season or 1, history.windows or (1,)
+    until, arrival = (pattern.mean(*stretch, unseen) for stretch in stretches.values())
+
+    lagged, kept = built.lagged, built.inputs
+    adjusted = pattern.removed_from(timeline)
+    level, size = (adjusted.levels, None) if lagged.own_scale is None else lagged.own_scale
+    figures = {
+        "level until arrival": level * until / arrival,
+        "level with no season": level / arrival,
+        **dict(_from_the_past(adjusted, stretches, unseen, level)),
+    }
+    added = []
+    for figure, found in figures.items():
+        values = np.where(np.isnan(found), level, found)
+        if size is None:
+            values = values * arrival
+        else:
+            values = np.divide(values - level, size, out=np.zeros(len(now)), where=size > 0).clip(
+                -REACH, REACH
+            )
+        added.append(Input.from_past(str(lagged.inputs[0].past_of), figure, values))
+    if lagged.own_scale is not None:
+        lagged = replace(lagged, own_scale=lagged.own_scale * arrival)
+        kept = tuple(one for one in kept if not one.name.endswith(" (month)"))
+    names = {one.name for one in (*added, *terms)}
+    return replace(built, inputs=(*kept, *added, *terms), unchecked=built.unchecked | names, lagged=lagged)
+
+
+def _from_the_past(
+    timeline: Timeline, stretches: Mapping[str, tuple[Ints, Ints]], unseen: Ints, level: Floats
+) -> Iterator[tuple[str, Floats]]:
+    """The name and the values (rows,) of each figure from the item's own past, with NaN where it has none."""
+    known, items, year = timeline.known, timeline.items, periods_per_year(timeline.clock)
+    sums, season = Totals.of(known.items, known.periods, known.targets), timeline.history.season or 1
+
+    def earlier(first: Ints, end: Ints, cycle: int, count: int) -> Floats:
+        """The mean over a stretch of periods, in the newest `count` cycles in which all of it is known."""
+        backs = ((number - (unseen - end) // cycle) * cycle for number in range(count))
+        return _mean(sum((sums.between(items, first - back, end - back) for back in backs), np.zeros((2, 1))))
+
     for when, (first, end) in stretches.items():
-        if 1 < season < year:
-            yield as_input(f"{when}, in recent seasons", earlier(own, items, first, end, season, SEASONS))
-        if year:
-            yield as_input(f"{when}, in earlier years", earlier(own, items, first, end, year, YEARS))
+        if season not in (1, year):
+            yield f"{when}, in recent seasons", earlier(first, end, season, SEASONS)
     if year:
-        # All the items together show a yearly pattern that one item's few sales cannot.
-        lately = earlier(everyone, 0, seen - max(windows), seen, year, YEARS)
-        for when, (first, end) in (stretches | {"lately": (seen - min(windows), seen)}).items():
-            factor = mean(earlier(everyone, 0, first, end, year, YEARS), np.nan_to_num(lately))
-            yield as_input(f"{when}, by all items' earlier years", level * factor)
+        first, end = stretches["on arrival"]
+        around, window = year // 26, max(timeline.history.windows or (1,))
+        yield "on arrival, in earlier years", earlier(first - around, end + around, year, YEARS)
+        yield "level, in earlier years", earlier(unseen + 1 - window, unseen + 1, year, YEARS)
 
     # Steady demand is best planned by its long run, since a recent mean's noise adds up over the lead time.
-    far_back = seen - long_run(clock), seen
-    usual = mean(*own.between(items, *far_back))
-    squares = mean(*Totals.of(known.items, periods, known.targets**2).between(items, *far_back))
-    yield as_input("long-run mean", usual)
-    yield as_input("level plus long-run deviation", level + np.sqrt((squares - usual**2).clip(0)))
+    far_back = items, unseen - long_run(timeline.clock), unseen
+    mean = _mean(sums.between(*far_back))
+    squares = _mean(Totals.of(known.items, known.periods, known.targets**2).between(*far_back))
+    yield "long-run mean", mean
+    yield "level plus long-run deviation", level + np.sqrt((squares - mean**2).clip(0))
+
+
+def _mean(totals: Floats) -> Floats:
+    return np.divide(*totals, out=np.full(totals.shape[1], np.nan), where=totals[1] > 0)

@@ -15,6 +15,7 @@ from core.history.inputs.own_scale import OwnScale
 from core.history.inputs.past_columns import PastColumn
 from core.history.inputs.timeline import Timeline
 from core.history.inputs.unseen_items import IDENTITY, identity_input, new_items, with_stand_ins
+from core.history.inputs.yearly import YearlyPattern
 from core.history.request import HistoryRequest
 from core.history.series.series import Series
 from core.history.transform import NO_TRANSFORM, TargetTransform
@@ -36,6 +37,7 @@ class HistoryInputs:
     past_columns: Sequence[PastColumn]
     item_names: Texts  # (items,)
     subjects: Mapping[str, str]  # what a reason calls the quantity, where no column of the file names it
+    yearly: YearlyPattern | None  # for orders with a lead time: what `lagged` has been adjusted for
 
     @classmethod
     def of(
@@ -50,7 +52,8 @@ class HistoryInputs:
         quantity, date = request.quantity, request.data.instance[0]
         # Inputs are stored under their names, so these follow the study and not one file's spelling.
         name = quantity.name if request.items_in_columns else quantity.columns[0]
-        lagged, subjects = LagInputs.of(timeline, name), {}
+        yearly = YearlyPattern.of(timeline) if request.template.carries_over else None
+        lagged, subjects = LagInputs.of(yearly.removed_from(timeline) if yearly else timeline, name), {}
         if request.items_in_columns or name == COUNT:
             are_sales = quantity.parameter.counts and not request.template.schedules
             subjects[name] = "sold" if are_sales else quantity.name
@@ -64,7 +67,9 @@ class HistoryInputs:
         unchecked = {f"{date} (month)", IDENTITY, *from_date}
         if series.history.scale == "own":  # these have no unit that could be wrong
             unchecked |= {one.name for one in inputs if one.levels is None}
-        return cls(inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names, subjects)
+        return cls(
+            inputs, frozenset(unchecked), timeline, lagged, past_columns, series.names, subjects, yearly
+        )
 
     def transform(self, rows: Ints) -> TargetTransform:
         """The transform that puts these rows' targets on their items' own scales, if they have them."""

@@ -57,7 +57,9 @@ def _expected_sales(stock: float, demand: float, sharpness: float) -> tuple[floa
 
 
 @njit(cache=True, allocates=False, inline="always")
-def _projected(pipeline: Floats, lead: int, demand: float, sharpness: float, lost: bool, slopes: Floats) -> float:
+def _projected(
+    pipeline: Floats, lead: int, demand: float, sharpness: float, lost: bool, slopes: Floats
+) -> float:
     """Project the stock to an order's arrival, and fill one row of `Trace.slopes`."""
     stock, in_demand = pipeline[0], 0.0
     for place in range(1, lead + 1):
@@ -108,7 +110,9 @@ def replay(terms: Terms, outlook: Floats, pipelines: Floats, ages: Ints, trace: 
             for scenario in range(count):
                 demand = max(outlook[scenario, row, 0], 0.0)
                 stock = _projected(pipeline, lead, demand, terms.sharpness[row], terms.lost, slopes)
-                needs[scenario] = terms.every * outlook[scenario, row, 1] - stock + terms.by_chance[row] * demand
+                needs[scenario] = (
+                    terms.every * outlook[scenario, row, 1] - stock + terms.by_chance[row] * demand
+                )
             if count > 1:
                 needs.sort()
             need = needs[min(int(terms.quantile[row] * count), count - 1)]

@@ -45,7 +45,9 @@ class InventoryProblem(Problem):
         for scenarios in instances:
             known, outlook = scenarios.take(slice(0, 1)), _outlook(scenarios).reshape(len(scenarios), -1, 2)
             stock = Stock.before(known) if stock is None or "on_hand" in known else stock
-            replay = StockReplay.of(known, self._terms(known, "sales", certain=True), outlook=outlook, stock=stock)
+            replay = StockReplay.of(
+                known, self._terms(known, "sales", certain=True), outlook=outlook, stock=stock
+            )
             decisions.append(Decisions.optimal(replay.orders, known.offsets))
         return Decisions.joined(decisions)
 
