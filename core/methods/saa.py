@@ -1,6 +1,6 @@
 """Sample average approximation (Kleywegt et al. 2002): the decision that does best over sampled scenarios."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, Literal, Self
 
@@ -13,6 +13,7 @@ from core.data.task import Task
 from core.errors import Key, OptionError
 from core.methods.calibrated import Calibration
 from core.methods.gaussian import pooled, residuals
+from core.methods.margin import unit_margin
 from core.methods.method import Situation
 from core.methods.mle import Gaussian, Mle
 from core.options import limits
@@ -21,6 +22,7 @@ from core.predictors.progress import Progress, Step
 
 POOL_ROWS = 20_000  # the most training residuals that a policy keeps
 FOLDS = 5
+MARGIN_INSTANCES, MARGIN_SCENARIOS = 1_000, 50  # the most that a margin is chosen on
 # A calibration goes by the last instances that hold this many targets, or else by this many instances.
 CALIBRATION_TARGETS, CALIBRATION_INSTANCES = 250_000, 20
 
@@ -135,6 +137,8 @@ class Saa(Mle):
             mean = estimate.policy.mean
             calibration = self._calibrate(mean, train, validation, rng, progress)
             policy = CalibratedScenarios(mean, calibration, seed, self.time_limit)
+            if train.problem.ideal is not None:
+                policy = _with_margin(policy, mean, unit_margin(mean, train), validation, progress)
             return Fit(policy, estimate.epochs, estimate.chosen)
         gaussian, errors = estimate.policy, np.empty((0, train.instances.outputs))
         if self.source == "residuals":
@@ -200,6 +204,30 @@ class Saa(Mle):
             return None
         limits.SCENARIOS.validate(max(counts))
         return tuple(sorted(set(counts)))
+
+
+def _with_margin(
+    policy: CalibratedScenarios, mean: Model, unit: Floats, validation: Task, progress: Progress
+) -> CalibratedScenarios:
+    """Shift the scenarios by the number of `unit` margins that costs least on validation.
+
+    Where a decision changes later instances, the one that is best for its own scenarios is short-sighted.
+    """
+    from scipy.optimize import minimize_scalar
+
+    progress(Step("choosing the margin", 0.0))
+    sample = validation.take(np.unique(np.linspace(0, len(validation) - 1, MARGIN_INSTANCES).astype(int)))
+    each = [sample.instances.take(slice(number, number + 1)) for number in range(len(sample))]
+    drawn = [(one, policy.sample(one, MARGIN_SCENARIOS), unit * one.features.transform.size) for one in each]
+
+    def cost(margin: float) -> float:
+        decisions = sample.problem.solve_in_turn(
+            one.assume(values + margin * shift) for one, values, shift in drawn
+        )
+        return float(sample.shortfall(sample.problem.outcome(decisions, sample.truth).objective).mean())
+
+    margin = minimize_scalar(cost, bounds=(-3, 3), method="bounded", options={"xatol": 0.1}).x
+    return replace(policy, mean=replace(mean, centre=mean.centre + margin * unit))
 
 
 def _rng(seed: int, features: Features) -> np.random.Generator:

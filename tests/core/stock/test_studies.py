@@ -54,7 +54,7 @@ def test_an_episode_costs_what_its_items_periods_do():
     assert by_item.sum() == pytest.approx(by_period.sum())
 
 
-@pytest.mark.parametrize("keys", [{}, {"lead_time": 0}, {"every": 3}])
+@pytest.mark.parametrize("keys", [{}, {"lead_time": 0}, {"every": 3}, {"lead_time": 15, "every": 20}])
 def test_no_input_sees_the_sales_of_its_own_period_or_later(keys):
     rows = sales(170)
     changed = rows.assign(sold=rows["sold"] + 100 * (rows.index >= 4 * 150))
@@ -72,6 +72,26 @@ def test_a_yearly_peak_is_ordered_for_in_time():
     orders = replay.decisions.values.reshape(len(replay.test), -1).mean(axis=1)
     assert orders.argmax() == replay.test.targets.reshape(len(orders), -1).mean(axis=1).argmax() - 2
     assert orders.max() > 30
+
+
+def test_a_peak_that_recurs_is_not_taken_for_a_new_level():
+    rows = sales(208, means=[10] * 12)
+    rows["sold"] *= 1 + 4 * (rows.index // 12 % 52).isin([40, 41])
+    test = studied(rows).tasks()[2]
+    after = test.features.transform.level.reshape(len(test), -1)[-8:]
+    assert after.mean() == pytest.approx(10, rel=0.1)
+
+
+def test_noise_is_not_taken_for_a_yearly_pattern():
+    factors = studied(sales(208, means=[2] * 4)).dataset.built.yearly.factors
+    assert factors.std() < 0.1  # a week's mean sales vary by 0.35 of theirs
+
+
+def test_saa_allows_for_what_an_order_leaves_to_later_periods():
+    """At long lead times, the order that is best for its own period's scenarios costs 14% more than `margin`."""
+    rows, keys = sales(500, means=[5] * 20), {"lead_time": 4, "holding_cost": 1, "shortage_cost": 4}
+    saa, margin = (replayed(studied(rows, [name], **keys))[0].metrics["regret"] for name in ("saa", "margin"))
+    assert saa < 1.1 * margin
 
 
 def test_each_item_has_its_own_terms():
