@@ -3,6 +3,7 @@
 import argparse
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -74,6 +75,36 @@ def deciding_rows(folder: Path) -> Iterator[list[str]]:
     yield [title, duration(theirs), duration(ours), ratio(ours, theirs)]
 
 
+def purchase_rows(folder: Path) -> Iterator[list[str]]:
+    """Four months of sales, and a count of the stock. The run is trained on a hundred of the products."""
+    problem = {
+        "template": "inventory",
+        "demands": "sold",
+        "lead_time": 2,
+        "holding_cost": 1,
+        "shortage_cost": 9,
+    }
+    few = cases.history(100, 120)
+    prepared = replace(few, tables={**few.tables, "problem": problem}).prepared()
+    policy = execute(prepared, RunKey("pfl", 0, {})).policy
+
+    def orders(data: Path) -> str:
+        request = DecisionRequest(files=Files(data.parent), file=data.name, stock="stock.csv")
+        return to_csv(decide(prepared.study, prepared.dataset.files, policy, request).table)
+
+    for products in (3_000, 30_000):
+        _, data = written(cases.history(products, 120), folder)
+        count = {
+            "product": [f"p{number}" for number in range(products)],
+            "on_hand": 20,
+            "due_1": 20,
+            "due_2": 0,
+        }
+        pd.DataFrame(count).to_csv(data.parent / "stock.csv", index=False)
+        ours, theirs = times(partial(orders, data), partial(pd.read_csv, data))
+        yield [f"{products:,} products × 120 days", duration(theirs), duration(ours), ratio(ours, theirs)]
+
+
 def memory_rows(folder: Path, title: str, *workers: int) -> Iterator[list[object]]:
     study, _ = written(cases.history(*HISTORIES[title]), folder)
     for count in workers:
@@ -87,6 +118,7 @@ def main() -> None:
     parts = {
         "reading": ("Reading and checking a million rows", [*against, "Against a tenth"], reading_rows),
         "deciding": ("`decide --next 1`", against, deciding_rows),
+        "purchases": ("`decide --stock`", against, purchase_rows),
         "memory": ("`run` with `pfl` and `sfge`", memory, lambda folder: memory_rows(folder, usual, 1, 2)),
         "largest": ("`run` with `pfl` and `sfge`", memory, lambda folder: memory_rows(folder, largest, 2)),
     }

@@ -7,6 +7,7 @@ EXAMPLES: Registry[Example] = Registry(
         "reminders": "core.examples.offers:EXAMPLE",
         "call-list": "core.examples.call_list:EXAMPLE",
         "restaurant": "core.examples.restaurant:EXAMPLE",
+        "hardware": "core.examples.hardware:EXAMPLE",
         "battery": "core.examples.battery:EXAMPLE",
         "shifts": "core.examples.shifts:EXAMPLE",
         "thornton": "core.examples.thornton:EXAMPLE",

@@ -32,10 +32,6 @@ def compile_kernels() -> Iterator[str]:
     for name, options in WITHOUT_EXAMPLE.items():
         yield name
         solve_a_little(*_small_study({"template": name, **options}))
-    yield "inventory"
-    solve_a_little(
-        *_small_history({"template": "inventory", "lead_time": 1, "holding_cost": 1, "shortage_cost": 2})
-    )
 
 
 def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFrame | bytes]) -> None:
@@ -65,9 +61,3 @@ def _small_study(problem: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, 
         "model.lp": _MODEL,
     }
     return {"data": {"features": "inputs.csv", "targets": "targets.csv"}, "problem": problem}, contents
-
-
-def _small_history(problem: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, pd.DataFrame | bytes]]:
-    sales = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=100), "sold": np.arange(100) % 5})
-    data = {"features": "sales.csv", "instance": "day", "history": {}}
-    return {"data": data, "problem": {**problem, "demands": "sold"}}, {"sales.csv": sales}
