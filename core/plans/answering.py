@@ -1,6 +1,6 @@
 """Deciding under a plan's name, and recording it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -22,7 +22,9 @@ from core.plans.store import PlanStore
 from core.problems.batch import Decisions
 from core.rows.request import ReadRequest
 
-LOOKED_BACK = 112  # of a history's earlier lists, this many are searched for sales that sold out
+LOOKED_BACK = (
+    112  # of a history's earlier lists, this many are searched for stock, and for sales that sold out
+)
 RECENT = 30  # a history's upload also corrects the outcomes of this many instances. `score` corrects them all
 
 
@@ -86,7 +88,17 @@ def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool 
 
 
 def _prepare(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedRequest:
-    """Prepare a request for one of the plan's runs. A history's past gets estimates of demand where it sold out."""
+    """Prepare a request, from the state that the plan's earlier lists have left."""
+
+    def records() -> Iterator[Record]:
+        for line in reversed(plan.lines()[-LOOKED_BACK:]):
+            yield from plan.records([line])
+
+    return plan.tracking.with_state(_read(plan, run, request), records())
+
+
+def _read(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedRequest:
+    """Read a request for one of the plan's runs. A history's past gets estimates of demand where it sold out."""
     stored, policy = plan.study_of(run), plan.policy_of(run)
     prepared = prepare_request(stored.study, stored.files, policy, request)
     if (history := prepared.dataset.history) is None:
@@ -114,7 +126,8 @@ def _baseline(
         return own, []
     if run := plan.baseline_run():
         try:
-            return recording.baseline_decisions(prepared, study, plan.trained(run)), []
+            instances = plan.tracking.baseline_instances(prepared)
+            return recording.baseline_decisions(prepared, instances, study, plan.trained(run)), []
         except (InputError, DivergenceError) as error:
             reason = str(error)
     message = (

@@ -16,11 +16,9 @@ from core.problems.template import Template
 
 def scored_in_hindsight(record: Record, template: Template, problem: Problem) -> Record:
     """Return the record with those three figures in its line, if enough of its outcomes are known."""
-    known = record.known
-    if not (known.all() or (template.separable and _droppable(record) and known.mean() >= LEAST_KNOWN)):
+    if (truth := truth_of(record, template)) is None:
         return record
-    _check_bounds(record, template)
-    truth = _truth(record, known)
+    known = record.known
     problem.check_truth(truth, [record.line.instance])
 
     plan = _decisions(record.decision, known)
@@ -41,6 +39,15 @@ def scored_in_hindsight(record: Record, template: Template, problem: Problem) ->
         groups=favoured_groups(record.decision, np.asarray(record.baseline), known) if is_partial else {},
     )
     return replace(record, line=line)
+
+
+def truth_of(record: Record, template: Template) -> Parameters | None:
+    """Return a list's instance as it turned out, or None if too few of its outcomes are known to score it."""
+    known = record.known
+    if not (known.all() or (template.separable and _droppable(record) and known.mean() >= LEAST_KNOWN)):
+        return None
+    _check_bounds(record, template)
+    return _truth(record, known)
 
 
 def _decisions(values: Floats, known: Bools) -> Decisions:

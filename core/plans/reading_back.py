@@ -136,6 +136,7 @@ def decisions_table(record: Record, template: Template, problem: Problem) -> pd.
         "instance": line.instance,
         "item": variables or record.items,
         **kind.columns(given),
+        **kind.state_columns(given, record.forecast),
     }
     for name in template.predict if variables is None else ():
         held = record.forecast[name]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Ints
+from core.data.instances import Instances
 from core.decisions.preparing import PreparedRequest
 from core.history.table.suspects import suspect_cells
 from core.plans import identity
@@ -23,11 +24,11 @@ from core.runs.trained import TrainedRun
 from core.study.schema import Study
 
 
-def baseline_decisions(prepared: PreparedRequest, study: Study, baseline: TrainedRun) -> Decisions:
+def baseline_decisions(
+    prepared: PreparedRequest, instances: Instances, study: Study, baseline: TrainedRun
+) -> Decisions:
     """Return what the baseline's run would decide for the same instances, under the same limits."""
-    instances = replace(
-        prepared.instances, features=prepared.dataset.features(prepared.part, baseline.encoder)
-    )
+    instances = replace(instances, features=prepared.dataset.features(prepared.part, baseline.encoder))
     return decisions_of(prepared.problem, baseline.policy(study), instances, baseline.scenarios)
 
 

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Arrays, Bools, Floats
 from core.plans.record import Line
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
@@ -49,10 +49,12 @@ def reach_of(
     baseline: Decisions | None,
     seen: Parameters,
     returned: Floats | float = 0.0,
+    baseline_state: Arrays | None = None,
 ) -> dict[str, float]:
     """Count how often one instance's outcomes reached or passed the plan's order, and bound the gain there.
 
-    `seen` holds the outcomes as they were given. The result is stored as `Line.reach`.
+    `seen` holds the outcomes as they were given. `baseline_state` holds the parameters that differ for the baseline,
+    such as its own stock. The result is stored as `Line.reach`.
     """
     if not (ceilings := problem.ceilings(plan, seen)):
         return {}
@@ -67,13 +69,15 @@ def reach_of(
     }
     if baseline is None:
         return reach
+    state = baseline_state or {}
 
     def gain(demand: Floats) -> float:
         truth = seen.changed(**{name: np.where(at, np.maximum(demand, values), values)})
-        ours, theirs = (float(problem.outcome(one, truth).objective[0]) for one in (plan, baseline))
+        ours = float(problem.outcome(plan, truth).objective[0])
+        theirs = float(problem.outcome(baseline, truth.changed(**state)).objective[0])
         return ours - theirs if problem.maximise else theirs - ours
 
-    rival = problem.ceilings(baseline, seen)[name]
+    rival = problem.ceilings(baseline, seen.changed(**state))[name]
     return reach | {"least_gain": gain(np.where(rival > ceiling, rival, values)), "most_gain": gain(ceiling)}
 
 

@@ -4,6 +4,7 @@ from core.plans.tracking.tracking import Tracking
 TRACKINGS: Registry[type[Tracking]] = Registry(
     {
         "baseline": "core.plans.tracking.baseline:AgainstBaseline",
+        "stock": "core.plans.tracking.stock:WithOwnStock",
         "holdout": "core.plans.tracking.holdout:AgainstHoldout",
     }
 )

@@ -1,13 +1,16 @@
 """The interface of a way to judge a plan on the outcomes that come in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
+from core.data.instances import Instances
+from core.decisions.kinds.registry import kind_of
+from core.decisions.preparing import PreparedRequest
 from core.errors import Notice
 from core.evaluation.results import Outcomes
 from core.plans.newer_data import RetrainingData
@@ -28,6 +31,14 @@ class Tracking(ABC):
 
     def allows_holdout(self, template: Template) -> bool:
         return False
+
+    def with_state(self, prepared: PreparedRequest, records: Iterable[Record]) -> PreparedRequest:
+        """Return a request with the state that its decisions start from. The plan's `records` come latest first."""
+        return kind_of(prepared.dataset.template).with_state(prepared)
+
+    def baseline_instances(self, prepared: PreparedRequest) -> Instances:
+        """Return what the baseline decides on. By default it is in the same situation as the plan."""
+        return prepared.to_decide
 
     def inherit_outcomes(self, record: Record, superseded: Record) -> Record:
         """Return a new list with those outcomes of the one that it supersedes which still hold. By default none do."""
