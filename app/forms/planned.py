@@ -8,8 +8,6 @@ import streamlit as st
 from app.forms.draft import Form
 from core.history.request import PlannedValue
 
-_MOST_ROWS_SHOWN, _ROW_HEIGHT = 8, 35
-
 
 def ask_planned(form: Form, tables: Sequence[pd.DataFrame]) -> tuple[PlannedValue, ...]:
     """Show `DecisionTable.planned` for editing, and return the cells that were changed."""
@@ -35,7 +33,6 @@ def _edited(form: Form, table: pd.DataFrame) -> Iterator[PlannedValue]:
         disabled=list(keys),
         hide_index=True,
         width="content",
-        height=_ROW_HEIGHT * (min(len(table), _MOST_ROWS_SHOWN) + 1) + 3,
         # Edits are kept by position, so they must not outlive the rows that they were made on.
         key=form.key(f"planned {list(table)} {pd.util.hash_pandas_object(table).sum()}"),
     )
