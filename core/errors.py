@@ -205,7 +205,8 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Return a sentence that suggests the known name nearest to a mistyped one, or else lists the known names."""
-    by_spelling = {candidate.casefold(): candidate for candidate in known}
+    names = {candidate.casefold(): candidate for candidate in known}
+    by_spelling = {spelling.replace("+", "plus"): candidate for spelling, candidate in names.items()} | names
     if nearest := get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.65):
         return f"Did you mean '{by_spelling[nearest[0]]}'?"
-    return f"Choose from {listing(by_spelling.values(), most=24)}."
+    return f"Choose from {listing(names.values(), most=24)}."

@@ -141,6 +141,10 @@ class Decisions:
 
     @classmethod
     def optimal(cls, values: Floats, offsets: Ints) -> Self:
+        """Make the decisions of an exact solver, which have no gap and are no fallbacks.
+
+        `values` is (variables,), one instance after another. With a variable per item, `offsets` is the batch's own.
+        """
         return cls(values, offsets, np.zeros(len(offsets) - 1), np.zeros(len(offsets) - 1, dtype=bool))
 
     @classmethod

@@ -35,6 +35,8 @@ STUDY = {"data": {"features": "f.csv"}, "problem": KNAPSACK, "methods": [{"name"
             "method 1: unknown key 'sample'. Did you mean 'samples'?",
         ),
         ({"methods": ["pfl", {"name": "sfge", "samples": "many"}]}, "method 2 samples: "),
+        ({"methods": ["spo_plus"]}, "Did you mean 'spo+'?"),
+        ({"methods": ["spo"]}, "Did you mean 'spo+'?"),
         ({"methods": ["pfl", "pfl"]}, "two methods are labelled 'pfl'"),
         ({"methods": ["saa"]}, "The method 'saa' does not fit this problem: it "),
         ({"methods": []}, "give at least one method"),

@@ -143,7 +143,11 @@ def search(
 def _judge(
     changes: Changes, place: int, rules: Ints, states: Floats, state: int
 ) -> tuple[bool, float, float]:
-    """Whether a state keeps the rules, the least shortfall that more changes can give, and how far it is from full."""
+    """Tell whether a state of the search is feasible, and how good it can still become.
+
+    Returns whether it keeps the `rules`, a lower bound on its shortfall after any further changes, and the total by
+    which it is under or over their limits.
+    """
     fits, lost, to_lose, distance = True, states[state, SHORTFALL], changes.least_loss[place], 0.0
     for column in range(len(rules)):
         rule, spare = rules[column], states[state, SPARE + column]

@@ -49,7 +49,11 @@ def duty(timetable: Timetable, instance: int) -> tuple[Ints, Ints]:
 
 @njit(cache=True)
 def hours_batch(workers: Floats, timetable: Timetable) -> tuple[Floats, Floats]:
-    """Return the hours worked in each period, (periods,), and paid, (instances,), for workers (instances, shifts)."""
+    """Add up the hours that a staffing works and is paid for, given the `workers` on each shift, (instances, shifts).
+
+    Returns the worker-hours on duty in each period, (periods,), and the paid worker-hours of each instance,
+    (instances,).
+    """
     worked, paid = np.zeros(timetable.offsets[-1]), np.zeros(len(workers))
     for instance in range(len(workers)):
         on_duty, paid_minutes = duty(timetable, instance)
@@ -64,7 +68,10 @@ def hours_batch(workers: Floats, timetable: Timetable) -> tuple[Floats, Floats]:
 def staff_batch(
     demands: Floats, shortage_costs: Floats, serves: Floats, wages: Floats, timetable: Timetable
 ) -> tuple[Floats, Bools]:
-    """Find the cheapest workers, (instances, shifts), for demands (periods, scenarios), and say which are proven."""
+    """Choose how many workers to put on each shift, for the least wages plus mean cost of unserved demand.
+
+    `demands` is (periods, scenarios). Returns the workers, (instances, shifts), and which instances are proven optimal.
+    """
     workers, proven = np.zeros((len(wages), len(timetable.shift_starts))), np.ones(len(wages), np.bool_)
     for instance in range(len(wages)):
         if serves[instance] > 0:
