@@ -89,7 +89,7 @@ class Problem(ABC):
         return self._by_highs(scenarios, time_limit)
 
     def solve_in_turn(self, instances: Iterable[Parameters], time_limit: float = TIME_LIMIT) -> Decisions:
-        """Decide a batch whose instances come one by one, each as its scenarios."""
+        """Make one decision for each instance in order, given its scenarios, and return them as one batch."""
         return Decisions.joined([self.solve_scenarios(scenarios, time_limit) for scenarios in instances])
 
     def solve_with_highs(self, parameters: Parameters) -> Decisions:
@@ -165,9 +165,10 @@ class Problem(ABC):
         return {}
 
     def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
-        """Return the most of a predicted parameter that can be observed under these decisions, by its name.
+        """Return the highest value of a predicted parameter that these decisions let anyone observe, by its name.
 
-        Sales, for one, never pass the order. Each unit past the ceiling, (items,), must cost the same.
+        For example, sales never exceed the order, so the order is the ceiling on observed demand. Each array is
+        (items,), and each unit past the ceiling must cost the same.
         """
         return {}
 

@@ -24,7 +24,7 @@ _PREDICT_TITLE, _PREDICT_MEANING = "Unknown when deciding", "The parameters that
 
 
 def predicting(usual: str) -> tuple[str, ...]:
-    """A template's `predict` field, which names this parameter by default."""
+    """Make a template's `predict` field, with its title and description, and with this parameter as its default."""
     return Field((usual,), title=_PREDICT_TITLE, description=_PREDICT_MEANING)
 
 
@@ -117,11 +117,14 @@ class Template(Options):
         """A fresh problem, which shares no solver state with any other."""
 
     def instance_size(self, files: Files) -> int | None:
-        """How many periods a horizon must have, if the problem has a fixed number. Other horizons are left out."""
+        """Return how many periods an instance must have, such as a day's 24 hours, or None if any number will do.
+
+        A history's days or weeks of another length are left out.
+        """
         return None
 
     def entry_names(self, files: Files, parameter: str) -> tuple[str, ...]:
-        """What the template or its file calls a predicted parameter's entries, for an array that has no names."""
+        """Return names for the columns of a predicted parameter's array, if the template or its file has any."""
         return self.alternatives(parameter)
 
     def for_history(self) -> "Template":
@@ -163,7 +166,7 @@ class Template(Options):
 
     @property
     def separable(self) -> bool:
-        """Whether a decision for some items is still one for the others when a few are left out."""
+        """Whether a decision stays valid for the remaining items when a few items are left out of its instance."""
         return False
 
     @property
@@ -173,21 +176,27 @@ class Template(Options):
 
     @property
     def limit(self) -> str | None:
-        """The parameter that says how much there is to hand out, if it is one number."""
+        """Return the name of the parameter that is the budget or capacity, or None unless it is set to one number."""
         limits = (name for name, parameter in self.parameters().items() if parameter.limit)
         return next((name for name in limits if is_number(getattr(self, name))), None)
 
     def alternatives(self, parameter: str) -> tuple[str, ...]:
-        """Return the names of a parameter's numbers, if it has one for each thing that an item can be given."""
+        """Return the names of the options, such as offers, for each of which a parameter has a number per item."""
         return ()
 
     @property
     def flags_file(self) -> str | None:
-        """A file with a row per item and a column per date, which is 0 where the item was sold out."""
+        """Return the name of the file that marks sell-outs, if any. It has a row per item and a column per date.
+
+        A cell is 0 where the item was sold out.
+        """
         return None
 
     def cost_of_error(self, known: Parameters) -> Floats:
-        """(items, numbers) The `stakes`, as far as the best safety margin depends on them."""
+        """Return the numbers that say what a wrong prediction costs for each item, (items, numbers).
+
+        They are the values of the keys in `stakes`, as far as the best safety margin depends on them.
+        """
         given = [key for key in self.stakes if getattr(self, key) is not None]
         return np.column_stack(
             [
@@ -263,5 +272,8 @@ class Template(Options):
 
 
 def predicted_alternatives(template: Template) -> tuple[str, ...]:
-    """Return the `alternatives` that a model predicts a number for. In a trial they are the arms beside the control."""
+    """Return the names of the options, such as offers, that a model predicts a number for.
+
+    In a trial they are the arms other than the control.
+    """
     return tuple(one for name in template.predict for one in template.alternatives(name))

@@ -100,7 +100,10 @@ class Custom(Template):
         return RowPerItem.model_validate(dict(self)) if self.corrects else self
 
     def learn(self, train: Parameters) -> Arrays:
-        """Return the training part's mean of the unknowns, which stands in for a prediction that leaves no optimum."""
+        """Return the mean of each predicted parameter over the training part.
+
+        If a prediction makes the model infeasible or unbounded, the decision is made for this mean instead.
+        """
         means = {name: train.mean(name) for name in self.predict if name in train}
         return {name: mean[None] if name in train.per_instance else mean for name, mean in means.items()}
 

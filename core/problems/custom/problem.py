@@ -79,7 +79,10 @@ class CustomProblem(Problem):
             return replace(self.highs.solve(usual, time_limit), fell_back=np.ones(1, dtype=bool))
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
-        """Check feasibility by solving with no objective, which is far quicker than finding the optimum."""
+        """Refuse a model that has no feasible decision for some instance.
+
+        It is solved with no objective, which is far quicker than finding the optimum.
+        """
         file = self.linear.file
         feasibility = CustomProblem(
             replace(self.linear, costs=np.zeros_like(self.linear.costs)), 0, self.soft_rows, {}
@@ -156,7 +159,10 @@ class CustomProblem(Problem):
         return costs
 
     def _violation(self, values: Floats, sides: Floats) -> Floats:
-        """Return the total amount by which each instance breaks its soft rows. Rounding errors count as 0."""
+        """Return the total by which each instance breaks its soft rows, the constraints that may fail at a penalty.
+
+        Rounding errors count as 0.
+        """
         matrix, floored, capped = self._soft
         excess = (matrix @ values.T).T - sides
         violation = np.maximum(excess * capped, -excess * floored)

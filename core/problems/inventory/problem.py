@@ -20,13 +20,20 @@ class InventoryProblem(Problem):
         self.lost, self.every = lost, every
 
     def admit(self, predicted: Parameters) -> Parameters:
-        """The kernel clips an outlook itself, since its gradient must know where."""
+        """Clip predicted demands at 0, and leave any other prediction as it is.
+
+        The kernel clips the predicted demand before and after an order's arrival itself, since its gradient must know
+        where.
+        """
         return (
             predicted.changed(demands=predicted["demands"].clip(0)) if "demands" in predicted else predicted
         )
 
     def solve(self, parameters: Parameters) -> Decisions:
-        """Order by the batch's outlook, period by period. With `demands` in its place, they are taken as certain."""
+        """Place each period's orders in turn, from the predicted demand before and after their arrival (the outlook).
+
+        A batch that has `demands` in place of an outlook is ordered for as if they were certain.
+        """
         if "on_arrival" in parameters:
             terms, outlook = self._terms(parameters, "sales"), _outlook(parameters)
         else:
@@ -82,7 +89,10 @@ class InventoryProblem(Problem):
         }
 
     def _terms(self, parameters: Parameters, served: str, *, certain: bool = False) -> Terms:
-        """An order from a count of the stock is placed before anything is `served`, so that may be absent."""
+        """Gather the kernel's inputs for simulating the stock, with the parameter named `served` as the demand.
+
+        An order from a count of the stock is placed before any demand is served, so that parameter may be absent.
+        """
         demand = parameters[served] if served in parameters else np.zeros_like(parameters["on_hand"])
         return terms_of(parameters, demand, lost=self.lost, every=self.every, certain=certain)
 

@@ -39,7 +39,7 @@ class Stock:
 
     @classmethod
     def before(cls, known: Parameters) -> Self:
-        """The state in which a batch starts: its count of the stock, if it has one."""
+        """Return the stock at a batch's start: what is on hand and due if the batch says, or else an empty state."""
         stock = cls(np.zeros((0, 0)), np.zeros(0, np.int64))
         if "on_hand" in known:
             stock = cls(np.column_stack([known["on_hand"], known["due"]]), np.zeros_like(_series(known)))
@@ -108,7 +108,10 @@ class StockReplay:
 
     @cached_property
     def counted(self) -> Bools:
-        """Whether the item's first order could have arrived. Until then, every method has the same stock."""
+        """Mark the rows whose costs count: those by which the item's first order could have arrived.
+
+        Until then, every method has the same stock.
+        """
         return self.trace.age >= self.terms.lead
 
     def costs(self) -> dict[str, Floats]:
@@ -168,7 +171,10 @@ def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int, certa
 
 
 def true_outlook(known: Parameters, demand: Floats, every: int) -> Floats:
-    """(items, 2) The outlook that came true. Past the end of the batch, an item's last demand stands in."""
+    """Return each row's true mean demand until an order placed now arrives, and from then until the next one does.
+
+    The result is (items, 2). Past the end of the batch, an item's last demand stands in.
+    """
     series = _series(known)
     order = np.argsort(series, kind="stable")
     lead, at = known["lead_time"][order].astype(np.int64), np.arange(len(order))
@@ -185,7 +191,7 @@ def true_outlook(known: Parameters, demand: Floats, every: int) -> Floats:
 
 
 def _series(known: Parameters) -> Ints:
-    """(items,) The number of each row's pipeline."""
+    """Number the item whose stock each row belongs to, (items,). A row with its own count of the stock stands alone."""
     rows = np.arange(known.offsets[-1])
     if "on_hand" in known:
         return rows

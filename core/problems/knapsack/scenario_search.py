@@ -73,7 +73,10 @@ class ScenarioSearch:
         return node, shares
 
     def _children(self, node: Node, shares: Floats) -> list[Node]:
-        """Split on the item that the scenarios dispute most. The likelier side comes last, to be taken first."""
+        """Branch a node in two, without and with the item that the scenarios dispute most. A pruned node gives none.
+
+        `shares` is how often they chose each item. The likelier child comes last, to be searched first.
+        """
         free = node.upper > node.lower
         if self._pruned(node) or not free.any():
             return []

@@ -81,7 +81,10 @@ class Program:
         return bool((excess <= TOLERANCE + 1e-12 * sizes).all())
 
     def _real_unit(self) -> float:
-        """A typical size of the real variables, judged by the sides and the whole variables of their rows."""
+        """Choose the unit, a power of two, in which the continuous variables are counted so that they are near 1.
+
+        Their typical size is judged by the right-hand sides and the integer variables of their rows.
+        """
         real = ~self.whole[self.columns]
         own = self._row_maxima(np.abs(self.entries) * real)
         steps = self._row_maxima(np.abs(self.entries) * ~real)
