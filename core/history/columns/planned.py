@@ -13,9 +13,10 @@ from core.rows.rows import Rows
 
 
 def ordinary_rows(request: HistoryRequest, entries: Entries) -> Bools:
-    """(the file's rows,) False for a row on which something is special about its item, such as a promotion.
+    """Mark the file's rows on which nothing special, such as a promotion, applies to their item.
 
-    That shows in an input which has one value on most rows, and which differs both between items and over time.
+    Something special shows in an input which has one value on most rows, and which differs both between items and over
+    time.
     """
     rows, ordinary = request.rows, np.ones(len(request.rows), bool)
     for column in filter(None, map(rows.find, request.data.inputs or ())):
@@ -29,7 +30,7 @@ def ordinary_rows(request: HistoryRequest, entries: Entries) -> Bools:
 
 
 def _usual(codes: Ints) -> int | None:
-    """The code that most of these are, if there is one."""
+    """Return the value that more than half of these codes have, or None."""
     counts = np.bincount(codes)
     return int(counts.argmax()) if 2 * counts.max() > len(codes) else None
 
@@ -47,7 +48,10 @@ class PlannedCells:
     unwritten: Bools  # (cells,) whether the file has no row at all for the period
 
     def filled(self, long: Rows, typed: Sequence[PlannedValue]) -> Rows:
-        """Put in the values that were typed. A shared column that was not is at its usual value, if it has one."""
+        """Return the long table with the values that the user typed for the periods to decide.
+
+        Where nothing was typed or written, a column that all items share gets its usual value, if it has one.
+        """
         for column in (*self.shared, *self.own):
             values, own = _values(long, column).copy(), [one for one in typed if one.column == column]
             codes = self.file.coded(column).codes

@@ -66,7 +66,11 @@ def usable_columns(rows: Rows, data: Data, columns: Sequence[str]) -> list[str]:
 
 
 def with_roles(request: HistoryRequest, spare: Sequence[str]) -> tuple[Data, list[Notice]]:
-    """For a study that names no `inputs`: put each `spare` column under `inputs` or `past_inputs`, and say so."""
+    """Guess which `spare` columns are known ahead (`inputs`) and which only afterwards (`past_inputs`).
+
+    This is for a study that names no inputs. Returns its `[data]` table with both filled in, and notices of the
+    guesses.
+    """
     rows, data, template = request.rows, request.data, request.template
     # The problem's own numbers, such as a margin, must be known when deciding.
     known, stated = set(map(rows.find, template.known_columns())), set(map(rows.find, data.past_inputs))
@@ -102,9 +106,10 @@ def are_filled(rows: Rows, column: str) -> np.ndarray:
 
 
 def rows_with_constant(rows: Rows, column: str, items: Ints) -> Ints | None:
-    """(rows,) A row that holds the one value of each row's item, or None if the column changes over time.
+    """For a column with one value per item, return for each row a row that holds its item's value, (rows,).
 
-    A few blanks are no change, except in a column of marks such as 1 or x, where a blank means no.
+    Returns None if the column changes over time. A few blanks are no change, except in a column of marks such as 1 or
+    x, where a blank means no.
     """
     filled, is_number = np.flatnonzero(are_filled(rows, column)), rows.look(column) == "number"
     codes = rows.coded(column).codes

@@ -99,7 +99,10 @@ class Clock:
         return cls(period, int(-zone(local[:1])[0] % SECONDS[period]), zone)  # India's hours start at :30 UTC
 
     def every(self, stride: int, local: Ints) -> Self:
-        """This clock with periods `stride` times as long, which start at the `local` times if those keep that step."""
+        """Return a clock whose periods are `stride` times as long, such as fortnights from weeks.
+
+        They start at the `local` times, if those are all a whole number of such periods apart.
+        """
         if stride == 1 or (self.period != "month" and HOUR % (stride * self.seconds) == 0):
             return replace(self, stride=stride)
         wall = replace(self, zone=None, shift=0) if self.zone else self  # such steps keep to the wall clock
@@ -119,7 +122,7 @@ class Clock:
 
     @property
     def seconds(self) -> int:
-        """The length of a period, unless it counts months."""
+        """The length of a period in seconds. A clock that counts months has none."""
         return SECONDS[self.period] * self.stride
 
     @property
@@ -133,11 +136,14 @@ class Clock:
 
     @property
     def cycle(self) -> int:
-        """After how many periods the opening times repeat."""
+        """After how many periods the opening times repeat: a week's worth, or a year's if the periods are months."""
         return 12 // gcd(12, self.stride) if self.period == "month" else 7 * self.per_day or 1
 
     def count(self, seconds: Ints) -> Ints:
-        """The period of each time: an instant if the clock has a zone, and otherwise a local time."""
+        """Return the number of the period that each time falls in.
+
+        The times are seconds since 1970: in UTC if the clock has a time zone, and otherwise on the local clock.
+        """
         if self.period == "month":
             months = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
             return (months - self.shift) // self.stride
@@ -181,7 +187,7 @@ class Clock:
 
     @property
     def _before_label(self) -> int:
-        """The seconds from a period's first day to the one that it is named by."""
+        """The seconds from a period's first day to the date that labels it: 0, unless its last day does."""
         return self.seconds - DAY if self.marks_end else 0
 
     def _seconds(self, periods: Ints) -> Ints:

@@ -54,7 +54,10 @@ def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
 
 
 def local_times(rows: Rows, column: str, history: History) -> Ints:
-    """Each row's time on the history's own clock. One that marks an end is put just before it."""
+    """Return each row's local time in seconds since 1970, in the history's time zone if it states one.
+
+    A time that marks a period's end, such as 24:00, is moved back a second so that it falls in that period.
+    """
     local, offsets = rows.dates(column).astype(np.int64), rows.utc_offsets(column)
     if history.timezone and offsets is not None:
         instants = local - np.nan_to_num(offsets).astype(np.int64)
@@ -74,7 +77,7 @@ def refuse_missing_year(rows: Rows, column: str) -> None:
 
 
 def stamp_rows(rows: Rows, column: str, clock: Clock, periods: Ints) -> Ints:
-    """A few rows that have every spelling of a date and every period between them."""
+    """Pick a small set of rows in which every distinct timestamp of the column, and every period, occurs."""
     spellings = first_rows(rows.coded(column).codes)
     # Only at a clock change can one spelling stand for two periods.
     return np.union1d(spellings, first_rows(periods)) if clock.zone else spellings

@@ -56,7 +56,10 @@ def _refuse_two_spellings(entries: Entries, names: Texts, request: HistoryReques
 def totals_among(
     entries: Entries, names: Texts, request: HistoryRequest, of_study: Callable[[Ahead], Texts]
 ) -> Bools:
-    """(items,) Which items are sums of others. A new file too short to show that also takes those `of_study`."""
+    """Mark the items that are sums of other items, such as a row "Total", (items,).
+
+    A new file may be too short to show that, so there the totals found in the study's own file (`of_study`) count too.
+    """
     if request.template.same_items:  # in a fixed network or model, one number may well be the sum of others
         return np.zeros(len(names), bool)
     totals = total_items(names, entries.items, entries.periods, entries.targets)

@@ -66,7 +66,10 @@ class Entries:
         return sorted_distinct(self.periods if self.written.all() else self.periods[self.written])
 
     def added(self, after: Ints, periods: Ints, target: float) -> Self:
-        """Add entries with the value `target` in some periods, each for the item of the entry it comes `after`."""
+        """Return these entries plus one with the value `target` in each of `periods`.
+
+        Each new entry takes its item and its row from the existing entry whose position is in `after`.
+        """
         like = self.take(after)
         return self.joined(
             replace(
@@ -83,7 +86,11 @@ def look_back(history: History) -> int:
 def close_gaps(
     entries: Entries, history: History, clock: Clock, names: Texts, request: HistoryRequest
 ) -> Entries:
-    """Fill the gaps in each item's life with zeros, leave them, or refuse them, as `missing` says."""
+    """Deal with the periods in which an item has no entry, as the option `missing` says.
+
+    With "zero" they get entries of 0, and with "skip" the entries are returned unchanged. If the option is not set, any
+    gap is refused with an `InputError`. Periods before an item's first entry, or after it has ended, are no gaps.
+    """
     if history.missing == "skip":
         return entries
     lasts, end, file = entries.lasts, entries.periods.max(), request.rows.file()

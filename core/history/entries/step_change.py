@@ -85,7 +85,10 @@ class StepChange:
         return None
 
     def check(self, request: HistoryRequest, history: History, clock: Clock) -> None:
-        """Refuse to mix totals of two lengths, to add up levels, or to average totals."""
+        """Refuse options under which rows of the two period lengths would be combined wrongly.
+
+        That is mixing totals of both lengths, adding up levels such as prices, or averaging totals.
+        """
         right = "sum" if self.totals else "mean"
         if clock.period == "month" or clock.seconds >= SECONDS[self.longer]:
             if history.repeats in (right, "count") or (clock.per_day <= 1 and self.longer != clock.period):
@@ -124,7 +127,7 @@ class StepChange:
 
 
 def _in_stretch(steps: Ints, length: int) -> Bools:
-    """(stamps,) Which lie in a long stretch whose steps are all `length`, or gaps of several."""
+    """Mark the timestamps that lie in a long run whose `steps` are all `length`, or multiples of it at gaps."""
     fits = np.append(steps % length == 0, steps[-1:] % length == 0)
     stretches = np.cumsum(~fits)
     return fits & (np.bincount(stretches[:-1], steps == length, len(fits) + 1) >= FEWEST_STEPS)[stretches]

@@ -102,7 +102,10 @@ def _cut_edges(times: Ints, clock: Clock, edges: Ints) -> tuple[bool, bool]:
 
 
 def _stops_early(times: Ints, start: int, end: int, *, by_day: bool) -> bool:
-    """Whether the last time lies before a stretch of its period that had rows in earlier weeks."""
+    """Tell whether the file ends partway through its last period, which runs from `start` to `end`.
+
+    It does if the rest of that period usually had rows in earlier weeks or days.
+    """
     last = times[-1]
     if len(times) < 2 or last + np.quantile(np.diff(times), 0.75, method="higher") >= end:
         return False

@@ -65,9 +65,10 @@ def _mark(request: HistoryRequest, country: str, clock: Clock, entries: Entries)
 
 
 def _evidence_for_end(country: str, clock: Clock, entries: Entries) -> float:
-    """The log-likelihood ratio of two regressions of the totals on their holidays, one for each reading.
+    """Measure how much better the totals fit the holidays if a week's date is its last day than if it is its first.
 
-    Only the older half of the history is looked at, since the newer one holds the test.
+    This is the log-likelihood ratio of two regressions, so above 0 speaks for the last day. Only the older half of the
+    history is looked at, since the newer one holds the test.
     """
     totals = pd.Series(entries.targets).groupby(entries.periods).sum(min_count=1).dropna()
     totals = totals.iloc[: len(totals) // 2]

@@ -90,7 +90,10 @@ def _times_of_day(rows: Rows, column: str) -> Texts:
 
 
 def _bound_to(template: Template, column: str, *reason: str | Key) -> Template:
-    """Bind the predicted parameter to a made column. The `reason` says why the study must not bind it too."""
+    """Return the template with its predicted parameter bound to a column that was computed here.
+
+    A study that binds that parameter itself is refused, with the `reason`.
+    """
     name = template.predict[0]
     if getattr(template, name) is not None:
         raise InputError(

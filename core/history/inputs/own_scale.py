@@ -39,12 +39,12 @@ class OwnScale(TargetTransform):
         return values
 
     def moments(self, targets: Floats, parameters: Iterable[slice]) -> tuple[Floats, Floats, Floats]:
-        """The transform has standardised the targets already."""
+        """Return a centre of 0 and a scale and spread of 1, since the targets are standardised already."""
         zeros = np.zeros(targets.shape[1])
         return zeros, zeros + 1, zeros + 1
 
     def weights(self, rows: int) -> Floats:
-        """An error of one `size` costs more where the size is larger."""
+        """Weight each row in a fit by its item's `size`, (rows, 1), since a large item's errors cost more."""
         return self.size / self.size.mean() if self.size.any() else np.ones((rows, 1))
 
     def mean(self, values: Floats) -> Floats:

@@ -28,7 +28,7 @@ class Past:
         self.start, self.end = self.through(-1), self.through(cutoffs)
 
     def through(self, times: Ints | int) -> Ints:
-        """The position just after the newest value of each row's series at or before a time."""
+        """Find where each row's series ends if it is cut off after `times`, as a position in `values`."""
         return np.searchsorted(self._stamps, self._own + np.maximum(times, -1), side="right")
 
     def newest(self, end: Ints) -> Floats:
@@ -36,7 +36,10 @@ class Past:
         return np.where(end > self.start, self.values[end - 1], np.nan)
 
     def mean_from(self, low: Ints, of: Callable[[Floats], Floats] = np.asarray) -> Floats:
-        """The mean of the positions `low:end`, or else of the newest alone. NaN where the row has no past."""
+        """Return each row's mean of the values from position `low` to its `end`, after applying the function `of`.
+
+        If that stretch is empty, the newest value alone is taken. It is NaN where the row has no past.
+        """
         if of not in self._totals:
             # Summed within each series, so that not even rounding passes from one to the next.
             totals = (

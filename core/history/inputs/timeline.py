@@ -52,7 +52,7 @@ class Timeline:
         return self.horizons.clock
 
     def of_rows(self, rows: Ints) -> Self:
-        """The same past, as some of the rows see it."""
+        """Return the timeline of only these rows. It shares the known values with this one."""
         return replace(self, items=self.items[rows], periods=self.periods[rows])
 
     def for_inputs(self) -> Self:

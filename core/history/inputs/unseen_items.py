@@ -71,7 +71,10 @@ def new_items(
 
 
 def _pairs(timeline: Timeline, rows: Ints, new: np.ndarray) -> pd.DataFrame:
-    """Each new item's row that has a past, beside the nearest known row of its period, or NaN."""
+    """Pair each row of a new item with the known item's row, in the same period, whose recent mean is nearest.
+
+    Rows with no past are left out, and `known_row` is NaN where the period has no known item.
+    """
     means = timeline.means(look_back(timeline.history))[rows]
     table = pd.DataFrame({"row": rows, "period": timeline.periods[rows], "mean": means, "new": new})
     table = table.dropna().sort_values("mean", kind="stable")

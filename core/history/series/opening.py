@@ -80,7 +80,7 @@ def _closed(items: Ints, wall: Ints, count: int, cycle: int, skips: bool) -> Boo
         return np.maximum(first, last + 1 - cycles * cycle)
 
     def chances(cycles: int) -> Ints:
-        """How often each slot came in each item's last cycles."""
+        """Count how often each slot, such as Sunday, occurred in each item's last `cycles` cycles, (items, slots)."""
         slots = np.arange(cycle)
         return (last[:, None] - slots) // cycle - (since(cycles)[:, None] - 1 - slots) // cycle
 

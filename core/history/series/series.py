@@ -96,7 +96,7 @@ class Series:
 
     @property
     def parts(self) -> tuple[Entries, ...]:
-        """The `entries`, and then the `coming` ones if there are any."""
+        """The entries of the past and then, if there are any, those of the periods to decide."""
         return (self.entries,) if self.coming is None else (self.entries, self.coming)
 
     @cached_property
@@ -117,7 +117,7 @@ class Series:
         return constant_within(items, rows.coded(column).codes[written])
 
     def change_in(self, rows: Rows, column: str) -> int:
-        """A row in which a column that is not constant per item differs from the item's row before."""
+        """Find a row whose cell in `column` differs from that in its item's previous row. There must be one."""
         entries = Entries.joined(*(part.take(part.written) for part in self.parts))
         changes = (np.diff(rows.coded(column).codes[entries.rows]) != 0) & (np.diff(entries.items) == 0)
         return int(entries.rows[changes.argmax() + 1])
@@ -142,7 +142,10 @@ class Series:
         return replace(self, entries=filled)
 
     def _with_zero_edges(self) -> Entries:
-        """The entries, with zeros before a first day's first sale and after the last day's last."""
+        """Return the entries with a 0 added at the start of the first day and the end of the last, if those have none.
+
+        The periods before the first sale and after the last one then count as gaps.
+        """
         entries, short = self.entries, self.cut_short()
         after = np.append(entries.offsets[:-1], entries.periods.argmax())
         horizons = self.horizons.containing(entries.periods[after])

@@ -125,7 +125,10 @@ class UpcomingPeriods:
         )
 
     def _due(self, items: Ints, periods: Ints) -> Entries:
-        """An entry for each item and period. If gaps are skipped, only for those in which it is on offer."""
+        """Make the entries to decide for these items and periods.
+
+        If the history skips its gaps, an item gets none at the times when it usually has no row.
+        """
         every = self._all(items, periods)
         if self.history.missing != "skip":
             return every
@@ -156,7 +159,7 @@ class UpcomingPeriods:
 
     @cached_property
     def _alive(self) -> Ints:
-        """The items that have not ended or stopped."""
+        """The items that are still sold at the end of the history, and so get a decision."""
         lasts = self.past.take(self.past.lasts)
         allowed = look_back(self.history) if self.history.missing == "skip" else 0
         alive = lasts.items[lasts.periods.max() - lasts.periods <= allowed]
@@ -174,7 +177,10 @@ class UpcomingPeriods:
 
     @cached_property
     def _without_sales(self) -> Ints:
-        """The items that have stopped. Where the targets are counts, a 0 says the same as no row."""
+        """The items that used to have rows regularly, and no longer do.
+
+        Where the targets are counts, a 0 says the same as no row.
+        """
         without_rows = self._stopped(self._written, np.ones(len(self._written), bool))
         return np.union1d(without_rows, self._at_zero) if self.zeros_end_items else without_rows
 

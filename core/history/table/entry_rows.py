@@ -135,7 +135,10 @@ def _with_constants(request: HistoryRequest, used: Sequence[str]) -> Rows:
 
 
 def with_means(request: HistoryRequest, periods: Ints, used: Sequence[str]) -> Rows:
-    """The file's rows, in which numbers beside averaged readings are averaged alike."""
+    """Return the file's rows with the numbers in the `used` columns averaged over each item and period.
+
+    This applies only where the targets are readings that are averaged too.
+    """
     rows, history = request.rows, request.options
     for column in [rows.column(name) for name in used if is_averaged(rows, history, name)]:
         together = [periods, key_codes([rows], request.data.item, fold=True)]
@@ -145,7 +148,7 @@ def with_means(request: HistoryRequest, periods: Ints, used: Sequence[str]) -> R
 
 
 def melted_parameters(long: Rows, template: Template, entries: Entries, count: int) -> dict[str, np.ndarray]:
-    """For each known parameter that has a column per item: (rows,) each row's value in its own item's column."""
+    """Gather each known parameter that has a column per item into one array, (rows,), by the parameter's name."""
     spread = {}
     for name, mark in template.parameters().items():
         bound = getattr(template, name)
@@ -158,7 +161,7 @@ def melted_parameters(long: Rows, template: Template, entries: Entries, count: i
 
 
 def by_item(rows: Rows, columns: Sequence[str], items: Ints, *, text: bool = False) -> np.ndarray:
-    """Each row's value in its own item's column."""
+    """Given one of `columns` for each item, pick for each row the cell in the column of its own item, (rows,)."""
     values = np.empty(len(rows), dtype=object if text else np.float64)
     for item, own in pd.Series(items).groupby(items).indices.items():
         view = rows.views[rows.column(columns[item])]

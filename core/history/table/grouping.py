@@ -17,7 +17,10 @@ from core.rows.keys import folded
 
 @dataclass(frozen=True)
 class Grouping:
-    """Which rows of the long table make each instance, in date order. Of a new file, see `Ahead.past`."""
+    """Which rows of the long table make each instance, in date order, with the instances' and the items' names.
+
+    For a new file, `Ahead.past` says how many past periods are included.
+    """
 
     offsets: Ints  # (instances + 1,) into the rows
     names: Texts  # (instances,)

@@ -70,9 +70,9 @@ def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Groupi
 def _recurring_items(
     request: HistoryRequest, series: Series, entries: Entries, hours: Floats, one_series: bool
 ) -> tuple[tuple[str, ...], Ints]:
-    """The items that a list of numbers refers to, and (rows,) each row's position among them.
+    """Name the items that recur in every day or week, and return those names with each row's position among them.
 
-    They are the times of the horizon, or with several series, those.
+    They are the times, such as 08:00, or with several series, those. A study's list of numbers follows their order.
     """
     if not one_series and not request.template.same_items:
         return tuple(series.names), entries.items

@@ -80,5 +80,5 @@ def _row_keys(request: HistoryRequest, chosen: Ints) -> Texts:
 
 
 def _stems(keys: Texts) -> pd.Series:
-    """The keys without the mark that a record gives to the second of two hours, when the clocks go back."""
+    """Strip the " #2" that a plan's record adds to the key of a repeated hour, when the clocks go back."""
     return pd.Series(keys, dtype=object).str.removesuffix(" #2")

@@ -119,11 +119,14 @@ class HistoryTable:
         entry_rows.require_ahead(self.file_rows, self.series, columns)
 
     def by_item(self, rows: Rows, columns: Sequence[str]) -> Floats:
-        """(rows,) Given a column for each item, each row's number in its own item's. `rows` match this table's."""
+        """Given one of `columns` for each item, pick for each row the number in the column of its own item, (rows,).
+
+        `rows` must match this table's, row for row.
+        """
         return entry_rows.by_item(rows, columns, self.timeline.items)
 
     def planned_values(self) -> list[pd.DataFrame]:
-        """`PlannedCells.tables`, with the values that are decided on."""
+        """Return editable tables of the inputs that are known ahead, such as promotions, for the periods to decide."""
         return list(self.planned.tables(self.rows)) if self.planned else []
 
     def recent_targets(self) -> pd.DataFrame:
