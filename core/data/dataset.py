@@ -124,7 +124,10 @@ class Dataset:
         return self.history.period if self.history else None
 
     def as_stated(self, given: Data) -> dict[str, Data | Template]:
-        """A study's `data` and `problem` with their guesses resolved, but naming no column that was made here."""
+        """Return the study's `data` and `problem` tables with their guesses filled in, ready to be stored.
+
+        They name only the file's own columns, and none that was computed while reading it.
+        """
         made = [
             name
             for name in self.template.predict
@@ -197,7 +200,10 @@ class Dataset:
         yield from self.built.surprises(encoder, rows)
 
     def describing_columns(self, columns: Sequence[str]) -> list[str]:
-        """Those of some columns whose cells hold for the rows to decide. A history's may be of an earlier period."""
+        """Keep those of `columns` whose cells are valid for the rows to decide.
+
+        In a history these are the columns with one value per item, since other cells may be from an earlier period.
+        """
         return self.history.lasting_columns(columns) if self.history else list(columns)
 
     def known_past(self) -> tuple[Part, Floats]:

@@ -26,7 +26,11 @@ SHORTEST, REACHES = 26, 8
 
 
 def with_sales(task: Task) -> Task:
-    """The periods with an outlook to predict, and with the sales that a replay serves after each order."""
+    """Recast a task of daily or weekly demand for goods that keep, so that it predicts demand around an arrival.
+
+    That outlook is the demand before an order arrives and after it. The true sales become a known parameter, which the
+    simulation of the stock serves after each order.
+    """
     return replace(task, instances=_with_outlook(task.instances, sales=task.targets[:, 0]))
 
 

@@ -60,7 +60,10 @@ class ExternalPredictions:
 
 
 def as_outputs(rows: Rows, columns: Sequence[str], history: HistoryTable | None) -> Floats:
-    """(rows, outputs) The numbers in some columns that mirror the predicted ones. `rows` match the dataset's."""
+    """Read some columns as predictions, (rows, outputs). They must be laid out as the target columns are.
+
+    `rows` must match the dataset's, row for row.
+    """
     if history and len(columns) > 1:  # the file has a column per item, and the long table a row
         return history.by_item(rows, columns)[:, None]
     return np.column_stack([rows.numbers(column) for column in columns])
@@ -82,7 +85,10 @@ def _value_columns(table: Table, keys: Sequence[str], targets: Sequence[str], co
 
 
 def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
-    """The given row for each of the study's, or -1."""
+    """For each row of the study, find the row of the predictions file (`given`) with the same key, or -1.
+
+    Rows without keys are matched in order. Repeated or surplus keys in that file are refused.
+    """
     rows, keys = layout.rows, (*layout.data.instance, *layout.data.item)
     if not own_keys.complete:
         if len(given) != len(rows.anchor.table):

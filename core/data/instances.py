@@ -157,7 +157,7 @@ class Instances:
         )
 
     def assume(self, predictions: Floats) -> Parameters:
-        """The parameters if predictions (rows, outputs) came true.
+        """Return the problem's parameters with the `predictions`, (rows, outputs), in place of the unknown ones.
 
         With (samples, rows, outputs), the batch holds every instance under the first sample, then under the second.
         """
@@ -183,7 +183,10 @@ class Instances:
         return noise
 
     def shares(self) -> Floats:
-        """(rows, outputs) The derivative of each unknown number in the prediction that stands for it."""
+        """Return the weight of each prediction in the parameter that it gives, (rows, outputs).
+
+        It is 1, or 1 / rows where the predictions of an instance's rows are averaged into one number.
+        """
         shares = np.ones((len(self.features.rows), self.outputs))
         for unknown in filter(self.is_pooled, self.unknowns):
             shares[:, unknown.outputs] /= self.known.sizes[self.features.owners, None]

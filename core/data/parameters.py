@@ -190,7 +190,10 @@ def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject
 
 
 def _instance_starts(layout: Layout) -> Ints:
-    """(rows,) The first of the rows with which each row must share its per-instance parameters."""
+    """For each row, return the first row of its instance, whose per-instance parameters it must share.
+
+    Where rows are shuffled into lists, any may end up together, so that is row 0 for all.
+    """
     if layout.deals_rows:  # any two rows can end up in one instance
         return np.zeros(len(layout.rows), dtype=np.int64)
     return layout.offsets[owners(layout.offsets)]

@@ -73,7 +73,7 @@ class RowSource:
 
     @property
     def _width(self) -> int:
-        """How many columns it takes to mirror the predicted ones."""
+        """How many columns a rule or a file of predictions must give: one for each target column or offer."""
         return len(predicted_alternatives(self.template)) or sum(
             targets.width for targets in targets_of(self.template).values()
         )

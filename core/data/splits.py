@@ -53,7 +53,10 @@ def blocks_of(layout: Layout, split: Split) -> Ints:
 
 
 def _deal(layout: Layout, split: Split, blocks: Ints, rng: np.random.Generator) -> list[Ints]:
-    """For each fold, each unit's position in PARTS, or -1 if the fold leaves it out."""
+    """Assign each unit to training, validation or test, and return one such array for each fold.
+
+    An entry is a position in PARTS, or -1 if the fold leaves the unit out. The units of a block stay together.
+    """
     if split.kind == "column":
         return [_by_column(layout, split, blocks)]
     in_order = split.kind == "ordered" or (split.kind == "folds" and layout.times is not None)

@@ -63,7 +63,7 @@ class Task:
 
     @cached_property
     def best(self) -> Floats:
-        """(instances,) The objective of `optimum`."""
+        """(instances,) The best objective in hindsight, from which regret is measured."""
         if self.problem.ideal is not None:
             return np.full(len(self), self.problem.ideal)
         if self.origin:
@@ -72,7 +72,10 @@ class Task:
 
     @cached_property
     def solutions(self) -> Floats:
-        """(rows, outputs) For a linear template: the `slope` of the decisions that training should imitate."""
+        """(rows, outputs) The decisions that training should imitate, which are the best in hindsight, as z in c·z.
+
+        Only a template with a linear objective has them. See `slope`.
+        """
         if within := self._stretch or self.origin:
             pick, _ = picker(within[0].features.offsets, within[1])
             return pick(within[0].solutions)
@@ -118,11 +121,14 @@ class Task:
         return self.shortfall(self.problem.outcome(self.decide(predictions), truth).objective.reshape(shape))
 
     def shortfall(self, achieved: Floats) -> Floats:
-        """The regret of objectives (..., instances). Only rounding or an unproven optimum could push it below 0."""
+        """Return the regret of the `achieved` objectives, (..., instances): how far each is from the best.
+
+        It is clipped at 0. Only rounding or an unproven optimum could push it below.
+        """
         return np.maximum(self.sign * (self.best - achieved), 0.0)
 
     def slope(self, decisions: Decisions) -> Floats:
-        """(samples, rows, outputs) For a linear template: decisions as the weights of the predicted coefficients."""
+        """Return decisions as the z of a linear objective c·z, shaped (samples, rows, outputs) as c is."""
         return self.problem.slope(decisions).reshape(-1, *self.targets.shape)
 
 

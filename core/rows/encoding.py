@@ -194,7 +194,7 @@ class Encoder:
                 )
 
     def known(self, one: Input) -> Ints:
-        """Where each of an input's levels is among those of training, or -1."""
+        """Find each level of a categorical input among the levels that training saw: its position, or -1."""
         return np.array(places_among(one.levels or (), self.levels[one.name]), dtype=np.int64)
 
 

@@ -24,7 +24,10 @@ class ItemsFile:
 
     @classmethod
     def naming(cls, table: Table, names: Sequence[str] | Texts) -> Self:
-        """Read a table that has none of the `item` columns. Its key is its first column that holds these names."""
+        """Make an items file from a table that has none of the study's `item` columns.
+
+        Its key is the first column that holds all the items' `names`.
+        """
         # A column of numbers can hold the names 1, 2 and 3 by chance.
         others = (column for column in table.columns[1:] if table.look(column) == "text")
         keys = (

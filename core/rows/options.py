@@ -263,7 +263,10 @@ class Split(Options):
 
     @model_serializer(mode="wrap")
     def _write(self, plainly: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Read back, the default number of folds would settle a kind that is still open."""
+        """Serialise the split, leaving out `folds` unless its kind is stated.
+
+        Read back, the default number of folds would settle a kind that is still open.
+        """
         return {key: value for key, value in plainly(self).items() if self.kind or key != "folds"}
 
     @model_validator(mode="after")

@@ -23,7 +23,7 @@ class View:
     index: Ints  # (rows,) the table's row behind each joined row
 
     def of(self, values: np.ndarray) -> np.ndarray:
-        """From a value for each of the table's rows, one for each joined row."""
+        """Rearrange `values`, one for each row of the file's table, into the order of the joined rows."""
         return values[as_slice(self.index)]
 
 
@@ -117,7 +117,10 @@ class Rows:
         return self.coded(column, blank_missing=True).expanded()
 
     def coded(self, column: str, *, blank_missing: bool = False) -> Coded:
-        """`text` or `categories`, without a string for every row. Some of its values may be on no row."""
+        """Return a column as its distinct texts and a code for each row, which takes less memory than `text`.
+
+        With `blank_missing`, every spelling of a missing value is "". Some of the texts may be on no row.
+        """
         if (column := self.column(column)) in self.made:
             codes, values = pd.factorize(self.made[column], use_na_sentinel=False)
             return Coded(values, codes)
@@ -178,7 +181,10 @@ class Rows:
         return Location(self.file(column), self.line(row, column), self.find(column) or column)
 
     def sources(self, columns: Sequence[str], choice: Ints | None = None) -> Coded:
-        """The `origins` of a column that is made from `columns`, where each row reads the one that `choice` says."""
+        """Say which of the file's `columns` each cell of a computed column comes from, for messages that point at it.
+
+        `choice` is each row's position in `columns`. Pass the result to `with_made` as its `origins`.
+        """
         if columns[0] in self.origins:
             return self.origins[columns[0]]
         codes = np.zeros(len(self), np.int8) if choice is None else narrowed(choice % len(columns))

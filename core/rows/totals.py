@@ -34,7 +34,7 @@ def _some_totals(keys: pd.DataFrame, items: Ints, instances: Ints, values: Float
     whole = np.bincount(instances, values)
 
     def sums(chosen: Bools) -> tuple[Floats, Floats]:
-        """That of the chosen items and that of the rest, in the instances in which the chosen have any."""
+        """Return the sum of the chosen items and the sum of the rest, for each instance in which the first is not 0."""
         among = np.flatnonzero(chosen[items])
         own = np.bincount(instances[among], values[among], len(whole))
         return own[own != 0], (whole - own)[own != 0]

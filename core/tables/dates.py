@@ -100,7 +100,10 @@ def _plain(text: pa.Array) -> pa.Array:
 
 
 def _starts(text: pa.Array) -> pa.Array:
-    """Each range's start. Its end must be a date too, or a time after a start that has one."""
+    """Replace each range, such as 00:00 - 01:00 on some date, with its start.
+
+    Its end must be a date too, or a time after a start that has one.
+    """
     for form in _RANGES:
         if matching(text, form).any():
             start, end = (pc.fill_null(part, "") for part in pc.extract_regex(text, form).flatten())
@@ -110,7 +113,7 @@ def _starts(text: pa.Array) -> pa.Array:
 
 
 def _month_and_number(text: pa.Array, form: str) -> tuple[Ints, Ints]:
-    """Of the texts that have this form."""
+    """Return the month and the number of each text, such as Jan-15, that matches the pattern `form`."""
     found = pc.extract_regex(text, form).drop_null()
     months = np.array([_MONTHS[name] for name in found.field("name").to_pylist()], np.int64)
     return months, found.field("number").cast(pa.int64()).to_numpy()
@@ -191,7 +194,7 @@ def _days(spelling: str, order: str) -> float:
 
 
 def _seconds(clock: pa.Array, half: pa.Array) -> Floats:
-    """Since midnight, or NaN for a time that no clock shows. `half` is am, pm or blank."""
+    """Convert times of day to seconds since midnight, or NaN for an impossible one. `half` is am, pm or blank."""
     times = clock.dictionary_encode()
     parts = pc.extract_regex(times.dictionary, r"^(?P<hour>\d*):?(?P<minute>\d*):?(?P<second>\d*)$").flatten()
     hour, minute, second = (

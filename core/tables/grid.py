@@ -116,7 +116,7 @@ def _header(name: str, grid: Grid, filled: Ints, given: int | None) -> int:
 
 
 def _name(cells: Cells, header: int) -> str:
-    """A name that is wrapped over several lines of its cell is put on one."""
+    """Read a column's name from its cell in the `header` row, joined onto one line. It is "" if there is no header."""
     return " ".join(map(str.strip, cells.at(header).splitlines())) if header >= 0 else ""
 
 

@@ -72,12 +72,12 @@ def _iso_week(year: int) -> date:
 
 
 def _first_whole_week(weekday: int, year: int) -> date:
-    """As strftime counts, with %W or %U."""
+    """Return the day on which week 1 starts as strftime's %W or %U counts: the year's first such `weekday`."""
     return date(year, 1, 1) + timedelta((weekday - date(year, 1, 1).weekday()) % 7)
 
 
 def _week_of_new_year(weekday: int, year: int) -> date:
-    """As a spreadsheet's WEEKNUM counts."""
+    """Return the day on which week 1 starts as a spreadsheet's WEEKNUM counts: the week that holds 1 January."""
     return date(year, 1, 1) - timedelta((date(year, 1, 1).weekday() - weekday) % 7)
 
 
@@ -100,7 +100,7 @@ def are_days(months: Ints, numbers: Ints) -> bool:
 
 
 def _regularity(times: Ints) -> int:
-    """How many of the steps are equal. They count double if the times are in order."""
+    """Score how evenly spaced some times are: the count of their commonest step, doubled if they are in order."""
     steps = np.diff(times)
     _, counts = np.unique(np.diff(np.unique(times)), return_counts=True)
     return int(counts.max(initial=0)) * (2 if (steps >= 0).all() or (steps <= 0).all() else 1)

@@ -59,7 +59,7 @@ def _falls_off(values: Floats, target: Floats, before: Ints, after: Ints) -> boo
 
 
 def _line(values: Floats, target: Floats) -> tuple[float, float]:
-    """The size of the rank correlation, and the median size of the least-squares line's errors."""
+    """Measure how well an input fits the target: the absolute rank correlation, and a fitted line's median error."""
     correlation = np.corrcoef(pd.Series(values).rank(), pd.Series(target).rank())[0, 1]
     errors = target - np.corrcoef(values, target)[0, 1] * target.std() / values.std() * values
     return min(abs(correlation), 1 - 1e-9), float(np.median(np.abs(errors - np.median(errors))))

@@ -55,7 +55,10 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
 
 
 def _handling(is_exact: bool, has_rivals: bool) -> Handling:
-    """What becomes of a leak. `has_rivals` says whether other inputs predict the target too."""
+    """Choose whether a leaking input is warned of, left out, or asked about.
+
+    It is only warned of unless other inputs predict the target too (`has_rivals`). Then an exact leak is left out.
+    """
     if not has_rivals:
         return Handling.WARN
     return Handling.LEAVE_OUT if is_exact else Handling.ASK
@@ -70,9 +73,9 @@ def _is_multiple(values: Floats, target: Floats, sizes: Ints) -> bool:
 
 
 def _predict(inputs: Sequence[Input], target: Floats, train: Ints) -> bool:
-    """Whether any of the inputs goes with the target beyond chance.
+    """Tell whether any of the inputs is correlated with the target by more than chance.
 
-    If none does, a column that gives the target is all that there is to learn from, and may well be its cause.
+    If none is, a column that gives the target is all that there is to learn from, and may well be its cause.
     """
     from scipy.special import chdtrc
 
@@ -91,9 +94,10 @@ def _predict(inputs: Sequence[Input], target: Floats, train: Ints) -> bool:
 
 
 def _groupings(layout: Layout, train: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Rows in groups, and the groups' sizes: first all together, and then item by item.
+    """Yield two samples of the training rows in which to look for leaks, each as row numbers and group sizes.
 
-    Revenue reveals sales, but at another price for each item. A sample keeps whole items, so that each has rows enough.
+    The first is one group. The second, if there are items, has a group for each: revenue reveals sales, but at another
+    price for each item. It keeps whole items, so that each has rows enough.
     """
     share = SAMPLE_ROWS / len(train)
     together = train[np.random.default_rng(0).random(len(train)) < share]
@@ -109,7 +113,10 @@ def _groupings(layout: Layout, train: Ints) -> Iterator[tuple[Ints, Ints]]:
 def _parts_of_target(
     inputs: Sequence[Input], numbers: Sequence[Input], targets: Floats, train: Ints
 ) -> Iterator[Suspect]:
-    """The `numbers` of which some target is a weighted sum. A blank counts as 0, as it does in a spreadsheet's sum."""
+    """Yield a `Suspect` if some numeric inputs together give a target as their weighted sum.
+
+    A blank counts as 0, as it does in a spreadsheet's sum.
+    """
     rows = train[:: -(-len(train) // JOINT_ROWS)]
     if not 1 < len(numbers) <= min(JOINT_INPUTS, (len(rows) - LEAST_ROWS) // 2):
         return

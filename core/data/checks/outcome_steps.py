@@ -17,7 +17,10 @@ MOST_LEVELS = 3  # yes, no and blank
 
 
 def outcome_steps(dataset: Dataset) -> Iterator[Suspect]:
-    """The inputs whose being 0 or not, or whose yes or no, settles whether a trial's outcome is 0."""
+    """Yield a `Suspect` for each input that seems to be another outcome of a trial, and not known before it.
+
+    It is one if its being 0 or not, or its yes or no, tells without exception whether the outcome is 0.
+    """
     outcomes = [name for _, one in dataset.targets if not one.observed for name in one.observed_columns]
     for outcome in outcomes:
         happened = dataset.layout.rows.numbers(outcome) != 0
@@ -39,7 +42,7 @@ def _sides(column: Input) -> list[Bools]:
 
 
 def _settles(side: Bools, happened: Bools) -> bool:
-    """Whether the rows of a side all agree, and rows drawn at random hardly ever would."""
+    """Tell whether the outcome `happened` on all or none of the rows in `side`, and chance can hardly explain that."""
     own = happened[side]
     if not len(own) or own.any() != own.all():
         return False

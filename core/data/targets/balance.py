@@ -35,7 +35,10 @@ class UnevenArmsError(InputError):
 
 @dataclass(frozen=True)
 class Draws:
-    """Which units chance put into one arm. Each test returns a two-sided p-value."""
+    """Which units of a trial were assigned to one arm, and each one's chance of that.
+
+    Its tests ask whether the assignment looks random, and return a two-sided p-value.
+    """
 
     drawn: np.ndarray  # (units,) of bool
     chance: Floats  # (units,)
@@ -50,21 +53,24 @@ class Draws:
 
     @cached_property
     def largest(self) -> float:
-        """The most that one unit can surprise."""
+        """The largest possible difference between a unit's being in the arm (1 or 0) and its chance of that."""
         return float(np.maximum(self.chance, 1 - self.chance).max())
 
     def test_size(self) -> float:
-        """Whether the arm is as large as the chances say."""
+        """Return the p-value of the arm's size, given the chances."""
         return float(_tail(self.surprise.sum(), self.variance.sum(), self.largest))
 
     def test_trend(self, weights: Floats) -> float:
-        """Whether the arm's units have higher or lower weights than the others."""
+        """Return the p-value of the arm's units having higher or lower `weights` than the others."""
         centred = weights - np.average(weights, weights=self.variance)
         step = self.largest * np.abs(centred).max()
         return float(_tail(self.surprise @ centred, self.variance @ centred**2, step))
 
     def test_levels(self, codes: Ints) -> float:
-        """Whether the arm has too many or too few of some level, or a little of either in many levels."""
+        """Return the p-value of the arm's mix of a category's levels.
+
+        It may have far too many or too few of one level, or be a little off in many.
+        """
         from scipy.special import chdtrc
 
         sums, variances = np.bincount(codes, self.surprise).astype(float), np.bincount(codes, self.variance)
@@ -107,7 +113,7 @@ def uneven_columns(
 
 
 def misstated_arm(arm: Ints, chances: Floats, units: Ints) -> int | None:
-    """An arm that is larger or smaller than its stated chances allow."""
+    """Return the number of an arm that is far larger or smaller than its stated chances allow, or None."""
     kept, _, firsts = _sample(units)
     rows = kept[firsts]
     tails = [Draws(arm[rows] == number, own[rows]).test_size() for number, own in enumerate(chances)]
@@ -115,7 +121,10 @@ def misstated_arm(arm: Ints, chances: Floats, units: Ints) -> int | None:
 
 
 def _sample(units: Ints) -> tuple[Ints, Ints, Ints]:
-    """The rows of at most MOST_UNITS units, each of those rows' unit, and each unit's first place among them."""
+    """Sample about MOST_UNITS of a trial's randomised units, or all if there are fewer, to keep the tests quick.
+
+    Returns their rows, each of those rows' unit, and each unit's first position among those rows.
+    """
     count = int(units.max()) + 1
     kept = np.flatnonzero((np.random.default_rng(0).random(count) < MOST_UNITS / count)[units])
     _, firsts, unit_of = np.unique(units[kept], return_index=True, return_inverse=True)
@@ -123,7 +132,7 @@ def _sample(units: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _draws(arm: Ints, chances: Floats) -> list[Draws]:
-    """The draws of each arm against the rest. With two arms, one is enough."""
+    """Make the `Draws` that compare each arm with all the others. With two arms, one comparison is enough."""
     every = [Draws(arm == number, own) for number, own in enumerate(chances)]
     return every if len(every) > 2 else every[1:]
 
@@ -147,7 +156,10 @@ def _unit_means(values: np.ndarray, unit_of: Ints) -> Floats:
 
 
 def _test_column(column: Input, arms: Sequence[Draws]) -> float:
-    """The least p-value of the tests that suit a column, times their number."""
+    """Return a p-value for a column's being balanced between the arms.
+
+    It is the least p-value of the tests that suit the column, times their number (Bonferroni).
+    """
     codes, distinct = pd.factorize(column.values, use_na_sentinel=False)
     if column.levels is not None or len(distinct) <= 2:
         tails = [draws.test_levels(codes) for draws in arms]

@@ -41,7 +41,10 @@ def estimated_chances(columns: Sequence[Input], arm: Ints) -> Floats:
 
 
 def missing_arm(arm: Ints, chances: Floats) -> tuple[int, Ints] | None:
-    """An arm, and the units whose chance of it is clearly below LEAST. An estimate may dip there by luck."""
+    """Find an arm that some units had almost no chance of getting. Returns its number and those units, or None.
+
+    An estimated chance may dip below LEAST by luck, so clearly too few of them must have got the arm.
+    """
     from scipy.special import pdtr
 
     for number, own in enumerate(chances):
@@ -64,7 +67,10 @@ def design_matrix(inputs: Sequence[Input], encoder: Encoder) -> Any:
 
 
 def _block_shares(blocks: Ints, arm: Ints, fold: Ints) -> Floats:
-    """The arms' shares of the block's other folds, with one more unit that has the shares of the whole."""
+    """Estimate each unit's chance of each arm, (arms, units), as that arm's share of the unit's block.
+
+    The unit's own fold is left out, and one more unit with the shares of the whole trial smooths the estimate.
+    """
     counts = np.zeros((arm.max() + 1, blocks.max() + 1, FOLDS))
     np.add.at(counts, (arm, blocks, fold), 1)
     others = counts.sum(axis=2)[:, blocks] - counts[:, blocks, fold] + np.bincount(arm)[:, None] / len(arm)

@@ -272,7 +272,7 @@ class Trial(Targets):
         return np.clip(chances, LEAST, 1 - LEAST)[:, units]
 
     def _stated_chances(self, offers: Sequence[str]) -> list[Any]:
-        """One for each arm but the control, which has the rest."""
+        """List the propensity that the study states for each arm but the control, as a number or a column's name."""
         given = self.propensity
         if isinstance(given, dict) and sorted(map(arm_key, given)) == sorted(map(arm_key, offers)) != []:
             by_key = {arm_key(offer): chance for offer, chance in given.items()}
@@ -288,7 +288,10 @@ class Trial(Targets):
 
 
 def _compared(layout: Layout, column: str) -> Input:
-    """A column as the arms are compared on it. Dates count as numbers, and other keys as names."""
+    """Read a column as an `Input`, for testing its balance between the arms.
+
+    Dates count as numbers, and other keys as categories.
+    """
     rows = layout.rows
     if rows.look(column) == "date":
         return Input(column, (rows.dates(column) - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
@@ -299,7 +302,10 @@ def _compared(layout: Layout, column: str) -> Input:
 
 
 def _expected_outcomes(design: Any, arms: Ints, outcome: Floats, train: Ints) -> Floats:
-    """(arms, rows) Cross-fitting keeps a row out of the models that predict it."""
+    """Predict each row's outcome under every arm, (arms, rows), by a ridge regression for each arm.
+
+    Cross-fitting keeps a row out of the models that predict it.
+    """
     from sklearn.linear_model import Ridge
 
     expected = np.zeros((arms.max() + 1, len(outcome)))
