@@ -26,7 +26,7 @@ class Pool:
 
     @property
     def solutions(self) -> Floats:
-        """(decisions, items)"""
+        """The decisions that are kept in the pool, (decisions, items)."""
         return self._solutions[: len(self._slots)]
 
     def objectives(self, coefficients: Floats) -> Floats:

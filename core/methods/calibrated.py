@@ -69,7 +69,11 @@ class Calibration:
         return predictions + spreads * np.take_along_axis(ascending, ranks, axis=0)
 
     def _quantiles(self, heights: Floats, count: int) -> Floats:
-        """(count, rows, outputs) The middles of `count` equally likely slices, between the two nearest bands."""
+        """Return `count` evenly spaced quantiles of the past errors for each prediction, (count, rows, outputs).
+
+        Errors are kept in bands by how many spreads above 0 their prediction lay. These are interpolated between the
+        two bands nearest to `heights`.
+        """
         shares = (np.arange(count) + 0.5) / count
         across = _nearness(np.log(shares / (1 - shares)), LOG_ODDS)
         between = np.stack([_nearness(*pair) for pair in zip(heights.T, self.heights.T, strict=True)])
@@ -93,12 +97,12 @@ class Calibration:
 
 
 def _has_size(features: Features) -> Bools:
-    """(rows,) Which rows have a size above 0. The others have no past to go by, and get no spread."""
+    """Mark the rows whose target has a scale above 0, (rows,). The others have no past to go by, and get no spread."""
     return np.broadcast_to(features.transform.size, (len(features.numbers), 1))[:, 0] > 0
 
 
 def _rows(features: Features, kept: Bools) -> Features:
-    """The inputs and the transform of some rows, which is all that a `Spread` reads."""
+    """Cut the features down to the `kept` rows: only the inputs and the transform, which a `Spread` reads."""
     transform = features.transform.take(itemgetter(kept))
     return replace(features, numbers=features.numbers[kept], codes=features.codes[kept], transform=transform)
 

@@ -22,7 +22,10 @@ class CoverPolicy:
     multiple: float  # of the recent mean, for each period from one order to the next
 
     def predict(self, features: Features) -> Floats:
-        """Expect no demand until the arrival, so that all the stock on hand and on order is taken off the order."""
+        """Predict no demand until the order arrives, and a multiple of the item's recent mean after that, (rows, 2).
+
+        With none before the arrival, all the stock on hand and on order is taken off the order.
+        """
         return features.source.timeline(features.rows).levels[:, None] * [0.0, self.multiple]
 
     def arrays(self) -> Arrays:

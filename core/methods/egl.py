@@ -90,7 +90,10 @@ class Egl(GradientMethod):
         return errors, regrets * np.square(errors).sum() / (regrets.sum() or 1.0)
 
     def _learn(self, errors: Floats, regrets: Floats, training: Training) -> Floats:
-        """θ of every training row, (rows, outputs, sides, rank), by least squares between losses and regrets."""
+        """Train the network that gives each row's loss parameters θ, so that the losses match the sampled regrets.
+
+        Returns θ for every training row, (rows, outputs, sides, rank). The fit is by least squares.
+        """
         train, rng = training.train, training.rng
         rank = self.rank if self.family.endswith("quadratic") else 1
         shape = (*self._parts(errors[0, 0]).shape, rank)

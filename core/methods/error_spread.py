@@ -55,7 +55,10 @@ class Spread:
         fit = intercept + terms[-1]
 
         def surprise() -> Floats:
-            """The likelihood's gradient in each row's logarithm, whose expected curvature is 1."""
+            """Return by what share each error exceeds its fitted size, capped for outliers.
+
+            That is the likelihood's gradient in the logarithm of that size, whose expected curvature is 1.
+            """
             return np.minimum(errors * np.exp(-fit), OUTLIER) - 1
 
         for _ in range(PASSES):
@@ -92,7 +95,10 @@ class Spread:
 
 
 def _logarithms(features: Features, predictions: Floats, floor: Floats) -> Floats:
-    """(2, rows, outputs) The logarithms of each prediction in its row's sizes, and of that size."""
+    """Return log(prediction / size) and log(size), (2, rows, outputs), where size is how much a row's target varies.
+
+    `floor` keeps both finite.
+    """
     size = np.hypot(features.transform.deviation, floor)
     return np.log(np.stack(np.broadcast_arrays(np.hypot(predictions, floor) / size, size)))
 
@@ -109,7 +115,10 @@ def _terms(logarithms: Floats, centres: Floats) -> Floats:
 def _ridge_step(
     gradient: Floats, curvature: Floats | Ints, values: Floats, penalty: Floats
 ) -> tuple[Floats, Floats]:
-    """The Newton step of orthogonal coefficients (coefficients, outputs), and their next penalty (outputs,)."""
+    """Take a Newton step for ridge-penalised coefficients that do not interact, and estimate their penalty anew.
+
+    Returns the step, (coefficients, outputs), and the next penalty, (outputs,).
+    """
     step = (gradient - penalty * values) / (curvature + penalty)
     freedom = np.sum(curvature / (curvature + penalty), axis=0)
     return step, DISPERSION * (freedom + 1) / (np.sum((values + step) ** 2, axis=0) + USUAL_EFFECT**2)

@@ -65,7 +65,11 @@ class Elimination:
         return len(self.many) - penalty * trace
 
     def _factors(self, penalty: float) -> tuple[Floats, Floats, Floats]:
-        """D + λ as a column, (D + λ)⁻¹C and S⁻¹."""
+        """Return the pieces that solve the ridge equations for a penalty λ: D + λ as a column, (D + λ)⁻¹C and S⁻¹.
+
+        D is the large category's diagonal block of X'X, C its products with the other inputs, and S the Schur
+        complement.
+        """
         diagonal = self.cross[:, -1:] + penalty
         ratios, penalties = self.cross / diagonal, np.append(np.full(len(self.others) - 1, penalty), 0.0)
         return diagonal, ratios, np.linalg.inv(self.others + np.diag(penalties) - self.cross.T @ ratios)

@@ -92,7 +92,10 @@ class NormalEquations:
         return design, roots * self.targets
 
     def _chunks(self) -> Iterator[tuple[Floats, Any, Floats]]:
-        """Some rows' centred numbers, one-hot inputs (sparse) and targets, each times the root of the row's weight."""
+        """Yield the data a block of rows at a time: centred numbers, sparse one-hot inputs, and targets.
+
+        Each row is multiplied by the square root of its weight.
+        """
         from scipy.sparse import csr_array
 
         features = self.features

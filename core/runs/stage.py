@@ -47,7 +47,7 @@ class Encoded:
 
 @dataclass(frozen=True)
 class Stage:
-    """One setting on one fold, with all that was fitted on that fold's training part."""
+    """What a run trains and tests on: one fold's encoded data, with the problem under one setting of the sweep."""
 
     encoded: Encoded
     template: Template

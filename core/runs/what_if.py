@@ -24,7 +24,7 @@ MULTIPLES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0)
 
 @dataclass(frozen=True)
 class Seeds:
-    """A method's policies, one for each seed."""
+    """The stored policies of one method, one for each seed, and the number of scenarios that they decide on."""
 
     policies: Sequence[bytes]
     scenarios: int | None

@@ -116,7 +116,7 @@ def _ridge(search: Search, by_regret: bool = False) -> Policies:
 
 
 def _regressed(predictor: GradientPredictor, search: Search) -> Policies:
-    """The predictor's fits to squared error, stopped early by cross-validation."""
+    """Fit the predictor to squared error on each fold, and return the models of the best cross-validated epoch."""
 
     def path(train: Task) -> Iterator[Model]:
         start, gradient = (

@@ -55,7 +55,10 @@ class RatioForest(Model):
 
 
 def has_ratios(task: Task) -> bool:
-    """Whether the targets can be put as multiples of a level: one a row, none below 0, and some level above."""
+    """Tell whether the targets can be learned as multiples of their item's recent level.
+
+    There must be one target per row, none below 0, and some level above 0.
+    """
     level, targets = task.features.transform.level, task.targets
     return bool(targets.shape[1] == 1 and np.max(level) > 0 and targets.min() >= 0)
 

@@ -77,7 +77,7 @@ def _descend(inputs: Floats, regrets: Floats, factors: Floats, steps: int) -> Fl
 
 
 def _damped_mean(inputs: Floats) -> Floats:
-    """(instances, inputs, 1) The vector u of the preconditioner I - uu'.
+    """Scale the inputs' mean into the vector u, (instances, inputs, 1), of the preconditioner I - uu'.
 
     That inverts the inputs' second moment, taken as vI + mm'. Directed inputs are all positive, and their mean would
     otherwise take up most of every step.

@@ -27,9 +27,12 @@ class Unknowns:
         return cls(np.where(new, counted, counted[first_rows]) - 1, shares, offsets)
 
     def gather(self, errors: Floats) -> Floats:
-        """(rows, outputs) errors of the predictions -> (numbers,) errors of the numbers."""
+        """Turn the predictions' errors, (rows, outputs), into those of the unknown numbers, (numbers,).
+
+        A number that several rows predict gets the mean of their errors.
+        """
         return np.bincount(self.positions.ravel(), (errors * self.shares).ravel()).astype(float, copy=False)
 
     def spread(self, errors: Floats) -> Floats:
-        """(..., numbers) -> (..., rows, outputs) errors of the predictions that give them."""
+        """Copy each unknown number's error, (..., numbers), to all the predictions of it, (..., rows, outputs)."""
         return errors.take(self.positions, axis=-1)
