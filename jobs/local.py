@@ -137,7 +137,10 @@ class _WorkerProcess:
                 self._connection.send(CoreShare(count))
 
     def listen(self, seconds: float) -> ProgressUpdate | Finished | Failed | int | None:
-        """The job's ending or the process's exit status as soon as there is one, else the latest progress."""
+        """Wait up to `seconds` for the job to end or the process to exit, and return the ending or the exit status.
+
+        If neither happens, return the latest report of progress, if any.
+        """
         latest, until = None, time.monotonic() + seconds
         try:
             while self.busy and (left := until - time.monotonic()) > 0 and self._connection.poll(left):

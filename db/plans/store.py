@@ -42,7 +42,10 @@ class DatabasePlan(PlanStore):
         return read_outcomes(self._home, run, scenarios)
 
     def baseline_run(self) -> int | None:
-        """Prefer one that is refitted on all the rows if the run in use is, and then one with the same seed."""
+        """Return the id of a finished run of the study's baseline to compare the plan with, or None.
+
+        It prefers one that is refitted on all the rows if the run in use is, and then one with the same seed.
+        """
         run, label = self._plan.run, self.stored.study.methods[0].label
         done = list_runs(self._home, run.study_id, refits=True, status="done")
         alike = [one for one in done if one.label == label and one.setting == run.setting]
@@ -50,7 +53,10 @@ class DatabasePlan(PlanStore):
         return alike[0].id if alike else None
 
     def usual_inputs(self) -> UsualInputs:
-        """They are worked out once and stored, since reading the study's files takes longer than deciding."""
+        """Return a summary of the inputs of the study behind the run in use, against which drift is measured.
+
+        It is worked out once and stored, since reading the study's files takes longer than deciding.
+        """
         own = AdoptionRow.plan_id == self._plan.id, AdoptionRow.run_id == self.run
         with self._home.reading() as session:
             if held := next(

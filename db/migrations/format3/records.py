@@ -40,7 +40,10 @@ def upgrade(connection: sa.Connection) -> None:
 
 
 def _in_cells(groups: dict[str, Any], share: float) -> dict[str, Any]:
-    """A holdout's groups, each as one cell, since everybody on a list had the same chance of being held out."""
+    """Rewrite a holdout's groups as format 3 stores them: split into cells of people with the same chance.
+
+    Each gets one cell, since everybody on an earlier list had the same chance of being held out.
+    """
     rewritten = {}
     for name, group in groups.items():
         size, chance = group.pop("size"), share if name == "held_out" else 1 - share

@@ -21,7 +21,10 @@ class Archive(NamedTuple):
 
     @classmethod
     def read(cls, content: bytes) -> Self | None:
-        """None if it is damaged. It is then refused when it is used, and must not keep the whole folder shut."""
+        """Parse the bytes of a stored `.npz` file, or return None if it is damaged.
+
+        A damaged file is refused when it is used, and must not keep the whole folder from opening.
+        """
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as file:
                 # A damaged index can turn the later entries into a comment, which hides them.

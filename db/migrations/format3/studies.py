@@ -46,7 +46,10 @@ def _pin_faulty_defaults(data: dict[str, Any], problem: dict[str, Any]) -> Itera
 
 
 def _state_reading(history: dict[str, Any]) -> None:
-    """Format 1 had one scale for all items. In both earlier formats, a week's date was its first day."""
+    """Write into a stored `history` table how the earlier formats read it, so that its meaning stays the same.
+
+    Format 1 had one scale for all items. In both earlier formats, a week's date was its first day.
+    """
     history.setdefault("scale", "shared")
     if history.get("country") and history["period"] == "week":
         history["dates_mark"] = "start"
