@@ -67,6 +67,7 @@ class Template(Options):
 
     Fields marked `Parameter` arrive in each batch if they are bound or predicted. Others are plain options.
     A parameter that has no default is required, unless it is predicted: then it takes the targets file's columns.
+    Every field, `predict` too, needs a `title` and a `description`, which are its label and its help in the form.
 
     Attributes:
         name: What a study calls it, as in `template = "top_k"`.
@@ -81,12 +82,13 @@ class Template(Options):
 
     Example:
         >>> from typing import Annotated
+        >>> from pydantic import Field
         >>> from dflboard import Binding, Parameter, Template
         >>> class Workload(Template):
         ...     name, title, summary = "workload", "Share out hours", "Spend the hours where they pay most."
-        ...     predict: tuple[str, ...] = ("pay",)
-        ...     pay: Annotated[Binding, Parameter(predictable=True)]
-        ...     hours: Annotated[Binding, Parameter(per="instance")]
+        ...     predict: tuple[str, ...] = Field(("pay",), title="Unknown", description="What to predict.")
+        ...     pay: Annotated[Binding, Parameter(predictable=True), Field(title="Pay", description="Per hour.")]
+        ...     hours: Annotated[Binding, Parameter(per="instance"), Field(title="Hours", description="In all.")]
         ...     def build(self, setup): ...  # returns a Problem
         >>> Workload(pay="earned", hours="open_hours").known_columns()
         ['open_hours']

@@ -21,6 +21,7 @@ from core.predictors.policy import Policy
 from core.predictors.progress import Step
 from core.runs.references import random_objective
 from core.study.file import parse_study
+from dflboard.testing.labels import check_it_is_labelled
 from dflboard.testing.small_studies import CASES, EASY_PROBLEMS, StudyAndFiles, easy_study, fitted, prepared
 
 MethodTable: TypeAlias = dict[str, Any]  # one [[methods]] table of a study file
@@ -82,16 +83,12 @@ class MethodContract:
         return cls().train(*request.param)
 
     def test_it_applies_to_some_study(self, table: MethodTable) -> None:
-        assert self.studies_for(table)
+        assert self.studies_for(table), "The method has an `objection` to every small study."
 
     def test_it_describes_itself_and_its_options(self, table: MethodTable) -> None:
         kind = METHODS[table["name"]]
-        assert kind.name == table["name"]
-        assert kind.title
-        assert kind.summary
-        assert [
-            key for key, field in kind.model_fields.items() if not (field.title and field.description)
-        ] == []
+        assert kind.name == table["name"], "The class's `name` must equal that of its entry point."
+        check_it_is_labelled(kind)
 
     def test_its_tuning_ranges_hold_valid_values(self, table: MethodTable) -> None:
         kind = METHODS[table["name"]]
@@ -109,7 +106,9 @@ class MethodContract:
         predictions = run.fit.policy.predict(run.test.features)
         assert predictions.shape == run.test.targets.shape
         assert np.isfinite(predictions).all()
-        assert bool(run.method.counts) == isinstance(run.fit.policy, ScenarioPolicy)
+        assert bool(run.method.counts) == isinstance(run.fit.policy, ScenarioPolicy), (
+            "A method has `counts` exactly if its policy draws scenarios."
+        )
 
     def test_an_instance_is_predicted_alone_as_in_a_batch(self, run: Run) -> None:
         alone = [run.fit.policy.predict(run.test.features.take(np.array([i]))) for i in range(len(run.test))]

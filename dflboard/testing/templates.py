@@ -10,6 +10,7 @@ from core.problems.batch import Decisions, Parameters
 from core.problems.cores import Cores
 from core.problems.problem import Problem
 from dflboard.testing.cases import Case
+from dflboard.testing.labels import check_it_is_labelled
 
 
 def objectives(problem: Problem, decisions: Decisions, truth: Parameters) -> Floats:
@@ -37,10 +38,13 @@ def the_kernel_equals_the_model(case: Case) -> None:
         return
     for parameters in (case.parameters, problem.admit(guessed(case, case.parameters))):
         fast, reference = problem.solve(parameters), problem.solve_with_highs(parameters)
-        assert not fast.gap.any()
-        assert not reference.gap.any()
-        assert np.array_equal(fast.offsets, reference.offsets)
-        assert close(objectives(problem, fast, parameters), objectives(problem, reference, parameters))
+        assert not fast.gap.any(), "`solve` did not prove its decisions optimal."
+        assert not reference.gap.any(), "HiGHS did not solve `model` in time. Use smaller cases."
+        assert np.array_equal(fast.offsets, reference.offsets), (
+            "`solve` and `model` have different numbers of variables."
+        )
+        found, expected = objectives(problem, fast, parameters), objectives(problem, reference, parameters)
+        assert close(found, expected), "`solve` and `model` reach different objectives."
 
 
 def a_decision_depends_on_its_instance_alone(case: Case) -> None:
@@ -50,7 +54,9 @@ def a_decision_depends_on_its_instance_alone(case: Case) -> None:
     for instance in range(len(truth)):
         alone = case.build().solve(truth.take([instance]))
         for position in (instance, len(truth) + instance):
-            assert np.array_equal(alone.values, together.take([position]).values)
+            assert np.array_equal(alone.values, together.take([position]).values), (
+                "`solve` decides an instance differently alone and in a batch."
+            )
 
 
 def sharing_a_batch_among_cores_changes_nothing(case: Case) -> None:
@@ -58,7 +64,9 @@ def sharing_a_batch_among_cores_changes_nothing(case: Case) -> None:
     cores.available = lambda: 3
     predicted = problem.admit(guessed(case, case.parameters.repeat(2)))
     alone, shared = (cores.solve(problem, predicted) for _ in range(2))  # the first call times the solves
-    assert all(np.array_equal(values, vars(shared)[name]) for name, values in vars(alone).items())
+    assert all(np.array_equal(values, vars(shared)[name]) for name, values in vars(alone).items()), (
+        "`solve` decides differently on several threads. Set `thread_safe` to False if it shares state."
+    )
 
 
 def no_prediction_beats_the_truth(case: Case) -> None:
@@ -66,8 +74,10 @@ def no_prediction_beats_the_truth(case: Case) -> None:
     best = objectives(problem, problem.solve(truth), truth)
     achieved = objectives(problem, problem.solve(problem.admit(guessed(case, truth))), truth)
     regret = best - achieved if problem.maximise else achieved - best
-    assert np.isfinite(regret).all()
-    assert (regret >= -1e-7 * np.abs(best).max()).all()
+    assert np.isfinite(regret).all(), "`outcome` gave an objective that is not finite."
+    assert (regret >= -1e-7 * np.abs(best).max()).all(), (
+        "A wrong prediction did better than the truth. Check `maximise`, and that `outcome` is what is optimised."
+    )
 
 
 def solving_leaves_the_parameters_alone(case: Case) -> None:
@@ -75,7 +85,9 @@ def solving_leaves_the_parameters_alone(case: Case) -> None:
     before = {name: truth[name].copy() for name in (*truth.per_item, *truth.per_instance)}
     problem.check(truth, [str(instance) for instance in range(len(truth))])
     problem.outcome(problem.solve(problem.admit(truth)), truth)
-    assert all(np.array_equal(truth[name], values) for name, values in before.items())
+    assert all(np.array_equal(truth[name], values) for name, values in before.items()), (
+        "The problem changed its parameters in place."
+    )
 
 
 def the_template_does_what_it_declares(case: Case) -> None:
@@ -83,15 +95,25 @@ def the_template_does_what_it_declares(case: Case) -> None:
     decisions = problem.solve(problem.admit(guessed(case, truth)))
     outcome = problem.outcome(decisions, truth)
     names = problem.variables()
-    assert (np.diff(decisions.offsets) == (truth.sizes if names is None else len(names))).all()
-    assert template.corrects or not (outcome.corrected & ~decisions.fell_back).any()
-    assert all(figures.shape == (len(truth),) for figures in problem.details(decisions, truth).values())
-    assert type(template).model_validate(template.model_dump()) == template
+    assert (np.diff(decisions.offsets) == (truth.sizes if names is None else len(names))).all(), (
+        "A decision needs a value for each item, or for each of the problem's `variables`."
+    )
+    assert template.corrects or not (outcome.corrected & ~decisions.fell_back).any(), (
+        "`outcome` corrected a decision, so the template's `corrects` must be true."
+    )
+    assert all(figures.shape == (len(truth),) for figures in problem.details(decisions, truth).values()), (
+        "Each of `details` needs one number per instance."
+    )
+    assert type(template).model_validate(template.model_dump()) == template, (
+        "The template changes when it is stored and read back."
+    )
     if template.linear:
         (name,) = template.predict
         doubled = objectives(problem, decisions, truth.changed(**{name: 2 * truth[name]}))
         terms = (problem.slope(decisions) * truth[name]).reshape(len(truth[name]), -1).sum(axis=1)
-        assert close(doubled - outcome.objective, sums(terms, truth.offsets))
+        assert close(doubled - outcome.objective, sums(terms, truth.offsets)), (
+            f"The template is `linear`, but the objective is not `slope` times '{name}' plus a constant."
+        )
 
 
 def a_ceiling_is_where_the_shortage_starts(case: Case) -> None:
@@ -105,8 +127,8 @@ def a_ceiling_is_where_the_shortage_starts(case: Case) -> None:
             )
             for more in (-1, 0, 1, 2)
         )
-        assert (at <= below + 1e-9).all()
-        assert close(two - one, one - at)
+        assert (at <= below + 1e-9).all(), f"'{name}' costs more at its ceiling than below it."
+        assert close(two - one, one - at), f"The units of '{name}' past its ceiling do not all cost the same."
 
 
 def the_scenario_kernel_equals_the_model(case: Case) -> None:
@@ -121,10 +143,14 @@ def the_scenario_kernel_equals_the_model(case: Case) -> None:
             return objectives(problem, decision.take([0] * count), scenarios).mean()
 
         decision, singles = problem.solve_scenarios(scenarios), problem.solve(scenarios)
-        assert decision.gap.tolist() == [0]
+        assert decision.gap.tolist() == [0], "`solve_scenarios` must give one decision, proven optimal."
         rivals = [mean(singles.take([scenario])) for scenario in range(count)] + [mean(decision)]
-        assert close(mean(decision), max(rivals) if problem.maximise else min(rivals))
-        assert not problem.has_model or close(mean(decision), mean(problem.highs.solve(scenarios)))
+        assert close(mean(decision), max(rivals) if problem.maximise else min(rivals)), (
+            "A single scenario's decision does better on average than that of `solve_scenarios`."
+        )
+        assert not problem.has_model or close(mean(decision), mean(problem.highs.solve(scenarios))), (
+            "`solve_scenarios` and `model` reach different objectives."
+        )
 
 
 CHECKS = (
@@ -158,14 +184,17 @@ class TemplateContract:
 
     @pytest.mark.parametrize("check", CHECKS)
     def test_contract(self, cases: Sequence[Case], check: Callable[[Case], None]) -> None:
-        assert cases
+        assert cases, "The fixture `cases` is empty."
         for case in cases:
             check(case)
 
     def test_every_field_can_be_shown_in_a_form(self, cases: Sequence[Case]) -> None:
         for kind in {type(case.template) for case in cases}:
-            fields = kind.model_fields
-            assert kind.title
-            assert kind.summary
-            assert [key for key, field in fields.items() if not (field.title and field.description)] == []
-            assert all(kind.parameters()[key].predictable for key in fields["predict"].default)
+            check_it_is_labelled(kind)
+            predict = kind.model_fields["predict"]
+            predictable = [key for key, mark in kind.parameters().items() if mark.predictable]
+            assert not predict.is_required(), f"{kind.__name__} needs a default for `predict`."
+            for key in predict.default:
+                assert key in predictable, (
+                    f"`predict` names '{key}', which is not marked Parameter(predictable=True)."
+                )
