@@ -23,19 +23,22 @@ class BuiltInputs(Protocol):
         """The transform of these rows' targets."""
 
     def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
-        """The `inputs` as a model that was trained with `encoder` should see them on these rows."""
+        """Return the `inputs` to predict these rows from, adapted to a model that was trained with `encoder`.
+
+        For example, an item that training never saw may borrow a known item's identity.
+        """
 
     def in_own_units(self, one: Input) -> Input:
         """Any input, under the name and with the values that its user would know."""
 
     def subject(self, column: str) -> str:
-        """What a reason calls a column whose past gives inputs."""
+        """Return the name for a column in the explanation of a prediction, where its past values are inputs."""
 
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
         """Warn of what these rows hold that training never saw, and that the encoder cannot tell."""
 
     def watched(self) -> tuple[Input, ...]:
-        """What a plan should watch for drift, besides the inputs of the files."""
+        """Return further inputs that a plan checks for drift, besides those in the files."""
 
 
 class NoBuiltInputs:

@@ -85,7 +85,7 @@ class Features:
         return self.numbers.shape[1] + self.codes.shape[1]
 
     def average(self) -> Self:
-        """The same rows with nothing to tell them apart: each number at its training mean, and no category."""
+        """Return these rows with average inputs: each number at its training mean, and no level of any category."""
         return replace(self, numbers=np.zeros_like(self.numbers), codes=np.full_like(self.codes, self.levels))
 
     def of_rows(self, rows: Ints) -> Self:

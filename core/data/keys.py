@@ -24,7 +24,7 @@ class Keys(Protocol):
         """(instances,) The keys of the instances with these first rows and names. None where no column names them."""
 
     def shared_with(self, other: Rows) -> Ints:
-        """A number for each row of another file and then for each of these, equal where their keys are."""
+        """Number the rows of another file and then these rows, so that rows with equal keys get equal numbers."""
 
 
 @dataclass(frozen=True)

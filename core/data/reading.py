@@ -57,7 +57,7 @@ def study_rows(
 
 
 def study_history(files: Files, data: Data, split: Split, template: Template) -> HistoryRequest:
-    """A stored study's own history, for `Ahead.study`."""
+    """Read a stored study's own file as a history, which supplies the past that a short new file lacks."""
     return as_history(study_rows(files, data, split, template, strict=False)[0])
 
 

@@ -37,7 +37,7 @@ def residuals(policy: Policy, task: Task) -> Floats:
 
 
 def residual_deviation(policy: Policy, task: Task) -> Floats:
-    """(outputs,) The residuals' root mean square, in units of each row's `size`."""
+    """Return the root mean square of the policy's errors, (outputs,), relative to the scale (`size`) of the rows."""
     sizes = np.sqrt(np.mean(np.square(task.features.transform.size))) or 1.0
     deviation = np.sqrt(np.mean(residuals(policy, task) ** 2, axis=0)) / sizes
     return np.maximum(deviation, LEAST * Scaling.for_model(task).scale)

@@ -48,7 +48,10 @@ def standard_keys(rows: Rows, columns: Sequence[str]) -> Texts:
 
 
 def key_codes(sides: Sequence[Rows], columns: Sequence[str], *, fold: bool = False) -> Ints:
-    """A number for each row of each side in turn, equal for equal keys, counted in order of first appearance."""
+    """Number the rows of several tables (`sides`), one table after another, so that equal keys get equal numbers.
+
+    The numbers follow the keys' first appearance. With `fold`, letter case does not count.
+    """
     if not columns:
         return np.zeros(sum(map(len, sides)), dtype=np.int64)
     return reduce(combined, (_column_codes(sides, column, fold) for column in columns))
@@ -78,12 +81,12 @@ def key_values(rows: Rows, column: str, *, dated: bool) -> Coded:
 
 
 def paired(first: Ints, second: Ints) -> Ints:
-    """A number for each row that is equal where both codes are. `second` counts from 0."""
+    """Combine two arrays of codes into one, equal for two rows only if both their codes are. `second` counts from 0."""
     return first * (np.int64(second.max(initial=0)) + 1) + second
 
 
 def combined(first: Ints, second: Ints) -> Ints:
-    """A number for each row that is equal where both codes are, counted in order of first appearance."""
+    """Combine two arrays of codes into one, as `paired` does, and renumber it in order of first appearance."""
     return pd.factorize(paired(first, second))[0]
 
 

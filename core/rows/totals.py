@@ -67,7 +67,10 @@ def _add_up(own: Floats, rest: Floats, levels: int) -> bool:
 
 
 def _largest(keys: pd.DataFrame, sums: Floats, counts: Ints) -> Iterator[Bools]:
-    """The largest item, and the items that share the largest value of one key, such as the store `All`."""
+    """Yield masks of the items that might be totals, because they are the largest.
+
+    Each marks a single item, or the items that share one value of a key, such as the store `All`.
+    """
     by_key = [pd.factorize(keys[key])[0] for key in keys] if keys.shape[1] > 1 else []
     for groups in (*by_key, np.arange(len(keys))):
         sizes = np.bincount(groups, sums)

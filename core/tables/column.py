@@ -72,7 +72,7 @@ class Column:
 
     @cached_property
     def _truths(self) -> Floats | None:
-        """1 for yes and 0 for no, if the column holds nothing else."""
+        """Read each distinct cell as 1 for yes or 0 for no. Return None unless all are yes, no or blank."""
         if len(self.cells.distinct) > 100:
             return None
         values = truth_values(self.cells.distinct)

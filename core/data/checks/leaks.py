@@ -143,7 +143,7 @@ def _totals(layout: Layout, targets: Floats) -> Floats:
 
 
 def _normalised(values: Floats, sizes: Ints) -> Floats:
-    """(rows, columns) Centred and of length 1 in each group, so that a dot product sums their correlations.
+    """Centre each column and scale it to length 1 within each group, so that a dot product sums correlations.
 
     The groups lie one after another. Blanks, groups with few rows and groups that never vary are 0.
     """

@@ -183,7 +183,10 @@ def _explained(column: Input, result: Floats) -> float:
 
 
 def _own_parts(numbers: Sequence[Input]) -> Floats:
-    """(columns, units) What the other columns leave unexplained of each, such as the rise of a later score."""
+    """Return each numeric column's residual from a regression on the others, up to a factor, (columns, units).
+
+    For a score taken before and after, that is its rise.
+    """
     if len(numbers) < 2:
         return np.empty((0, 0))
     design = np.array([_unit_length(one.values) for one in numbers])
@@ -191,7 +194,7 @@ def _own_parts(numbers: Sequence[Input]) -> Floats:
 
 
 def _unit_length(values: Floats) -> Floats:
-    """Centred and of length 1, with 0 for a blank."""
+    """Centre the values and scale them to a vector of length 1. A blank becomes 0."""
     centred = np.nan_to_num(values - pd.Series(values).mean())
     return centred / (np.linalg.norm(centred) or 1.0)
 

@@ -40,7 +40,10 @@ class Targets(Options):
 
     @classmethod
     def read(cls, bound: Any) -> Self | None:
-        """These targets, if `bound` describes them. By default, a table that has one of their keys does."""
+        """Parse what a study binds to a parameter as this kind of targets, or return None if it is another kind.
+
+        By default, it is this kind if it is a table with one of this class's keys.
+        """
         is_own = isinstance(bound, dict) and bound.keys() & cls.model_fields.keys()
         return cls.model_validate(bound) if is_own else None
 
@@ -61,12 +64,18 @@ class Targets(Options):
 
     @property
     def design_columns(self) -> tuple[str, ...]:
-        """Other columns that they need, which new rows will not have. These are no inputs by default."""
+        """The columns that describe how the data was gathered, such as each row's chance of treatment in a trial.
+
+        New rows will not have them, so they are no inputs by default.
+        """
         return ()
 
     @property
     def by_chance(self) -> bool:
-        """False for a treatment that people chose. Its benefits are then mixed up with their reasons."""
+        """Whether any treatment behind these targets was assigned at random.
+
+        It is False for a treatment that people chose. Its benefits are then mixed up with their reasons.
+        """
         return True
 
     def assigned_group(self, rows: Rows, template: Template) -> str | None:

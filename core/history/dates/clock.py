@@ -150,7 +150,7 @@ class Clock:
         return (seconds - self.shift) // self.seconds
 
     def at(self, dates: np.ndarray) -> Ints:
-        """The period of each local time. Of a repeated hour, the first."""
+        """Return the number of the period that each local time falls in. A repeated hour counts as its first."""
         local = dates.astype("datetime64[s]").astype(np.int64) + self._before_label
         return self.count(instants_of(local, self.zone)[0] if self.zone else local)
 

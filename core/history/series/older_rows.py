@@ -23,7 +23,7 @@ def periods_needed(history: History) -> int:
 
 
 def long_run(clock: Clock) -> int:
-    """How far back the inputs of an order with a lead time reach."""
+    """How many periods of the past an inventory's inputs need, since they compare with earlier years."""
     return YEARS * (periods_per_year(clock) or 100)
 
 

@@ -96,7 +96,10 @@ def _other_lengths(
     coming: Bools,
     size: int | None,
 ) -> Iterator[Notice]:
-    """Warn of the horizons that do not fit a problem of a fixed size, or refuse if one is to be decided."""
+    """Warn that the days or weeks without the `size` periods that the problem needs are left out.
+
+    Refuse them if one is to be decided, or if none has that size.
+    """
     horizon, nouns = series.history.horizon, f"{series.clock.noun}s"
     if not fits.any() or (coming & ~fits).any():
         odd = int((coming & ~fits).argmax())

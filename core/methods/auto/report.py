@@ -9,7 +9,10 @@ from core.predictors.policy import Attempt
 
 
 def attempts(trained: Sequence[Candidate], regrets: Sequence[float], weights: Floats) -> tuple[Attempt, ...]:
-    """Return how each candidate did. `regrets` are those of `trained`, and then the blend's."""
+    """Return an `Attempt` for each trained candidate: its regret above the blend's, and its weight in the blend.
+
+    `regrets` are those of `trained`, and then the blend's.
+    """
     *alone, blended = regrets
     return tuple(
         Attempt(one.title, regret - blended, float(weight))

@@ -90,11 +90,11 @@ class Relaxation:
 
 
 def _with_gains(problem: Problem, instance: Parameters, objective: str) -> tuple[Program, Floats, csr_array]:
-    """Return the instance's program, with the constant (`known`) and the `slopes` of each variable's gain.
+    """Find how each variable's objective coefficient (its gain) depends on the predicted parameter.
 
-    The gains are affine in the predicted coefficients, so trying out some coefficients reveals both.
-
-    The constraints are those for positive coefficients, since a model may rule out what it knows to be useless.
+    Returns the instance's program, and the gains' constant part and slopes. The gains are affine in the predicted
+    coefficients, so trying out some coefficients reveals both. The constraints are those for positive coefficients,
+    since a model may rule out what it knows to be useless.
     """
     compiled, true = problem.highs.compiled(instance), instance[objective]
 

@@ -79,7 +79,10 @@ def _item_names(record: Archive, data: dict[str, Any]) -> list[str]:
 
 
 def _sold_out_counts(arrays: dict[str, np.ndarray]) -> dict[str, float]:
-    """A scored newsvendor list's `reach`: how often sales stopped at the order, and bounds on the plan's gain."""
+    """Count how often a scored newsvendor list's sales stopped at the order, which format 3 stores as `reach`.
+
+    With a baseline, also bound the plan's gain over it, since the true demand of those items is unknown.
+    """
     known = ~np.isnan(sales := arrays["outcome.demands"].ravel())
     sales, orders = sales[known], arrays["decision"][known]
     underage, overage = arrays["item.underage"][known], arrays["item.overage"][known]
