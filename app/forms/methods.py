@@ -1,7 +1,6 @@
 """The questions about which methods to compare, and with which options."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -15,7 +14,7 @@ from app.forms.offers import offer_options
 from app.forms.wording import LABELS
 from app.text import plain
 from core.methods.method import Method, Situation
-from core.methods.names import method_summary, method_title
+from core.methods.names import method_summary, method_title, numbered_labels
 from core.methods.registry import METHODS
 from core.methods.usual import quickest_methods, usual_methods
 
@@ -142,8 +141,7 @@ def _options_of(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _free_label(name: str, taken: Collection[str]) -> str:
-    labels = (name if number == 1 else f"{name} {number}" for number in count(1))
-    return next(label for label in labels if label not in taken)
+    return next(label for label in numbered_labels(name) if label not in taken)
 
 
 def _without_defaults(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -67,7 +67,7 @@ def test_a_batterys_day_is_drawn_with_its_prices_charging_and_store(home, monkey
     assert list(results.loc[0, ["Profit", "Best profit in hindsight"]]) == ["30.0", "30.0"]
     brief = visit("brief", study=study).get("html")[-1].proto.body
     assert "Schedule a battery, one day at a time. Power: 1. Energy: 1." in brief
-    assert "Best profit in hindsight per day</th><td>30.0</td>" in brief
+    assert "Best profit in hindsight per day</th><td>30</td>" in brief
 
 
 def test_shifts_are_drawn_as_cover_against_demand(home, monkeypatch):
