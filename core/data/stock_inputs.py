@@ -26,7 +26,10 @@ def with_items_followed(known: Parameters, template: Template, timeline: Timelin
 
 
 def with_stock_inputs(built: HistoryInputs, layout: Layout, template: Template) -> HistoryInputs:
-    """Add the inputs that look ahead to an order's arrival, and the item's terms, so that one model suits them all."""
+    """For an inventory, add inputs on the demand around an order's arrival, and on the item's lead time and costs.
+
+    With those, one model suits all the items. Other templates get nothing added.
+    """
     if not isinstance(template, Inventory):
         return built
     hindsight = [name for name, mark in template.parameters().items() if mark.hindsight]

@@ -44,7 +44,10 @@ class Totals:
 
 
 def recent_demand(timeline: Timeline) -> tuple[Floats, Floats]:
-    """(rows,) each: the item's recent mean, and its standard deviation as a share of that. 0 where it sold nothing."""
+    """Return each row's recent mean demand, and its standard deviation divided by that mean.
+
+    Both are (rows,), and 0 where the item sold nothing.
+    """
     level, size = timeline.recent().own_scale
     return level, np.divide(size, level, out=np.zeros(len(level)), where=level > 0)
 

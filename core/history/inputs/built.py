@@ -79,7 +79,10 @@ class HistoryInputs:
         return OwnScale(level[chosen, None], size[chosen, None])
 
     def for_model(self, encoder: Encoder, rows: Ints) -> Sequence[Input]:
-        """The inputs in which, on a shared scale, an item that training never saw stands in for a known one."""
+        """Return the inputs to predict these rows from, allowing for items that training never saw.
+
+        If all items share one scale, a new item borrows the identity of the known item whose recent mean is nearest.
+        """
         if self.timeline.history.scale == "own":
             return self.inputs
         return with_stand_ins(self.inputs, self.timeline, encoder, rows)
@@ -90,7 +93,7 @@ class HistoryInputs:
         return next(filter(None, own), None) or self.timeline.in_own_units(one)
 
     def subject(self, column: str) -> str:
-        """What a reason calls a column whose past gives inputs."""
+        """Return the name for a column in the explanation of a prediction, where its past values are inputs."""
         return self.subjects.get(column, column)
 
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
@@ -98,7 +101,10 @@ class HistoryInputs:
         return new_items(self.inputs, self.timeline, self.item_names, encoder, rows)
 
     def watched(self) -> tuple[Input, ...]:
-        """Each item's mean over the last week. The lags are relative to its level, and would not show it move."""
+        """Return the input that a plan checks for drift: each item's mean over the last week.
+
+        The lags are relative to the item's level, and would not show that level move.
+        """
         week = 7 * self.timeline.clock.per_day
         return (Input(WATCHED, self.timeline.recent().means(week or 1)),)
 

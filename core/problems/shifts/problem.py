@@ -39,7 +39,10 @@ class ShiftsProblem(Problem):
         return decisions if proven[0] else self._by_highs(scenarios, time_limit)
 
     def _staff(self, known: Parameters, demands: Floats) -> tuple[Decisions, Bools]:
-        """Find the workers of least mean cost, for demands (periods, scenarios)."""
+        """Choose how many workers to put on each shift, for the least wages plus mean cost of unserved demand.
+
+        `demands` is (periods, scenarios). Returns the kernel's decisions, and which instances it proved optimal.
+        """
         workers, proven = staff_batch(
             demands, known["shortage_cost"], known["serves"], known["wage"], self._timetable(known)
         )
@@ -140,7 +143,10 @@ class ShiftsProblem(Problem):
         return [Notice("uncovered_periods", message)]
 
     def check_truth(self, truth: Parameters, instances: Sequence[str]) -> None:
-        """Refuse a shift that is idle in all of a study's data. On some days, such as a short Sunday, it may be."""
+        """Refuse a shift that overlaps no period in all of a study's data.
+
+        It may miss them all on some days, such as a short Sunday.
+        """
         timetable, idle = self._timetable(truth), np.ones(len(self.roster.names) // self.roster.days, bool)
         for instance in range(len(truth)):
             idle &= ~duty(timetable, instance)[0].reshape(-1, len(idle)).any(axis=0)
