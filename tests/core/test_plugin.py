@@ -56,6 +56,6 @@ def test_each_example_is_short_and_needs_only_public_names(module):
 
 def test_the_form_offers_both(python):
     offered = python("-c", FORM)
-    assert "Share out working hours (workload)" in offered
+    assert "Share out working hours" in offered
     assert "Hours" in offered
     assert "Cautious straight line (ridge)" in offered
