@@ -9,6 +9,7 @@ import streamlit as st
 
 from app.snapshot import Snapshot
 from core.decisions.hindsight import Hindsight
+from core.decisions.stock_trace import stock_trace
 from core.evaluation.formats import result_name
 from core.runs.importance import input_importance
 from core.runs.prepare import PreparedStudy, prepare
@@ -39,6 +40,11 @@ def tested_instances(study: Snapshot) -> list[str]:
 def one_decision(study: Snapshot, run: int, scenarios: int | None, instance: str) -> Hindsight:
     with _replay(study, run, scenarios) as replay:
         return Hindsight.of(replay, instance)
+
+
+def traced_stock(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame:
+    with _replay(study, run, scenarios) as replay:
+        return stock_trace(replay)
 
 
 def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame:

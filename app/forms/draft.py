@@ -115,6 +115,11 @@ class Form:
             entry.shown, entry.entered, entry.is_entered = reported, reported, True
         return entry.entered if entry.is_entered else start
 
+    def enter(self, name: str, value: Any) -> None:
+        """Set a control as if the person had, before it is drawn."""
+        entry = self.draft.entries.setdefault(self.slot(name), Entry())
+        entry.entered, entry.is_entered = value, True
+
     def is_guess(self, name: str, start: Any) -> bool:
         """Whether a control still shows what the form guessed for it."""
         return self.guessed and start not in (None, []) and self.value(name, start) == start

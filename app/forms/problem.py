@@ -13,7 +13,7 @@ from app.display import refusals
 from app.forms import fields
 from app.forms.bindings import binding, per_group
 from app.forms.draft import Form
-from app.forms.guessing.templates import form_hints
+from app.forms.guessing.templates import LEFTOVERS, form_hints
 from app.forms.guessing.upload import Upload
 from app.forms.offers import offers_to_ask, per_offer, with_columns_listed
 from app.forms.panels import Panels
@@ -25,6 +25,22 @@ from core.problems.registry import TEMPLATES
 from core.problems.template import Outline, Template
 
 _MOST_GROUPS = 500  # offered in a list. Any other can be typed in
+
+
+def ask_leftovers(form: Form, panels: Panels, start: str) -> None:
+    """For orders, ask whether leftovers keep. That chooses between two templates, so it comes before `ask_template`."""
+    if (template := form.value("template", start)) not in LEFTOVERS:
+        return
+    if (answer := form.value("leftovers", template)) != template:
+        form.enter("template", answer)
+        del form.draft.entries[form.slot("leftovers")]  # so that it goes on following the template
+    panels.control("problem", "leftovers").selectbox(
+        "Do leftovers keep?",
+        list(LEFTOVERS),
+        format_func=LEFTOVERS.__getitem__,
+        help="If what is not sold can be sold later, an order must allow for the stock and the lead time.",
+        **form.kept("leftovers", answer),
+    )
 
 
 def ask_template(form: Form, start: str) -> type[Template]:
@@ -178,7 +194,7 @@ def _is_in_front(
 ) -> bool:
     """Whether an option must be answered, or has been given a value that changes the problem."""
     field, hints = template.model_fields[name], form_hints(template)
-    if field.is_required() or name in (*predict, *form.draft.asked, *hints.required):
+    if field.is_required() or name in (*predict, *form.draft.asked, *hints.required, *hints.typed_in):
         return True
     if name in hints.step_of and start.get(name) == 1:
         return False  # whole units, as the data has them

@@ -19,7 +19,7 @@ from app.forms.history import look_for_questions, made_targets
 from app.forms.inputs import ask_inputs, ask_known_ahead, likely_inputs
 from app.forms.methods import ask_methods
 from app.forms.panels import Panels
-from app.forms.problem import as_entered, ask_problem, ask_sweep, ask_template, read_outline
+from app.forms.problem import as_entered, ask_leftovers, ask_problem, ask_sweep, ask_template, read_outline
 from app.forms.reading import ask_files
 from app.forms.review import Review, faulty_options, review
 from app.forms.screen import screen
@@ -116,10 +116,11 @@ def _decision(form: Form, panels: Panels, upload: Upload) -> tuple[dict[str, Any
     draft, dialect, shared = form.draft, repr(upload.dialect), form
     copied, earlier = draft.start.get("problem", {}).get("template"), draft.guesses.standing(upload)
     usual = copied or (earlier and earlier["problem"]["template"])
+    suggested = usual or draft.once(("template", dialect), lambda: suggest_template(upload))
+    if upload.dated:
+        ask_leftovers(form, panels, suggested)
     with panels.control("problem", "template"):
-        kind = ask_template(
-            form, usual or draft.once(("template", dialect), lambda: suggest_template(upload))
-        )
+        kind = ask_template(form, suggested)
     form, start = replace(form.within(kind.name), guessed=kind.name != copied), draft.start
     if form.guessed:
         start = earlier if earlier and kind.name == usual else _guess(form, upload, kind)

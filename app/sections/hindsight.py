@@ -5,11 +5,13 @@ import streamlit as st
 
 from app.display import chart, csv_download
 from app.replaying import one_decision, tested_instances
+from app.sections import stock_trace
 from app.sections.glossary import TERMS
 from app.sections.method_choice import choose_method
 from app.snapshot import Snapshot
 from app.tables.headings import readable
 from core.charts.style import specification
+from core.decisions.kinds.registry import kind_of
 from core.evaluation.formats import number
 from core.problems.binding import is_number
 from core.study.schema import Study
@@ -21,6 +23,9 @@ _OFFERED = 2_000
 def show(study: Snapshot, setting: str) -> None:
     if study.within(setting).empty:
         st.caption("This appears when the first run has finished.")
+        return
+    if kind_of(study.stored.study.problem).takes_stock:  # one period alone says little
+        stock_trace.show(study, setting)
         return
     with st.spinner("Reading the data"):
         names = study.once("instances", lambda: tested_instances(study)[:_OFFERED])

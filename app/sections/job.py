@@ -1,6 +1,6 @@
 """One job of deciding, on the Decide page and a plan's page alike: its questions, and the decisions that they give."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,8 +9,10 @@ import streamlit as st
 from app.forms.draft import Form
 from app.forms.new_rows import NewRows, ask_group_rules, ask_left_out, ask_numbers, ask_when, asking
 from app.forms.planned import ask_planned
+from app.forms.stock import ask_count, with_count
 from app.session import store
 from app.tables.worklist import item_labels
+from core.decisions.kinds.registry import kind_of
 from core.decisions.new_rows import can_skip
 from core.decisions.request import DecisionRequest
 from core.decisions.table import DecisionTable, decide
@@ -65,15 +67,25 @@ class Job:
 
 
 def ask_job(
-    form: Form, stored: StoredStudy, run: Run, scenarios: int | None, rows: NewRows | None
+    form: Form,
+    stored: StoredStudy,
+    run: Run,
+    scenarios: int | None,
+    rows: NewRows | None,
+    from_record: Callable[[Job], DecisionTable] | None = None,
 ) -> Job | None:
-    """The groups and the items to choose among come from a first decision, so this may refuse the rows."""
+    """The groups and the items to choose among come from a first decision, so this may refuse the rows.
+
+    `from_record` decides for a plan that has lists, and so knows its stock without a count.
+    """
     data, template = stored.study.data, stored.study.problem.changed(run.setting)
+    takes_stock = kind_of(template).takes_stock
+    count = ask_count(form, stored.study, is_tracked=from_record is not None) if takes_stock else None
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         ahead, date = ask_when(form, stored)
         changes = ask_numbers(form, template, data.population)
-    if rows is None:
+    if rows is None or (takes_stock and not (count or from_record)):
         return None
     with explained():  # the number of scenarios comes from the page's address
         request = DecisionRequest(
@@ -86,8 +98,8 @@ def ask_job(
             date=date,
             planned=(),
         )
-    job = Job(form, stored, run, rows, request)
-    first = job.decided()
+    job = Job(form, stored, run, rows, with_count(request, *count) if count else request)
+    first = from_record(job) if from_record and takes_stock else job.decided()
     with controls:
         rules = ask_group_rules(form, template, [] if first.groups is None else list(first.groups["group"]))
         skippable = can_skip(template, data)

@@ -31,7 +31,8 @@ from db.studies import StoredStudy
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
     versions, rows = open_plan(store(), plan.name).versions(), ask_rows(form, stored, offer_own=False)
-    if job := ask_job(form, stored, plan.run, None, rows):
+    from_record = partial(_draft, plan=plan, versions=versions) if current_lists(versions) else None
+    if job := ask_job(form, stored, plan.run, None, rows, from_record):
         _decisions(job, plan, versions)
 
 
@@ -40,7 +41,7 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
     for_plan = job.changed(**_ask_own(form, stored, lines))
 
     def draft() -> PlanDecisions:
-        return form.draft.once((for_plan.key, stamps(versions)), partial(_decide, for_plan, plan, draft=True))
+        return _draft(for_plan, plan, versions)
 
     if any(line.run != plan.run.id for line in draft().lines):
         anew = st.checkbox(
@@ -91,6 +92,10 @@ def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, An
 
 def _upload(form: Form) -> str:
     return form.draft.file_ids.get(form.slot("new"), "")
+
+
+def _draft(job: Job, plan: Plan, versions: list[Line]) -> PlanDecisions:
+    return job.form.draft.once((job.key, stamps(versions)), partial(_decide, job, plan, draft=True))
 
 
 def _decide(job: Job, plan: Plan, draft: bool = False) -> PlanDecisions:

@@ -87,6 +87,7 @@ def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index]
         st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
     notes = (
         (is_choice, "A decision of 1 means chosen, and 0 means not chosen."),
+        (bool(decided.kind.note), decided.kind.note),
         (decided.ranges.fit_decisions, "Four times in five, what happens lies between “Low” and “High”."),
         (
             "from_cut" in decided.ranks,

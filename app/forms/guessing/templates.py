@@ -10,6 +10,8 @@ from core.problems.template import Template
 
 # The template that the form starts from for each kind of data, unless the columns' names suggest another.
 USUAL_TEMPLATES = {"trial": "outreach", "arms": "offers", "history": "newsvendor", "other": "top_k"}
+# The answers to whether leftovers keep, by the template that each calls for.
+LEFTOVERS = {"newsvendor": "No, they are thrown away", "inventory": "Yes, they stay in stock"}
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,16 @@ FORM_HINTS = {
         typed_in=("underage", "overage"),
         step_of={"step": "demands"},
         actions=("order enough of {items} to meet",),
+    ),
+    "inventory": FormHints(
+        typed_in=("lead_time", "holding_cost", "shortage_cost"),
+        step_of={"step": "demands"},
+        units={
+            "lead_time": "In the history's periods, such as weeks.",
+            "holding_cost": "For one unit and period.",
+            "shortage_cost": "For one unit.",
+        },
+        actions=("keep enough of {items} in stock to meet",),
     ),
     "battery": FormHints(
         typed_in=("power", "energy"),

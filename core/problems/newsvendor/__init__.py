@@ -19,7 +19,10 @@ from core.problems.template import Setup, predicting
 class Newsvendor(GroupedTemplate):
     name = "newsvendor"
     title = "Decide how much to order"
-    summary = "Order each item before its demand is known, where too little and too much both have a cost."
+    summary = (
+        "Order goods that do not keep, such as fresh food, before their demand is known. Too little and too much "
+        "both have a cost, and leftovers are gone by the next order."
+    )
     stakes = ("underage", "overage")
     two_stage: ClassVar[bool] = True
     relaxes: ClassVar[bool] = True
