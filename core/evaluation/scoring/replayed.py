@@ -21,6 +21,7 @@ class ReplayedStock(Scoring):
     """Every method starts from the same stock, and then lives with its own orders. Its regret is its whole cost."""
 
     name = "replayed"
+    tracking = "stock"
     metrics = (REGRET,)
 
     every: int

@@ -75,6 +75,14 @@ class InventoryProblem(Problem):
         gradient[outlook[:, 0] < 0, 0] = 0.0
         return _cost(replay), gradient
 
+    def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
+        """Return what there is to sell in a period that starts from a count. Backorders hide no demand."""
+        if not self.lost or "on_hand" not in known:
+            return {}
+        return {
+            "demands": known["on_hand"] + known["due"][:, 0] + decisions.values * (known["lead_time"] == 0)
+        }
+
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
         """Return each kind of cost, the units in stock, and the fill rate.
 

@@ -110,9 +110,9 @@ class StockReplay:
     def counted(self) -> Bools:
         """Mark the rows whose costs count: those by which the item's first order could have arrived.
 
-        Until then, every method has the same stock.
+        Until then, every method has the same stock. A period that starts from a count always counts.
         """
-        return self.trace.age >= self.terms.lead
+        return (self.trace.age >= self.terms.lead) | ("on_hand" in self.known)
 
     def costs(self) -> dict[str, Floats]:
         """The cost of holding, of shortages, and of ordering if that has one. They are 0 where not `counted`."""
