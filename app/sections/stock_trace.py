@@ -41,7 +41,8 @@ def show(study: Snapshot, setting: str) -> None:
             beside = f"{theirs[0]} with the baseline" if theirs else None
             st.metric(title, ours, beside, delta_color="off", delta_arrow="off")
     frames = {name: trace[trace["item"] == item] for name, trace in traces.items()}
-    chart(specification(over_time(frames), item), "decision")
+    for place, (name, picture) in enumerate(over_time(frames).items()):
+        chart(specification(picture, f"{item}: {name}"), f"stock-{place}")
     st.caption(
         "The tested periods, replayed in order from the same opening stock. The figures leave out the periods before "
         "the first order could arrive."

@@ -11,22 +11,26 @@ _STOCK, _ARRIVALS, _DEMAND, _UNMET = "Stock left", "Arrivals", "Demand", "Unmet 
 _COLOURS = {_STOCK: "#56b4e9", _ARRIVALS: "#009e73", _DEMAND: MUTED, _UNMET: "#d55e00"}
 
 
-def over_time(frames: Mapping[str, pd.DataFrame]) -> alt.VConcatChart:
-    """Draw a panel for each method, by its name, all on one scale. Unmet demand hangs below the axis."""
-    return alt.VConcatChart(vconcat=[_panel(*one) for one in frames.items()]).resolve_scale(y="shared")
+def over_time(frames: Mapping[str, pd.DataFrame]) -> dict[str, alt.LayerChart]:
+    """Draw a chart for each method, by its name, all on one scale. Unmet demand hangs below the axis."""
+    both = pd.concat(frames.values())
+    ends = [-float(both["unmet"].max()), float(both[["stock", "arrivals", "demand"]].max().max())]
+    return {method: _chart(frame, alt.Scale(domain=ends, nice=True)) for method, frame in frames.items()}
 
 
-def _panel(method: str, frame: pd.DataFrame) -> alt.LayerChart:
+def _chart(frame: pd.DataFrame, units: alt.Scale) -> alt.LayerChart:
     series = {_STOCK: "stock", _ARRIVALS: "arrivals", _DEMAND: "demand", _UNMET: "unmet"}
     named = pd.DataFrame({title: frame[column] for title, column in series.items()})
     points = named.assign(period=frame["period"].astype(str)).melt(
         "period", var_name="what", value_name="units"
     )
     points["height"] = points["units"].where(points["what"] != _UNMET, -points["units"])
-    points["time"] = pd.to_datetime(points["period"].str[:16], format="ISO8601", utc=True)
+    points["time"] = pd.to_datetime(points["period"].str[:16], format="ISO8601").dt.strftime(
+        "%Y-%m-%dT%H:%MZ"
+    )
     base = alt.Chart().encode(
         x=alt.X("time:T", title=None, scale=alt.Scale(type="utc", padding=8), axis=alt.Axis(tickCount=8)),
-        y=alt.Y("height:Q", title="Units", stack=None, axis=alt.Axis(tickCount=5, format=TICKS)),
+        y=alt.Y("height:Q", title="Units", stack=None, scale=units, axis=alt.Axis(tickCount=5, format=TICKS)),
         color=alt.Color(
             "what:N",
             scale=alt.Scale(domain=list(_COLOURS), range=list(_COLOURS.values())),
@@ -46,5 +50,4 @@ def _panel(method: str, frame: pd.DataFrame) -> alt.LayerChart:
         .transform_filter(alt.datum.units > 0)
         .mark_point(shape="triangle-up", filled=True, size=55),
     ]
-    title = alt.Title(method, anchor="start", fontSize=13)
-    return alt.LayerChart(layer=[*layers], data=points, title=title).properties(height=190)
+    return alt.LayerChart(layer=[*layers], data=points).properties(height=260)
