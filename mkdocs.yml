@@ -27,6 +27,7 @@ nav:
   - docs/glossary.md
   - Guides:
       - docs/guides/orders.md
+      - docs/guides/stock.md
       - docs/guides/call-list.md
       - docs/guides/schedules.md
       - docs/guides/own-model.md
@@ -59,6 +60,7 @@ nav:
       - docs/results/lodl.md
       - docs/results/verdict.md
       - docs/results/plans.md
+      - docs/results/ranges.md
   - The project:
       - CONTRIBUTING.md
       - docs/architecture.md

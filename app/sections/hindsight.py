@@ -24,8 +24,8 @@ def show(study: Snapshot, setting: str) -> None:
     if study.within(setting).empty:
         st.caption("This appears when the first run has finished.")
         return
-    if kind_of(study.stored.study.problem).takes_stock:  # one period alone says little
-        stock_trace.show(study, setting)
+    if (kind := kind_of(study.stored.study.problem)).takes_stock:  # one period alone says little
+        stock_trace.show(study, setting, kind)
         return
     with st.spinner("Reading the data"):
         names = study.once("instances", lambda: tested_instances(study)[:_OFFERED])

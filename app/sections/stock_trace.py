@@ -10,7 +10,7 @@ from app.replaying import representatives, traced_stock
 from app.sections.method_choice import choose_method
 from app.snapshot import Snapshot
 from core.charts.style import specification
-from core.decisions.pictures.stock import over_time
+from core.decisions.kinds.kind import Kind
 from core.decisions.stock_trace import item_totals
 from core.evaluation.formats import number
 
@@ -18,10 +18,10 @@ _OFFERED = 2_000
 _FIGURES = {"cost": "Cost", "unmet": "Unmet demand", "stock": "Mean stock"}
 
 
-def show(study: Snapshot, setting: str) -> None:
+def show(study: Snapshot, setting: str, kind: Kind) -> None:
     left, right = st.columns(2)
     with left:
-        _, *chosen = choose_method(study, setting)
+        chosen = choose_method(study, setting)[1:]
     first = study.stored.study.methods[0].label
     baseline = [
         one for one in representatives(study.within(setting)).values() if one[0] == first != chosen[0]
@@ -41,7 +41,7 @@ def show(study: Snapshot, setting: str) -> None:
             beside = f"{theirs[0]} with the baseline" if theirs else None
             st.metric(title, ours, beside, delta_color="off", delta_arrow="off")
     frames = {name: trace[trace["item"] == item] for name, trace in traces.items()}
-    for place, (name, picture) in enumerate(over_time(frames).items()):
+    for place, (name, picture) in enumerate(kind.over_time(frames).items()):
         chart(specification(picture, f"{item}: {name}"), f"stock-{place}")
     st.caption(
         "The tested periods, replayed in order from the same opening stock. The figures leave out the periods before "

@@ -12,7 +12,6 @@ from core.data.parts import Part
 from core.data.reading import study_history
 from core.data.task import DivergenceError
 from core.decisions.changed_stakes import as_scenarios, stakes_changed
-from core.decisions.kinds.registry import kind_of
 from core.decisions.lost_inputs import refuse_lost_inputs
 from core.decisions.new_rows import refuse_renamed_groups, with_limits_of, without_items
 from core.decisions.request import DecisionRequest, with_group_numbers
@@ -101,7 +100,7 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     about_costs = []
     if stakes_changed(dataset, part, instances.known, changes, study_rows):
         about_costs = [_new_costs(template, changes, trained.key.label)]
-        if kind_of(template).follows_new_costs:
+        if template.follows_new_costs:
             restored, count = as_scenarios(restored, dataset, study_rows)
     refuse_wild_cells(dataset, instances.features, restored, study_rows)
     try:
@@ -151,7 +150,7 @@ def _new_costs(template: Template, changes: Mapping[str, Any], label: str) -> No
     """Warn of costs of error that a run was not tested with. Refuse to `--set` those that it cannot follow."""
     said = f"The costs of error are not those that “{label}” was tested with"
     advice = "If the change lasts, copy the study with the new costs."
-    if kind_of(template).follows_new_costs:
+    if template.follows_new_costs:
         return Notice(
             "stakes_changed",
             f"{said}, so these decisions weigh the new costs over its recent errors. {advice}",

@@ -78,6 +78,7 @@ class Template(Options):
         schedules: An instance's items are the consecutive periods of one series.
         carries_over: Instances are the periods of a history, and each starts with what the last one left.
         stakes: The keys that say what a wrong prediction costs.
+        follows_new_costs: New `stakes` can be weighed over a run's errors, without training it again.
         predict: The parameters that are unknown when deciding.
 
     Example:
@@ -102,6 +103,7 @@ class Template(Options):
     schedules: ClassVar[bool] = False
     carries_over: ClassVar[bool] = False
     stakes: ClassVar[tuple[str, ...]] = ()
+    follows_new_costs: ClassVar[bool] = True
 
     predict: tuple[str, ...] = Field(title=_PREDICT_TITLE, description=_PREDICT_MEANING)
 

@@ -1,7 +1,7 @@
 """The interface of a kind of decision."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
@@ -40,7 +40,6 @@ class Kind(ABC):
     )
     takes_stock: ClassVar[bool] = False  # decisions start from a count of the stock, so a page asks for one
     note: ClassVar[str] = ""  # how to read its own columns, for below a list
-    follows_new_costs: ClassVar[bool] = True  # see `core.decisions.changed_stakes`
 
     def with_state(self, prepared: "PreparedRequest") -> "PreparedRequest":
         """Return a request with the state that its decisions start from, such as the stock. Most have none."""
@@ -111,6 +110,10 @@ class Kind(ABC):
     def overlap(self, table: pd.DataFrame) -> str | None:
         """Return a sentence on how far a decision agrees with the best in hindsight. `table` is `Hindsight.items`."""
         return None
+
+    def over_time(self, traces: Mapping[str, pd.DataFrame]) -> "Mapping[str, Picture]":
+        """Draw how one item's state went under each method, by its name, if decisions have a state."""
+        return {}
 
     @abstractmethod
     def picture(self, table: pd.DataFrame, colour: str) -> "Picture | None":

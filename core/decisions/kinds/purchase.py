@@ -1,6 +1,6 @@
 """A purchase list: how much to order of goods that keep, given the stock that is there and on its way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from core.arrays import Arrays, Floats
 from core.data.instances import Unknown
 from core.decisions.kinds.amount import Amount
+from core.decisions.kinds.kind import Picture
 from core.decisions.preparing import PreparedRequest
 from core.decisions.stock_count import ordering_from, read_count
 from core.problems.batch import Parameters
@@ -15,7 +16,6 @@ from core.problems.batch import Parameters
 
 class Purchase(Amount):
     takes_stock = True
-    follows_new_costs = False
     note = (
         "“Lasts” is how many periods the stock, what is due and the order cover, at the recent rate of sales."
     )
@@ -38,6 +38,11 @@ class Purchase(Amount):
 
     def explained_unknown(self, unknowns: Sequence[Unknown]) -> Unknown:
         return unknowns[-1]  # what to have from the order's arrival on
+
+    def over_time(self, traces: Mapping[str, pd.DataFrame]) -> "Mapping[str, Picture]":
+        from core.decisions.pictures import stock
+
+        return stock.over_time(traces)
 
     def totals(self, table: pd.DataFrame) -> dict[str, str]:
         return {"Items to order": f"{(table['decision'] > 0).sum():,} of {len(table):,}"} | super().totals(

@@ -32,6 +32,7 @@ class Inventory(Template):
     )
     stakes = ("shortage_cost", "service_level", "holding_cost")
     carries_over = True
+    follows_new_costs = False  # an outlook is no forecast of one period, so it has no errors to weigh
     two_stage: ClassVar[bool] = True
     relaxes: ClassVar[bool] = True
     has_model: ClassVar[bool] = False
