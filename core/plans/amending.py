@@ -12,7 +12,7 @@ from core.plans.store import PlanStore
 
 
 def rename_list(plan: PlanStore, list_name: str, new_name: str) -> None:
-    """Give a list another name. It keeps its key, and with it its lots and its outcomes."""
+    """Give a list another name. Its key stays, so it keeps its holdout and its outcomes."""
     if plan.stored.study.data.instance:
         raise InputError(
             "This plan's lists are named by a column of the file, so they cannot be renamed.",

@@ -30,9 +30,10 @@ class PlanDecisions(DecisionTable):
         solved: Decisions,
         entries: Sequence[LedgerEntry],
     ) -> Self:
-        """Lay out the record's answer to a request. `solved` is what `run` has just decided.
+        """Build the table of decisions for a request, taking the recorded ones for any list that is a repeat.
 
-        Decisions that come from an earlier run's record get no reasons here: see `explained_by`.
+        `solved` is what `run` has just decided. Decisions that come from an earlier run's record get no reasons
+        here: see `explained_by`.
         """
         decisions = solved
         if any(entry.is_repeat for entry in entries):
@@ -56,7 +57,7 @@ class PlanDecisions(DecisionTable):
         )
 
     def explained_by(self, earlier: PreparedRequest) -> Self:
-        """Return the decisions with reasons from the earlier run that made them, given the same file."""
+        """Add the reasons of the earlier run that made these decisions. `earlier` is the same file, read for it."""
         theirs = tabulate(earlier, earlier.decide())
         return (
             replace(self, reasons=theirs.reasons) if theirs.table["item"].equals(self.table["item"]) else self

@@ -1,4 +1,4 @@
-"""Deciding under a plan's name, and recording it."""
+"""Making decisions with a plan, and adding them to the plan's record."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -88,7 +88,7 @@ def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool 
 
 
 def _prepare(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedRequest:
-    """Prepare a request, from the state that the plan's earlier lists have left."""
+    """Read a request, and give it the state that the plan's earlier lists have left, such as the stock."""
 
     def records() -> Iterator[Record]:
         for line in reversed(plan.lines()[-LOOKED_BACK:]):
@@ -139,7 +139,7 @@ def _baseline(
 def _write(
     plan: PlanStore, prepared: PreparedRequest, entries: Sequence[LedgerEntry], lists: Sequence[Line]
 ) -> list[Notice]:
-    """Store the entries. A history's upload also holds what happened since the last one, which is stored with them."""
+    """Store the new lists, with the outcomes of earlier ones if the upload is a history that holds them."""
     records = [entry.record for entry in entries if not entry.is_recorded]
     records += rescored(plan, [record for record in records if record.outcomes])
     records += [old for entry in entries for old in entry.superseded]

@@ -66,7 +66,7 @@ class Gauge:
         return f"{self.reads} {self.input} {self.level}"
 
     def read(self, one: Input, rows: Ints) -> Floats:
-        """(rows,) Each row's value for this gauge, with extreme values clipped."""
+        """(rows,) Return each row's value for this gauge, with extreme values clipped."""
         values = one.values[rows]
         if one.levels is not None:
             return (np.array(one.levels, dtype=object) == self.level)[values].astype(float)
@@ -77,17 +77,20 @@ class Gauge:
         return values if self.reads == "mean" else np.abs(values - middle)
 
     def read_true(self, one: Input, rows: Ints) -> Floats:
-        """(rows,) Each row's value for this gauge as it is, for reporting. A blank is NaN."""
+        """(rows,) Return each row's value for this gauge without clipping, to quote in a warning. A blank is NaN."""
         values = one.values[rows].astype(np.float64)
         return values if self.reads == "mean" else np.abs(values - self.bounds[1])
 
     def true_reading(self, lines: Sequence[Line]) -> float | None:
-        """The mean of `read_true` over the rows of these lines that are not blank. None if all are."""
+        """Return the gauge's unclipped mean over the rows of these lists, or None if all are blank."""
         total, count = np.sum([line.input_totals[self.name] for line in lines], axis=0).tolist()
         return total / count if count else None
 
     def is_usual(self, reading: float, place: int) -> bool:
-        """Whether a mean over `WINDOWS[place]` is close to the study's, or within the range of its seasons."""
+        """Whether `reading`, the gauge's mean over the last `WINDOWS[place]` lists, shows no drift.
+
+        It shows none if it is close to the study's mean, or within the range that the study's seasons covered.
+        """
         if abs(reading - self.mean) <= SMALLEST_SHIFT * self.row_deviation:
             return True
         if place >= len(self.ranges):
@@ -106,7 +109,7 @@ class Gauge:
 
 @dataclass(frozen=True)
 class UsualInputs:
-    """A study's inputs, in the few figures that it takes to notice drift."""
+    """A summary of a study's inputs, with which new inputs are compared to notice drift."""
 
     gauges: Sequence[Gauge]
     units: int  # how many readings of each gauge the study gave
@@ -222,7 +225,10 @@ def _gauges(one: Input) -> Iterator[Gauge]:
 
 
 def _unseen_seasons(readings: Floats) -> float:
-    """Return how far a gauge may move in the seasons that a short history lacks. 0 if it has no autocorrelation."""
+    """Return how much to widen a gauge's usual range, for the seasons that a short history has not shown.
+
+    It is 0 if many readings show no autocorrelation, and so no seasons.
+    """
     centred, count = readings - readings.mean(), len(readings)
     if count >= 120 and centred[1:] @ centred[:-1] < 2 / math.sqrt(count) * (centred @ centred):
         return 0.0

@@ -1,4 +1,4 @@
-"""Outcomes that are missing. If one side of a comparison lacks more of them, that alone can make the difference."""
+"""Warnings about missing outcomes. If one side of a comparison lacks more, that alone can make the difference."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,10 @@ CHOSEN = {"plan": "the items that the plan favours", "baseline": "those that the
 
 
 def favoured_groups(plan: Floats, baseline: Floats, known: Bools) -> dict[str, dict[str, int]]:
-    """Count the items that the plan gives more than the baseline, and the reverse, and their known outcomes."""
+    """Count the items that get more from the plan than from the baseline, and those that get less.
+
+    Each of the two groups also counts how many of its outcomes are known.
+    """
     groups = zip(CHOSEN, (plan > baseline, plan < baseline), strict=True)
     return {name: {"size": int(own.sum()), "known": int(known[own].sum())} for name, own in groups}
 

@@ -15,7 +15,10 @@ from core.problems.template import Template
 
 
 def scored_in_hindsight(record: Record, template: Template, problem: Problem) -> Record:
-    """Return the record with those three figures in its line, if enough of its outcomes are known."""
+    """Return the record with what the plan, the baseline and the best decision in hindsight achieved.
+
+    It is unchanged if too few of its outcomes are known.
+    """
     if (truth := truth_of(record, template)) is None:
         return record
     known = record.known
@@ -42,7 +45,7 @@ def scored_in_hindsight(record: Record, template: Template, problem: Problem) ->
 
 
 def truth_of(record: Record, template: Template) -> Parameters | None:
-    """Return a list's instance as it turned out, or None if too few of its outcomes are known to score it."""
+    """Return a list's parameters with their true values, or None if too few outcomes are known to score it."""
     known = record.known
     if not (known.all() or (template.separable and _droppable(record) and known.mean() >= LEAST_KNOWN)):
         return None
@@ -70,13 +73,13 @@ def _check_bounds(record: Record, template: Template) -> None:
 
 
 def _droppable(record: Record) -> bool:
-    """Whether a row with no outcome can be left out, since each row is one item with outcomes of its own."""
+    """Whether the list can be scored without the rows that have no outcome. Each row must be one item."""
     is_item = record.forecast.sizes[0] == len(record.keys)
     return is_item and all(name in record.forecast.per_item for name in record.outcomes)
 
 
 def _truth(record: Record, known: Bools) -> Parameters:
-    """The instance as it turned out, without the rows whose outcome is not known."""
+    """Return a list's parameters with their true values, without the rows whose outcome is not known."""
     forecast = record.forecast
     truth = forecast.changed(
         **{

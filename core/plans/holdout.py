@@ -32,7 +32,10 @@ def compare_groups(outcomes: Floats, chances: Floats, held_out: Bools) -> dict[s
 
 
 def difference_on(groups: Mapping[str, Any]) -> float | None:
-    """Return one list's effect per person, given its `compare_groups`. It is None while a group has no outcome."""
+    """Return the effect of an offer per person on one list, or None while a group has no outcome.
+
+    `groups` comes from `compare_groups`.
+    """
     offered, held_out = (groups[name]["cells"] for name in GROUPS)
     return _mean(offered) - _mean(held_out) if offered and held_out else None
 

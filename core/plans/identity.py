@@ -1,4 +1,4 @@
-"""How a row is known again in a later file: by its keys, or where it has none, by its inputs."""
+"""Recognising a row when it comes again in a later file: by its keys or, if it has none, by its inputs."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -19,7 +19,7 @@ def hashed(contents: Iterable[bytes]) -> Ints:
 
 
 def fingerprints(rows: Rows, kinds: Mapping[str, Kind]) -> Ints:
-    """(rows,) A hash of the file's inputs. Numbers count to seven digits, since a spreadsheet may round them."""
+    """(rows,) Hash each row's inputs. Numbers count to seven digits, since a spreadsheet may round them."""
     own = {name: kinds[name] for name in sorted(kinds) if rows.anchor.table.find(name)}
     return hashed_inputs(read_inputs(rows, own), len(rows))
 
@@ -37,7 +37,11 @@ def hashed_inputs(inputs: Iterable[Input], count: int) -> Ints:
 
 
 def row_keys(written: Texts, prints: Ints, *, complete: bool) -> Texts:
-    """(rows,) A distinct key for each row: its `written` key, plus its fingerprint unless those keys are `complete`."""
+    """(rows,) Return a key that tells each row from the others.
+
+    It is the key `written` in the file. Unless those are `complete`, a hash of the row's inputs from `prints` is
+    added.
+    """
     keys = written if complete else written + JOINT + prints.astype(str).astype(object)
     # Two rows may have the same inputs, and an hour comes twice when the clocks go back.
     earlier = pd.Series(keys).groupby(keys).cumcount().to_numpy()
@@ -45,10 +49,10 @@ def row_keys(written: Texts, prints: Ints, *, complete: bool) -> Texts:
 
 
 def whole_rows(keys: Texts, prints: Ints) -> Ints:
-    """(rows,) A hash of each row's key and inputs together."""
+    """(rows,) Hash each row's key together with its `fingerprints`."""
     return hashed(f"{key} {one}".encode() for key, one in zip(keys, prints.tolist(), strict=True))
 
 
 def digest(rows: Ints) -> str:
-    """Return one hash for a list from its `whole_rows`, whatever their order."""
+    """Return one hash for a whole list, from the hashes of its rows in any order."""
     return hashlib.blake2b(np.sort(rows).tobytes(), digest_size=16).hexdigest()

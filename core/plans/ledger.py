@@ -33,7 +33,10 @@ class LedgerEntry:
 
 
 class Ledger:
-    """Applies the record's rules to the lists of one request. With `anew`, another run's decisions are not reused."""
+    """Works out how each list of one request enters the record: as a repeat, an addition or a replacement.
+
+    With `anew`, decisions that another run has recorded are not reused.
+    """
 
     def __init__(
         self,
@@ -113,7 +116,10 @@ def in_order(values: np.ndarray, order: Ints) -> np.ndarray:
 
 
 def _with_corrected_readings(recorded: Line, new: Line) -> Line:
-    """Take the new readings for drift where a mistyped cell was corrected, even though the decisions are the same."""
+    """Return the recorded line, with the new list's drift readings if it corrects a mistyped cell.
+
+    The decisions may be the same, but the typo should no longer raise an alarm.
+    """
     if not recorded.suspects or recorded.run != new.run or recorded.inputs == new.inputs:
         return recorded
     return replace(recorded, inputs=new.inputs, input_totals=new.input_totals, suspects=new.suspects)
@@ -131,7 +137,7 @@ def _rules(record: Record) -> Mapping[str, Any]:
 
 
 def _agree(old: Record, new: Record, names: Sequence[str], order: Ints) -> bool:
-    """Whether these parameters are the same. Numbers count to seven digits, as in `identity.fingerprints`."""
+    """Whether two lists have the same values for the parameters `names`, to seven digits."""
     for name in names:
         if name not in old.forecast:
             return False

@@ -13,7 +13,7 @@ from core.plans.record import Line
 
 
 def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
-    """Each list's versions, by its key. The lists go by date, or else keep the order in which they come."""
+    """Group versions by their list's key. The lists go by date, or else keep the order in which they come."""
     lists = defaultdict(list)
     for line in sorted(versions, key=lambda line: line.time or 0):
         lists[line.key].append(line)
@@ -21,7 +21,7 @@ def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
 
 
 def current_lists(versions: Iterable[Line]) -> list[Line]:
-    """Return a line for each list that is not withdrawn, over those of its versions that are in force."""
+    """Return one summary line for each list that is not withdrawn, adding up its parts that are in force."""
     lists = map(standing, by_list(versions).values())
     return [_joined(parts) for parts in lists if not parts[-1].withdrawn]
 
@@ -35,7 +35,10 @@ def standing(versions: Sequence[Line]) -> list[Line]:
 
 
 def list_to_act_on(lines: Sequence[Line], today: date) -> Line:
-    """Return the newest of a plan's `current_lists`. Of dates that were decided together, the next to come."""
+    """Return the list that a user should act on today, which is usually the newest.
+
+    If several dates were decided together, it is the next one to come. `lines` come from `current_lists`.
+    """
     together = (line for line in lines if line.decided == lines[-1].decided and not line.known)
     coming = (
         line for line in together if line.time and datetime.fromtimestamp(line.time, UTC).date() >= today

@@ -50,10 +50,10 @@ def with_holdout(record: Record, template: Template, share: float, seed: str) ->
 
 
 def draw_holdout(keys: Texts, strata: Ints, quotas: Floats, share: float, seed: str) -> tuple[Bools, Floats]:
-    """Draw a holdout. Returns who is held out, and the chance of that which each had. Both are (people,).
+    """Draw at random who is held out. Return that, and each person's chance of it. Both are (people,).
 
-    The draw is within `strata`, whose least shares of those who stay on the list are `quotas`. Each person's lot
-    is a hash, so deciding a list again does not draw it anew.
+    The draw is made within each of the `strata`. `quotas` has each stratum's least share of those who stay on the
+    list. Each person's random number is a hash, so deciding a list again gives the same draw.
     """
     lots = hashed(f"{seed} {key}".encode() for key in ("", *keys)) / 2**64 + 0.5
     sizes = np.bincount(strata, minlength=len(quotas))
@@ -71,7 +71,7 @@ def draw_holdout(keys: Texts, strata: Ints, quotas: Floats, share: float, seed: 
 
 
 def _within_quotas(drawn: Ints, sizes: Ints, quotas: Floats) -> Ints:
-    """(strata,) How many to hold out: the nearest numbers to those `drawn` that keep the quotas, or else none."""
+    """(strata,) Return how many to hold out: the numbers nearest to `drawn` that keep the quotas, or else none."""
     wanted, count = sizes - drawn, int(drawn.sum())
     most = sizes - (drawn > 0)  # a stratum that never gives anyone up could not be compared
     quotas = np.minimum(quotas, sizes / max(sizes.sum(), 1))

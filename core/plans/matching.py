@@ -138,7 +138,10 @@ def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: Observe
 
 
 def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: ObservedOutcomes) -> None:
-    """Refuse a reordered or shortened file if rows with no key and the same inputs got different decisions."""
+    """Refuse a reordered or shortened file of outcomes whose rows can be told apart only by their position.
+
+    Those are rows with no key and the same inputs, which got different decisions.
+    """
     is_in_order = pairs.sort_values("row")["place"].is_monotonic_increasing
     if (is_in_order and observed.unkeyed_rows >= len(record.keys)) or len(record.decision) != len(
         record.keys

@@ -59,7 +59,7 @@ class ListNamer:
 
 
 def is_open(line: Line, now: datetime) -> bool:
-    """Whether a list is so new that rows like its own are taken for it, and not for the next list."""
+    """Whether a list is recent and has no outcomes, so that a similar file counts as its correction."""
     return not line.known and now - datetime.fromisoformat(line.decided) < CORRECTION
 
 

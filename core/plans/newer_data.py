@@ -1,4 +1,4 @@
-"""The study that retrains a run's method on a newer file."""
+"""Building the study that retrains a run's method on a newer file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from core.tables.provenance import with_source
 
 @dataclass(frozen=True)
 class RetrainingData:
-    """A plan's study on a newer file."""
+    """The study and the files on which a plan is retrained, with warnings about rows that were changed."""
 
     study: Study
     files: Files
@@ -70,7 +70,7 @@ def on_newer_data(
 
 
 def _for_files(data: Data, names: Iterable[str]) -> Data:
-    """Drop the per-file options of every file but these, such as one that has been replaced."""
+    """Return the `[data]` table with per-file options for the files `names` only, dropping a replaced file's."""
     kept = set(map(base_name, names))
     tables = {
         key: {name: value for name, value in table.items() if base_name(name) in kept} or None

@@ -1,4 +1,4 @@
-"""What a plan may be called. Its name also stands where a run's id can, and in an address."""
+"""The rules for a plan's name, which must be usable in place of a run's id, and in a URL."""
 
 import unicodedata
 from collections.abc import Collection

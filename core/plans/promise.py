@@ -1,4 +1,4 @@
-"""Whether a plan's latest results have fallen below those of its study's test part.
+"""Warnings that a plan does worse in use than in its study's test, whose results are its *promise*.
 
 Results are taken per row, since a real list is often longer than the study's.
 """

@@ -98,7 +98,7 @@ def _as_recorded(name: str, versions: Sequence[Line], plan: PlanStore) -> str:
 
 
 def described(versions: Sequence[Line]) -> list[dict[str, Any]]:
-    """Describe each version in a dict, under the name that its list has now."""
+    """Return a dict of facts about each version, for printing. Each has the name that its list has now."""
     return [
         {"instance": own[-1].instance} | {key: getattr(line, key) for key in _COLUMNS}
         for own in by_list(versions).values()

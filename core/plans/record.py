@@ -85,7 +85,7 @@ class Record:
 
     @property
     def returns(self) -> Floats:
-        """(rows,) `returned`, with 0 where nothing was."""
+        """(rows,) How much of each row's sales the customers returned, with 0 where they returned nothing."""
         return np.zeros(len(self.keys)) if self.returned is None else self.returned
 
     @property

@@ -1,4 +1,4 @@
-"""From a run's decisions to the records that a plan keeps of them."""
+"""Turning a run's decisions into the records that a plan keeps of them."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -110,13 +110,16 @@ def choices_of(prepared: PreparedRequest, problem: Template) -> dict[str, Any]:
 
 
 def _pasts(prepared: PreparedRequest) -> Ints:
-    """(rows,) A hash of a history's inputs, on the rows to decide."""
+    """(rows,) Hash the inputs of each row to decide, so that a change in the history behind them shows."""
     inputs, rows = sorted(prepared.dataset.inputs, key=lambda one: one.name), prepared.part.rows
     return identity.hashed_inputs((one.take(rows) for one in inputs), len(rows))
 
 
 def _is_changed(prepared: PreparedRequest, problem: Template, rows: int) -> bool:
-    """Whether this is another problem than the study tested. A limit in proportion to the list is not."""
+    """Whether the request changes a number of the problem that the study tested.
+
+    A limit that only grows or shrinks in proportion to the list is no change.
+    """
     tested, population = problem.changed(prepared.trained.key.setting), prepared.dataset.data.population
     for key, value in prepared.changes.items():
         if key == tested.limit and population and is_number(value):

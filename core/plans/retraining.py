@@ -31,7 +31,7 @@ class Retraining:
 def prepare_retraining(
     plan: PlanStore, files: Files, file: str, targets: str | None, dialect: Dialect | None
 ) -> Retraining:
-    """Make a study of a newer file. Its test will say what to expect of the plan from now on."""
+    """Build the study that retrains a plan on a newer file. Its test says what to expect of the plan from then on."""
     stored, trained, lines = plan.stored, plan.trained(plan.run), plan.lines()
     names = {"features": file} | ({"targets": targets} if targets else {})
     study, study_files = on_newer_data(

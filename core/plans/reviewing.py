@@ -120,7 +120,7 @@ def _withdrawn_outcomes(plan: PlanStore) -> Iterator[Notice]:
 
 
 def alarms(plan: PlanStore, lines: Sequence[Line]) -> Iterator[Notice]:
-    """Warn of a retraining that waits, and of drift or poor results since the run in use took over."""
+    """Yield a plan's warnings: of a retraining that waits, and of drift or poor results under the run in use."""
     yield from plan.notices
     if not (own := list(takewhile(lambda line: line.run == plan.run, reversed(lines)))[::-1]):
         return

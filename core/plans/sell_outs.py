@@ -1,4 +1,4 @@
-"""Telling a study which of a file's sales stopped at the plan's own orders, and so are not the demand."""
+"""Finding where a plan's own orders sold out, so that retraining does not take those sales for the demand."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -31,13 +31,16 @@ FILE = "sold out.parquet"
 
 
 def can_sell_out(plan: PlanStore, lines: Sequence[Line]) -> bool:
-    """Whether these lists hold decisions that can hide part of the truth, as orders do."""
+    """Whether these lists hold orders or the like, which cap the sales and so can hide the true demand."""
     latest = with_problems(plan, plan.records(lines[-1:]))
     return any(_ceilings(record, problem) for record, _, problem, _ in latest)
 
 
 def find_sell_outs(plan: PlanStore, records: Sequence[Record], request: ReadRequest) -> pd.DataFrame:
-    """List where the records sold out, as `read_sell_outs` does. The request's outcomes count, but are not stored."""
+    """Return a table of the recorded orders that sold out, in the form of `read_sell_outs`.
+
+    The outcomes in the request's file count too, but are not stored.
+    """
     by_version = {(one.line.key, one.line.version): one for one in records}
     with suppress(InputError):  # the file has none of their rows
         by_version |= {
@@ -56,7 +59,7 @@ def with_sell_outs(study: Study, files: Files, sell_outs: pd.DataFrame) -> tuple
 
 
 def corrected_for_sell_outs(plan: PlanStore, new: PreparedStudy) -> PreparedStudy:
-    """Prepare a retraining again, if the plan sold out on any of its rows."""
+    """Return a retraining's study with a table of the rows on which the plan sold out, if there are any."""
     study, dataset, lines = new.study, new.dataset, plan.lines()
     if not can_sell_out(plan, lines):
         return new
@@ -96,7 +99,7 @@ def _outcomes_in(study: Study, files: Files) -> ReadRequest:
 
 
 def _recorded_keys(dataset: Dataset) -> np.ndarray:
-    """(rows,) The keys that a record gives to rows whose written keys do not tell them apart."""
+    """(rows,) Return each row's key as a plan records it when the file's keys repeat: with a hash of its inputs."""
     rows = dataset.layout.rows
     prints = identity.fingerprints(rows, dataset.kinds)
     return identity.row_keys(dataset.keys.of_rows(np.arange(len(rows))), prints, complete=False)
@@ -108,7 +111,7 @@ def _ceilings(record: Record, problem: Problem) -> dict[str, np.ndarray]:
 
 
 def _cells(record: Record, problem: Problem) -> Iterator[tuple[str, int, float]]:
-    """Yield the key, the column and the sales of each of a record's outcomes that is at its ceiling."""
+    """Yield the key, the column and the sales of each outcome in a record that sold out."""
     for name, ceiling in _ceilings(record, problem).items():
         sales, keys = record.outcomes[name], folded(record.keys)
         for row, column in np.argwhere(

@@ -1,4 +1,4 @@
-"""Outcomes that a decision itself cut off: a till cannot show more demand than there was to sell.
+"""Scoring orders that sold out, where the sales show only a lower bound on the demand.
 
 Where sales reach the plan's order, demand is only known to be at least that. The plan's cost is then unknown, but
 its gain over the baseline has bounds, since past the larger of the two orders both miss the same further demand.
@@ -51,7 +51,7 @@ def reach_of(
     returned: Floats | float = 0.0,
     baseline_state: Arrays | None = None,
 ) -> dict[str, float]:
-    """Count how often one instance's outcomes reached or passed the plan's order, and bound the gain there.
+    """Count the items of one instance that sold out, and bound the plan's gain over the baseline.
 
     `seen` holds the outcomes as they were given. `baseline_state` holds the parameters that differ for the baseline,
     such as its own stock. The result is stored as `Line.reach`.
@@ -82,7 +82,7 @@ def reach_of(
 
 
 def are_at_ceiling(sales: Floats, ceiling: Floats, returned: Floats | float) -> Bools:
-    """Mark the sales that reached their ceiling, before or after what was `returned` was taken off them."""
+    """Mark the sales that sold out: those that equal the `ceiling` on sales, with or without what was `returned`."""
     # An order of 15.4 is sold out at 15 or 16, where sales are written as whole numbers.
     nearest = np.minimum(np.abs(sales - ceiling), np.abs(sales + returned - ceiling))
     return np.asarray(nearest < 0.999 * _last_digit(sales[~np.isnan(sales)]))

@@ -1,4 +1,4 @@
-"""What the rules of a plan need from whatever stores it."""
+"""The interface through which a plan's stored runs and record are read and written."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
@@ -38,7 +38,7 @@ class StudyOnFile(Protocol):
     def summary(self) -> DataSummary: ...
 
     def unpinned(self) -> "StudyOnFile":
-        """Return the study without the earlier defaults that an upgrade wrote into it."""
+        """Return the study with today's defaults, in place of the older ones that an upgrade wrote into it."""
 
 
 @dataclass
@@ -58,7 +58,7 @@ class PlanStore(ABC):
 
     @abstractmethod
     def tested_run(self, run: int) -> int:
-        """Return the run that has this one's test results: the run that it refits, or else itself."""
+        """Return the run whose test results stand for this one: the original of a refit, or else the run itself."""
 
     @abstractmethod
     def test_outcomes(self, run: int, scenarios: int | None) -> Outcomes | None: ...
@@ -84,11 +84,11 @@ class PlanStore(ABC):
 
     @abstractmethod
     def write(self, records: Sequence[Record]) -> None:
-        """Add new versions and bring others up to date, all or nothing."""
+        """Store these records in one transaction, adding the new versions and updating the others."""
 
     @cached_property
     def stored(self) -> StudyOnFile:
-        """The study of the run in use."""
+        """The stored study that the plan's current run belongs to."""
         return self.study_of(self.run)
 
     @cached_property

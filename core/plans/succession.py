@@ -10,7 +10,7 @@ from core.study.schema import Study
 
 
 def check_shared_record(plan: str, in_use: Study, run: int, study: Study) -> None:
-    """Refuse a run whose outcomes could not be read and compared like those that the plan has recorded."""
+    """Refuse to move a plan to a run whose outcomes could not be read and compared like those in its record."""
     if _kind_of_record(study) != _kind_of_record(in_use):
         raise InputError(
             f"Run {run} decides another kind of problem than the plan '{plan}', or predicts other "

@@ -1,4 +1,4 @@
-"""What a user is asked and told when decisions meet a list that is already recorded."""
+"""The refusals and warnings for new decisions that would replace or repeat a recorded list."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -14,7 +14,7 @@ _OWN_LABEL = " If this is a new list, give it a label of its own."
 
 
 class ListInUseError(InputError):
-    """Decisions would supersede a list that somebody relies on."""
+    """Raised when new decisions would replace a recorded list that has a holdout, outcomes or a name."""
 
     code = "in_use"
 

@@ -51,7 +51,7 @@ def with_enough_to_test(new: PreparedStudy) -> PreparedStudy:
 
 
 def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share: float) -> str | None:
-    """Object to newer data that is in fact older, or too little to test on.
+    """Return why a retraining's data will not do, or None: it is in fact older, or too little to test on.
 
     `current` is the data of the run in use, if that can still be read.
     """
@@ -74,9 +74,9 @@ def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share:
 def objection_to_results(
     new: StudiedRun, baseline: TrainedRun | None, current: StudiedRun | None
 ) -> str | None:
-    """Object to a new run that is proven worse than the run in use.
+    """Return why a retrained run must not take over, or None: it is proven worse than the run in use.
 
-    If that comparison is unclear or impossible, object if it is proven worse than the baseline.
+    If that comparison is unclear or impossible, the objection is that it is proven worse than the baseline.
     """
     prepared, study = new.prepared, new.prepared.study
     lead = None

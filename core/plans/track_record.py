@@ -28,7 +28,7 @@ COLUMNS = [
 
 @dataclass(frozen=True)
 class TrackRecord:
-    """A plan's lists, with the means per list of what it, its baseline and the best in hindsight achieved."""
+    """How a plan has done: its lists, and what it, the baseline and the best in hindsight achieved per list."""
 
     plan: str
     lines: Sequence[Line]  # by date, or else in the order of deciding, and `with_sold_out_hidden`
@@ -52,16 +52,16 @@ class TrackRecord:
 
     @property
     def further_warnings(self) -> list[Notice]:
-        """The warnings to show beside the sentence, which may itself be one of them."""
+        """The record's warnings, without one that only repeats its summary `sentence`."""
         return [warning for warning in self.warnings if warning.message != self.sentence]
 
     def without_figures(self, reason: Notice) -> Self:
-        """Return the record with no list scored, and with the reason as its sentence."""
+        """Return a track record that gives no results, and has the `reason` for that as its summary sentence."""
         lines = [line.unscored() for line in self.lines]
         return replace(self, lines=lines, sentence=reason.message, warnings=[*self.warnings, reason])
 
     def frame(self) -> pd.DataFrame:
-        """A row per recorded instance: `COLUMNS`. An unknown figure is NaN."""
+        """The track record as a table of `COLUMNS`, with a row for each list. An unknown figure is NaN."""
         frame = pd.DataFrame(
             [[getattr(line, key) for key in COLUMNS] for line in self.lines], columns=COLUMNS
         )

@@ -98,7 +98,7 @@ class AgainstBaseline(Tracking):
 
 
 def _following_baseline(record: TrackRecord, said: str) -> TrackRecord:
-    """Say that the plan is its own baseline, and then what has been `said` of its results."""
+    """Word the track record of a plan that uses the baseline itself, and so has no gain. `said` is appended."""
     follows = f"The plan follows today's practice, “{record.baseline_name}”, so there is no gain to measure."
     return replace(record, sentence=f"{follows} {said}")
 
@@ -148,7 +148,10 @@ def _lead(gain: float) -> str:
 
 
 def _standing(found: Interval, baseline_regret: float) -> str:
-    """Word the plan's lead. A gain above the baseline's whole regret is not quoted: see `Comparison.gains`."""
+    """Word how far the plan is ahead of the baseline or behind it.
+
+    A gain above the baseline's whole regret is not quoted: see `Comparison.gains`.
+    """
     low, high, is_possible = found.low, found.high, -found.low <= baseline_regret
     if found.outcome == "better":
         lead = f"between {number(-high)} and {number(-low)}" if is_possible else f"at least {number(-high)}"

@@ -1,8 +1,9 @@
 """Judging a plan for goods that keep, and keeping track of its stock from one list to the next.
 
-Each list is recorded with the pipelines that it started from. The next one starts from those, plus the list's orders,
-less the sales since. The baseline has pipelines of its own, which its own orders fill, since a period's cost is the
-result of earlier orders. A stock count replaces the plan's pipelines, and corrects the baseline's by as much.
+An item's *pipeline* is its stock on hand and what is due in each coming period. Each list is recorded with the
+pipelines that it started from. The next one starts from those, plus the list's orders, less the sales since. The
+baseline has pipelines of its own, which its own orders fill, since a period's cost is the result of earlier orders.
+A stock count replaces the plan's pipelines, and corrects the baseline's by as much.
 """
 
 from collections.abc import Iterable
@@ -53,7 +54,7 @@ class WithOwnStock(AgainstBaseline):
         return with_stock(prepared.instances, **_split(prepared.forecast[BASELINE]))
 
     def score(self, record: Record, template: Template, problem: Problem) -> Record:
-        """Find what the list's own period cost. That is mostly the result of earlier lists."""
+        """Return the record with the cost of the list's own period, which is mostly the result of earlier orders."""
         if (truth := truth_of(record, template)) is None:
             return record
         known, offsets = record.known, truth.offsets
@@ -85,10 +86,10 @@ class WithOwnStock(AgainstBaseline):
 def _tracked(
     prepared: PreparedRequest, records: Iterable[Record], count: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Return this period's count, and the pipelines of the plan and of the baseline as the record has them.
+    """Return this period's stock count, and the plan's and the baseline's stock as worked out from the record.
 
-    Each item goes on from its latest earlier list. A count that came with an earlier request for this period holds,
-    as far as the new one says nothing.
+    All three are pipelines: what is on hand, and what is due. Each item goes on from its latest earlier list.
+    Blanks in `count` are filled from a count that came with an earlier request for this period.
     """
     items = to_order(prepared)
     names, now = items.names, items.time
@@ -125,7 +126,10 @@ def _tracked(
 
 
 def _moved_on(problem: Problem, record: Record, rows: np.ndarray, sales: Floats) -> list[Floats]:
-    """Return the plan's and the baseline's pipelines of a record's `rows`, after their `sales` (rows, periods)."""
+    """Return the plan's and the baseline's stock and due orders for a record's `rows`, after later `sales`.
+
+    `sales` is (rows, periods).
+    """
     from core.problems.inventory.problem import (
         InventoryProblem,
     )  # imported late, since the pages need no Numba

@@ -24,7 +24,7 @@ MOST_INTERVALS = 30  # the most points of a track record at which the running in
 
 
 class Tracking(ABC):
-    """What the outcomes of a plan's decisions can show, and what the plan is compared with."""
+    """A way to judge a plan from its outcomes, such as against the baseline or against a holdout."""
 
     # The sentence that says what becomes of a list's outcomes when another list supersedes it.
     superseded_outcomes: ClassVar[str]
@@ -33,20 +33,23 @@ class Tracking(ABC):
         return False
 
     def with_state(self, prepared: PreparedRequest, records: Iterable[Record]) -> PreparedRequest:
-        """Return a request with the state that its decisions start from. The plan's `records` come latest first."""
+        """Return the request with the state that earlier lists have left, such as the stock.
+
+        The plan's `records` come latest first.
+        """
         return kind_of(prepared.dataset.template).with_state(prepared)
 
     def baseline_instances(self, prepared: PreparedRequest) -> Instances:
-        """Return what the baseline decides on. By default it is in the same situation as the plan."""
+        """Return the instances for the baseline to decide. By default they are the same as the plan's."""
         return prepared.to_decide
 
     def inherit_outcomes(self, record: Record, superseded: Record) -> Record:
-        """Return a new list with those outcomes of the one that it supersedes which still hold. By default none do."""
+        """Copy into a new list the outcomes of the list that it replaces, where they still hold. By default none do."""
         return record
 
     @abstractmethod
     def score(self, record: Record, template: Template, problem: Problem) -> Record:
-        """Return one list with the figures that its outcomes give. `record.line` comes with none."""
+        """Work out what one list achieved from its outcomes, and return the record with that in its `line`."""
 
     @abstractmethod
     def summarise(self, record: TrackRecord) -> TrackRecord:
@@ -54,7 +57,7 @@ class Tracking(ABC):
 
     @abstractmethod
     def gain_bounds(self, record: TrackRecord) -> Floats:
-        """(lines, 2) The least and the most that each list gained. NaN where that is not known."""
+        """(lines, 2) Return the least and the most that each list can have gained. NaN where that is not known."""
 
     @abstractmethod
     def mean_gain(self, record: TrackRecord) -> float | None:
@@ -69,7 +72,7 @@ class Tracking(ABC):
     def retraining_data(
         self, newer: RetrainingData, read_lists: Callable[[], Sequence[Record]], kinds: Mapping[str, Kind]
     ) -> RetrainingData:
-        """Return the newer data, corrected for whatever the plan's own decisions did to it."""
+        """Return the data to retrain on, corrected for the effects of the plan's own decisions, such as sell-outs."""
         return newer
 
     def running_gains(self, record: TrackRecord) -> pd.DataFrame:
