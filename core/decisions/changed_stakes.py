@@ -1,7 +1,8 @@
-"""Following new costs of error with a run that decides on one prediction.
+"""Deciding under new costs of too much and too little, with a run that was trained for the old ones.
 
-Such a prediction holds the safety margin that suited the study's costs. So it is stripped of its bias on the study's
-latest rows, and its errors there give scenarios, over which the new costs are weighed as `saa` weighs them.
+A run's single prediction holds the safety margin that suited the study's costs. So it is stripped of its bias on
+the study's latest rows, and its errors there give scenarios, over which the new costs are weighed as `saa` weighs
+them.
 """
 
 from collections.abc import Collection
@@ -28,7 +29,7 @@ TIME_LIMIT = 10.0  # seconds for each solve
 def stakes_changed(
     new: Dataset, part: Part, known: Parameters, changes: Collection[str], study: StudyRows
 ) -> bool:
-    """Return whether an item's costs of error lie outside the range that the study had for it.
+    """Return whether an item's costs of too much or too little lie outside the range that it had in the study.
 
     A new item is compared with the range of all the study's items.
     """
@@ -99,7 +100,7 @@ def as_scenarios(policy: Policy, new: Dataset, study: StudyRows) -> tuple[Policy
 
 
 def _cost_columns(new: Dataset) -> set[str]:
-    """The new file's columns that give costs of error."""
+    """Return the new file's columns that hold the costs of too much and too little."""
     bound = (column for name in new.template.stakes for column in new.template.bound_columns(name))
     return set(filter(None, map(new.layout.rows.find, bound)))
 
@@ -122,7 +123,10 @@ def _mean_errors(errors: Floats, items: Ints, count: int) -> Floats:
 
 
 def _item_codes(old: Dataset, old_rows: Ints, new: Dataset, new_rows: Ints) -> tuple[Ints, Ints]:
-    """A number for each item of the rows on either side, equal for equal names. Unnamed items all get the same."""
+    """Number the items of the old rows and of the new rows, so that equal names get equal numbers.
+
+    Items without names all get the same number.
+    """
     sides = []
     for dataset, rows in ((old, old_rows), (new, new_rows)):
         layout = dataset.layout

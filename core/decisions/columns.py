@@ -17,7 +17,7 @@ from core.problems.problem import Problem
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns that show some decisions, and the predictions that led to them.
+    """Builds the tables that show some decisions and the predictions that led to them.
 
     Most problems have one decision variable for each item. Others name their own `Problem.variables`, such as shifts.
     """
@@ -89,7 +89,7 @@ class Columns:
 
     @cached_property
     def items(self) -> Ints:
-        """For each row of `table`, its item's place in the batch, or -1 for a variable that is no item."""
+        """For each row of `table`, the index of its item among all the items, or -1 if it stands for no item."""
         layout = self.dataset.layout
         if self._variables is None:
             return np.arange(len(self.part.rows) * layout.items_per_row)

@@ -27,7 +27,7 @@ class Hindsight:
 
     @classmethod
     def of(cls, replay: Replay, instance: str) -> Self:
-        """Make the decision for the test instance of this name again."""
+        """Decide the test instance of this name again, and put the best decision in hindsight beside it."""
         number = np.flatnonzero(replay.names == instance)[:1]
         rows, offsets = select(replay.part.offsets, number)
         (task,) = replay.stage.tasks(part := Part(replay.part.rows[rows], offsets, replay.names[number]))

@@ -60,7 +60,7 @@ def _faults(new: Input, is_column: bool, study: StudyRows) -> Iterator[str]:
 
 
 def _is_in_another_unit(new: Input, scale: Scale, study: StudyRows) -> bool:
-    """Return whether the values look rescaled.
+    """Return whether an input's new values seem to be in another unit than the study's, as grams for kilograms.
 
     Either their usual value is far out of range and a multiple of what it was, or all are a small fraction of it.
     """

@@ -1,4 +1,4 @@
-"""The user's side of a list of decisions: the items to leave out, the columns to copy, and the groups' names."""
+"""Options that act on the new file's rows: leaving items out, copying columns, and checking the groups' names."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -54,7 +54,7 @@ class Origin:
         return self.rows.anchor.table.lines[self.rows.anchor.index[self.index]]
 
     def holds(self, names: Sequence[str]) -> bool:
-        """Return whether any of these column names, as the study spells them, is among `others`."""
+        """Return whether any of these columns is among the file's `others`. `names` are spelled as in the study."""
         return any(self.rows.find(name) in self.others for name in names)
 
     def typed_columns(self, names: Sequence[str]) -> pd.DataFrame:
@@ -78,7 +78,7 @@ def _as_read(rows: Rows, column: str) -> Texts:
 
 
 def can_skip(template: Template, data: Data) -> bool:
-    """Whether each item is a row that the problem can do without."""
+    """Whether a user may leave items out of a decision. Each must be a row that the problem can do without."""
     return not (layout_of(data).items_in_columns or template.same_items or template.schedules)
 
 
@@ -114,7 +114,10 @@ def with_limits_of(instances: Instances, whole: Parameters, names: Texts) -> Ins
 
 
 def refuse_renamed_groups(template: Template, known: Parameters, study: StudyRows, file: str) -> None:
-    """Refuse a group that is new and has no limit, if a limited one is absent or has nearly its name."""
+    """Refuse a new group that seems to be a renamed or misspelt one, and so would escape its quota or limit.
+
+    That is so if a group with a limit is absent from the file, or has nearly the same name.
+    """
     for key, mark in template.marked(PerGroup).items():
         if mark.quota or mark.groups not in known or not (limited := list(getattr(template, key))):
             continue

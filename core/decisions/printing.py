@@ -9,7 +9,10 @@ from core.errors import InputError
 
 
 def refuse_unprintable(decided: DecisionTable, request: DecisionRequest) -> None:
-    """Refuse options that ask for what these decisions lack. A plan calls this before it records anything."""
+    """Refuse a request to print something that these decisions lack, such as periods where there is no schedule.
+
+    A plan calls this before it records anything.
+    """
     if request.periods and decided.periods is None:
         raise InputError(
             "--periods: this run's decisions are not a schedule. Leave the option out.", code="not_applicable"

@@ -93,7 +93,7 @@ def _worded(effects: Floats, dataset: Dataset, names: Sequence[str], rows: Ints)
 
 
 def _with_pasts_as_one(effects: Floats, inputs: Sequence[Input]) -> Floats:
-    """Add up the effects of the inputs from each column's past, and give the sum to the one that did most for it.
+    """Merge the effects of all the lags and means of one column, crediting their sum to the strongest of them.
 
     A column's lags and means move together, so a model may weigh them against each other. Only their sum means much.
     """

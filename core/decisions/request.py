@@ -107,7 +107,10 @@ class DecisionRequest(BaseModel):
 
 
 def with_group_numbers(changes: Mapping[str, Any], problem: Template) -> dict[str, Any]:
-    """Gather changes such as quotas.rural into the problem's table of that name. Other groups keep theirs."""
+    """Fold changes to one group's number, such as `quotas.rural`, into a change of the whole table `quotas`.
+
+    The other groups keep their numbers.
+    """
     gathered: dict[str, Any] = {}
     for key, value in changes.items():
         name, _, group = key.partition(".")

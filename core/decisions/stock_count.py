@@ -25,7 +25,7 @@ _ON_HAND, _DUE = re.compile(r"on[ _-]?hand"), re.compile(r"due[ _-]?(\d*)")
 
 
 def read_count(prepared: PreparedRequest) -> tuple[Floats, list[Notice]]:
-    """Return the pipelines that the request's stock file states, and the warnings about reading it."""
+    """Read the request's stock file. Return each item's stock on hand and due, and the warnings about the file."""
     if len(prepared.part) > 1:
         raise InputError(
             "Each order depends on the stock that the last one leaves, so only the next period can be decided.",
@@ -62,7 +62,7 @@ def read_count(prepared: PreparedRequest) -> tuple[Floats, list[Notice]]:
 
 
 def ordering_from(prepared: PreparedRequest, pipelines: Floats, notices: list[Notice]) -> PreparedRequest:
-    """Return the request with its orders starting from these pipelines. Every item must have its stock on hand."""
+    """Return the request with this stock, on hand and due, to order from. Refuse an item whose stock is unknown."""
     _refuse_uncounted(prepared, pipelines[:, 0])
     known = prepared.instances.known
     lead = known["lead_time"].astype(np.int64)
@@ -90,7 +90,7 @@ def ordering_from(prepared: PreparedRequest, pipelines: Floats, notices: list[No
 
 
 def to_order(prepared: PreparedRequest) -> ItemPeriods:
-    """The items to decide, in their period."""
+    """Return the items that the request orders for, with the period that it decides."""
     return ItemPeriods.of(prepared.dataset, prepared.part.rows)
 
 

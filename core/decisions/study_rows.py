@@ -51,11 +51,11 @@ class StudyRows:
 
     @cached_property
     def whole(self) -> Part:
-        """The training, validation and test parts, in this order."""
+        """All the study's instances as one part: those for training, then validation, then the test."""
         return self.prepared.folds[-1].whole
 
     def latest(self, rows: int) -> Part:
-        """The last instances of `whole`, as few as hold this many rows."""
+        """Return the study's last instances, just enough of them to hold this many rows."""
         whole = self.whole
         first = max(int(np.searchsorted(whole.offsets, whole.offsets[-1] - rows, side="right")) - 1, 0)
         kept, offsets = select(whole.offsets, np.arange(first, len(whole)))
@@ -66,7 +66,7 @@ class StudyRows:
 
     @cached_property
     def sample(self) -> Features:
-        """Some of the latest rows, each as an instance of its own."""
+        """The inputs of a fixed random sample of the study's latest rows, each row as an instance of its own."""
         features = self.features(self.latest(100 * SAMPLE))
         return features.of_rows(np.sort(np.random.default_rng(0).permutation(len(features.rows))[:SAMPLE]))
 
@@ -79,5 +79,5 @@ class StudyRows:
         return values[~np.isnan(values)]
 
     def is_counter(self, name: str) -> bool:
-        """Whether an input never falls. Like a count of days or orders, it then leaves its range by itself."""
+        """Whether an input only ever rises, like a count of days, so that new values above its range are normal."""
         return bool((np.diff(self.numbers(name)) >= 0).all())

@@ -14,7 +14,10 @@ MULTIPLE = 3  # of the greatest size in training. A price that has doubled is no
 
 
 def refuse_wild_cells(new: Dataset, features: Features, policy: Policy, study: StudyRows) -> None:
-    """Refuse a wild number if it moves its prediction by more than the study's predictions differ among themselves."""
+    """Refuse a number far outside its input's usual range, if it has a large effect on its row's prediction.
+
+    The effect is large if it is more than the study's predictions differ among themselves.
+    """
     encoder, built = study.trained.encoder, {one.name for one in new.built.inputs}
     for one in new.inputs:
         if one.levels is not None or one.name in built or one.name not in new.kinds:

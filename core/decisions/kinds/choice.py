@@ -20,7 +20,10 @@ class Choice(Kind):
     def ranks(
         self, problem: Problem, decisions: Floats, prediction: Floats, predicted: Parameters
     ) -> pd.DataFrame | None:
-        """Rank by the problem's priority. Without one, rank by the prediction, and give no distance from the cut."""
+        """Rank the items by the problem's priority or, if it has none, by the prediction.
+
+        Only a priority gives the column from_cut.
+        """
         if not self.template.display.ranked:
             return None
         chosen = self.amounts(decisions)
@@ -59,10 +62,11 @@ class Choice(Kind):
 
 @np.errstate(invalid="ignore")  # what is free has an infinite priority, and so no distance
 def ranking(chosen: Floats, priority: Floats, offsets: Ints) -> pd.DataFrame:
-    """Return the columns rank and from_cut. The chosen come first. An item that is ruled out has a NaN priority.
+    """Rank each instance's items, the chosen first, and return the columns rank and from_cut.
 
-    The cut is where a list of the same length would end if it went by priority alone: halfway between the last item
-    on it and the first one off it. So an item that was chosen to meet a quota can lie below the cut.
+    from_cut is how far an item's priority lies from the cut, which is where a list of the same length would end if
+    it went by priority alone: halfway between the last item on it and the first one off it. So an item that was
+    chosen to meet a quota can lie below the cut. An item that is ruled out has a NaN priority.
     """
     instance = owners(offsets)
     rank = np.argsort(np.lexsort((-priority, -chosen, instance))) - offsets[instance] + 1

@@ -28,7 +28,7 @@ class Offer(Choice):
         return of_offer_given(numbers, decisions)
 
     def explained(self, predictions: Floats, decisions: Floats) -> Ints:
-        """Explain the offer that is given, or the most promising one where none is."""
+        """Return the index of the offer to give reasons for: the one that is given, or else the most promising."""
         return np.where(decisions > 0, decisions.astype(np.int64) - 1, predictions.argmax(axis=1))
 
     @property

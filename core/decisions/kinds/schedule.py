@@ -12,7 +12,10 @@ from core.problems.problem import Problem
 
 class Schedule(Amount):
     def period_columns(self, problem: Problem, decisions: Decisions, known: Parameters) -> Arrays:
-        """Return each period's decision, unless the variables are others such as shifts, and `Problem.by_period`."""
+        """Return the columns of the table of periods: the decision, and the figures of `Problem.by_period`.
+
+        The decision is left out where it is not made per period, as with shifts.
+        """
         own = {"decision": decisions.values} if problem.variables() is None else {}
         return {**own, **problem.by_period(decisions, known)}
 

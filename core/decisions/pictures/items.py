@@ -1,4 +1,4 @@
-"""Choices or amounts beside the best in hindsight. `frame` is `Hindsight.items`."""
+"""Charts of a method's choices or amounts beside the best in hindsight. `frame` is `Hindsight.items`."""
 
 import altair as alt
 import numpy as np
@@ -24,13 +24,16 @@ def by_agreement() -> alt.Color:
 
 
 def thinned(frame: pd.DataFrame, most: int) -> pd.DataFrame:
-    """At most `most` rows. Those that neither decision takes are the first to go, and are drawn underneath."""
+    """Return at most `most` rows to draw, dropping first the items that neither the method nor hindsight chose.
+
+    Those that remain of them come first, so that they are drawn underneath.
+    """
     shuffled = frame.sample(frac=1, random_state=0) if len(frame) > most else frame
     return shuffled.sort_values("agreement", key=lambda kinds: kinds != NEITHER, kind="stable").tail(most)
 
 
 def choices(frame: pd.DataFrame, unknown: str) -> alt.Chart:
-    """Each item's prediction against its truth, and who chose it."""
+    """Plot each item's prediction against its true value, marked by whether the method or hindsight chose it."""
     points = pd.DataFrame(
         {
             "item": frame["item"],
@@ -60,7 +63,7 @@ def choices(frame: pd.DataFrame, unknown: str) -> alt.Chart:
 
 
 def amounts(frame: pd.DataFrame, noun: str, colour: str) -> alt.Chart:
-    """Two bars for each item, or for those with the largest amounts."""
+    """Draw the method's and hindsight's amounts as two bars for each item. Of many items, only the largest."""
     sides = {"decision": "This method", "best": "Best in hindsight"}
     size = frame[list(sides)].abs().max(axis=1)
     largest = frame.loc[size.nlargest(min(max((size > 0).sum(), 1), MOST_BARS)).index]

@@ -9,7 +9,10 @@ NO_OFFER = "No offer"
 
 
 def mix(frame: pd.DataFrame, offers: Sequence[str], colour: str) -> alt.LayerChart:
-    """How many people get each pair of offers. Those on the diagonal get the same from both."""
+    """Draw a grid that counts people by the offer that the method gives them and the one that hindsight gives.
+
+    Those on the diagonal get the same from both.
+    """
     given = frame[["offer", "best_offer"]].replace("", NO_OFFER)
     order = [*offers, NO_OFFER]
     pairs = pd.MultiIndex.from_product([order, order], names=given.columns)

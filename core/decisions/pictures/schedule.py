@@ -1,6 +1,7 @@
-"""A day, period by period. `frame` is `DecisionTable.periods`, or `Hindsight.periods`, which adds the truth.
+"""Charts of a schedule, period by period.
 
-If it has the `headers.RANGE` columns, they are drawn in place of the method's own prediction.
+`frame` is `DecisionTable.periods`, or `Hindsight.periods`, which adds the truth. If it has the `headers.RANGE`
+columns, they are drawn in place of the method's own prediction.
 """
 
 from collections.abc import Mapping

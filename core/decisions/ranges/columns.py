@@ -28,19 +28,22 @@ DRAWS = 50
 
 @dataclass(frozen=True)
 class Ranges:
-    """Forecasts for a request's rows. They take time, so they are made only when asked for."""
+    """The forecasts and their 80% ranges for a request's rows. They take time, so they are made only on demand."""
 
     prepared: PreparedRequest
     columns: Columns
 
     @property
     def exist(self) -> bool:
-        """False where the true values are never seen, as with one person's benefit in a trial."""
+        """Whether forecasts with ranges can be made for this study.
+
+        They are learned from true values, which a trial never shows for one person's benefit.
+        """
         return scoring_of(self.prepared.study_rows.study).sees_truth
 
     @property
     def fit_decisions(self) -> bool:
-        """Whether each decision has a forecast. Shifts have none, since the forecasts are of their periods."""
+        """Whether there is a forecast for each row of decisions. Shifts have none: their periods are forecast."""
         return self.exist and bool(self.columns.predictions)
 
     @property
@@ -50,7 +53,10 @@ class Ranges:
 
     @cached_property
     def of_decisions(self) -> pd.DataFrame:
-        """The `headers.RANGE` columns, row by row with the decisions. They are of the first predicted parameter."""
+        """A table of the forecast and the ends of its range (`headers.RANGE`), with a row for each decision.
+
+        They are of the first predicted parameter.
+        """
         laid_out = {name: replace(self.columns, forecast=one) for name, one in self._parameters.items()}
         return pd.DataFrame(
             {name: tidied(next(iter(one.predictions.values()))) for name, one in laid_out.items()}
@@ -58,13 +64,13 @@ class Ranges:
 
     @cached_property
     def of_periods(self) -> pd.DataFrame:
-        """The same columns, row by row with a schedule's periods."""
+        """A table of the forecast and the ends of its range, with a row for each period of a schedule."""
         unknown = self.prepared.dataset.template.predict[0]
         return pd.DataFrame({name: tidied(one[unknown]) for name, one in self._parameters.items()})
 
     @cached_property
     def expected(self) -> float | None:
-        """The mean objective of all the decisions together, over the values that the forecast allows.
+        """The expected objective of all the decisions together, such as a day's profit, averaged over forecast draws.
 
         Each number's draws come in rising order, which is exact for an objective that is a sum over the periods.
         It is None if the objective needs a number that is known only in hindsight.
@@ -81,7 +87,7 @@ class Ranges:
 
     @property
     def objective(self) -> str:
-        """What is `expected`, such as "Profit"."""
+        """The name of the objective that `expected` estimates, such as "Profit"."""
         return self.prepared.dataset.template.display.objective_name(self.prepared.problem.maximise)
 
     @cached_property
@@ -110,7 +116,7 @@ def rows_to_learn_from(prepared: PreparedRequest) -> Task:
 
 
 def _task(prepared: PreparedRequest, dataset: Dataset, part: Part, targets: Floats) -> Task:
-    """Return some rows to fit a forecast to. Nothing is solved on them, so their known parameters are not read."""
+    """Gather the inputs and targets of some rows, to fit a forecast to. Their known parameters are not needed."""
     features = dataset.features(part, prepared.trained.encoder)
     instances = replace(prepared.instances, features=features, known=Parameters(part.offsets, {}, {}))
     return Task(prepared.problem, instances, targets[part.rows], Tally())

@@ -22,7 +22,7 @@ TAILS = np.array(sorted(np.arange(0.02, 0.45, 0.005), key=lambda tail: abs(1 - 2
 
 @dataclass(frozen=True)
 class Domain:
-    """The values that a quantity takes."""
+    """The values that a forecast quantity can take: its bounds, and whether it is a whole number."""
 
     least: float
     most: float
@@ -30,7 +30,7 @@ class Domain:
 
     @classmethod
     def of(cls, parameter: Parameter, seen: Floats) -> Self:
-        """The parameter's own bounds, narrowed to what the values show: never negative, or always whole."""
+        """Find a parameter's domain from its own bounds, narrowed if the `seen` values are never negative, or whole."""
         least = max(parameter.least, 0.0 if seen.min() >= 0 and not parameter.per_unit else -np.inf)
         most = min(parameter.most, 1.0 if np.isin(seen, (0, 1)).all() and not parameter.counts else np.inf)
         return cls(least, most, bool((seen == seen.round()).all()))
@@ -44,7 +44,11 @@ class Domain:
 
 @dataclass(frozen=True)
 class Errors:
-    """A forecast's errors, in spreads, for each band of its size. All the arrays passed in have one shape."""
+    """A forecast's past errors, from which ranges and random draws for new forecasts are made.
+
+    Each error is divided by its row's expected `spread`, and kept in a band of forecasts of similar size. All the
+    arrays passed in have one shape.
+    """
 
     domain: Domain
     edges: Floats  # (bands - 1,) the forecasts at which one band ends and the next begins
@@ -66,7 +70,7 @@ class Errors:
         return cls(domain, edges, by_band, np.array(ends))
 
     def range(self, forecast: Floats, spread: Floats) -> tuple[Floats, Floats]:
-        """Return the low and the high end for new forecasts."""
+        """Return the low and the high end of the 80% range around each new forecast."""
         ends = self.ends[self._bands(forecast)]
         return _range(self.domain, forecast, spread, ends[..., 0], ends[..., 1])
 
@@ -90,6 +94,9 @@ def _edges(forecasts: Floats) -> Floats:
 def _range(
     domain: Domain, forecast: Floats, spread: Floats, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
-    """Return the ends that lie these many spreads from the forecast, moved so that they never exclude it."""
+    """Return the range from forecast + `low` * spread to forecast + `high` * spread, within the domain.
+
+    It is widened where it would exclude the forecast itself.
+    """
     lowest, highest = (domain.nearest(forecast + spread * error) for error in (low, high))
     return np.minimum(lowest, forecast), np.maximum(highest, forecast)

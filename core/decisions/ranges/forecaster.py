@@ -45,7 +45,7 @@ class Forecaster:
 
     @classmethod
     def fitted(cls, task: Task, in_date_order: bool) -> Self:
-        """Learn from all of a task's rows. The errors are those of models that left a block of instances out."""
+        """Fit a forecaster to all of a task's rows, and measure its errors by cross-validation over blocks."""
         held_out = _cross_validated(task)
         features, truth = task.features, task.targets
         losses = [

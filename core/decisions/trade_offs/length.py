@@ -23,7 +23,10 @@ BUDGETS = (*MULTIPLES, 3.0, 4.0)  # times today's, where it is not known what ev
 
 @dataclass(frozen=True)
 class LengthCurve(TradeOff):
-    """Varies the known number `name`. The columns are those of `WhatIf.along`, and theirs is choosing at random."""
+    """The trade-off between a list's length or budget and what it achieves, compared with choosing at random.
+
+    `name` is the parameter that is varied. The curve has the columns of `WhatIf.along`.
+    """
 
     name: str
 
@@ -39,7 +42,7 @@ class LengthCurve(TradeOff):
         return what_if.along(self.name, self._values(prepared), *sides).set_index("limit", drop=False)
 
     def _values(self, prepared: PreparedStudy) -> list[float]:
-        """Return values around today's. Where the number counts items or is a share, they go on to everyone."""
+        """Return the lengths or budgets to try, around the study's own. A count or a share goes on up to everyone."""
         mark = self.template.parameters()[self.name]
         everyone = (prepared.study.data.population or prepared.summary.items[1]) if mark.whole else mark.most
         if math.isinf(everyone):

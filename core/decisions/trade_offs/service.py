@@ -22,7 +22,10 @@ BUFFERS = (-0.3, -0.2, -0.1, -0.05, 0.0, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
 class ServiceCurve(TradeOff):
-    """Varies a request's `buffer`. The columns are objective, at the study's own costs, and `Display.service`."""
+    """The trade-off between service and cost, as a request's `buffer` plans for more or less demand.
+
+    The curve has the columns objective, at the study's own costs, and service, which `Display.service` names.
+    """
 
     title = "Weigh service against cost"
 
@@ -42,7 +45,7 @@ class ServiceCurve(TradeOff):
         return pd.DataFrame(tested.mean(axis=2), list(BUFFERS), ["objective", "service"])
 
     def _judged(self, replay: Replay, buffer: float) -> np.ndarray:
-        """(2, instances) The objective and the service of each test decision that counts."""
+        """(2, instances) Replay the test with this buffer, and return each decision's objective and service level."""
         test, decider = replay.test, PolicyDecider(replay.policy, replay.scenarios, buffer=buffer)
         decisions, outcome = replay.scoring.judge(test, decider)
         service = test.problem.details(decisions, test.truth)[self.template.display.service]

@@ -30,23 +30,23 @@ class TradeOff(ABC):
     @property
     @abstractmethod
     def today(self) -> float:
-        """The value at which the study tested the run. Every curve has it."""
+        """The value of the varied choice that the study itself used, such as its budget. Every curve includes it."""
 
     @abstractmethod
     def curve(self, prepared: PreparedStudy, setting: dict[str, Any], method: Seeds) -> pd.DataFrame:
-        """Replay a method on the test part at each value."""
+        """Return what a method achieves on the test part at each value of the choice, with a row for each value."""
 
     @abstractmethod
     def question(self, population: int | None) -> str:
-        """Return the name of what is varied."""
+        """Return the name of the choice that is varied, as a label for its slider."""
 
     @abstractmethod
     def label(self, value: float) -> str:
-        """Write one of the values."""
+        """Format one value of the choice for display, such as "10% more"."""
 
     @abstractmethod
     def sentence(self, curve: pd.DataFrame, value: float, scale: Scale) -> str:
-        """Say what a value achieved."""
+        """Return a sentence on what the method achieved in the test with this value of the choice."""
 
     @abstractmethod
     def picture(
@@ -56,8 +56,11 @@ class TradeOff(ABC):
 
     @abstractmethod
     def applied(self, request: DecisionRequest, value: float, growth: float) -> DecisionRequest:
-        """Return a request that decides with a value. `growth` is its items over the study's `population`, or 1."""
+        """Return the request changed so that it decides with this value of the choice.
+
+        `growth` is the request's number of items divided by the study's `population`, or 1.
+        """
 
     def is_set(self, request: DecisionRequest) -> bool:
-        """Whether a request has a value of its own already."""
+        """Whether the user has already set this choice in the request, such as by typing a budget."""
         return False
