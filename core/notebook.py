@@ -63,7 +63,7 @@ class Findings:
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """The verdict of each setting."""
+        """A verdict for each setting of the sweep: which methods beat the baseline, and which run to decide with."""
         return self._report.verdicts
 
     @property
@@ -72,12 +72,12 @@ class Findings:
 
     @property
     def headline(self) -> str:
-        """The metric that the command and the Study page show first."""
+        """The name of the main metric, which the command and the Study page show first."""
         return self._report.headline.key
 
     @property
     def summary(self) -> pd.DataFrame:
-        """The headline's mean and standard deviation over the seeds, by method and setting."""
+        """A table of the main metric's mean and standard deviation over the seeds, by method and setting."""
         return averages.as_frame(self._report.averages(self.headline))
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
@@ -86,7 +86,7 @@ class Findings:
         return by_setting(self._report.averages(chosen.key), chosen).set_index("Method")
 
     def latex(self, metric: str | None = None) -> str:
-        """`table` as a `tabular` for the booktabs package."""
+        """Return the table of a metric as LaTeX: a `tabular` for the booktabs package."""
         return latex_table(self._report, self._metric(metric))
 
     def charts(self, **setting: float) -> dict[str, "alt.TopLevelMixin"]:

@@ -1,4 +1,4 @@
-"""What a method such as `auto` tried, beside what it chose."""
+"""The chart of the candidate models that a method such as `auto` tried before it chose among them."""
 
 import textwrap
 from collections.abc import Sequence
@@ -15,7 +15,10 @@ _ROW_HEIGHT = 22  # in pixels
 
 
 def attempts(tried: Sequence[Attempt], scale: Scale) -> alt.LayerChart:
-    """Draw how far each candidate alone was behind the choice, with the best on top and its name on its bar."""
+    """Draw a bar for each candidate model that a method such as `auto` tried, with the best on top.
+
+    A bar shows how much worse that candidate did by itself than what the method finally chose.
+    """
     frame = pd.DataFrame(
         {
             "row": row,

@@ -12,9 +12,10 @@ from core.evaluation.scale import Scale
 def achieved_against_limit(
     curve: pd.DataFrame, scale: Scale, now: float, marked: str, limit_title: str, names: tuple[str, str]
 ) -> alt.LayerChart:
-    """Draw two lines and the first one's band. `curve` is from `WhatIf.along`, and `names` are ours and theirs.
+    """Plot what two methods achieve as a limit such as the budget varies, with the first one's interval as a band.
 
-    The limit `now` gets the label `marked`.
+    `curve` comes from `WhatIf.along`, and `names` are the two methods'. A vertical line at the limit `now` gets the
+    label `marked`.
     """
     amounts, unit = curve[["ours", "theirs", "low", "high"]] * scale.decisions, scale.unit
     curve = amounts.assign(limit=curve["limit"]).reset_index(drop=True)

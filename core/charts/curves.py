@@ -18,7 +18,10 @@ _TITLES = {
 
 
 def points_of(runs: Iterable[tuple[str, int, int, Curve]]) -> pd.DataFrame:
-    """Return a row per epoch, given each run's label, id, seed and curve. Of several folds, only the latest is kept."""
+    """Turn runs' training curves into one table with a row per epoch. Of several folds, only the latest is kept.
+
+    Each run is given as its label, id, seed and curve.
+    """
     rows = [
         (*run, point["epoch"], point["validation"], point["measure"])
         for *run, curve in runs
@@ -29,7 +32,7 @@ def points_of(runs: Iterable[tuple[str, int, int, Curve]]) -> pd.DataFrame:
 
 
 def curves(points: pd.DataFrame, colours: Mapping[str, str], height: int = 240) -> alt.Chart:
-    """Draw a line for each run. `points` comes from `points_of`, and must hold only one measure."""
+    """Draw each run's training curve. `points` comes from `points_of`, and must hold only one measure."""
     step = -(-len(points) // MOST_POINTS)
     return (
         alt.Chart(points[points.groupby("run").cumcount() % step == 0].head(2 * MOST_POINTS))

@@ -1,4 +1,4 @@
-"""What more scenarios buy and cost, against the methods that decide on one prediction."""
+"""The chart of a metric against the number of scenarios that a method decides with."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -24,7 +24,10 @@ class Point(NamedTuple):
 
 
 def scenario_points(averages: Sequence[Average], unproven: Sequence[Average]) -> list[Point]:
-    """Pair one setting's averages with those of its number of unproven solves."""
+    """Turn one setting's averages into chart points, marking those where a solve stopped before it proved the best.
+
+    `unproven` has the average number of such solves, in the same order.
+    """
     pairs = zip(averages, unproven, strict=True)
     return [Point(one.label, one.scenarios, one.mean, stopped.mean > 0) for one, stopped in pairs]
 

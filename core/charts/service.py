@@ -7,7 +7,10 @@ from core.charts.style import ACCENT, TICKS
 
 
 def cost_against_service(points: pd.DataFrame, service_title: str, unit: str) -> alt.LayerChart:
-    """Draw a line through `points`, in their order. They have the columns service, objective, label and picked."""
+    """Plot the cost against the service level, as a line through `points` in their order.
+
+    They have the columns service, objective, label and picked.
+    """
     title, free = unit[:1].upper() + unit[1:], alt.Scale(zero=False, padding=24, nice=False)
     base = alt.Chart(points.assign(place=range(len(points)))).encode(
         alt.X(

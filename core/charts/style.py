@@ -59,7 +59,7 @@ def method_colours(labels: Iterable[str]) -> dict[str, str]:
 
 
 def by_method(colours: Mapping[str, str], shown: Iterable[str], legend: bool = True) -> alt.Color:
-    """Colour by the column `method`. The legend lists only the methods in `shown`."""
+    """Return the Altair encoding that colours marks by their `method`. Its legend lists only those in `shown`."""
     present = set(shown)
     names = [name for name in colours if name in present]
     scale = alt.Scale(domain=names, range=[colours[name] for name in names])

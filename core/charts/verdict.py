@@ -35,7 +35,10 @@ def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
 
 
 def one_per_method(verdict: Verdict) -> Verdict:
-    """Keep one number of scenarios for each method: the one that the verdict offers, or else the largest."""
+    """Return the verdict with one comparison for each method, where it has several numbers of scenarios.
+
+    The number kept is the one that the verdict recommends, or else the largest.
+    """
     kept = {one.label: one for one in sorted(verdict.comparisons, key=lambda one: one.scenarios or 0)}
     if verdict.alternative:
         kept[verdict.alternative.label] = verdict.comparison(verdict.alternative)

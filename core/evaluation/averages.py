@@ -32,12 +32,15 @@ class Average:
         return result_name(self.label, self.scenarios)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
-        """Return it with the name that readers know in place of its label."""
+        """Return this average with its method's label replaced by the name for readers that `names` gives."""
         return replace(self, label=names[self.label])
 
 
 def over_seeds(results: pd.DataFrame, key: str) -> list[Average]:
-    """Average the column `key`. `results` also has the columns run, label, setting, scenarios and status."""
+    """Average the metric `key` over the seeds, for each method, setting and number of scenarios.
+
+    `results` has that column, and run, label, setting, scenarios and status.
+    """
     figures = results[["run", "label", "setting", "scenarios", "status"]].assign(value=results[key])
     groups: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     counts: dict[str, set[int]] = defaultdict(set)

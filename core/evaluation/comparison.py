@@ -31,10 +31,11 @@ class Comparison:
 
     @property
     def gains(self) -> tuple[float, float, float | None]:
-        """The gain over the baseline, and the least and the most that it very likely is.
+        """The estimated gain over the baseline, and the low and the high end of its interval.
 
-        The most is None if it is above the baseline's whole regret in the test. The interval is right to go there,
-        since the baseline's true regret may be higher too, but in a sentence that figure reads as impossible.
+        The high end is None if it is above the baseline's whole regret in the test. The interval is right to go
+        there, since the baseline's true regret may be higher too, but in a sentence that figure reads as
+        impossible.
         """
         gain, least, most = (-(value or 0.0) for value in (self.difference, self.high, self.low))
         return gain, least, None if self.baseline_regret is not None and most > self.baseline_regret else most

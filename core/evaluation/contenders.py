@@ -40,7 +40,7 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Contender:
-    """A method with one number of scenarios, over all its seeds."""
+    """One side of a comparison: a method's results with one number of scenarios, over all its seeds."""
 
     label: str
     name: str  # for readers
@@ -54,7 +54,7 @@ class Contender:
 
     @property
     def regret(self) -> Floats:
-        """(seeds, instances) Its regret on each test instance."""
+        """(seeds, instances) The method's regret on each test instance."""
         return np.array([outcomes.regret for outcomes in self.outcomes])
 
     @property
@@ -77,7 +77,7 @@ class Contender:
 
     @property
     def quoted(self) -> str:
-        """Its name in quotation marks, for use in a sentence."""
+        """The method's name in quotation marks, for use in a sentence."""
         return named(self.name, self.scenarios)
 
 

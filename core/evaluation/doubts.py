@@ -8,7 +8,7 @@ from core.evaluation.contenders import Contender
 
 @dataclass(frozen=True)
 class Doubts:
-    """What speaks against reading a study's leads as gains. `Doubts()` means that nothing does."""
+    """Reasons why a method's lead over the baseline may be no real gain. `Doubts()` means that there are none."""
 
     findings: list[str] = field(default_factory=list)  # sentences for the verdict
     reasons: Mapping[Contender, str] = field(default_factory=dict)  # why a rival's lead does not count

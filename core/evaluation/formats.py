@@ -8,7 +8,7 @@ MISSING = "–"
 
 
 def words(key: str) -> str:
-    """A key of the engine, such as `risk_aversion`, as a heading."""
+    """Turn a key such as `risk_aversion` into a heading for readers."""
     return key[:1].upper() + key[1:].replace("_", " ")
 
 

@@ -20,5 +20,5 @@ def group_rules(template: Template, quota: bool) -> dict[str, Mapping[str, float
 
 
 def without_quotas(template: Template) -> dict[str, Any]:
-    """Return the changes to a template that lift its quotas. They are empty if it has none."""
+    """Return the changes of parameters that would remove a problem's quotas. They are empty if it has none."""
     return {key: {} for key in group_rules(template, quota=True)}

@@ -14,7 +14,7 @@ from core.study.schema import Study
 
 @dataclass(frozen=True)
 class Side:
-    """One of the two methods."""
+    """One of the two methods that are compared head to head: the baseline, or the one offered in its place."""
 
     label: str
     scenarios: int | None
@@ -38,7 +38,7 @@ class HeadToHead:
 
 
 def head_to_head(study: Study, entries: Sequence[Entry], verdict: Verdict) -> HeadToHead | None:
-    """Return the verdict's pair, or None while no method can be judged against the baseline."""
+    """Pair the baseline with the method that the verdict offers in its place. None while none can be judged."""
     if verdict.reason or not (verdict.alternative and verdict.decide_with):
         return None
     baseline, rivals = contenders(study, entries, verdict.setting)

@@ -12,7 +12,7 @@ from core.evaluation.verdict import Verdict
 
 @dataclass(frozen=True)
 class Headline:
-    """The three lines that a reader needs first. They name the baseline and at most one other method."""
+    """A verdict in three lines: the gain, what to do, and how sure that is. It names at most two methods."""
 
     result: str
     action: str
@@ -60,7 +60,7 @@ def headline(verdict: Verdict, names: Mapping[str, str], scale: Scale) -> Headli
 
 
 def _standing(compared: Comparison, scale: Scale) -> str:
-    """Word an interval that reaches below zero, with no minus sign to misread."""
+    """Word the interval of a gain that may be a loss, such as "between 3 worse and 8 better per week"."""
     _, least, most = compared.gains
     if most is None:
         return f"no more than {scale.rate(-least)} worse, and may be much better"

@@ -20,7 +20,7 @@ MOST_GROWTH = 100  # times the test instances
 
 @dataclass(frozen=True)
 class Size:
-    """How large a study is, in the two ways that narrow its intervals."""
+    """A study's numbers of seeds and of test instances or groups. More of either narrows its intervals."""
 
     seeds: int
     instances: int  # in the test part
@@ -29,7 +29,10 @@ class Size:
 
 @dataclass(frozen=True)
 class Groups:
-    """A difference that is shared out among groups of rows, which are independent where the instances may not be."""
+    """A difference in regret, split by groups of rows such as schools, for a standard error that counts groups.
+
+    It is used where groups are independent of each other, and instances may not be.
+    """
 
     parts: Floats  # (groups,) of the difference's total, with either sign
     sizes: Floats  # (groups,) in instances
@@ -75,7 +78,10 @@ class Noise:
         return below, above
 
     def detectable(self, size: Size, gain: bool = True) -> float:
-        """Return the true gain that a study of this size proves four times in five. With `gain=False`, the loss."""
+        """Return the smallest true gain that a study of this size would prove four times in five (80% power).
+
+        With `gain=False`, return the smallest such loss.
+        """
         below, above = self.margins(size)
         return (above if gain else below) * (1 + POWER_QUANTILE / critical_t(size.instances - 1, self.tail))
 
@@ -115,7 +121,7 @@ class Interval:
         return self.noise.detectable(self.noise.size)
 
     def size_needed(self) -> Size | None:
-        """Return roughly the size that would prove this difference four times in five, if one is within reach."""
+        """Estimate the seeds and test data that would prove this difference with 80% power. None if out of reach."""
         now = self.noise.size
         seed_counts = range(now.seeds, max(MOST_SEEDS, now.seeds) + 1)
 
@@ -170,7 +176,7 @@ def _deviation(values: Floats) -> float:
 
 
 def _skew(values: Floats) -> float:
-    """Return the sample's skewness, inflated by up to 1.5."""
+    """Return the sample's skewness, moved away from 0 by up to 1.5, since a sample tends to understate it."""
     centred = values - values.mean()
     skew = float((centred**3).mean() / (centred**2).mean() ** 1.5)
     # The samples that mislead are those that missed a long tail, and they also understate the skewness.

@@ -13,7 +13,7 @@ FEWEST_UNPENALISED = 300
 
 @dataclass(frozen=True)
 class Corrections:
-    """How often some decisions needed correction."""
+    """How many decisions broke a constraint under the true values and needed correction, with their regret."""
 
     decisions: int = 0
     corrected: int = 0
@@ -48,7 +48,10 @@ class Penalty:
         return cls(size, test.corrected / seeds, before.corrected / seeds, before.decisions / seeds)
 
     def is_unmeasured(self, other: Self, instances: int) -> bool:
-        """Whether neither method ever paid the penalty, on too few decisions to rule out that this one would."""
+        """Whether the test says too little about the penalty for breaking a constraint.
+
+        That is so if neither method ever paid it, on too few decisions to rule out that this one would.
+        """
         seen = self.in_test + self.earlier + other.in_test + other.earlier
         return not seen and instances + self.earlier_decisions < FEWEST_UNPENALISED
 

@@ -63,7 +63,10 @@ class Report:
         titles: Mapping[str, str],
         read_diagnostics: ReadDiagnostics,
     ) -> Self:
-        """Judge a study's results. The report keeps no `entries`, since their outcomes can be large."""
+        """Build the report: compare the methods, and reach a verdict for each setting.
+
+        The report keeps no `entries`, since their outcomes can be large.
+        """
         scoring, judged = scoring_of(study), verdicts(study, entries, data, titles)
         outcomes = [entry.outcomes for entry in entries if entry.outcomes is not None]
         metrics = list(dict.fromkeys([scoring.headline(outcomes), *scoring.metrics]))
@@ -88,7 +91,7 @@ class Report:
         return self.metrics[0]
 
     def names(self) -> dict[str, str]:
-        """What readers call each label's method."""
+        """Each method's name for readers, by its label in the study file."""
         return method_names(self.study.methods, self.titles)
 
     @cached_property
@@ -117,7 +120,7 @@ class Report:
         return self._for_readers(self.averages(key, setting, only_done=only_done), is_amount)
 
     def shown_details(self, setting: Setting, *, only_done: bool = False) -> dict[str, list[Average]]:
-        """Return `details` as readers see them."""
+        """Return the averages of the problem's own figures, such as waste, named and scaled as in `shown`."""
         details, display = self.details(setting, only_done=only_done), self.study.problem.display
         unscaled = (*display.shares, *display.levels)
         return {key: self._for_readers(averages, key not in unscaled) for key, averages in details.items()}

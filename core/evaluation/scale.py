@@ -14,7 +14,7 @@ from core.study.schema import Study, Wording
 
 
 def default_wording(study: Study, summary: DataSummary) -> Wording:
-    """Return the study's `[brief]` table, with a period even if it names none."""
+    """Return the units and the period for a study's amounts: its `[brief]` table, with a period filled in."""
     given, data = study.brief, study.data
     if data.cohort_size and not given.period and given.per_period == 1:
         # The study cuts its rows into short lists only to test on them. The reader's list has `population` rows.
@@ -37,7 +37,7 @@ class Scale:
 
     @classmethod
     def of(cls, study: Study, summary: DataSummary, wording: Wording | None = None) -> Self:
-        """Return a study's scale, in its own `wording` unless another is given."""
+        """Build the scale for a study's amounts, with the units and period of `wording`, or else the study's own."""
         wording = wording or default_wording(study, summary)
         counts_people = scoring_of(study).whole_amounts or study.data.cohort_size is not None
         nouns = _nouns(study, summary.maximise, wording.units)
@@ -64,7 +64,7 @@ class Scale:
         return f"{self.amount(per_decision)} {self.gain_unit}"
 
     def rate(self, per_decision: float) -> str:
-        """Write an amount without its noun, as in "234 per month"."""
+        """Write an amount per decision as one per period, without its unit, as in "234 per month"."""
         return f"{self.amount(per_decision)} per {self.period}"
 
     def averages(self, per_decision: Iterable[Average]) -> list[Average]:
@@ -78,7 +78,7 @@ class Scale:
 
 
 def _nouns(study: Study, maximise: bool, units: str) -> tuple[str, str]:
-    """Return what an amount and what a gain count: the user's units, or their outcome column, or the objective."""
+    """Return the nouns for an amount and for a gain, from the user's units, outcome column or objective."""
     if units and maximise:
         counts = units.removeprefix("more ")
         return counts, f"more {counts}"

@@ -1,4 +1,4 @@
-"""Gains as the verdict's sentences write them."""
+"""Phrases for a method's gain over the baseline, from which the verdict's sentences are built."""
 
 from core.evaluation.comparison import Comparison
 from core.evaluation.formats import number

@@ -147,7 +147,7 @@ def _doubts(
 
 
 def _allowing_for_penalty(rival: Contender, baseline: Contender, compared: Comparison) -> Comparison:
-    """Withdraw a win or a loss that a penalty of unknown size could still undo."""
+    """Return the comparison without its win or loss, if a rare penalty of unknown size could still undo that."""
     if compared.outcome in ("better", "worse"):
         ahead, behind = (rival, baseline) if compared.outcome == "better" else (baseline, rival)
         if ahead.penalty.is_unmeasured(behind.penalty, len(ahead.outcomes[0])):
@@ -156,12 +156,15 @@ def _allowing_for_penalty(rival: Contender, baseline: Contender, compared: Compa
 
 
 def _unjudged(compared: Comparison, reason: str) -> Comparison:
-    """Keep only the measured difference, since an interval would itself claim a gain."""
+    """Return the comparison with its measured difference, but with `reason` in place of an interval and a verdict.
+
+    An interval would itself claim a gain.
+    """
     return replace(compared, low=None, high=None, outcome=None, reason=reason, detectable=None, needs=None)
 
 
 def _runner_up(compared: Mapping[Contender, Comparison]) -> Contender | None:
-    """The best rival on validation, if possible among those that are not proven worse."""
+    """Return the rival that did best on validation, preferring those that are not proven worse than the baseline."""
     unbeaten = best_on_validation(rival for rival, one in compared.items() if one.outcome != "worse")
     return unbeaten or best_on_validation(compared)
 

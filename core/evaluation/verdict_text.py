@@ -104,7 +104,7 @@ def versus_forecast(
 
 
 def counts_groups(column: str | None, tested: int) -> str:
-    """Say that the evidence is counted in groups, such as the clinics of a trial that randomised them as wholes."""
+    """Say that the verdict's sample size is the number of groups, such as clinics that were randomised as wholes."""
     group = f"each '{column}'" if column else "each group"
     return (
         f"The verdict counts {group} as one case, since its rows share their luck. "
@@ -113,7 +113,10 @@ def counts_groups(column: str | None, tested: int) -> str:
 
 
 def more_test_data(needs: Size, tested: Size) -> str:
-    """Word how much more a test needs, in what the verdict counts. Past `MOST_GROUPS`, only the factor is known."""
+    """Word how much more test data a verdict needs, in instances or in groups.
+
+    Past `MOST_GROUPS`, it only says how many times as much.
+    """
     growth = number(needs.instances / tested.instances, 2, trailing_zeros=False)
     if tested.groups is None:
         return f"about {growth} times the data ({needs.instances:,} test decisions instead of {tested.instances:,})"

@@ -10,7 +10,7 @@ from core.study.schema import Study
 
 
 class ObservedTruth(Scoring):
-    """The true parameters become known, so each decision can be compared with the best in hindsight."""
+    """Scores each decision against the best in hindsight, for data in which the true values are observed."""
 
     name = "observed"
     metrics = NORMALIZED_REGRET, RELATIVE_REGRET, REGRET, DECISION_QUALITY, GAIN

@@ -13,5 +13,5 @@ SCORINGS: Registry[type[Scoring]] = Registry(
 
 
 def scoring_of(study: Study) -> Scoring:
-    """Return the last of `SCORINGS` that applies to the study."""
+    """Return the way in which a study's decisions are scored: the last of `SCORINGS` that applies to it."""
     return [scoring for kind in SCORINGS.values() if (scoring := kind.of(study))][-1]

@@ -18,7 +18,10 @@ from core.study.schema import Study
 
 @dataclass(frozen=True)
 class ReplayedStock(Scoring):
-    """Every method starts from the same stock, and then lives with its own orders. Its regret is its whole cost."""
+    """Scores orders of goods that keep, by replaying the periods in order and carrying the stock forward.
+
+    Every method starts from the same stock, and then lives with its own orders. Its regret is its whole cost.
+    """
 
     name = "replayed"
     tracking = "stock"
@@ -43,7 +46,7 @@ class ReplayedStock(Scoring):
         return Judgement(decisions, task.problem.outcome(decisions, task.truth))
 
     def counted(self, task: Task) -> slice:
-        """Leave out the periods before every item's first order can have arrived."""
+        """Return the periods that are scored: all but those before every item's first order can have arrived."""
         return slice(int(task.instances.known["lead_time"].max()), None)
 
     def check(self, whole: Task, folds: Sequence[Fold], period: str | None) -> None:

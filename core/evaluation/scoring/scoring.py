@@ -60,7 +60,7 @@ class Scoring(ABC):
         return
 
     def for_training(self, task: Task) -> Task:
-        """Return a part of the data as methods see it. They take its instances to be independent."""
+        """Return a part of the data in the form that methods train on, where instances are independent."""
         return task
 
     def fit(self, trainer: Trainer, train: Task, validation: Task) -> Fit:
@@ -68,7 +68,7 @@ class Scoring(ABC):
         return trainer(self.for_training(train), self.for_training(validation))
 
     def counted(self, task: Task) -> slice:
-        """Return the instances of a part whose outcomes count."""
+        """Return which of a task's instances are scored, as a slice."""
         return slice(None)
 
     def judge(self, task: Task, decide: Decider) -> Judgement:
@@ -104,12 +104,15 @@ class Scoring(ABC):
 
     @property
     def assumptions(self) -> Sequence[str]:
-        """What the results rest on, as plain sentences for the Brief."""
+        """Return the assumptions behind the results, as plain sentences for the Brief."""
         return ()
 
 
 def deciding_on(predictions: Floats) -> Decider:
-    """Return a decider that acts on fixed predictions. They are (rows, outputs), for a whole part of the data."""
+    """Return a decider that uses these ready-made predictions in place of a model's.
+
+    They are (rows, outputs), for a whole part of the data.
+    """
 
     def decide(task: Task) -> Decisions:
         every_output = np.broadcast_to(predictions, (len(predictions), task.instances.outputs)).copy()

@@ -72,7 +72,7 @@ class TrialScores(Scoring):
 
 
 def _not_randomised(baseline: Contender, compared: Mapping[Contender, Comparison]) -> Doubts:
-    """Doubt every comparison, since people chose whom to treat."""
+    """Return the doubts for data in which people, and not chance, chose whom to treat. They cover every rival."""
     finding = (
         "This was no trial: chance did not decide who was treated, so the treated may have differed anyway."
     )
@@ -116,7 +116,7 @@ def _harm_and_empty_lists(
 
 
 def _empty_lists(*everyone: Contender) -> dict[Contender, str]:
-    """Return a sentence for each method that treated nobody. Only then do noisy scores add up to exactly 0."""
+    """Return a sentence for each method that treated nobody, which shows as outcomes of exactly 0."""
     return {
         one: f"{one.quoted} treats nobody: its list is empty."
         for one in everyone
