@@ -38,7 +38,7 @@ def chance_without_offer(known: pd.DataFrame) -> Floats:
 
 
 def true_effects(known: pd.DataFrame) -> Floats:
-    """(patients, offers) What each offer adds to that chance.
+    """(patients, offers) Return how much each kind of reminder raises each patient's chance of attending.
 
     A text reaches the young who have their own phone, and a call the old. A visit does most for those without one.
     """

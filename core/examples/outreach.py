@@ -37,7 +37,7 @@ def chance_without_call(known: pd.DataFrame) -> Floats:
 
 
 def true_effect(known: pd.DataFrame) -> Floats:
-    """What a call adds to that chance.
+    """Return how much a call raises each mother's chance of still listening three months on.
 
     It helps those who waver. Keen listeners stay anyway, and those who never listen, or who share a phone, are
     hard to reach. So the mothers at the highest risk are not the ones to call.

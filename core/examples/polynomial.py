@@ -15,7 +15,10 @@ def draw_inputs(instances: int, rng: np.random.Generator) -> Floats:
 def draw_targets(
     inputs: Floats, items: int, rng: np.random.Generator, degree: int = DEGREE, noise: float = NOISE
 ) -> Floats:
-    """(instances, items) By default ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5]. Each call draws a new B of 0s and 1s."""
+    """(instances, items) Simulate true values as a noisy polynomial of the inputs x.
+
+    By default that is ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5]. Each call draws a new matrix B of 0s and 1s.
+    """
     relation = rng.integers(2, size=(items, inputs.shape[1]))
     mean = ((inputs @ relation.T / np.sqrt(inputs.shape[1]) + 3) ** degree + 1) / 3.5**degree
     # For extreme inputs an odd power is negative, and weights and rates must not be.
@@ -23,5 +26,5 @@ def draw_targets(
 
 
 def numbered(values: np.ndarray, prefix: str) -> pd.DataFrame:
-    """A table whose columns are the prefix with 1, 2, and so on."""
+    """Turn an array into a table whose columns are named `prefix` followed by 1, 2 and so on."""
     return pd.DataFrame(values, columns=[f"{prefix}{number + 1}" for number in range(values.shape[1])])

@@ -38,7 +38,7 @@ def grid(
     noise: float = 0.5,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
-    """Nodes are numbered from 0, row by row, and edges lead east and south."""
+    """Simulate the shortest path benchmark on a grid. Nodes count from 0, row by row, and edges lead east and south."""
     edges = [
         (tail, tail + step)
         for row in range(side)
@@ -65,7 +65,7 @@ def knapsack(
     noise: float = 0.5,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
-    """Weights are the same in every instance, from 3 to 7.99."""
+    """Simulate the knapsack benchmark. The weights are the same in every instance, from 3 to 7.99."""
     rng = np.random.default_rng(seed)
     names = [f"item {number}" for number in range(1, size + 1)]
     items = pd.DataFrame({"item": names, "weight": rng.integers(300, 800, size) / 100})
@@ -86,7 +86,10 @@ def tour(
     noise: float = 0.5,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
-    """Every two nodes have an edge. Half of the nodes lie evenly in a square, and the others around its centre."""
+    """Simulate the travelling salesperson benchmark, with an edge between every two nodes.
+
+    Half of the nodes lie evenly in a square, and the others around its centre.
+    """
     rng = np.random.default_rng(seed)
     places = np.vstack([rng.uniform(-2, 2, (nodes // 2, 2)), rng.standard_normal((nodes - nodes // 2, 2))])
     tails, heads = np.triu_indices(nodes, 1)

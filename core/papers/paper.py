@@ -36,7 +36,7 @@ class Experiment:
 
 @dataclass(frozen=True)
 class Record:
-    """One result of a finished run."""
+    """One result of a finished run, with the problem, method and setting that place it in a paper's tables."""
 
     problem: str
     study: str  # the experiment's name, which tells the data sets apart
@@ -67,7 +67,7 @@ class Cell:
     published_decimals: int | None = None  # with which the paper prints its two figures
 
     def measured(self, values: Iterable[float | None], unproven: int = 0) -> Self:
-        """This cell, filled with the mean and sample deviation of some figures, one per run."""
+        """Return this cell with the mean and standard deviation of `values`, which has one figure for each run."""
         known = [float(value) for value in values if value is not None]
         if not known:
             return self
@@ -86,14 +86,14 @@ class Cell:
 
 
 def select(cells: Iterable[Cell], **keys: object) -> list[tuple[Cell, float]]:
-    """The cells that were run and have these keys, each with its value."""
+    """Return the cells whose fields equal the keyword arguments, each with our value. Those not run are left out."""
     matching = (cell for cell in cells if all(getattr(cell, key) == wanted for key, wanted in keys.items()))
     return [(cell, cell.value) for cell in matching if cell.value is not None]
 
 
 @dataclass(frozen=True)
 class Table:
-    """How to show the cells whose `table` is this `name`."""
+    """The layout of one of a paper's tables or figures. It shows the cells whose `table` is its `name`."""
 
     name: str
     title: str

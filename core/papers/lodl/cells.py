@@ -1,4 +1,4 @@
-"""The talk's tables, from our results."""
+"""Filling the cells of the LODL talk's tables from our finished runs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

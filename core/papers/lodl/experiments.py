@@ -133,7 +133,10 @@ def experiments(quick: bool) -> list[Experiment]:
 
 
 def variant(family: str, sampler: str, samples: int) -> str:
-    """The label of an ablation's run. The talk's own choice is the main table's run, and keeps its label."""
+    """Return the label of a `lodl` run with this loss family, sampler and number of samples.
+
+    With the talk's own sampler and number, it is just the family, as in the main table.
+    """
     return family if (sampler, samples) == ("all", TALK_SAMPLES) else f"{family}, {sampler}, {samples}"
 
 

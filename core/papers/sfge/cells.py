@@ -46,7 +46,7 @@ def _filled(cell: Cell, records: Sequence[Record]) -> Cell:
 
 
 def _multiples(cell: Cell, metric: str, records: Sequence[Record]) -> Iterator[float]:
-    """Each run's time over that of SFGE on the same data set."""
+    """Yield the time of each run in a cell, as a multiple of the time that SFGE took on the same data set."""
     alike = [one for one in records if (one.problem, one.setting) == (cell.problem, cell.setting)]
     units = {one.study: one.metrics.get(metric) for one in alike if one.label == "sfge"}
     for one in alike:

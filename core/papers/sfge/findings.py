@@ -43,7 +43,7 @@ def _share(holds: Collection[bool]) -> str:
 
 
 def _claims(cells: Sequence[Cell]) -> dict[str, dict[str, bool]]:
-    """Tell, for each claim about the regret of SFGE, where it holds."""
+    """Check each of the paper's claims about SFGE's regret. Return, by claim, whether it holds in each case."""
     claims: dict[str, dict[str, bool]] = {}
     for benchmark, penalty in product(BENCHMARKS, PENALTIES):
         found = select(cells, table=benchmark.table, setting={"penalty": penalty}, metric=REGRET)
@@ -71,7 +71,10 @@ def _sfge_regrets(cells: Sequence[Cell]) -> Iterator[str]:
 def _saa_panels(
     cells: Sequence[Cell], label: str
 ) -> Iterator[tuple[int, list[Cell], float, list[tuple[Cell, float]]]]:
-    """Yield each complete comparison with one SAA: its penalty, its cells, the regret of SFGE and those of SAA."""
+    """Yield the figures that compare SFGE with the sample average approximation (SAA) method `label`.
+
+    Each complete comparison gives its penalty, its cells, the regret of SFGE and those of SAA.
+    """
     for table, penalty in product(SAA_TABLES, PENALTIES):
         panel = [
             cell
