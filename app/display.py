@@ -29,7 +29,7 @@ _MIME = {
 
 @contextmanager
 def refusals() -> Iterator[None]:
-    """Show an InputError as its one message, and go on after the block."""
+    """Catch an InputError in the block, show its message on the page, and carry on after the block."""
     try:
         yield
     except InputError as error:

@@ -45,7 +45,7 @@ def go(name: Name, /, **query: object) -> NoReturn:
 
 
 def comes_from(name: Name, /) -> bool:
-    """Whether the browser was at this page when it asked for this run."""
+    """Whether the browser was on the page of this name just before the current run of the script."""
     context = get_script_run_ctx()  # `st.context.url` would give the page that it asked for
     return bool(context and context.context_info and context.context_info.url.endswith(f"/{name}"))
 
@@ -57,9 +57,9 @@ def requested(key: str) -> int | None:
 
 
 def turn_to(study_id: int) -> None:
-    """Note which study the page now shows.
+    """Note which study the page now shows, and clear the choices that were made for another study.
 
-    Forget what was chosen for another study. Streamlit would carry it over, and write it into the address.
+    Streamlit would otherwise carry them over, and write them into the URL.
     """
     if st.session_state.get("shown study", study_id) != study_id:
         for key in _PER_STUDY:

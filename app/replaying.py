@@ -55,7 +55,10 @@ def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame
 
 
 def fits(study: Snapshot, setting: str) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, str]] | None:
-    """For a study with one input: the true points, every method's line, and the names of the axes."""
+    """Return the data to plot each method's fitted line: the true points, the lines, and the names of the axes.
+
+    It is None unless the study has a single input.
+    """
     runs = {label: run for label, run, _ in representatives(study.within(setting)).values()}
     lines = []
     for label, run in runs.items():

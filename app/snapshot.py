@@ -56,7 +56,10 @@ class Snapshot:
         return value[0]
 
     def drawing(self, key: Hashable, setting: str, draw: Callable[[], alt.TopLevelMixin]) -> dict[str, Any]:
-        """Make a chart of one setting, and cache it. It names the setting, so that its download does too."""
+        """Return the specification of one setting's chart, drawing it only once.
+
+        Its title names the setting, so that a download does too.
+        """
         return self.once((key, setting), lambda: specification(draw(), self.setting_titles[setting]))
 
     @cached_property
@@ -77,7 +80,7 @@ class Snapshot:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """What readers call each label's method."""
+        """Each method's name for readers, by its label in the study file."""
         return method_names(self.stored.study.methods, titles=read_titles(self.home, self.stored.id))
 
     @cached_property
@@ -89,7 +92,7 @@ class Snapshot:
         return self.once("report", lambda: read_report(self.home, self.stored.id, self.stored.study.brief))
 
     def as_now_worded(self) -> "Snapshot":
-        """Return these results in the units that are saved now. The Brief can change those at any time."""
+        """Return this snapshot with the study's latest units and period, which the Brief can change at any time."""
         wording = get_study(self.home, self.stored.id).study.brief
         if wording == self.stored.study.brief:
             return self
@@ -110,7 +113,7 @@ class Snapshot:
         return {key: self._known(averages) for key, averages in details.items()}
 
     def _known(self, averages: Iterable[Average]) -> list[Average]:
-        """The report is read later than the snapshot, so it may have a method that was added meanwhile."""
+        """Drop the averages of any method that was added to the study after this snapshot was made."""
         return [one for one in averages if one.label in self.colours]
 
     def named_runs(self, runs: Iterable[Run]) -> list[Run]:
@@ -140,7 +143,7 @@ def snapshot(home: Home, study_id: int) -> Snapshot:
 
 
 def recent_snapshot(home: Home, study_id: int) -> Snapshot:
-    """Return the last snapshot if a running study has hardly moved since, and otherwise a new one.
+    """Return a snapshot of a study, reusing the last one if only a few more runs have finished since.
 
     Making one takes longer than all the rest of the page.
     """
@@ -175,5 +178,5 @@ def _snapshot(_home: Home, folder: str, study_id: int, version: int, _counts: Co
 
 @st.cache_resource(max_entries=24, show_spinner=False)
 def _latest(folder: str, study_id: int) -> list[Snapshot]:
-    """Holds a study's last `recent_snapshot`, once there is one."""
+    """Return the cached list in which `recent_snapshot` keeps a study's last snapshot. It starts empty."""
     return []

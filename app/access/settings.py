@@ -56,7 +56,7 @@ class Access:
         return self.base_path + HEALTH
 
     def check(self, host: str) -> None:
-        """Refuse to listen on a network with no password, unless the host has said that something else guards it."""
+        """Refuse to listen on a network without a password, unless --no-password says that something else guards it."""
         if not (self.password or self.no_password or is_loopback(host)):
             raise InputError(
                 f"Listening on '{host}' would show every study to anyone who can reach this machine. "

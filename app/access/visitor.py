@@ -17,7 +17,7 @@ def configure(access: Access) -> None:
 
 
 def owner() -> str | None:
-    """The visitor's name as the proxy gives it, if the host has named a header for that."""
+    """Return the visitor's user name from the proxy's header, or None if the server was given no such header."""
     if not _access.owner_header:
         return None
     # A proxy that adds its header to the browser's, instead of replacing it, puts its own last.

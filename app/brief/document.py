@@ -82,7 +82,10 @@ def _groups(evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def _mix(kind: Kind, evidence: Evidence) -> pd.DataFrame | None:
-    """The share who get each offer: in the largest groups, and of everyone under either method."""
+    """Return a table of the share who get each offer, or None if the decisions are not offers.
+
+    It has a row for each of the largest groups, and one for everyone under each of the two methods.
+    """
     ours, theirs = evidence.groups, evidence.baseline_groups
     if ours is None or theirs is None or kind.mix(ours).empty:
         return None

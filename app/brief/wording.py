@@ -59,7 +59,10 @@ def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
 
 
 def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> str | None:
-    """The gain as a share of what the baseline achieves or costs, unless that is nothing or less."""
+    """Return a sentence that gives the gain as a percentage of what the baseline achieves or costs.
+
+    It is None if the baseline's figure is not positive, or there is no difference to judge.
+    """
     before, after = evidence.figures.loc["achieved", ["theirs", "ours"]]
     if before <= 0 or before == after or evidence.comparison.outcome is None:
         return None

@@ -1,4 +1,4 @@
-"""The home folder, for the length of a command."""
+"""Opening the home folder for a command, and closing it when the command ends."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

@@ -88,7 +88,7 @@ def _print_choices(report: Report, setting: Setting) -> None:
 
 
 def _rows_to_give(report: Report) -> str:
-    """The arguments of `dflboard decide` that follow the run."""
+    """Return the arguments to suggest after `dflboard decide RUN` for this study, such as "HISTORY --next 1"."""
     if kind_of(report.study.problem).takes_stock:
         return "HISTORY --stock STOCK"
     return "FEATURES" if report.data.period is None else "HISTORY --next 1"

@@ -37,7 +37,10 @@ def binding(
     predicted: bool,
     in_front: bool,
 ) -> Any:
-    """Ask for one parameter, and return what it is bound to. The way in which it is given is behind the fold."""
+    """Ask for one parameter of the problem, and return the answer: a number, columns or a trial.
+
+    With `in_front`, the choice among those ways goes into the form's collapsed options.
+    """
     field, mark, hints = template.model_fields[name], template.parameters()[name], form_hints(template)
     ways = _ways(mark, predicted, isinstance(start, dict) or name in hints.from_trial)
     first = _way_of(start if start is not None else field.default, mark, form.columns)
@@ -102,7 +105,7 @@ def per_group(
 
 
 def _ways(mark: Parameter, predicted: bool, trial: bool) -> list[str]:
-    """The ways in which a parameter can be given, with the usual one first."""
+    """Return the ways in which a parameter can be given, such as a number or columns, with the usual one first."""
     if predicted:
         return [COLUMNS, TRIAL] if trial else [COLUMNS]
     if mark.text:
@@ -113,7 +116,7 @@ def _ways(mark: Parameter, predicted: bool, trial: bool) -> list[str]:
 
 
 def _way_of(bound: Any, mark: Parameter, columns: Sequence[str]) -> str | None:
-    """The way in which a value from a guess or a copied study is given."""
+    """Tell how a guessed or copied value gives its parameter: as a number, numbers, names, columns or a trial."""
     if isinstance(bound, dict):
         return TRIAL
     entries = bound if isinstance(bound, list) else [bound]

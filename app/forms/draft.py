@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 @dataclass
 class Entry:
-    """One control: what the person has entered, and the widget that last showed it."""
+    """The state of one control in a form: what the person has entered, and the widget that last showed it."""
 
     entered: Any = None
     is_entered: bool = False  # a blank can be an entry too
@@ -76,7 +76,7 @@ class Draft:
         return cache[key]
 
     def ask(self, refusals: Iterable[InputError], keys: Collection[str]) -> None:
-        """Bring to the front of the form those options among `keys` that these errors tell the user to set."""
+        """Move options out of the form's collapsed part, if they are among `keys` and these errors say to set them."""
         named = {key.name: refusal for refusal in refusals for key in refusal.keys if key.name in keys}
         self.prompts |= named
         if named.keys() - self.asked:

@@ -49,7 +49,7 @@ def ask_history(
 
 
 def made_targets(data: Mapping[str, Any]) -> str | None:
-    """Return a sentence on where the true values come from, if no one column holds them."""
+    """Return a sentence on how the values to predict are computed, or None if a column simply holds them."""
     if "history" in data and data.get("item") and not data.get("instance"):
         return "They are in the columns that are named by dates."
     return "Each row counts as one." if data.get("history", {}).get("repeats") == "count" else None

@@ -84,7 +84,10 @@ def likely_inputs(
 
 
 def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -> tuple[list[str], list[str]]:
-    """Ask which of the `asked` columns are known ahead. Returns those, and the others that can enter by their past."""
+    """Ask which of the `asked` columns are known before deciding.
+
+    Returns those, and the others whose earlier values can still serve as inputs.
+    """
     box = st.container(gap="xxsmall")
     ahead = box.pills(
         f"**{KNOWN_AHEAD}**",

@@ -82,7 +82,7 @@ def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRow
 
 @contextmanager
 def asking(form: Form, stored: StoredStudy) -> Iterator[None]:
-    """Word a refusal with the page's labels, and bring the controls that it names to the front."""
+    """Catch an InputError in the block, reword it with the page's labels, and reveal the controls that it names."""
     try:
         yield
     except InputError as error:

@@ -30,7 +30,10 @@ def with_columns_listed(start: Mapping[str, Any], copied: Template) -> dict[str,
 
 
 def offers_to_ask(form: Form, upload: Upload, bound: Any, start: Any, copied: Sequence[str]) -> Sequence[str]:
-    """A copied study keeps its own names and their order, as long as they still fit."""
+    """Return the names of the offers to ask about: those that the chosen trial or columns suggest.
+
+    A copied study keeps its own names and their order, as long as they still fit.
+    """
     if not isinstance(bound, dict) and bound == start and len(copied) == len(bound or ()):
         return copied
     found = form.draft.once(

@@ -1,4 +1,4 @@
-"""Where the New study form puts things: what must be answered in front, and all else behind one fold."""
+"""The layout of the New study form: what must be answered is *in front*, and the rest in one collapsed *fold*."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from core.errors import InputError, Place
 
 @dataclass(frozen=True)
 class Panels:
-    """The empty parts of the form, in the order in which they are read. They can be filled in any order."""
+    """The containers that make up the form, in the order in which they are read. They can be filled in any order."""
 
     understood: DeltaGenerator  # the sentence that says what the study will do
     values: DeltaGenerator  # a grid of the kind of decision, the outcome and the numbers that it needs
@@ -42,12 +42,15 @@ class Panels:
         return cls(understood, values, questions, launch, rules, ways, rows, methods, testing)
 
     def control(self, *at: str, wide: bool = False) -> DeltaGenerator:
-        """Make room in front for the option at this place in the study, and for the notes under it."""
+        """Add and return a container in the form's visible part, for one option's widget and the notes under it.
+
+        The option is named by its path of keys in the study file.
+        """
         self.controls[at] = (self.questions if wide else self.values).container(gap=None)
         return self.controls[at]
 
     def point_out(self, faults: Iterable[InputError], wording: Controls) -> list[InputError]:
-        """Write each fault under its control. Returns those that have no control in front."""
+        """Show each error under the control that it concerns. Return the errors whose control is not visible."""
         others = []
         for fault in faults:
             places = [at for at in self.controls if fault.at[: len(at)] == at]

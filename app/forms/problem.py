@@ -192,7 +192,7 @@ def _ask_predicted(
 def _is_in_front(
     form: Form, template: type[Template], name: str, predict: list[str], start: Mapping[str, Any]
 ) -> bool:
-    """Whether an option must be answered, or has been given a value that changes the problem."""
+    """Whether to show an option outside the collapsed part: it must be answered, or its value changes the problem."""
     field, hints = template.model_fields[name], form_hints(template)
     if field.is_required() or name in (*predict, *form.draft.asked, *hints.required, *hints.typed_in):
         return True

@@ -65,7 +65,10 @@ def ask_files(form: Form, start: Mapping[str, Any]) -> Upload | None:
 
 
 def _ask_dialect(form: Form, fold: DeltaGenerator, names: Sequence[str], start: Mapping[str, Any]) -> Dialect:
-    """Ask how to read the files. What the files leave open is asked in front, and the rest behind the `fold`."""
+    """Ask how the files are written, such as their decimal mark and date order.
+
+    Questions that the files leave open are shown at once, and the rest go into the collapsed `fold`.
+    """
     with explained("data"):
         first = Dialect.model_validate({key: start[key] for key in Dialect.model_fields if key in start})
     shared = [key for key in Dialect.model_fields if key not in _PER_FILE]

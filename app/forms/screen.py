@@ -22,14 +22,20 @@ class Screen:
     inherited: dict[str, tuple[str, bytes | None]] = field(default_factory=dict)
 
     def draw(self, key: str | None, tag: str = "") -> str:
-        """Return the key for a widget that had `key`: the same if it is still shown, or a new one ending in `tag`."""
+        """Note that a widget is being drawn, and return the Streamlit key to give it.
+
+        It keeps its last `key` if the browser still shows it, and otherwise gets a new one that ends in `tag`.
+        """
         key = key if key is not None and key in self.shown else uuid4().hex + tag
         self.shown.add(key)
         self.drawn.add(key)
         return key
 
     def inherit(self, tag: str) -> tuple[str, bytes | None] | None:
-        """Hand over the file of the earlier session's uploader whose key ended with `tag`, if it had one."""
+        """Return the file that an uploader held before the server restarted, if any, and forget it.
+
+        The uploader is the one whose key ended with `tag`.
+        """
         return next((self.inherited.pop(key) for key in list(self.inherited) if key.endswith(tag)), None)
 
 
@@ -55,7 +61,7 @@ def _reported_uploads() -> Iterator[tuple[str, tuple[str, bytes | None]]]:
 
 @contextmanager
 def drawing() -> Iterator[None]:
-    """Wrap one run of a page. One that is interrupted takes nothing off the screen."""
+    """Track which widgets one run of a page draws. Only a run that finishes marks the others as gone."""
     screen().drawn = set()
     yield
     screen().shown, screen().inherited = set(screen().drawn), {}

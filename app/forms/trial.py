@@ -65,7 +65,10 @@ def _later(upload: Upload, treatment: str | None, outcome: str | None) -> list[s
 
 
 def with_reasons(form: Form, definition: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the study with the answers to `ask_reasons` written into its inputs and its trial."""
+    """Return the study with the user's answers on why some columns differ between the trial's arms.
+
+    They come from `ask_reasons`, and change the study's inputs and its trial.
+    """
     data, problem = dict(definition["data"]), dict(definition["problem"])
     for name in problem["predict"]:
         if isinstance(trial := problem.get(name), dict) and "treatment" in trial:

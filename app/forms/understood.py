@@ -73,7 +73,10 @@ def _items(upload: Upload, data: Mapping[str, Any], template: Template) -> str:
 
 
 def _action(template: Template, items: str) -> str:
-    """Fill in the first of the template's phrases whose values are all given, or else the last."""
+    """Word what is decided, such as "choose 5 of 15 customers".
+
+    It uses the first of the template's phrases whose values are all given, or else the last.
+    """
     hints = form_hints(template)
     if not hints.actions:
         return f"{plain(template.title[:1].lower() + template.title[1:])}, going by"

@@ -88,7 +88,10 @@ def pointer_to(question: str) -> str:
 
 @dataclass(frozen=True)
 class Controls:
-    """The controls on a page: those of the data, and those of this template and these methods."""
+    """Rewords errors and warnings for a page, so that they name its controls and not a study file's keys.
+
+    It knows the controls of the data, and those of this template and these methods.
+    """
 
     template: type[Options] = Template
     methods: Sequence[Mapping[str, Any]] = ()
@@ -105,7 +108,7 @@ class Controls:
 
     @contextmanager
     def naming(self) -> Iterator[None]:
-        """Reword an InputError that leaves the block."""
+        """Catch an InputError in the block, and raise it again with the controls' labels in its message."""
         try:
             yield
         except InputError as error:

@@ -47,7 +47,7 @@ def show() -> None:
 
 
 def _choose_run(study: Snapshot, run: Run, scenarios: int | None) -> None:
-    """Ask which method to decide with. Each stands for its best run, except that of the run in the address."""
+    """Show a menu of the methods to decide with, and go to the best run of the one that is picked."""
     offered = representatives(study.within(setting_name(run.setting)))
     current = result_name(run.label, scenarios)
     offered[current] = run.label, run.id, scenarios

@@ -46,7 +46,7 @@ def _plan(plan: Plan) -> None:
 
 
 def _tabs(plan: Plan, stored: StoredStudy) -> None:
-    """All the tabs are drawn at every run, since one that is left out would forget its upload's choices."""
+    """Draw the plan's four tabs. Hidden ones are drawn too, or they would forget the choices for their uploads."""
 
     def form(tab: str) -> Form:
         return Form(st.session_state.setdefault(f"plan {plan.id}: {tab}", Draft()))

@@ -1,4 +1,4 @@
-"""Having a tested method learn from all of its study's rows before it decides, with no step to remember."""
+"""Refitting a tested method on all of its study's rows before it decides, without the user having to ask."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""One job of deciding, on the Decide page and a plan's page alike: its questions, and the decisions that they give."""
+"""The questions before deciding, and the decisions that they give. The Decide page and the Plan page share them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class Job:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for equal jobs on one upload."""
+        """A cache key for the job's decisions, made of its run and its request."""
         return self.run.id, repr(self.request)
 
     def changed(self, changes: Mapping[str, Any] | None = None, **options: Any) -> Self:
@@ -48,7 +48,7 @@ class Job:
         return replace(self, request=self.request.model_copy(update=options))
 
     def decided(self) -> DecisionTable:
-        """This records nothing."""
+        """Return the job's decisions, solving them only once. Nothing is recorded in a plan."""
 
         def solve() -> DecisionTable:
             study, policy = self.stored.study, read_policy(store(), self.run.id)
@@ -74,9 +74,9 @@ def ask_job(
     rows: NewRows | None,
     from_record: Callable[[Job], DecisionTable] | None = None,
 ) -> Job | None:
-    """The groups and the items to choose among come from a first decision, so this may refuse the rows.
+    """Ask for the options of a decision, such as its date and limits, and return the job. None without `rows`.
 
-    `from_record` decides for a plan that has lists, and so knows its stock without a count.
+    It decides once to learn which groups and items to offer, so it may refuse the rows.
     """
     data, template = stored.study.data, stored.study.problem.changed(run.setting)
     takes_stock = kind_of(template).takes_stock

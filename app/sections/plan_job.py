@@ -67,7 +67,10 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
 
 
 def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, Any]:
-    """Ask for the holdout and the list's name. A name holds for one upload, so that next week's list is a new one."""
+    """Ask for the options that only a plan has: the holdout and the list's name.
+
+    A name holds for one upload, so that next week's list is a new one.
+    """
     own: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if tracking_of(stored.study).allows_holdout(stored.study.problem):
@@ -104,7 +107,7 @@ def _decide(job: Job, plan: Plan, draft: bool = False) -> PlanDecisions:
 
 
 def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:
-    """Offer the list of those held out. Callers do not get them, but their outcomes are needed too."""
+    """Show a download of the people who are held out. Nobody calls them, but their outcomes are needed too."""
     if "holdout" in made.table:
         rows = made.table.index[made.table["holdout"] == 1]
         download(

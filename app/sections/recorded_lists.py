@@ -129,7 +129,10 @@ def _facts(listed: RecordedList) -> None:
 
 
 def _offer_amending(form: Form, plan: PlanStore, lines: Sequence[Line]) -> None:
-    """The buttons' keys name the versions on show, so a click is void if somebody has replaced them meanwhile."""
+    """Show the buttons that rename a list, withdraw it or put it back in force.
+
+    Their keys name the versions on show, so a click is void if somebody has replaced those meanwhile.
+    """
     name, form = lines[-1].instance, form.within(hash(stamps(lines)))
     buttons = st.container(horizontal=True)
     with refusals():

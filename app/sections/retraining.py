@@ -97,7 +97,7 @@ def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
 
 @st.fragment(run_every=1)
 def _watch(shown: Plan, awaited: bool) -> None:
-    """Show the next run's progress, and draw the page again once there is more to say."""
+    """Show the progress of a retraining, and redraw the whole page when its state changes."""
     plan = get_plan(store(), shown.name)
     run, before = plan.next_run, shown.next_run
     if not (run and before) or (run.id, run.ended, plan.objection) != (

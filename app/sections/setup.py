@@ -1,4 +1,4 @@
-"""The study as it was set up."""
+"""The part of the Study page that shows how the study was set up."""
 
 import streamlit as st
 

@@ -15,7 +15,10 @@ from db.runs import read_policy
 
 
 def ask_point(job: Job, study: Snapshot) -> Job:
-    """Offer the curve, and return the job at the point that is picked. Nothing is replayed until it is asked for."""
+    """Show a trade-off's curve, such as service against cost, and return the job with the value that is picked.
+
+    The curve takes a replay of the test, so it is drawn only once the user switches it on.
+    """
     decided, population = job.decided(), job.stored.study.data.population
     trade_off = replace(decided.kind, template=job.template).trade_off()
     if trade_off is None or not st.toggle(trade_off.title, **job.form.kept("trade-off", False)):

@@ -41,7 +41,10 @@ def show(
     method: Method,
     offer_files: Callable[[pd.Index], None] | None = None,
 ) -> None:
-    """`offer_files` takes the place of the `downloads` of the listed rows."""
+    """Show decisions for new rows: their warnings, totals, list and charts.
+
+    `offer_files`, if given, draws the download buttons in place of `downloads`.
+    """
     warnings(map(Controls().message, decided.warnings))
     if (start := first_date(decided)) and start.date() < date.today():
         st.info(
@@ -102,7 +105,7 @@ def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index]
 
 
 def _schedule(periods: pd.DataFrame, decided: DecisionTable, study: Study) -> None:
-    """The picture of one instance, and the periods as a table if the decisions are about something else."""
+    """Draw one instance's schedule, and add a table of its periods if the decisions are not per period."""
     names, replaced = periods["instance"].unique(), []
     if decided.ranges.fit_periods:
         periods, replaced = (

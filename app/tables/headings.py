@@ -1,4 +1,4 @@
-"""The engine's columns under the names that the user gave them."""
+"""Renaming the columns of a table of decisions to the names in the user's own files."""
 
 import math
 

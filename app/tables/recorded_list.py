@@ -24,7 +24,7 @@ Entry = tuple[
 
 
 def entries(versions: Sequence[Line]) -> dict[Entry, tuple[str, list[Line]]]:
-    """Return all that can be opened, newest first, each with its title and its versions."""
+    """Return the choices for the menu of recorded lists, newest first, each with its title and its versions."""
     found: dict[Entry, tuple[str, list[Line]]] = {}
     for key, own in reversed(by_list(versions).items()):
         name, parts = own[-1].instance, standing(own)
@@ -49,7 +49,7 @@ def days_ago(line: Line, today: date) -> int:
 
 
 def headline(listed: RecordedList, study: Study, *, is_due: bool) -> str:
-    """Say in a few words what to do or, if the list is no longer due, what it held."""
+    """Sum up a list in a few words: what to do or, if it is no longer due, what was decided."""
     line, chosen = listed.lines[-1], int((listed.table["decision"] != 0).sum())
     when = line.instance if line.time is None else long_date(datetime.fromtimestamp(line.time, UTC))
     if when.isdigit() and study.data.instance:  # "week 12", since a bare number reads as a count

@@ -30,7 +30,10 @@ def worked_example(averages: Sequence[Average], metric: Metric, maximise: bool) 
 
 
 def in_total(relative: Sequence[Average], normalized: Sequence[Average], maximise: bool) -> str:
-    """Say what the method with the largest relative regret reached in total. The averages are in the same order."""
+    """Return a sentence that gives the normalized regret of the method with the largest relative regret.
+
+    The two lists of averages are in the same order.
+    """
     if not (worst := _worst(relative)):
         return ""
     total = _of_the_best(normalized[relative.index(worst)].mean, NORMALIZED_REGRET, maximise)

@@ -1,4 +1,4 @@
-"""What a study is, in words."""
+"""Describing a study's set-up in words, such as its inputs and how its data is split."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

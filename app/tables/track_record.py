@@ -31,7 +31,10 @@ SURENESS = {
 
 
 def scale_in_use(study: Study, summary: DataSummary) -> Scale:
-    """Return the study's scale. But a plan's lists have their real length, so they are not scaled up."""
+    """Return the units and period for a plan's amounts.
+
+    They are the study's, except that nothing is scaled up to a population: a plan's lists have their real length.
+    """
     scale = Scale.of(study, summary)
     return replace(scale, period="list", decisions=1) if study.data.cohort_size else scale
 

@@ -20,7 +20,7 @@ RANGE_TITLES = dict(zip(headers.RANGE, ("Forecast", "Low", "High"), strict=True)
 
 
 def in_order(decided: DecisionTable, chosen_only: bool) -> pd.Index:
-    """The rows of the decisions to list. Within an instance, choices come first and by their rank."""
+    """Return the index of the decisions in the order to list them: by instance, the chosen first, then by rank."""
     table = decided.table
     if decided.kind.yes_or_no:
         rank = decided.ranks.get("rank", table.index)
@@ -31,9 +31,10 @@ def in_order(decided: DecisionTable, chosen_only: bool) -> pd.Index:
 def listing(
     decided: DecisionTable, study: Study, rows: pd.Index, for_screen: bool = False, for_excel: bool = False
 ) -> pd.DataFrame:
-    """Some rows under the user's own headers: who it is, what to do and why, and then the file's other columns.
+    """Return these rows of the decisions as a table for people, under the user's own headers.
 
-    Those are text as the file wrote it, except in Excel, where numbers must sort and add up.
+    It shows who it is, what to do and why, and then the file's other columns. Those are text as the file wrote it,
+    except in Excel, where numbers must sort and add up.
     """
     origin, made = decided.origin, _computed(decided, study, rows)
     titles = {"from_cut": "From the cut"} | RANGE_TITLES
@@ -49,7 +50,7 @@ def listing(
 
 
 def _computed(decided: DecisionTable, study: Study, rows: pd.Index) -> pd.DataFrame:
-    """The columns that are not copied from the file, under the engine's names."""
+    """Return the columns of a listing that are not copied from the file, such as decisions and reasons."""
     template, known = study.problem, decided.known
     shown = [
         name
@@ -82,7 +83,10 @@ def decisions_with_ranges(decided: DecisionTable) -> pd.DataFrame:
 
 
 def item_labels(decided: DecisionTable, most: int) -> dict[str, str]:
-    """By name, for the top of the list: each item as it is shown, with a column such as the person's name."""
+    """Return a label for each of the list's first `most` items, by the item's name.
+
+    A label adds the file's first unused column, which is often the person's name.
+    """
     origin, items = decided.origin, decided.table["item"]
     rows = in_order(decided, False)[:most]
     labels = "Row " + pd.Series(origin.lines).astype(str) if decided.numbered else items
@@ -92,7 +96,7 @@ def item_labels(decided: DecisionTable, most: int) -> dict[str, str]:
 
 
 def first_date(decided: DecisionTable) -> pd.Timestamp | None:
-    """For a history: when the decisions begin."""
+    """Return the first date that is decided, or None if the rows are no history."""
     return None if decided.past is None else decided.past["date"][decided.past["value"].isna()].min()
 
 
@@ -126,7 +130,7 @@ def group_table(groups: pd.DataFrame, kind: Kind) -> pd.DataFrame:
 
 
 def quota_effect(decided: DecisionTable, free: DecisionTable) -> str:
-    """What the quotas change, given the decisions without them."""
+    """Return a sentence on how many places the quotas change and what they cost. `free` is decided without them."""
     limited, unlimited = (one.table[decided.kind.main_column] for one in (decided, free))
     if limited.equals(unlimited):
         return "The minimum shares cost nothing here: the best list meets them anyway."
@@ -142,7 +146,11 @@ def _predicted_total(decided: DecisionTable) -> float:
 
 
 def history_points(decided: DecisionTable) -> pd.DataFrame | None:
-    """The columns item, date, kind, value, low and high. None unless each decision continues an item's history."""
+    """Return the points for a chart of each item's history, forecast and order.
+
+    The columns are item, date, kind, value, low and high. It is None unless each decision continues an item's
+    history.
+    """
     if decided.past is None or not decided.ranges.fit_decisions:
         return None
     known = decided.past["value"].notna()

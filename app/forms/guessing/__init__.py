@@ -122,7 +122,10 @@ def guess(upload: Upload, template: type[Template], outline: Outline | None = No
 
 
 def without_lists(data: Mapping[str, Any]) -> dict[str, Any]:
-    """The `data` table of one long list, changed so that each row is a decision, named by its item's key."""
+    """Return the `data` table changed so that each row is a decision of its own, and not an item of one long list.
+
+    The item's key then names the instance. A table with no `cohort_size` stays as it is.
+    """
     if "cohort_size" not in data:
         return dict(data)
     rest = {key: data[key] for key in data if key not in ("cohort_size", "population", "item", "layout")}

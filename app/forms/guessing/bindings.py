@@ -214,7 +214,7 @@ def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, st
 
 
 def columns_in(bound: object) -> Iterator[str]:
-    """The names in a binding, or in several."""
+    """Yield every column name in a parameter's value, looking inside lists and tables."""
     if isinstance(bound, str):
         yield bound
     elif isinstance(bound, Mapping | list):

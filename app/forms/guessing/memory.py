@@ -16,9 +16,10 @@ class Guesses:
         self.made[upload.targets is not None, upload.columns] = guessed
 
     def standing(self, upload: Upload) -> dict[str, Any] | None:
-        """Return the guess made for an earlier version of these files, if they now lack a column that it predicts.
+        """Return the guess for an earlier upload of these files, if they have since lost a column that it predicts.
 
-        A version has at least half of the earlier columns. Anything else is other data, to be guessed anew.
+        Files count as the same if they have at least half of the earlier columns. Anything else is other data, to
+        be guessed anew.
         """
         for (had_targets, columns), guessed in reversed(self.made.items()):
             lost = {column for column in columns if not upload.table_with(column)}

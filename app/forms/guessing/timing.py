@@ -22,7 +22,7 @@ def has_times(table: Table, column: str) -> bool:
 
 
 def is_regular_within_days(table: Table, column: str) -> bool:
-    """Whether the stamps are hours, half hours or quarter hours."""
+    """Whether a column's times fall on regular hours, half hours or quarter hours, as a meter's readings do."""
     return has_times(table, column) and per_day(infer_period(_dates(table, column))) > 1
 
 
@@ -37,7 +37,10 @@ def step_of(table: Table, column: str) -> tuple[int, str] | None:
 
 
 def numbers_receipts(table: Table, column: str, date: str) -> bool:
-    """Whether a column's whole numbers each belong to one date, and either count upwards or are named like an id."""
+    """Whether a column seems to hold receipt numbers.
+
+    Its whole numbers must each belong to one date, and either count upwards or have a header like an id's.
+    """
     with suppress(InputError):
         sales = pd.DataFrame(
             {"day": table.dates(date).astype("datetime64[D]"), "number": table.numbers(column)}

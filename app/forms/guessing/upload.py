@@ -180,7 +180,7 @@ class Upload:
         return len(pd.DataFrame({column: self.longest.text(column) for column in columns}).drop_duplicates())
 
     def possible_targets(self, *keys: str) -> list[str]:
-        """The numeric columns besides these keys."""
+        """Return the columns that could be the one to predict: those with numbers, other than these key columns."""
         table = self.targets or self.features
         taken = set(map(table.find, keys))
         return [column for column in table.columns if column not in taken and table.look(column) == "number"]
@@ -237,7 +237,7 @@ class Upload:
         return self.distinct(*columns) == len(self.longest)
 
     def _is_grouped(self, column: str) -> bool:
-        """Whether the rows of each value lie together, several at a time."""
+        """Whether the rows with the same value in this column come in consecutive runs of several rows."""
         text = self.longest.text(column)
         return (text[1:] != text[:-1]).sum() + 1 == self.distinct(column) <= len(text) / 3
 
