@@ -12,7 +12,11 @@ from core.study.schema import Study
 
 
 def ask_count(form: Form, study: Study, *, is_tracked: bool) -> tuple[str, bytes] | None:
-    """Ask for a stock count, and return its name and content. A plan whose stock `is_tracked` can do without."""
+    """Ask for a stock count, and return its name and content. A plan whose stock `is_tracked` can do without.
+
+    A count holds for one upload of the history, or else last week's would be taken for this week's.
+    """
+    form = form.within("count of", form.draft.file_ids.get(form.slot("new"), ""))
     label = "Stock count" + " (optional)" * is_tracked
     meaning = "due_1 is what arrives at the start of the period to decide, due_2 in the next, and so on."
     if name := fields.upload(form, "stock", {"label": label, "help": meaning}, None):

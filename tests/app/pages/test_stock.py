@@ -1,0 +1,38 @@
+"""The pages for goods that keep."""
+
+import pytest
+
+from db.results import read_outcomes
+from tests.app.pages.driving import enter, errors, upload, visit, widget
+from tests.core.stock.shop import sales
+from tests.db.plans.test_stock import COUNT, PAST, started
+
+
+def test_whether_leftovers_keep_and_the_kind_of_decision_follow_each_other(home):
+    app = upload(visit("new"), "Your data", "sales.csv", sales())
+    assert widget(app.selectbox, "Do leftovers keep?").value == "newsvendor"
+    enter(app.selectbox, "Do leftovers keep?", "inventory")
+    assert widget(app.selectbox, "What kind of decision is it?").value == "inventory"
+    enter(app.selectbox, "What kind of decision is it?", "newsvendor")
+    assert widget(app.selectbox, "Do leftovers keep?").value == "newsvendor"
+
+
+def test_a_count_gives_a_list_that_a_buffer_raises_and_holds_for_one_history(home):
+    till = started(home, 1)
+    app = visit("decide", run=2)
+    assert not app.dataframe
+    before = upload(app, "Stock count", "stock.csv", COUNT).dataframe[0].value["Order"]
+    enter(app.toggle, "Weigh service against cost", True)
+    after = enter(app.select_slider, "Plan for less or more demand", 0.5).dataframe[0].value["Order"]
+    assert not errors(app)
+    assert after.sum() > before.sum()
+    assert not upload(app, "An up-to-date history", "next.csv", till[: 4 * (PAST + 1)]).dataframe
+
+
+def test_the_items_costs_add_up_to_the_studys(home):
+    started(home, 0)
+    app, costs = visit("study", id=1, view="One decision"), []
+    enter(app.selectbox, "Method", widget(app.selectbox, "Method").options[-1])
+    for item in COUNT["product"]:
+        costs.append(float(widget(enter(app.selectbox, "Item", item).metric, "Cost").value))
+    assert sum(costs) == pytest.approx(read_outcomes(home, 2, None).achieved.sum(), rel=0.01)
