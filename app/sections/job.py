@@ -79,7 +79,7 @@ def ask_job(
     It decides once to learn which groups and items to offer, so it may refuse the rows.
     """
     data, template = stored.study.data, stored.study.problem.changed(run.setting)
-    takes_stock = kind_of(template).takes_stock
+    takes_stock = rows is not None and kind_of(template).takes_stock
     count = ask_count(form, stored.study, is_tracked=from_record is not None) if takes_stock else None
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
