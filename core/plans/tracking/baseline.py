@@ -120,7 +120,7 @@ def _with_bounds(record: TrackRecord, sold_out: SoldOut, gains: Floats, is_dated
         return replace(record, sold_out=sold_out, sentence=said)
     least, most = gains.mean(axis=0).tolist()
     record = replace(record, sold_out=replace(sold_out, least_gain=least, most_gain=most))
-    span = _lead(least) if _lead(least) == _lead(most) else f"between {_lead(least)} and {_lead(most)}"
+    span = lead_between(least, most)
     said += f" Against “{record.baseline_name}” it was {span} per decision, whatever the unseen demand was."
     if len(gains) < FEWEST_INSTANCES:
         return replace(record, sentence=f"{said} {TOO_FEW}")
@@ -141,6 +141,11 @@ def _why_unclear(least: float, most: float) -> str:
     if least > 0 or most < 0:
         return f"But chance could still explain that {'lead' if least > 0 else 'loss'}."
     return "So which is better cannot be told yet."
+
+
+def lead_between(least: float, most: float) -> str:
+    """Word the bounds on a gain, such as "between 2 worse and 5 better"."""
+    return _lead(least) if _lead(least) == _lead(most) else f"between {_lead(least)} and {_lead(most)}"
 
 
 def _lead(gain: float) -> str:

@@ -24,7 +24,7 @@ from core.plans.hindsight import truth_of
 from core.plans.record import Record
 from core.plans.sold_out import reach_of
 from core.plans.track_record import TrackRecord
-from core.plans.tracking.baseline import TOO_FEW, AgainstBaseline
+from core.plans.tracking.baseline import TOO_FEW, AgainstBaseline, lead_between
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
@@ -163,15 +163,11 @@ def _sentences(record: TrackRecord) -> Iterable[str]:
         yield f"Ordering by {baseline} would have cost {number(record.baseline)}."
     else:
         yield f"{over}, the plan sold out in {sold_out.cases:,} of {counted(sold_out.of, 'case')}."
-        if sold_out.least_gain is None:
+        if sold_out.least_gain is None or sold_out.most_gain is None:
             return
-        least, most = number(sold_out.least_gain), number(sold_out.most_gain)
-        saved = (
-            least
-            if least == most
-            else f"between {least} and {most}, depending on the demand that went unseen,"
-        )
-        yield f"It saved about {saved} a period against ordering by {baseline}."
+        # The baseline's stock is moved on by estimates of the unseen demand, so the bounds are not strict.
+        span = lead_between(sold_out.least_gain, sold_out.most_gain)
+        yield f"Against ordering by {baseline}, it was {span} a period, as far as that can be told."
     if record.instances < FEWEST_INSTANCES:
         yield TOO_FEW
     else:

@@ -35,6 +35,7 @@ class Inventory(Template):
     follows_new_costs = False  # an outlook is no forecast of one period, so it has no errors to weigh
     two_stage: ClassVar[bool] = True
     relaxes: ClassVar[bool] = True
+    separable: ClassVar[bool] = True
     has_model: ClassVar[bool] = False
     scenario_counts: ClassVar[tuple[int, ...]] = (50,)
     display = Display(

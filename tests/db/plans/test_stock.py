@@ -71,10 +71,9 @@ def test_a_plan_keeps_track_of_its_stock_and_of_the_baselines(home):
     give(home, till)
     scored = [(line.achieved, line.baseline) for line in open_plan(home, "plan").lines()]
     np.testing.assert_allclose(np.ravel(scored), costs)
-    assert (
-        "against ordering by" in (said := track_record(open_plan(home, "plan")).sentence)
-        or "would have cost" in said
-    )
+    record, gain = track_record(open_plan(home, "plan")), np.diff(np.reshape(costs, (-1, 2))).mean()
+    least, most = open_plan(home, "plan").tracking.gain_bounds(record).mean(axis=0)
+    assert least - 1e-9 <= gain <= most + 1e-9
 
 
 def test_the_first_list_needs_a_count_and_then_holds_it(home):
