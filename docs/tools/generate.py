@@ -226,15 +226,21 @@ def usage(argument):
     return argument.metavar if argument.required else f"[{argument.metavar.strip('[]')}]"
 
 
+def arguments_of(command):
+    return [one for one in command.params if one.param_type_name == "argument"]
+
+
 def commands():
-    """A section per command, and then the options that three or more of them share."""
+    """A section per command, and then the arguments that several of them share, and the options that three do."""
     every = typer.main.get_command(cli).commands
     flags = [one for command in every.values() for one in command.params if one.param_type_name == "option"]
     uses = Counter(one.opts[0] for one in flags)
     shared = {one.opts[0]: command_option(one) for one in flags if uses[one.opts[0]] >= 3}
+    described = Counter(command_option(one) for command in every.values() for one in arguments_of(command))
+    common = [one for one in described if described[one] > 1]
     sections = []
     for name, command in every.items():
-        arguments = [usage(one) for one in command.params if one.param_type_name == "argument"]
+        arguments = map(usage, arguments_of(command))
         own = [command_option(one) for one in command.params if one.opts[0] not in shared]
         names = [one.opts[0] for one in command.params]
         also = keys(flag for flag in names if flag in shared and uses[flag] < len(every))
@@ -242,10 +248,10 @@ def commands():
             f"### {name}",
             f"`{' '.join(['dflboard', name, *arguments])}`",
             command.help,
-            listed(own),
+            listed(one for one in own if one not in common),
             also and f"Shared options: {also}.",
         ]
-    return paragraphs(*sections, "### Shared options", listed(shared.values()))
+    return paragraphs(*sections, "### Shared options", listed([*common, *shared.values()]))
 
 
 def error_codes():
