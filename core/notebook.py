@@ -132,11 +132,15 @@ class Findings:
         """
         study, files = self._prepared.study, self._prepared.dataset.files
         new, names = Files(Path.cwd()), dict[str, str]()
-        for key, title, given in (("file", "rows", rows), ("stock", "stock", stock)):
+        # An array's columns are named after its table, and new rows need those of the study's features.
+        for key, title, table, given in (
+            ("file", "rows", "features", rows),
+            ("stock", "stock", "stock", stock),
+        ):
             if isinstance(given, str | Path):
                 names[key] = str(given)
             elif given is not None:
-                new, names[key] = new.with_file(title, as_frame(title, given)), title
+                new, names[key] = new.with_file(title, as_frame(table, given)), title
         options = as_builtin(
             {"set": changes, "scenarios": scenarios, "buffer": buffer, "next": next, "range": range}
         )

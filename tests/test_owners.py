@@ -34,7 +34,7 @@ def compared_with(names):
 QUESTIONS = {
     # The targets estimate a trial's benefits and the checks vet its data. The form has to ask for its columns.
     "whether the study is a trial": Question(
-        r"\.(trial|randomised|by_chance|observed)\b(?! import)|import .*\bTrial(Scores)?\b|\btreatment: bool",
+        r"\.(trial|randomised|by_chance|observed)\b(?! import|\[)|import .*\bTrial(Scores)?\b|\btreatment: bool",
         "if stored.summary.trial: ...",
         (
             "core/evaluation/scoring/",

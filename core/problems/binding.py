@@ -85,8 +85,8 @@ class PerGroup:
         >>> class Visits(Template):
         ...     region: Annotated[Binding, Parameter(text=True)]
         ...     most_visits: Annotated[dict[str, int], PerGroup("region")] = {}
-        >>> Visits.group_parameters()
-        ['region']
+        >>> list(Visits.marked(PerGroup))
+        ['most_visits']
     """
 
     groups: str

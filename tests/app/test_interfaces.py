@@ -19,10 +19,12 @@ OTHER_MEANINGS = {
     ("forms/guessing/names.py", "stock"),  # a word in a column's name
     ("forms/wording.py", "start"),  # a choice of `dates_mark`
     ("sections/track_record.py", "least"),  # the lower bound on a gain
-    ("brief/cautions.py", "returns"),
-    ("forms/guessing/names.py", "stock"),
-    ("forms/wording.py", "start"),
-    ("sections/track_record.py", "least"),
+    ("forms/guessing/upload.py", "start"),  # a word in a column's name
+    ("pages/home.py", "outreach"),  # an example's name
+    ("pages/home.py", "shifts"),  # likewise
+    ("api/calls.py", "stock"),  # the request's stock count
+    ("forms/stock.py", "stock"),  # likewise
+    ("sections/stock_trace.py", "stock"),  # a figure of a replay
 }
 
 

@@ -129,7 +129,7 @@ def test_python_arguments_of_the_wrong_kind_are_input_errors():
     for call in (
         lambda: run_study(sales()),
         lambda: run_study({"data": "sales.csv"}),
-        lambda: findings.decide(1, sales(), next="1"),
+        lambda: findings.decide(1, sales(), next="one"),
         lambda: findings.decide(1, sales(), next=1.5),
     ):
         with pytest.raises(InputError):

@@ -185,7 +185,8 @@ def test_inputs_known_ahead_come_from_rows_with_a_blank_target():
     with refused("bad_option", "2 ahead"):
         decided(ready, output, table, next_periods=3)
     ahead = pd.DataFrame({"date": ["2024-04-30", "2024-05-01"], "product": "bread", "promotion": [0, 1]})
-    plain, promoted = decided(ready, output, pd.concat([table, ahead]), next_periods=2).table["decision"]
+    orders = decided(ready, output, pd.concat([table, ahead]), next_periods=2).table
+    plain, promoted = orders.loc[orders["item"] == "bread", "decision"]
     assert promoted - plain == pytest.approx(50, abs=8)
 
 

@@ -26,8 +26,9 @@ def test_inputs_do_not_depend_on_how_the_items_are_cut_into_blocks(monkeypatch):
     whole = ready(shop(0.1), missing="skip").tasks()[0].features
     monkeypatch.setattr(lagged, "BLOCK_ENTRIES", 100)
     cut = ready(shop(0.1), missing="skip").tasks()[0].features
-    for name in ("numbers", "level", "size"):
-        np.testing.assert_array_equal(getattr(cut, name), getattr(whole, name))
+    np.testing.assert_array_equal(cut.numbers, whole.numbers)
+    np.testing.assert_array_equal(cut.transform.level, whole.transform.level)
+    np.testing.assert_array_equal(cut.transform.size, whole.transform.size)
 
 
 @pytest.mark.parametrize(
