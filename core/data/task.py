@@ -27,6 +27,21 @@ class Task:
     """Instances with their problem and their true targets. It turns predictions into decisions, and judges them.
 
     Predictions are in the targets' units, shaped (rows, outputs) or (samples, rows, outputs).
+
+    Attributes:
+        problem: What solves the instances and scores the decisions.
+        instances: Their `features` and their known parameters.
+        targets: (rows, outputs) The true values of what is predicted.
+        tally: Counts the solves.
+        origin: For a batch, the task that it was taken from, which solves the optima once, and its instances there.
+
+    Example:
+        >>> from dflboard.testing import example_tasks
+        >>> train, validation, test = example_tasks()
+        >>> float(test.regret(test.targets).max())
+        0.0
+        >>> bool(test.regret(-test.targets).min() > 0)
+        True
     """
 
     problem: Problem

@@ -25,6 +25,7 @@ OTHER_MEANINGS = {
     ("api/calls.py", "stock"),  # the request's stock count
     ("forms/stock.py", "stock"),  # likewise
     ("sections/stock_trace.py", "stock"),  # a figure of a replay
+    ("sections/stock_trace.py", "unmet"),  # likewise
 }
 
 
