@@ -147,7 +147,10 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
 
 
 def _new_costs(template: Template, changes: Mapping[str, Any], label: str) -> Notice:
-    """Warn of costs of error that a run was not tested with. Refuse to `--set` those that it cannot follow."""
+    """Return a warning that the costs of too much and too little differ from those that the run was tested with.
+
+    If the request itself sets them and the run cannot adapt, refuse it instead.
+    """
     said = f"The costs of error are not those that “{label}” was tested with"
     advice = "If the change lasts, copy the study with the new costs."
     if template.follows_new_costs:

@@ -42,7 +42,7 @@ class Kind(ABC):
     note: ClassVar[str] = ""  # how to read its own columns, for below a list
 
     def with_state(self, prepared: "PreparedRequest") -> "PreparedRequest":
-        """Return a request with the state that its decisions start from, such as the stock. Most have none."""
+        """Return the request with the state that its decisions start from, such as the stock. Most kinds have none."""
         if prepared.request.stock is not None:
             raise InputError(
                 "--stock: nothing carries over from one of this run's decisions to the next. For goods that keep, "
@@ -52,7 +52,7 @@ class Kind(ABC):
         return prepared
 
     def state_columns(self, decisions: Floats, known: Parameters) -> Arrays:
-        """Return the columns that show that state, and what the decisions make of it. They follow `columns`."""
+        """Return further columns on the state that decisions start from, such as the stock. They follow `columns`."""
         return {}
 
     def amounts(self, decisions: Floats) -> Floats:
@@ -65,30 +65,36 @@ class Kind(ABC):
         return {"decision": amounts.astype(np.int64) if (amounts == amounts.round()).all() else amounts}
 
     def applicable(self, numbers: Floats, decisions: Floats) -> Floats | None:
-        """Of several numbers for each item, (items, several), return the one that its decision selects, if any does."""
+        """Pick for each item the one of its `numbers` that its decision selects, such as the given offer's benefit.
+
+        `numbers` is (items, several). The result is None if this kind of decision selects none.
+        """
         return None
 
     def explained_unknown(self, unknowns: Sequence[Unknown]) -> Unknown:
-        """Of the parameters that a policy predicts, return the one to give reasons for."""
+        """Choose which of the predicted parameters the reasons for a decision explain."""
         return unknowns[0]
 
     def explained(self, predictions: Floats, decisions: Floats) -> Ints:
-        """Of several predictions for each item, (items, several), return the place of the one to give reasons for."""
+        """Choose for each item which of its `predictions` the reasons explain, and return that one's index.
+
+        `predictions` is (items, several).
+        """
         return predictions.argmax(axis=1)
 
     @property
     def minor_columns(self) -> tuple[str, ...]:
-        """The columns that a list for people puts last."""
+        """The names of the less important columns, which a list for people to read puts last."""
         return ()
 
     def ranks(
         self, problem: Problem, decisions: Floats, prediction: Floats, predicted: Parameters
     ) -> pd.DataFrame | None:
-        """Return each item's place in its instance, if the items have an order. `prediction` is (items,)."""
+        """Return each item's rank in its instance, or None if items have no order. `prediction` is (items,)."""
         return None
 
     def period_columns(self, problem: Problem, decisions: Decisions, known: Parameters) -> Arrays | None:
-        """Return what the decisions come to in each period, if an instance is a run of periods."""
+        """Return the columns of a schedule's table of periods, or None if the decisions are no schedule."""
         return None
 
     def group_columns(self, decisions: Floats) -> Arrays:
@@ -96,7 +102,7 @@ class Kind(ABC):
         return {}
 
     def mix(self, groups: pd.DataFrame) -> pd.DataFrame:
-        """Return the `group_columns` of a table of groups, each under the name of what is given."""
+        """Return the share of each group that gets each offer, a column per offer. Other kinds give no columns."""
         return groups[[]]
 
     @abstractmethod
@@ -104,7 +110,7 @@ class Kind(ABC):
         """Return the figures that sum up a table of decisions, by their titles."""
 
     def trade_off(self) -> "TradeOff | None":
-        """Return the choice that a user can weigh on a curve before deciding, if there is one."""
+        """Return the curve that a user can consult before deciding, such as service against cost, or None."""
         return None
 
     def overlap(self, table: pd.DataFrame) -> str | None:
