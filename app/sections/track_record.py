@@ -22,8 +22,8 @@ _ANY_LIST = "Find it from the rows"
 _SOLD_OUT = "Where the plan sold out, a bar shows the least and the most that the gain can have been. "
 
 
-def show_gain(record: TrackRecord, stored: StoredStudy) -> None:
-    """Show what the plan has gained and how sure that is, in a few lines."""
+def show_gain(record: TrackRecord, stored: StoredStudy, expected: str) -> None:
+    """Show what the plan has gained and how sure that is, or until that is known, what is `expected`."""
     gain, scale = tracking_of(stored.study).mean_gain(record), scale_in_use(stored.study, stored.summary)
     st.caption("What the plan has gained so far")
     if record.follows_baseline:
@@ -36,7 +36,7 @@ def show_gain(record: TrackRecord, stored: StoredStudy) -> None:
         st.caption(plain(said.against))
     else:
         st.subheader("Not known yet", anchor=False)
-        st.markdown(plain(record.sentence))
+        st.markdown(plain(f"{record.sentence} {expected}".strip()))
     if count := len(record.further_warnings):
         st.markdown(f":orange[:material/warning:] See {counted(count, 'warning')} under “Track record”.")
 

@@ -59,6 +59,18 @@ def headline(verdict: Verdict, names: Mapping[str, str], scale: Scale) -> Headli
     return Headline(result, action, certainty(f"The alternative, {ours}, is {spread}."))
 
 
+def expected_gain(verdict: Verdict, label: str, scale: Scale) -> str:
+    """Word what the study's test leads to expect of the method with this label. Empty if it says nothing."""
+    own = [one for one in verdict.comparisons if one.label == label and one.outcome]
+    if verdict.alternative and verdict.alternative.label == label:
+        own = [one for one in own if one.scenarios == verdict.alternative.scenarios]
+    if verdict.reason or len(own) != 1:
+        return ""
+    if own[0].outcome == "better":
+        return f"The study's test showed {scale.gain(own[0].gains[0])}, very likely {likely_gain(own[0], scale)}."
+    return f"The study's test proved no gain: the plan is very likely {_standing(own[0], scale)}."
+
+
 def _standing(compared: Comparison, scale: Scale) -> str:
     """Word the interval of a gain that may be a loss, such as "between 3 worse and 8 better per week"."""
     _, least, most = compared.gains

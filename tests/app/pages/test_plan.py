@@ -202,6 +202,16 @@ def test_it_opens_on_a_list_that_was_recorded_elsewhere_beside_the_gain_of_the_e
     assert set(saved(app, "CSV", "In force")["id"]) == set(first["item"][first["decision"] == 1])
 
 
+def test_until_outcomes_are_known_it_gives_the_gain_in_the_studys_test(home):
+    calls(home, rows=people(4000))
+    drain(home)
+    adopt(home, 2, "calls")
+    gain = shown(visit("study", id=1).header[0].value)
+    app = upload(visit("plan", name="calls"), "New rows", "week.csv", people(40, 1).drop(columns="benefit"))
+    said = first_screen(click(app, RECORD))
+    assert f"The study's test showed {gain}, very likely" in said
+
+
 def test_a_plan_that_follows_the_baseline_says_so(home):
     start(home, ORDERS, sales(120), HISTORY, ["last"])
     decide(home, sales(125))
