@@ -17,7 +17,7 @@ _BY_CODE = {
     "quota_shortens_list": "A group is sometimes too small to fill its quota, so part of the budget goes unused.",
     "uncovered_periods": "No shift covers some hours, so their demand goes unserved whatever is decided.",
     "demand_estimated": "Where the plan sold out, demand is an estimate.",
-    "sold_out": "Sales on sold-out days understate demand, so orders learned from them will be too low.",
+    "sold_out": "On sold-out days, demand is only known to be at least the sales.",
     "older_data": "The data ends earlier than the data that was used before, so it may be out of date.",
     "similar_names": _NAMES,
     "total_item": _NAMES,
