@@ -22,9 +22,7 @@ _HOW_JUDGED = (
     "baseline: the study's first method. “Very likely” is a 95% interval. It allows for luck in training and for "
     "the number of methods tried. A method is better or worse only if its line stays clear of zero."
 )
-_TRY_FOLDS = (
-    f"{WHY_FOLDS} For that, copy the study, and under “More options” open “Testing”."
-)
+_TRY_FOLDS = f"{WHY_FOLDS} For that, copy the study, and under “More options” open “Testing”."
 
 
 def show(study: Snapshot, setting: str) -> None:

@@ -123,4 +123,4 @@ def _from_the_past(
 
 
 def _mean(totals: Floats) -> Floats:
-    return np.divide(*totals, out=np.full(totals.shape[1], np.nan), where=totals[1] > 0)
+    return np.divide(totals[0], totals[1], out=np.full(totals.shape[1], np.nan), where=totals[1] > 0)

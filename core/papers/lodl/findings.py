@@ -17,7 +17,7 @@ def findings(cells: Sequence[Cell]) -> list[str]:
 
 def conclusions(cells: Sequence[Cell]) -> list[str]:
     """Sum up the cells that were run, for a reader who does not know the talk."""
-    said = []
+    said: list[str] = []
     for domain in (one.name for one in DOMAINS):
         quality = _values(cells, "1", problem=domain)
         if not {"pfl", *FAMILIES} <= quality.keys():

@@ -25,7 +25,9 @@ def alone(table, method="pfl", **options):
 
 def next_order(table, changes=None, **options):
     ready = alone(table, **options)
-    return tuple(decided(ready, run(ready), table, changes=changes or {}).table.iloc[0][["instance", "decision"]])
+    return tuple(
+        decided(ready, run(ready), table, changes=changes or {}).table.iloc[0][["instance", "decision"]]
+    )
 
 
 @pytest.mark.parametrize(
