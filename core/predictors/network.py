@@ -80,6 +80,12 @@ class Network(Model):
 
     def standardised_contributions(self, features: Features) -> Floats:
         """Integrated gradients (Sundararajan et al. 2017). For a linear model they are weight times input."""
+        if self.rectified:  # its last ReLU is then one more hidden layer, before a layer that changes nothing
+            same, none = np.eye(len(self.centre)), np.zeros(len(self.centre))
+            deeper = replace(
+                self, weights=(*self.weights, same), biases=(*self.biases, none), rectified=False
+            )
+            return deeper.standardised_contributions(features)
         added = np.empty((len(features.numbers), features.columns, len(self.centre)))
         step = max(1, CHUNK // (max(map(len, self.biases)) * len(self.centre)))
         for start in range(0, len(added), step):

@@ -1,13 +1,16 @@
 """What every predictor must do."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pytest
 
 from core.predictors.descent import Schedule
+from core.predictors.network import Network
 from core.predictors.predictor import GradientPredictor
 from core.predictors.registry import PREDICTORS
+from core.predictors.scaling import Scaling
 from tests.core.methods.small_studies import demands
 
 SCHEDULE = Schedule(0.02, epochs=30, patience=10)
@@ -74,6 +77,16 @@ def test_contributions_add_up_to_the_prediction_less_that_of_an_average_row(pred
     added = predictor.restore(model.arrays()).contributions(features)
     expected = model.predict(features) - model.predict(features.average())
     np.testing.assert_allclose(added.sum(axis=1), expected, atol=1e-9)
+
+
+def test_contributions_add_up_where_the_last_layer_is_clipped_at_zero(tasks):
+    features, scaling = tasks[2].features, Scaling(np.zeros(2), np.ones(2), np.ones(2))
+    model = Network.random(features, [8], scaling, np.random.default_rng(0))
+    model = replace(model, biases=(model.biases[0], np.zeros(2)), rectified=True)
+    predicted = model.predict(features)
+    assert 0 < (predicted == 0).mean() < 1
+    expected = predicted - model.predict(features.average())
+    np.testing.assert_allclose(model.contributions(features).sum(axis=1), expected, atol=1e-9)
 
 
 def test_contributions_name_the_true_driver_of_each_target(model, tasks):
