@@ -31,9 +31,12 @@ def without_result(
     offered: Sequence[Candidate], trained: Sequence[Candidate], failures: Mapping[str, Exception]
 ) -> Iterator[str]:
     """Yield, for each candidate that was not trained, why not."""
+    lost = set(failures)  # and those that start from one of these, which come later in `offered`
     for one in offered:
         if one.name in failures:
             yield f"No result for {one.title}, which failed: {failures[one.name]}"
+        elif lost.intersection(one.needs):
+            lost.add(one.name)
+            yield f"No result for {one.title}, since what it starts from failed"
         elif one not in trained:
-            why = "what it starts from failed" if failures.keys() & set(one.needs) else "the time ran out"
-            yield f"No result for {one.title}, since {why}"
+            yield f"No result for {one.title}, since the time ran out"

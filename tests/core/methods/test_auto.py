@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from core.methods.auto.blend import cautious_weights, greedy_weights
 from core.methods.auto.candidates import Candidate, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
+from core.methods.auto.report import without_result
 from core.predictors.trees import Trees
 from core.runs.train import refit
 from tests.core.studies import (
@@ -209,6 +211,16 @@ def test_a_candidate_that_fails_is_reported_and_the_others_go_on(orders, monkeyp
     assert "No result for an accurate forecast with boosted trees, which failed: no OpenMP" in notes
     assert "No result for boosted trees plus a safety margin, since what it starts from failed" in notes
     assert metrics(output)["regret"] == pytest.approx(metrics(orders[1])["regret"], rel=0.2)
+
+
+def test_a_failure_is_the_reason_for_all_that_build_on_it():
+    needs = {"a": (), "b": ("a",), "c": ("b",), "d": ()}
+    offered = [SimpleNamespace(name=name, title=name, needs=needs[name]) for name in needs]
+    assert list(without_result(offered, [], {"a": RuntimeError("no memory")}))[1:] == [
+        "No result for b, since what it starts from failed",
+        "No result for c, since what it starts from failed",
+        "No result for d, since the time ran out",
+    ]
 
 
 def test_with_no_time_it_still_gives_the_simplest_candidate(orders):
