@@ -54,6 +54,7 @@ def test_back_returns_to_the_page_that_was_left(server, page):
     def there_and_back(role, name, arrived):
         left = page.url
         page.get_by_role(role, name=name).first.click()
+        expect(page).not_to_have_url(left)
         expect(page.get_by_text(arrived).first).to_be_visible()
         page.go_back()
         assert page.url == left
@@ -61,7 +62,7 @@ def test_back_returns_to_the_page_that_was_left(server, page):
     for role, name, arrived in (
         ("button", "Open the brief", "The limits of this evidence"),
         ("button", "Make decisions", "Try it on the study's own rows"),
-        ("button", "Copy", "predicted from"),
+        ("button", "Copy", "More options"),
         ("link", "Papers", "two published works"),
         ("link", "Home", "Try an example"),
         ("link", "New study", "Upload your data"),

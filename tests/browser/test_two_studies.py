@@ -32,7 +32,7 @@ def test_one_briefs_units_and_scale_do_not_reach_another(server, page):
     for label, answer in (("What the gain counts", "euros"), ("Decisions per period", "7")):
         page.get_by_label(label, exact=True).fill(answer)
         page.keyboard.press("Enter")
-    expect(brief).to_contain_text("counting 7")
+    expect(brief).to_contain_text("count 7 of those")
     page.keyboard.press("Escape")
 
     page.get_by_role("link", name="Back to the study").click()
@@ -44,7 +44,7 @@ def test_one_briefs_units_and_scale_do_not_reach_another(server, page):
     opening.click()
     expect(brief).to_contain_text("South shop")
     assert "saved per day" in brief.inner_text()
-    assert "counting" not in brief.inner_text()
+    assert "count 7" not in brief.inner_text()
 
     page.goto(f"{server.url}/brief?study={first}")
     expect(brief).to_contain_text("euros per day")
