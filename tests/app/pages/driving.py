@@ -3,6 +3,7 @@
 import re
 from unittest.mock import patch
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
@@ -15,6 +16,8 @@ def visit(name, /, **query):
     app = AppTest.from_string("from app.dashboard import main\nmain()", default_timeout=120)
     # AppTest can only switch to a page that is a file.
     app._page_hash = calc_hash(name)
+    # Otherwise each AppTest searches all the installed packages for components, of which we use none.
+    app._bidi_component_manager = BidiComponentManager()
     app.query_params.update({key: str(value) for key, value in query.items()})
     return run(app)
 
