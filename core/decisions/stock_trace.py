@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 def stock_trace(replay: Replay) -> pd.DataFrame:
     """Return a row per item and period: its demand, order, arrivals, closing stock, unmet demand and cost.
 
-    `counted` marks the periods that the study's results are of.
+    `period` is spelled as in the file, and `start` is its time. `counted` marks the periods that the study's results
+    are of.
     """
     test = replay.test
     traced = cast("InventoryProblem", test.problem).replay(replay.decisions, test.truth)
-    items, periods = ItemPeriods.of(replay.stage.dataset, replay.part.rows).series.names, test.features.owners
+    rows, periods = ItemPeriods.of(replay.stage.dataset, replay.part.rows), test.features.owners
     figures = {
         "demand": traced.terms.demand,
         "order": traced.orders,
@@ -30,8 +31,9 @@ def stock_trace(replay: Replay) -> pd.DataFrame:
     }
     return pd.DataFrame(
         {
-            "item": pd.Categorical.from_codes(test.truth["series"], pd.Index(items)),
+            "item": pd.Categorical.from_codes(test.truth["series"], pd.Index(rows.series.names)),
             "period": pd.Categorical.from_codes(periods, pd.Index(replay.names)),
+            "start": rows.series.clock.starts(rows.timeline.periods),
             "counted": periods >= replay.scoring.counted(test).start,
         }
         | {name: tidied(values) for name, values in figures.items()}

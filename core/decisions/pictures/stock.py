@@ -21,13 +21,11 @@ def over_time(frames: Mapping[str, pd.DataFrame]) -> dict[str, alt.LayerChart]:
 def _chart(frame: pd.DataFrame, units: alt.Scale) -> alt.LayerChart:
     series = {_STOCK: "stock", _ARRIVALS: "arrivals", _DEMAND: "demand", _UNMET: "unmet"}
     named = pd.DataFrame({title: frame[column] for title, column in series.items()})
-    points = named.assign(period=frame["period"].astype(str)).melt(
-        "period", var_name="what", value_name="units"
+    points = named.assign(
+        period=frame["period"].astype(str), time=frame["start"].dt.strftime("%Y-%m-%dT%H:%MZ")
     )
+    points = points.melt(["period", "time"], var_name="what", value_name="units")
     points["height"] = points["units"].where(points["what"] != _UNMET, -points["units"])
-    points["time"] = pd.to_datetime(points["period"].str[:16], format="ISO8601").dt.strftime(
-        "%Y-%m-%dT%H:%MZ"
-    )
     base = alt.Chart().encode(
         x=alt.X("time:T", title=None, scale=alt.Scale(type="utc", padding=8), axis=alt.Axis(tickCount=8)),
         y=alt.Y("height:Q", title="Units", stack=None, scale=units, axis=alt.Axis(tickCount=5, format=TICKS)),

@@ -1,11 +1,14 @@
 """The pages for goods that keep."""
 
+import pandas as pd
 import pytest
 
+from core.decisions.stock_trace import stock_trace
 from db.results import read_outcomes
 from tests.app.pages.driving import enter, errors, upload, visit, widget
-from tests.core.stock.shop import sales
-from tests.db.plans.test_stock import COUNT, PAST, started
+from tests.core.stock.shop import PROBLEM, replayed, sales, studied
+from tests.db.plans.programmes import start
+from tests.db.plans.test_stock import COUNT, DATA, PAST, started
 
 
 def test_whether_leftovers_keep_and_the_kind_of_decision_follow_each_other(home):
@@ -36,3 +39,12 @@ def test_the_items_costs_add_up_to_the_studys(home):
     for item in COUNT["product"]:
         costs.append(float(widget(enter(app.selectbox, "Item", item).metric, "Cost").value))
     assert sum(costs) == pytest.approx(read_outcomes(home, 2, None).achieved.sum(), rel=0.01)
+
+
+def test_the_stock_is_drawn_however_the_file_spells_its_dates(home):
+    till = sales(PAST)
+    weeks = pd.to_datetime(till["week"])
+    start(home, PROBLEM, till.assign(week=weeks.dt.strftime("%d.%m.%Y")), DATA, ["cover"])
+    assert not errors(visit("study", id=1, view="One decision"))
+    trace = stock_trace(replayed(studied(till.assign(week=weeks.dt.strftime("%G-W%V"))))[1])
+    assert trace["start"].tolist() == weeks[-len(trace) :].tolist()
