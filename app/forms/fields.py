@@ -118,7 +118,7 @@ def numbers(
 def columns(form: Form, name: str, label: Mapping[str, Any], start: str | Sequence[str] | None) -> list[str]:
     first = [start] if isinstance(start, str) else list(start or ())
     known = _with_columns(form, form.value(name, first))
-    with _marked_if_guessed(form, name, first):
+    with marked_if_guessed(form, name, first):
         return st.multiselect(
             options=known, **{"placeholder": "Choose columns", **label}, **form.kept(name, first)
         )
@@ -126,7 +126,7 @@ def columns(form: Form, name: str, label: Mapping[str, Any], start: str | Sequen
 
 def column(form: Form, name: str, field: FieldInfo, start: str | None) -> str | None:
     known, label = _with_columns(form, [form.value(name, start)]), labelled(name, field)
-    with _marked_if_guessed(form, name, start):
+    with marked_if_guessed(form, name, start):
         return st.selectbox(
             options=known, index=None, placeholder="Choose a column", **label, **form.kept(name, start)
         )
@@ -135,7 +135,7 @@ def column(form: Form, name: str, field: FieldInfo, start: str | None) -> str | 
 def number_or_column(form: Form, name: str, label: Mapping[str, Any], start: float | str | None) -> Any:
     first = None if start is None else str(start)
     known = _with_columns(form, [form.value(name, first)])
-    with _marked_if_guessed(form, name, first):
+    with marked_if_guessed(form, name, first):
         chosen = st.selectbox(
             options=known, index=None, accept_new_options=True, **label, **form.kept(name, first)
         )
@@ -192,12 +192,12 @@ def upload(
 def _number(
     form: Form, name: str, label: Mapping[str, Any], start: float | None, **style: Any
 ) -> float | None:
-    with _marked_if_guessed(form, name, start):
+    with marked_if_guessed(form, name, start):
         return st.number_input(value=None, **label, **style, **form.kept(name, start))
 
 
 @contextmanager
-def _marked_if_guessed(form: Form, name: str, start: Any) -> Iterator[None]:
+def marked_if_guessed(form: Form, name: str, start: Any) -> Iterator[None]:
     """Note under the block's control that its value is a guess, until it is changed."""
     if not form.guessed:
         yield

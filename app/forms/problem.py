@@ -34,13 +34,14 @@ def ask_leftovers(form: Form, panels: Panels, start: str) -> None:
     if (answer := form.value("leftovers", template)) != template:
         form.enter("template", answer)
         del form.draft.entries[form.slot("leftovers")]  # so that it goes on following the template
-    panels.control("problem", "leftovers").selectbox(
-        "Do leftovers keep?",
-        list(LEFTOVERS),
-        format_func=LEFTOVERS.__getitem__,
-        help="If what is not sold can be sold later, an order must allow for the stock and the lead time.",
-        **form.kept("leftovers", answer),
-    )
+    with panels.control("problem", "leftovers"), fields.marked_if_guessed(form, "leftovers", start):
+        st.selectbox(
+            "Do leftovers keep?",
+            list(LEFTOVERS),
+            format_func=LEFTOVERS.__getitem__,
+            help="If what is not sold can be sold later, an order must allow for the stock and the lead time.",
+            **form.kept("leftovers", answer),
+        )
 
 
 def ask_template(form: Form, start: str) -> type[Template]:

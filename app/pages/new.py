@@ -118,7 +118,7 @@ def _decision(form: Form, panels: Panels, upload: Upload) -> tuple[dict[str, Any
     usual = copied or (earlier and earlier["problem"]["template"])
     suggested = usual or draft.once(("template", dialect), lambda: suggest_template(upload))
     if upload.dated:
-        ask_leftovers(form, panels, suggested)
+        ask_leftovers(replace(form, guessed=not copied), panels, suggested)
     with panels.control("problem", "template"):
         kind = ask_template(form, suggested)
     form, start = replace(form.within(kind.name), guessed=kind.name != copied), draft.start

@@ -142,7 +142,8 @@ def _history(upload: Upload, template: type[Template]) -> dict[str, str]:
 def _fit(upload: Upload, template: type[Template]) -> int:
     """Score how well the names in the files fit a template.
 
-    Each required parameter that a name suggests gains a point, and each that is lacking loses one.
+    Each parameter that the form asks for gains a point if a name suggests it. Otherwise it loses one, unless it is
+    usually typed in.
 
     A file that would have to be uploaded too costs two points.
     """
@@ -150,12 +151,13 @@ def _fit(upload: Upload, template: type[Template]) -> int:
     required = {name for name, field in template.model_fields.items() if field.is_required()}
     # A targets file holds what is predicted, under any name.
     in_targets = template.model_fields["predict"].default if upload.targets else ()
+    typed_in = form_hints(template).typed_in
     points = -2 * len(required & set(template.marked(File)))
     for name, mark in template.parameters().items():
-        if name in required and mark.per == "item":
+        if name in (*required, *typed_in) and mark.per == "item":
             if hinted(names, mark.hints) and not mark.per_offer:
                 points += 1
-            elif name not in (*form_hints(template).typed_in, *in_targets):
+            elif name not in (*typed_in, *in_targets):
                 points -= 1
     return points
 

@@ -32,6 +32,7 @@ from core.data.targets.arms import UNTREATED
 from core.errors import InputError
 from core.problems.template import Outline, Template
 from core.rows.keys import folded
+from core.tables import Table
 
 
 def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
@@ -124,12 +125,10 @@ def known(
                 for column in table.columns
                 if column not in taken and (mark.text or table.look(column) == "number")
             ]
-            # An optional parameter changes the problem, so only a column of just its name switches it on.
-            found = [
-                column
-                for column in hinted(free, (name, *mark.hints))
-                if required or len(set(words(column)) - set(CONTACTS)) == 1
-            ]
+            if required or name in special.typed_in:
+                found = hinted(free, (name, *mark.hints))
+            else:
+                found = _switching_on(template, name, table, free)
             if found:
                 alike = siblings(free, found[0])
                 bound[name] = alike if len(alike) == width > 1 and mark.per == "item" else found[0]
@@ -146,6 +145,25 @@ def known(
             # Where each item uses up 1, the limit is a count.
             bound[limits[0]] = float(max(1, round(quarter))) if total == size else quarter
     return bound
+
+
+def _switching_on(template: type[Template], name: str, table: Table, columns: list[str]) -> list[str]:
+    """Find the columns for an optional parameter. It changes the problem, so a header must hold just its name.
+
+    That is its key, its title or one of its hints. A column with numbers that it cannot take is passed over, such as
+    units "In stock" where flags are wanted.
+    """
+    mark, title = template.parameters()[name], template.model_fields[name].title or name
+    one_word = [
+        one for one in hinted(columns, (name, *mark.hints)) if len(set(words(one)) - set(CONTACTS)) == 1
+    ]
+
+    def is_in_range(column: str) -> bool:
+        with suppress(InputError):  # a faulty cell is refused at the launch
+            return not (table.numbers(column) > mark.most).any()
+        return True
+
+    return list(filter(is_in_range, [*named_after(columns, (name, title)), *one_word]))
 
 
 def pair(template: type[Template], item: list[str], bound: Mapping[str, Any]) -> dict[str, str]:
