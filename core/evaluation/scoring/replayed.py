@@ -28,10 +28,13 @@ class ReplayedStock(Scoring):
     metrics = (REGRET,)
 
     every: int
+    marks_sell_outs: bool
 
     @classmethod
     def of(cls, study: Study) -> Self | None:
-        return cls(study.problem.every) if isinstance(study.problem, Inventory) else None
+        if not isinstance(problem := study.problem, Inventory):
+            return None
+        return cls(problem.every, problem.in_stock is not None or problem.in_stock_file is not None)
 
     def for_training(self, task: Task) -> Task:
         return Episodes.of(task, self.every).task
@@ -67,4 +70,7 @@ class ReplayedStock(Scoring):
         return (
             "Each method was replayed in date order from the same opening stock, and every order arrived in full and "
             "on time. The periods before the first order could arrive are not counted.",
+            "Where an item was sold out, its demand is an estimate."
+            if self.marks_sell_outs
+            else "The data does not say when an item was sold out, so demand may have been higher than it shows.",
         )
