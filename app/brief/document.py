@@ -43,6 +43,7 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         headline=headline(evidence.verdict, evidence.names, scale),
         unfinished=evidence.unfinished,
         share=wording.share_of_baseline(stored, evidence, scale),
+        scope=scale.scope,
         chart=_chart(stored, problem, evidence, scale),
         groups=_groups(evidence),
         mix=_mix(kind_of(stored.study.problem), evidence),

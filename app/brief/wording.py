@@ -109,7 +109,7 @@ def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) ->
     summary, size = stored.summary, stored.study.data.cohort_size
     kind = f"lists of about {size:,}" if size else "past decisions"
     yield f"Measured on {summary.instances.test:,} {kind} that no method had learned from."
-    if scale.decisions != 1:
+    if scale.decisions != 1 and not scale.scope:
         yield f"The figures count {round(scale.decisions, 3):,.12g} of those per {scale.period}."
     if evidence.comparison.outcome == "unclear" and evidence.comparison.low != evidence.comparison.high:
         yield _what_could_be_hidden(evidence.comparison, scale)

@@ -102,7 +102,7 @@ def _list(listed: RecordedList, study: Study, go_decide: Callable[[], None]) -> 
         if held_out is not None:
             download("Those held out", f"held out {name}.xlsx", lambda: to_excel(held_out))
         download("All rows", f"record {name}.csv", lambda: to_csv(table), quiet=True)
-    st.dataframe(rows.head(_ROWS_ON_SCREEN), hide_index=True, placeholder="")
+    st.dataframe(recorded_list.with_clock_times(rows.head(_ROWS_ON_SCREEN)), hide_index=True, placeholder="")
     if len(rows) > _ROWS_ON_SCREEN:
         st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
     if listed.kind.yes_or_no:
@@ -149,7 +149,7 @@ def _offer_amending(form: Form, plan: PlanStore, lines: Sequence[Line]) -> None:
                 restore_list(plan, name)
                 st.rerun()
             return
-        with buttons.popover("Withdraw", icon=":material/block:", key=form.key("withdrawing")):
+        with buttons.popover("Withdraw the list", icon=":material/block:", key=form.key("withdrawing")):
             st.markdown(f"Withdraw “{plain(name)}”? Do so only if it was not carried out.")
             st.caption("It will not count in the track record. You can still open it, and put it back.")
             is_withdrawn = st.button("Withdraw this list", key=form.key("withdraw"), type="primary")

@@ -36,7 +36,8 @@ def show_gain(record: TrackRecord, stored: StoredStudy, expected: str) -> None:
         st.caption(plain(said.against))
     else:
         st.subheader("Not known yet", anchor=False)
-        st.markdown(plain(f"{record.sentence} {expected}".strip()))
+        for sentence in filter(None, [expected, record.sentence]):
+            st.markdown(plain(sentence))
     if count := len(record.further_warnings):
         st.markdown(f":orange[:material/warning:] See {counted(count, 'warning')} under “Track record”.")
 

@@ -73,6 +73,13 @@ def rows_to_act_on(listed: RecordedList, study: Study) -> pd.DataFrame:
     return _for_people(table.drop(columns="decision"), study)
 
 
+def with_clock_times(rows: pd.DataFrame) -> pd.DataFrame:
+    """Shorten a first column of time stamps to times of day, such as "02:00", if those still tell the rows apart."""
+    first = rows.columns[0]
+    times = rows[first].astype(str).str.extract(r"^\d{4}-\d\d-\d\dT(\d\d:\d\d)", expand=False)
+    return rows.assign(**{first: times}) if times.notna().all() and times.is_unique else rows
+
+
 def rows_held_out(listed: RecordedList, study: Study) -> pd.DataFrame:
     return _for_people(listed.table.loc[listed.table["holdout"] == 1, ["item"]], study)
 

@@ -124,7 +124,7 @@ def group_table(groups: pd.DataFrame, kind: Kind) -> pd.DataFrame:
             "Share of everyone": groups["population"].map(percent),
             "Share of the list": groups["served"].map(percent),
             "Minimum share": groups["quota"].map(percent),
-            **{f"Given {name}": shares.map(percent) for name, shares in kind.mix(groups).items()},
+            **{f"To get {name}": shares.map(percent) for name, shares in kind.mix(groups).items()},
         }
     ).loc[:, lambda table: (table != MISSING).any()]
 

@@ -66,16 +66,21 @@ def expected_gain(verdict: Verdict, label: str, scale: Scale) -> str:
         own = [one for one in own if one.scenarios == verdict.alternative.scenarios]
     if verdict.reason or len(own) != 1:
         return ""
-    if own[0].outcome == "better":
-        return f"The study's test showed {scale.gain(own[0].gains[0])}, very likely {likely_gain(own[0], scale)}."
-    return f"The study's test proved no gain: the plan is very likely {_standing(own[0], scale)}."
+    (compared,), gain = own, own[0].gains[0]
+    if compared.outcome == "better":
+        said = f"showed {scale.gain(gain)}, very likely {likely_gain(compared, scale)}"
+    elif gain > 0:
+        said = f"suggests {scale.gain(gain)}, but that is not proven: it is very likely {_standing(compared, scale)}"
+    else:
+        said = f"showed no gain: the plan is very likely {_standing(compared, scale)}"
+    return f"The study's test {said}. {scale.scope}".strip()
 
 
 def _standing(compared: Comparison, scale: Scale) -> str:
-    """Word the interval of a gain that may be a loss, such as "between 3 worse and 8 better per week"."""
+    """Word the interval of a gain that may be a loss, such as "between 3 worse and 8 better, in euros per week"."""
     _, least, most = compared.gains
     if most is None:
         return f"no more than {scale.rate(-least)} worse, and may be much better"
     if most < 0:
         return f"worse by {scale.amount(-most)} to {scale.rate(-least)}"
-    return f"between {scale.amount(-least)} worse and {scale.amount(most)} better per {scale.period}"
+    return f"between {scale.amount(-least)} worse and {scale.amount(most)} better, in {scale.unit}"

@@ -34,6 +34,7 @@ class Scale:
     period: str
     decisions: float  # in one period
     digits: int = 3  # significant ones
+    scope: str = ""  # a sentence on how many rows a period has, where its name does not say so
 
     @classmethod
     def of(cls, study: Study, summary: DataSummary, wording: Wording | None = None) -> Self:
@@ -41,7 +42,8 @@ class Scale:
         wording = wording or default_wording(study, summary)
         counts_people = scoring_of(study).whole_amounts or study.data.cohort_size is not None
         nouns = _nouns(study, summary.maximise, wording.units)
-        return cls(*nouns, wording.period, wording.per_period, 2 if counts_people else 3)
+        digits = 2 if counts_people else 3
+        return cls(*nouns, wording.period, wording.per_period, digits, _scope(study, wording))
 
     @property
     def unit(self) -> str:
@@ -75,6 +77,14 @@ class Scale:
     def axis(self, metric: Metric) -> str:
         """Return a metric's name with its unit on this scale."""
         return f"{metric.name} ({self.unit})" if metric.amount else metric.axis
+
+
+def _scope(study: Study, wording: Wording) -> str:
+    """Say how many rows a period's amounts are for, if the study cuts its rows into lists. Otherwise return ""."""
+    rows = f"{(study.data.cohort_size or 0) * wording.per_period:,.0f}"
+    if not study.data.cohort_size or wording.period == f"list of {rows}":
+        return ""
+    return f"These figures are for {rows} to choose from per {wording.period}."
 
 
 def _nouns(study: Study, maximise: bool, units: str) -> tuple[str, str]:

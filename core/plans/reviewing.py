@@ -102,7 +102,7 @@ def with_problems(
 def track_record(plan: PlanStore) -> TrackRecord:
     """Return how the plan has done so far, with any alarms."""
     methods, lines = plan.stored.study.methods, plan.lines()
-    baseline = method_names(methods)[methods[0].label]
+    baseline = method_names(methods, plan.method_titles())[methods[0].label]
     record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
     runs = {line.run for line in lines} or {plan.run}
     follows_baseline = all(plan.trained(run).key.label == methods[0].label for run in runs)

@@ -68,6 +68,10 @@ class PlanStore(ABC):
         """Return the finished run of the study's baseline that is most like the run in use."""
 
     @abstractmethod
+    def method_titles(self) -> dict[str, str]:
+        """Return, by label, what training made of the study's methods, such as the rule that `simple` chose."""
+
+    @abstractmethod
     def usual_inputs(self) -> UsualInputs:
         """Return what the inputs were like in the study of the run in use."""
 

@@ -14,7 +14,7 @@ from core.plans.store import PlanStore, stored_dataset
 from db.home import Home
 from db.models import AdoptionRow, RecordRow
 from db.plans.names import Plan, get_plan, plan_row
-from db.results import read_outcomes
+from db.results import read_outcomes, read_titles
 from db.runs import get_run, list_runs, read_policy
 from db.studies import StoredStudy, get_study
 
@@ -51,6 +51,9 @@ class DatabasePlan(PlanStore):
         alike = [one for one in done if one.label == label and one.setting == run.setting]
         alike.sort(key=lambda one: (bool(one.refit_of) != bool(run.refit_of), one.seed != run.seed))
         return alike[0].id if alike else None
+
+    def method_titles(self) -> dict[str, str]:
+        return read_titles(self._home, self.stored.id)
 
     def usual_inputs(self) -> UsualInputs:
         """Return a summary of the inputs of the study behind the run in use, against which drift is measured.

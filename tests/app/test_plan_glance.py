@@ -1,7 +1,9 @@
 """A plan's gain in a few words. A track record's interval is of regret, so its signs are the other way round."""
 
+import pandas as pd
 import pytest
 
+from app.tables.recorded_list import with_clock_times
 from app.tables.track_record import glance
 from core.evaluation.scale import Scale
 from core.plans.sold_out import SoldOut
@@ -30,3 +32,15 @@ def test_a_plan_that_sold_out_gets_its_bounds_and_no_single_figure():
     said = glance(TrackRecord("bread", [], False, "Last week", sold_out=sold_out), None, WEEKLY, "day")
     assert said.figure == "7 worse to 14 better per week"
     assert "sold out" in said.against
+
+
+@pytest.mark.parametrize(
+    ("stamps", "shown"),
+    [
+        (["2025-01-01T00:00+01:00", "2025-01-01T00:15+01:00"], ["00:00", "00:15"]),
+        (["2025-10-26T02:00+02:00", "2025-10-26T02:00+01:00"], None),  # the clocks go back
+        (["bread", "2025-01-01T00:15"], None),
+    ],
+)
+def test_a_days_schedule_is_shown_by_the_time_of_day(stamps, shown):
+    assert with_clock_times(pd.DataFrame({"Period": stamps}))["Period"].tolist() == (shown or stamps)

@@ -49,14 +49,14 @@ def test_from_home_to_a_brief_and_a_call_list(server, page, context, tmp_path):
         page.get_by_label(label, exact=True).fill(answer)
         page.keyboard.press("Enter")
     expect(brief).to_contain_text(f"{' '.join(NAMES)} per week")
-    expect(brief).to_contain_text("count 100 of those per week")
+    expect(brief).to_contain_text("for 20,000 to choose from per week")
     page.keyboard.press("Escape")
 
     (file := tmp_path / "brief.html").write_bytes(downloaded(page, "Download the brief"))
     offline = context.browser.new_page(offline=True)
     offline.goto(file.as_uri())
     expect(offline.locator(".answer")).to_contain_text(" ".join(NAMES))
-    assert figures(offline.locator(".answer").inner_text()) == pytest.approx(
+    assert figures(offline.locator(".answer").inner_text().replace(" ".join(NAMES), "")) == pytest.approx(
         [100 * gain for gain in per_list], abs=0.5
     )
     assert offline.locator("img").evaluate("picture => picture.naturalWidth") > 0

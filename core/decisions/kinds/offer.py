@@ -42,7 +42,7 @@ class Offer(Choice):
         return pd.DataFrame({offer: groups[f"offer_{offer}"] for offer in self.offers})
 
     def totals(self, table: pd.DataFrame) -> dict[str, str]:
-        given = {f"Given {offer}": f"{table['offer'].eq(offer).sum():,}" for offer in self.offers}
+        given = {f"To get {offer}": f"{table['offer'].eq(offer).sum():,}" for offer in self.offers}
         return super().totals(table) | given
 
     def _in_common(self, both: pd.DataFrame) -> str:

@@ -52,8 +52,8 @@ class AgainstHoldout(Tracking):
         record = replace(record, instances=len(scored), baseline_name=NO_OFFER, follows_baseline=False)
         if record.lines and not any(line.holdout for line in scored or record.lines):
             said = (
-                "The effect cannot be told without a holdout: nobody knows what would have happened to the same "
-                "people with no offer. Hold out a random share of the next lists, such as 0.1."
+                "To measure the effect, the plan needs people to compare with. When you make the next list, set a "
+                "holdout: a share, such as a tenth, who are left out by lot."
             )
             return replace(record, sentence=said, warnings=[*record.warnings, Notice("no_holdout", said)])
         if not scored:

@@ -23,7 +23,7 @@ class Battery(Template):
     display = Display(
         "storage",
         item="Period",
-        decision="Bought less sold",
+        decision="Buy (+) or sell (-)",
         objective="Profit",
         amounts=True,
         total="Energy to buy",

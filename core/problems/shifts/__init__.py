@@ -32,7 +32,7 @@ class Shifts(Template):
         decision="Workers",
         objective="Cost",
         amounts=True,
-        total="Workers on all shifts",
+        total="Workers in all",
         details={
             "cost": "Cost",
             "best_cost": "Least cost in hindsight",

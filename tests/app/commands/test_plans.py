@@ -107,7 +107,7 @@ def test_a_look_at_the_groups_leaves_the_record_alone(home, dflboard):
 
     dflboard("decide", "trial", "week.csv", "--replace")
     scored = dflboard("score", "trial")
-    assert (scored.out + scored.err).count("cannot be told") == 1
+    assert (scored.out + scored.err).count("needs people to compare with") == 1
 
 
 @pytest.mark.parametrize(

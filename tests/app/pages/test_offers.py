@@ -61,6 +61,6 @@ def test_the_brief_and_the_list_show_the_mix_of_offers(home):
     listed = pd.read_csv(io.BytesIO(downloaded(app, "CSV")))
     figures = {shown(metric.label): shown(metric.value) for metric in app.metric}
     for offer in clinic.OFFERS:
-        assert figures[f"Given {offer}"] == str((listed["Offer"] == offer).sum())
+        assert figures[f"To get {offer}"] == str((listed["Offer"] == offer).sum())
     costs = listed["Offer"].map({"text": 0.2, "call": 3}).fillna(listed["visit_cost"])
     assert float(figures["Total costs"]) == pytest.approx(costs.sum(), abs=0.5)

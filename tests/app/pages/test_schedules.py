@@ -73,7 +73,7 @@ def test_a_batterys_day_is_drawn_with_its_prices_charging_and_store(home, monkey
 def test_shifts_are_drawn_as_cover_against_demand(home, monkeypatch):
     study, decide = scheduled(home, SHIFTS)
     cover = [("Cover (can be served)", f"{hour:02}:00", 20 if hour < 12 else 40) for hour in range(24)]
-    assert figures(decide)["Workers on all shifts"] == "6"
+    assert figures(decide)["Workers in all"] == "6"
     assert list(decide.dataframe[0].value["Forecast"]) == list(DAY)
     assert figures(decide)["Expected cost"] == "72"
     sheet = openpyxl.load_workbook(io.BytesIO(downloaded(decide, "Excel"))).active

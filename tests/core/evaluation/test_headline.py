@@ -64,3 +64,16 @@ def test_a_gain_is_written_in_the_users_terms(problem, data, brief, written):
         {"data": {"features": "f"} | data, "problem": given, "methods": ["pfl"], "brief": brief}
     )
     assert Scale.of(study, data_summary(maximise=problem is not ORDERS)).gain(0.214) == written
+
+
+@pytest.mark.parametrize(
+    ("brief", "scope"),
+    [
+        ({}, ""),
+        ({"period": "week", "per_period": 25}, "These figures are for 5,000 to choose from per week."),
+    ],
+)
+def test_a_period_of_several_lists_says_how_many_rows_it_has(brief, scope):
+    problem, data = {"template": "top_k", "benefits": "profit", "k": 2}, {"features": "f", "cohort_size": 200}
+    study = parse_study({"data": data, "problem": problem, "methods": ["pfl"], "brief": brief})
+    assert Scale.of(study, data_summary()).scope == scope

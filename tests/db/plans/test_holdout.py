@@ -73,7 +73,7 @@ def test_without_a_holdout_the_effect_cannot_be_told(trial):
     week = people(200, seed=3)
     record = give(trial, followed_up(week, decide(trial, week).table))
     assert (record.achieved, record.outcome, record.low, codes(record)) == (None, None, None, ["no_holdout"])
-    assert "cannot be told" in record.sentence
+    assert "needs people to compare with" in record.sentence
 
 
 @pytest.mark.slow
