@@ -118,7 +118,7 @@ def test_outcomes_are_taken_for_sales_where_they_seldom_pass_the_order(passed, h
 
 @pytest.mark.parametrize(
     ("least", "why"),
-    [(-1, "But chance could still explain that lead."), (-9, "So which is better needs people to compare with yet.")],
+    [(-1, "But chance could still explain that lead."), (-9, "So which is better cannot be told yet.")],
 )
 def test_bounds_that_give_no_verdict_say_why(least, why):
     line = Line("", "", 1, "", None, "", rows=1, changed=False, inputs={})
