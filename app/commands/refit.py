@@ -31,6 +31,9 @@ def refit(
     targets: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What happened, if it is not in the file of --data.")
     ] = None,
+    items: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A newer items file, to go with --data.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish a plan's retraining that waits.")] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Call off a plan's retraining that waits.")] = False,
     decimal: DecimalOption = None,
@@ -59,8 +62,8 @@ def refit(
             f"--data retrains a plan. Make one first, with: dflboard adopt {run_id} NAME",
             code="not_applicable",
         )
-    if targets and not data:
-        raise InputError("--targets needs --data.", code="missing_option")
+    if (targets or items) and not data:
+        raise InputError(f"--{'targets' if targets else 'items'} needs --data.", code="missing_option")
     if (resume or drop) and (run_id is not None or data or resume == drop):
         raise InputError(
             "Give either --resume or --drop, with a plan's name and no file.", code="conflicting_options"
@@ -85,7 +88,9 @@ def refit(
             refit_id = waiting_run(get_plan(home, run_or_plan)).id
         elif data:
             files, answers = Files(Path.cwd()), str(targets) if targets else None
-            refit_id = retrain(home, run_or_plan, files, str(data), targets=answers, dialect=dialect)
+            refit_id = retrain(
+                home, run_or_plan, files, str(data), targets=answers, items=items, dialect=dialect
+            )
         else:
             refit_id = refit_plan(home, run_or_plan)
         if waiting and waiting.id != refit_id:

@@ -74,14 +74,25 @@ def _run(plan: Plan, adoption: Adoption) -> None:
 
 def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
     meaning = "All the rows to learn from, old and new, with their outcomes. Unused columns are not stored."
-    rows, targets = ask_file(form, "Newer data", meaning), None
+    rows, targets, items = ask_file(form, "Newer data", meaning), None, None
     if rows and stored.study.data.targets:
         targets = fields.upload(form, "targets", {"label": "Its outcomes, if they are in another file"}, None)
+    if rows and stored.study.data.items:
+        meaning = "It takes the place of the study's, so list the old items as well as any new ones."
+        items = fields.upload(
+            form, "items", {"label": "A newer items file (optional)", "help": meaning}, None
+        )
     icon = ":material/model_training:"
     if rows and st.button("Retrain on this file", type="primary", icon=icon):
         with asking(form, stored), st.spinner("Checking the data"):
             run_id = retrain(
-                store(), plan.name, form.draft.files, rows.name, targets=targets, dialect=rows.dialect
+                store(),
+                plan.name,
+                form.draft.files,
+                rows.name,
+                targets=targets,
+                items=items,
+                dialect=rows.dialect,
             )
         conclude_when_trained(store(), plan.name, run_id)
         for slot in list(form.draft.names):

@@ -69,6 +69,16 @@ def on_newer_data(
     return newer, _UsedColumns(newer, {renamed[role]: table for role, table in tables.items()}, others)
 
 
+def with_newer_items(study: Study, files: Files, new: Files, name: str) -> tuple[Study, Files]:
+    """Return the study and its files, with the file `name` of the `new` ones in place of its items file."""
+    if study.data.items is None:
+        raise InputError(
+            "The plan's study has no items file to replace. Leave it out.", code="not_applicable"
+        )
+    data = study.data.model_copy(update={"items": f"items/{base_name(name)}"})
+    return study.model_copy(update={"data": data}), files.with_file(str(data.items), new.read(name))
+
+
 def _for_files(data: Data, names: Iterable[str]) -> Data:
     """Return the `[data]` table with per-file options for the files `names` only, dropping a replaced file's."""
     kept = set(map(base_name, names))

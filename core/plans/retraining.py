@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.errors import InputError
 from core.plans.item_lists import with_lists_reordered
-from core.plans.newer_data import RetrainingData, check_numbers, on_newer_data
+from core.plans.newer_data import RetrainingData, check_numbers, on_newer_data, with_newer_items
 from core.plans.sell_outs import corrected_for_sell_outs
 from core.plans.store import PlanStore, stored_dataset
 from core.plans.takeover import (
@@ -29,14 +29,23 @@ class Retraining:
 
 
 def prepare_retraining(
-    plan: PlanStore, files: Files, file: str, targets: str | None, dialect: Dialect | None
+    plan: PlanStore,
+    files: Files,
+    file: str,
+    targets: str | None,
+    dialect: Dialect | None,
+    items: str | None = None,
 ) -> Retraining:
-    """Build the study that retrains a plan on a newer file. Its test says what to expect of the plan from then on."""
+    """Build the study that retrains a plan on a newer file. Its test says what to expect of the plan from then on.
+
+    `items` names a file that takes the place of the study's items file.
+    """
     stored, trained, lines = plan.stored, plan.trained(plan.run), plan.lines()
     names = {"features": file} | ({"targets": targets} if targets else {})
-    study, study_files = on_newer_data(
-        stored.unpinned().study, stored.files, trained.key, files, names, dialect
-    )
+    study, study_files = stored.unpinned().study, stored.files
+    if items:
+        study, study_files = with_newer_items(study, study_files, files, items)
+    study, study_files = on_newer_data(study, study_files, trained.key, files, names, dialect)
     study = study.model_copy(update={"name": f"{plan.name}, retrained on {base_name(file)}"[:200]})
     newer = plan.tracking.retraining_data(
         RetrainingData(study, study_files), lambda: plan.records(lines), trained.kinds

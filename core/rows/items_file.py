@@ -47,7 +47,9 @@ class ItemsFile:
         refuse_repeats(listed, self.key, key_codes([listed], self.key), "Give each item one row.")
         found = positions(names, self.names)
         if (found < 0).any():
-            advice = "Add one, or correct the spelling."
+            advice = (
+                "Add one, or correct the spelling. To give a plan the newer file, retrain it (refit --items)."
+            )
             if not self.shared:
                 advice = (
                     f"Its first column, '{self.key[0]}', must name every item. Where each item has a column of its "

@@ -21,6 +21,7 @@ def retrain(
     file: str,
     *,
     targets: str | None = None,
+    items: str | None = None,
     dialect: Dialect | None = None,
 ) -> int:
     """Queue the plan's method on a newer file, and return the id of the run that is to take over.
@@ -29,7 +30,10 @@ def retrain(
     method is then refitted on all the rows, since the newest are the ones that a test holds back.
     """
     plan = get_plan(home, name)
-    retraining, queued = prepare_retraining(DatabasePlan(home, plan), files, file, targets, dialect), []
+    retraining, queued = (
+        prepare_retraining(DatabasePlan(home, plan), files, file, targets, dialect, items),
+        [],
+    )
 
     def queue_refits(session: Session, study_id: int) -> None:
         for run in session.scalars(select(RunRow).filter_by(study_id=study_id).order_by(RunRow.id)).all():
