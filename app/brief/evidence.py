@@ -26,6 +26,7 @@ class Evidence:
     choice: Choice  # the verdict's `decide_with`
     verdict: Verdict
     names: dict[str, str]  # by label
+    scored: int  # `Side.scored`
     rivals: int  # how many methods were judged against the baseline
     unfinished: bool
     rare_penalty: bool
@@ -54,6 +55,7 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             verdict.decide_with,
             verdict,
             names,
+            baseline.scored,
             pair.finished_rivals,
             pair.has_unfinished_rival,
             pair.has_rare_penalty,

@@ -106,9 +106,9 @@ def quota_sentence(evidence: Evidence, scale: Scale) -> str | None:
 
 def limits_of_evidence(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[str]:
     """Yield the sentences that say what the gain was measured on, and what could make it differ in practice."""
-    summary, size = stored.summary, stored.study.data.cohort_size
+    size = stored.study.data.cohort_size
     kind = f"lists of about {size:,}" if size else "past decisions"
-    yield f"Measured on {summary.instances.test:,} {kind} that no method had learned from."
+    yield f"Measured on {evidence.scored:,} {kind} that no method had learned from."
     if scale.decisions != 1 and not scale.scope:
         yield f"The figures count {round(scale.decisions, 3):,.12g} of those per {scale.period}."
     if evidence.comparison.outcome == "unclear" and evidence.comparison.low != evidence.comparison.high:

@@ -20,11 +20,13 @@ class Side:
     scenarios: int | None
     runs: list[int]  # one for each seed
     achieved: float  # the mean objective of a test decision
+    scored: int  # how many test decisions count. A replay's first ones do not
 
     @classmethod
     def of(cls, contender: Contender) -> Self:
         achieved = fmean(outcomes.achieved.mean() for outcomes in contender.outcomes)
-        return cls(contender.label, contender.scenarios, [entry.run for entry in contender.entries], achieved)
+        runs = [entry.run for entry in contender.entries]
+        return cls(contender.label, contender.scenarios, runs, achieved, len(contender.outcomes[0]))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import pytest
 
 from core.decisions.stock_trace import stock_trace
 from db.results import read_outcomes
+from db.studies import get_study
 from tests.app.pages.driving import enter, errors, upload, visit, widget
 from tests.core.stock.shop import PROBLEM, replayed, sales, studied
 from tests.db.plans.programmes import start
@@ -48,3 +49,11 @@ def test_the_stock_is_drawn_however_the_file_spells_its_dates(home):
     assert not errors(visit("study", id=1, view="One decision"))
     trace = stock_trace(replayed(studied(till.assign(week=weeks.dt.strftime("%G-W%V"))))[1])
     assert trace["start"].tolist() == weeks[-len(trace) :].tolist()
+
+
+def test_the_brief_counts_only_the_weeks_after_the_first_arrival(home):
+    start(home, PROBLEM, sales(150), DATA, ["cover", "pfl"])
+    tested = get_study(home, 1).summary.instances.test
+    brief = visit("brief", study=1).get("html")[-1].proto.body
+    assert f"Measured on {tested - PROBLEM['lead_time']} past decisions" in brief
+    assert "does not say when an item was sold out" in brief
