@@ -31,6 +31,8 @@ class Input:
     figure: str | None = None
     # How a reason tells a built input's value, such as "{name} {value} one week ago". Empty if its name says enough.
     wording: str = ""
+    # Standardising divides by at least this, so that an input which hardly varied in training is not blown up later.
+    least_deviation: float = 0.0
 
     @classmethod
     def from_past(
@@ -95,14 +97,15 @@ class Scale:
     flagged: bool  # whether training had blanks, so that a column says which values were filled in
 
     @classmethod
-    def of(cls, values: Floats) -> Self:
+    def of(cls, values: Floats, least_deviation: float = 0.0) -> Self:
         known = values[~np.isnan(values)].astype(float, copy=False)
         if len(known) == 0:
             return cls(0.0, 1.0, 0.0, 0.0, False)
         least, most = float(known.min()), float(known.max())
         if least == most:
             return cls(least, abs(least) or 1.0, least, most, len(known) < len(values))
-        return cls(float(known.mean()), float(known.std()), least, most, len(known) < len(values))
+        deviation = max(float(known.std()), least_deviation)
+        return cls(float(known.mean()), deviation, least, most, len(known) < len(values))
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,7 @@ class Encoder:
         scales, levels, rows = {}, {}, as_slice(train)
         for one in inputs:
             if one.levels is None:
-                scales[one.name] = Scale.of(one.values[rows])
+                scales[one.name] = Scale.of(one.values[rows], one.least_deviation)
             else:
                 levels[one.name] = [one.levels[code] for code in sorted_distinct(one.values[rows])]
                 subject = f"The input '{one.name}', with {len(one.levels):,} different values,"

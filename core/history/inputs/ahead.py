@@ -14,6 +14,9 @@ from core.history.series.older_rows import YEARS, long_run
 from core.rows.encoding import Input
 
 SEASONS = 8  # how many of the seasons that are shorter than a year, such as weeks, are averaged
+# Inputs in an item's own deviations are never magnified. Those on the season are all but constant in a training part
+# with no yearly pattern, and a faint pattern in later years would otherwise count as a huge one.
+LEAST_DEVIATION = 1.0
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,8 @@ def looking_ahead(built: HistoryInputs, lead: Ints, every: int, terms: Sequence[
             values = np.divide(values - level, size, out=np.zeros(len(now)), where=size > 0).clip(
                 -REACH, REACH
             )
-        added.append(Input.from_past(str(lagged.inputs[0].past_of), figure, values))
+        one = Input.from_past(str(lagged.inputs[0].past_of), figure, values)
+        added.append(one if size is None else replace(one, least_deviation=LEAST_DEVIATION))
     if lagged.own_scale is not None:
         lagged = replace(lagged, own_scale=lagged.own_scale * arrival)
         kept = tuple(one for one in kept if not one.name.endswith(" (month)"))

@@ -87,6 +87,14 @@ def test_noise_is_not_taken_for_a_yearly_pattern():
     assert factors.std() < 0.1  # a week's mean sales vary by 0.35 of theirs
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_yearly_peak_that_training_never_saw_gives_no_wild_inputs(seed):
+    rows = sales(260, means=[10] * 12, seed=seed)
+    rows["sold"] += 20 * (rows.index // 12).isin([176, 228])
+    train, _, test = studied(rows).tasks()
+    assert np.abs(test.features.numbers).max() < 1.5 * np.abs(train.features.numbers).max()
+
+
 def test_saa_allows_for_what_an_order_leaves_to_later_periods():
     """At long lead times, the order that is best for its own period's scenarios costs 14% more than `margin`."""
     rows, keys = sales(500, means=[5] * 20), {"lead_time": 4, "holding_cost": 1, "shortage_cost": 4}
