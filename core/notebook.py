@@ -123,12 +123,13 @@ class Findings:
         next: int | None = None,
         range: bool = False,
         stock: Rows | None = None,
+        in_stock: Rows | None = None,
         **changes: Any,
     ) -> pd.DataFrame:
         """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
 
         `range` adds an accurate forecast and its 80% range. A `buffer` of 0.1 plans for 10% more demand.
-        `stock` is a count of the stock, for goods that keep.
+        `stock` is a count of the stock, for goods that keep, and `in_stock` a newer version of their file of flags.
         """
         study, files = self._prepared.study, self._prepared.dataset.files
         new, names = Files(Path.cwd()), dict[str, str]()
@@ -136,6 +137,7 @@ class Findings:
         for key, title, table, given in (
             ("file", "rows", "features", rows),
             ("stock", "stock", "stock", stock),
+            ("in_stock", "in_stock", "in_stock", in_stock),
         ):
             if isinstance(given, str | Path):
                 names[key] = str(given)

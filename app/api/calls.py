@@ -29,7 +29,8 @@ from db.home import Home
 from db.plans.names import NoSuchPlanError
 from db.plans.store import open_plan
 
-BODY, STOCK = "the request", "the stock count"  # what messages call the files
+BODY = "the request"  # what messages call the rows
+FURTHER_FILES = {"stock": "the stock count", "in_stock": "the flags"}  # by option and key in the body
 Chosen = TypeVar("Chosen", bound=Options)
 STATUSES = {NoSuchPlanError: 404, ListInUseError: 409, StorageError: 503}  # any other refusal is 422
 
@@ -53,11 +54,13 @@ def call(
                 return 200, score(
                     open_plan(home, plan), files, BODY, label=scoring.label, dialect=scoring.dialect
                 ).to_dict()
-            if "stock" in (given := _given(DecisionRequest.options(), query)):
-                raise InputError(
-                    'Send the stock count in the body, as {"rows": ..., "stock": ...}.', code="bad_request"
-                )
-            given["stock"] = STOCK if STOCK in files.contents else None
+            given = _given(DecisionRequest.options(), query)
+            for key, name in FURTHER_FILES.items():
+                if key in given:
+                    raise InputError(
+                        f'Send {name} in the body, as {{"rows": ..., "{key}": ...}}.', code="bad_request"
+                    )
+                given[key] = name if name in files.contents else None
             request = DecisionRequest.from_options(files, BODY, given)
             return 200, printed_json(decide_with_plan(home, plan, request), request)
     except InputError as error:
@@ -96,11 +99,11 @@ def _whole_file(body: bytes) -> bytes:
 
 
 def _json_files(body: bytes) -> dict[str, bytes | pd.DataFrame]:
-    """Read a list of records, or an object of `rows` and `stock`, each as records or as the text of a CSV file."""
+    """Read a list of records, or an object of `rows` and `FURTHER_FILES`, each as records or as CSV text."""
     sent = _parsed(body)
-    if not (isinstance(sent, dict) and "rows" in sent and sent.keys() <= {"rows", "stock"}):
+    if not (isinstance(sent, dict) and "rows" in sent and sent.keys() <= {"rows", *FURTHER_FILES}):
         return {BODY: _records(BODY, sent)}
-    named = {BODY if key == "rows" else STOCK: one for key, one in sent.items()}
+    named = {FURTHER_FILES.get(key, BODY): one for key, one in sent.items()}
     return {
         name: one.encode() if isinstance(one, str) else _records(name, one) for name, one in named.items()
     }

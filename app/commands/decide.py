@@ -38,6 +38,9 @@ def decide(
             metavar="FILE", help="For goods that keep: each item's on_hand, and due_1, due_2 and so on."
         ),
     ] = None,
+    in_stock: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A newer version of the study's in_stock file.")
+    ] = None,
     scenarios: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Scenarios to decide on. Default: the best on validation."),

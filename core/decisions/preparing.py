@@ -83,7 +83,9 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     ahead = _ahead(study, files, request)
 
     given = Rows.of(new_table(request.files, request.file, study.data, request.dialect))
-    to_read = ReadRequest(given, data, template, files, trained_items=trained.items)
+    to_read = ReadRequest(
+        given, data, template, _with_flags(files, template, request), trained_items=trained.items
+    )
     dataset = Dataset.of_new_rows(to_read, trained.kinds, ahead)
     template, whole = dataset.template, dataset.to_decide()
     part = without_items(dataset, whole, skip) if skip else whole
@@ -144,6 +146,18 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         reading=reading,
         warnings=warnings,
     )
+
+
+def _with_flags(files: Files, template: Template, request: DecisionRequest) -> Files:
+    """Return the study's files, with the request's newer flags of what was in stock in place of its own."""
+    if request.in_stock is None:
+        return files
+    if template.flags_file is None:
+        raise InputError(
+            "--in-stock: this run's study has no file of flags to replace. Leave it out.",
+            code="not_applicable",
+        )
+    return files.with_file(template.flags_file, request.files.read(request.in_stock))
 
 
 def _new_costs(template: Template, changes: Mapping[str, Any], label: str) -> Notice:

@@ -55,6 +55,7 @@ class DecisionRequest(BaseModel):
     file: str  # the one in `files` to decide on
     dialect: Dialect | None = None
     stock: str | None = None  # the one in `files` that counts the stock of goods that keep
+    in_stock: str | None = None  # the one in `files` that takes the place of the study's file of flags
 
     # What to decide.
     changes: Mapping[str, Any] = Field(

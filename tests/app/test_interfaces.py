@@ -23,7 +23,8 @@ OTHER_MEANINGS = {
     ("pages/home.py", "outreach"),  # an example's name
     ("pages/home.py", "shifts"),  # likewise
     ("api/calls.py", "stock"),  # the request's stock count
-    ("forms/stock.py", "stock"),  # likewise
+    ("api/calls.py", "in_stock"),  # the request's newer flags
+    ("forms/stock.py", "stock"),  # the request's stock count
     ("sections/stock_trace.py", "stock"),  # a figure of a replay
     ("sections/stock_trace.py", "unmet"),  # likewise
 }

@@ -182,6 +182,8 @@ class Series:
             study = of_study(ahead)
             opening = study.opening.for_items(positions(self.names, study.names), self.clock)
             notices += self._absent_items(study, file)
+        # Goods that keep also sell nothing while the shelf is empty, which is when they most need an order.
+        zeros_show_an_end = request.quantity.parameter.counts and not request.template.carries_over
         upcoming = UpcomingPeriods(
             past.known,
             given,
@@ -191,7 +193,7 @@ class Series:
             self.horizons,
             opening,
             items_may_end=not request.template.same_items,
-            zeros_end_items=history.clean and request.quantity.parameter.counts,
+            zeros_end_items=history.clean and zeros_show_an_end,
         )
         decided = upcoming.entries(ahead.count, first)
         notices += upcoming.notices(decided, file, date_chosen=first is not None)

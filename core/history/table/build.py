@@ -27,7 +27,8 @@ def build_table(request: HistoryRequest) -> HistoryTable:
     if request.items_in_columns:
         refuse_item_key(data)
     as_sold = Series.read(request)
-    series = with_demand_estimated(as_sold, sold_out_entries(request, as_sold))
+    sold_out, about_flags = sold_out_entries(request, as_sold)
+    series = with_demand_estimated(as_sold, sold_out)
 
     # The date itself is no input: its weekday and month are among the built ones.
     inputs = [name for name in data.inputs or () if rows.find(name) != rows.find(data.instance[0])]
@@ -72,7 +73,7 @@ def build_table(request: HistoryRequest) -> HistoryTable:
         file_rows=rows,
         quantity=request.quantity,
         items_in_columns=request.items_in_columns,
-        notices=(*series.notices, *grouping.notices, *unread_values(request, series)),
+        notices=(*series.notices, *about_flags, *grouping.notices, *unread_values(request, series)),
     )
 
 

@@ -1,10 +1,12 @@
 """Finding a history's sold-out entries, as a plan's record, a column or a file of flags tells them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, sorted_distinct
-from core.errors import InputError, Key, Location, listing
+from core.errors import InputError, Key, Location, Notice, counted, listing
 from core.history.exports.shapes import melted
 from core.history.request import HistoryRequest
 from core.history.series.series import Series
@@ -19,9 +21,9 @@ from core.rows.rows import Rows
 FLAG = Parameter(least=0, most=1, whole=True)
 
 
-def sold_out_entries(request: HistoryRequest, series: Series) -> Bools:
-    """(entries,) Whether each entry's sales are only a lower bound on its demand."""
-    entries, rows = series.entries, request.rows
+def sold_out_entries(request: HistoryRequest, series: Series) -> tuple[Bools, list[Notice]]:
+    """Return whether each entry's sales are only a lower bound on its demand (entries,), and any warnings."""
+    entries, rows, notices = series.entries, request.rows, list[Notice]()
 
     def values_of(columns: tuple[str, ...]) -> Floats:
         if len(columns) == 1:
@@ -34,8 +36,9 @@ def sold_out_entries(request: HistoryRequest, series: Series) -> Bools:
     if (sell_outs := read_sell_outs(request.files, request.data)) is not None:
         sold_out |= _listed(series, sell_outs)
     if file := request.template.flags_file:
-        sold_out |= _flagged(request, series, file)
-    return sold_out & ~np.isnan(entries.targets)
+        flagged, notices = _flagged(request, series, file)
+        sold_out |= flagged
+    return sold_out & ~np.isnan(entries.targets), notices
 
 
 def _listed(series: Series, sell_outs: pd.DataFrame) -> Bools:
@@ -49,8 +52,11 @@ def _listed(series: Series, sell_outs: pd.DataFrame) -> Bools:
     return listed
 
 
-def _flagged(request: HistoryRequest, series: Series, file: str) -> Bools:
-    """The entries that are 0 in a file with a row per item and a column per date. Any that it lacks were in stock."""
+def _flagged(request: HistoryRequest, series: Series, file: str) -> tuple[Bools, list[Notice]]:
+    """Mark the entries that are 0 in a file with a row per item and a column per date, and warn if it ends early.
+
+    Any entries that the file lacks were in stock.
+    """
     table, template, entries = request.files.table(file, request.data), request.template, series.entries
     if len(table.dated_columns()) < 2:
         raise InputError(
@@ -76,9 +82,23 @@ def _flagged(request: HistoryRequest, series: Series, file: str) -> Bools:
         )
     dates = key_values(flags, data.instance[0], dated=True).pruned()
     periods, count = series.clock.at(dates.values)[dates.codes].astype(np.int64), len(series.names)
-    if request.strict and not np.isin(periods, sorted_distinct(entries.periods)).any():
+    # A new file may begin after the study's flags end.
+    if request.strict and not request.ahead and not np.isin(periods, sorted_distinct(entries.periods)).any():
         raise InputError(
             Location(table.name), f" has none of the dates of {request.rows.file()}.", code="mismatch"
         )
     out = (flags.numbers(name) == 0) & (items >= 0)
-    return np.isin(entries.periods * np.int64(count) + entries.items, periods[out] * count + items[out])
+    flagged = np.isin(entries.periods * np.int64(count) + entries.items, periods[out] * count + items[out])
+    return flagged, list(_ending_early(request, series, table.name, int(periods.max())))
+
+
+def _ending_early(request: HistoryRequest, series: Series, file: str, last: int) -> Iterator[Notice]:
+    """Warn if there are sales after the `last` period of the flags, unless a plan has found its own sell-outs."""
+    later = sorted_distinct(series.known.periods[series.known.periods > last])
+    if len(later) and request.data.sold_out is None:
+        yield Notice(
+            "flags_end_early",
+            f"{file} has no flags for the last {counted(len(later), series.clock.noun)} of {request.rows.file()}, so "
+            "those sales count as the whole demand. If anything sold out then, its orders will be too small. "
+            + ("Give newer flags (--in-stock FILE)." if request.ahead else "Add those dates."),
+        )

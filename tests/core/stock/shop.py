@@ -26,6 +26,10 @@ def sales(weeks=120, means=(3, 8, 20, 40), seed=0):
     return rows.assign(sold=np.random.default_rng(seed).poisson(np.tile(means, weeks)))
 
 
+def as_flags(rows):
+    return rows.pivot(index="product", columns="week", values="available").reset_index()
+
+
 def studied(rows, methods=("cover",), files=None, tables=None, **problem):
     contents = {
         "data": {"features": "sales.csv", "instance": "week", "item": "product", "history": {}},

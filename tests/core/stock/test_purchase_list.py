@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.runs.replay import Replay
 from core.runs.train import execute
 from core.tables import Files
-from tests.core.stock.shop import PROBLEM, sales, studied
+from tests.core.stock.shop import PROBLEM, as_flags, sales, studied
 
 SALES = sales()
 COUNT = "product,on_hand,due_1,due_2\np0,2,3,\np1,500,0,8\np2,5,20,20\np3,0,0,0\n"
@@ -27,9 +27,9 @@ def trained(method="pfl", **problem):
     return prepared, execute(prepared, next(prepared.study.runs())).policy
 
 
-def listed(count, run=None, rows=SALES, **options):
+def listed(count, run=None, rows=SALES, files=None, **options):
     prepared, policy = run or trained()
-    files = Files(contents={"sales.csv": rows, "stock.csv": (count or "").encode()})
+    files = Files(contents={"sales.csv": rows, "stock.csv": (count or "").encode()} | (files or {}))
     request = DecisionRequest(files=files, file="sales.csv", stock=count and "stock.csv", **options)
     decided = decide(prepared.study, prepared.dataset.files, policy, request)
     return printed_rows(decided, request), [warning.code for warning in decided.warnings]
@@ -78,6 +78,28 @@ def test_a_count_that_says_nothing_of_what_is_due_gets_a_warning():
 
 def test_an_item_that_is_left_out_needs_no_count():
     assert listed(COUNT.replace("p1,500,0,8\n", ""), skip=("p1",))[0]["item"].tolist() == ["p0", "p2", "p3"]
+
+
+def test_an_item_that_has_been_sold_out_for_weeks_is_ordered_in_full_given_newer_flags():
+    """The study's flags end four weeks early, and `p3` has been sold out since."""
+    rows = SALES.assign(available=(SALES["product"] != "p3") | (SALES.index < len(SALES) - 16))
+    prepared = studied(SALES[:-16], files={"flags.csv": as_flags(rows[:-16])}, in_stock="flags.csv")
+    run = prepared, execute(prepared, next(prepared.study.runs())).policy
+    sold = SALES.assign(sold=SALES["sold"] * rows["available"])
+
+    wanted = listed(COUNT, run)[0]["decision"][3]
+    stale, warnings = listed(COUNT, run, sold)
+    assert stale["decision"][3] < 0.75 * wanted
+    assert "flags_end_early" in warnings
+    assert "flags_end_early" in listed(COUNT, run, sold[-16:])[1]
+    newer, warnings = listed(COUNT, run, sold, {"newer.csv": as_flags(rows)}, in_stock="newer.csv")
+    assert newer["decision"][3] == pytest.approx(wanted, rel=0.1)
+    assert "flags_end_early" not in warnings
+
+
+def test_newer_flags_are_refused_where_the_study_has_none():
+    with pytest.raises(InputError, match="no file of flags"):
+        listed(COUNT, in_stock="stock.csv")
 
 
 def test_backorders_are_negative_stock():

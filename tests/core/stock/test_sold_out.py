@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.core.stock.shop import replayed, sales, studied
+from tests.core.stock.shop import as_flags, replayed, sales, studied
 from tests.refusals import refused
 
 MEANS = np.tile([4, 10, 25, 60], 5)
@@ -15,10 +15,6 @@ def sold_out_a_third(rows):
     means = np.resize(MEANS, len(rows))
     shelf = np.round(means + np.sqrt(means) * np.random.default_rng(1).uniform(-0.2, 1.4, len(rows)))
     return rows.assign(sold=np.minimum(rows["sold"], shelf), available=rows["sold"] < shelf)
-
-
-def as_flags(rows):
-    return rows.pivot(index="product", columns="week", values="available").reset_index()
 
 
 def test_orders_from_sales_that_sold_out_are_those_from_the_full_demand():
