@@ -16,7 +16,7 @@ from core.data.stock_periods import ItemPeriods
 from core.decisions.preparing import PreparedRequest
 from core.errors import InputError, Location, Notice, counted, listing, suggestion
 from core.options.names import folded
-from core.rows.keys import key_codes, key_names, positions, refuse_repeats
+from core.rows.keys import key_codes, key_names, loose, positions, refuse_repeats
 from core.rows.rows import Rows
 from core.tables import Dialect
 from core.tables.guessed_encoding import guessed_encoding
@@ -38,7 +38,7 @@ def read_count(prepared: PreparedRequest) -> tuple[Floats, list[Notice]]:
     # The count may come from another program than the sales, so only what its own cells cannot show is carried over.
     stated = prepared.request.dialect or prepared.study_rows.study.data
     rows = Rows.of(table := prepared.request.files.table(name, Dialect(decimal=stated.decimal)))
-    on_hand = next((one for one in rows.views if _ON_HAND.fullmatch(folded(one))), "on_hand")
+    on_hand = _on_hand_column(rows)
     stock = rows.filled(rows.column(on_hand), "the stock")
     found = _rows_of_items(rows, prepared)
     items = np.flatnonzero(found >= 0)
@@ -49,11 +49,13 @@ def read_count(prepared: PreparedRequest) -> tuple[Floats, list[Notice]]:
         due = np.nan_to_num(rows.numbers(column))
         _refuse_negative(rows, column, due, "Write 0 if nothing is due.")
         for item in items[(due[found[items]] > 0) & (lead[items] < period)][:1]:
+            latest = f"due_{lead[item]}" if lead[item] else "on_hand"
             raise InputError(
                 rows.place(found[item], column),
                 f": an order of '{to_order(prepared).names[item]}' is due in period {period}, but its lead time is "
                 f"{lead[item]}, so no earlier order can take that long. due_1 is what arrives at the start of the "
-                "period that is decided. Correct the column or the lead time.",
+                "period that is decided. Correct the column or the lead time. If the delivery is late, add it to "
+                f"{latest}, and give a count each time until it has come.",
                 code="mismatch",
             )
         if period < pipelines.shape[1]:
@@ -104,6 +106,8 @@ def _rows_of_items(rows: Rows, prepared: PreparedRequest) -> Ints:
     key = tuple(map(rows.column, key))
     refuse_repeats(rows, key, key_codes([rows], key), "Give each item one row.")
     items = positions(listed := key_names(rows, key), names)
+    if (items < 0).any() and pd.Index(respelled := loose(names)).is_unique:
+        items = positions(loose(listed), respelled)
     for row in np.flatnonzero(items < 0)[:1]:
         raise InputError(
             rows.place(row, key[-1]),
@@ -113,6 +117,17 @@ def _rows_of_items(rows: Rows, prepared: PreparedRequest) -> Ints:
         )
     refuse_repeats(rows, key, items, "Give each item one row.")
     return pd.Index(items).get_indexer(pd.Index(prepared.instances.known["series"]))
+
+
+def _on_hand_column(rows: Rows) -> str:
+    for column in rows.views:
+        if _ON_HAND.fullmatch(folded(column)):
+            return column
+    raise InputError(
+        Location(rows.file()),
+        f" has no column 'on_hand', only {listing(rows.views)}. Give that name to the column of units in stock.",
+        code="missing_column",
+    )
 
 
 def _due_columns(rows: Rows) -> dict[int, str]:

@@ -1,6 +1,5 @@
 """Finding the recorded row that each outcome belongs to, so that none is counted twice."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from core.arrays import Texts
 from core.errors import InputError, Location, Notice, counted, listing
 from core.plans.outcomes import ObservedOutcomes
 from core.plans.record import Record
-from core.rows.keys import JOINT, folded
+from core.rows.keys import JOINT, loose
 
 # A person may be on several lists. An outcome goes to the list that comes first by these tests, in this order.
 PREFERENCES = [
@@ -166,8 +165,7 @@ def _unescaped(keys: Texts) -> Texts:
 
 
 def _loose(keys: Texts) -> Texts:
-    """Remove from keys what a spreadsheet may change: their letter case and their leading zeros."""
-    return np.array([re.sub(r"(?<![^ ])0+(?=\d)", "", key) for key in folded(_unescaped(keys))], dtype=object)
+    return loose(_unescaped(keys))
 
 
 def _notices(

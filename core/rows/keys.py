@@ -1,5 +1,6 @@
 """Keys name instances and items. They are text, but a date is the same key however it is spelled."""
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 
@@ -139,6 +140,11 @@ def refuse_repeats(rows: Rows, columns: Sequence[str], codes: Ints, *advice: str
             *advice,
             code="repeated_key",
         )
+
+
+def loose(keys: Texts) -> Texts:
+    """Remove from keys what a spreadsheet may change: their letter case and their leading zeros."""
+    return np.array([re.sub(r"(?<![^ ])0+(?=\d)", "", key) for key in folded(keys)], dtype=object)
 
 
 def positions(names: Sequence[str] | Texts, among: Sequence[str] | Texts) -> Ints:

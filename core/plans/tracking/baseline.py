@@ -130,13 +130,13 @@ def _with_bounds(record: TrackRecord, sold_out: SoldOut, gains: Floats, is_dated
     verdict = {
         "better": f"Allowing for chance too, it very likely gains at least {number(-found.high)}.",
         "worse": f"Allowing for chance too, it very likely loses at least {number(found.low)}.",
-        "unclear": f"{_why_unclear(least, most)} If you know the true demand, give that.",
+        "unclear": f"{why_unclear(least, most)} If you know the true demand, give that.",
     }
     said += f" {verdict[found.outcome]}"
     return replace(record, outcome=found.outcome, low=found.low, high=found.high, sentence=said)
 
 
-def _why_unclear(least: float, most: float) -> str:
+def why_unclear(least: float, most: float) -> str:
     """Say why bounds on the gain give no verdict, even where both are on one side of 0."""
     if least > 0 or most < 0:
         return f"But chance could still explain that {'lead' if least > 0 else 'loss'}."

@@ -6,13 +6,13 @@ baseline has pipelines of its own, which its own orders fill, since a period's c
 A stock count replaces the plan's pipelines, and corrects the baseline's by as much.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from core.arrays import Arrays, Floats
+from core.arrays import Arrays, Floats, Texts
 from core.data.episodes import with_stock
 from core.data.instances import Instances
 from core.decisions.preparing import PreparedRequest
@@ -20,15 +20,19 @@ from core.decisions.stock_count import ordering_from, read_count, to_order
 from core.errors import InputError, Location, Notice, counted, listing
 from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.formats import number
+from core.evaluation.results import ROUNDING
 from core.plans.hindsight import truth_of
 from core.plans.record import Record
 from core.plans.sold_out import reach_of
 from core.plans.track_record import TrackRecord
-from core.plans.tracking.baseline import TOO_FEW, AgainstBaseline, lead_between
+from core.plans.tracking.baseline import TOO_FEW, AgainstBaseline, lead_between, why_unclear
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
 from core.problems.template import Template
 from core.rows.keys import positions
+
+if TYPE_CHECKING:
+    from core.problems.inventory.problem import InventoryProblem
 
 # What a record's `forecast` holds besides `on_hand` and `due`, each (items, 1 + periods).
 BASELINE, COUNT = "baseline_pipelines", "count"
@@ -37,14 +41,14 @@ BASELINE, COUNT = "baseline_pipelines", "count"
 class WithOwnStock(AgainstBaseline):
     def with_state(self, prepared: PreparedRequest, records: Iterable[Record]) -> PreparedRequest:
         given, notices = read_count(prepared)
-        count, own, baseline = _tracked(prepared, records, given)
+        count, own, baseline, doubts = _tracked(prepared, records, given)
         stock = np.where(np.isnan(count), own, count)
         if prepared.request.stock and len(left := to_order(prepared).names[np.isnan(count[:, 0])]):
             message = (
                 f"The count has no row for {listing(left)}, so the plan goes by its own record of that stock."
             )
             notices.append(Notice("stock_not_counted", message))
-        prepared = ordering_from(prepared, stock, notices)
+        prepared = ordering_from(prepared, stock, [*notices, *doubts])
         stock = np.nan_to_num(stock)
         corrected = np.maximum(baseline + stock - own, np.minimum(baseline, stock).clip(max=0))
         kept = {BASELINE: np.where(np.isnan(own), stock, corrected), COUNT: count}
@@ -85,14 +89,15 @@ class WithOwnStock(AgainstBaseline):
 
 def _tracked(
     prepared: PreparedRequest, records: Iterable[Record], count: Floats
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[Floats, Floats, Floats, list[Notice]]:
     """Return this period's stock count, and the plan's and the baseline's stock as worked out from the record.
 
     All three are pipelines: what is on hand, and what is due. Each item goes on from its latest earlier list.
-    Blanks in `count` are filled from a count that came with an earlier request for this period.
+    Blanks in `count` are filled from a count that came with an earlier request for this period. Last come the
+    warnings that the plan's stock may not be the real one.
     """
     items = to_order(prepared)
-    names, now = items.names, items.time
+    names, now, doubts = items.names, items.time, list[Notice]()
     own, baseline, waiting = (
         np.full_like(count, np.nan),
         np.full_like(count, np.nan),
@@ -107,7 +112,11 @@ def _tracked(
             count = np.where(found[:, None] & np.isnan(count), earlier, count)
             continue
         if (sales := items.sales_since(time)) is not None:
-            ours, theirs = _moved_on(prepared.problem, record, rows[found], sales[found])
+            (ours, unmet), (theirs, _) = _moved_on(prepared.problem, record, rows[found], sales[found])
+            uncounted = np.isnan(count[found, 0])
+            doubts += _doubts(
+                prepared, record, names[found][uncounted], sales[found][uncounted], unmet[uncounted]
+            )
             width = max(
                 count.shape[1], 1 + np.flatnonzero(ours.any(axis=0)).max(initial=0)
             )  # if lead times fell
@@ -122,35 +131,59 @@ def _tracked(
             )
         if not (waiting := waiting & ~found).any():
             break
-    return count, own, baseline
+    return count, own, baseline, doubts
 
 
-def _moved_on(problem: Problem, record: Record, rows: np.ndarray, sales: Floats) -> list[Floats]:
+def _doubts(
+    prepared: PreparedRequest, record: Record, names: Texts, sales: Floats, unmet: Floats
+) -> Iterator[Notice]:
+    """Warn of signs that items were bought without the plan since a `record`: missed lists, or sales beyond its stock.
+
+    `sales` is (items, periods), and `unmet` is how much of them the plan's stock could not have served.
+    """
+    problem = cast("InventoryProblem", prepared.problem)
+    if len(missed := names[(~np.isnan(sales)).sum(axis=1) > problem.every]):
+        yield Notice(
+            "stock_in_doubt",
+            f"The plan takes it that nothing was ordered of {counted(len(missed), 'item')} since its list of "
+            f"{record.line.instance}. If you did order, give a stock count, or this list buys it again.",
+        )
+    if problem.lost and len(oversold := names[unmet > ROUNDING]):
+        yield Notice(
+            "stock_in_doubt",
+            f"More of {listing(oversold)} was sold than the plan had in stock. Unless those figures include unmet "
+            "demand, its record is wrong, so give a stock count.",
+        )
+
+
+def _moved_on(
+    problem: Problem, record: Record, rows: np.ndarray, sales: Floats
+) -> list[tuple[Floats, Floats]]:
     """Return the plan's and the baseline's stock and due orders for a record's `rows`, after later `sales`.
 
-    `sales` is (rows, periods).
+    `sales` is (rows, periods). Each pipeline comes with how much of those it left unmet.
     """
-    from core.problems.inventory.problem import (
-        InventoryProblem,
-    )  # imported late, since the pages need no Numba
-
     per_item = {name: values[rows] for name, values in record.forecast.per_item.items()}
     known = replace(record.forecast, offsets=np.array([0, len(rows)]), per_item=per_item)
     theirs = record.decision if record.baseline is None else record.baseline
-    moved = []
+    moved: list[tuple[Floats, Floats]] = []
     for start, placed in (
         (np.column_stack([known["on_hand"], known["due"]]), record.decision),
         (known[BASELINE], theirs),
     ):
         pipelines, orders = _widened(start, int(known["lead_time"].max()) + 2, 0.0), placed[rows]
+        unmet = np.zeros(len(rows))
         for sold in sales.T:
             period, is_open = known.changed(**_split(pipelines), demands=np.nan_to_num(sold)), ~np.isnan(sold)
-            replay = cast(InventoryProblem, problem).replay(Decisions.optimal(orders, known.offsets), period)
+            replay = cast("InventoryProblem", problem).replay(
+                Decisions.optimal(orders, known.offsets), period
+            )
+            unmet += replay.unmet
             pipelines, orders = (
                 np.where(is_open[:, None], replay.closing.pipelines, pipelines),
                 orders * ~is_open,
             )
-        moved.append(pipelines)
+        moved.append((pipelines, unmet))
     return moved
 
 
@@ -171,8 +204,11 @@ def _sentences(record: TrackRecord) -> Iterable[str]:
     if record.instances < FEWEST_INSTANCES:
         yield TOO_FEW
     else:
+        unclear = "Which is better cannot be told yet."
+        if sold_out is not None:
+            unclear = why_unclear(sold_out.least_gain or 0, sold_out.most_gain or 0)
         said = {"better": "The plan is very likely ahead.", "worse": "The plan is very likely behind."}
-        yield said.get(record.outcome or "", "Which is better cannot be told yet.")
+        yield said.get(record.outcome or "", unclear)
 
 
 def _split(pipelines: Floats) -> Arrays:
