@@ -102,9 +102,11 @@ def with_problems(
 def track_record(plan: PlanStore) -> TrackRecord:
     """Return how the plan has done so far, with any alarms."""
     methods, lines = plan.stored.study.methods, plan.lines()
-    baseline = method_names(methods, plan.method_titles())[methods[0].label]
-    record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
     runs = {line.run for line in lines} or {plan.run}
+    # A retraining may choose another simple rule, so the rule is named only while all the lists share one study.
+    titles = plan.method_titles() if all(plan.study_of(run).id == plan.stored.id for run in runs) else None
+    baseline = method_names(methods, titles)[methods[0].label]
+    record = TrackRecord(plan.name, with_sold_out_hidden(lines), plan.stored.summary.maximise, baseline)
     follows_baseline = all(plan.trained(run).key.label == methods[0].label for run in runs)
     record = plan.tracking.summarise(replace(record, follows_baseline=follows_baseline))
     return replace(record, warnings=[*record.warnings, *_withdrawn_outcomes(plan), *alarms(plan, lines)])

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.plans.reviewing import track_record
 from core.plans.succession import run_before
 from core.plans.tracking.own_lists import CHANCE
 from db.plans.names import adopt, get_plan, go_back
 from db.plans.retraining import conclude, drop_retraining, retrain
+from db.plans.store import open_plan
 from db.runs import get_run, list_runs
 from db.studies import get_study
 from tests.core.studies import HISTORY, ORDERS, sales
@@ -84,6 +86,14 @@ def test_a_retraining_that_nobody_concludes_waits_and_says_so(home):
     assert codes(decide(home, people(seed=1))) == ["retraining_waits"]
     assert conclude(home, "plan", run_id) is None
     assert codes(decide(home, people(seed=2))) == []
+
+
+def test_the_baselines_rule_is_named_until_the_record_spans_two_studies(home):
+    start(home, ORDERS, sales(120), HISTORY, ["simple", "pfl"])
+    decide(home, sales(121))
+    assert track_record(open_plan(home, "plan")).baseline_name.startswith("The mean of")
+    assert retrained(home, sales(240)) is None
+    assert track_record(open_plan(home, "plan")).baseline_name == "The best simple rule"
 
 
 def test_a_dropped_retraining_is_not_trained(home):
