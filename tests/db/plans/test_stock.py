@@ -146,3 +146,14 @@ def test_the_api_takes_the_count_in_its_body(home):
     assert post(till.to_dict("records"), [("stock", "stock.csv")])[1]["code"] == "bad_request"
     status, answer = post({"rows": till.to_csv(index=False), "stock": COUNT.to_dict("records")})
     assert (status, answer["decisions"]) == (200, decide(home, till, 0).table.to_dict("records"))
+
+
+def test_a_list_is_scored_though_one_items_sales_are_missing(home):
+    till = sales(PAST + 1, means=[5] * 6)
+    start(home, PROBLEM, till[:-6], DATA, ["cover"])
+    count = pd.DataFrame({"product": till["product"][:6], "on_hand": 100, "due_1": 0})
+    files = Files(contents={"sales.csv": till[:-6], "stock.csv": count})
+    decide_and_record(
+        open_plan(home, "plan"), DecisionRequest(files=files, file="sales.csv", stock="stock.csv")
+    )
+    assert give(home, till[-6:-1]).achieved == pytest.approx(0.2 * (100 - till["sold"][-6:-1]).sum())
