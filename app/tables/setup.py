@@ -22,7 +22,7 @@ def overview(stored: StoredStudy) -> str:
     parts = (
         study.problem.title,
         f"{counted(len(study.methods), 'method')}, each trained {times}",
-        f"tested on {counted(stored.summary.instances.test, 'decision')}",
+        f"{counted(stored.summary.instances.test, 'decision')} set aside for the test",
         stored.owner,
     )
     return " · ".join(filter(None, parts))
