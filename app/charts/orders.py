@@ -30,7 +30,7 @@ def one_items_orders(points: pd.DataFrame, item: str, quantity: str) -> alt.Laye
 def _layers(points: pd.DataFrame, quantity: str) -> alt.LayerChart:
     decisions = [kind for kind in points["kind"].unique() if kind not in (HISTORY, FORECAST)]
     scale = alt.Scale(domain=[HISTORY, FORECAST, *decisions], range=_COLOURS)
-    colour = alt.Color("kind:N", title=None, scale=scale, legend=alt.Legend(columns=2))
+    colour = alt.Color("kind:N", title=None, scale=scale)
     base = alt.Chart().encode(
         x=alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=4, grid=False)),
         y=alt.Y("value:Q", title=quantity),

@@ -5,7 +5,7 @@ import textwrap
 import altair as alt
 import pandas as pd
 
-from core.charts.style import ACCENT, MUTED, PALETTE, by_method
+from core.charts.style import ACCENT, MUTED, PALETTE, TICKS, by_method
 
 _SHOWN = 366  # the latest decisions
 
@@ -19,7 +19,9 @@ def side_by_side(frame: pd.DataFrame, baseline: str, noun: str) -> alt.Chart:
         .mark_line(point=len(frame) <= 40, strokeWidth=2)
         .encode(
             x=_decisions(frame),
-            y=alt.Y("value:Q", title=noun, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)),
+            y=alt.Y(
+                "value:Q", title=noun, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, format=TICKS)
+            ),
             color=by_method(
                 dict(zip(names.values(), (ACCENT, MUTED, PALETTE[2]), strict=True)), points["method"]
             ),
@@ -36,12 +38,12 @@ def gain_so_far(frame: pd.DataFrame, baseline: str) -> alt.LayerChart:
     return alt.LayerChart(
         layer=[
             base.mark_circle(color=MUTED, size=40).encode(
-                y=alt.Y("gain:Q", title=title, axis=alt.Axis(tickCount=5))
+                y=alt.Y("gain:Q", title=title, axis=alt.Axis(tickCount=5, format=TICKS))
             ),
             base.mark_rule(color=MUTED, strokeWidth=5).encode(y="least:Q", y2="most:Q"),
-            bounded.mark_area(color=ACCENT, opacity=0.15),
-            bounded.mark_rule(color=ACCENT, opacity=0.3),
-            alt.Chart().mark_rule(color=MUTED).encode(y=alt.datum(0)),
+            bounded.mark_area(color=ACCENT, opacity=0.15, aria=False),
+            bounded.mark_rule(color=ACCENT, opacity=0.3, aria=False),
+            alt.Chart().mark_rule(color=MUTED, aria=False).encode(y=alt.datum(0)),
             base.transform_filter("isValid(datum.mean)")
             .mark_line(color=ACCENT, strokeWidth=2.5)
             .encode(y="mean:Q"),

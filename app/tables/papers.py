@@ -79,6 +79,7 @@ def phone_style(frame: pd.DataFrame, selector: str) -> str:
         "thead { display: none; }",
         "tr { display: grid; grid-template-columns: 1fr 1fr; padding: 0.4rem 0; border-top: 1px solid #8885; }",
         "td { border: none !important; padding: 0.1rem 0 !important; max-width: none !important; }",
+        "td p { max-width: none !important; width: auto !important; }",
         "td::before { display: block; white-space: normal; font-size: 0.8rem; opacity: 0.75; }",
     ]
     for number, heading in enumerate(frame.columns, start=1):

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from core.charts.style import ACCENT, MUTED
+from core.charts.style import ACCENT, MUTED, as_lines, centred
 from core.evaluation.formats import capitalised
 from core.evaluation.scale import Scale
 from core.predictors.policy import Attempt
 
-_ROW_HEIGHT = 22  # in pixels
+_ROW_HEIGHT = 34  # in pixels: room for the two lines that a name takes on a phone
 
 
 def attempts(tried: Sequence[Attempt], scale: Scale) -> alt.LayerChart:
@@ -39,7 +39,8 @@ def attempts(tried: Sequence[Attempt], scale: Scale) -> alt.LayerChart:
         x=alt.X("behind:Q", title=title, axis=alt.Axis(tickCount=5, grid=False)),
         color=alt.Color("colour:N", scale=None),
     )
-    names = base.mark_text(align="left", limit=alt.expr("width"), fontWeight=alt.expr("datum.weight")).encode(
-        x=alt.value(4), text="name:N"
-    )
+    lines = as_lines("datum.name", "max(floor(width / 6.5), 20)")
+    names = base.mark_text(
+        text=alt.expr(lines), dy=centred(lines), align="left", fontWeight=alt.expr("datum.weight")
+    ).encode(x=alt.value(4))
     return alt.LayerChart(layer=[bars, names]).properties(height=_ROW_HEIGHT * len(frame))

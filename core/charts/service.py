@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from core.charts.style import ACCENT, TICKS
+from core.charts.style import ACCENT, MUTED, TICKS
 
 
 def cost_against_service(points: pd.DataFrame, service_title: str, unit: str) -> alt.LayerChart:
@@ -29,6 +29,7 @@ def cost_against_service(points: pd.DataFrame, service_title: str, unit: str) ->
             base.mark_line(color=ACCENT, strokeWidth=2.5).encode(order="place:Q"),
             base.mark_circle(color=ACCENT, size=45, opacity=1).encode(tooltip=tooltip),
             picked.mark_point(color=ACCENT, size=240, strokeWidth=2.5, opacity=1),
-            picked.mark_text(dy=-20).encode(text="label:N"),
+            picked.mark_rule(color=MUTED, strokeDash=[3, 3]).encode(y2=alt.value(0)),
+            picked.mark_text(dy=-8).encode(y=alt.value(0), text="label:N"),
         ]
     ).properties(height=240)

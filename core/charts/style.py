@@ -45,6 +45,7 @@ _CONFIG: dict[str, Any] = {
     | {
         "labelColor": INK,
         "orient": "bottom",
+        "columns": 2,  # a longer row runs off a phone's screen
         "labelLimit": 300,
         "symbolOpacity": 1,
         "symbolStrokeWidth": 2.5,
@@ -64,9 +65,22 @@ def by_method(colours: Mapping[str, str], shown: Iterable[str], legend: bool = T
     names = [name for name in colours if name in present]
     scale = alt.Scale(domain=names, range=[colours[name] for name in names])
     # Versions of a method differ at the end of their names, so a long name is broken and not cut.
-    lines = r"split(replace(datum.label, regexp('(.{1,48})(?: |$)', 'g'), '$1\n'), '\n')"
-    wrapped = alt.Legend(title=None, direction="vertical", labelExpr=f"slice({lines}, 0, -1)")
+    wrapped = alt.Legend(title=None, columns=1, labelExpr=as_lines("datum.label", 48))
     return alt.Color("method:N", scale=scale, legend=wrapped if legend else None)
+
+
+def as_lines(text: str, longest: int | str) -> str:
+    """Write the Vega expression that breaks `text` at spaces, into lines of at most `longest` characters.
+
+    Both may be Vega expressions themselves.
+    """
+    line = f"regexp('(.{{1,' + {longest} + '}})(?: |$)', 'g')"
+    return rf"slice(split(replace({text}, {line}, '$1\n'), '\n'), 0, -1)"
+
+
+def centred(lines: str) -> alt.ExprRef:
+    """Return the vertical shift that centres `as_lines` on their row. Vega centres only the first line."""
+    return alt.ExprRef(expr=f"-7.5 * (length({lines}) - 1)")
 
 
 def specification(chart: alt.TopLevelMixin, title: str = "") -> dict[str, Any]:

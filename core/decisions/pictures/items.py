@@ -20,7 +20,7 @@ def agreement(frame: pd.DataFrame) -> np.ndarray:
 
 def by_agreement() -> alt.Color:
     scale = alt.Scale(domain=list(_COLOURS), range=list(_COLOURS.values()))
-    return alt.Color("agreement:N", scale=scale, legend=alt.Legend(title=None, columns=2))
+    return alt.Color("agreement:N", scale=scale, legend=alt.Legend(title=None))
 
 
 def thinned(frame: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -92,7 +92,7 @@ def _panel(
         color=alt.Color(
             "kind:N",
             scale=scale,
-            legend=alt.Legend(title=None, columns=3 if len(series) < 4 else 2, offset=6),
+            legend=alt.Legend(title=None, offset=6),
         ),
         tooltip=["period:O", alt.Tooltip("kind:N", title="what"), alt.Tooltip("value:Q", format=",.4~r")],
     )
