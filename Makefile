@@ -15,7 +15,7 @@ install: .venv/.installed
 test: install .venv/.dev browser
 	$(BIN)/pytest -n 3 --dist loadfile -m "not slow" $(ARGS)
 
-test-all: install .venv/.dev browser
+test-all: install .venv/.dev browser build/axe.min.js
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
@@ -41,6 +41,11 @@ screenshots: install .venv/.dev browser
 browser: .venv/.dev
 	@command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps chromium \
 		|| { apt-get update && apt-get install -y chromium; }
+
+# The accessibility checker. Fetching it needs npm.
+build/axe.min.js:
+	mkdir -p build
+	cd build && tar -xzf "$$(npm pack --silent axe-core@4.14.1)" --strip-components=1 package/axe.min.js
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/.torch
 	$(BIN)/pip install -c constraints.txt -e .
