@@ -26,14 +26,15 @@ def follow_tutorial(page, server, folder, picture):
         page.keyboard.press("Enter")
     upload, problem = page.locator(".st-key-files"), page.locator(".st-key-decision")
     page.get_by_text("See how the data was read").click()
-    picture("upload", upload, upload)
+    picture("upload", upload, upload.get_by_test_id("stDataFrame"))
     picture("form", problem, problem)
 
     page.get_by_role("button", name="Launch").click()
     expect(page.locator(".st-key-progress")).to_be_visible()
     expect(page.locator(".st-key-progress")).to_be_hidden()
     verdict = page.locator(".st-key-verdict")
-    expect(verdict).to_contain_text("Automatic choice” in place of “The same as last time”")
+    expect(verdict).to_contain_text("Automatic choice” in place of “The mean of the same day")
+    expect(verdict).to_contain_text("Most accurate forecast (PFL): no clear difference")
     expect(page.get_by_text("What the decisions led to")).to_be_visible()
     picture("verdict", verdict, verdict)
 
