@@ -55,6 +55,7 @@ nav:
   - Measurements:
       - docs/results/decisions.md
       - docs/results/methods.md
+      - docs/results/stock.md
       - docs/results/speed.md
       - docs/results/sfge.md
       - docs/results/lodl.md

@@ -20,6 +20,7 @@ PARTS = (
     "growth",
     "retail",
     "orders",
+    "stock",
     "hardness",
     "pages",
     "sfge_epoch",

@@ -1,18 +1,16 @@
-"""How well and how fast `inventory` orders: on real histories, on the lost-sales test bed, and as items multiply.
+"""How well and how fast `inventory` orders: on real histories, the lost-sales test bed, sell-outs and many items."""
 
-Name the parts to run: histories, optimum or speed. `--develop` replays earlier stretches of the histories, which end
-before the reported ones begin.
-"""
-
-import sys
+import argparse
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Case
-from benchmarks.decisions.problems import DATA
+from benchmarks.decisions.problems import data_path
 from benchmarks.measure import duration, table, timed
 from benchmarks.stock_rivals import (
     HOLDING,
@@ -23,14 +21,21 @@ from benchmarks.stock_rivals import (
     seasonal_cover,
     weekly_costs,
 )
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.data.episodes import with_stock
 from core.data.task import Task
+from core.decisions.request import DecisionRequest
+from core.decisions.table import decide
+from core.examples.example import as_files
 from core.predictors.policy import Policy
 from core.runs.prepare import PreparedStudy
 from core.runs.score import PolicyDecider, decisions_of
+from core.runs.train import execute
+from core.tables import Files
+from core.tables.writing import to_csv
 
 STRETCHES = 3
+SOLD_OUT_MEANS = np.array([4.0, 10, 25, 60])
 TERMS = {"template": "inventory", "lead_time": LEAD, "holding_cost": HOLDING, "shortage_cost": SHORTAGE}
 # By shortage cost, the least mean cost with lead times of 1 to 4 (Zipkin, 2008), from value iteration.
 OPTIMA = {
@@ -48,26 +53,33 @@ class History:
     stretch: int  # weeks that count in each replay
 
 
+def vn2() -> History:
+    sales, flags = (pd.read_csv(data_path(f"vn2/{name}.csv")).iloc[:, 2:] for name in ("sales", "in_stock"))
+    return History("VN2", sales.where(flags[sales.columns]).to_numpy(), 13)
+
+
 def histories() -> Iterator[History]:
-    sales, flags = (pd.read_csv(DATA / f"vn2/{name}.csv").iloc[:, 2:] for name in ("sales", "in_stock"))
-    yield History("VN2", sales.where(flags[sales.columns]).to_numpy(), 13)
+    yield vn2()
     # Its last week is unfinished.
-    yield History("Pharmacy", pd.read_csv(DATA / "sales/pharmacy_weekly.csv").iloc[:-1, 1:].to_numpy().T, 26)
-    days = pd.read_csv(DATA / "m5/ten_products.csv").iloc[:, 1:].to_numpy(float)
+    yield History(
+        "Pharmacy", pd.read_csv(data_path("sales/pharmacy_weekly.csv")).iloc[:-1, 1:].to_numpy().T, 26
+    )
+    days = pd.read_csv(data_path("m5/ten_products.csv")).iloc[:, 1:].to_numpy(float)
     yield History("M5, by the week", days[:, days.shape[1] % 7 :].reshape(len(days), -1, 7).sum(axis=2), 26)
 
 
-def case_of(sales: Floats, tested: int, problem: dict[str, object]) -> Case:
-    """A study with no options but its split, which tests the last periods."""
+def case_of(sales: Floats, tested: int, problem: dict[str, object], in_stock: Bools | None = None) -> Case:
+    """A study with no options but its split, which tests the last periods. By default, NaN marks a sell-out."""
+    in_stock = ~np.isnan(sales) if in_stock is None else in_stock
     dates, share = pd.date_range("2001-01-01", periods=sales.shape[1], freq="7D"), tested / sales.shape[1]
     files: dict[str, pd.DataFrame | bytes] = {
         name: pd.DataFrame(values, columns=dates.strftime("%Y-%m-%d")).rename_axis("item").reset_index()
-        for name, values in (("sales.csv", np.nan_to_num(sales)), ("in_stock.csv", ~np.isnan(sales)))
+        for name, values in (("sales.csv", np.nan_to_num(sales)), ("in_stock.csv", in_stock))
     }
     tables = {
         "data": {"features": "sales.csv", "item": "item", "history": {}},
         "split": _testing(share),
-        "problem": problem | ({"in_stock": "in_stock.csv"} if np.isnan(sales).any() else {}),
+        "problem": problem | ({} if in_stock.all() else {"in_stock": "in_stock.csv"}),
     }
     return Case("stock", tables, files)
 
@@ -120,9 +132,11 @@ def _row(name: str, costs: list[float]) -> list[str]:
     ]
 
 
-def lost_sales_study(lead: int, items: int = 20, learned: int = 1_000, fresh: int = 25_000) -> PreparedStudy:
+def lost_sales_study(
+    lead: int, seed: int, items: int = 20, learned: int = 1_000, fresh: int = 25_000
+) -> PreparedStudy:
     """Poisson demand with a mean of 5, of which the `fresh` days are the test part."""
-    demand = pd.DataFrame(np.random.default_rng(lead).poisson(5, (learned + fresh, items))).add_prefix(
+    demand = pd.DataFrame(np.random.default_rng(seed).poisson(5, (learned + fresh, items))).add_prefix(
         "item "
     )
     problem = TERMS | {"demands": list(demand), "lead_time": lead, "holding_cost": 1}
@@ -142,46 +156,102 @@ def above_optimum(prepared: PreparedStudy, shortage: int, lead: int) -> tuple[fl
     return blocks.mean() - 1, blocks.std(ddof=1) / np.sqrt(len(blocks))
 
 
-def on_test_bed() -> Iterator[list[object]]:
+def on_test_bed(develop: bool) -> Iterator[list[object]]:
     for lead in range(1, 5):
-        prepared = lost_sales_study(lead)
+        prepared = lost_sales_study(lead, seed=lead + 100 * develop)
         yield [
             lead,
             *("{:+.2%} ± {:.2%}".format(*above_optimum(prepared, shortage, lead)) for shortage in OPTIMA),
         ]
 
 
+def sold_out_study(seed: int) -> tuple[Floats, Floats, Bools]:
+    """Four years of Poisson demand for 40 items, the sales of shelves that hold a little more than its mean, and
+    whether any was left. Each is (items, weeks).
+    """
+    rng, means = np.random.default_rng(seed), np.resize(SOLD_OUT_MEANS, 40)[:, None]
+    demand = rng.poisson(means, (len(means), 208)).astype(float)
+    shelf = np.round(means + np.sqrt(means) * rng.uniform(-0.2, 1.4, demand.shape))
+    return demand, np.minimum(demand, shelf), demand < shelf
+
+
+def ordered_from_one_count(case: Case, name: str) -> float:
+    """The sum of the orders of every test week, each with empty shelves and a mean week's demand due in each week."""
+    prepared = case.prepared(name)
+    policy, test = trained(prepared, name)
+    items = np.array(prepared.dataset.layout.items, dtype=int)[test.instances.known["series"]]
+    due = np.tile(SOLD_OUT_MEANS[items % len(SOLD_OUT_MEANS), None], LEAD)
+    counted = with_stock(test.instances, np.zeros(len(due)), due)
+    return float(decisions_of(test.problem, policy, counted, None).values.sum())
+
+
+def with_sell_outs() -> Iterator[list[object]]:
+    for seed in range(3):
+        demand, sales, in_stock = sold_out_study(seed)
+        studies = case_of(demand, 40, TERMS), case_of(sales, 40, TERMS, in_stock), case_of(sales, 40, TERMS)
+        full, *seen = (ordered_from_one_count(case, "auto") for case in studies)
+        yield [seed, f"{1 - in_stock.mean():.0%}", *(f"{one / full - 1:+.1%}" for one in seen)]
+
+
+def vn2_with(items: int) -> Case:
+    """VN2's items, repeated until there are so many."""
+    sales = vn2().sales
+    return case_of(sales[np.arange(items) % len(sales)], 15, TERMS)
+
+
+def purchase_list(prepared: PreparedStudy, policy: bytes, folder: Path) -> str:
+    """What `dflboard decide` prints for the sales, flags and stock count in a folder."""
+    request = DecisionRequest(
+        files=Files(folder), file="sales.csv", stock="stock.csv", in_stock="in_stock.csv"
+    )
+    return to_csv(decide(prepared.study, prepared.dataset.files, policy, request).table)
+
+
 def speeds() -> Iterator[list[object]]:
-    """VN2's items, repeated. Only reading and deciding are timed on the most."""
-    sales = next(histories()).sales
-    case_of(sales[:5], 15, TERMS).prepared("auto").study.method("auto").warm_up()
-    for times in (1, 10):
-        case = case_of(np.tile(sales, (times, 1)), 15, TERMS)
-        reading, prepared = timed(case.prepared, "auto")
-        training, (policy, test) = timed(trained, prepared, "auto")
-        week = test.instances.take(np.array([len(test) - 1]))
-        counted = with_stock(week, week.known["usual"], np.zeros((len(week.known["usual"]), LEAD)))
-        deciding, _ = timed(decisions_of, test.problem, policy, counted, None)
-        yield [f"{times * len(sales):,}", *map(duration, (reading, training, deciding))]
+    """Time a whole run and a purchase list from CSV files. For the most items, the last run only decides."""
+    few = vn2_with(20).prepared("auto")
+    execute(few, next(few.study.runs()))  # imports what is needed
+    for items in (599, 5_990, 30_000):
+        case, times = vn2_with(items), ["", ""]
+        if items < 30_000:
+            reading, prepared = timed(case.prepared, "auto")
+            running, run = timed(execute, prepared, next(prepared.study.runs()))
+            times = [duration(reading), duration(running)]
+        with tempfile.TemporaryDirectory() as folder:
+            count = pd.DataFrame({"item": range(items), "on_hand": 2, "due_1": 1, "due_2": 0})
+            for name, content in as_files({**case.files, "stock.csv": count}).items():
+                Path(folder, name).write_bytes(content)
+            deciding, _ = timed(purchase_list, prepared, run.policy, Path(folder))
+        yield [f"{items:,}", *times, duration(deciding)]
 
 
 def main() -> None:
-    parts = {"histories", "optimum", "speed"}.intersection(sys.argv) or {"histories", "optimum", "speed"}
-    if "histories" in parts:
-        columns = [
-            "History",
-            "Benchmark rule",
-            "LightGBM",
-            "`cover`",
-            "`auto`",
-            "Against the rule",
-            "Against LightGBM",
-        ]
-        table("Mean cost of a week", columns, on_histories("--develop" in sys.argv))
-    if "optimum" in parts:
-        table("`auto` above the optimum", ["Lead time", "Shortage cost 4", "9", "19", "39"], on_test_bed())
-    if "speed" in parts:
-        table("CPU time of `auto`", ["Items", "Reading", "Training", "One week's orders"], speeds())
+    rivals = ["Benchmark rule", "LightGBM", "`cover`", "`auto`", "Against the rule", "Against LightGBM"]
+    parts = {
+        "histories": ("Mean cost of a week", ["History", *rivals], lambda: on_histories(given.develop)),
+        "optimum": (
+            "`auto` above the optimum",
+            ["Lead time", "Shortage cost 4", "9", "19", "39"],
+            lambda: on_test_bed(given.develop),
+        ),
+        "sold-out": (
+            "`auto`'s orders, against those from the full demand",
+            ["Seed", "Sold out", "With flags", "Without"],
+            with_sell_outs,
+        ),
+        "speed": ("CPU time of `auto`", ["Items", "Reading", "Training and testing", "`decide`"], speeds),
+    }
+    parser = argparse.ArgumentParser("python -m benchmarks.stock", description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument(
+        "--develop",
+        action="store_true",
+        help="replay stretches that end before the reported ones begin, and draw other demand",
+    )
+    given = parser.parse_args()
+    for name in given.only or parts:
+        title, columns, rows = parts[name]
+        table(title, columns, rows())
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def _without_test(prepared: PreparedStudy) -> Fold:
     return Fold(*(layout.part(rest.rows[dealt == number], name, rng) for number, name in enumerate(names)))
 
 
-def _path(name: str) -> Path:
+def data_path(name: str) -> Path:
     if not (DATA / name).exists():
         raise SystemExit(f"This benchmark needs data that is not shipped: {DATA / name} is missing.")
     return DATA / name
@@ -71,7 +71,7 @@ def _example(name: str, **changed: Mapping[str, Any]) -> Case:
 
 def restaurant_with_weather() -> Case:
     """The day's weather stands in for its forecast."""
-    days, demands = pd.read_csv(_path("yaz/features.csv")), pd.read_csv(_path("yaz/targets.csv"))
+    days, demands = pd.read_csv(data_path("yaz/features.csv")), pd.read_csv(data_path("yaz/targets.csv"))
     days = days.drop(columns=["weekday", "month", "year", "weekend"])
     data = {"instance": "date", "inputs": list(days.columns.drop("date"))}
     return history("restaurant-weather", days.join(demands), data, orders(3, demands=list(demands)))
@@ -79,7 +79,7 @@ def restaurant_with_weather() -> Case:
 
 def till() -> Case:
     """A bakery's twenty best sellers. NONE marks a cancelled sale."""
-    sold = pd.read_csv(_path("till/bread_basket.csv"), usecols=["Date", "Item"]).query("Item != 'NONE'")
+    sold = pd.read_csv(data_path("till/bread_basket.csv"), usecols=["Date", "Item"]).query("Item != 'NONE'")
     sold = sold[sold["Item"].isin(sold["Item"].value_counts().index[:20])]
     data = {"instance": "Date", "item": "Item", "history": {"repeats": "count", "missing": "zero"}}
     return history("till", sold, data, orders(2))
@@ -87,7 +87,7 @@ def till() -> Case:
 
 def m5() -> Case:
     """The last two years, in which all ten products were on sale."""
-    sales = pd.read_csv(_path("m5/ten_products.csv"), index_col="id").iloc[:, -730:].copy()
+    sales = pd.read_csv(data_path("m5/ten_products.csv"), index_col="id").iloc[:, -730:].copy()
     return history("m5", sales.reset_index(), {"item": "id"}, orders(5))
 
 
@@ -96,7 +96,7 @@ def emergency() -> Case:
     roster = {"starts": [0, 4, 8, 12, 16, 20], "length": 8, "serves": 2, "wage": 150, "shortage_cost": 300}
     return history(
         "emergency",
-        pd.read_csv(_path("arrivals/emergency.csv")),
+        pd.read_csv(data_path("arrivals/emergency.csv")),
         {"instance": "time", "history": {"horizon": "day"}},
         {"template": "shifts", "demands": "arrivals", **roster},
     )
