@@ -69,7 +69,8 @@ def elderly_visits() -> Case:
 
 def small_classes() -> Case:
     """Tennessee's STAR trial: which third of the pupils gain most in mathematics from a small class."""
-    pupils = _table("Ecdat", "Star").drop(columns=["treadssk", "schidkn"])
+    # The teacher's years of experience follow from the class that a pupil was assigned to, so they are no input.
+    pupils = _table("Ecdat", "Star").drop(columns=["treadssk", "schidkn", "totexpk"])
     pupils["small"] = (pupils.pop("classk") == "small.class").astype(int)
     return _list("small-classes", pupils, {"treatment": "small", "outcome": "tmathssk"}, 10, among=30)
 
