@@ -22,7 +22,7 @@ _AUTOMATIC = {"placeholder": "Automatic"}
 def ask_rows(
     form: Form, panels: Panels, upload: Upload, start: Mapping[str, Any], template: type[Template]
 ) -> dict[str, Any]:
-    """Ask which rows make one decision, and return those keys of `[data]`."""
+    """Ask which rows make one decision, and return the answers as options of the study's `[data]` table."""
     is_list = st.segmented_control(
         "How are the rows arranged?",
         [False, True],

@@ -37,9 +37,10 @@ def binding(
     predicted: bool,
     in_front: bool,
 ) -> Any:
-    """Ask for one parameter of the problem, and return the answer: a number, columns or a trial.
+    """Ask for one parameter of the problem, and return it as a study file gives it: numbers, names, columns or a trial.
 
-    With `in_front`, the choice among those ways goes into the form's collapsed options.
+    A menu chooses among those ways. With `in_front`, the value is asked in the form's visible part, and only that
+    menu goes into the collapsed options.
     """
     field, mark, hints = template.model_fields[name], template.parameters()[name], form_hints(template)
     ways = _ways(mark, predicted, isinstance(start, dict) or name in hints.from_trial)
@@ -83,7 +84,7 @@ def _ask_value(form: Form, name: str, label: dict[str, Any], mark: Parameter, wa
 def per_group(
     form: Form, name: str, field: FieldInfo, mark: PerGroup, groups: Sequence[str], start: Mapping[str, float]
 ) -> dict[str, float] | None:
-    """Ask for a number for some of the groups, such as their quotas."""
+    """Ask for a number, such as a quota, for groups that the user picks. Return them by group, or None if none."""
     chosen = st.multiselect(
         options=list(dict.fromkeys([*groups, *start, *form.value(name, [])])),
         accept_new_options=True,
@@ -116,7 +117,10 @@ def _ways(mark: Parameter, predicted: bool, trial: bool) -> list[str]:
 
 
 def _way_of(bound: Any, mark: Parameter, columns: Sequence[str]) -> str | None:
-    """Tell how a guessed or copied value gives its parameter: as a number, numbers, names, columns or a trial."""
+    """Return the way in which a value gives its parameter: `NUMBER`, `NUMBERS`, `NAMES`, `COLUMNS` or `TRIAL`.
+
+    It is None for any other value, such as a missing one.
+    """
     if isinstance(bound, dict):
         return TRIAL
     entries = bound if isinstance(bound, list) else [bound]

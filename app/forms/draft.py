@@ -56,7 +56,10 @@ class Draft:
         return cls(start | {"name": f"{start['name'][:190]} (copy)"}, stored.id, Files(contents=contents))
 
     def put(self, slot: str, name: str | None, content: bytes = b"") -> None:
-        """Put an uploaded file into a slot, or empty the slot if there is no name."""
+        """Store a file as the content of the upload control `slot`, or empty that slot if `name` is None.
+
+        A name that another slot has gets a number, as in "sales (2).csv". The cache is cleared.
+        """
         old = self.names.pop(slot, None)
         others = set(self.names.values())
         contents = {key: held for key, held in self.files.contents.items() if key != old or key in others}
@@ -69,14 +72,17 @@ class Draft:
         self.cache, self.prompts = {}, {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Cache something that was worked out from the files, until one of them changes."""
+        """Return `make()`, cached under `key` until one of the draft's files changes."""
         cache = self.cache  # a file may be replaced while `make` works on the old one
         if key not in cache:
             cache[key] = make()
         return cache[key]
 
     def ask(self, refusals: Iterable[InputError], keys: Collection[str]) -> None:
-        """Move options out of the form's collapsed part, if they are among `keys` and these errors say to set them."""
+        """Move the options that these errors tell the user to set into the form's visible part, if `keys` names them.
+
+        If any was not there yet, the page is rerun at once.
+        """
         named = {key.name: refusal for refusal in refusals for key in refusal.keys if key.name in keys}
         self.prompts |= named
         if named.keys() - self.asked:
@@ -101,7 +107,7 @@ class Form:
         return replace(self, scope=".".join([self.scope, *map(str, parts)]))
 
     def key(self, name: str) -> str:
-        """A key for a widget whose value the draft does not hold, such as a button."""
+        """Return a Streamlit key for a widget whose value the draft does not hold, such as a button."""
         return f"{self.draft.id}{self.scope}.{name}"
 
     def slot(self, name: str) -> str:
@@ -109,7 +115,7 @@ class Form:
         return f"{self.scope}.{name}".strip(".")
 
     def value(self, name: str, start: Any) -> Any:
-        """What the person has entered for a control. Until they do, it follows `start`, such as the latest guess."""
+        """Return what the person has entered for the control `name`, or `start` if they have not changed it yet."""
         entry = self.draft.entries.setdefault(self.slot(name), Entry())
         if entry.key and (reported := st.session_state.get(entry.key, entry.shown)) != entry.shown:
             entry.shown, entry.entered, entry.is_entered = reported, reported, True
@@ -125,9 +131,10 @@ class Form:
         return self.guessed and start not in (None, []) and self.value(name, start) == start
 
     def kept(self, name: str, start: Any, among: Collection[Any] | None = None) -> dict[str, Any]:
-        """Return the keyword arguments that make a widget show and edit this control's value in the draft.
+        """Return the keyword arguments that make a widget show and edit the draft's value for the control `name`.
 
-        A choice that is not `among` those now on offer is not shown, but stays in the draft until it is again.
+        The value is `start` until the person changes it. A choice that is not `among` the widget's options is hidden,
+        but stays in the draft in case it is offered again.
         """
         value, entry = self.value(name, start), self.draft.entries[self.slot(name)]
         if among is not None and isinstance(value, list):

@@ -24,7 +24,7 @@ from core.tables import ENDINGS
 def options(
     form: Form, table: type[Options], names: Iterable[str], start: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Ask for some of a table's options side by side, and return those that were filled in."""
+    """Show widgets side by side for these fields of an options class. Return the filled-in values by name."""
     grid, entered = st.grid(3, min_column_width=240), {}
     for name in names:
         with grid.container():
@@ -67,7 +67,7 @@ def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
 
 
 def labelled(name: str, field: FieldInfo) -> dict[str, Any]:
-    """Return a widget's label and help. The help gives the option's key too, for those who write study files."""
+    """Return a widget's `label` and `help` as keywords. The help ends with the option's name in a study file."""
     help_text = f"{plain(field.description or '')}\n\nIn a study file: `{name}`".strip()
     return {"label": plain(label_of(name, field)), "help": help_text}
 
@@ -95,9 +95,9 @@ def listed(form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any]
 def numbers(
     form: Form, name: str, label: Mapping[str, Any], start: Sequence[Any] | None, times: bool = False
 ) -> list[Any]:
-    """Ask for a list of numbers, which may be written as 07:30 if they are `times`.
+    """Ask for a list of numbers in one text field, and return it. With `times`, 07:30 is read as 7.5 hours.
 
-    An entry that is no number is pointed out at once, and again by the launch.
+    An entry that is no number is pointed out, and returned as a `NotANumber` so that the launch refuses it.
     """
     text = st.text_input(**label, **form.kept(name, _joined(start or ())))
     entries = as_numbers(text)
@@ -143,14 +143,17 @@ def number_or_column(form: Form, name: str, label: Mapping[str, Any], start: flo
 
 
 def _with_columns(form: Form, chosen: Iterable[str | None]) -> list[str]:
-    """List the columns to choose from. A chosen one that the files lack stays, so that it is refused by name."""
+    """Return the form's columns, then any `chosen` names that the files lack, so that the launch can refuse those."""
     return list(dict.fromkeys([*form.columns, *filter(None, chosen)]))
 
 
 def upload(
     form: Form, name: str, label: Mapping[str, Any], start: str | None, endings: Sequence[str] = ()
 ) -> str | None:
-    """Ask for a file, and return its name. The draft holds the file, since a hidden widget forgets its own."""
+    """Show a file uploader, and return the name of its file in `form.draft.files`, or None if it has none.
+
+    The draft holds the file, since a hidden widget forgets its own.
+    """
     draft, slot = form.draft, form.slot(name)
     draft.names.setdefault(slot, start)
     tag = f" upload of {label['label']}"
@@ -209,7 +212,7 @@ def marked_if_guessed(form: Form, name: str, start: Any) -> Iterator[None]:
 
 
 def _one_of(form: Form, name: str, field: FieldInfo, by_name: Mapping[str, Any], start: Any) -> Any:
-    """Ask for a choice such as the predictor, and then for that choice's own options."""
+    """Ask for a choice such as the predictor, and then for its own options. Return a dict of its `name` and those."""
     start = {"name": start} if isinstance(start, str) else start or {"name": field.default.name}
     chosen = st.selectbox(
         options=list(by_name),

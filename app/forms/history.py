@@ -24,9 +24,9 @@ _ALONE = "period"  # the answer that leaves `horizon` out
 def ask_history(
     form: Form, panels: Panels, start: Mapping[str, Any], schedules: bool
 ) -> dict[str, Any] | None:
-    """Ask about the history, and return its table, or None if the rows are no history.
+    """Ask whether the rows are a history and how to read it. Return the `[data.history]` options, or None if not.
 
-    A template that `schedules` needs a horizon.
+    `schedules` says that the template decides several periods at once, so that a horizon must be chosen.
     """
     if not st.toggle(
         LABELS["history"],
@@ -49,7 +49,10 @@ def ask_history(
 
 
 def made_targets(data: Mapping[str, Any]) -> str | None:
-    """Return a sentence on how the values to predict are computed, or None if a column simply holds them."""
+    """Return a sentence on where the values to predict come from, if rows are counted or there is a column per date.
+
+    Otherwise it is None, and the user chooses their column.
+    """
     if "history" in data and data.get("item") and not data.get("instance"):
         return "They are in the columns that are named by dates."
     return "Each row counts as one." if data.get("history", {}).get("repeats") == "count" else None
@@ -58,7 +61,10 @@ def made_targets(data: Mapping[str, Any]) -> str | None:
 def look_for_questions(
     form: Form, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> None:
-    """Try to read the history as described so far, so that any question about it is asked before the launch."""
+    """Try reading the history, and if that fails for want of an option in `QUESTIONS`, add its question to the form.
+
+    So the user is asked, say, what a gap means before the launch. Without a history this does nothing.
+    """
 
     def refusals() -> list[InputError]:
         try:

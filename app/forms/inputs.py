@@ -21,9 +21,9 @@ from core.rows.rows import Rows
 
 
 def ask_inputs(form: Form, start: Mapping[str, Any], is_history: bool) -> dict[str, Any]:
-    """Ask which columns to predict from, and return `inputs` or `exclude`.
+    """Ask which columns to predict from, and return {"inputs": columns} or {"exclude": columns}.
 
-    Here `inputs` still includes those that a history knows only afterwards.
+    For a history, `inputs` still includes the columns that are known only afterwards: `ask_known_ahead` splits it.
     """
     way, chosen = st.columns([1, 2], vertical_alignment="bottom")
     name = way.selectbox(
@@ -47,7 +47,11 @@ def ask_inputs(form: Form, start: Mapping[str, Any], is_history: bool) -> dict[s
 def ask_known_ahead(
     form: Form, upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> dict[str, Any]:
-    """Ask which of a history's changing columns are known ahead. Returns `data` with `inputs` and `past_inputs`."""
+    """Ask which of a history's changing columns are known before deciding, and return `data` with the answer.
+
+    Those go into `inputs`, and other numeric ones into `past_inputs`. `data` is unchanged if there is nothing to ask,
+    or if it names no inputs and the guess is accepted.
+    """
     bound = [value for _, value in template if isinstance(value, str | tuple)]
     key = "roles", repr((data, split, bound))
     roles = form.draft.once(key, lambda: _roles(upload, data, split, template))
@@ -69,7 +73,7 @@ def ask_known_ahead(
 def likely_inputs(
     upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> Sequence[str] | None:
-    """Work out the columns to predict from, before the study is complete enough to be checked."""
+    """Return the columns that an unfinished study would predict from. None or empty if they cannot be told yet."""
     if "inputs" in data:
         return data["inputs"]
     if "history" in data:
@@ -86,7 +90,7 @@ def likely_inputs(
 def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -> tuple[list[str], list[str]]:
     """Ask which of the `asked` columns are known before deciding.
 
-    Returns those, and the others whose earlier values can still serve as inputs.
+    Return two lists: those, and the numeric ones among the rest, whose earlier values can still serve as inputs.
     """
     box = st.container(gap="xxsmall")
     ahead = box.pills(
@@ -115,7 +119,10 @@ def _ask_ahead(form: Form, upload: Upload, asked: list[str], start: list[str]) -
 def _roles(
     upload: Upload, data: Mapping[str, Any], split: Mapping[str, Any], template: Template
 ) -> dict[str, Role]:
-    """Work out the role of each column that would be an input. It is empty while the history cannot be read."""
+    """Guess the `Role` of each input column of a history, such as "ahead" or "past", and return them by column.
+
+    The result is empty while the history cannot be read.
+    """
     try:
         with explained():
             options, parts = Data.model_validate(data), Split.model_validate(split)

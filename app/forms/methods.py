@@ -68,7 +68,10 @@ def explain_methods(methods: Sequence[Method]) -> None:
 def pick_methods(
     form: Form, situation: Situation, start: Sequence[Mapping[str, Any]], taken: Collection[str] = ()
 ) -> Tables:
-    """Let the user choose among the methods that fit the problem. Each gets a label that is not among those `taken`."""
+    """Ask which of the methods that fit the problem to run, and with which options. Return their `[[methods]]` tables.
+
+    Each gets a label that is not in `taken`.
+    """
     objections = {name: METHODS[name].objection(situation) for name in METHODS}
     fitting = [name for name in METHODS if not objections[name]]
     begun = list(dict.fromkeys(one["name"] for one in start if one["name"] in fitting))
@@ -96,7 +99,10 @@ def _ask_names(form: Form, key: str, label: str, offered: list[str], begun: list
 
 
 def _ask_rule(form: Form, situation: Situation) -> Tables:
-    """Ask for the rule that is used today, to serve as the baseline. A history has a baseline of its own."""
+    """Ask for the rule that is used today, as a baseline, and return a list of its one `[[methods]]` table.
+
+    The list is empty if no column is chosen, if a rule does not fit, or for a history, which has its own baseline.
+    """
     rule = METHODS["rule"]
     if situation.history or rule.objection(situation):
         return []
@@ -145,7 +151,10 @@ def _free_label(name: str, taken: Collection[str]) -> str:
 
 
 def _without_defaults(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A stored method without the options that have their default value, so that a preset can still fill them."""
+    """Return a stored method's options without its name, and without those whose removal would change nothing.
+
+    The form then leaves those blank, so that a preset can still fill them.
+    """
     method, kept = METHODS[stored["name"]], _options_of(stored)
     whole = method.model_validate(kept)
     for key in list(kept):

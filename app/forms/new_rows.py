@@ -37,9 +37,9 @@ class NewRows:
 
 
 def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows | None:
-    """Ask for the rows to decide on.
+    """Ask for a file of rows to decide on. Without one, a history with `offer_own` uses the study's own file.
 
-    Without an upload they are the study's own, from which a history decides its next period.
+    Otherwise return None, unless the user opts for the study's own rows or an example's sample rows.
     """
     data = stored.study.data
     label = "An up-to-date history" if data.history else "New rows"
@@ -64,7 +64,10 @@ def ask_rows(form: Form, stored: StoredStudy, offer_own: bool = True) -> NewRows
 
 
 def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRows | None:
-    """Ask for a file and how to read it. With `gaps`, also ask about a history's gaps and repeats."""
+    """Ask for a file and how to read it. Return None until one is uploaded.
+
+    `meaning` is the uploader's help. With `gaps`, also ask about a history's gaps and repeats.
+    """
     if (name := fields.upload(form, "new", {"label": label, "help": meaning}, None)) is None:
         return None
     sheets = form.draft.once(("sheets", name), lambda: form.draft.files.sheets(name))
@@ -82,7 +85,10 @@ def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRow
 
 @contextmanager
 def asking(form: Form, stored: StoredStudy) -> Iterator[None]:
-    """Catch an InputError in the block, reword it with the page's labels, and reveal the controls that it names."""
+    """Re-raise an InputError from the block with the page's labels in place of option names.
+
+    If it names an option for reading the file, that option's control is revealed first.
+    """
     try:
         yield
     except InputError as error:
@@ -91,7 +97,11 @@ def asking(form: Form, stored: StoredStudy) -> Iterator[None]:
 
 
 def ask_when(form: Form, stored: StoredStudy) -> tuple[int | None, datetime | None]:
-    """Ask how many periods of a history to decide, and from which date if not from the next."""
+    """Ask how many periods of a history to decide and from which date, and return (count, date).
+
+    The count is None if only one period can be decided, and the date if it is left blank, which means the next
+    period. Both are None without a history.
+    """
     data = stored.study.data
     if not (most := lead(data)):
         return None, None
@@ -125,7 +135,7 @@ def ask_numbers(form: Form, template: Template, population: int | None) -> dict[
 
 
 def ask_group_rules(form: Form, template: Template, groups: Sequence[str]) -> dict[str, Any]:
-    """Let the user change the quotas and limits per group, and return those that were changed."""
+    """Let the user change the quotas and limits per group. Return the changed options, as {option: {group: number}}."""
     marks = {key: mark for key, mark in template.marked(PerGroup).items() if getattr(template, mark.groups)}
     if not marks:
         return {}
@@ -139,9 +149,9 @@ def ask_group_rules(form: Form, template: Template, groups: Sequence[str]) -> di
 
 
 def ask_left_out(form: Form, labels: Mapping[str, str]) -> list[str]:
-    """Ask which items to leave out.
+    """Ask which items to leave out, and return their names. `labels` maps each name to the text to show.
 
-    `labels` are by the items' names. The answer holds for one upload, whose rows may be numbered.
+    The answer is forgotten with the next upload, since an item's name may be just its row number.
     """
     upload = form.draft.file_ids.get(form.slot("new"), "")
     return st.multiselect(

@@ -19,7 +19,10 @@ from core.problems.template import Template, predicted_alternatives
 
 
 def with_columns_listed(start: Mapping[str, Any], copied: Template) -> dict[str, Any]:
-    """Turn a study file's table of a column per offer into a list, which is how the form shows it."""
+    """Return the `[problem]` options `start`, with each predicted parameter's {offer: column} as a list of columns.
+
+    That is how the form shows it. `copied` is the template built from `start`.
+    """
     tables = [name for name in copied.predict if isinstance(start.get(name), dict)]
     with suppress(InputError):  # a guess may still lack some offers' costs
         return {
@@ -43,14 +46,17 @@ def offers_to_ask(form: Form, upload: Upload, bound: Any, start: Any, copied: Se
 
 
 def offer_options(template: Template) -> list[str]:
-    """Return the options of today's rule that are asked for only where there are offers."""
+    """Return the further options to ask for the `rule` method: ["offer"] if the problem has offers, and else none."""
     return ["offer"] if predicted_alternatives(template) else []
 
 
 def per_offer(
     form: Form, name: str, field: FieldInfo, mark: Parameter, offers: Sequence[str], start: Mapping[str, Any]
 ) -> dict[str, Any] | None:
-    """Ask for a number for each offer. One that differs between people may be a column."""
+    """Ask for a parameter's value for each offer: a number, or a column if it can differ between people.
+
+    Return the values by offer. It is None while there are no offers, or if an optional parameter is left blank.
+    """
     label, form = fields.labelled(name, field), form.within(name)
     st.markdown(label["label"], help=label["help"])
     if not offers:

@@ -10,7 +10,10 @@ from core.history.request import PlannedValue
 
 
 def ask_planned(form: Form, tables: Sequence[pd.DataFrame]) -> tuple[PlannedValue, ...]:
-    """Show `DecisionTable.planned` for editing, and return the cells that were changed."""
+    """Show editable tables of the inputs known ahead, such as tomorrow's promotions, and return the changed cells.
+
+    `tables` is `DecisionTable.planned`.
+    """
     if not tables:
         return ()
     with st.expander("What is planned", expanded=True, icon=":material/edit_calendar:"):

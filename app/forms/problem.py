@@ -28,7 +28,10 @@ _MOST_GROUPS = 500  # offered in a list. Any other can be typed in
 
 
 def ask_leftovers(form: Form, panels: Panels, start: str) -> None:
-    """For orders, ask whether leftovers keep. That chooses between two templates, so it comes before `ask_template`."""
+    """If the template is newsvendor or inventory, ask whether leftovers keep, and switch to the one that fits.
+
+    It sets the form's template, so call it before `ask_template`.
+    """
     if (template := form.value("template", start)) not in LEFTOVERS:
         return
     if (answer := form.value("leftovers", template)) != template:
@@ -65,11 +68,10 @@ def ask_problem(
     per_rows: int | None,
     made_targets: str | None,
 ) -> dict[str, Any]:
-    """Ask for a template's keys, and return the `[problem]` table.
+    """Ask for a template's options, and return the `[problem]` table.
 
-    With one long list, a limit counts for every `per_rows` of its rows.
-
-    `made_targets` says where the true values come from, if there is no column to ask for.
+    `per_rows` is the number of rows that a limit is meant for, if the data is one long list. `made_targets`, if
+    given, is a sentence to show instead of asking for the columns to predict.
     """
     predict = _ask_predicted(form, panels, template, start)
     entered: dict[str, Any] = {"template": template.name, "predict": predict}
@@ -118,7 +120,7 @@ def ask_problem(
 def ask_sweep(
     form: Form, template: type[Template], problem: Mapping[str, Any], start: Mapping[str, list[float]]
 ) -> dict[str, list[Any]]:
-    """Ask for a parameter's values to try, and return the `[sweep]` table."""
+    """Ask for one number to vary and its values to try. Return the `[sweep]` table, empty if none is chosen."""
     known, marks = template.model_fields, template.parameters()
     numeric = [
         name
@@ -150,7 +152,7 @@ def ask_sweep(
 
 
 def read_outline(form: Form, template: type[Template]) -> Outline | None:
-    """What the template's own file holds, once it has been uploaded."""
+    """Return a summary of the file that a template takes, such as a model's variables. None until it is uploaded."""
     name = next(filter(None, (form.draft.names.get(form.slot(key)) for key in template.marked(File))), None)
     if name is None:
         return None
@@ -158,7 +160,10 @@ def read_outline(form: Form, template: type[Template]) -> Outline | None:
 
 
 def as_entered(template: type[Template], problem: Mapping[str, Any]) -> Template:
-    """Build the template from what is entered so far. Even an incomplete one can say which methods apply."""
+    """Build the template from the options entered so far, skipping validation if they are incomplete or wrong.
+
+    Missing required options are then None. Even such a template can say which methods apply.
+    """
     entered = {key: value for key, value in problem.items() if key != "template"}
     try:
         return template.model_validate(entered)

@@ -112,7 +112,7 @@ def _ask_header(form: Form, name: str, first: Dialect) -> int | None:
 
 
 def _preview(form: Form, upload: Upload) -> list[InputError]:
-    """Show each table as it was read, and return what could not be settled."""
+    """Show the first rows of each table as they were read. Return an error for each column whose type is unclear."""
     unsettled = []
     for place, table in zip(
         st.tabs([plain(table.name) for table in upload.tables]), upload.tables, strict=True

@@ -35,7 +35,7 @@ class Review:
 
 
 def faulty_options(definition: Mapping[str, Any]) -> list[InputError]:
-    """Find every option that is missing or has a wrong value, without reading the data."""
+    """Return an error for each option of a study that is missing or has a wrong value, without reading the data."""
     problem = dict(definition["problem"])
     template = TEMPLATES[problem.pop("template")]
     tables: dict[Place, tuple[type[Options], Mapping[str, Any]]] = {
@@ -68,7 +68,8 @@ def faulty_options(definition: Mapping[str, Any]) -> list[InputError]:
 def review(draft: Draft, upload: Upload, definition: Mapping[str, Any], launching: bool) -> Review:
     """Check the study against its data, and return any fault and warnings.
 
-    Small files are checked after every change, and large ones when Launch is clicked.
+    Large files are checked only when `launching`. Until then, a changed study gets no fault or warning, only the last
+    check's `uneven` columns.
     """
     essentials = {key: definition[key] for key in ("data", "split", "problem", "sweep")}
     essentials["methods"] = definition["methods"][:1]

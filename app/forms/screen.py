@@ -32,9 +32,10 @@ class Screen:
         return key
 
     def inherit(self, tag: str) -> tuple[str, bytes | None] | None:
-        """Return the file that an uploader held before the server restarted, if any, and forget it.
+        """Return the name and content of the file that an uploader showed before this session began, and forget it.
 
-        The uploader is the one whose key ended with `tag`.
+        The uploader is the one whose key ended with `tag`. The content is None if a restart of the server lost it,
+        and the result is None if there was no file.
         """
         return next((self.inherited.pop(key) for key in list(self.inherited) if key.endswith(tag)), None)
 
@@ -47,9 +48,10 @@ def screen() -> Screen:
 
 
 def _reported_uploads() -> Iterator[tuple[str, tuple[str, bytes | None]]]:
-    """Yield the uploads that the browser has reported, by widget id. One from before a restart has no content.
+    """Yield (widget id, (file name, content)) for each upload that the browser says it shows.
 
-    A tab that was left open over a restart gets a new session, which knows none of its widgets' keys.
+    The content is None if it was uploaded before the server restarted. A tab that was left open over a restart gets a
+    new session, which knows none of its widgets' keys.
     """
     if (context := get_script_run_ctx()) is None:
         return

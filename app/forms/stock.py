@@ -12,9 +12,10 @@ from core.study.schema import Study
 
 
 def ask_count(form: Form, study: Study, *, is_tracked: bool) -> tuple[str, bytes] | None:
-    """Ask for a stock count, and return its name and content. A plan whose stock `is_tracked` can do without.
+    """Ask for a file with the current stock, and return its name and content, or None if none is given.
 
-    A count holds for one upload of the history, or else last week's would be taken for this week's.
+    `is_tracked` says that a plan keeps track of the stock, so the file is optional. It is forgotten with the next
+    upload of the history, or else last week's count would be taken for this week's.
     """
     form = form.within("count of", form.draft.file_ids.get(form.slot("new"), ""))
     label = "Stock count" + " (optional)" * is_tracked

@@ -26,7 +26,7 @@ _REASONS = {
 def ask_trial(
     form: Form, panels: Panels, upload: Upload, name: str, start: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Ask for a trial's columns, and return the table that binds the parameter `name` to it."""
+    """Ask for a trial's treatment, outcome and other options, and return them as the value of the parameter `name`."""
     with panels.control("problem", name, "treatment"):
         treatment = fields.column(form, "treatment", _FIELDS["treatment"], start.get("treatment"))
     own = start if treatment == start.get("treatment") else {}
@@ -58,16 +58,17 @@ def ask_trial(
 
 
 def _later(upload: Upload, treatment: str | None, outcome: str | None) -> list[str]:
-    """Find the other columns that could be the outcome: the numbers to the right of the treatment."""
+    """Return the other columns that could be the outcome: the numeric ones to the right of the treatment column."""
     columns = (upload.targets or upload.features).columns
     after = columns[columns.index(treatment) + 1 :] if treatment in columns else ()
     return [column for column in upload.possible_targets() if column in after and column != outcome]
 
 
 def with_reasons(form: Form, definition: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the study with the user's answers on why some columns differ between the trial's arms.
+    """Return the study's definition with the answers to `ask_reasons` applied.
 
-    They come from `ask_reasons`, and change the study's inputs and its trial.
+    A column that was recorded after the treatment leaves the inputs. One that the treatment depended on joins the
+    trial's `depends_on`.
     """
     data, problem = dict(definition["data"]), dict(definition["problem"])
     for name in problem["predict"]:

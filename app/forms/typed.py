@@ -33,7 +33,10 @@ def as_one_number(text: str) -> int | float | str:
 
 
 def as_numbers(text: str) -> list[int | float | str]:
-    """Parse a list that commas, semicolons or spaces separate. An entry whose comma may be its own mark stays text."""
+    """Parse a list of numbers that commas, semicolons or spaces separate. An entry that is no number stays text.
+
+    So does one whose comma may be a decimal or thousands mark, as in "1,5; 2,5" or "1,500, 2,000".
+    """
     pieces = [piece for piece in re.split(r",?[\s;]+", text.strip("[] ")) if piece]
     entries: list[str] = []
     for piece in pieces:

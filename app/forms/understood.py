@@ -47,7 +47,7 @@ def _when(upload: Upload, data: Mapping[str, Any]) -> str:
 
 
 def _items(upload: Upload, data: Mapping[str, Any], template: Template) -> str:
-    """Count and name the items of one decision, as in "15 customers"."""
+    """Return a phrase for the items of one decision, such as "15 customers", or "the items" if uncounted."""
     instance, item = data.get("instance", []), data.get("item", [])
     nouns = [word for word in words(item[0]) if word in (*ITEMS, *NEWCOMERS)] if len(item) == 1 else []
     is_trial = any(isinstance(getattr(template, name), dict) for name in template.predict)
@@ -73,9 +73,10 @@ def _items(upload: Upload, data: Mapping[str, Any], template: Template) -> str:
 
 
 def _action(template: Template, items: str) -> str:
-    """Word what is decided, such as "choose 5 of 15 customers".
+    """Return a phrase for what is decided, such as "choose 5 of 15 customers by". The predicted outcome follows it.
 
-    It uses the first of the template's phrases whose values are all given, or else the last.
+    It is the first of the template's `FormHints.actions` whose values are all given, or else the last. A template
+    with none gets its title.
     """
     hints = form_hints(template)
     if not hints.actions:
@@ -118,7 +119,7 @@ def _column(name: str) -> str:
 
 
 def _series(parts: Sequence[str]) -> str:
-    """Join some phrases as "a, b and c", and count those that are too many."""
+    """Join phrases as "a, b and c". A long list ends in "and 3 more", and an empty one gives `BLANK`."""
     if len(parts) > _MOST_NAMES:
         parts = [*parts[: _MOST_NAMES - 1], f"{len(parts) - _MOST_NAMES + 1:,} more"]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or BLANK

@@ -77,7 +77,7 @@ def choice_of(name: str, value: object) -> str:
 
 
 def pointer_to_question(error: InputError) -> str:
-    """A sentence that points to the question whose answer would settle a refusal, if there is one."""
+    """Return a sentence to append to an error, naming the form's question that would settle it, or "" if none would."""
     questions = [QUESTIONS[key.name] for key in error.keys if key.name in QUESTIONS]
     return f" {pointer_to(questions[0])}" if questions else ""
 
@@ -102,7 +102,7 @@ class Controls:
         return fault.worded(lambda key: _key(key, known), lambda place: self._place(place, known))
 
     def cause(self, fault: InputError) -> str:
-        """Word an error without its place, for showing it at its control."""
+        """Return an error's message without its leading option name, to show under that option's control."""
         text = self.message(fault).removeprefix(f"{self._place(fault.at, self._fields(fault.at))}: ")
         return text if fault.file and text.startswith(fault.file) else text[:1].upper() + text[1:]
 
@@ -115,7 +115,10 @@ class Controls:
             raise InputError(self.message(error), code=error.code) from None
 
     def _fields(self, place: Place) -> dict[str, FieldInfo]:
-        """Collect the options that a message may name. Where two tables share a key, the one at `place` wins."""
+        """Return by name the fields of all options that a message may mention.
+
+        If two tables of the study have an option of the same name, `place` says which one is meant.
+        """
         known: dict[str, FieldInfo] = {}
         for table in (Study, Trial, History, Data, Split, self.template):
             known |= table.model_fields
@@ -140,7 +143,10 @@ class Controls:
 
 
 def _labels(keys: Sequence[str | int], known: Mapping[str, FieldInfo]) -> list[str]:
-    """Return the label of each key. One that is no option is the user's own word, such as a group's name, and stays."""
+    """Return the form's label for each name in a path of options, skipping list positions.
+
+    A name that is no option, such as a group's, stays as it is.
+    """
     return [label_of(key, known[key]) if key in known else key for key in keys if isinstance(key, str)]
 
 

@@ -32,7 +32,10 @@ FEWEST_LISTS = 55  # so that each of five folds has enough for an interval
 
 
 def suggest_template(upload: Upload) -> str:
-    """Suggest a template: the usual one for this kind of data, unless the columns' names fit another better."""
+    """Return the name of the template to start from: the usual one for a trial, a history or other data.
+
+    Unless the data is a trial, a template that fits the columns' names better wins.
+    """
     is_history = upload.is_history and not _logs_treatments(upload)
     kind = "history" if is_history else _kind_of_trial(upload) or "other"
     usual = USUAL_TEMPLATES[kind]
@@ -45,7 +48,10 @@ def suggest_template(upload: Upload) -> str:
 
 
 def _logs_treatments(upload: Upload) -> bool:
-    """Whether the rows say which people were treated. In a history of sales, a column of yes and no is an input."""
+    """Whether the items are people and a column is named like a treatment, so that dated rows may be a trial.
+
+    In a history of sales, by contrast, a column of yes and no is an input.
+    """
     if not hinted(upload.keys[1], PERSONS):
         return False
     trial = bindings.trial(upload)
@@ -53,10 +59,10 @@ def _logs_treatments(upload: Upload) -> bool:
 
 
 def _kind_of_trial(upload: Upload) -> str | None:
-    """Tell whether the data looks like a trial of one treatment ("trial"), of several ("arms"), or neither.
+    """Return "trial" if the data looks like a trial of one treatment, "arms" if of several, and otherwise None.
 
-    Arms that include a control are stronger evidence than a column of yes and no, and that is stronger than arms
-    without one.
+    A column of several arms that include a control wins over a column of yes and no, which wins over arms without
+    one.
     """
     arms = several_arms(upload) or {}
     if "control" not in arms and bindings.trial(upload):
@@ -140,7 +146,7 @@ def _history(upload: Upload, template: type[Template]) -> dict[str, str]:
 
 
 def _fit(upload: Upload, template: type[Template]) -> int:
-    """Score how well the names in the files fit a template.
+    """Score how well the names of the files and columns fit a template. Higher is better.
 
     Each parameter that the form asks for gains a point if a name suggests it. Otherwise it loses one, unless it is
     usually typed in.
@@ -172,6 +178,6 @@ def _cohort_size(table: Table, template: type[Template]) -> int:
 
 
 def _identifies(table: Table, column: str) -> bool:
-    """Tell whether a column holds names, notes or phone numbers, which differ on nearly every row."""
+    """Whether a column holds text or phone numbers that differ on most rows, so that it is useless as an input."""
     is_label = table.look(column) == "text" or is_phone(column)
     return is_label and mostly_distinct(len(pd.unique(table.text(column))), len(table))

@@ -36,7 +36,10 @@ from core.tables import Table
 
 
 def predicted(upload: Upload, template: type[Template]) -> dict[str, Any]:
-    """Guess the parameters to predict, each with its columns, or with None where no column could hold it."""
+    """Guess which parameters to predict, and return by name what holds each: a column, a list of them, or a trial.
+
+    It is None where no named column does, as when rows are counted or there is a column per date.
+    """
     instance, item = upload.keys
     marks, candidates = template.parameters(), upload.possible_targets(*instance, *item, *upload.receipts)
     usual = template.model_fields["predict"].default[0]
@@ -93,9 +96,9 @@ def known(
     width: int,
     size: float,
 ) -> dict[str, Any]:
-    """Guess the columns of the parameters that are known when deciding, and a first value for the limit.
+    """Guess the columns of the parameters that are known when deciding, and a first limit. Return them by parameter.
 
-    `width` is the number of items in a wide row, and `size` the number in an instance.
+    Columns in `taken` are not used. `width` is the number of items in one row, and `size` the number in an instance.
     """
     marks, taken = template.parameters(), set(taken)
     special = form_hints(template)
@@ -167,7 +170,10 @@ def _switching_on(template: type[Template], name: str, table: Table, columns: li
 
 
 def pair(template: type[Template], item: list[str], bound: Mapping[str, Any]) -> dict[str, str]:
-    """Guess the two ends of an edge or a pair, from the two columns that name an item."""
+    """Map a template's two ends of an edge or a pair, such as from and to, to the two columns in `item`.
+
+    The result is empty unless there are exactly two of each, and neither end is in `bound` already.
+    """
     marks = template.parameters()
     ends = [name for name, mark in marks.items() if mark.text and mark.filled and mark.per == "item"]
     if len(ends) != 2 or len(item) != 2 or any(end in bound for end in ends):
@@ -177,9 +183,10 @@ def pair(template: type[Template], item: list[str], bound: Mapping[str, Any]) ->
 
 
 def named_in(outline: Outline, upload: Upload, has_items: bool) -> dict[str, Any]:
-    """Bind the columns that are named after parts of the template's own file, such as a model's variables.
+    """Return the `[problem]` options that bind columns named after things in a model file, such as its variables.
 
-    A misspelt one is among them, so that the launch asks about it and does not take it for an input.
+    They give each parameter's columns, and usually `predict`. A column that seems to misspell such a name is
+    included, so that the launch asks about it and does not take it for an input.
     """
     free = [column for column in upload.columns if column not in chain(*upload.keys)]
     found = {}
@@ -197,7 +204,10 @@ def named_in(outline: Outline, upload: Upload, has_items: bool) -> dict[str, Any
 
 
 def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, str] | None:
-    """Guess the treatment and outcome columns, if the data looks like a trial. `arms` is from `several_arms`."""
+    """Guess a trial's options, such as its `treatment` and `outcome` columns. None if the data looks like no trial.
+
+    `arms` is the result of `several_arms`, which then gives the treatment and the control.
+    """
     table, candidates = (
         upload.targets or upload.features,
         upload.possible_targets(*upload.keys[0], *upload.keys[1]),
@@ -241,7 +251,7 @@ def columns_in(bound: object) -> Iterator[str]:
 
 
 def _values(upload: Upload, bound: str | list[str] | None) -> Floats:
-    """The numbers in a predicted parameter's columns. One that cannot be read is refused at the launch."""
+    """Return the finite numbers in the `bound` columns as one flat array. It is empty if one cannot be read."""
     table, values = upload.targets or upload.features, np.empty(0)
     with suppress(InputError):
         if bound:

@@ -30,19 +30,22 @@ def words(name: str) -> list[str]:
 
 
 def hinted(names: Iterable[str], hints: Sequence[str]) -> list[str]:
-    """Return the names that hold one of the hint words. Those with the fewest words come first."""
+    """Return the names that contain a word in `hints`, ignoring case and a plural s.
+
+    Names with the fewest words come first, and then those with the earliest hint.
+    """
     stems = [hint.casefold().removesuffix("s") for hint in hints]
     ranks = {name: [stems.index(word) for word in words(name) if word in stems] for name in names}
     return sorted(filter(ranks.get, ranks), key=lambda name: (len(words(name)), min(ranks[name])))
 
 
 def siblings(columns: Sequence[str], first: str) -> list[str]:
-    """A column and those that start like it, such as weight_1 and weight_2, in the file's order."""
+    """Return the columns with the same first word as `first`, such as weight_1 and weight_2, in their given order."""
     return [column for column in columns if words(column)[:1] == words(first)[:1]]
 
 
 def numbered(columns: Sequence[str], one: str) -> list[str]:
-    """The columns that differ from this one in their digits alone."""
+    """Return the columns whose names equal `one` apart from their digits, `one` included."""
     return [column for column in columns if re.sub(r"\d+", "0", column) == re.sub(r"\d+", "0", one)]
 
 
@@ -53,7 +56,10 @@ def named_after(columns: Sequence[str], names: Iterable[str]) -> list[str]:
 
 
 def misspelt(columns: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Find the columns that look like misspellings of names that no column has. A different number is not one."""
+    """Return the columns that look like a misspelling of one of the `names` that no column has.
+
+    Their digits must agree, so x_12 is no misspelling of x_13.
+    """
     lacking = set(map(_letters, names)) - set(map(_letters, columns))
     by_digits = defaultdict(list)
     for name in lacking:

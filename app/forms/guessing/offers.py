@@ -11,14 +11,20 @@ MOST_ARMS = 12
 
 
 def arms_in(upload: Upload, column: str | None) -> dict[str, str]:
-    """Return a column's distinct values by their folded spelling, unless there are too many for a trial's arms."""
+    """Return a column's distinct values, each by its normalised spelling (`arm_key`).
+
+    The result is empty if there is no such column, or it has far too many values to be a trial's arms.
+    """
     table = upload.table_with(column) if column else None
     names = arm_names(table.text(str(column))) if table else {}
     return {key: name for key, name in sorted(names.items()) if key} if len(names) <= 10 * MOST_ARMS else {}
 
 
 def several_arms(upload: Upload) -> dict[str, str] | None:
-    """The treatment column of a trial with three arms or more, and its control if a name shows it."""
+    """Find a trial with three arms or more, and return {"treatment": its column}, or None if there is none.
+
+    If an arm is named like a control, the dict has it as "control" too.
+    """
     table = upload.targets or upload.features
     named = [
         column for column in hinted(table.columns, ARMS) if set(words(column)) <= {*ARMS, "trial", "group"}
@@ -37,9 +43,10 @@ def several_arms(upload: Upload) -> dict[str, str] | None:
 
 
 def offers_of(upload: Upload, benefits: Any) -> list[str]:
-    """Name the offers.
+    """Return the offers' names, given the trial or the columns that hold their `benefits`.
 
-    They are a trial's arms other than the control, or sms and call for the columns gain_sms and gain_call.
+    A trial gives its arms other than the control, and none while the control is unknown. Columns give the words in
+    which they differ, such as sms and call for gain_sms and gain_call.
     """
     if isinstance(benefits, dict):
         arms = arms_in(upload, benefits.get("treatment"))
@@ -52,7 +59,7 @@ def offers_of(upload: Upload, benefits: Any) -> list[str]:
 
 
 def columns_by_offer(columns: Sequence[str], offers: Sequence[str]) -> dict[str, str]:
-    """For each offer, the first of the columns that holds its name."""
+    """Map each offer to the first column whose header contains the offer's name. An offer with none is left out."""
     found = {
         offer: [one for one in columns if set(words(offer)) <= set(words(one))]
         for offer in offers

@@ -27,7 +27,7 @@ def is_regular_within_days(table: Table, column: str) -> bool:
 
 
 def step_of(table: Table, column: str) -> tuple[int, str] | None:
-    """Return how far apart a column's dates are, such as (2, "week"), or None if it holds no dates."""
+    """Return how far apart a column's dates are, such as (2, "week"). None unless it holds two different dates."""
     if table.look(column) != "date" or len(np.unique(dates := _dates(table, column))) < 2:
         return None
     period = infer_period(dates)
@@ -37,9 +37,10 @@ def step_of(table: Table, column: str) -> tuple[int, str] | None:
 
 
 def numbers_receipts(table: Table, column: str, date: str) -> bool:
-    """Whether a column seems to hold receipt numbers.
+    """Whether a column seems to hold receipt numbers, judged against the column `date`.
 
-    Its whole numbers must each belong to one date, and either count upwards or have a header like an id's.
+    It must hold whole numbers, some day must have several rows, and either its header is like a receipt's or its
+    numbers rise from day to day.
     """
     with suppress(InputError):
         sales = pd.DataFrame(
@@ -55,7 +56,7 @@ def numbers_receipts(table: Table, column: str, date: str) -> bool:
 
 
 def _dates(table: Table, column: str) -> np.ndarray:
-    """Read a column's dates, if it has any. A column that cannot be read is refused at the launch."""
+    """Return a column's dates without the blanks. The array is empty if the column cannot be read as dates."""
     with suppress(InputError):
         return (dates := table.dates(column))[~np.isnat(dates)]
     return np.empty(0, "datetime64[s]")

@@ -54,12 +54,12 @@ class Upload:
 
     @cached_property
     def longest(self) -> Table:
-        """The file with the most rows, which is the one that has every key."""
+        """The targets table if it has more rows than the features table, and otherwise the features table."""
         return self.targets if self.targets and len(self.targets) > len(self.features) else self.features
 
     @cached_property
     def split_column(self) -> str | None:
-        """The column that holds train, validation or test."""
+        """The name of the column that labels each row as train, validation or test, or None."""
         for column in self._columns_of_kind("text"):
             spelled = folded(pd.unique(self.longest.text(column)))
             if {SPELLINGS.get(word, word) for word in spelled} == set(PARTS):
@@ -68,7 +68,7 @@ class Upload:
 
     @cached_property
     def keys(self) -> tuple[list[str], list[str]]:
-        """The columns that seem to name an instance, and those that seem to name an item."""
+        """Two lists of column names: those that seem to identify an instance, and an item. Either may be empty."""
         if self.has_column_per_date:
             return [], [column for column in self._columns_of_kind("text") if self._is_unique(column)][
                 :1
@@ -124,7 +124,7 @@ class Upload:
 
     @cached_property
     def intakes(self) -> tuple[str, str] | None:
-        """The columns of the date and of the person, if each date brings a list of new people, such as leads."""
+        """The names of the date and person columns if each date brings new people, such as leads. Else None."""
         dates = [
             column
             for column in self._columns_of_kind("date")
@@ -140,7 +140,7 @@ class Upload:
 
     @property
     def is_history(self) -> bool:
-        """Whether the rows are dated, and the same items come back."""
+        """Whether the rows are dated, other than lists of new people for each date (`intakes`)."""
         return self.dated and not self.intakes
 
     @property
@@ -163,7 +163,7 @@ class Upload:
 
     @cached_property
     def receipts(self) -> list[str]:
-        """The columns that number the receipts of a till's export."""
+        """The columns that seem to hold receipt numbers, in a file of dated sales. Empty for any other file."""
         return self._receipts(self.keys[0][0]) if self.dated and self.keys[0] and self.targets is None else []
 
     @cached_property
@@ -215,7 +215,7 @@ class Upload:
         )
 
     def _named_only(self, hints: Sequence[str]) -> list[str]:
-        """Find the columns whose name is only a hint word and perhaps "ID", such as "patient" and "patient ID"."""
+        """Return the columns whose name is only words in `hints` and "ID", "name" or "number", such as "patient ID"."""
         spelled = {*words(" ".join(hints)), "id", "name", "number", "no"}
         return [column for column in hinted(self.longest.columns, hints) if set(words(column)) <= spelled]
 
@@ -230,14 +230,14 @@ class Upload:
         return [column for column in self.longest.columns if self.longest.look(column) == kind]
 
     def _is_key(self, *columns: str) -> bool:
-        """Whether the columns tell nearly all rows apart. A few repeats make a faulty key, but still the key."""
+        """Whether the columns together tell the rows apart, allowing repeats on a share of `REPEATED` of the rows."""
         return len(self.longest) - self.distinct(*columns) <= math.ceil(REPEATED * len(self.longest))
 
     def _is_unique(self, *columns: str) -> bool:
         return self.distinct(*columns) == len(self.longest)
 
     def _is_grouped(self, column: str) -> bool:
-        """Whether the rows with the same value in this column come in consecutive runs of several rows."""
+        """Whether rows with the same value in this column are adjacent, in blocks of three or more on average."""
         text = self.longest.text(column)
         return (text[1:] != text[:-1]).sum() + 1 == self.distinct(column) <= len(text) / 3
 
