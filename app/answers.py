@@ -39,7 +39,7 @@ def decide_with_run(home: Home, run_id: int, request: DecisionRequest) -> Decisi
 def decide_with_plan(
     home: Home, plan: str, request: DecisionRequest, *, record: bool = True
 ) -> DecisionTable:
-    """Decide with the run that a plan uses, and record the decisions."""
+    """Decide with the run that a plan uses, and return the decisions. With `record`, the plan also records them."""
     from core.plans.answering import decide_and_record
     from db.plans.store import open_plan
 
@@ -49,7 +49,10 @@ def decide_with_plan(
 
 
 def printed_json(decided: DecisionTable, request: DecisionRequest) -> dict[str, Any]:
-    """Return what `dflboard decide --json` prints, and the API answers."""
+    """Return the object that `dflboard decide --json` prints and the API sends.
+
+    It has `decisions` and `warnings`, and `groups` too if the request asks for them.
+    """
     groups = {"groups": _records(printed_table(decided, request))} if request.groups else {}
     warnings = [warning.to_dict() for warning in decided.warnings]
     return {"decisions": _records(printed_rows(decided, request)), "warnings": warnings, **groups}

@@ -16,9 +16,9 @@ _threads: dict[tuple[Path, int], Thread] = {}
 
 
 def conclude_when_trained(home: Home, name: str, run_id: int) -> None:
-    """Start a thread that concludes a plan's retraining once its run has ended.
+    """Start a thread that waits for a retraining's run to end, and then moves the plan `name` to it if it may.
 
-    If the server stops first, the retraining waits until someone resumes it.
+    `conclude` decides that. If the server stops first, the retraining waits until someone resumes it.
     """
 
     def see_through() -> None:

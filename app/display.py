@@ -54,7 +54,7 @@ def csv_download(frame: pd.DataFrame, name: str) -> None:
 
 
 def chart(drawing: alt.TopLevelMixin | dict[str, Any], name: str, save: bool = True) -> None:
-    """Show a chart or its `specification`, with a download as SVG. `name` is unique on the page."""
+    """Show an Altair chart or its Vega-Lite dict. `save` adds a download as SVG. `name` is unique on the page."""
     spec = drawing if isinstance(drawing, dict) else specification(drawing)
     with st.container(key=f"chart-{name}", gap=None):
         for panel in panels(spec):

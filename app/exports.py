@@ -13,7 +13,7 @@ from db.studies import StoredStudy, export_study
 
 
 def study_archive(stored: StoredStudy) -> bytes:
-    """The study file and its data, which `dflboard run` accepts once they are unpacked."""
+    """Return a ZIP of the study file and its data, which `dflboard run` accepts once it is unpacked."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in export_study(stored).items():
@@ -22,14 +22,14 @@ def study_archive(stored: StoredStudy) -> bytes:
 
 
 def results_csv(home: Home, study_id: int) -> str:
-    """A row per result, with every metric and the problem's own figures."""
+    """Return CSV text with a row per run and number of scenarios: every metric, and the problem's own figures."""
     results = results_frame(home, study_id)
     details = pd.DataFrame(list(results.pop("details")), index=results.index)
     return to_csv(pd.concat([results.assign(setting=results["setting"].map(setting_name)), details], axis=1))
 
 
 def outcomes_csv(home: Home, study_id: int) -> str:
-    """A row per result and test instance."""
+    """Return CSV text of how each test decision turned out, with a row per run, number of scenarios and instance."""
     keys = ["run", "label", "seed", "setting", "scenarios"]
     frames = [
         entry.outcomes.frame().assign(

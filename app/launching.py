@@ -11,7 +11,7 @@ from db.submitting import submit
 
 
 def launch(home: Home, study: Study, files: Files) -> int:
-    """Check everything, queue the runs and return the study's id. Bad input queues nothing."""
+    """Check a study against its files, store it, queue its runs and return its id. Bad input queues nothing."""
     return submit(home, prepare(study, files), files, owner=owner())
 
 

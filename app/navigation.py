@@ -51,7 +51,7 @@ def comes_from(name: Name, /) -> bool:
 
 
 def requested(key: str) -> int | None:
-    """The id that the URL gives under `key`, if it is one."""
+    """Return the URL's query parameter `key` as a whole number, or None if it is absent or is not one."""
     text = st.query_params.get(key, "")
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 18 else None
 

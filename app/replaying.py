@@ -24,7 +24,10 @@ _LINE_POINTS = 100
 
 
 def representatives(done: pd.DataFrame) -> dict[str, tuple[str, int, int | None]]:
-    """Pick the run of least validation regret for each method and number of scenarios, as (label, run, number)."""
+    """Pick the run of least validation regret for each method and number of scenarios, from finished results.
+
+    Return (label, run id, number of scenarios or None) for each, keyed by its `result_name`.
+    """
     chosen = done.sort_values("validation_regret", kind="stable").drop_duplicates(["label", "scenarios"])
     ordered = chosen.sort_values(["scenarios", "run"], na_position="first")
     rows = ordered[["label", "run", "scenarios"]].to_dict("split")["data"]  # with None for a missing count
@@ -55,9 +58,9 @@ def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame
 
 
 def fits(study: Snapshot, setting: str) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, str]] | None:
-    """Return the data to plot each method's fitted line: the true points, the lines, and the names of the axes.
+    """Return what `fitted_lines` draws: the true points, each method's predictions, and the names of the two axes.
 
-    It is None unless the study has a single input.
+    It is None unless the study has a single numeric input and the setting has a finished run.
     """
     runs = {label: run for label, run, _ in representatives(study.within(setting)).values()}
     lines = []

@@ -17,7 +17,7 @@ from jobs.machine import Machine
 
 @dataclass(frozen=True)
 class Progress:
-    """How far one experiment has got. It has a study once it has been queued."""
+    """The state of one of a paper's experiments: its study's id, or None until it is queued, and its counts of runs."""
 
     experiment: Experiment
     study: int | None
@@ -39,12 +39,16 @@ class Reproduction:
         return f"{self.paper.name} quick" if self.quick else self.paper.name
 
     def stored(self) -> list[Progress]:
-        """Pair each experiment with the newest study of its name. This generates no data, so a page can ask often."""
+        """Return each experiment's progress, from the newest stored study of its name. This generates no data."""
         listed = list_studies(self.home, limit=None, collection=self.collection)
         return self._parts({study.name: study.id for study in reversed(listed)})
 
     def queue(self, progress: Callable[[float], object] = lambda share: None) -> list[Progress]:
-        """Queue every run that is not done. A stored study counts if its definition and its data are the same."""
+        """Queue every run of the paper that is not done, and return each experiment's progress.
+
+        A stored study is reused if its definition and data are the same. `progress` gets the share of experiments
+        queued.
+        """
         experiments, studies = self.paper.experiments(self.quick), {}
         for experiment in experiments:
             files = Files(contents=experiment.files())

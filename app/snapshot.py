@@ -56,7 +56,7 @@ class Snapshot:
         return value[0]
 
     def drawing(self, key: Hashable, setting: str, draw: Callable[[], alt.TopLevelMixin]) -> dict[str, Any]:
-        """Return the specification of one setting's chart, drawing it only once.
+        """Return the Vega-Lite dict of the chart that `draw` makes, cached by `key` and `setting`.
 
         Its title names the setting, so that a download does too.
         """
@@ -69,7 +69,7 @@ class Snapshot:
 
     @cached_property
     def setting_titles(self) -> dict[str, str]:
-        """What readers call each setting, such as "How many to choose: 2"."""
+        """Each setting's title for readers, such as "How many to choose: 2", by its name in `settings`."""
         study = self.stored.study
         return {setting_name(setting): setting_title(study, setting) for setting in study.settings()}
 
@@ -104,11 +104,14 @@ class Snapshot:
         return self.done[self.done["setting"] == setting]
 
     def averages(self, setting: str, key: str) -> list[Average]:
-        """The report's averages of one setting's finished runs, as readers see them."""
+        """Return each method's average of the metric `key` over one setting's finished runs.
+
+        They have the methods' names for readers, and amounts are scaled to the study's period.
+        """
         return self._known(self.report.shown(key, self.verdict(setting).setting, only_done=True))
 
     def details(self, setting: str) -> dict[str, list[Average]]:
-        """`averages` of each of the problem's own figures, such as waste."""
+        """Return, for each of the problem's own figures such as waste, each method's average as in `averages`."""
         details = self.report.shown_details(self.verdict(setting).setting, only_done=True)
         return {key: self._known(averages) for key, averages in details.items()}
 
@@ -143,9 +146,9 @@ def snapshot(home: Home, study_id: int) -> Snapshot:
 
 
 def recent_snapshot(home: Home, study_id: int) -> Snapshot:
-    """Return a snapshot of a study, reusing the last one if only a few more runs have finished since.
+    """Return a snapshot of a study. While it runs, this may be the last one, up to `STALE_SECONDS` old.
 
-    Making one takes longer than all the rest of the page.
+    That one is reused if only a few more runs have finished, since making one takes longer than the rest of the page.
     """
     latest = _latest(str(home.folder), study_id)
     if latest:

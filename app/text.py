@@ -19,13 +19,19 @@ _AUTO_FORMATTED = re.compile(
 
 
 def plain(text: object) -> str:
-    """Escape text so that Markdown shows it as it is. Every name, label and message from a user passes through here."""
+    """Return text escaped so that Markdown shows it literally, with each run of white space as one space.
+
+    Every name, label and message from a user passes through here.
+    """
     joined = _AUTO_FORMATTED.sub("\u2060", " ".join(str(text).split()))
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
 
 
 def gap_note(gap: float) -> str:
-    """Say how far an unproven decision may be from the best. The gap is rounded up, so that it never reads as zero."""
+    """Return a sentence on how far a decision may be from the optimum, given the solver's relative optimality `gap`.
+
+    The gap is rounded up, so that it never reads as zero.
+    """
     if not math.isfinite(gap):
         return "This decision is not proven to be the best on these predictions."
     share = percent(math.ceil(gap * 1e5) / 1e5, 3)
@@ -42,7 +48,7 @@ def duration(seconds: float | None) -> str:
 
 
 def moment(time: datetime, minutes_behind: int | None) -> str:
-    """Write a UTC time on the reader's clock, whose offset is as a browser gives it."""
+    """Write a UTC time as local time, such as "3 Feb 2026, 14:05". `minutes_behind` is UTC minus the reader's time."""
     local = time.replace(tzinfo=UTC) - timedelta(minutes=minutes_behind or 0)
     return f"{local.day} {local:%b %Y, %H:%M}"
 

@@ -18,7 +18,7 @@ _PAGE = Template(_SOURCE, autoescape=True, undefined=StrictUndefined)
 
 
 def render(title: str, **fields: str) -> str:
-    """Render the login or logout page.
+    """Return the HTML of the login or logout page.
 
     `title` is "Log in" or "Log out", and page.html shows which fields each takes.
     """

@@ -43,7 +43,7 @@ class RequireLogin:
         return JSONResponse(_LOGGED_OUT, 401)  # an open tab shows the reason only if it is JSON
 
     def _while_logged_in(self, connection: HTTPConnection, receive: Receive, send: Send) -> Receive:
-        """Wrap a WebSocket so that it closes when the login ends.
+        """Return a WebSocket's `receive`, wrapped so that a message after the login has ended closes the socket.
 
         A tab can stay open for longer than its login, so each of its messages is checked.
         """

@@ -37,7 +37,7 @@ def _record(*arguments: Any, **keywords: Any) -> logging.LogRecord:
 
 
 def _frames(error: BaseException, summary: traceback.TracebackException) -> Iterator[str]:
-    """Format a traceback, after that of its cause, without the exception's text."""
+    """Yield the traceback of each exception in a chain, the cause first, with its type but not its message."""
     # The summary has no cycles, which a chain of exceptions can have.
     earlier = summary.__cause__ or summary.__context__
     if earlier and (cause := error.__cause__ or error.__context__):

@@ -20,7 +20,10 @@ _OTHER_SITE = (
 
 @dataclass(frozen=True)
 class CheckHostAndOrigin:
-    """Checks Host against DNS rebinding, and Origin against forged forms and WebSockets."""
+    """Middleware that refuses a request whose Host header is not among `names`, or whose Origin is another site.
+
+    The first stops DNS rebinding, and the second forged forms and WebSockets. The health check is exempt.
+    """
 
     app: ASGIApp
     names: Sequence[str]

@@ -64,9 +64,9 @@ class Sessions:
         return None if session_id in self._revoked or (self._logouts / session_id).exists() else session_id
 
     def _digest(self, password: str) -> bytes:
-        """Hash a password with the key, to a fixed length.
+        """Return a password's HMAC under the stored key.
 
-        An accent counts the same whether it is one character or two.
+        The text is normalised first, so an accented letter counts the same whether it is one character or two.
         """
         text = unicodedata.normalize("NFC", password).encode(errors="surrogatepass")
         return hmac.digest(self._key, text, "sha256")

@@ -66,7 +66,10 @@ class Access:
             )
 
     def host_names(self, host: str) -> tuple[str, ...]:
-        """The names that a server listening on `host` answers to."""
+        """Return the host names that a server listening on `host` answers to: loopback names and `allowed_hosts`.
+
+        Beyond loopback and with no `allowed_hosts`, they include "*", which matches any name.
+        """
         if is_loopback(host):
             return (*LOOPBACK_NAMES, host, *self.allowed_hosts)
         return (*LOOPBACK_NAMES, *(self.allowed_hosts or ("*",)))

@@ -17,7 +17,7 @@ def configure(access: Access) -> None:
 
 
 def owner() -> str | None:
-    """Return the visitor's user name from the proxy's header, or None if the server was given no such header."""
+    """Return the visitor's user name from the proxy's header. None if --owner-header is unset, or the header blank."""
     if not _access.owner_header:
         return None
     # A proxy that adds its header to the browser's, instead of replacing it, puts its own last.

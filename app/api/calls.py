@@ -73,7 +73,11 @@ def _options(kind: type[Chosen], query: Sequence[tuple[str, str]]) -> Chosen:
 
 
 def _given(fields: Mapping[str, FieldInfo], query: Sequence[tuple[str, str]]) -> dict[str, Any]:
-    """Collect a query's options. One that the command takes several times may be repeated. A switch needs no value."""
+    """Return a query string's options as a dict by field name, not yet validated.
+
+    A field that takes several values gets a list, and any other is refused if repeated. A switch with no value is
+    True.
+    """
     given: dict[str, Any] = {}
     for name, value in query:
         field = fields.get(key := name.replace("-", "_"))

@@ -82,9 +82,10 @@ class Api:
             return _error(500, "dflboard met an unexpected fault. Its log says where.")
 
     def _refusal(self, request: Request) -> Response | None:
-        """Return the refusal of a request without the right token, or None.
+        """Return the error response for a request that may not use the API, or None if its token is right.
 
-        Nothing is awaited here, so guesses that arrive together are still counted one by one.
+        It also refuses while the API is off, or after too many wrong tokens. Nothing is awaited here, so guesses that
+        arrive together are still counted one by one.
         """
         if self._token is None:
             return _error(404, "The API is off. Whoever hosts dflboard can set DFLBOARD_API_TOKEN.")

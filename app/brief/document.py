@@ -83,9 +83,9 @@ def _groups(evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def _mix(kind: Kind, evidence: Evidence) -> pd.DataFrame | None:
-    """Return a table of the share who get each offer, or None if the decisions are not offers.
+    """Return the share of people who get each offer, with a column per offer. None without offers or groups.
 
-    It has a row for each of the largest groups, and one for everyone under each of the two methods.
+    It has a row for each of the first `SHOWN_GROUPS` groups, and one for everyone under each of the two methods.
     """
     ours, theirs = evidence.groups, evidence.baseline_groups
     if ours is None or theirs is None or kind.mix(ours).empty:

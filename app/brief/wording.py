@@ -59,9 +59,9 @@ def _what_could_be_hidden(compared: Comparison, scale: Scale) -> str:
 
 
 def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> str | None:
-    """Return a sentence that gives the gain as a percentage of what the baseline achieves or costs.
+    """Return a sentence on what the baseline achieves or costs, and by what percentage the alternative differs.
 
-    It is None if the baseline's figure is not positive, or there is no difference to judge.
+    It is None if the baseline's figure is not positive, the two are equal, or the comparison has no outcome yet.
     """
     before, after = evidence.figures.loc["achieved", ["theirs", "ours"]]
     if before <= 0 or before == after or evidence.comparison.outcome is None:

@@ -21,9 +21,9 @@ def error_against_quality(
     colours: Mapping[str, str],
     title: str,
 ) -> alt.Chart:
-    """Draw each method's `metric` against its mean squared error. Both averages are of one setting.
+    """Draw a point for each method: its mean `metric`, from `quality`, against its mean squared error, from `errors`.
 
-    `title` is the metric's name with its unit.
+    Both list the same methods in the same order, for one setting. `title` is the metric's name with its unit.
     """
     rows = [(one.label, one.name, one.mean, error.mean) for one, error in zip(quality, errors, strict=True)]
     frame = pd.DataFrame(rows, columns=["method", "name", "mean", "error"]).dropna()
@@ -61,9 +61,10 @@ def error_against_quality(
 def fitted_lines(
     points: pd.DataFrame, lines: pd.DataFrame, names: tuple[str, str], colours: Mapping[str, str]
 ) -> alt.LayerChart:
-    """Draw each method's line over the data.
+    """Draw each method's predictions as a line over a scatter of the true values.
 
-    `points` has the columns input and target, and `lines` has method, input and prediction.
+    `points` has the columns input and target, and `lines` has method, input and prediction. `names` are the names of
+    the input and the target, for the axes.
     """
     x = alt.X(
         "input:Q", title=f"{names[0]} (the input)", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=8)

@@ -10,9 +10,10 @@ _COLOURS = (MUTED, "#e69f00", "#0072b2")
 
 
 def history_and_orders(points: pd.DataFrame, quantity: str) -> alt.FacetChart:
-    """Draw each item's history with what follows.
+    """Draw a panel for each item: its past values, then its forecast with a range, and the amount to order.
 
     `points` has the columns item, date, value, low, high and kind: `HISTORY`, `FORECAST` or the decision's name.
+    `quantity` is the title of the y axis.
     """
     panel = alt.Facet(
         "item:N", title=None, sort=None, header=alt.Header(labelFontSize=14, labelAnchor="start")

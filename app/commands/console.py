@@ -11,7 +11,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def inert(text: str) -> str:
-    """Return a user's text without the control characters that a terminal would obey."""
+    """Replace the control characters that a terminal would obey with U+FFFD. Tabs and line feeds stay."""
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
@@ -26,7 +26,7 @@ def warn(warnings: Iterable[Notice]) -> None:
 
 
 def emit(text: str | bytes) -> None:
-    """Write a result for another program: UTF-8 whatever the locale, with its line ends as they are."""
+    """Write a result to standard output: as UTF-8 whatever the locale, and with its line ends as they are."""
     sys.stdout.flush()
     # With PYTHONUNBUFFERED set, `sys.stdout.buffer` would write what fits on the disk and report no error.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:

@@ -11,7 +11,7 @@ from jobs.environment import choose_kernel_cache
 
 @contextmanager
 def opened(given: Path | None, *, create: bool = False) -> Iterator[Home]:
-    """Open the home folder. Only a command that stores something new creates it: for others, its absence is a typo."""
+    """Open the home folder for a `with` block. Without `create`, refuse one that has no database: it may be a typo."""
     folder = home_folder(given)
     if not create and not (folder / DATABASE).exists():
         raise InputError(

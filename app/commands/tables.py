@@ -105,7 +105,7 @@ def _print_verdict(verdict: Verdict, rows: str) -> None:
 
 
 def _print_table(title: str, rows: Iterable[Average], columns: Mapping[str, Iterable[str]]) -> None:
-    """Print a table whose columns each have a cell for each of the rows' methods."""
+    """Print a table with a row for each method in `rows`. `columns` maps each heading to its cells, in that order."""
     table = Table("method", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in columns:
         table.add_column(Text(inert(heading)), justify="right")

@@ -19,7 +19,7 @@ LINE_SECONDS = 10  # between lines of progress where standard error is a log and
 
 
 def await_studies(home: Home, supervisor: Supervisor, study_ids: Sequence[int]) -> bool:
-    """Wait until the studies have ended. Returns whether all their runs are done."""
+    """Show progress until all the studies' runs have ended. Return True if none failed or was cancelled."""
 
     def poll() -> tuple[Counts, list[Run]]:
         counts = count_runs(home, study_ids)
@@ -32,7 +32,10 @@ def await_studies(home: Home, supervisor: Supervisor, study_ids: Sequence[int]) 
 
 
 def await_runs(supervisor: Supervisor, poll: Callable[[], tuple[Counts, list[Run]]]) -> Counts:
-    """Wait for some runs to end. `poll` returns their counts, and those of them that are running."""
+    """Show progress until some runs have ended, and return their final counts. Exit with 1 if training is blocked.
+
+    `poll` returns the runs' counts by status, and those of them that are running.
+    """
     explained = False
     with _bar() as show:
         while True:

@@ -54,7 +54,10 @@ def show() -> None:
 
 
 def _ask_wording(stored: StoredStudy) -> tuple[Wording, list[str]]:
-    """Ask for the units and the period, and return them with any warning. A change is saved with the study at once."""
+    """Ask for the Brief's units and period, and return them with a list of warnings. A change is saved at once.
+
+    A renamed period takes effect only once its number of decisions is changed or confirmed.
+    """
     state, key = st.session_state, f"brief {stored.id}"
     if f"{key} units" not in state:  # the page has just been opened
         state[f"{key} opened"] = state[f"{key} saved"] = _opening_wording(stored)
@@ -87,7 +90,7 @@ def _is_only_renamed(before: Wording, now: Wording) -> bool:
 
 
 def _opening_wording(stored: StoredStudy) -> Wording:
-    """The study's wording, unless the address gives another, as in `&units=euros&per_period=7`."""
+    """Return the units and period that the Brief opens with: the study's, or the URL's, as in `&units=euros`."""
     wording = default_wording(stored.study, stored.summary)
     linked = {name: value for name in Wording.model_fields if (value := st.query_params.get(name))}
     with suppress(ValidationError):

@@ -197,7 +197,7 @@ def _runs(definition: Mapping[str, Any]) -> int:
 def _launch_or_say_why_not(
     form: Form, panels: Panels, definition: Mapping[str, Any], found: Review, clicked: bool
 ) -> None:
-    """Point out all that blocks the launch. After a click, launch the study if nothing does."""
+    """Show the errors and questions that block the launch. If `clicked` and there are none, launch the study."""
     draft, controls = (
         form.draft,
         Controls(TEMPLATES[definition["problem"]["template"]], definition["methods"]),

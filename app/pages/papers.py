@@ -65,7 +65,7 @@ def show() -> None:
 
 
 def _conclusions() -> None:
-    """Show what each paper's shipped figures say."""
+    """Show a card for each paper, with the conclusions from the full run whose results ship with dflboard."""
     grid = st.grid(2, min_column_width=320, border=True)
     for paper in PAPERS.values():
         if paper.figures:
@@ -94,13 +94,16 @@ def _state(counts: Counts) -> str:
 
 
 def _prefers_measured(parts: list[Progress]) -> bool:
-    """Ask whether to show the figures run here or the shipped ones. The former are the default once they exist."""
+    """Ask which figures to show. Return True for those shipped with dflboard, and False for those run here.
+
+    The latter are the default once a run is done.
+    """
     sources = ["Shipped with dflboard", "Run here"]
     return st.radio("Our figures", sources, int(total_counts(parts).done > 0), horizontal=True) == sources[0]
 
 
 def _choose() -> Reproduction:
-    """Ask for the paper and the size. The address keeps both, as in `?paper=LODL&size=Quick`."""
+    """Ask for a paper and for the full or quick size, and return that reproduction. The URL keeps both choices."""
     linked: dict[str, Any] = {"horizontal": True, "bind": "query-params"}
     with st.container(horizontal=True, gap="medium"):
         titles = [plain(PAPERS[name].title) for name in PAPERS]

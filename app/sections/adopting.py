@@ -15,9 +15,10 @@ from db.studies import StoredStudy, plans_using
 
 
 def offer(stored: StoredStudy, run_id: int) -> None:
-    """Offer to put a run into use as a plan, which moves to the run's refit on all the rows once that is trained.
+    """Show a name field and a button that puts a run into use as the plan of that name.
 
-    The suggested name is free. A taken one changes the button, so that nobody moves a plan by accident.
+    The plan moves to the run's refit on all the rows once that is trained. The suggested name is free, and a taken
+    one changes the button's label, so that nobody moves a plan by accident.
     """
     taken = {folded(plan.name) for plan in list_plans(store())}
     with st.container(horizontal=True, vertical_alignment="bottom"):

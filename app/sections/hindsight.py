@@ -86,7 +86,7 @@ def _why_not_all(study: Snapshot, offered: int) -> str | None:
 
 
 def _table(frame: pd.DataFrame, study: Study, in_order: bool) -> None:
-    """Show the items of one decision, without the numbers that all of them share.
+    """Show the items of one decision as a table, without calendar columns and parameters that are one fixed number.
 
     Unless `in_order`, the items that the method or hindsight chose come first.
     """

@@ -43,7 +43,11 @@ class Job:
         return self.run.id, repr(self.request)
 
     def changed(self, changes: Mapping[str, Any] | None = None, **options: Any) -> Self:
-        """Return this job with further changes to known numbers, and other values for some of its request's fields."""
+        """Return a copy of this job with an updated request.
+
+        `changes` override known numbers, such as the budget, on top of earlier changes. `options` replace other
+        fields.
+        """
         options["changes"] = {**self.request.changes, **(changes or {})}
         return replace(self, request=self.request.model_copy(update=options))
 
@@ -74,9 +78,10 @@ def ask_job(
     rows: NewRows | None,
     from_record: Callable[[Job], DecisionTable] | None = None,
 ) -> Job | None:
-    """Ask for the options of a decision, such as its date and limits, and return the job. None without `rows`.
+    """Ask for the options of a decision, such as its date and limits, and return the job.
 
-    It decides once to learn which groups and items to offer, so it may refuse the rows.
+    It is None without `rows`, or if goods that keep have neither a stock count nor `from_record`, which decides from
+    a plan's record. It decides once to learn which groups and items to offer, so bad rows raise InputError.
     """
     data, template = stored.study.data, stored.study.problem.changed(run.setting)
     takes_stock = rows is not None and kind_of(template).takes_stock

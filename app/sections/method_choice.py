@@ -9,7 +9,10 @@ from core.evaluation.formats import result_name
 
 
 def choose_method(study: Snapshot, setting: str) -> tuple[str, str, int, int | None]:
-    """Ask for a method, and return its title, label, run and number of scenarios. A run must have finished."""
+    """Ask for a method, and return its title, its label, its best run's id and its number of scenarios or None.
+
+    At least one run of the setting must have finished.
+    """
     methods, best = representatives(study.within(setting)), study.verdict(setting).decide_with
     first = result_name(best.label, best.scenarios) if best else next(iter(methods))
     titles = {key: result_name(study.names[label], count) for key, (label, _, count) in methods.items()}

@@ -67,9 +67,9 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
 
 
 def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, Any]:
-    """Ask for the options that only a plan has: the holdout and the list's name.
+    """Ask for the options that only a plan has, and return those that apply: `holdout`, a share, and `label`.
 
-    A name holds for one upload, so that next week's list is a new one.
+    The label names the list. It is forgotten with the next upload, so that next week's list is a new one.
     """
     own: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -121,9 +121,9 @@ def _offer_held_out(made: DecisionTable, stored: StoredStudy) -> None:
 
 
 def _offer_recording(form: Form, made: PlanDecisions) -> bool:
-    """Show the button that records a draft, and return whether it was clicked.
+    """Show the button that records draft decisions in the plan, and return whether it was clicked.
 
-    Its key names the versions that it would supersede, so a click is void if another came meanwhile.
+    A click is ignored if the lists that it would supersede have changed since the button was drawn.
     """
     if made.superseded:
         label, icon = "Replace the recorded list", ":material/swap_horiz:"

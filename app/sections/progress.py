@@ -65,7 +65,11 @@ def _bar(study: Snapshot, drawn: float, slowdown: int) -> None:
 
 
 def is_redraw_due(counts: Counts, ended_then: int, seconds_since: float) -> bool:
-    """Whether to draw the whole page again. That is slow, so it waits longer if only a few more runs have ended."""
+    """Whether to redraw the whole page, last drawn `seconds_since` ago when `ended_then` runs had ended.
+
+    It is due at once if all runs have ended, and otherwise after `REDRAW_SECONDS`, or after `STALE_SECONDS` if only a
+    few more have.
+    """
     matters = counts.ended >= NOTABLE_GROWTH * ended_then
     return not counts.active or seconds_since > (REDRAW_SECONDS if matters else STALE_SECONDS)
 

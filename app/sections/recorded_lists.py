@@ -26,7 +26,10 @@ _ROWS_ON_SCREEN = 5_000
 
 
 def show(form: Form, plan: Plan, show_gain: Callable[[], None], go_decide: Callable[[], None]) -> None:
-    """Show a list beside the plan's gain. `go_decide` opens the tab in which the next list is made."""
+    """Show one of a plan's recorded lists, by default the one in force, with a menu of the others.
+
+    `show_gain` draws the plan's gain beside it, and `go_decide` opens the tab in which the next list is made.
+    """
     opened = open_plan(store(), plan.name)
     versions, study = opened.versions(), opened.stored.study
     left, right = st.columns([3, 2], gap="large")
@@ -55,7 +58,10 @@ def _latest(versions: Sequence[Line], key: str) -> int:
 
 
 def _choose(form: Form, versions: Sequence[Line]) -> list[Line] | None:
-    """Ask which list to open. Whenever another is recorded, the choice goes back to the one in force."""
+    """Ask which recorded list to open, and return the summaries of its versions to show, or None if none is chosen.
+
+    Whenever another list is recorded, the choice goes back to the one in force.
+    """
     entries, lists = recorded_list.entries(versions), current_lists(versions)
     start: Entry | None = (list_to_act_on(lists, date.today()).key, None) if lists else None
     count, held = st.session_state.get(form.key("opened"), (0, None))
@@ -129,9 +135,9 @@ def _facts(listed: RecordedList) -> None:
 
 
 def _offer_amending(form: Form, plan: PlanStore, lines: Sequence[Line]) -> None:
-    """Show the buttons that rename a list, withdraw it or put it back in force.
+    """Show the buttons that rename a list, withdraw it or put it back in force, and carry out a click.
 
-    Their keys name the versions on show, so a click is void if somebody has replaced those meanwhile.
+    `lines` summarise the versions on show. A click is ignored if somebody has changed those meanwhile.
     """
     name, form = lines[-1].instance, form.within(hash(stamps(lines)))
     buttons = st.container(horizontal=True)

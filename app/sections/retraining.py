@@ -108,7 +108,10 @@ def _ask_newer_data(form: Form, plan: Plan, stored: StoredStudy) -> None:
 
 @st.fragment(run_every=1)
 def _watch(shown: Plan, awaited: bool) -> None:
-    """Show the progress of a retraining, and redraw the whole page when its state changes."""
+    """Show the progress of a plan's retraining every second, and redraw the page once it differs from `shown`.
+
+    `awaited` says that a thread of this server is waiting to conclude the retraining.
+    """
     plan = get_plan(store(), shown.name)
     run, before = plan.next_run, shown.next_run
     if not (run and before) or (run.id, run.ended, plan.objection) != (

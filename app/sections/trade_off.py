@@ -17,7 +17,8 @@ from db.runs import read_policy
 def ask_point(job: Job, study: Snapshot) -> Job:
     """Show a trade-off's curve, such as service against cost, and return the job with the value that is picked.
 
-    The curve takes a replay of the test, so it is drawn only once the user switches it on.
+    The curve takes a replay of the test, so it is drawn only once the user switches it on. Until then, or if the
+    problem has no trade-off or the value was typed in, the job is returned unchanged.
     """
     decided, population = job.decided(), job.stored.study.data.population
     trade_off = replace(decided.kind, template=job.template).trade_off()

@@ -86,7 +86,7 @@ def _how_to_read(study: Snapshot, verdict: Verdict) -> Iterator[str]:
 
 
 def _why_not_the_furthest(verdict: Verdict, names: Mapping[str, str]) -> Iterator[str]:
-    """Yield an explanation if another method is further ahead in the test than the winner."""
+    """Yield one sentence if a method did better on the test part than the recommended one, to explain why it lost."""
     better = [one for one in verdict.comparisons if one.outcome == "better"]
     if better and (won := verdict.recommended):
         ahead = min(better, key=lambda one: one.difference or 0.0)

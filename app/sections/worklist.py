@@ -105,7 +105,7 @@ def _list(decided: DecisionTable, study: Study, offer_files: Callable[[pd.Index]
 
 
 def _schedule(periods: pd.DataFrame, decided: DecisionTable, study: Study) -> None:
-    """Draw one instance's schedule, and add a table of its periods if the decisions are not per period."""
+    """Draw the schedule of an instance that the user picks. Add a table of `periods` unless it has the decisions."""
     names, replaced = periods["instance"].unique(), []
     if decided.ranges.fit_periods:
         periods, replaced = (

@@ -9,7 +9,10 @@ from core.study.schema import Study
 
 
 def readable(table: pd.DataFrame, study: Study, **titles: str) -> pd.DataFrame:
-    """Prepare a table for the screen: the user's own column names, and computed numbers rounded to four digits."""
+    """Return a table of decisions for the screen: renamed by `under_own_names`, with computed numbers rounded.
+
+    They keep about four digits. The column `instance` is dropped if there is only one instance.
+    """
     if "instance" in table and table["instance"].nunique() == 1:
         table = table.drop(columns="instance")
     computed = table.select_dtypes(float).drop(columns=[*study.problem.parameters()], errors="ignore")
@@ -19,7 +22,10 @@ def readable(table: pd.DataFrame, study: Study, **titles: str) -> pd.DataFrame:
 
 
 def under_own_names(table: pd.DataFrame, study: Study, **titles: str) -> pd.DataFrame:
-    """Rename a table's columns to the user's own. One that is both a key and a parameter appears once."""
+    """Return a table of decisions with the column names of the user's files, or those in `titles`.
+
+    A parameter's column is dropped if a key column repeats it. If the new names would clash, none is changed.
+    """
     keys = {"instance": study.data.instance, "item": study.data.item}
     display, fields = study.problem.display, type(study.problem).model_fields
     own = {name: bound if isinstance(bound, str) else fields[name].title for name, bound in study.problem}

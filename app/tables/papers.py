@@ -41,7 +41,7 @@ def setting_title(setting: Mapping[str, Any]) -> str:
 
 
 def under_plain_names(paper: Paper, cells: Sequence[Cell]) -> list[Cell]:
-    """Replace each cell's label with its method's plain title, followed by whatever else the label says."""
+    """Return the cells with their method's title for readers as the label, plus any suffix of the old label."""
     names = {"random": "Random predictions", "optimal": "The true numbers"}
     for experiment in {one.problem: one for one in reversed(paper.experiments(True))}.values():
         for method in experiment.study().methods:
@@ -71,9 +71,9 @@ def side_by_side(table: Table, cells: Sequence[Cell]) -> pd.DataFrame:
 
 
 def phone_style(frame: pd.DataFrame, selector: str) -> str:
-    """Write the style that turns each row of a `side_by_side` table into a block, on a screen too narrow for it.
+    """Return a <style> element that shows each row of a `side_by_side` table as a block on a narrow screen.
 
-    The row's names come first, and then its figures two by two, each under its column's heading.
+    `selector` is the table's CSS selector. A block has the row's names, and then its figures two by two.
     """
     rules = [
         "thead { display: none; }",

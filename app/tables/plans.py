@@ -10,17 +10,17 @@ from core.plans.superseding import choices_in_words, when
 
 
 def stamps(versions: Sequence[Line]) -> tuple[object, ...]:
-    """Return a cache key that changes whenever the record does in a way that affects the next decisions."""
+    """Return a cache key for versions of a plan's lists. It changes when one is added, renamed, withdrawn or scored."""
     return tuple((line.key, line.version, line.instance, line.known, line.withdrawn) for line in versions)
 
 
 def usual_holdout(lines: Sequence[Line]) -> float:
-    """Return the share to hold out by default: that of the latest list, or a tenth for the first."""
+    """Return the default share to hold out: that of the last of a plan's lists, `lines`, or 0.1 if there are none."""
     return lines[-1].holdout if lines else 0.1
 
 
 def version_table(versions: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    """Return a row for each version of a plan's lists, as `core.plans.reading_back` describes them."""
+    """Return a table for readers with a row for each version of a plan's lists, from `reading_back.described`."""
     return pd.DataFrame(
         {
             "List": one["instance"],

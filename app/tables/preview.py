@@ -24,7 +24,7 @@ def preview(table: Table) -> tuple[pd.DataFrame, list[InputError]]:
 
 
 def _values(table: Table, column: str) -> list[str]:
-    """The first values, spelled so that they can be read in one way only. A missing one is empty."""
+    """Return a column's first `ROWS` values as parsed, in unambiguous text such as 03 Feb 2024. A missing one is ""."""
     match table.kind(column):
         case "number":
             return ["" if np.isnan(number) else f"{number:.15g}" for number in table.numbers(column)[:ROWS]]
@@ -36,5 +36,5 @@ def _values(table: Table, column: str) -> list[str]:
 
 
 def _cell(written: str, value: str) -> str:
-    """Show a value as it was understood, together with the cell as it is written if that differs."""
+    """Return the parsed `value` to show, followed by the cell as `written` if that differs: "1500 (from 1,500)"."""
     return value if value == written else f"{value or 'missing'} (from {written})"

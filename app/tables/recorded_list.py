@@ -24,7 +24,10 @@ Entry = tuple[
 
 
 def entries(versions: Sequence[Line]) -> dict[Entry, tuple[str, list[Line]]]:
-    """Return the choices for the menu of recorded lists, newest first, each with its title and its versions."""
+    """Return the menu of a plan's recorded lists, newest first, as {(list's key, version): (title, versions to show)}.
+
+    The version is None for the list as it stands, and a number for each of its superseded versions.
+    """
     found: dict[Entry, tuple[str, list[Line]]] = {}
     for key, own in reversed(by_list(versions).items()):
         name, parts = own[-1].instance, standing(own)
@@ -39,7 +42,10 @@ def standing_of(line: Line) -> str:
 
 
 def is_over(lines: Sequence[Line]) -> bool:
-    """Whether there is nothing left to do about a list, since it is out of force or its outcomes are in."""
+    """Whether a list needs no more action: it is superseded or withdrawn, or enough of its outcomes are known.
+
+    `lines` summarise the versions that make up the list.
+    """
     return bool(lines[-1].superseded) or all(line.known >= LEAST_KNOWN * line.rows for line in lines)
 
 
@@ -63,7 +69,10 @@ def headline(listed: RecordedList, study: Study, *, is_due: bool) -> str:
 
 
 def rows_to_act_on(listed: RecordedList, study: Study) -> pd.DataFrame:
-    """Return the rows for whoever carries the list out. Of choices, only the chosen, and so nobody who is held out."""
+    """Return a list's table for whoever carries it out, under the user's own headers.
+
+    For yes-or-no decisions it has only the chosen rows, and so nobody who is held out.
+    """
     table = listed.table
     if not listed.kind.yes_or_no:
         return _for_people(table, study)
@@ -85,7 +94,7 @@ def rows_held_out(listed: RecordedList, study: Study) -> pd.DataFrame:
 
 
 def _for_people(table: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """Leave out what only a script needs, and put the user's own headers on the rest."""
+    """Return a list's table under the user's own headers, without the instance, holdout, baseline and predictions."""
     predicted = study.problem.predict
     hidden = ["instance", "holdout", "baseline", *map(headers.predicted, predicted)]
     titles = {headers.outcome(predicted[0]): "What happened"}
@@ -93,7 +102,10 @@ def _for_people(table: pd.DataFrame, study: Study) -> pd.DataFrame:
 
 
 def choices(listed: RecordedList) -> list[str]:
-    """Word the numbers and choices that a list was decided with, such as "Budget: 300". Parts may differ in them."""
+    """Return a phrase for each number and option that a list was decided with, such as "Budget: 300".
+
+    A list that was recorded in several parts can have several values for one number.
+    """
     fields, said = type(listed.kind.template).model_fields, []
     for line, numbers in zip(listed.lines, listed.numbers, strict=True):
         said += [f"{fields[name].title}: {value_in_words(value)}" for name, value in numbers.items()]

@@ -22,7 +22,7 @@ _FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
 
 
 def worked_example(averages: Sequence[Average], metric: Metric, maximise: bool) -> str:
-    """Say what the table's largest share means, since a regret of 474% is easily misread."""
+    """Return a sentence on what the largest mean regret means, since 474% is easily misread. "" if none is above 0."""
     if not (worst := _worst(averages)):
         return ""
     how = "in the average decision" if metric == RELATIVE_REGRET else "in total"
@@ -62,7 +62,10 @@ def for_download(averages: Sequence[Average], metric: Metric) -> pd.DataFrame:
 
 
 def mean_table(averages: Mapping[str, Sequence[Average]]) -> pd.DataFrame:
-    """Return the column `method`, and a column of means for each key. The averages are of one setting."""
+    """Return a table with a row per method: its name as `method`, then its mean for each figure in `averages`.
+
+    Every figure must list the same methods in the same order.
+    """
     methods = [one.name for one in next(iter(averages.values()))]
     return pd.DataFrame(
         {"method": methods} | {key: [one.mean for one in own] for key, own in averages.items()}
@@ -70,13 +73,16 @@ def mean_table(averages: Mapping[str, Sequence[Average]]) -> pd.DataFrame:
 
 
 def training_figures(averages_of: Callable[[str], Sequence[Average]]) -> pd.DataFrame:
-    """Return the `mean_table` of each method's prediction error and effort."""
+    """Return a table with a row per method, of its mean prediction error, times, epochs and solves.
+
+    `averages_of` gives the methods' averages of a metric. The column `unproven` is left out if it is all zero.
+    """
     means = mean_table({key: averages_of(key) for key in _FIGURES})
     return means if means["unproven"].any() else means.drop(columns="unproven")
 
 
 def as_text(means: pd.DataFrame, display: Display) -> pd.DataFrame:
-    """Give a `mean_table` titles and rounded figures."""
+    """Return a `mean_table` as text to show, with titles for its columns and its figures rounded."""
     columns = {"Method": means["method"]}
     for key in means.columns[1:]:
         title, write = _FIGURES.get(key) or (

@@ -24,7 +24,7 @@ def state(counts: Counts) -> str:
 
 
 def latest(runs: Sequence[Run], count: int) -> list[Run]:
-    """The runs that started last."""
+    """Return the `count` runs that started last, the earliest first."""
     return sorted((run for run in runs if run.started), key=attrgetter("started"))[-count:]
 
 
@@ -34,7 +34,7 @@ def run_name(run: Run, settings: Mapping[str, str]) -> str:
 
 
 def failures(runs: Sequence[Run]) -> list[str]:
-    """Return a sentence for each method that failed, and for each reason why."""
+    """Return a sentence for each pair of a method and a reason for failing, with the number of such runs."""
     reasons = Counter((run.label, run.error) for run in runs if run.status == "failed")
     return [
         f"{counted(many, 'run')} of “{label}” failed: {error}" for (label, error), many in reasons.items()
@@ -65,7 +65,10 @@ def curve_points(runs: Sequence[Run], diagnostics: Diagnostics) -> pd.DataFrame:
 
 
 def chosen_options(runs: Sequence[Run], diagnostics: Diagnostics) -> pd.DataFrame:
-    """The options that each run chose on the validation part, as text."""
+    """Return a table of the options that runs chose on the validation part: Method, Seed and Chosen, all as text.
+
+    A run that chose none has no row.
+    """
     rows = [
         (run.label, str(run.seed), ", ".join(_options(chosen)))
         for run in sorted(runs, key=lambda run: run.label)

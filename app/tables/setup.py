@@ -45,7 +45,10 @@ def data_facts(stored: StoredStudy) -> pd.DataFrame:
 
 
 def inputs_in_words(names: Sequence[str], built: Mapping[str, str]) -> str:
-    """List the inputs by name, but sum up those that are `built`, each from the earlier values of some column."""
+    """Return a phrase that lists the inputs. Those that are made from a history's earlier values are only counted.
+
+    `built` maps each of those to the column that it is made from.
+    """
     others = _written([name for name in names if name not in built])
     if not built:
         return others

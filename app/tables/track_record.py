@@ -40,7 +40,11 @@ def scale_in_use(study: Study, summary: DataSummary) -> Scale:
 
 
 def glance(record: TrackRecord, gain: float | None, scale: Scale, noun: str) -> Glance | None:
-    """Word a track record's mean `gain`. `noun` is what one list is, such as "day". None if the gain is not known."""
+    """Return a plan's mean `gain` in three short phrases, or None if it is not known.
+
+    `noun` is what one list is, such as "day". If items sold out, the record's range of possible gains is used instead
+    of `gain`.
+    """
     sold_out = record.sold_out
     least, most = (sold_out.least_gain, sold_out.most_gain) if sold_out else (gain, gain)
     if least is None or most is None:
@@ -82,7 +86,11 @@ def _span(least: float, most: float, scale: Scale) -> str:
 
 
 def figures(record: TrackRecord) -> dict[str, str]:
-    """Return the headline figures by their titles: how many lists are scored, and the means over those."""
+    """Return a track record's headline figures as text, by title.
+
+    They are the number of lists that are scored, the mean objective of the plan, the baseline and hindsight where
+    known, and how often items sold out.
+    """
     means = {
         "The plan": record.achieved,
         record.baseline_name: None if record.follows_baseline else record.baseline,

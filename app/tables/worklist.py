@@ -20,7 +20,10 @@ RANGE_TITLES = dict(zip(headers.RANGE, ("Forecast", "Low", "High"), strict=True)
 
 
 def in_order(decided: DecisionTable, chosen_only: bool) -> pd.Index:
-    """Return the index of the decisions in the order to list them: by instance, the chosen first, then by rank."""
+    """Return the row labels of the decisions in the order to list them. `chosen_only` drops those with a decision of 0.
+
+    Yes-or-no decisions go by instance, then the chosen first, then by rank. Others keep their order.
+    """
     table = decided.table
     if decided.kind.yes_or_no:
         rank = decided.ranks.get("rank", table.index)
@@ -33,8 +36,8 @@ def listing(
 ) -> pd.DataFrame:
     """Return these rows of the decisions as a table for people, under the user's own headers.
 
-    It shows who it is, what to do and why, and then the file's other columns. Those are text as the file wrote it,
-    except in Excel, where numbers must sort and add up.
+    It shows who it is, what to do and why, with the file's other columns as text. `for_excel` keeps their numbers as
+    numbers, and `for_screen` rounds the computed ones.
     """
     origin, made = decided.origin, _computed(decided, study, rows)
     titles = {"from_cut": "From the cut"} | RANGE_TITLES
@@ -69,7 +72,10 @@ def _computed(decided: DecisionTable, study: Study, rows: pd.Index) -> pd.DataFr
 
 
 def decisions_with_ranges(decided: DecisionTable) -> pd.DataFrame:
-    """The table of decisions, with any forecast and its range in place of the method's own prediction."""
+    """Return the table of decisions with the method's prediction replaced by a forecast and its low and high ends.
+
+    Those are rounded to about three digits. The table is unchanged if there are no such ranges for its rows.
+    """
     if decided.prediction is None or not decided.ranges.fit_decisions:
         return decided.table
     ranges = decided.ranges.of_decisions
@@ -101,7 +107,7 @@ def first_date(decided: DecisionTable) -> pd.Timestamp | None:
 
 
 def totals(decided: DecisionTable, template: Template) -> dict[str, str]:
-    """The figures above the list, by their titles: its date, the kind's own totals, and what the list uses up."""
+    """Return the figures to show above the decisions, as text by title, such as their date and total cost."""
     table = decided.table
     figures = {"For": long_date(start)} if (start := first_date(decided)) else {}
     if (instances := table["instance"].nunique()) > 1:
