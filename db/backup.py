@@ -43,7 +43,10 @@ def back_up(home: Home, target: Path) -> list[str]:
 
 
 def _copy_files(database: Path, home: Home, target: Path) -> list[str]:
-    """Copy the files that the database refers to."""
+    """Copy the uploads and policies that the database refers to into `target`, skipping damaged or missing ones.
+
+    Return a message for each that is skipped, and one if the database itself is damaged.
+    """
     with open_sqlite(database) as connection:
         (integrity,) = connection.execute("PRAGMA quick_check(1)").fetchone()
         uploads = connection.execute("SELECT DISTINCT name FROM uploads").fetchall()

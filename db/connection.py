@@ -12,7 +12,10 @@ BUSY_SECONDS = 30
 
 
 def connect(database: Path, *, foreign_keys: bool = True) -> Engine:
-    """Return an engine for the database. Its transactions read a snapshot, unless the option `write` is set."""
+    """Return an engine for an SQLite database. A transaction reads a snapshot, and takes no lock until it writes.
+
+    With the execution option `write`, it takes the write lock as it begins.
+    """
     engine = create_engine(
         URL.create("sqlite", database=str(database)),
         connect_args={"timeout": BUSY_SECONDS},

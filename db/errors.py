@@ -38,7 +38,10 @@ class NotFoundError(InputError):
 
 @contextmanager
 def storage_errors(folder: Path) -> Iterator[None]:
-    """Raise a StorageError for any such error in the block."""
+    """Turn errors of the disk or the database in the block into a StorageError that says what to do.
+
+    Other SQL errors, such as a broken constraint, pass through.
+    """
     full = f"There is no space left on the disk of {folder}. Free some space, then try again."
     try:
         yield

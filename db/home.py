@@ -71,7 +71,7 @@ class Home:
             self.store.keep_only(uploads, set(session.scalars(select(StudyRow.id))))
 
     def remove_partial_files(self) -> None:
-        """Remove what interrupted writes left behind. If the folder is busy or read-only, a later call does."""
+        """Delete the temporary files of interrupted writes. If the folder is busy or read-only, leave them."""
         if not self.store.partial_files():
             return
         # Uploads are written under the first lock and policies under the second, so none is being written now.

@@ -60,7 +60,7 @@ class StudyRow(Base):
 
 
 class UploadRow(Base):
-    """A study's use of a stored file."""
+    """A link from a study to one of the stored uploads that it uses."""
 
     __tablename__ = "uploads"
 
@@ -139,7 +139,7 @@ class AdoptionRow(Base):
 
 
 class RecordRow(Base):
-    """One version of what a plan decided for one instance, and how that went. None is ever deleted by itself."""
+    """One version of a plan's decisions for one instance, with their outcomes. It is deleted only with its plan."""
 
     __tablename__ = "records"
     __table_args__ = (Index(None, "plan_id", "key", "version", unique=True),)

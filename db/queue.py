@@ -25,7 +25,11 @@ def has_queued(home: Home) -> bool:
 
 
 def claim_next(home: Home, after_lane: int = -1) -> Claim | None:
-    """Claim the oldest queued run of the next lane that has one. Each study has a lane, so that studies take turns."""
+    """Mark the next queued run as running and return a copy of its row, or None if no run can start.
+
+    Each study has a lane, and lanes take turns: it is the oldest run in the first lane past `after_lane`, wrapping
+    round.
+    """
     queued = _ready().order_by(RunRow.lane, RunRow.id).limit(1)
     with home.writing() as session:
         row = session.scalar(queued.where(RunRow.lane > after_lane)) or session.scalar(queued)
@@ -58,7 +62,10 @@ def note_progress(home: Home, claim: Claim, stage: str, done: float, curve: list
 def finish(
     home: Home, claim: Claim, results: Iterable[Mapping[str, Any]], policy: bytes, diagnostics: dict[str, Any]
 ) -> None:
-    """Store a run's results and mark it done. The policy is written first, so that every done run can decide."""
+    """Store a run's policy and results and mark it done, unless it was cancelled or claimed again meanwhile.
+
+    The policy is written first, so that every done run can decide.
+    """
     with home.writing() as session:
         if row := _claimed_row(session, claim):
             write_atomically(home.store.policy(row.study_id, row.id), policy)
@@ -92,7 +99,10 @@ def release(home: Home, claim: Claim) -> None:
 
 
 def recover(home: Home) -> None:
-    """Requeue the runs that a dead supervisor left as running. Call it on acquiring the supervisor lock."""
+    """Queue again the runs that a dead supervisor left as running, or fail those with no attempts left.
+
+    Call it on acquiring the supervisor lock.
+    """
     with home.writing() as session:
         for row in session.scalars(select(RunRow).filter_by(status="running")).all():
             _requeue_or_fail(row, "dflboard or its machine stopped abruptly")

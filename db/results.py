@@ -31,7 +31,7 @@ KEYS = tuple(column.key for column in _KEY_COLUMNS)
 
 
 def read_report(home: Home, study_id: int, wording: Wording | None = None) -> Report:
-    """Judge a stored study. `wording` stands in for its `[brief]` table."""
+    """Return a stored study's report, with its averages and verdicts. `wording` replaces its units and period."""
     results, entries = result_records(home, study_id), verdict_entries(home, study_id)
     stored = get_study(home, study_id)  # read last, so that it has every method that the results have
     return Report.of(
@@ -46,7 +46,10 @@ def read_report(home: Home, study_id: int, wording: Wording | None = None) -> Re
 
 
 def read_titles(home: Home, study_id: int) -> dict[str, str]:
-    """Return, by label, what training made of each method, such as the rule that `simple` chose."""
+    """Return, by method label, the title that its finished runs gave their fit, such as the rule that `simple` chose.
+
+    A method is left out if its runs have no title, or differ in it.
+    """
     query = select(RunRow.label, RunRow.diagnostics["title"].as_string())
     with home.reading() as session:
         return shared_titles(
@@ -55,9 +58,9 @@ def read_titles(home: Home, study_id: int) -> dict[str, str]:
 
 
 def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:
-    """Return a dict for each result, with `KEYS`, the metrics and `details`.
+    """Return a dict for each run and number of scenarios, with `KEYS`, the metrics and `details`.
 
-    A run that is not done has null metrics.
+    A run that is not done has one dict, with None for each metric. Refits are left out.
     """
     with home.reading() as session:
         rows = session.execute(_results_query(study_id, ResultRow.metrics, ResultRow.details)).all()
@@ -76,7 +79,10 @@ def results_frame(home: Home, study_id: int) -> pd.DataFrame:
 
 
 def verdict_entries(home: Home, study_id: int) -> list[Entry]:
-    """Return each result with its outcomes per test instance, and an entry for each run that is not done."""
+    """Return an entry for each run and number of scenarios, with its outcomes per test instance.
+
+    A run that is not done has one entry, without outcomes. Refits are left out.
+    """
     with home.reading() as session:
         return [
             Entry(
@@ -94,7 +100,7 @@ def verdict_entries(home: Home, study_id: int) -> list[Entry]:
 
 
 def read_outcomes(home: Home, run_id: int, scenarios: int | None = None) -> Outcomes | None:
-    """One result's outcomes per test instance, if there is such a result."""
+    """Return a run's outcomes per test instance with this number of scenarios, or None if it has no such result."""
     with home.reading() as session:
         held = session.scalar(select(ResultRow.outcomes).filter_by(run_id=run_id, scenarios=scenarios))
     return Outcomes.from_bytes(held) if held else None

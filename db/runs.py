@@ -56,14 +56,18 @@ def list_runs(home: Home, study_id: int, *, refits: bool = False, status: Status
 
 
 def best_trained(home: Home, run_id: int) -> int:
-    """Return the run to decide with: this one's refit on all the study's rows if that is done, or else itself."""
+    """Return the id of this run's refit on all the study's rows if one is done, and otherwise `run_id`."""
     with home.reading() as session:
         same = {"study_id": fetch(session, RunRow, run_id).study_id, "refit_of": run_id, "status": "done"}
         return session.scalar(select(func.max(RunRow.id)).filter_by(**same)) or run_id
 
 
 def read_diagnostics(home: Home, run_ids: Collection[int]) -> dict[int, dict[str, Any]]:
-    """Each run's `curve`, which grows while it trains, and once it is done `chosen`, `figures` and `tried`."""
+    """Return each run's diagnostics, by its id.
+
+    They have the learning `curve`, which grows during training. `chosen`, `figures` and `tried` are empty until it is
+    done.
+    """
     query = select(RunRow.id, RunRow.diagnostics).where(RunRow.id.in_(run_ids))
     with home.reading() as session:
         return {

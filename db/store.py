@@ -31,7 +31,7 @@ class Store:
         return self.policies / str(study) / f"{run}.npz"
 
     def add_upload(self, name: str, content: bytes) -> str:
-        """Store a file and return its stored name. A damaged copy of the same file is replaced."""
+        """Store a file, and return its stored name, "<hash>/<name>". A damaged copy of the same file is replaced."""
         stored = stored_name(name, content)
         try:
             check_upload(self.uploads / stored)

@@ -25,7 +25,7 @@ from db.uploads import Uploads
 
 @dataclass(frozen=True)
 class Counts:
-    """How many of a study's runs have each status. Refits are not counted."""
+    """How many runs have each status. `count_runs` gives those of a study, without its refits."""
 
     queued: int = 0
     running: int = 0
@@ -73,7 +73,10 @@ class StoredStudy:
     pinned: Sequence[str] = ()  # the keys that an upgrade set to earlier defaults
 
     def unpinned(self) -> Self:
-        """The study as its author stated it, with today's defaults for `pinned`. A new study starts from this."""
+        """Return the study with today's defaults for the options in `pinned`, which an upgrade set to older defaults.
+
+        A copy or a retraining starts from this.
+        """
         definition = self.study.to_dict()
         for *tables, key in (dotted.split(".") for dotted in self.pinned):
             del reduce(getitem, tables, definition)[key]
@@ -132,7 +135,7 @@ def count_runs(home: Home, study_ids: Sequence[int]) -> dict[int, Counts]:
 
 
 def export_study(stored: StoredStudy) -> dict[str, bytes]:
-    """`study.toml` and the files that it names, to be put in one folder."""
+    """Return the contents of `study.toml` and of the files that it names, by their paths within one folder."""
     plain: dict[str, str] = {}
     for number, name in enumerate(stored.study.files(), start=1):
         base = base_name(name)
@@ -165,7 +168,7 @@ def delete_study(home: Home, study_id: int) -> None:
 
 
 def plans_using(home: Home, study_id: int) -> list[str]:
-    """The plans that decide with a run of this study, have done so, or will once it is trained."""
+    """Return the names of the plans that use or have used a run of this study, or wait for one to be trained."""
     with home.reading() as session:
         return list(session.scalars(_plans_using(study_id)))
 

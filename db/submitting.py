@@ -33,7 +33,10 @@ def submit(
     collection: str | None = None,
     then: Callable[[Session, int], None] = lambda session, study_id: None,
 ) -> int:
-    """Store a study with a copy of its files, queue its runs and do `then`, all or nothing. Returns its id."""
+    """Store a study with a copy of its files, queue its runs and return its id, all or nothing.
+
+    `then` is called with the session and that id, inside the same transaction.
+    """
     with _adding_files(home):
         study = prepared.study.with_files(lambda name: home.store.add_upload(name, files.read(name)))
         row = StudyRow(
@@ -55,7 +58,7 @@ def submit(
 def find_study(
     home: Home, prepared: PreparedStudy, files: Files, *, collection: str | None = None
 ) -> int | None:
-    """The newest study of the collection that was submitted with the same definition and the same data.
+    """Return the id of the collection's newest study with the same definition and the same data, or None.
 
     Its stored files are repaired from `files` where they are damaged, as a new submission would do.
     """
@@ -71,7 +74,10 @@ def find_study(
 def add_methods(
     home: Home, study_id: int, methods: Sequence[Mapping[str, Any]], files: Files | None = None
 ) -> None:
-    """Check some more `[[methods]]` tables and queue their runs. `files` holds any files that they name."""
+    """Validate more `[[methods]]` tables, add them to a stored study and queue their runs.
+
+    `files` holds any files that they name.
+    """
     with _adding_files(home):
         stored = get_study(home, study_id)
         definition, known = stored.study.to_dict(), stored.study.files()
@@ -107,7 +113,7 @@ def queue_refit(home: Home, run_id: int) -> int:
 
 
 def add_refit(session: Session, source: RunRow) -> int:
-    """Queue a refit of a run, and return its id. It waits until that run has ended."""
+    """Queue a run that trains `source`'s method on all the rows, and return its id. It waits for `source` to end."""
     check_queue_limit(session, 1)
     copied = ("study_id", "label", "method", "predictor", "seed", "setting")
     same = {column: getattr(source, column) for column in copied}
@@ -150,9 +156,9 @@ def _queue(session: Session, row: StudyRow, study: Study, labels: Collection[str
 
 
 def _lane(session: Session, row: StudyRow) -> int:
-    """Return the study's lane in the queue.
+    """Return the number of the study's lane in the queue, where workers take runs from each lane in turn.
 
-    A collection shares one lane, so that it does not crowd out other studies.
+    It is the study's id, but a collection's studies share their first one's, so that they do not crowd out others.
     """
     if row.collection is None:
         return row.id

@@ -70,7 +70,10 @@ class Attempt:
             queue.release(self._home, self._claim)
 
     def _record_when_possible(self, ending: Failed) -> None:
-        """Retry until the database can be written. If we are stopped first, the next supervisor requeues it."""
+        """Store a run's failure, trying again until the database can be written or the supervisor stops.
+
+        In the latter case the run stays as running, and the next supervisor queues it again.
+        """
         while True:
             try:
                 return self._record(ending)

@@ -45,7 +45,7 @@ class ClusterPool:
         return places[: self._max_workers]
 
     def threads(self) -> dict[str, int]:
-        """Each Dask worker's number of threads. None are known while the scheduler is out of reach."""
+        """Return each Dask worker's number of threads, by its address. Empty while the scheduler is out of reach."""
         if self.client.status == "running":
             with suppress(OSError):
                 return self.client.nthreads(callback_timeout=CONNECT_SECONDS)

@@ -24,7 +24,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 def choose_kernel_cache(home: Path) -> None:
-    """Keep Numba's compiled kernels in the home folder if the install, their usual place, is read-only."""
+    """Point Numba's cache to the home folder if the install is read-only, unless NUMBA_CACHE_DIR is already set."""
     if not os.access(core.__path__[0], os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(home / "cache"))
 

@@ -25,9 +25,10 @@ _ALIGNMENT = 64
 
 
 def hand_over(prepared: PreparedStudy, stored: Study, uploads: Path, file: IO[bytes]) -> Handover | None:
-    """Write a prepared study to `file` for the workers to share. Return None if each must prepare its own.
+    """Pickle a prepared study into `file` for the workers to share, and return where they find it.
 
-    `stored` is the same study with its files' names in `uploads`.
+    Return None if it is small or cannot be written, so that each worker prepares its own. `stored` is the same study
+    with its files named as they are in the folder `uploads`.
     """
     names, stored_names = prepared.study.files(), stored.files()
     # Two files with the same name and content are stored as one, and the names then do not pair up.

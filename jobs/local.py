@@ -46,7 +46,7 @@ class LocalPool:
         return worker
 
     def core_share(self) -> int:
-        """Return how many cores each busy worker may use, counting those of the idle ones."""
+        """Return how many cores each busy worker may use: an equal share of the pool's, and at least 1."""
         return max(1, self._cores // max(1, sum(worker.busy for worker in self._workers)))
 
     def close(self) -> None:
@@ -54,7 +54,10 @@ class LocalPool:
 
 
 class LocalWorker:
-    """Runs jobs in one child process, started for the first job. Linux ends it when the calling thread ends."""
+    """Runs jobs one at a time in a child process, which is started on demand and reused.
+
+    On Linux, the child is killed when the thread that started it ends.
+    """
 
     def __init__(self, core_share: Callable[[], int] = lambda: 1) -> None:
         self._core_share = core_share

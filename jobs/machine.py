@@ -44,7 +44,10 @@ class Machine:
         return int(counters.get("oom_kill", 0))
 
     def _groups(self, controller: str) -> Iterator[Path]:
-        """This process's cgroup and its parents, whose limits apply too. cgroup v2 names no controller."""
+        """Yield the folders of this process's cgroup and its parents, whose limits apply too.
+
+        `controller` is "cpu" or "memory". It matters only in cgroup v1.
+        """
         for line in _text(self.root / "proc/self/cgroup").splitlines():
             _, controllers, path = line.split(":", 2)
             if not controllers or controller in controllers.split(","):

@@ -85,7 +85,7 @@ class Worker(Protocol):
 
 class Pool(Protocol):
     def places(self) -> Sequence[Hashable]:
-        """A key for each worker that is available now, busy or not. Each trains one run at a time."""
+        """Return a key for each worker that is available now, busy or not, to pass to `worker`."""
 
     def worker(self, place: Any) -> Worker: ...
 

@@ -24,7 +24,10 @@ LIVE_POINTS = 200
 
 
 class Reporter:
-    """Sends progress and the validation curve so far: at each new stage, and otherwise once per tick."""
+    """A progress callback for training, which sends the stage and the validation curve so far to the supervisor.
+
+    It sends at each new stage, and otherwise at most every `TICK` seconds.
+    """
 
     def __init__(self, send: Callable[[ProgressUpdate], None]) -> None:
         self._send = send

@@ -49,7 +49,10 @@ class Plan:
 
     @property
     def notices(self) -> list[Notice]:
-        """The warning that a retraining waits to be concluded, if one does."""
+        """The warning that a retraining has yet to take over, in a list. Empty if none waits or it was rejected.
+
+        A retraining that failed or was cancelled gives no warning either.
+        """
         run = self.next_run
         if run is None or self.objection or run.status in ("failed", "cancelled"):
             return []
@@ -57,7 +60,10 @@ class Plan:
 
 
 def adopt(home: Home, run_id: int, name: str) -> Plan:
-    """Put a run into use under a name, or move the name to it. A refit that was to take over no longer will."""
+    """Make the plan `name` use a finished run, creating the plan if needed, and return it.
+
+    A retraining that was waiting to take over no longer will.
+    """
     name = checked_name(name)
     with home.writing() as session:
         check_done(fetch(session, RunRow, run_id))
@@ -126,7 +132,7 @@ def list_plans(home: Home) -> list[Plan]:
 
 
 def remove_plan(home: Home, name: str) -> None:
-    """Remove the name and its record. Its studies stay."""
+    """Delete a plan and its record of decisions. Its studies stay."""
     with home.writing() as session:
         session.delete(plan_row(session, name))
 

@@ -64,7 +64,10 @@ def refit_plan(home: Home, name: str) -> int:
 
 
 def conclude(home: Home, name: str, run_id: int) -> str | None:
-    """Move the name to the plan's next run once that has ended, or else return why it does not take over."""
+    """Finish a retraining whose run has ended: move the plan to that run and return None, or return why not.
+
+    The run may have failed, decide worse than the one in use, or have been dropped meanwhile.
+    """
     plan, run = get_plan(home, name), get_run(home, run_id)
     if run.status != "done":
         return failure(home, run)
@@ -90,7 +93,7 @@ def waiting_run(plan: Plan) -> Run:
 
 
 def drop_retraining(home: Home, name: str) -> int:
-    """Call off the plan's next run, and return its id. Its study stays."""
+    """Drop a plan's waiting retraining, cancel its unfinished runs, and return its run's id. Its study stays."""
     run = waiting_run(plan := get_plan(home, name))
     with home.writing() as session:
         row = plan_row(session, name)
@@ -100,7 +103,10 @@ def drop_retraining(home: Home, name: str) -> int:
 
 
 def failure(home: Home, run: Run) -> str:
-    """Say why a refit is not done. If the run that it refits failed first, that one has the cause."""
+    """Return a sentence on why a run failed or that it was cancelled.
+
+    For a refit whose source run is not done, the sentence is about that source run.
+    """
     if run.refit_of and (source := get_run(home, run.refit_of)).status != "done":
         run = source
     return f"Run {run.id} failed: {run.error}" if run.error else f"Run {run.id} was cancelled."

@@ -188,7 +188,10 @@ def _set_up(table: MethodTable, case: SmallStudy, scale: float = 1.0) -> tuple[M
 
 
 def _behaviour(policy: Policy, task: Task) -> Floats:
-    """Collect all that decisions are made from: a policy's predictions, and some of its scenarios if it has any."""
+    """Return an array by which to compare policies: the predictions for a task, as (rows, targets).
+
+    For a policy that draws scenarios, three scenarios of the first instance are stacked below them.
+    """
     seen = [policy.predict(task.features)]
     if isinstance(policy, ScenarioPolicy):
         seen += list(policy.sample(task.instances.take(np.array([0])), 3))

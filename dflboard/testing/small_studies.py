@@ -23,7 +23,11 @@ def prepared(contents: dict[str, Any], **files: pd.DataFrame) -> PreparedStudy:
 
 
 def picking(scale: float = 1.0) -> StudyAndFiles:
-    """Long layout, unequal sizes, a number and a category. Only the objective's coefficients are unknown."""
+    """Simulate a top-k study, and return its definition and its data frames by name.
+
+    It has a long layout, lists of unequal sizes, and a number and a category as inputs. `scale` multiplies the
+    benefits.
+    """
     rng = np.random.default_rng(0)
     lists = np.repeat(np.arange(60), rng.integers(4, 9, 60))
     x, kind = rng.uniform(-1, 1, len(lists)), rng.integers(3, size=len(lists))
@@ -39,7 +43,10 @@ def picking(scale: float = 1.0) -> StudyAndFiles:
 
 
 def packing(scale: float = 1.0) -> StudyAndFiles:
-    """Wide layout, with the unknowns in a constraint."""
+    """Simulate a knapsack study with unknown weights, and return its definition and its data frames by name.
+
+    It has a wide layout. `scale` multiplies the weights and the capacity.
+    """
     rng = np.random.default_rng(1)
     x = rng.normal(size=(100, 2))
     weights = scale * np.exp(0.3 * x @ rng.normal(size=(2, 6))) * rng.uniform(0.6, 1.4, (100, 6))
@@ -59,7 +66,7 @@ def packing(scale: float = 1.0) -> StudyAndFiles:
 
 
 def ordering(scale: float = 1.0) -> StudyAndFiles:
-    """A history of three products' demand."""
+    """Simulate a newsvendor study on a history of three products, and return its definition and data frames by name."""
     rng = np.random.default_rng(2)
     days = pd.date_range("2024-01-01", periods=100)
     sales = pd.DataFrame({"date": days.repeat(3).strftime("%Y-%m-%d"), "product": list("abc") * len(days)})
@@ -81,7 +88,10 @@ def ordering(scale: float = 1.0) -> StudyAndFiles:
 
 
 def sharing(scale: float = 1.0) -> StudyAndFiles:
-    """Long layout, with one unknown per item and one per instance."""
+    """Simulate a knapsack study with unknown weights and capacity, and return its definition and data frames by name.
+
+    It has a long layout, with one unknown per item and one per instance. `scale` multiplies both.
+    """
     rng = np.random.default_rng(3)
     days = np.repeat(np.arange(60), rng.integers(3, 7, 60))
     x, level = rng.normal(size=len(days)), rng.normal(size=60)
@@ -136,7 +146,7 @@ EASY_PROBLEMS: dict[str, dict[str, Any]] = {
 
 @cache
 def easy_study(template: str) -> PreparedStudy:
-    """Six targets that are nearly linear in four inputs."""
+    """Return a prepared study of a template in `EASY_PROBLEMS`, whose six targets are nearly linear in four inputs."""
     rng = np.random.default_rng(0)
     x = rng.normal(size=(250, 4))
     targets = 20 + x @ rng.normal(size=(4, 6)) + rng.normal(0, 0.2, (250, 6))

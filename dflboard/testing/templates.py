@@ -22,7 +22,10 @@ def close(found: Floats | float, expected: Floats | float) -> bool:
 
 
 def guessed(case: Case, truth: Parameters, seed: int = 0) -> Parameters:
-    """Poor predictions of a batch, as they come from a predictor: some are outside their domain."""
+    """Return `truth` with large random noise added to its predicted parameters, to stand in for poor predictions.
+
+    As with a real predictor, some values may be invalid, such as a negative weight.
+    """
     rng = np.random.default_rng(seed)
     return truth.changed(
         **{
@@ -117,7 +120,10 @@ def the_template_does_what_it_declares(case: Case) -> None:
 
 
 def a_ceiling_is_where_the_shortage_starts(case: Case) -> None:
-    """Demand up to the ceiling costs nothing more, and each unit past it costs the same."""
+    """Check `Problem.ceilings`: demand at its ceiling, such as the order, costs no more than lower demand does.
+
+    Each unit past the ceiling must cost the same.
+    """
     problem, truth = case.build(), case.parameters
     decisions = problem.solve(problem.admit(guessed(case, truth)))
     for name, ceiling in problem.ceilings(decisions, truth).items():
@@ -132,7 +138,10 @@ def a_ceiling_is_where_the_shortage_starts(case: Case) -> None:
 
 
 def the_scenario_kernel_equals_the_model(case: Case) -> None:
-    """The decision for several scenarios matches the model's, and beats each single scenario's on them all."""
+    """Check that `solve_scenarios` reaches the Pyomo model's mean objective, in a two-stage template.
+
+    It must also do at least as well on average as the decision for any single scenario.
+    """
     if not case.template.two_stage:
         return
     problem, count = case.build(), 4

@@ -40,9 +40,10 @@ def upgrade(connection: sa.Connection) -> None:
 
 
 def _in_cells(groups: dict[str, Any], share: float) -> dict[str, Any]:
-    """Rewrite a holdout's groups as format 3 stores them: split into cells of people with the same chance.
+    """Return a holdout's groups in format 3, where `cells` sum up the outcomes of people with the same chance.
 
-    Each gets one cell, since everybody on an earlier list had the same chance of being held out.
+    Everybody on an earlier list was held out with the chance `share`, so a group gets one cell, or none if it has no
+    known outcome.
     """
     rewritten = {}
     for name, group in groups.items():
@@ -55,7 +56,10 @@ def _in_cells(groups: dict[str, Any], share: float) -> dict[str, Any]:
 def _means_and_totals(
     readings: dict[str, float], rows: int
 ) -> tuple[dict[str, float], dict[str, list[float]]]:
-    """Split the means from the sums and counts that a drift warning quotes. The capped mean gives any it lacks."""
+    """Split a list's stored input statistics into two dicts by name: the means, and each one's [sum, count].
+
+    A drift warning quotes the latter. Where they were not stored, they are made from the mean and `rows`.
+    """
     means = {name: one for name, one in readings.items() if not name.startswith(("sum ", "count "))}
     return means, {
         name: [readings.get(f"sum {name}", mean * rows), readings.get(f"count {name}", rows)]
@@ -65,7 +69,10 @@ def _means_and_totals(
 
 
 def _item_names(record: Archive, data: dict[str, Any]) -> list[str]:
-    """The names of a list's items, taken from its rows' keys, which name the instance and then the item."""
+    """Return the names of a recorded list's items, which earlier formats did not store.
+
+    They are the rows' keys without the instance's part, a wide file's item names, or else the rows' numbers.
+    """
     keys, history, count = record.description["keys"], data.get("history"), record.arrays["offsets"][-1]
     if len(keys) != count:  # one row of a wide file
         return list(record.description["setup"]["items"])
@@ -79,9 +86,10 @@ def _item_names(record: Archive, data: dict[str, Any]) -> list[str]:
 
 
 def _sold_out_counts(arrays: dict[str, np.ndarray]) -> dict[str, float]:
-    """Count how often a scored newsvendor list's sales stopped at the order, which format 3 stores as `reach`.
+    """Return format 3's `reach` for a scored newsvendor list: counts of how its sales compare with its orders.
 
-    With a baseline, also bound the plan's gain over it, since the true demand of those items is unknown.
+    Of `of` known sales, `at` equalled the order, `met` did so above zero, and `passed` exceeded it. With a baseline,
+    `least_gain` and `most_gain` bound the gain over it, since demand is unknown where an item sold out.
     """
     known = ~np.isnan(sales := arrays["outcome.demands"].ravel())
     sales, orders = sales[known], arrays["decision"][known]

@@ -23,7 +23,10 @@ def upgrade(connection: sa.Connection) -> None:
 
 
 def _attempts(notes: list[str]) -> dict[str, Any]:
-    """Take the candidates of `auto` out of its notes, where format 2 kept them as sentences."""
+    """Parse the candidates of `auto` out of a run's notes, where format 2 kept them as sentences.
+
+    Return {"notes": the other notes, "tried": the candidates}, or {} if the notes list none.
+    """
     if not (notes and (choice := _CHOICE.fullmatch(notes[0]))):
         return {}
     note, tried, remarks = choice[1], [], []

@@ -45,7 +45,7 @@ class Archive(NamedTuple):
 def rewriting(
     connection: sa.Connection, name: str, **columns: type[sa.types.TypeEngine]
 ) -> Iterator[dict[str, Any]]:
-    """Yield these columns of each row of a table, one row at a time, and store them as the caller leaves them."""
+    """Yield each row of the table `name` as a dict of these columns, and write the caller's changes to it back."""
     table = sa.table(name, sa.column("rowid"), *(sa.column(*column) for column in columns.items()))
     for rowid in connection.scalars(sa.select(table.c.rowid)).all():
         own = table.c.rowid == rowid

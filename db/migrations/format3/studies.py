@@ -32,7 +32,10 @@ def upgrade(connection: sa.Connection) -> None:
 
 
 def _pin_faulty_defaults(data: dict[str, Any], problem: dict[str, Any]) -> Iterator[str]:
-    """Set the earlier defaults that no new study should have, and yield their keys."""
+    """Write the old, faulty defaults into a stored study's tables, so that its results keep their meaning.
+
+    Yield the dotted name of each option that is set, such as "problem.step".
+    """
     if problem["template"] == "newsvendor" and "step" not in problem:
         problem["step"] = 0  # orders were any amount, even of goods that are sold whole
         yield "problem.step"
@@ -64,7 +67,7 @@ def _scale_group_limits(data: dict[str, Any], problem: dict[str, Any]) -> None:
 
 
 def _complete_summary(summary: dict[str, Any], data: dict[str, Any]) -> None:
-    """Give a summary the entries of format 3."""
+    """Update a study's stored data summary to format 3 in place: add the new entries, and remove `trial`."""
     del summary["trial"]  # which now follows from the study
     summary["sold_out"] = 0
     names = summary["inputs"] if data.get("history") is not None else ()
@@ -73,7 +76,7 @@ def _complete_summary(summary: dict[str, Any], data: dict[str, Any]) -> None:
 
 
 def _last_fold_test(summary: dict[str, Any], data: dict[str, Any]) -> int:
-    """How many instances the last fold tests, which format 1 did not store.
+    """Return how many instances the last fold tests, which format 1 did not store.
 
     Shuffled folds test every instance once, so it is what the last fold does not learn from. Folds of dates or of
     cohorts are cut to equal sizes, and their mean size stands in.
