@@ -68,7 +68,7 @@ class Parameters:
         return type(self)(offsets, per_item, per_instance, self.labels)
 
     def split(self, count: int) -> list[Self]:
-        """Split the batch into at most `count` views, with about as many instances each."""
+        """Split the batch into at most `count` consecutive batches of about equal length, without copying."""
         if (count := min(count, len(self))) <= 1:
             return [self]
         bounds = [len(self) * part // count for part in range(count + 1)]
@@ -159,7 +159,7 @@ class Decisions:
         )
 
     def put(self, instance: int, one: Self) -> None:
-        """Replace one instance's decision, in place."""
+        """Overwrite the decision of `instance` with that of `one`, a batch of a single instance."""
         self.values[self.offsets[instance] : self.offsets[instance + 1]] = one.values
         self.gap[instance], self.fell_back[instance] = one.gap[0], one.fell_back[0]
 

@@ -67,7 +67,7 @@ class Parameter:
 
     @property
     def by_row(self) -> bool:
-        """Whether each item has several numbers, and so needs a row of its own."""
+        """Whether each item has several numbers, so that the parameter's array is (items, columns)."""
         return self.several and self.per == "item"
 
 
@@ -98,7 +98,11 @@ def is_number(value: object) -> bool:
 
 
 def _checked(given: Any) -> Any:
-    """Refuse a bad binding with one message. Pydantic would give one for each member of the union."""
+    """Return a parameter's value from a study unchanged, or raise ValueError if it has no allowed form.
+
+    It may be None, a number, a column's name, a list of either, or a dict that is not only numbers. This
+    gives one message, where pydantic would give one for each member of the union.
+    """
     if isinstance(given, dict):
         if given and all(map(is_number, given.values())):
             raise ValueError("for a number per item, name a column that holds it, as in an 'items' file")
@@ -129,13 +133,19 @@ Example:
 
 
 def fault_in(values: Floats, mark: Parameter) -> tuple[int, str] | None:
-    """Return the position of the first value that a parameter cannot take, and the rule that it breaks, or None."""
+    """Return the position of a value that a parameter cannot take and the rule that it breaks, or None.
+
+    It is the first of the values that `faults_in` finds.
+    """
     found = faults_in(values, mark)
     return (int(found[0][0]), found[1]) if found else None
 
 
 def faults_in(values: Floats, mark: Parameter) -> tuple[Ints, str] | None:
-    """Find the first of a parameter's rules that any value breaks. Returns those values' positions and the rule."""
+    """Check values against a parameter's `least`, `most` and `whole`, in that order.
+
+    Returns the positions that break the first broken rule, and that rule in words. None if all are allowed.
+    """
     for wrong, rule in (
         (values < mark.least, f"must be at least {mark.least:g}"),
         (values > mark.most, f"must be at most {mark.most:g}"),

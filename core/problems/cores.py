@@ -14,14 +14,18 @@ from core.problems.problem import Problem
 
 class Cores:
     def __init__(self, least_seconds: float = 1e-3) -> None:
-        """`least_seconds` is the least work that is worth handing to another core."""
+        """Start with one core available. A thread is used only for at least `least_seconds` of expected work."""
         self._least_seconds = least_seconds
         self.available: Callable[[], int] = lambda: 1  # in a worker, it changes as other runs start and end
         self._threads = ThreadPoolExecutor(256, "solve")  # each starts when it is first needed
         self._seconds_per_item: dict[type, float] = {}
 
     def solve(self, problem: Problem, parameters: Parameters) -> Decisions:
-        """Call `problem.solve`, split over as many idle cores as the time of its previous batch makes worthwhile."""
+        """Return `problem.solve(parameters)`, with the batch split among threads on the idle cores.
+
+        The time of the previous batch sets how many are worthwhile. A problem that is not `thread_safe` gets
+        one.
+        """
         if self.available() == 1 or not problem.thread_safe:
             return problem.solve(parameters)
         expected = self._seconds_per_item.get(type(problem), 0.0) * parameters.offsets[-1]

@@ -11,7 +11,10 @@ from core.jit import njit
 
 @njit(cache=True, allocates=False)
 def next_different_graph(first: int, tails: Ints, heads: Ints, eligible: Floats, offsets: Ints) -> int:
-    """The first instance after `first` that has another graph, or the number of instances."""
+    """Return the first instance after `first` whose edges or their eligibility differ from those of `first`.
+
+    If there is none, return the number of instances.
+    """
     start, stop = offsets[first], offsets[first + 1]
     own_tails, own_heads, own_eligible = tails[start:stop], heads[start:stop], eligible[start:stop]
     for instance in range(first + 1, len(offsets) - 1):
@@ -30,7 +33,7 @@ def next_different_graph(first: int, tails: Ints, heads: Ints, eligible: Floats,
 
 @njit(cache=True)
 def renumber(codes: Ints, slots: Ints) -> tuple[Ints, int]:
-    """Number the distinct codes from 0 in order of appearance, and count them.
+    """Number the distinct codes from 0 in order of appearance. Returns each entry's number, and the count.
 
     `slots` (labels,) is scratch space that need not be cleared, so the work does not grow with the labels.
     """

@@ -96,7 +96,7 @@ class Problem(ABC):
         return Decisions.joined([self._by_highs(parameters.take([i])) for i in range(len(parameters))])
 
     def _finish_with_highs(self, parameters: Parameters, decisions: Decisions, proven: Bools) -> Decisions:
-        """Replace the decisions that a kernel could not prove optimal."""
+        """Solve the instances that are not `proven` optimal again with HiGHS, and return `decisions`, updated."""
         for instance in np.flatnonzero(~proven).tolist():
             decisions.put(instance, self._by_highs(parameters.take([instance])))
         return decisions
@@ -116,22 +116,28 @@ class Problem(ABC):
         return predicted
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
-        """Refuse instances that have no decision, by name, and warn of limits that never bind."""
+        """Raise an `InputError` for an instance that has no feasible decision, and return any warnings.
+
+        A typical warning is of a limit that never binds. `instances` are the names to use in messages.
+        """
         return []
 
     def check_truth(self, truth: Parameters, instances: Sequence[str]) -> None:
-        """Refuse true values that leave no best decision. Unlike `check`, this never sees predictions."""
+        """Raise an `InputError` if true values leave no best decision, as in an unbounded model.
+
+        Unlike `check`, this is never given predictions.
+        """
         return
 
     def check_study(self, truth: Parameters) -> None:
-        """Refuse a name, such as a group's, that occurs nowhere in a study's data.
+        """Raise an `InputError` if an option names something, such as a group, that is nowhere in a study's data.
 
-        New rows may lack it, so they skip this.
+        It is not called for new rows to decide on, which may well lack a group.
         """
         return
 
     def variables(self) -> tuple[str, ...] | None:
-        """Return the names of the decision variables, where they are not the items."""
+        """Return the names of the decision variables, or None if there is simply one variable per item."""
         return None
 
     def slope(self, decisions: Decisions) -> Floats:
@@ -154,9 +160,9 @@ class Problem(ABC):
         raise NotImplementedError
 
     def priority(self, predicted: Parameters) -> Floats | None:
-        """Return the number by which items are ranked, (items,), if a decision is a list that is filled from the top.
+        """Return the score by which items are chosen, highest first, (items,). NaN marks an item that is ruled out.
 
-        It is NaN for an item that is ruled out.
+        Returns None if the problem does not choose items by rank.
         """
         return None
 
@@ -165,15 +171,16 @@ class Problem(ABC):
         return {}
 
     def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
-        """Return the highest value of a predicted parameter that these decisions let anyone observe, by its name.
+        """Return, by a predicted parameter's name, the highest value that can be observed after these decisions.
 
-        For example, sales never exceed the order, so the order is the ceiling on observed demand. Each array is
-        (items,), and each unit past the ceiling must cost the same.
+        For example, sales never exceed the order, so the order is the ceiling on observed demand. Each array
+        is (items,), and each unit past the ceiling must cost the same. The dict is empty if nothing is
+        capped.
         """
         return {}
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
-        """Return further figures per instance that this kind of problem is judged by, such as waste."""
+        """Return further figures that this kind of problem is judged by, such as waste: by name, (instances,)."""
         return {}
 
 
@@ -186,7 +193,10 @@ class LinearProblem(Problem):
         return Outcome.uncorrected(sums(decisions.values * truth[self.objective], truth.offsets))
 
     def with_objective(self, model: PyomoModel) -> PyomoModel:
-        """Complete a model that has its `decision`. The coefficients are a `Param` named as the parameter is."""
+        """Add the linear objective to a Pyomo model that has its `decision` variable, and return the model.
+
+        The coefficients are a new mutable `Param`, named `self.objective`.
+        """
         import pyomo.environ as pyo
 
         model.add_component(self.objective, each := pyo.Param(range(len(model.decision)), mutable=True))

@@ -8,11 +8,12 @@ from core.jit import njit
 
 @njit(cache=True)
 def shortage_pieces(demands: Floats, whole: bool, ends: Floats, used: Floats) -> int:
-    """Cut the supply from 0 up to the greatest of the sorted `demands` into pieces, and count them.
+    """Find the linear segments of the mean shortage as a function of the supply, and return their number.
 
-    Piece k stops at `ends[k]`, and on average the share `used[k]` of it meets demand. Where the supply comes in
-    whole numbers the pieces end on them, which gives the tightest linear model. `ends` and `used` must each have
-    room for twice the number of scenarios.
+    `demands` are the sorted scenarios. The segments run from 0 to the greatest, and are written to `ends` and
+    `used`: segment k stops at `ends[k]`, and on average the share `used[k]` of it meets demand. With `whole`
+    they end on whole numbers, which gives the tightest linear model. Both arrays need twice the length of
+    `demands`.
     """
     count, start, met = 0, 0.0, 0
     while True:

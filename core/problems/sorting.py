@@ -11,7 +11,10 @@ _MAGNITUDE = 2**63 - 1  # all the bits of a float but its sign
 
 @njit(cache=True, allocates=False)
 def sort_descending(keys: Floats, order: Ints, count: int, spare: Ints) -> None:
-    """Sort `order[:count]`, which indexes `keys`, in place. Equal keys keep their order."""
+    """Sort the indices `order[:count]` in place, by their `keys` from high to low. Ties keep their order.
+
+    `spare` is scratch space.
+    """
     for start in range(0, count, RUN):
         _sort_by_counting(keys, order[start : min(start + RUN, count)], spare)
     width = RUN
@@ -36,7 +39,7 @@ def sort_descending(keys: Floats, order: Ints, count: int, spare: Ints) -> None:
 
 @njit(cache=True, inline="always")
 def _sort_by_counting(keys: Floats, run: Ints, spare: Ints) -> None:
-    """Sort a short run by counting, for each item, how many come before it.
+    """Sort the few indices in `run` in place, highest key first, by counting how many come before each.
 
     That takes more comparisons than insertion, but the CPU makes several at once and has no branch to guess.
     """

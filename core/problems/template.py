@@ -54,7 +54,10 @@ class Setup:
 
 @dataclass(frozen=True)
 class Outline:
-    """What a template's own file holds. The form shows it, and finds columns by it."""
+    """A summary of an uploaded file that a template reads, such as a model's variables and constraints.
+
+    The form shows it, and uses its names to find the matching columns of the data.
+    """
 
     tables: Mapping[str, "pd.DataFrame"]  # by what one row is, such as "variable"
     names: Mapping[str, list[str]]  # by parameter: the names that its columns can have
@@ -113,12 +116,12 @@ class Template(Options):
 
     @classmethod
     def outline(cls, files: Files, name: str) -> Outline | None:
-        """What the uploaded file of this name holds, if there is anything to show."""
+        """Summarise the uploaded file `name`, such as a model, for the form. None if there is nothing to show."""
         return None
 
     @abstractmethod
     def build(self, setup: Setup) -> Problem:
-        """A fresh problem, which shares no solver state with any other."""
+        """Make a new `Problem` from these options and `setup`. It shares no solver state with any other."""
 
     def instance_size(self, files: Files) -> int | None:
         """Return how many periods an instance must have, such as a day's 24 hours, or None if any number will do.
@@ -128,15 +131,24 @@ class Template(Options):
         return None
 
     def entry_names(self, files: Files, parameter: str) -> tuple[str, ...]:
-        """Return names for the columns of a predicted parameter's array, if the template or its file has any."""
+        """Return the names that the template or its file gives to a predicted parameter's columns, or ().
+
+        They are, for example, the offers or a model's variables.
+        """
         return self.alternatives(parameter)
 
     def for_history(self) -> "Template":
-        """This template as a history needs it: with one predicted number for each item."""
+        """Return the template to use when the data is a history, which predicts one number per item.
+
+        For most templates that is `self`.
+        """
         return self
 
     def resolved(self, truth: Callable[[], Parameters]) -> Self:
-        """This template with every default that depends on the data filled in. `truth` reads all the instances."""
+        """Return this template with the defaults that depend on the data, such as a pack size, filled in.
+
+        Calling `truth` loads the true parameters of all the instances.
+        """
         return self
 
     def learn(self, train: Parameters) -> Arrays:
@@ -160,12 +172,12 @@ class Template(Options):
 
     @property
     def has_model(self) -> bool:
-        """Whether the problem has `model`, from which its constraints can be read."""
+        """Whether the problem implements `Problem.model`, the Pyomo model from which constraints can be read."""
         return True
 
     @property
     def relaxes(self) -> bool:
-        """Whether the problem has `relax`."""
+        """Whether the problem implements `Problem.relax`, a smooth version of solving that gives gradients."""
         return False
 
     @property
@@ -175,7 +187,7 @@ class Template(Options):
 
     @property
     def scenario_counts(self) -> tuple[int, ...]:
-        """The numbers of scenarios that SAA tries by default: fewer where the model is heavy."""
+        """The numbers of scenarios that SAA tries by default. A slow template has a shorter list."""
         return (1, 5, 10, 25, 50, 100)
 
     @property
@@ -185,7 +197,7 @@ class Template(Options):
         return next((name for name in limits if is_number(getattr(self, name))), None)
 
     def alternatives(self, parameter: str) -> tuple[str, ...]:
-        """Return the names of the options, such as offers, for each of which a parameter has a number per item."""
+        """Return the offers' names if this parameter has a number per offer, and otherwise ()."""
         return ()
 
     @property
@@ -197,9 +209,10 @@ class Template(Options):
         return None
 
     def cost_of_error(self, known: Parameters) -> Floats:
-        """Return the numbers that say what a wrong prediction costs for each item, (items, numbers).
+        """Return the numbers that set each item's best safety margin, (items, numbers).
 
-        They are the values of the keys in `stakes`, as far as the best safety margin depends on them.
+        By default there is a column for each option in `stakes` that is given. A template may reduce them to
+        one ratio, such as underage over overage.
         """
         given = [key for key in self.stakes if getattr(self, key) is not None]
         return np.column_stack(
@@ -210,11 +223,14 @@ class Template(Options):
         )
 
     def bound_to(self, name: str) -> Any:
-        """What a parameter is bound to. A list is in the order of its `alternatives`, if it has any."""
+        """Return what the study gives for a parameter: a number, a column's name, a tuple, a dict or None.
+
+        A tuple is in the order of the parameter's `alternatives`, if it has any.
+        """
         return getattr(self, name)
 
     def bound_columns(self, name: str) -> tuple[str, ...]:
-        """The columns that a parameter is bound to."""
+        """Return the names of the data's columns that the study gives for a parameter, or () if it names none."""
         bound = self.bound_to(name)
         return tuple(
             entry for entry in (bound if isinstance(bound, tuple) else (bound,)) if isinstance(entry, str)
@@ -230,7 +246,7 @@ class Template(Options):
         return [column for name in known for column in self.bound_columns(name)]
 
     def changed(self, setting: Mapping[str, Any]) -> Self:
-        """This template with other values for some keys, checked anew."""
+        """Return a validated copy of this template, with the options in `setting` replaced."""
         return self.model_validate(dict(self) | dict(setting))
 
     @field_validator("predict", mode="before")
@@ -276,7 +292,7 @@ class Template(Options):
 
 
 def predicted_alternatives(template: Template) -> tuple[str, ...]:
-    """Return the names of the options, such as offers, that a model predicts a number for.
+    """Return the names of the offers for which a predictor gives a number each, or () if there are none.
 
     In a trial they are the arms other than the control.
     """

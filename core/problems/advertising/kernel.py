@@ -31,9 +31,10 @@ def reach(rates: Floats, offsets: Ints, chosen: Floats) -> Floats:
 def best_sites(
     rates: Floats, eligible: Floats, offsets: Ints, counts: Ints, work_limit: int
 ) -> tuple[Floats, Bools]:
-    """Choose each instance's `counts` sites of most reach.
+    """Choose `counts[i]` eligible sites in each instance i, for the most expected users who click.
 
-    Returns chosen (sites,), and which instances are proven optimal. `rates` is (sites, users).
+    `rates` is (sites, users). Returns 1 for each chosen site, (sites,), and which instances are proven
+    optimal.
     """
     chosen, proven = np.zeros(len(rates)), np.ones(len(counts), dtype=np.bool_)
     depths, widest = 1, 1
@@ -68,9 +69,10 @@ def _search(
     scratch: Floats,
     work_limit: int,
 ) -> bool:
-    """Search one instance depth first, and say whether it finished within `work_limit`.
+    """Search one instance depth first for its best `count` sites, and write them to `counters[2]`.
 
-    Entry d of each array is the state with d sites chosen, its candidates in order of gain.
+    Returns whether it finished within `work_limit`. Entry d of each array is the state with d sites chosen,
+    its candidates in order of gain.
     """
     tried, sizes, best = counters[0], counters[1], counters[2]
     reached, scores, spare = scratch[0], scratch[1], scratch[2]
@@ -121,7 +123,10 @@ def _search(
 def _insert(
     site: int, rates: Floats, missed: Floats, candidates: Ints, gains: Floats, depth: int, position: int
 ) -> None:
-    """Add a site to the `position` candidates of a depth, in order of gain."""
+    """Compute the reach that a site would add at `depth`, and insert it among that depth's candidates.
+
+    They are sorted by falling gain, and there are `position` of them so far.
+    """
     gain = 0.0
     for user in range(rates.shape[1]):
         gain += missed[depth, user] * rates[site, user]
@@ -155,7 +160,7 @@ def _tangent(rates: Floats, chosen: Ints, scores: Floats) -> float:
 
 @njit(cache=True)
 def _largest(scores: Floats, sites: Ints, kept: Floats) -> float:
-    """The sum of the `len(kept)` largest scores of some sites."""
+    """Return the sum of the `len(kept)` largest scores among `sites`. `kept` is scratch space."""
     for place in range(len(kept)):
         kept[place] = 0.0
     total = 0.0

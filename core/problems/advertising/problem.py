@@ -35,9 +35,9 @@ class AdvertisingProblem(Problem):
         return decisions
 
     def solve_scenarios(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """Find the sites of most mean reach.
+        """Choose the sites that reach the most users, on average over one instance's scenarios.
 
-        Each scenario's users count as users of their own, which leaves an ordinary instance.
+        Each user in each scenario is treated as a separate user, which turns this into an ordinary instance.
         """
         first = scenarios.take([0])
         chosen, proven = _by_kernel(_scenarios_as_users(scenarios), first)

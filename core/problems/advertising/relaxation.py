@@ -36,7 +36,7 @@ def relaxed_reach(
 
 
 def _soft_clip(predicted: Floats, width: float) -> tuple[Floats, Floats]:
-    """Squash predictions smoothly into (0, 1), and return them with their slopes.
+    """Squash predictions smoothly into (0, 1). Returns the results, and their derivatives in the predictions.
 
     A prediction far outside still has a slope, so training can correct it.
     """
@@ -79,7 +79,10 @@ def _ascend(rates: Floats, count: int, temperature: float) -> Floats:
 def _backpropagate(
     path: Floats, rates: Floats, upstream: Floats, temperature: float, gradient: Floats
 ) -> None:
-    """Carry a gradient in the last probabilities back along the path, and add what reaches the rates."""
+    """Backpropagate through the steps of `_ascend`, and add the gradient in the rates to `gradient`.
+
+    `path` is what `_ascend` returned, and `upstream` (sites,) is the gradient in its last probabilities.
+    """
     gain_gradient = np.zeros(len(rates))
     for step in range(STEPS, 0, -1):
         moment, mass = 0.0, 1e-300
@@ -96,7 +99,11 @@ def _backpropagate(
 
 @njit(cache=True)
 def _normalise(logits: Floats, count: int, shift: float, probabilities: Floats) -> float:
-    """Fill in sigmoid(logits - shift) so that it sums to `count`, by Newton's method inside a bracket."""
+    """Find and return the shift at which sigmoid(logits - shift) sums to `count`.
+
+    Those sigmoids are written to `probabilities`. It uses Newton's method in a bracket, starting from
+    `shift`.
+    """
     low, high = np.inf, -np.inf
     for logit in logits:
         low, high = min(low, logit - 40.0), max(high, logit + 40.0)
@@ -117,9 +124,9 @@ def _normalise(logits: Floats, count: int, shift: float, probabilities: Floats) 
 
 @njit(cache=True)
 def _multilinear(probabilities: Floats, rates: Floats) -> tuple[float, Floats]:
-    """Return the expected reach F under the probabilities z, and its gradient in z, which is each site's gain.
+    """Return the expected number of users who click if each site is chosen with its probability.
 
-    Products from both ends avoid dividing by a factor of 0.
+    Also returns the gradient in the probabilities, (sites,). Products from both ends avoid dividing by 0.
     """
     sites, users = rates.shape
     reached, gains, before = 0.0, np.zeros(sites), np.ones(sites + 1)
@@ -136,9 +143,11 @@ def _multilinear(probabilities: Floats, rates: Floats) -> tuple[float, Floats]:
 
 @njit(cache=True)
 def _backpropagate_gains(probabilities: Floats, rates: Floats, weights: Floats, gradient: Floats) -> Floats:
-    """Return the derivative of weights.gains in z, and add its derivative in the rates to `gradient`.
+    """Backpropagate `weights` (sites,) through the sites' gains, which are the second result of `_multilinear`.
 
-    weights.gains is the rate at which F changes as z moves along `weights`, so each product carries its own rate.
+    Returns the gradient of weights·gains in the probabilities, (sites,), and adds its gradient in the rates
+    to `gradient`. weights·gains is a directional derivative of the reach, so each product carries its own
+    derivative.
     """
     sites, users = rates.shape
     upstream, before, before_rate = np.zeros(sites), np.ones(sites + 1), np.zeros(sites + 1)

@@ -85,7 +85,10 @@ def _match(benefits: Floats, agent_of: Ints, task_of: Ints, tasks: int, pairs: I
 
 @njit(cache=True, inline="always")
 def _nearest(seen: Ints, settled: int, count: int, distances: Floats, within: float) -> int:
-    """Move the frontier's nearest task to its front and return it, or -1 if none is nearer than `within`."""
+    """Move the nearest task of `seen[settled:count]` to `seen[settled]`, and return it.
+
+    Returns -1 if none is nearer than `within`.
+    """
     nearest = -1
     for position in range(settled, count):
         if distances[seen[position]] < within:

@@ -28,7 +28,7 @@ class Batteries(NamedTuple):
 
 @njit(cache=True)
 def schedule_batch(prices: Floats, batteries: Batteries) -> Floats:
-    """Find each instance's best schedule: the energy bought less that sold in each period, (periods,)."""
+    """Find each instance's most profitable schedule. Returns the energy bought minus that sold, (periods,)."""
     decision = np.empty(len(prices))
     for instance in range(len(batteries.energy)):
         own = slice(batteries.offsets[instance], batteries.offsets[instance + 1])
@@ -50,9 +50,10 @@ def schedule_batch(prices: Floats, batteries: Batteries) -> Floats:
 def _convex_changes(
     earns: Floats, prices: Floats, falls: Floats, rises: Floats, energy: float, start: float
 ) -> Floats:
-    """Find each period's best change in the stored energy, where buying and selling at once never pays.
+    """Return the best change in the stored energy in each period, (periods,), for the convex case.
 
-    `prices` are per unit stored.
+    That is where buying and selling at once never pays. A unit taken out of the store `earns`, and one put in
+    costs `prices`. `falls` and `rises` are the greatest changes in a period.
     """
     count, changes = len(earns), -falls
     costs, amounts, periods = np.empty(2 * count), np.empty(2 * count), np.empty(2 * count, np.int64)
@@ -94,7 +95,10 @@ def _offer(
     period: int,
     wins_ties: bool,
 ) -> None:
-    """Insert an offer among those from `first` to `stop`, which are sorted by cost."""
+    """Insert one way to store more energy, its `cost`, `amount` and `period`, into the three parallel arrays.
+
+    Their entries from `first` to `stop` stay sorted by cost. With `wins_ties` it goes before equal costs.
+    """
     place = stop
     while place > first and (costs[place - 1] > cost or (wins_ties and costs[place - 1] == cost)):
         costs[place], amounts[place], periods[place] = (

@@ -18,9 +18,10 @@ ROUNDING = 1e-13  # likewise, of what a full store is worth
 def one_way_changes(
     earns: Floats, costs: Floats, falls: Floats, rises: Floats, energy: float, start: float
 ) -> Floats:
-    """Find each period's best change in the stored energy, (periods,).
+    """Return the best change in the stored energy in each period, (periods,), never both buying and selling.
 
-    The store `earns` for each unit that it falls, and `costs` for each that it rises.
+    A unit taken out of the store `earns`, and one put in `costs`. `falls` and `rises` are the greatest
+    changes in a period, `energy` is the capacity, and the store ends with at least `start`.
     """
     dust, noise = DUST * energy, ROUNDING * energy * max(np.abs(earns).max(), np.abs(costs).max())
     last = np.zeros((2, 2 if start < energy else 1))
@@ -42,9 +43,11 @@ def one_way_changes(
 def _earlier(
     later: Floats, earn: float, cost: float, fall: float, rise: float, dust: float, noise: float
 ) -> Floats:
-    """Compute the piecewise linear value of each stored level one period before `later`, as its corners.
+    """Take one backward step of the dynamic program: from the value function `later` to the previous period's.
 
-    Between two shifted corners of `later`, each kind of move is a line.
+    Each is the profit still to be made, piecewise linear in the stored energy, and is held as its
+    breakpoints, (2, corners): the levels, then the values. Between two shifted breakpoints, each kind of move
+    is linear.
     """
     levels, values, size = later[0], later[1], later.shape[1]
     corners, count = np.empty((2, 15 * size + 1)), 0  # 3 stretches for each corner, and 5 lines in each
@@ -77,7 +80,11 @@ def _earlier(
 
 @njit(cache=True, allocates=False)
 def _between(corners: Floats, above: int, level: float) -> float:
-    """Interpolate the value at `level` on the piece that ends at the corner `above`. Out of bounds, it is -inf."""
+    """Interpolate a piecewise linear function at `level`, between its breakpoints `above - 1` and `above`.
+
+    `corners` is (2, breakpoints): the levels, then the values. Returns -inf if either breakpoint does not
+    exist.
+    """
     if above == 0 or above == corners.shape[1]:
         return -np.inf
     share = (level - corners[0, above - 1]) / (corners[0, above] - corners[0, above - 1])
@@ -86,7 +93,10 @@ def _between(corners: Floats, above: int, level: float) -> float:
 
 @njit(cache=True, allocates=False)
 def _add_highest(corners: Floats, count: int, lines: Floats, left: float, right: float, noise: float) -> int:
-    """Add the corners of the lines' upper envelope, and count all the corners."""
+    """Append the breakpoints of the maximum of some linear functions to the `count` in `corners`.
+
+    `lines` (functions, 2) has each one's values at `left` and at `right`. Returns the new count.
+    """
     top = 0
     for line in range(len(lines)):
         top = line if lines[line, 0] > lines[top, 0] else top
@@ -108,7 +118,11 @@ def _add_highest(corners: Floats, count: int, lines: Floats, left: float, right:
 
 @njit(cache=True, allocates=False)
 def _add(corners: Floats, count: int, level: float, value: float, noise: float) -> int:
-    """Add a corner, in place of the last one if that turns out to lie on a straight piece."""
+    """Append the breakpoint (`level`, `value`) to the `count` in `corners`, and return the new count.
+
+    It replaces the last one if that lies on the straight line to it, and is skipped unless its level is
+    higher.
+    """
     if count and level <= corners[0, count - 1]:
         return count
     if count > 1:
@@ -123,7 +137,10 @@ def _add(corners: Floats, count: int, level: float, value: float, noise: float) 
 def _best_level(
     later: Floats, level: float, earn: float, cost: float, fall: float, rise: float, noise: float
 ) -> float:
-    """Find the best level to move to from `level` in one period. A tie leaves the battery idle."""
+    """Return the best amount of energy to hold after one period that starts with `level`.
+
+    `later` has the breakpoints of what each amount is worth afterwards. A tie leaves the battery idle.
+    """
     levels, size = later[0], later.shape[1]
     if size == 1:
         return levels[0]

@@ -114,9 +114,9 @@ def _sold(decisions: Decisions) -> Floats:
 
 
 def _tempting(instance: Parameters) -> Bools:
-    """Find the periods in which buying and selling at once would cost nothing or pay.
+    """Mark the periods, (periods,), in which buying and selling at once would pay or break even.
 
-    The model must forbid it there.
+    The model must forbid it there. None is marked for a battery without losses, where the two just cancel.
     """
     prices, efficiency = instance["prices"], instance["efficiency"][0]
     return (prices / efficiency <= prices - instance["wear"][0]) & (efficiency < 1)

@@ -174,7 +174,7 @@ class Custom(Template):
 
 
 class RowPerItem(Custom):
-    """The custom template for data in which each item, such as a product or an hour, has a row of the model."""
+    """The custom template where each item, such as a product or an hour, gives one constraint's right-hand side."""
 
     rhs: Annotated[
         Binding,

@@ -23,7 +23,11 @@ class DenseModel:
 
     @classmethod
     def of(cls, model: LinearModel, soft_rows: int) -> Self | None:
-        """Convert a model to the kernel's form. Returns None if it is too large, or its numbers are too far apart."""
+        """Convert a model to the dense, scaled arrays that `branch_and_bound` takes.
+
+        The first `soft_rows` constraints get variables for their violation. Returns None if the model is too
+        large, or has numbers that are too small after scaling.
+        """
         rows, variables = model.matrix.shape
         if (rows + 1) * (variables + 2 * soft_rows) > MOST_ENTRIES:
             return None
@@ -43,9 +47,10 @@ class DenseModel:
     def solve(
         self, costs: Floats, rhs: Floats | None = None, penalty: Floats | None = None
     ) -> tuple[Floats, Bools]:
-        """Solve a batch, and say which instances are proven optimal.
+        """Solve a batch. Returns the variables' values, (instances, variables), and which are proven optimal.
 
-        `costs` is (instances, variables), and `rhs` is (instances, first rows).
+        `costs` is (instances, variables). `rhs` (instances, n) replaces the right-hand sides of the first n
+        constraints, and `penalty` (instances,) is the cost of each unit of violation.
         """
         model, (count, variables), violations = self.model, costs.shape, len(self.violation_units)
         penalties = np.outer(np.zeros(count) if penalty is None else penalty, self.violation_units)

@@ -8,9 +8,9 @@ from core.problems.files import Files
 
 
 def describe(files: Files, name: str) -> tuple[pd.DataFrame, pd.DataFrame, str | None]:
-    """Read a model file into a table of its variables, a table of its rows, and its sense.
+    """Read a model file, and return a table of its variables, a table of its constraints, and its sense.
 
-    The sense is "maximise", "minimise", or None if the file does not say. An infinite bound is left blank.
+    The sense is "maximise", "minimise", or None if the file does not say. An infinite bound is NaN.
     """
     from core.problems.custom.reading import read_model
 

@@ -12,9 +12,10 @@ INDICES = (r"_?[(\[](.+)[)\]]|_?(\d+(?:_\d+)*)", r"_(.+)")
 
 
 def members(model: LinearModel, key: str, family: str) -> dict[str, str]:
-    """Return the names of a family's members by their index, with 2 before 10.
+    """Find the members of an indexed variable or constraint, such as `net(0)` and `net(1)` for the family `net`.
 
-    `key` is "objective" for variables, or "rhs" for rows.
+    Returns {index: name}, with 2 before 10, and refuses a family that has none. `key` is "objective" to
+    search the variables, or "rhs" to search the constraints.
     """
     kind, names = ("variable", model.variables) if key == "objective" else ("row", model.rows)
     for index in INDICES:
@@ -45,7 +46,10 @@ def members(model: LinearModel, key: str, family: str) -> dict[str, str]:
 
 
 def members_for(items: Sequence[str], model: LinearModel, key: str, family: str) -> list[str]:
-    """Match a family's members to the items: by name if every item is an index, and otherwise in order."""
+    """Return, for each item, the name of its member of an indexed variable or constraint, such as `net(3)`.
+
+    They are matched by index if every item's name is one, and otherwise in order. A mismatch is refused.
+    """
     by_index, indices = members(model, key, family), list(map(letters, items))
     if set(indices) <= set(by_index):
         return [by_index[index] for index in indices]

@@ -80,7 +80,10 @@ def prepare_lp(text: str) -> LpFile:
 
 
 def is_slip(name: str, variables: Collection[str]) -> bool:
-    """Whether a variable's name is really arithmetic or punctuation, such as `(chairs`, `chairs,` or `x/2`."""
+    """Whether a variable's name is really a typing mistake, such as `(chairs`, `chairs,` or `x/2`.
+
+    The LP format reads such arithmetic or punctuation as part of a name.
+    """
     stem = re.sub(r"(?<=.)(\[.*\]|\(.*\))", "", name)  # without its index, in which anything may stand
     if re.search(rf"[()]|^[{OPERATORS}]|[/,;]$|/[\d.]+$", stem):
         return True
@@ -98,9 +101,10 @@ def _variables_named_like_headings(text: str) -> set[str]:
 
 
 def _is_heading(line: str, previous: str, section: str) -> bool:
-    """Tell whether a word that could also be a variable is a heading: it is if it stands alone at the margin.
+    """Tell whether a line's first word, such as `bin`, is a section's heading and not a variable of that name.
 
-    PuLP's lists of variables stand at the margin too, so within such a list it is a variable.
+    It is if it stands alone and unindented, unless it continues an unindented list of variables, as PuLP
+    writes.
     """
     in_list_at_margin = section in LISTS and not previous[0].isspace()
     return line.split() == [line.rstrip()] and not in_list_at_margin

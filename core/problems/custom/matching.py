@@ -22,9 +22,10 @@ def matched_model(
     variable_family: str | None = None,
     row_family: str | None = None,
 ) -> LinearModel:
-    """Read a study's model file, and match it with the data.
+    """Read a model file, and move the `variables` and constraints (`rows`) that the data names to the front.
 
-    The matched variables take the data's names, so that decisions are reported under those.
+    They come in the data's order, and those variables take the data's names, under which decisions are
+    reported. A family, such as `net` for `net(0)`, says to match its members. `sense` overrides the file's.
     """
     model = read_model(files, name)
     if sense is None and model.maximise is None:

@@ -8,9 +8,10 @@ from core.problems.custom.reading import LinearModel
 
 
 def penalised_model(linear: LinearModel, given_rows: int, soft_rows: int, count: int) -> pyo.ConcreteModel:
-    """Build the Pyomo model.
+    """Build the Pyomo model of a user's linear model, for `count` equally likely scenarios.
 
-    The sides of the first `given_rows` come from the data, and the first `soft_rows` may be violated.
+    The first `given_rows` constraints take their right-hand sides from the data. The first `soft_rows` have a
+    copy for each scenario, which may be violated at a penalty.
     """
     variables, scenarios, soft = range(len(linear.variables)), range(count), range(soft_rows)
     model = pyo.ConcreteModel()

@@ -53,12 +53,19 @@ def positions(
 
 
 def letters(name: str) -> str:
-    """Reduce a name to a form that is the same for `x[1,a]`, Pyomo's `x(1_a)` and PuLP's `x_(1,_'a')`."""
+    """Normalise a name: lower case, with each run of punctuation as one underscore, and none at the ends.
+
+    So `x[1,a]`, Pyomo's `x(1_a)` and PuLP's `x_(1,_'a')` all become `x_1_a`.
+    """
     return re.sub(r"[\W_]+", "_", name).strip("_").casefold()
 
 
 def _as_indices(wanted: Sequence[str], loose: dict[str, list[int]]) -> list[list[int]]:
-    """Match the wanted names as indices: items `1` and `2` are `x(1)` and `x(2)`, if one name has them all."""
+    """Match the wanted names as the indices of a variable or constraint: `1` and `2` match `x(1)` and `x(2)`.
+
+    Returns each one's matching positions in the model. Only a stem, here `x`, that has all the indices
+    counts. `loose` has the positions by normalised name.
+    """
     endings = ["_" + letters(name) for name in wanted]
     stems = [name.removesuffix(endings[0]) for name in loose if name.endswith(endings[0])]
     stems = [stem for stem in stems if all(stem + ending in loose for ending in endings)]

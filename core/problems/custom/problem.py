@@ -23,9 +23,10 @@ CHUNK = 1_024  # instances whose costs and bounds are written out at a time
 
 @dataclass(eq=False)
 class CustomProblem(Problem):
-    """The user's own linear model.
+    """Solves and scores the user's own LP or MILP.
 
-    `objective` gives the costs of the model's first variables, and `rhs` the sides of its first rows.
+    The parameter `objective` gives the costs of the model's first variables, and `rhs` the right-hand sides
+    of its first constraints.
     """
 
     linear: LinearModel
@@ -70,7 +71,8 @@ class CustomProblem(Problem):
     def _by_highs(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
         """Solve one instance with HiGHS.
 
-        A prediction that leaves no optimum gets the decision for the training part's mean.
+        If it is infeasible or unbounded, solve it for the training part's mean values instead, and set
+        `fell_back`.
         """
         try:
             return self.highs.solve(scenarios, time_limit)
@@ -136,7 +138,10 @@ class CustomProblem(Problem):
         return DenseModel.of(self.linear, self.soft_rows)
 
     def _by_kernel(self, parameters: Parameters) -> Decisions:
-        """Solve with the small kernel. The gap is 1 for an instance that it could not prove optimal."""
+        """Solve a batch with our own dense branch and bound.
+
+        The gap is 1 for an instance that is not proven optimal.
+        """
         assert self._dense is not None
         count, variables = len(parameters), len(self.linear.variables)
         values, proven = np.empty((count, variables)), np.empty(count, dtype=bool)
@@ -152,16 +157,19 @@ class CustomProblem(Problem):
         )
 
     def _costs(self, parameters: Parameters) -> Floats:
-        """Return the objective's coefficients, (instances, variables): the data's first, and then the model's own."""
+        """Return the objective's coefficients, (instances, variables).
+
+        Those of the first `items` variables come from the data, and the rest from the model file.
+        """
         costs = np.tile(self.linear.costs, (len(parameters), 1))
         if self.items:
             costs[:, : self.items] = parameters["objective"].reshape(len(parameters), -1)
         return costs
 
     def _violation(self, values: Floats, sides: Floats) -> Floats:
-        """Return the total by which each instance breaks its soft rows, the constraints that may fail at a penalty.
+        """Return each instance's total violation of the constraints that may fail at a penalty, (instances,).
 
-        Rounding errors count as 0.
+        `values` are the decisions, and `sides` the true right-hand sides. Rounding errors count as 0.
         """
         matrix, floored, capped = self._soft
         excess = (matrix @ values.T).T - sides

@@ -173,7 +173,10 @@ def _mps_maximises(file: str, text: str) -> bool | None:
 
 
 def _refuse_slips(model: LinearModel, lp: LpFile) -> None:
-    """Refuse variables that look like typing mistakes. The LP format makes a new variable of any unknown word."""
+    """Raise an `InputError` if a variable's name looks like a typing mistake, such as `x/2` or a misspelling.
+
+    The LP format would silently make a new variable of it.
+    """
     variables = set(model.variables)
     if slips := [name for name in model.variables if is_slip(name, variables)]:
         places = ", ".join(f"'{name}' on line {lp.first_lines[name]}" for name in slips[:8])

@@ -19,7 +19,10 @@ ENOUGH = 256  # edges, after which no further basis is visited
 def steps_to_adjacent(
     relaxation: Relaxation, vertex: Floats, pivots: int, rng: np.random.Generator
 ) -> Floats:
-    """Return the step from a vertex to each adjacent one, (edges, variables). An endless edge gives length 1."""
+    """Return the vectors from a vertex to adjacent vertices, (edges, variables). An unbounded edge has length 1.
+
+    At a degenerate vertex some may be missed, since at most `pivots` other bases are tried.
+    """
     directions = edges(*relaxation.normals(vertex), pivots, rng)
     levels, rates = relaxation.rows @ vertex, directions @ relaxation.rows.T
     room = np.where(rates > 0, relaxation.ceilings - levels, relaxation.floors - levels)
@@ -30,7 +33,11 @@ def steps_to_adjacent(
 
 
 def edges(inequalities: Floats, equalities: Floats, pivots: int, rng: np.random.Generator) -> Floats:
-    """Find the edges of the cone of d with inequalities @ d <= 0 and equalities @ d = 0, as unit vectors in rows."""
+    """Find extreme rays of the cone of d with inequalities @ d <= 0 and equalities @ d = 0.
+
+    Returns unit vectors, (rays, variables). A degenerate cone is explored by at most `pivots` random pivots,
+    so some rays may be missed.
+    """
     count = len(inequalities)
     tableau, room = _first_basis(inequalities, equalities, rng)
     found: dict[bytes, Floats] = {}
@@ -64,7 +71,10 @@ def _first_basis(inequalities: Floats, equalities: Floats, rng: np.random.Genera
 
 
 def _pivot(tableau: Floats, room: Floats, direction: int) -> np.ndarray:
-    """Follow a direction to the first inequality that blocks it, in place. Returns the rows that have changed."""
+    """Pivot the tableau's row `direction` on the first inequality that blocks it, updating `tableau` and `room`.
+
+    Returns the indices of the rows that changed.
+    """
     rates = tableau[direction, : len(room)]
     blocking = np.flatnonzero(rates < -ZERO)
     first = blocking[(room[blocking] / -rates[blocking]).argmin()]

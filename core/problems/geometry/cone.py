@@ -40,7 +40,11 @@ class Cone:
 def _remainder(
     vector: np.ndarray, starts: np.ndarray, columns: np.ndarray, entries: np.ndarray, inequalities: int
 ) -> np.ndarray:
-    """Return the vector less its projection on the cone, by coordinate descent on the normals' weights."""
+    """Return the vector minus its projection on a cone, by coordinate descent on the weights of its normals.
+
+    `starts`, `columns` and `entries` hold the normals as a CSR matrix. The first `inequalities` weights stay
+    >= 0.
+    """
     remainder, weights = vector.copy(), np.zeros(len(starts) - 1)
     enough = TOLERANCE * np.sqrt((vector * vector).sum())
     for _ in range(MOST_SWEEPS):

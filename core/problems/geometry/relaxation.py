@@ -33,10 +33,11 @@ class Relaxation:
 
     @classmethod
     def of(cls, problem: Problem, instance: Parameters, objective: str) -> Self:
-        """Build an instance's relaxation from its model. `objective` names the parameter that holds the coefficients.
+        """Build the LP relaxation of one instance's model. `objective` names the parameter with its coefficients.
 
-        A model with whole variables also loses the helpers that cost nothing, and their rows. They only state a rule
-        about whole decisions, such as that a tour has no subtours, and would multiply the vertices.
+        If the model has integer variables, and no auxiliary variable has a cost, the auxiliary ones and their
+        constraints are dropped. They only state a rule such as that a tour has no subtours, and would
+        multiply the vertices.
         """
         program, known, slopes = _with_gains(problem, instance, objective)
         decision = np.zeros(len(known), dtype=bool)
@@ -90,11 +91,11 @@ class Relaxation:
 
 
 def _with_gains(problem: Problem, instance: Parameters, objective: str) -> tuple[Program, Floats, csr_array]:
-    """Find how each variable's objective coefficient (its gain) depends on the predicted parameter.
+    """Express the objective, as gains to maximise, as `known + slopes @ c` in the parameter c named `objective`.
 
-    Returns the instance's program, and the gains' constant part and slopes. The gains are affine in the predicted
-    coefficients, so trying out some coefficients reveals both. The constraints are those for positive coefficients,
-    since a model may rule out what it knows to be useless.
+    Returns the instance's program, `known` (variables,) and `slopes` (variables, coefficients), which are
+    found by trying out some c. The program's constraints are those for a positive c, since a model may rule
+    out what it knows to be useless.
     """
     compiled, true = problem.highs.compiled(instance), instance[objective]
 
@@ -119,7 +120,7 @@ def _with_gains(problem: Problem, instance: Parameters, objective: str) -> tuple
 
 
 def _restricted(program: Program, variables: Bools) -> Program:
-    """Cut a program down to some of its variables, and to the rows that hold no other variable."""
+    """Return a program with only the marked variables, and only the constraints that hold no other variable."""
     rows = np.bincount(program.rows, ~variables[program.columns], len(program.floors)) == 0
     entries = rows[program.rows]
     return replace(

@@ -42,22 +42,31 @@ class UncertainRows:
         )
 
     def vector(self, values: Mapping[str, np.ndarray]) -> Floats:
-        """Join a 1 and each `Param`'s values into the vector of numbers, (numbers,)."""
+        """Concatenate a 1 and the values of all the model's `Param`s, as the `numbers` for `excess`."""
         return np.concatenate([[1.0], *(np.ravel(values[name]) for name in self.params)])
 
     def excess(self, decision: Floats, numbers: Floats) -> Floats:
-        """Return each constraint's g for a decision, (constraints,). It is above 0 where the constraint is broken."""
+        """Return by how much a decision breaks each constraint, (constraints,). It is 0 or less where one holds.
+
+        `numbers` are the parameters' values, from `vector`.
+        """
         return np.bincount(self.constraints, self._slopes(decision) * numbers[self.numbers]).astype(float)
 
     def gradient(self, decision: Floats, weights: Floats) -> Floats:
-        """Return the gradient of weights·g in the numbers, (numbers,). It does not depend on them, as g is linear."""
+        """Return the gradient of `weights @ excess(decision, numbers)` in `numbers`, (numbers,).
+
+        The excess is linear in them, so their values are not needed.
+        """
         count = max(place.stop for place in self.params.values())
         return np.bincount(self.numbers, self._slopes(decision) * weights[self.constraints], count).astype(
             float
         )
 
     def greatest(self, numbers: Floats) -> Floats:
-        """Return the greatest of the numbers that each constraint holds, or 0, (constraints,)."""
+        """Return, for each constraint, the greatest entry of `numbers` that its terms use, (constraints,).
+
+        `numbers` is laid out as by `vector`. The result is never below 0.
+        """
         greatest = np.zeros(self.constraints.max() + 1)
         np.maximum.at(greatest, self.constraints, numbers[self.numbers])
         return greatest
@@ -67,9 +76,11 @@ class UncertainRows:
 
 
 def _terms(compiled: CompiledModel) -> list[np.ndarray]:
-    """List the terms of all the constraints.
+    """Write every constraint as a sum of terms, factor x decision variable x parameter, that must be <= 0.
 
-    Row r gives constraint 2r, row - ceiling <= 0, and constraint 2r + 1, floor - row <= 0.
+    Returns four arrays (terms,): the constraint, the factor, the variable and the parameter. The last two
+    count from 1, with 0 for none. Row r gives constraint 2r, row - ceiling, and constraint 2r + 1, floor -
+    row.
     """
     decision, entries = compiled.variables["decision"], compiled.entries.tocoo()
     columns = compiled.columns[entries.row]

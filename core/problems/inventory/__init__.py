@@ -181,7 +181,11 @@ class Inventory(Template):
 
 
 def shortage_costs(known: Parameters) -> Floats:
-    """(items,) The cost of a unit short: as given, or the one whose critical ratio is the service level."""
+    """Return the cost of a unit of unmet demand, (items,).
+
+    It is `shortage_cost` if that is given, and otherwise the holding cost x level / (1 - level), for the
+    service level.
+    """
     if "shortage_cost" in known:
         return known["shortage_cost"]
     return known["holding_cost"] * known["service_level"] / (1 - known["service_level"])

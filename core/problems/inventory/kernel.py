@@ -15,7 +15,7 @@ from core.jit import njit
 
 
 class Terms(NamedTuple):
-    """What a replay knows of each row. The arrays are (rows,)."""
+    """The inputs of the stock simulation. The arrays are (rows,), where a row is one item in one period."""
 
     item: Ints  # which of the pipelines is the row's
     afresh: Bools  # whether the item starts again here, from its opening stock
@@ -33,7 +33,7 @@ class Terms(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What happened in each row of a replay. The arrays are (rows,)."""
+    """The results of the stock simulation. The arrays are (rows,), where a row is one item in one period."""
 
     orders: Floats
     arrivals: Floats
@@ -46,7 +46,10 @@ class Trace(NamedTuple):
 
 @njit(cache=True, allocates=False, inline="always", error_model="numpy")
 def _expected_sales(stock: float, demand: float, sharpness: float) -> tuple[float, float, float]:
-    """The smooth minimum (stock^-k + demand^-k)^(-1/k), with its derivatives in the stock and in the demand."""
+    """Return the expected sales, and their derivatives in the stock and in the demand.
+
+    Sales are the smooth minimum (stock^-k + demand^-k)^(-1/k), where k is `sharpness`.
+    """
     low, high = min(stock, demand), max(stock, demand)
     sales, in_low, in_high = low, 1.0, 0.0
     if low > 0 and sharpness < np.inf:
@@ -60,7 +63,11 @@ def _expected_sales(stock: float, demand: float, sharpness: float) -> tuple[floa
 def _projected(
     pipeline: Floats, lead: int, demand: float, sharpness: float, lost: bool, slopes: Floats
 ) -> float:
-    """Project the stock to an order's arrival, and fill one row of `Trace.slopes`."""
+    """Return the stock expected when an order placed now arrives, after `lead` periods of `demand` each.
+
+    `pipeline` is the stock on hand, and then each coming period's arrivals. All of them count, even later
+    ones. The derivatives that `backpropagate` needs are written to `slopes`.
+    """
     stock, in_demand = pipeline[0], 0.0
     for place in range(1, lead + 1):
         stock += pipeline[place]
@@ -78,7 +85,10 @@ def _projected(
 
 @njit(cache=True, allocates=False, inline="always")
 def _in_packs(need: float, extra: float, least: float, step: float) -> float:
-    """The smallest allowed order that meets a need. In whole packs, up to half a unit of it may stay unmet."""
+    """Return the order for a `need`: `need + extra`, and at least `least`, rounded up to packs of `step`.
+
+    With no need it is 0, and a `step` of 0 means no rounding. With packs, up to half a unit may stay unmet.
+    """
     slack = min(step, 1.0) / 2
     if need <= slack:
         return 0.0
@@ -89,10 +99,12 @@ def _in_packs(need: float, extra: float, least: float, step: float) -> float:
 
 @njit(cache=True, error_model="numpy")
 def replay(terms: Terms, outlook: Floats, pipelines: Floats, ages: Ints, trace: Trace) -> None:
-    """Fill `trace`, and move the `pipelines` (items, longest lead + 2) and their `ages` (items,) on.
+    """Simulate orders, arrivals and sales in date order, and write each row's results to `trace`.
 
-    `outlook` is (scenarios, rows, 2). With no scenarios, the orders are those that `trace` already holds. An item whose
-    age is -1 has not started.
+    `outlook` (scenarios, rows, 2) is the predicted demand per period before and after an order's arrival.
+    With no scenarios, the orders already in `trace` are placed. The stock on hand and on order, `pipelines`
+    (items, longest lead + 2), and the periods so far, `ages` (items,), are updated in place. An age of -1
+    means not yet started.
     """
     count = len(outlook)
     needs = np.empty(count)
@@ -130,10 +142,11 @@ def replay(terms: Terms, outlook: Floats, pipelines: Floats, ages: Ints, trace: 
 
 @njit(cache=True, allocates=False)
 def backpropagate(terms: Terms, trace: Trace, own: Floats, worth: Floats, gradient: Floats) -> None:
-    """Put the derivative of a replay's cost in its outlook into the zeros of `gradient` (rows, 2), last row first.
+    """Write the gradient of the simulated cost in the predicted demands to `gradient` (rows, 2).
 
-    `own` (rows,) is the derivative of each row's own cost in its balance. `worth` starts as zeros shaped like the
-    pipelines, and holds the derivative of all later costs in them. Rounding an order up counts as no change to it.
+    It must start as zeros. Its columns are the demand before and after an order's arrival. `own` (rows,) is
+    the derivative of each row's own cost in its closing stock. `worth` starts as zeros shaped like the
+    pipelines, and holds the derivative of all later costs in them. The rounding of orders is ignored.
     """
     for row in range(len(terms.item) - 1, -1, -1):
         later, lead = worth[terms.item[row]], terms.lead[row]

@@ -47,7 +47,11 @@ class InventoryProblem(Problem):
         return self.solve_in_turn([scenarios], time_limit)
 
     def solve_in_turn(self, instances: Iterable[Parameters], time_limit: float = TIME_LIMIT) -> Decisions:
-        """Order a quantile of what each period's scenarios call for, and carry the stock on to the next period."""
+        """Decide each period's orders in turn from its scenarios, carrying the stock on. Returns them as one batch.
+
+        Each scenario implies an amount to order, and the critical quantile of those is taken. A period that
+        has its own count of the stock (`on_hand`) starts from that.
+        """
         decisions, stock = [], None
         for scenarios in instances:
             known, outlook = scenarios.take(slice(0, 1)), _outlook(scenarios).reshape(len(scenarios), -1, 2)
@@ -67,7 +71,11 @@ class InventoryProblem(Problem):
         return Outcome.uncorrected(_cost(self.replay(decisions, truth)))
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """Return a replay's cost and its gradient in the outlook. Orders are not rounded to single units."""
+        """Simulate ordering by the predictions. Returns the cost, (instances,), and its gradient, (items, 2).
+
+        The gradient is in the predicted demand before and after an order's arrival. Orders are rounded only
+        to packs of more than one unit.
+        """
         terms, outlook = self._terms(truth, "sales"), _outlook(predicted)
         terms = terms._replace(step=np.where(terms.step > 1, terms.step, 0.0))
         replay = StockReplay.of(truth, terms, outlook=outlook[None], with_gradient=True)
@@ -76,7 +84,11 @@ class InventoryProblem(Problem):
         return _cost(replay), gradient
 
     def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
-        """Return what there is to sell in a period that starts from a count. Backorders hide no demand."""
+        """Return {"demands": the stock that is there to sell, (items,)}, which caps the observed demand.
+
+        The dict is empty if the batch has no count of the stock (`on_hand`), or if unmet demand is
+        backordered.
+        """
         if not self.lost or "on_hand" not in known:
             return {}
         return {
@@ -84,9 +96,10 @@ class InventoryProblem(Problem):
         }
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
-        """Return each kind of cost, the units in stock, and the fill rate.
+        """Return each kind of cost, the units in stock, and the fill rate: by name, (instances,).
 
-        A period's unmet demand is measured against the mean period's, so that the rates average to the overall one.
+        A period's fill rate is 1 - its unmet demand / the mean demand of a period, so the rates average to
+        the overall one.
         """
         replay, offsets = self.replay(decisions, truth), truth.offsets
         wanted = sums(replay.terms.demand * replay.counted, offsets)

@@ -28,7 +28,7 @@ LONGEST_LOT = 100  # periods of demand, which limits an order where holding is f
 
 @dataclass
 class Stock:
-    """The state of every item between two periods. A replay moves it on in place."""
+    """Every item's stock on hand and on order between two periods. The simulation updates it in place."""
 
     pipelines: (
         Floats  # (items, places) the stock on hand, then what arrives at the start of each coming period
@@ -46,7 +46,7 @@ class Stock:
         return stock
 
     def make_room(self, terms: Terms) -> None:
-        """Add the items that start in these rows, and the places that their lead times need."""
+        """Enlarge the arrays, in place, to hold every item in `terms` and the longest of their lead times."""
         items, places = np.maximum(self.pipelines.shape, (terms.item.max() + 1, terms.lead.max() + 2))
         if (items, places) != self.pipelines.shape:
             pipelines, ages = np.zeros((items, places)), np.full(items, -1)
@@ -57,7 +57,7 @@ class Stock:
 
 @dataclass(frozen=True)
 class StockReplay:
-    """What happened to the stock in each row of a batch. Its arrays are (items,), as the batch's are."""
+    """The result of simulating the stock over a batch. Its arrays have an entry for each item in each period."""
 
     known: Parameters
     terms: Terms
@@ -75,7 +75,11 @@ class StockReplay:
         stock: Stock | None = None,
         with_gradient: bool = False,
     ) -> Self:
-        """Order by an `outlook` (scenarios, items, 2) or place given `orders`, from `stock` or the batch's start."""
+        """Simulate the stock over a batch, either placing the given `orders` or ordering by `outlook`.
+
+        `outlook` (scenarios, items, 2) is the predicted demand per period before and after an order's
+        arrival. It starts from `stock`, which it updates, or else from the batch's own opening stock.
+        """
         stock, rows = stock or Stock.before(known), len(terms.item)
         stock.make_room(terms)
         trace = Trace(
@@ -108,14 +112,18 @@ class StockReplay:
 
     @cached_property
     def counted(self) -> Bools:
-        """Mark the rows whose costs count: those by which the item's first order could have arrived.
+        """Mark the items and periods whose costs count: those at least one lead time after the item's start.
 
-        Until then, every method has the same stock. A period that starts from a count always counts.
+        Until then, every method has the same stock. If the batch has counts of the stock (`on_hand`), all are
+        marked.
         """
         return (self.trace.age >= self.terms.lead) | ("on_hand" in self.known)
 
     def costs(self) -> dict[str, Floats]:
-        """The cost of holding, of shortages, and of ordering if that has one. They are 0 where not `counted`."""
+        """Return the "holding" and "shortage" costs, and "ordering" if orders have a cost, each (items,).
+
+        They are 0 before an item's first order could have arrived: see `counted`.
+        """
         costs = {
             "holding": self.known["holding_cost"] * self.stock,
             "shortage": shortage_costs(self.known) * np.maximum(-self.trace.balance, 0.0),
@@ -125,7 +133,10 @@ class StockReplay:
         return {name: cost * self.counted for name, cost in costs.items()}
 
     def gradient(self) -> Floats:
-        """(items, 2) The derivative of the holding and shortage costs in the outlook that was ordered by."""
+        """Return the gradient of the holding and shortage costs in the predicted demands, (items, 2).
+
+        The columns are the demand before and after an order's arrival. The simulation needs `with_gradient`.
+        """
         holding, shortage = self.known["holding_cost"], shortage_costs(self.known)
         # Where whole packs just meet the demand, this is the mean of the slopes on either side.
         slopes = (holding - shortage + (holding + shortage) * np.sign(self.trace.balance)) / 2
@@ -135,9 +146,11 @@ class StockReplay:
 
 
 def terms_of(known: Parameters, demand: Floats, *, lost: bool, every: int, certain: bool) -> Terms:
-    """Gather what the kernel needs to know of a batch in which this `demand` (items,) is served.
+    """Gather the stock simulation's inputs from a batch, with `demand` (items,) as the demand to serve.
 
-    The outlook is `certain` if it is a scenario or the truth. Otherwise it is a mean, around which demand varies.
+    `lost` says that unmet demand is not backordered, and orders are placed every `every` periods. `certain`
+    says to take predictions as exact, as for a scenario. Otherwise they are means, around which demand
+    varies.
     """
     zeros = np.zeros(len(demand))
 

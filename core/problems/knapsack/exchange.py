@@ -20,10 +20,11 @@ MOST_CHANGES = 200_000
 
 @njit(cache=True)
 def repair(pool: Pool, fitting: Bools, heavy: Bools) -> Bools:
-    """Swap from a list that fits towards one that does not, while it still fits.
+    """Improve the selection `fitting` by swapping its items for those of `heavy`, which is over the capacity.
 
-    Both are best at the same price, so all lists between them are too, however many items tie. Swaps within a
-    group come first. The rest move each group's count from one allowed value towards another.
+    Returns the new selection, (items,). A swap is made only if it adds value and still fits. Both selections
+    have one length and are best at one Lagrange multiplier, so all between them are too. Swaps within a group
+    come first. The rest move each group's count from one allowed value towards another.
     """
     chosen, room = fitting.copy(), pool.room - total(pool.weights, fitting)
     leaving = by_group(pool, np.arange(len(chosen)))
@@ -50,7 +51,11 @@ def repair(pool: Pool, fitting: Bools, heavy: Bools) -> Bools:
 
 @njit(cache=True)
 def improve(pool: Pool, base: Bools, price: float, bound: float, best: Bools, work: int) -> int:
-    """Overwrite `best` if a list as long as `base` is better. Returns the work left, or 0 if it ran out."""
+    """Search for the best selection with as many items as `base`, and write it to `best` if it beats that.
+
+    `base` is the Lagrangian solution for the multiplier `price`, and `bound` is its upper bound. `work` is a
+    budget of states to visit. Returns what is left of it, or 0 or less if it ran out before the proof.
+    """
     counts = np.zeros(len(pool.most), np.int64)
     for item in range(len(base)):
         counts[pool.group[item]] += base[item]
@@ -79,7 +84,11 @@ def improve(pool: Pool, base: Bools, price: float, bound: float, best: Bools, wo
 
 @njit(cache=True)
 def _losses(pool: Pool, base: Bools, counts: Ints, price: float) -> tuple[Floats, Floats]:
-    """Compute the loss against the bound if an item is added or dropped (items,), and per item that a group gains."""
+    """Compute the reduced costs of changing the selection `base`, at the Lagrange multiplier `price`.
+
+    Returns how much the bound falls if each item is added or dropped, (items,), which is infinite for a
+    required one, and how much it falls for each further item that a group gets, (groups,).
+    """
     groups, length = len(counts), counts.sum()
     losses = np.empty(len(base))
     worst_in, best_out = np.full(groups, np.inf), np.full(groups, -np.inf)
@@ -120,7 +129,11 @@ def _search(
     best: Bools,
     work: int,
 ) -> int:
-    """Try every set of changes whose loss is below `reach`, a group at a time."""
+    """Try the exchanges of `near` items in `base` whose total loss is below `reach`, a group at a time.
+
+    A selection that fits and beats `best` overwrites it. Returns the `work` left, or 0 if a limit cut it
+    short.
+    """
     subsets = 2 ** min(len(near), 20)
     states = np.empty((2 * min(subsets, MOST_STATES), 5))
     spare, changes = np.empty_like(states), np.empty((min(subsets, MOST_CHANGES) + len(states), 2), np.int64)
@@ -170,7 +183,11 @@ def branch(
     changes: Ints,
     changed: int,
 ) -> tuple[int, int]:
-    """Merge the states, sorted by key and weight, with themselves after one more change. Returns both new counts."""
+    """Do one step of the dynamic program: write the `states`, with and without flipping `item`, to `merged`.
+
+    `step` is what the flip adds to a state. Dominated states are dropped, and so are flips that bring the
+    loss to `reach`. Returns the number of merged states, and the number of flips now recorded in `changes`.
+    """
     same, moved, kept = 0, 0, 0
     while True:
         while moved < count and states[moved, LOSS] + step[LOSS] >= reach:
@@ -203,7 +220,11 @@ def branch(
 def _close_group(
     states: Floats, count: int, closed: Floats, stride: int, least: int, most: int, shift: float, reach: float
 ) -> int:
-    """Keep the states that leave the group within its limits, and forget its count."""
+    """Finish one group in the dynamic program: copy the states that keep its limits to `closed`, and count them.
+
+    The change in its count must be from `least` to `most`, and is then removed from the state's key.
+    Dominated states are dropped, and so are those whose loss comes to `reach`.
+    """
     order, keys, allowed = np.empty(count, np.int64), np.empty(count), 0
     for state in range(count):
         gained = (int(states[state, KEY]) + stride // 2) % stride - stride // 2

@@ -58,9 +58,9 @@ def workspace_for(size: int) -> Workspace:
 def pack_batch(
     values: Floats, weights: Floats, capacities: Floats, offsets: Ints, lower: Floats, upper: Floats
 ) -> tuple[Floats, Bools]:
-    """Solve each instance's knapsack.
+    """Solve each instance's 0/1 knapsack. `lower` is 1 for a required item, and `upper` 0 for a forbidden one.
 
-    Returns the chosen items (items,), which always fit, and which are proven best.
+    Returns 1 for each chosen item, (items,), and whether each instance is proven optimal, (instances,).
     """
     chosen, proven = lower.copy(), np.empty(len(capacities), np.bool_)
     largest = 0
@@ -79,7 +79,11 @@ def pack_batch(
 def pack(
     values: Floats, weights: Floats, capacity: float, upper: Floats, chosen: Floats, workspace: Workspace
 ) -> bool:
-    """Add the best items to those already `chosen`. False if the work limit came before the proof."""
+    """Solve one knapsack in place: add the best items that fit to those that are already 1 in `chosen`.
+
+    Items whose `upper` is 0 are ruled out. Returns whether the result was proven optimal within the work
+    limit.
+    """
     ratios, order = workspace.ratios, workspace.order
     room = capacity * (1 + SLACK)
     for item in range(len(values)):
@@ -104,9 +108,9 @@ def pack(
 
 @njit(cache=True, allocates=False)
 def usable_capacity(room: float, weights: Floats, items: Ints) -> float:
-    """Round a capacity down to the most that these weights can fill, which tightens each bound.
+    """Round the capacity `room` down to a multiple of the greatest common divisor of these items' weights.
 
-    Weights with few decimals fill only multiples of their greatest common divisor.
+    No packing is lost, and bounds get tighter. It is unchanged if a weight has more than four decimals.
     """
     divisor = 0
     for item in items:

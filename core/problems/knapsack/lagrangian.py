@@ -34,7 +34,10 @@ def pack_grouped_batch(
     instances: Ints,
     chosen: Floats,
 ) -> Floats:
-    """Overwrite `chosen` for some instances, and return their absolute gaps: 0 if optimal, infinite if infeasible."""
+    """Solve the knapsack with limits and quotas per group for these `instances`, writing into `chosen`.
+
+    Returns each one's absolute optimality gap: 0 if it is optimal, and infinite if it is infeasible.
+    """
     gaps = np.empty(len(instances))
     for position, instance in enumerate(instances):
         items, count = np.empty(offsets[instance + 1] - offsets[instance], np.int64), 0

@@ -14,7 +14,7 @@ from core.problems.side_constraints.limits import SLACK
 
 
 class Pool(NamedTuple):
-    """The items of one instance that may be chosen."""
+    """One knapsack instance: the items that may be chosen, their groups' limits, and the capacity (`room`)."""
 
     values: Floats
     weights: Floats
@@ -34,7 +34,7 @@ def least_count(required: int, quota: float, length: int) -> int:
 
 @njit(cache=True)
 def by_group(pool: Pool, order: Ints) -> Ints:
-    """The places in `order` of each group's members, best first, with the groups one after another."""
+    """Return the positions in `order`, (items,), sorted by their items' group, and rising within a group."""
     places, filled = np.empty(len(order), np.int64), pool.starts.copy()
     for place, item in enumerate(order):
         places[filled[pool.group[item]]] = place
@@ -44,9 +44,10 @@ def by_group(pool: Pool, order: Ints) -> Ints:
 
 @njit(cache=True)
 def best_lists(pool: Pool, order: Ints, shortest: int, values: Floats, weights: Floats) -> Ints:
-    """Fill in each length's totals from `shortest` on, and return the last list's count per group.
+    """Find the best selection of each length from `shortest` on, by the ranking `order` and the groups' rules.
 
-    `order` ranks the items, required ones first. The weight is infinite where no list has that length.
+    Their totals are written to `values` and `weights`, with an infinite weight where a length is impossible.
+    Returns the last selection's count per group, (groups,). `order` must put required items first.
     """
     places, groups = by_group(pool, order), len(pool.most)
     starts, most = pool.starts, pool.most

@@ -17,7 +17,7 @@ LARGEST_FOR_HIGHS = 2_000  # items. With more, the kernel's gap is tiny, and HiG
 
 
 def per_unit(values: Floats, weights: Floats) -> Floats:
-    """Return each item's value per unit of weight. It is infinite for an item that weighs nothing."""
+    """Return each item's value per unit of weight. With no weight it is inf if the value is above 0, else -inf."""
     return np.divide(values, weights, out=np.where(values > 0, np.inf, -np.inf), where=weights > 0)
 
 
@@ -65,7 +65,11 @@ class KnapsackProblem(LinearProblem):
     def _pack_grouped(
         self, parameters: Parameters, limits: Limits, instances: Ints, decisions: Decisions
     ) -> None:
-        """Solve some instances again with the Lagrangian kernel, and pass on to HiGHS what that cannot prove."""
+        """Solve these `instances` again by the Lagrangian method, which keeps the groups' rules, into `decisions`.
+
+        One that is still not proven optimal goes to HiGHS, or just gets its gap recorded if it has too many
+        items.
+        """
         from core.problems.knapsack.lagrangian import pack_grouped_batch
 
         gaps = pack_grouped_batch(

@@ -37,9 +37,10 @@ def relaxed(
     choices: Floats,
     workspace: Workspace,
 ) -> float:
-    """Compute the Lagrangian bound, in which each scenario chooses alone, and write those choices to `choices`.
+    """Return the Lagrangian upper bound, in which each scenario chooses its own items, or NaN if one was too hard.
 
-    The bound is NaN if a scenario's knapsack was too hard.
+    Those choices are written to `choices`, (scenarios, items). `lower` and `upper` (items,) fix items in or
+    out.
     """
     worth, saved, weights, capacities = scenarios
     bound, values, kept = 0.0, np.empty(len(lower)), np.empty(len(lower))
@@ -74,7 +75,11 @@ def tighten(
     steps: int,
     workspace: Workspace,
 ) -> tuple[float, Floats]:
-    """Move `multipliers` to lower the bound to `goal`. Returns it, and how often each item was chosen lately."""
+    """Lower the Lagrangian bound towards `goal` by subgradient steps, leaving the best `multipliers` in place.
+
+    Returns the lowest bound, or NaN if a knapsack was too hard, and a moving average of the share of the
+    scenarios that chose each item, (items,).
+    """
     count, items = multipliers.shape
     trial, choices, direction = multipliers.copy(), np.empty_like(multipliers), np.zeros_like(multipliers)
     shares, lowest, stride, stalled = np.zeros(items), np.inf, 1.0, 0

@@ -25,7 +25,7 @@ class Node(NamedTuple):
 
 
 class TooHardError(Exception):
-    """A single scenario's knapsack is past the kernel's work limit."""
+    """Raised when one scenario's knapsack cannot be solved exactly within the work limit."""
 
 
 class ScenarioSearch:
@@ -41,7 +41,11 @@ class ScenarioSearch:
         self.choice: Floats = np.zeros(len(upper))
 
     def run(self, time_limit: float) -> float:
-        """Search until the time is up, and return the gap. The clock starts after the first bound, so there is one."""
+        """Run the branch and bound until it is done or `time_limit` seconds have passed. The result is in `choice`.
+
+        Returns the relative gap, which is 0 if it is proven optimal. The clock starts only after the first
+        bound.
+        """
         for start in self._starts:
             self._try(start)
         # These multipliers give every scenario the mean worth, which saves the first subgradient steps.
@@ -88,7 +92,11 @@ class ScenarioSearch:
         return children if shares[item] >= 0.5 else children[::-1]
 
     def _local_search(self, shares: Floats, deadline: float) -> None:
-        """Flip one or two of the most disputed items for as long as that helps."""
+        """Improve `choice` by flipping one or two items at a time, until that stops helping or the deadline passes.
+
+        Only the items on which the scenarios disagree most are tried: those whose `shares` are nearest to a
+        half.
+        """
         allowed = np.flatnonzero(self._upper)
         disputed = allowed[np.argsort(np.abs(shares - 0.5)[allowed], kind="stable")[:MOST_FLIPPED]]
         moves = [[a, b] for a in disputed for b in disputed if a <= b]

@@ -52,7 +52,10 @@ def pack_strongly_correlated(values: Floats, weights: Floats, capacity: float) -
 
 
 def _swap(chosen: Floats, weights: Floats, leaving: Ints, entering: Ints, spare: float) -> None:
-    """Exchange the two subsets that add the most weight without adding more than `spare`."""
+    """Make the one exchange in `chosen` that adds the most weight, but no more than `spare`, if any adds some.
+
+    It swaps a row of `leaving` for a row of `entering`. Both are (subsets, size), and hold items' indices.
+    """
     if not (len(leaving) and len(entering)):
         return
     entering = entering[np.argsort(weights[entering].sum(axis=1), kind="stable")]
@@ -64,7 +67,10 @@ def _swap(chosen: Floats, weights: Floats, leaving: Ints, entering: Ints, spare:
 
 
 def _subsets(items: Ints, size: int) -> Ints:
-    """List all subsets of a size, (subsets, size), among as many evenly spaced items as SUBSETS allows."""
+    """List the subsets of `items` that have `size` members, (subsets, size).
+
+    If there would be more than `SUBSETS`, only an evenly spaced sample of the items is used.
+    """
     used = len(items)
     while comb(used, size) > SUBSETS:
         used = used * 9 // 10

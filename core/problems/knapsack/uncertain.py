@@ -38,7 +38,7 @@ class UncertainKnapsackProblem(KnapsackProblem):
         return Outcome(sums(achieved, truth.offsets), corrected)
 
     def _kept(self, chosen: Floats, truth: Parameters) -> Floats:
-        """Find the chosen items that are kept once the truth is known: those of most value that really fit."""
+        """Return 1 for each chosen item that is kept, (items,): the most valuable subset that truly fits."""
         values, weights, capacity = self.data(truth)
         per_item = {"values": values, "weights": weights, "most": chosen}
         return CORES.solve(
@@ -74,9 +74,10 @@ class UncertainKnapsackProblem(KnapsackProblem):
         return self.highs.solve(scenarios, left, {"decision": start, "kept": kept})
 
     def _starts(self, scenarios: Parameters) -> Floats:
-        """Return starting choices, (choices, items).
+        """Return choices to start the search from, (choices, items).
 
-        They are the best for the mean scenario, with more and more room left unused.
+        Each is the best for the scenarios' mean values and weights, with 100% down to 50% of the mean
+        capacity.
         """
         mean = scenarios.take([0]).changed(values=scenarios.mean("values"), weights=scenarios.mean("weights"))
         cautious = mean.repeat(len(FILLS)).changed(capacity=scenarios["capacity"].mean() * FILLS)

@@ -42,7 +42,7 @@ class Goods:
         return cls(parameters.offsets, pack, whole, fewest, most, sizes, capacity, limits)
 
     def orders(self, packs: Floats) -> Floats:
-        """Convert numbers of packs to orders, rounded so that three packs of 0.1 are 0.3."""
+        """Convert each item's number of packs to units, (items,), rounded so that three packs of 0.1 are 0.3."""
         if not self.whole.any():
             return packs
         exact = packs * self.pack

@@ -12,7 +12,10 @@ from core.problems.sorting import sort_descending
 
 
 class Pieces(NamedTuple):
-    """The stretches of each item's order, above its least amount, that lower the mean cost."""
+    """The linear segments of each item's mean cost, as a function of its order, along which the cost falls.
+
+    Each has its item, its length in packs, and its saving per pack. They start at the item's least order.
+    """
 
     item: Ints  # (pieces,) sorted
     packs: Floats  # (pieces,)
@@ -23,9 +26,10 @@ class Pieces(NamedTuple):
 def saving_pieces(
     demands: Floats, underage: Floats, overage: Floats, whole: Bools, fewest: Floats, most: Floats
 ) -> Pieces:
-    """Cut each item's order into the pieces that lower its mean cost, for sorted demands (items, scenarios).
+    """Find the linear segments of each item's mean cost along which ordering more lowers it.
 
-    Everything is counted in packs.
+    `demands` (items, scenarios) is sorted by row. Orders lie from `fewest` to `most`, and all is counted in
+    packs.
     """
     items, scenarios = demands.shape
     pieces = Pieces(
@@ -47,10 +51,11 @@ def saving_pieces(
 def fractional_knapsack(
     packs: Floats, savings: Floats, weights: Floats, rooms: Floats, offsets: Ints
 ) -> Floats:
-    """Fill each room with its pieces of most saving per weight, and return the packs taken, which may be fractions.
+    """Solve a fractional knapsack for each capacity in `rooms`. Returns the packs taken of each entry.
 
-    Pieces that tie share what is left in proportion. Any split is optimal for the prediction, but one that leaves
-    the last items with nothing does badly once demand differs from it.
+    An entry offers up to `packs`, each with a saving and a weight, and `offsets` says which entries are
+    whose. Entries that tie share what is left in proportion. Any split is optimal for the prediction, but one
+    that leaves the last items with nothing does badly once demand differs from it.
     """
     taken, rates = np.zeros(len(packs)), savings / weights
     for room in range(len(rooms)):
@@ -70,7 +75,11 @@ def fractional_knapsack(
 
 @njit(cache=True)
 def largest_remainders(taken: Floats, weights: Floats, rooms: Floats, offsets: Ints) -> Floats:
-    """Round the packs taken down, and then up again in the order of their fractions while their room allows."""
+    """Round the packs `taken` to whole numbers that fit the capacities `rooms`, and return them.
+
+    All are rounded down, and then up again where they still fit, largest fraction first. `offsets` says which
+    entries share a capacity.
+    """
     whole = np.floor(taken)
     fractions = taken - whole
     for room in range(len(rooms)):
@@ -90,7 +99,10 @@ def largest_remainders(taken: Floats, weights: Floats, rooms: Floats, offsets: I
 
 @njit(cache=True)
 def binary_split(packs: Floats) -> tuple[Ints, Floats]:
-    """Split whole numbers of packs into 1, 2, 4, ... and the rest, whose subsets make every smaller number."""
+    """Split each whole number in `packs` into the parts 1, 2, 4, ... and a rest, for a 0/1 knapsack.
+
+    Returns each part's index in `packs`, and its size. Subsets of a number's parts make every smaller number.
+    """
     most = 0
     for piece in range(len(packs)):
         most += int(np.log2(packs[piece] + 1)) + 2

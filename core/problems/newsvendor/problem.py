@@ -38,7 +38,10 @@ class NewsvendorProblem(Problem):
         return decisions if proven[0] else self._by_highs(scenarios, time_limit)
 
     def _order(self, known: Parameters, demands: Floats) -> tuple[Decisions, Bools]:
-        """Find the orders of least mean cost, for sorted demands (items, scenarios)."""
+        """Find the orders of least mean cost. Returns them, and whether each instance's are proven optimal.
+
+        `demands` is (items, scenarios), sorted within each item.
+        """
         goods = Goods.of(known, self.rules)
         in_packs = np.ascontiguousarray(demands / goods.pack[:, None])
         underage, overage = known["underage"] * goods.pack, known["overage"] * goods.pack
@@ -64,11 +67,11 @@ class NewsvendorProblem(Problem):
         return Outcome.uncorrected(sums(costs, truth.offsets))
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """Return a smoothed cost and its gradient.
+        """Return a smooth cost of ordering the predicted demand, (instances,), and its gradient, (items,).
 
-        The prediction is ordered whatever the limits, and the cost's kink is rounded off.
-
-        Whole packs add what rounding does on average: `solve` rounds up from the share overage / both of a pack.
+        All limits are ignored, and a softplus rounds off the cost's kink. With packs, the order is shifted by
+        what rounding adds on average: `solve` rounds up from the share overage / (overage + underage) of a
+        pack.
         """
         orders, both = predicted["demands"], truth["overage"] + truth["underage"]
         if "step" in truth:
@@ -169,7 +172,7 @@ class NewsvendorProblem(Problem):
 
 
 def _excess(decisions: Decisions, truth: Parameters) -> Floats:
-    """Return each item's order less its demand. Rounding error counts as 0, so that a perfect order costs nothing."""
+    """Return each item's order minus its demand, (items,). A mere rounding error counts as 0."""
     excess = decisions.values - truth["demands"]
     excess[np.abs(excess) <= 1e-12 * truth["demands"]] = 0.0
     return excess

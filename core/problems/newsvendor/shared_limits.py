@@ -13,9 +13,10 @@ NUDGE = 2e-14  # of a saving: more than its rounding error, and less than the kn
 
 
 class SharedLimits:
-    """Chooses the pieces of the orders that fit the capacity and the groups' limits.
+    """A solver that cuts orders down to a shared capacity and to their groups' limits, at the least cost.
 
-    The capacity alone, or the group limits alone, make a knapsack. Where both bind, it takes branch and bound.
+    It chooses among `pieces`, the linear segments of each item's cost. The capacity alone, or the groups'
+    limits alone, make a knapsack. Where both bind, it takes branch and bound.
     """
 
     def __init__(self, goods: Goods, pieces: Pieces) -> None:
@@ -30,7 +31,10 @@ class SharedLimits:
         self._most = np.maximum(goods.limits.most - goods.limits.totals(lower, goods.offsets), 0.0)
 
     def solve(self) -> tuple[Floats, Bools]:
-        """Return the packs taken of each piece, and whether each instance's are proven best."""
+        """Return the packs to order of each linear segment of the items' costs, (pieces,).
+
+        Also returns whether each instance's choice is proven optimal, (instances,).
+        """
         instances, groups = self._most.shape
         taken, proven = self._fill(self._instance, self._space, self._capacity)
         if groups > 1:
@@ -48,7 +52,12 @@ class SharedLimits:
         return taken, proven
 
     def _fill(self, bins: Ints, weights: Floats, rooms: Floats) -> tuple[Floats, Bools]:
-        """Choose the best pieces for each bin's room, and say whether they are proven best."""
+        """Solve one knapsack for each capacity in `rooms`, which is an instance's or one of its groups'.
+
+        The candidates are the linear segments of the items' costs (pieces). `bins` gives each one's knapsack,
+        and `weights` its weight per pack. Returns the packs taken, (pieces,), and which knapsacks are proven
+        best, (rooms,).
+        """
         _, packs, saving = self._pieces
         taken, roomy = packs.copy(), _fits(bins, packs * weights, rooms)
         crowded = np.flatnonzero(~roomy[bins] & (weights > 0))
@@ -92,10 +101,11 @@ class SharedLimits:
 def _whole_knapsack(
     packs: Floats, savings: Floats, weights: Floats, bins: Ints, rooms: Floats
 ) -> tuple[Floats, Bools]:
-    """Choose whole packs of each piece to fill each room, and say which rooms are proven best. `bins` is sorted.
+    """Solve an integer knapsack for each capacity in `rooms`. An entry offers up to `packs` whole packs.
 
-    Rounding the fractional solution is exact where a room's packs all weigh the same. Elsewhere the exact search
-    starts from it, so that pieces that tie still share the room, and the last of them are not left with nothing.
+    `bins` is sorted, and gives each entry's knapsack. Returns the packs taken, (entries,), and which
+    knapsacks are proven best, (rooms,). Rounding the fractional solution is exact where all packs weigh the
+    same. Elsewhere the exact search starts from it, so that entries that tie still share the capacity.
     """
     offsets = offsets_of(np.bincount(bins, minlength=len(rooms)))
     shares = fractional_knapsack(packs, savings, weights, rooms, offsets)

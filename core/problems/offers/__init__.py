@@ -103,9 +103,10 @@ class Offers(GroupedTemplate):
         return bound
 
     def changed(self, setting: Mapping[str, Any]) -> Self:
-        """Return this template with other values for some keys.
+        """Return a validated copy of this template, with the options in `setting` replaced.
 
-        New costs keep the offers and their order, since a policy predicts in that order.
+        New `costs` are merged into the old, so the offers and their order stay. A policy predicts in that
+        order.
         """
         if isinstance(costs := setting.get("costs"), dict):
             new = zip(self.costs.items(), entries_in_order(costs, self.offer_names, "costs"), strict=True)

@@ -26,9 +26,11 @@ ROUNDING = 1e-12  # a relative gain that is too small to tell from the error of 
 def choose_batch(
     benefits: Floats, costs: Floats, budgets: Floats, groups: Ints, uses: Floats, rooms: Floats, offsets: Ints
 ) -> tuple[Floats, Floats]:
-    """Choose each person's offer, (people,), within the rules. Also returns each instance's absolute gap.
+    """Choose at most one offer per person, for the most benefit within the budget and the other constraints.
 
-    `benefits` and `costs` are (people, offers), and `rooms` is (instances, rules). `People` explains the rest.
+    Returns each person's offer, (people,), from 1 or 0 for none, and the absolute gaps, (instances,).
+    `benefits` and `costs` are (people, offers). `rooms` (instances, rules) are the other constraints' limits,
+    and `uses` (groups, 1 + offers, rules) is what an offer takes of them.
     """
     chosen, gaps = np.zeros(len(groups)), np.zeros(len(budgets))
     for instance in range(len(budgets)):
@@ -52,7 +54,10 @@ def choose_batch(
 def _scaled(
     benefits: Floats, costs: Floats, budget: float, groups: Ints, uses: Floats, rooms: Floats
 ) -> tuple[People, float]:
-    """Scale one instance into `People`, and return that with the benefit that counts as 1 in it."""
+    """Scale one instance so that its largest benefit and its largest cost are 1.
+
+    Returns it as `People`, and the number that the benefits were divided by.
+    """
     size, offers = benefits.shape
     possible, count, unit, dearest = np.empty(size * offers, np.int64), 0, 0.0, 0.0
     for person in range(size):

@@ -16,7 +16,10 @@ def distinct_offers(table: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def entries_in_order(table: Mapping[str, Any], offers: Sequence[str], key: str) -> list[Any]:
-    """Return a table's entries in the order of the offers, with None for an offer that it leaves out."""
+    """Return the values of a dict by offer, in the order of `offers`, with None for an offer that it lacks.
+
+    A name that is no offer is refused, as a fault in the option `key`.
+    """
     for name in table:
         if folded(name) not in map(folded, offers):
             message = (
@@ -30,7 +33,10 @@ def entries_in_order(table: Mapping[str, Any], offers: Sequence[str], key: str) 
 
 
 def columns_in_order(bound: Any, offers: Sequence[str], key: str) -> Any:
-    """Return a column for each offer, from a list or a table of columns. A trial's table is returned as it is."""
+    """Return a tuple with each offer's column, from a name, a tuple of names or a dict by offer.
+
+    Anything else, such as None or the dict that describes a trial, is returned as it is.
+    """
     if isinstance(bound, str | tuple):
         return _listed_in_order((bound,) if isinstance(bound, str) else bound, offers, key)
     if (
@@ -47,7 +53,10 @@ def columns_in_order(bound: Any, offers: Sequence[str], key: str) -> Any:
 
 
 def _listed_in_order(columns: Sequence[Any], offers: Sequence[str], key: str) -> tuple[Any, ...]:
-    """Match a list of columns to the offers: gain_sms goes to 'sms'. If none names an offer, they go in order."""
+    """Return the columns in the order of the offers that they name, so that gain_sms goes to 'sms'.
+
+    If none names an offer, they keep their order. It refuses columns that do not match the offers one to one.
+    """
     named = [_naming(offer, columns) for offer in offers]
     matched = tuple(found[0] for found in named if len(found) == 1) if any(named) else tuple(columns)
     if not len(columns) == len(offers) == len(set(matched)):
@@ -62,7 +71,10 @@ def _listed_in_order(columns: Sequence[Any], offers: Sequence[str], key: str) ->
 
 
 def _naming(offer: str, columns: Sequence[Any]) -> list[Any]:
-    """Find the shortest columns that hold the offer's name, so that 'call' leaves gain_long_call to 'long call'."""
+    """Return the columns with the shortest names among those that contain the offer's name as whole words.
+
+    So 'call' gets gain_call, and leaves gain_long_call to 'long call'.
+    """
 
     def spaced(name: Any) -> str:
         return " ".join(["", *re.findall(r"[^\W_]+", folded(str(name))), ""])

@@ -52,7 +52,7 @@ class OffersProblem(Problem):
         return Outcome.uncorrected(sums(of_offer_given(truth["benefits"], decisions.values), truth.offsets))
 
     def priority(self, predicted: Parameters) -> Floats:
-        """Return each person's highest benefit per unit of cost, over their offers."""
+        """Return each person's highest benefit per unit of cost, (people,). It is NaN if no offer is possible."""
         ratios = per_unit(predicted["benefits"], predicted["costs"])
         return np.fmax.reduce(np.where(self._possible(predicted), ratios, np.nan), axis=1)
 
@@ -60,7 +60,7 @@ class OffersProblem(Problem):
         return offers_given(decisions.values, len(self.offers))
 
     def differences(self, decisions: Floats, others: Floats) -> Floats:
-        """Count any other offer as one difference, since the offers' numbers are only names."""
+        """Return 1 for each person whose offer differs between the two decisions, and 0 for the others."""
         return (decisions != others).astype(np.float64)
 
     def details(self, decisions: Decisions, truth: Parameters) -> Mapping[str, Floats]:
@@ -149,11 +149,18 @@ class OffersProblem(Problem):
         return bool((longest * parameters["costs"].max(axis=1).mean() < parameters["budget"]).any())
 
     def _open(self, parameters: Parameters) -> Bools:
-        """Find the offers open to each person, (people, offers): the person is eligible, and the offer has places."""
+        """Mark the offers open to each person, (people, offers).
+
+        The person must be eligible, and the offer's limit on people (`most`) above 0.
+        """
         return (eligibility(parameters) > 0)[:, None] & (parameters["most"] > 0)[owners(parameters.offsets)]
 
     def _possible(self, parameters: Parameters) -> Bools:
-        """Find the open offers, (people, offers), that do not cost more than the whole budget."""
+        """Mark the offers that each person could get, (people, offers).
+
+        The person must be eligible, and the offer must have a `most` above 0 and cost no more than the whole
+        budget.
+        """
         budget = np.repeat(parameters["budget"], parameters.sizes) * (1 + SLACK)
         return self._open(parameters) & (parameters["costs"] <= budget[:, None])
 
@@ -161,11 +168,10 @@ class OffersProblem(Problem):
         return self.rules.limits(parameters).group
 
     def _uses(self, capped: Ints) -> Floats:
-        """Return how much of each rule an offer takes in each group, (groups + 1, 1 + offers, rules).
+        """Return each offer's coefficient in each constraint, by group: (groups + 1, 1 + offers, rules).
 
-        The rules are the places of each capped offer, and then the quotas.
-
-        A quota q is the rule: q x everyone listed - those listed from the group <= 0.
+        The constraints are the limits on how many people get each of the `capped` offers, and then the
+        quotas. A quota q is: q x everyone with an offer - those of them in the group <= 0. Offer 0 is none.
         """
         groups = len(self.rules.names)
         uses = np.zeros((groups + 1, 1 + len(self.offers), len(capped) + groups))

@@ -17,9 +17,9 @@ TIE = 1e-11  # net benefits that are closer than this count as equal
 
 
 class People(NamedTuple):
-    """One list's people and rules, scaled so that the largest benefit and cost are 1.
+    """One instance's people and constraints (rules), scaled so that the largest benefit and cost are 1.
 
-    Offer 0 is none, and the last rule is the budget.
+    Offer 0 is none, and the last constraint is the budget.
     """
 
     benefits: Floats  # (people, 1 + offers) minus infinity for an offer that is ruled out
@@ -38,7 +38,11 @@ def use(people: People, person: int, offer: int, rule: int) -> float:
 
 @njit(cache=True)
 def charges(people: People, prices: Floats) -> Floats:
-    """Return what each offer costs in each group, (groups, 1 + offers), at the prices of all rules but the budget."""
+    """Return the Lagrangian penalty of each offer for a person of each group, (groups, 1 + offers).
+
+    It is what the offer uses of each constraint except the budget, times that constraint's dual value in
+    `prices`.
+    """
     groups, offers, rules = people.uses.shape
     charged = np.zeros((groups, offers))
     for group in range(groups):
@@ -50,7 +54,11 @@ def charges(people: People, prices: Floats) -> Floats:
 
 @njit(cache=True)
 def net_benefits(people: People, prices: Floats, net: Floats, best: Ints) -> None:
-    """Fill `net` (people, 1 + offers), and `best` with each person's best offer: of equal ones, the cheapest."""
+    """Write each offer's benefit minus its use of the constraints, at the dual `prices`, to `net`.
+
+    `net` is (people, 1 + offers). `best` (people,) gets each person's highest offer, and of equal ones the
+    cheapest.
+    """
     benefits, costs, charged = people.benefits, people.costs, charges(people, prices)
     for person in range(len(best)):
         group, top = people.group[person], 0
@@ -66,9 +74,9 @@ def net_benefits(people: People, prices: Floats, net: Floats, best: Ints) -> Non
 
 @njit(cache=True)
 def totals(people: People, chosen: Ints, used: Floats) -> float:
-    """Return a list's benefit, and write what it takes of each rule to `used`.
+    """Return the total benefit of the `chosen` offers, (people,), and write their use of each constraint to `used`.
 
-    Whole counts keep rounding errors from building up.
+    People are counted by group and offer first, which keeps rounding errors from building up.
     """
     groups, offers, rules = people.uses.shape
     counts, benefit, cost = np.zeros((groups, offers)), 0.0, 0.0
@@ -87,9 +95,10 @@ def totals(people: People, chosen: Ints, used: Floats) -> float:
 
 @njit(cache=True)
 def relax(people: People) -> tuple[Floats, Ints]:
-    """Solve the linear relaxation.
+    """Solve one instance's linear relaxation by column generation.
 
-    Returns the rules' prices, (rules,), and a list that is best at those prices and comes close to keeping every rule.
+    Returns the constraints' dual prices, (rules,), and an offer for each person, (people,). Those offers are
+    best at these prices, and come close to meeting every constraint.
     """
     size, rows = len(people.group), len(people.room) + 1  # the last row makes the lists' weights add up to 1
     most = LISTS_PER_RULE * rows
@@ -142,7 +151,7 @@ def relax(people: People) -> tuple[Floats, Ints]:
 
 @njit(cache=True, allocates=False)
 def _most_promising(columns: Floats, values: Floats, duals: Floats, start: int, stop: int) -> int:
-    """The column of the highest reduced cost, or -1 if none would improve the mixture."""
+    """Return the column from `start` to `stop` with the highest reduced cost, or -1 if none is above 0."""
     entering, highest = -1, 0.0
     for column in range(start, stop):
         gain = values[column] - OPTIMAL
@@ -156,7 +165,10 @@ def _most_promising(columns: Floats, values: Floats, duals: Floats, start: int, 
 
 @njit(cache=True)
 def _solve(columns: Floats, basis: Ints, right: Floats, transposed: bool) -> Floats:
-    """Solve a linear system in the basis by Gaussian elimination, afresh each time so that no rounding builds up."""
+    """Return x with B x = `right`, or Bᵀ x = `right` if `transposed`, where B's columns are `columns[basis]`.
+
+    It does Gaussian elimination afresh each time, so that no rounding builds up.
+    """
     size = len(basis)
     table, solution = np.empty((size, size + 1)), np.empty(size)
     for row in range(size):
@@ -183,7 +195,11 @@ def _solve(columns: Floats, basis: Ints, right: Floats, transposed: bool) -> Flo
 
 @njit(cache=True)
 def _follow_mixture(people: People, net: Floats, mixed: Ints, weights: Floats, best: Ints) -> None:
-    """Break ties so that the list's running totals stay near the mixture's. Trees leave thousands of people tied."""
+    """Break ties between each person's best offers, in `best`, to use the constraints as the LP's solution does.
+
+    That solution is the mix, by `weights`, of the rows of `mixed`, each an offer per person. Ties matter
+    because tree models give thousands of people the same prediction.
+    """
     behind = np.zeros(len(people.room))
     for person in range(len(best)):
         top, nearest = net[person, best[person]], np.inf

@@ -22,7 +22,7 @@ NUDGE = 1e-9  # of states with equal bounds, keep those that are nearest to fill
 
 
 class Changes(NamedTuple):
-    """The ways in which the first list can be changed.
+    """What it loses to move each person from their `first` offer to another, with bounds for the search.
 
     The last three fields are by place in `order`, and have one more place at the end.
     """
@@ -74,9 +74,11 @@ def changes_from(people: People, prices: Floats, first: Ints) -> Changes:
 def search(
     changes: Changes, spare: Floats, watched: Bools, best: float, margin: float, width: int, most_work: int
 ) -> tuple[Ints, float, float, int]:
-    """Look for a list that keeps the watched rules and has a shortfall below `best`, with at most `width` states.
+    """Search for better offers by changing `changes.first`, with a dynamic program of at most `width` states.
 
-    Returns that list and its shortfall (or `best`), the lowest bound of any state dropped, and the work done.
+    A solution must meet the `watched` constraints, and its shortfall from the LP bound must be below `best`.
+    Returns the offers, (people,), their shortfall, the lowest bound of any dropped state, and the states
+    visited. If it finds none, the first two are the first offers and `best`.
     """
     people, first, rules = changes.people, changes.first, np.flatnonzero(watched)
     room = width * people.benefits.shape[1]
@@ -163,9 +165,10 @@ def _judge(
 def _merge(
     same: Floats, same_count: int, moved: Floats, moved_count: int, step: Floats, merged: Floats
 ) -> int:
-    """Merge some states with others that take a `step`, and count them. Both are sorted by falling spare room.
+    """Merge the states `same` with the states `moved` plus `step` into `merged`, and return how many there are.
 
-    Among states that differ only in the budget, one with less of it left is kept only for a smaller shortfall.
+    All are sorted by falling slack in the constraints. A state is dropped as dominated if another differs
+    only in having at least as much budget left, and is no further from the bound.
     """
     left, right, count, columns = 0, 0, 0, len(step)
     while left < same_count or right < moved_count:

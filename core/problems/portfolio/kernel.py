@@ -58,7 +58,10 @@ def backpropagate(
 
 @_inlined
 def _fill(returns: Floats, caps: Floats, shares: Floats) -> int:
-    """Buy the best stocks, each up to its cap, as would be optimal without risk. Returns the last one bought."""
+    """Fill `shares` with the stocks of highest return, each up to its cap, as is optimal without risk.
+
+    Returns the index of the last stock bought.
+    """
     left, last = 1.0, 0
     while left > 1e-12:
         best = -1
@@ -84,9 +87,10 @@ def _improve(
     factor: Floats,
     work: Floats,
 ) -> bool:
-    """Move `shares` from a corner with one free stock to the optimum, and say whether it was reached.
+    """Move `shares` to the optimum by the active-set method, in place, and return whether it was reached.
 
-    `side` is 1 for a stock at 0, -1 for one at its cap, and otherwise 0.
+    At the start every stock but `free[0]` is at a bound. `side` is 1 for a stock at 0, -1 at its cap, and
+    else 0.
     """
     gradient, side, ones, step = work[0], work[1], work[2], work[3]
     for stock in range(len(shares)):
@@ -136,7 +140,7 @@ def _update_gradient(
 
 @_inlined
 def _entering_stock(gradient: Floats, side: Floats, level: float, tolerance: float) -> int:
-    """The stock that gains most by leaving its bound, or -1 if none gains."""
+    """Return the stock that gains most by leaving its bound (0 or its cap), or -1 if none gains."""
     wanted = -1
     for stock in range(len(gradient)):
         if side[stock] * (gradient[stock] - level) > tolerance:
@@ -146,7 +150,10 @@ def _entering_stock(gradient: Floats, side: Floats, level: float, tolerance: flo
 
 @_inlined
 def _gradients_equal(gradient: Floats, free: Ints, size: int, tolerance: float) -> bool:
-    """Check that the free stocks' gradients are equal, as at the optimum. A nearly singular Q can prevent it."""
+    """Tell whether the stocks `free[:size]` have equal gradients, as they must at the optimum.
+
+    A nearly singular risk matrix can prevent it.
+    """
     level = True
     for position in range(size):
         level &= abs(gradient[free[position]] - gradient[free[0]]) <= tolerance
@@ -155,7 +162,10 @@ def _gradients_equal(gradient: Floats, free: Ints, size: int, tolerance: float) 
 
 @_inlined
 def _longest_step(shares: Floats, caps: Floats, free: Ints, size: int, step: Floats) -> tuple[float, int]:
-    """How much of the step the bounds allow, and the position of the stock that stops it, or -1."""
+    """Return the share of `step`, at most 1, that keeps every stock between 0 and its cap.
+
+    Also returns the position in `free` of the stock that limits it, or -1 if none does.
+    """
     length, blocker = 1.0, -1
     for position in range(size):
         room = (
@@ -170,9 +180,10 @@ def _longest_step(shares: Floats, caps: Floats, free: Ints, size: int, step: Flo
 def _extend(
     factor: Floats, ones: Floats, free: Ints, start: int, size: int, risk: Floats, scale: float, ridge: float
 ) -> bool:
-    """Extend the Cholesky factor L of H on the free stocks, and L⁻¹1, by rows `start` to `size`.
+    """Add rows `start` to `size` to `factor`, the Cholesky factor L of the Hessian on the `free` stocks.
 
-    The diagonal is stored inverted.
+    `ones`, which is L⁻¹1, is extended too, and L's diagonal is stored inverted. Returns False if the Hessian
+    is not positive definite.
     """
     for row in range(start, size):
         pivot, one = scale * risk[free[row], free[row]] + ridge, 1.0
@@ -191,7 +202,10 @@ def _extend(
 
 @_inlined
 def _newton_step(factor: Floats, ones: Floats, free: Ints, size: int, gradient: Floats, step: Floats) -> None:
-    """Solve H step + λ = gradient with Σ step = 0, on the free stocks."""
+    """Write the Newton step for the stocks `free[:size]` to `step`, keeping the sum of their shares.
+
+    It solves H step + λ = gradient with Σ step = 0, where `factor` is the Cholesky factor of the Hessian H.
+    """
     along, norm = 0.0, 0.0
     for row in range(size):
         entry = gradient[free[row]] - gradient[free[0]]  # λ absorbs the shift, which keeps precision

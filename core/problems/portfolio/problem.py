@@ -31,10 +31,11 @@ class PortfolioProblem(Problem):
         )
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
-        """Return the true objective of the predicted optimum, and its gradient from the optimality conditions.
+        """Return the true objective of the portfolio chosen on the predictions, (instances,), and its gradient.
 
-        With little risk aversion, all the money goes to one stock and the derivative is 0. So the relaxation also pays
-        smoothing x ‖z‖² / 2, which spreads it over the stocks whose returns lie within `smoothing` of the best.
+        The gradient is in the predicted returns, (items,). With little risk aversion, all the money goes to
+        one stock and it would be 0. So the choice also pays smoothing x ‖shares‖² / 2, which spreads the
+        money over the stocks whose returns lie within `smoothing` of the best.
         """
         caps, aversion = self._caps(truth), truth["risk_aversion"]
         shares, _ = kernel.best_shares(

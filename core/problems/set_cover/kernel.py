@@ -22,9 +22,10 @@ class UsefulSets(NamedTuple):
 
 @njit(cache=True)
 def cover_batch(demands: Floats, shortage_costs: Floats, useful: UsefulSets) -> tuple[Floats, Bools]:
-    """Find the cheapest purchases, (instances, sets), and say which are proven optimal.
+    """Choose how many of each set to buy, for the least price plus mean cost of shortage over the scenarios.
 
-    `demands` is (instances, products, scenarios), sorted by scenario.
+    `demands` is (instances, products, scenarios), rising along the last axis. Returns the numbers bought,
+    (instances, sets), and which instances are proven optimal.
     """
     instances, products, scenarios = demands.shape
     height, sets = useful.rows.shape

@@ -51,7 +51,11 @@ class SetCoverProblem(Problem):
         return decisions if proven[0] else self.highs.solve(scenarios, time_limit)
 
     def _cover(self, demands: Floats, shortage_costs: Floats) -> tuple[Decisions, Bools]:
-        """Find the purchases of least mean cost, for sorted demands (instances, products, scenarios)."""
+        """Find the purchases of least mean cost. Returns them, and whether each instance's are proven optimal.
+
+        `demands` is (instances, products, scenarios), sorted along the last axis. A problem that is too large
+        for our own solver gets only the least amounts, unproven.
+        """
         bought, proven = np.tile(self._limits.lower, (len(demands), 1)), np.zeros(len(demands), dtype=bool)
         if self._useful_sets.rows.size + demands.shape[1] ** 2 <= LARGEST_TABLEAU:
             left = np.ascontiguousarray(demands - (self.sets.coverage @ self._limits.lower)[:, None])
@@ -106,14 +110,22 @@ class SetCoverProblem(Problem):
         return parameters["demands"].reshape(len(parameters), -1)
 
     def _shortage_costs(self, parameters: Parameters) -> Floats:
-        """Return the cost of each unit short, (instances, products): the study's, or else the sets' default."""
+        """Return the cost of each unit short, (instances, products).
+
+        It is `shortage_cost` if that is given, and otherwise the penalty times the dearest set that covers
+        the product.
+        """
         if "shortage_cost" in parameters:
             return parameters["shortage_cost"].reshape(len(parameters), -1)
         return np.tile(self._usual_shortage_costs, (len(parameters), 1))
 
 
 def _useful(sets: Sets, limits: Limits) -> Bools:
-    """Mark the sets worth buying, (sets,). One is not if an unlimited set covers as much and costs no more."""
+    """Mark the sets that may be worth buying beyond their least amount, (sets,).
+
+    A set is not if it covers nothing or no more of it is allowed. Unless the table is very large, neither is
+    one for which an unlimited set covers as much and costs no more.
+    """
     useful = (limits.upper > limits.lower) & sets.coverage.any(axis=0)
     if sets.coverage.size > LARGEST_TABLEAU:
         return useful

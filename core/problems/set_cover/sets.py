@@ -34,7 +34,8 @@ def read_sets(
 ) -> Sets:
     """Read the table of sets: what each covers and costs, and its limits.
 
-    `named` has the column of each side constraint, and `priced` says whether the study gives a shortage's cost.
+    `named` maps the options `eligible`, `least`, `most` and `groups` to their columns. `priced` says that the
+    study gives `shortage_cost`. Without that, a product that no set covers is refused.
     """
     names = _names(table)
     columns = [table.column(product) for product in products]

@@ -86,7 +86,11 @@ class Shifts(Template):
     period_starts: PeriodStarts = None
 
     def learn(self, train: Parameters) -> Arrays:
-        """Count the days of an instance. A history's week has seven, even if some are always closed."""
+        """Return how many `days` an instance spans, and whether it is a calendar week (`is_week`).
+
+        Two to seven days with given `period_starts` count as a week of seven, since some days may always be
+        closed.
+        """
         end = (period_starts(train) + period_hours(train)).max()
         days = max(1, int(np.ceil((end - 1) / 24)))  # a day has 25 hours when the clocks go back
         is_week = 1 < days <= 7 and "period_starts" in train

@@ -83,9 +83,10 @@ def staff_batch(
 
 
 class Pieces(NamedTuple):
-    """Each row's cost of shortage, in linear pieces.
+    """The cost of unserved demand as linear segments, for the MILP that staffs the shifts.
 
-    A piece is a number of steps, each of which costs the same if it is not covered.
+    A row is a run of periods with the same shifts on duty, and counts work in whole steps of some minutes.
+    Each segment has its row, its size in steps, and the cost of each step that is left uncovered.
     """
 
     periods: Ints  # (rows,) one of each row's periods
@@ -142,9 +143,10 @@ def _same(one: Ints, other: Ints) -> bool:
 
 @njit(cache=True)
 def _staff(on_duty: Ints, paid: Ints, wage: float, pieces: Pieces, workers: Floats) -> bool:
-    """Solve one instance's MILP into `workers`, and say whether it is proven optimal.
+    """Solve one instance's staffing MILP, write each shift's number to `workers`, and return whether it is proven.
 
-    In each row, the workers' steps and the pieces left uncovered must add up to all its pieces.
+    `on_duty` (periods, shifts) and `paid` (shifts,) are minutes, and `pieces` is the cost of unserved demand.
+    A model that is too large is not solved, and gives False.
     """
     shifts, height = len(paid), len(pieces.periods)
     width = shifts + len(pieces.rows)

@@ -143,9 +143,9 @@ class ShiftsProblem(Problem):
         return [Notice("uncovered_periods", message)]
 
     def check_truth(self, truth: Parameters, instances: Sequence[str]) -> None:
-        """Refuse a shift that overlaps no period in all of a study's data.
+        """Refuse a shift that overlaps no period anywhere in a study's data.
 
-        It may miss them all on some days, such as a short Sunday.
+        A shift that overlaps none only on some days, such as a short Sunday, is allowed.
         """
         timetable, idle = self._timetable(truth), np.ones(len(self.roster.names) // self.roster.days, bool)
         for instance in range(len(truth)):

@@ -14,9 +14,9 @@ WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 @dataclass(frozen=True)
 class Roster:
-    """The shifts of one decision, which are the same on each day.
+    """The shifts of one instance, with their starts and lengths in minutes. They are the same on each day.
 
-    One that passes the last midnight goes on at the first.
+    A shift that runs past the end of the last day wraps round to the start of the first.
     """
 
     names: tuple[str, ...]

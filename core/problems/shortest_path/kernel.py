@@ -65,9 +65,10 @@ def have_cycles(tails: Ints, heads: Ints, eligible: Floats, offsets: Ints, label
 
 @njit(cache=True)
 def _lay_out(tails: Ints, heads: Ints, eligible: Floats, slots: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """Number a graph's nodes, list each node's edges, and sort the edges topologically.
+    """Number a graph's nodes from 0, and sort its eligible edges.
 
-    A cycle leaves some edges out.
+    Returns each edge's tail and head as node numbers, the `edges` and `starts` of `outgoing_edges`, and the
+    eligible edges in topological order. That last array lacks some of them if there is a cycle.
     """
     ends, nodes = renumber(np.concatenate((tails, heads)), slots)
     starts_at, ends_at = ends[: len(tails)], ends[len(tails) :]
@@ -89,7 +90,10 @@ def _lay_out(tails: Ints, heads: Ints, eligible: Floats, slots: Ints) -> tuple[I
 
 @njit(cache=True, allocates=False)
 def _node(code: int, slots: Ints, names: Ints) -> int:
-    """Return a label's node number in this graph, or -1. Its slot may be left over from another graph."""
+    """Return the node number of the label `code` in this graph, or -1 if the graph has no such node.
+
+    `slots[code]` may be left over from another graph, so it is checked against `names`, each node's label.
+    """
     return slots[code] if slots[code] < len(names) and names[slots[code]] == code else -1
 
 

@@ -109,14 +109,17 @@ def _why_no_path(graph: Parameters) -> str:
 
 
 def _impassable(graph: Parameters) -> Ints:
-    """The nodes that lack an edge in or an edge out."""
+    """Return the codes of the nodes with no edge in, except a source, or no edge out, except a sink.
+
+    The edges of all the batch's instances count together.
+    """
     unreached = np.setdiff1d(graph["tails"], np.union1d(graph["heads"], graph["source"]))
     unleft = np.setdiff1d(graph["heads"], np.union1d(graph["tails"], graph["sink"]))
     return np.union1d(unreached, unleft)
 
 
 def _refuse_misspelt_nodes(graph: Parameters) -> None:
-    """Refuse a dead end whose name is nearly that of another node."""
+    """Refuse a node that lacks an edge in or an edge out, if its name is nearly that of another node."""
     dead = [graph.labels[node] for node in _impassable(graph)]
     for name in dead[:MOST_DEAD_ENDS]:
         if near := lookalike(name, (other for other in graph.labels if other != name)):

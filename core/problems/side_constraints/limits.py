@@ -80,9 +80,11 @@ class GroupRules:
         return Limits(lower, upper, group, self._most(parameters), self.quota)
 
     def _most(self, parameters: Parameters) -> Floats:
-        """Return each group's limit, (instances, groups + 1), scaled to the list's length.
+        """Return each group's limit in each instance, (instances, groups + 1).
 
-        A count is rounded as `k` is.
+        The last column is for all other items. If the batch has `GROWTH`, a list's relative length, the
+        limits are multiplied by it. Where they count chosen items, they are then rounded to the nearest, but
+        not down to 0. Without it, such counts are rounded down.
         """
         if GROWTH not in parameters:
             most = np.floor(self.most) if self.ceiling == 1 else self.most
@@ -91,7 +93,10 @@ class GroupRules:
         return np.maximum(np.floor(grown + 0.5), grown > 0) if self.ceiling == 1 else grown
 
     def add_decision(self, model: Any, size: int, domain: Any) -> None:
-        """Give a Pyomo model its `decision`, with bounds, limits and quotas. `coefficients` fills the `Param`s."""
+        """Add the variable `decision` to a Pyomo model, with its bounds and the groups' limits and quotas.
+
+        Their numbers are mutable `Param`s, whose values `coefficients` gives.
+        """
         import pyomo.environ as pyo
 
         items, groups = range(size), range(len(self.names))
@@ -117,7 +122,11 @@ class GroupRules:
     def check(
         self, parameters: Parameters, instances: Sequence[str], limits: Limits | None = None
     ) -> list[Notice]:
-        """Refuse least amounts that break another rule. `limits` has the bounds, if a template has narrowed them."""
+        """Refuse items' least amounts that pass their greatest amounts or a group's limit, and return warnings.
+
+        Those are of a group with no items, or whose limit never binds. `limits` replaces the batch's own
+        bounds.
+        """
         limits = limits or self.limits(parameters)
         if (clashes := np.flatnonzero(limits.lower > limits.upper)).size:
             instance = owners(parameters.offsets)[clashes[0]]
@@ -155,7 +164,10 @@ class GroupRules:
         return notices
 
     def require_groups(self, parameters: Parameters) -> None:
-        """Refuse a limit for a group that no item is in, unless every item is in a group that has its own."""
+        """Refuse a limit or quota for a group that no item is in, since its name is probably misspelt.
+
+        It is allowed if every item is in some other group that has a limit or quota.
+        """
         present = np.bincount(self.limits(parameters).group, minlength=len(self.most)) > 0
         for name in np.array(self.names, dtype=object)[~present[:-1] & present[-1]]:
             raise InputError(
@@ -181,7 +193,10 @@ def never_binds(name: str, limit: Floats, needed: Floats, reason: str) -> Notice
 
 
 def refuse_excess(needed: Floats, limit: Floats, name: str, instances: Sequence[str]) -> None:
-    """Refuse the first instance whose least amounts alone are more than its limit."""
+    """Raise an `InputError` for the first instance in which the required items alone take more than the limit.
+
+    `needed` and `limit` are (instances,), and `name` is the limit's option, such as "capacity".
+    """
     for instance in np.flatnonzero(needed > limit * (1 + SLACK))[:1]:
         raise InputError(
             f"In '{instances[instance]}', what ",

@@ -31,10 +31,10 @@ _compiled = njit(cache=True, allocates=False, error_model="numpy", forceinline=T
 def optima(
     matrix: Floats, whole: Bools, costs: Floats, lower: Floats, upper: Floats, work_limit: int
 ) -> tuple[Floats, Bools]:
-    """Minimise a batch of programs that share a matrix.
+    """Minimise a batch of LPs or MILPs that share a constraint matrix. `whole` marks the integer variables.
 
-    Returns the solutions, and which are proven optimal. `costs` is (instances, variables), and the bounds are
-    (instances, variables + rows).
+    Returns the solutions, and which are proven optimal. They and `costs` are (instances, variables). `lower`
+    and `upper` are (instances, variables + rows): the bounds on x, and then on matrix @ x.
     """
     rows, variables = matrix.shape
     nodes = _empty_nodes(rows, variables, whole)
@@ -100,7 +100,10 @@ def _solve(
 def _solve_root(
     tableau: Floats, state: Floats, order: Ints, costs: Floats, lower: Floats, upper: Floats, steps: int
 ) -> bool:
-    """Solve the first LP. It starts with each variable at the bound that its cost prefers, which is dual feasible."""
+    """Solve the root LP of the branch and bound in place, and return whether an optimum was found.
+
+    It starts with each variable at the bound that its cost prefers, which is dual feasible.
+    """
     for entry in range(len(order)):
         order[entry], state[LOWER, entry], state[UPPER, entry] = entry, lower[entry], upper[entry]
     for variable in range(len(costs)):
@@ -199,7 +202,10 @@ def _dual_simplex(
 
 @_compiled
 def _most_violated(state: Floats, order: Ints, variables: int) -> tuple[int, float]:
-    """The row whose basic entry is farthest outside its bounds, or -1, and the bound that it breaks."""
+    """Return the row whose basic variable is farthest outside its bounds, and the bound that it breaks.
+
+    The row is -1 if all are within their bounds.
+    """
     worst, row, target = 0.0, -1, 0.0
     for position in range(variables, len(order)):
         entry = order[position]
@@ -212,7 +218,10 @@ def _most_violated(state: Floats, order: Ints, variables: int) -> tuple[int, flo
 
 @_compiled
 def _entering(tableau: Floats, state: Floats, order: Ints, row: int, needed: float) -> int:
-    """The column that repairs the row most cheaply, the largest pivot among equals, or -1 if none can."""
+    """Do the dual ratio test: return the column to enter the basis, so that `row` can change by `needed`.
+
+    A tie goes to the largest pivot. Returns -1 if no column can do it.
+    """
     column, price, size = -1, np.inf, 0.0
     for candidate in range(tableau.shape[1]):
         entry, effect = order[candidate], tableau[row, candidate]
@@ -253,7 +262,7 @@ def _most_fractional(state: Floats, order: Ints, whole: Bools) -> int:
 
 @_compiled
 def _refresh(tableau: Floats, state: Floats, order: Ints) -> None:
-    """Work out the basic values afresh, free of the rounding that large moves leave behind."""
+    """Recompute the basic variables' values in `state` from the non-basic ones, to clear rounding errors."""
     variables = tableau.shape[1]
     for row in range(len(tableau) - 1):
         state[VALUE, order[variables + row]] = 0.0
@@ -266,7 +275,7 @@ def _refresh(tableau: Floats, state: Floats, order: Ints) -> None:
 
 @_compiled
 def _feasible(matrix: Floats, values: Floats, lower: Floats, upper: Floats) -> bool:
-    """Check the solution against the original rows, since pivoting gathers rounding errors."""
+    """Tell whether a solution meets the original constraints, since pivoting gathers rounding errors."""
     for row in range(len(matrix)):
         activity = 0.0
         for variable in range(len(values)):

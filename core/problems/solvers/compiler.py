@@ -65,7 +65,11 @@ def compile_model(model: pyo.ConcreteModel) -> CompiledModel:
 
 
 def _hessian(polynomial: Any, columns: dict[int, int]) -> tuple[Ints, list[Any]]:
-    """The lower triangle of Q in x'Qx / 2, by column, as (column, row) pairs and their entries."""
+    """Return the lower triangle of Q, where x'Qx / 2 is the objective's quadratic part.
+
+    The results are the sorted (column, row) pairs, (entries, 2), and a list of their values as Pyomo
+    expressions.
+    """
     entries: dict[tuple[int, int], Any] = defaultdict(float)
     for pair, factor in zip(polynomial.quadratic_vars, polynomial.quadratic_coefs, strict=True):
         column, row = sorted(columns[id(variable)] for variable in pair)

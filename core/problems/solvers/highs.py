@@ -85,12 +85,11 @@ class Solver:
 
 
 def solve_program(program: Program, time_limit: float, start: Floats) -> tuple[Floats, float]:
-    """Solve a program, and return its solution and gap.
+    """Solve a program with HiGHS. Returns the solution, (variables,), and its relative gap, which is 0 if optimal.
 
-    `start` is a feasible solution, with NaN for the values that are not known.
-
-    Large whole variables need a wider tolerance, which a big-M row could exploit. If the solution shows that one
-    did, the program is solved again with the usual tolerance.
+    `start` is a feasible solution, with NaN for the values that are not known. Large integer variables need a
+    wider tolerance, which a big-M constraint could exploit. If one did, it is solved again with the usual
+    tolerance.
     """
     tolerance = program.tolerance()
     if tolerance > TOLERANCE:
@@ -157,9 +156,10 @@ def run(highs: highspy.Highs) -> None:
 def _solve_once(
     program: Program, time_limit: float, start: Floats, options: Mapping[str, float | str]
 ) -> tuple[Floats, float]:
-    """Solve a program with these options.
+    """Run HiGHS on a program with these options. Returns the solution and its relative gap, or raises if none.
 
-    An LP or a QP has no gap to report on the way, so a short time limit does not stop it.
+    `time_limit` stops only a MILP that has a solution. An LP, a QP or a MILP without one gets `PATIENCE`
+    seconds at least.
     """
     highs, branches = load(program), program.whole.any()
     set_options(highs, options)

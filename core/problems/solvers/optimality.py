@@ -14,7 +14,10 @@ class NoOptimumError(InputError):
 
 
 def relative_gap(objective: float, bound: float) -> float:
-    """Return the gap of a decision that is not proven optimal: above 0, and 1 if nothing bounds it."""
+    """Return |bound - objective| over the larger of their magnitudes, for a decision that is not proven optimal.
+
+    It is never exactly 0, and is 1 if the bound is not finite.
+    """
     if not math.isfinite(bound):
         return 1.0
     return max(abs(bound - objective) / (max(abs(bound), abs(objective)) or 1.0), math.ulp(1.0))

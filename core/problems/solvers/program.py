@@ -36,12 +36,10 @@ class Program:
     whole: Bools
 
     def scaled(self) -> tuple[Self, Floats]:
-        """Rescale the program to numbers near 1.
+        """Return the program rescaled to numbers near 1, and each variable's unit, (variables,).
 
-        Returns it, and the unit (variables,) in which it counts each variable.
-
-        HiGHS's tolerances are absolute, so without this it takes tiny data for zero. Every factor is a power
-        of two, which loses no digit.
+        A scaled solution times the units solves the original. HiGHS's tolerances are absolute, so without
+        this it takes tiny data for zero. Every factor is a power of two, which loses no digit.
         """
         units = np.where(self.whole, 1.0, self._real_unit())
         entries = self.entries * units[self.columns]
@@ -100,7 +98,11 @@ class Program:
         return 1.0 if 2.0**-4 <= typical <= 2.0**10 else float(_power_of_two(float(typical)))
 
     def _row_units(self, sizes: Floats) -> Floats:
-        """Scale each row by its smallest entry, so that a big-M does not loosen the tolerance of its other terms."""
+        """Return the power of two to divide each constraint by, given the magnitudes of the matrix's entries.
+
+        It is near the row's smallest entry, so that a big-M does not loosen the tolerance of the other terms,
+        but no less than about the largest over `LARGEST_ENTRY`. An empty row goes by its right-hand side.
+        """
         largest = self._row_maxima(sizes)
         smallest = largest.copy()
         np.minimum.at(smallest, self.rows, sizes)
@@ -117,9 +119,10 @@ class Program:
 
 
 def _cost_unit(costs: Floats, curvature: Floats) -> float:
-    """Choose the unit in which the objective is counted.
+    """Return the power of two to divide the objective by, given its linear and quadratic terms' magnitudes.
 
-    A linear objective is scaled further up where a steep penalty would hide its other costs.
+    The largest becomes about `USUAL_COST`, or up to `LARGEST_COST` where a linear objective's smallest costs
+    would otherwise be lost in the solver's tolerance.
     """
     largest = max(costs.max(initial=0.0), curvature.max(initial=0.0))
     smallest = largest if curvature.any() else costs.min(initial=largest, where=costs > 0)

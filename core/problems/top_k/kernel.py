@@ -10,7 +10,11 @@ from core.problems.sorting import RUN, sort_descending
 
 @njit(cache=True)
 def choose_top(benefits: Floats, offsets: Ints, counts: Floats, limits: Limits, at_most: bool) -> Floats:
-    """Choose each instance's best items, and return 1 for each, (items,). Of equal benefits, the earlier one wins."""
+    """Choose `counts[i]` items of most benefit in each instance i, within `limits`. Returns 1 for each, (items,).
+
+    With `at_most`, an item that is not required needs a benefit above 0. Of equal benefits, the earlier one
+    wins.
+    """
     upper, group = limits.upper, limits.group
     chosen = limits.lower.copy()
     order, spare = np.empty(len(benefits), np.int64), np.empty(len(benefits), np.int64)
@@ -43,7 +47,10 @@ def choose_top(benefits: Floats, offsets: Ints, counts: Floats, limits: Limits, 
 
 @njit(cache=True)
 def _bring_best_forward(benefits: Floats, order: Ints, count: int, wanted: int) -> None:
-    """Move the best `wanted` items to the front, in order, by a partial insertion sort."""
+    """Put the `wanted` items of most benefit in `order[:count]` at its front, best first, by insertion sort.
+
+    The entries after them are overwritten, and mean nothing.
+    """
     for next_one in range(1, count):
         item, place = order[next_one], min(next_one, wanted)
         while place > 0 and benefits[order[place - 1]] < benefits[item]:

@@ -69,7 +69,10 @@ class TopKProblem(LinearProblem):
 
 
 def _requested(parameters: Parameters) -> Floats:
-    """Return each instance's k. A share that gives half an item rounds up, with a margin for rounding errors."""
+    """Return how many items each instance is to choose, (instances,).
+
+    That is `k`, or else `share` of its items, rounded to the nearest with halves up, and at least 1.
+    """
     if "k" in parameters:
         return parameters["k"]
     return np.maximum(np.floor(parameters["share"] * parameters.sizes + 0.5 + SLACK), 1.0)

@@ -63,7 +63,10 @@ def relax_top(
 
 @njit(cache=True)
 def _threshold(scores: Floats, floors: Floats, total: float) -> float:
-    """Find the τ at which Σ sigmoid(score - max(τ, floor)) is `total`, by Newton's method within a bracket."""
+    """Return the τ at which Σ sigmoid(score - max(τ, floor)) is `total`, by Newton's method within a bracket.
+
+    It is inf if `total` is 0 or less, and -inf if the sum cannot exceed `total`.
+    """
     if total <= 0:
         return np.inf
     low, high, most = np.inf, -np.inf, 0.0

@@ -9,9 +9,9 @@ from core.problems.batch import Parameters
 
 
 def is_directed(truth: Parameters) -> bool:
-    """Tell whether the edges are one-way: they are if some have a way back at another cost.
+    """Tell whether the edges are one-way: they are if some edge has a reverse edge with another cost.
 
-    That is refused as unclear if other edges have no way back.
+    If so, but other edges have no reverse, it raises an `InputError` that asks for the option `directed`.
     """
     edges = pd.DataFrame({name: truth[name] for name in ("tails", "heads", "costs")})
     edges = edges.assign(instance=owners(truth.offsets)).query("tails != heads")

@@ -56,10 +56,10 @@ def cheapest_tours(
 
 @njit(cache=True)
 def _search(costs: Floats, nodes: int, most_branches: int) -> tuple[Ints, bool]:
-    """Search one instance.
+    """Find one instance's cheapest round trip by branch and bound on the matrix `costs`, which it changes.
 
-    Returns the best trip's edges, as pairs of rows of `costs`, and whether the search finished. There are no pairs if
-    no trip was found.
+    Returns the best trip's edges, as pairs of rows of `costs`, and whether the search finished within
+    `most_branches`. There are no pairs if no trip was found.
     """
     size, entrance = len(costs), len(costs) - nodes
     grain, ceiling = _grain(costs), _shift_to_zero(costs)
@@ -100,9 +100,9 @@ def _search(costs: Floats, nodes: int, most_branches: int) -> tuple[Ints, bool]:
 
 @njit(cache=True)
 def _grain(costs: Floats) -> float:
-    """Return the least by which two trips' costs can differ.
+    """Return a number that any difference between two trips' costs is a multiple of.
 
-    That is 1 if all costs are whole, 0.1 if they have one decimal, and so on, or else 0.
+    That is 1 if all costs are whole, 0.1 if they have one decimal, and so on up to four decimals, or else 0.
     """
     parts = 1.0
     for cost in costs.flat:
@@ -115,7 +115,10 @@ def _grain(costs: Floats) -> float:
 
 @njit(cache=True)
 def _shift_to_zero(costs: Floats) -> float:
-    """Make the least cost 0, which changes all trips alike. Returns a cost that no trip reaches."""
+    """Subtract the least cost from all of `costs`, in place, which changes all trips alike.
+
+    Returns a number that is greater than any trip's cost after that.
+    """
     least, most = np.inf, -np.inf
     for cost in costs.flat:
         if cost < np.inf:
@@ -129,7 +132,11 @@ def _shift_to_zero(costs: Floats) -> float:
 
 @njit(cache=True)
 def _edge_to_branch_on(keys: Floats, tree: Ints, degrees: Ints) -> int:
-    """The dearest free edge of the tree at a node with more than two edges, or -1 if the tree is a round trip."""
+    """Return the position in the 1-tree of its dearest undecided edge at a node with more than two edges.
+
+    Returns -1 if there is none, as when the tree is a round trip. `keys` are the costs, with -inf if
+    required.
+    """
     chosen, dearest = -1, -np.inf
     for position in range(len(tree)):
         one, other = tree[position, 0], tree[position, 1]
@@ -140,7 +147,10 @@ def _edge_to_branch_on(keys: Floats, tree: Ints, degrees: Ints) -> int:
 
 @njit(cache=True)
 def _require(keys: Floats, one: int, other: int) -> None:
-    """Require an edge in the trip. A node with two required edges can have no others."""
+    """Mark the edge from `one` to `other` as required, by setting its cost in `keys` to -inf.
+
+    If either node then has two required edges, its other edges are ruled out with inf.
+    """
     keys[one, other] = keys[other, one] = -np.inf
     for node in (one, other):
         required = 0

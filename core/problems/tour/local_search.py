@@ -11,9 +11,10 @@ SURELY_LESS = 1 - 1e-12  # rounding must not make a move and its reverse both lo
 
 @njit(cache=True)
 def good_order(matrix: Floats, nodes: int, missing: float) -> Ints:
-    """Find a good order of the nodes: go to the nearest each time, then move and reverse stretches while that saves.
+    """Return a good order in which to visit the nodes, (nodes,): nearest neighbour, then 2-opt and Or-opt.
 
-    The edges enter the last `nodes` columns of `matrix`. One that does not exist is taken to cost `missing`.
+    The cost from i to j is in row i and the j-th of the last `nodes` columns of `matrix`. An edge that does
+    not exist is taken to cost `missing`.
     """
     entrance = len(matrix) - nodes
     costs, order = np.empty((nodes, nodes)), np.empty(nodes, dtype=np.int64)
@@ -47,7 +48,10 @@ def _reverse_stretches(costs: Floats, order: Ints) -> bool:
 
 @njit(cache=True)
 def _move_stretches(costs: Floats, order: Ints) -> bool:
-    """One pass of Or-opt: swap two stretches that follow each other, of which one is short."""
+    """Do one pass of Or-opt on the trip `order`, in place, and return whether it saved anything.
+
+    Each move swaps two neighbouring runs of nodes, one of which is short.
+    """
     saved, nodes = False, len(order)
     for start in range(nodes - 2):
         for middle in range(start + 1, nodes - 1):

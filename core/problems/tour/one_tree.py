@@ -19,11 +19,11 @@ OVERSHOOT = 1.001  # steps that aim exactly at the best trip's cost would shrink
 def ascend(
     costs: Floats, keys: Floats, prices: Floats, aim: float, cutoff: float, steps: int
 ) -> tuple[float, Ints, Ints]:
-    """Raise the bound by subgradient ascent on the nodes' `prices`, in place.
+    """Raise the Held-Karp lower bound by subgradient ascent on the nodes' multipliers `prices`, in place.
 
-    Returns the best bound found, its 1-tree's edges (nodes, 2), and each node's degree in it.
-
-    It stops at a round trip, and at a bound that reaches `cutoff`. `aim` is the best known trip's cost.
+    Returns the best bound, which is inf if there is no 1-tree, its 1-tree's edges (nodes, 2), and the nodes'
+    degrees. It stops at a round trip, or at a bound that reaches `cutoff`. `aim` is the best known trip's
+    cost. `keys` are the `costs`, with -inf for a required edge and inf for one that is ruled out.
     """
     size = len(costs)
     tree, degrees = np.empty((size, 2), dtype=np.int64), np.empty(size, dtype=np.int64)
@@ -62,9 +62,10 @@ def ascend(
 
 @njit(cache=True)
 def _cheapest_one_tree(keys: Floats, prices: Floats, tree: Ints, distances: Floats) -> bool:
-    """Fill `tree` by Prim's algorithm, and say whether there is one.
+    """Write the edges of the cheapest 1-tree to `tree` (nodes, 2), and return whether there is one.
 
-    The first `waiting` rows hold a node that is not yet joined and its nearest joined one, `distances` apart.
+    An edge costs its entry in `keys` plus both its nodes' `prices`. During Prim's algorithm, the first
+    `waiting` rows hold a node that is not yet joined and its nearest joined one, `distances` apart.
     """
     size = len(keys)
     for row in range(size - 2):

@@ -120,7 +120,7 @@ def _pairs(graph: Parameters) -> set[tuple[int, int]]:
 
 
 def _different_graphs(graphs: Parameters) -> Iterator[int]:
-    """The instances whose graph is not that of the one before."""
+    """Yield the index of the first instance, and of each one whose graph differs from that of the one before."""
     instance, edges = 0, (graphs["tails"], graphs["heads"], eligibility(graphs), graphs.offsets)
     while instance < len(graphs):
         yield instance
