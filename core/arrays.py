@@ -37,7 +37,10 @@ class Coded(NamedTuple):
 
 
 def _occurring(codes: Ints, count: int) -> Bools:
-    """Find which codes occur on some row, (count,). A sample finds nearly all, so only the rest are searched for."""
+    """Mark which of the codes from 0 to `count - 1` occur in `codes`, (count,).
+
+    A sample of the rows finds nearly all of them, so only the rest are searched for.
+    """
     found = np.zeros(count, bool)
     found[codes[::_STRIDE]] = True
     if np.count_nonzero(~found) > _FEW:
@@ -53,7 +56,10 @@ def narrowed(codes: Ints) -> Ints:
 
 
 def order_by(*keys: Ints) -> Ints:
-    """Return the stable sort order by the first key, then by the next. NumPy sorts two-byte keys in linear time."""
+    """Return the positions that sort the rows stably by the first array of `keys`, then by the next.
+
+    Each array is narrowed first, since NumPy sorts two-byte integers in linear time.
+    """
     if len(keys) > 1 and (keys[-1][1:] >= keys[-1][:-1]).all():  # as the dates of most files are
         return order_by(*keys[:-1])
     return np.lexsort([_from_zero(key) for key in reversed(keys)])
@@ -77,7 +83,10 @@ def owners(offsets: Ints) -> Ints:
 
 
 def select(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
-    """Return the positions of the chosen groups' elements, in the groups' order, and their new offsets."""
+    """Find the elements of some groups, in the order in which `groups` lists them.
+
+    Returns their positions in the flat array, and the offsets of the selection, (len(groups) + 1,).
+    """
     starts = offsets[groups]
     sizes = offsets[groups + 1] - starts
     selected = offsets_of(sizes)
@@ -107,7 +116,10 @@ def picker(offsets: Ints, groups: Selection) -> tuple[Callable[[np.ndarray], np.
 
 
 def as_slice(positions: Ints) -> Selection:
-    """Return consecutive positions as a slice, which indexes without copying. Others are returned as they are."""
+    """Turn positions that rise in steps of 1 into a slice, which indexes without copying.
+
+    Any other positions are returned as they are.
+    """
     spans_them = len(positions) > 0 and positions[-1] - positions[0] + 1 == len(positions)
     if spans_them and (positions[1:] > positions[:-1]).all():
         return slice(int(positions[0]), int(positions[-1]) + 1)
@@ -134,7 +146,7 @@ def sums(values: np.ndarray, offsets: Ints, axis: int = 0) -> Floats:
 
 
 def sorted_distinct(values: np.ndarray) -> np.ndarray:
-    """Return the distinct values in order. A bare `np.unique` hashes, and is 40 times slower on a long series."""
+    """Return the distinct values, sorted. A bare `np.unique` is 40 times slower on a long series."""
     if values.dtype.kind == "i" and len(values):
         least, most = int(values.min()), int(values.max())
         if most - least < 8 * len(values):  # so close together that marking them is quicker than sorting

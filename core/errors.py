@@ -19,7 +19,7 @@ TABLES = ("data", "split", "problem", "sweep", "brief")
 
 @dataclass(frozen=True)
 class Key:
-    """An option that a message mentions, perhaps with a value to give it, or the table that it stands in.
+    """A study's option as a message mentions it: its name, and perhaps a value and its TOML table.
 
     As text it is spelled as in a study file. A page shows its control's label instead.
     """
@@ -51,7 +51,7 @@ MessagePart: TypeAlias = str | Key | Location
 
 
 def spell_place(place: Place) -> str:
-    """Write a place as a study file has it, such as `[problem] capacity`."""
+    """Write the path to an option for a message, such as `[problem] capacity` or `method 3 scenarios`."""
     if place[0] == "methods" and len(place) > 1 and isinstance(place[1], int):
         head, keys = f"method {place[1] + 1}", place[2:]
     else:
@@ -89,12 +89,19 @@ class Message:
         return self._first("column")
 
     def worded(self, key: Callable[[Key], str] = str, place: Callable[[Place], str] = spell_place) -> str:
-        """Return the text, with a front end's own words for keys and places."""
+        """Return the full message, after the study file's name and the option at fault, if there are any.
+
+        `key` spells each option that the text mentions, and `place` spells `at`. So a page can use its own
+        labels.
+        """
         text = "".join(key(part) if isinstance(part, Key) else str(part) for part in self.parts)
         return ": ".join(filter(None, [self.study_file, place(self.at) if self.at else "", text]))
 
     def details(self) -> dict[str, Any]:
-        """Return the code, and as much of the place and the keys as there is, ready for JSON."""
+        """Return a dict for JSON: `code`, and any of `file`, `row`, `column`, `at` and `keys` that are set.
+
+        `keys` are the names of the options that the message mentions.
+        """
         keys = list(dict.fromkeys(key.name for key in self.keys))
         found = {"file": self.file, "row": self.row, "column": self.column, "at": list(self.at), "keys": keys}
         return {"code": self.code} | {name: value for name, value in found.items() if value}
@@ -172,11 +179,14 @@ class Notice(Message):
         object.__setattr__(self, "parts", parts)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the warning as the command's JSON and the API give it."""
+        """Return the warning for the command's JSON and the API: its code, its message and its `details`."""
         return {"code": self.code, "message": self.message} | self.details()
 
     def to_stored(self) -> dict[str, Any]:
-        """Return the warning as the database keeps it: in parts, so that each front end can still word it."""
+        """Return the warning as a dict for the database: its code, and its message's parts unjoined.
+
+        A page or the command can then still spell the options in its own way.
+        """
         return {
             "code": self.code,
             "parts": [part if isinstance(part, str) else asdict(part) for part in self.parts],
@@ -197,7 +207,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
-    """Quote some names for a message, and count the rest."""
+    """Join the first `most` names in quotes, and count the rest, as in "'a', 'b' and 3 more"."""
     quoted = [f"'{name}'" for name in names]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest

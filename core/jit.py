@@ -23,7 +23,11 @@ _ROOT = Path(__file__).parents[1]
 
 
 def njit(*, cache: bool, allocates: bool = True, **options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """A kernel that makes no array can say so. It then counts no references, which is much of a small solve's time."""
+    """Return a decorator that compiles a function with Numba, and with `cache` keeps the result on disk.
+
+    `allocates=False` is for a function that makes no array. It turns off reference counting, which is much of
+    a small solve's time.
+    """
     options |= {} if allocates else {"_nrt": False}
 
     def decorate(function: Callable[..., Any]) -> Any:
@@ -44,7 +48,10 @@ class _SourceKeyedCache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self.cache_path, f"{self._impl.filename_base}.{key}", key)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba's own first imports its whole compiler, but a compiled kernel of numbers needs only the runtime."""
+        """Load the compiled function for a signature from disk. Returns None if it is absent or damaged.
+
+        Numba's own method first imports the whole compiler. This starts only the runtime, which is quicker.
+        """
         rtsys.initialize(context)
         try:
             with self._guard_against_spurious_io_errors():
@@ -60,7 +67,10 @@ class _SourceKeyedCache(FunctionCache):
             super().save_overload(signature, compiled)
 
     def _remove_stale_files(self) -> None:
-        """Numba has one cache folder per source folder, and starts each file's name with its module's."""
+        """Delete the files in this cache folder that were compiled from older sources, for any module.
+
+        Numba has one cache folder per source folder, and starts each file's name with its module's.
+        """
         for path in Path(self.cache_path).glob("*.nb[ic]"):
             module, *rest = path.name.split(".")
             if _cache_key(self._source.with_name(f"{module}.py")) not in rest:

@@ -81,7 +81,10 @@ class Findings:
         return averages.as_frame(self._report.averages(self.headline))
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
-        """Mean ± standard deviation as text, by method and setting. The default metric is the headline."""
+        """Return a metric's mean ± standard deviation as text, with a row per method and a column per setting.
+
+        By default it is the main metric, `headline`.
+        """
         chosen = self._metric(metric)
         return by_setting(self._report.averages(chosen.key), chosen).set_index("Method")
 
@@ -90,7 +93,10 @@ class Findings:
         return latex_table(self._report, self._metric(metric))
 
     def charts(self, **setting: float) -> dict[str, "alt.TopLevelMixin"]:
-        """The Study page's charts, by name. A keyword chooses a sweep's setting, and the default is its first."""
+        """Return the Study page's Altair charts, by name, for one setting of the sweep.
+
+        A keyword such as `capacity=60` chooses the setting. The default is the first.
+        """
         from core.charts.findings import study_charts  # Altair is slow to import
 
         verdict = next((one for one in self.verdicts if not setting or one.setting == setting), None)
@@ -104,7 +110,10 @@ class Findings:
         return study_charts(self._report, verdict, curves)
 
     def outcomes(self, run: int) -> pd.DataFrame:
-        """A run's outcome on each test instance."""
+        """Return a table of a run's outcome on each test instance.
+
+        A run that was tested with several numbers of scenarios has rows for each, told apart by `scenarios`.
+        """
         return pd.concat(
             [
                 result.outcomes.frame().assign(scenarios=result.scenarios)
@@ -126,7 +135,7 @@ class Findings:
         in_stock: Rows | None = None,
         **changes: Any,
     ) -> pd.DataFrame:
-        """A run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
+        """Return a table of a run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
 
         `range` adds an accurate forecast and its 80% range. A `buffer` of 0.1 plans for 10% more demand.
         `stock` is a count of the stock, for goods that keep, and `in_stock` a newer version of their file of flags.

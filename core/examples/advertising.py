@@ -21,10 +21,11 @@ TABLES: dict[str, Any] = {
 def generate(
     seed: int = 0, sizes: tuple[int, int, int] = (80, 20, 500), noise_columns: int = USERS, scale: float = 1.0
 ) -> dict[str, pd.DataFrame]:
-    """Simulate sparse, skewed click rates, and ten features that are one random linear map of them.
+    """Simulate the file "sites.csv": sparse, skewed click rates, and ten features that are a random linear map.
 
-    `sizes` counts the instances for training, validation and test. The map mixes in `noise_columns` of
-    pure noise: without any it can be inverted, and the rates are as good as known. `scale` multiplies the rates.
+    `sizes` counts the instances for training, validation and test. The map mixes the rates with
+    `noise_columns` of pure noise: without any it can be inverted, and the rates are as good as known. `scale`
+    multiplies the rates.
     """
     rng = np.random.default_rng(seed)
     count = sum(sizes)

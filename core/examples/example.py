@@ -31,7 +31,10 @@ class Example:
         return self.package is None or find_spec(self.package) is not None
 
     def files(self) -> dict[str, bytes]:
-        """Every file of the example, `study.toml` among them."""
+        """Return the contents of each of the example's files by name, `study.toml` among them.
+
+        Raises an `InputError` if the package that holds its data is not installed.
+        """
         if not self.available:
             raise InputError(
                 f"This example reads its data from a package: pip install {self.package}", code="unavailable"

@@ -22,7 +22,7 @@ LOOKS_BACK, SPARE_WEEKS = 8, 1.5  # of the shop's rule
 
 
 def shop(seed: int = 0) -> dict[str, pd.DataFrame]:
-    """Simulate the weekly sales, and the stock with which the last week ends."""
+    """Simulate the shop. Returns its weekly sales, products and closing stock, as tables by file name."""
     rng = np.random.default_rng(seed)
     names = [f"{family} {size}" for family in FAMILIES for size in SIZES]
     peak, season, lead, pack = (np.repeat(one, len(SIZES)) for one in zip(*FAMILIES.values(), strict=True))

@@ -38,9 +38,10 @@ def chance_without_offer(known: pd.DataFrame) -> Floats:
 
 
 def true_effects(known: pd.DataFrame) -> Floats:
-    """(patients, offers) Return how much each kind of reminder raises each patient's chance of attending.
+    """Return how much each kind of reminder raises each patient's chance of attending, (patients, offers).
 
-    A text reaches the young who have their own phone, and a call the old. A visit does most for those without one.
+    A text reaches the young who have their own phone, and a call the old. A visit does most for those without
+    one.
     """
     phone, old = known["own_phone"] == "yes", 1 / (1 + np.exp((50 - known["age"]) / 8))
     persuaded = [

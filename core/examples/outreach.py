@@ -31,7 +31,7 @@ def mothers(count: int, seed: int) -> pd.DataFrame:
 
 
 def chance_without_call(known: pd.DataFrame) -> Floats:
-    """The chance that a mother is still listening three months on."""
+    """Return each mother's chance of still listening three months on, if she is not called."""
     score = -1.9 + 0.45 * known["messages_heard"] + 0.7 * (known["own_phone"] == "yes")
     return (1 / (1 + np.exp(-score))).to_numpy()
 

@@ -15,7 +15,7 @@ def draw_inputs(instances: int, rng: np.random.Generator) -> Floats:
 def draw_targets(
     inputs: Floats, items: int, rng: np.random.Generator, degree: int = DEGREE, noise: float = NOISE
 ) -> Floats:
-    """(instances, items) Simulate true values as a noisy polynomial of the inputs x.
+    """Simulate true values, (instances, items), as a noisy polynomial of the inputs x, clipped at 0.
 
     By default that is ((Bx/√5 + 3)⁵ + 1) / 3.5⁵ × U[0.5, 1.5]. Each call draws a new matrix B of 0s and 1s.
     """

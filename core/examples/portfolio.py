@@ -20,7 +20,10 @@ TABLES: dict[str, Any] = {
 
 
 def generate(seed: int = 0, days: int = 800, stocks: int = 50) -> dict[str, pd.DataFrame]:
-    """Simulate a market whose daily returns have a common factor, sectors, heavy tails and a little to predict."""
+    """Simulate the file "returns.csv", with a row per day and stock: its return, and inputs from earlier days.
+
+    Returns have a market factor, sectors and heavy tails, and can be predicted a little.
+    """
     rng = np.random.default_rng(seed)
     memory = max(WINDOWS)
     length = days + memory
@@ -41,7 +44,11 @@ def load_stocks(days: int = 1_600) -> dict[str, pd.DataFrame]:
 
 
 def _with_recent_returns(returns: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Turn returns (days, stocks) into a row per day and stock, whose inputs summarise only earlier days."""
+    """Turn returns (days, stocks) into the file "returns.csv", with a row per day and stock.
+
+    Its inputs are the lags, means and volatility of earlier days. The first days, which lack them, are
+    dropped.
+    """
     known = returns.shift(1)
     columns = {
         **{f"return_{lag}_days_before": returns.shift(lag) for lag in LAGS},

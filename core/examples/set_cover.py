@@ -31,7 +31,10 @@ def generate(
 
 
 def _draw_cover(products: int, sets: int, rng: np.random.Generator) -> Ints:
-    """(sets, products) Draw a sparse cover, with each product in two sets or more, and no set empty."""
+    """Draw a sparse 0/1 matrix (sets, products) of which set covers which product.
+
+    Each product is in two sets or more, and no set is empty.
+    """
     cover = rng.random((sets, products)) < DENSITY
     for product in range(products):
         lacking = max(0, 2 - cover[:, product].sum())

@@ -58,7 +58,10 @@ class ArrayProblem:
 
     @classmethod
     def of(cls, name: str | None, keys: Mapping[str, Any], past: Any) -> Self:
-        """Check the arguments of `dflboard.problem`, and set aside the arrays that differ by instance."""
+        """Make the problem from the arguments of `dflboard.problem`: the template's `name` and its options, `keys`.
+
+        Arrays with a row per instance are kept in `varying`, and data frames that stand for files in `files`.
+        """
         kind, options, frames, varying = _kind(name, keys), {}, {}, {}
         predicted = np.ravel(keys.get("predict", kind.model_fields["predict"].default)).tolist()
         for key, value in keys.items():
@@ -92,9 +95,9 @@ class ArrayProblem:
         )
 
     def batch(self, values: Floats, known: Mapping[str, Any]) -> tuple[Problem, Instances]:
-        """Return the solver and the instances for an array of predicted or true values.
+        """Return the `Problem` and the `Instances` that fit the shape of an array of predicted or true values.
 
-        `known` replaces known parameters for this batch alone.
+        The values themselves are not used. `known` replaces known parameters for this batch alone.
         """
         if not known and values.shape in self._batches:
             return self._batches[values.shape]
@@ -106,7 +109,10 @@ class ArrayProblem:
         return batch if known else self._batches.setdefault(values.shape, batch)
 
     def check(self, problem: Problem, parameters: Parameters, names: list[str]) -> None:
-        """Refuse instances that have no decision, and give each warning once."""
+        """Refuse instances that have no feasible decision, and issue the problem's warnings as Python warnings.
+
+        Each kind is issued only once, and never the one that a limit does not bind.
+        """
         for notice in problem.check(parameters, names):
             # Do not warn that a limit never binds: in a single batch that is normal.
             if notice.code not in (*self._warned, "limit_never_binds"):
@@ -164,7 +170,7 @@ def _kind(name: str | None, keys: Mapping[str, Any]) -> type[Template]:
 
 
 def _names_columns(value: Any) -> bool:
-    """Tell whether a value is text, which names columns, nodes or groups and so is not read as an array."""
+    """Tell whether a value is a string, or a list or tuple of strings. Such names are not read as an array."""
     return isinstance(value, str) or (
         isinstance(value, list | tuple) and all(isinstance(entry, str) for entry in value)
     )

@@ -19,7 +19,7 @@ from core.tables import Files
 
 @dataclass(frozen=True)
 class ArrayShape:
-    """The items and the predicted parameters that an array of one shape stands for."""
+    """The layout of a user's array: which items it has, and which columns are which predicted parameter."""
 
     shape: tuple[int, ...]  # of one instance
     unknowns: tuple[Unknown, ...]
@@ -27,7 +27,10 @@ class ArrayShape:
 
     @classmethod
     def of(cls, template: Template, files: Files, shape: tuple[int, ...], known: Mapping[str, Any]) -> Self:
-        """Match an array's shape to a template, or say which shape the template needs."""
+        """Work out the items and each predicted parameter's columns from the `shape` of a whole batch's array.
+
+        Raises an `InputError` that says which shape the template needs, if this one does not fit.
+        """
         marks = template.parameters()
         by_row = any(marks[name].by_row for name in template.predict)
         if len(shape) != 2 + by_row or 0 in shape:
@@ -82,9 +85,10 @@ class ArrayShape:
 
 
 def _named_items(template: Template, names: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """Return the items' names, if a per-item parameter lists them.
+    """Return the items' names, from the first per-item parameter that has a name for each in `names`, or ().
 
-    A single name is that of a column with a row per item, unless the template matches items by name.
+    A single name does not count, since it is that of a column with a row per item, unless the template has
+    `same_items`.
     """
     marks = template.parameters()
     per_item = (names[name] for name in names if marks[name].per == "item" and not marks[name].several)
@@ -92,7 +96,10 @@ def _named_items(template: Template, names: Mapping[str, tuple[str, ...]]) -> tu
 
 
 def _known_items(template: Template, known: Mapping[str, Any]) -> int:
-    """Count the items from a known per-item parameter, for a problem that predicts nothing per item."""
+    """Count the items by the last axis of the first per-item parameter that is an array, or return 1 if none is.
+
+    This is for a problem that predicts nothing per item.
+    """
     per_item = (name for name, mark in template.parameters().items() if mark.per == "item")
     shapes = (np.shape(known.get(name, getattr(template, name))) for name in per_item)
     return next((shape[-1] for shape in shapes if shape), 1)
@@ -103,5 +110,8 @@ def _numbered(prefix: str, count: int) -> tuple[str, ...]:
 
 
 def as_rows(values: np.ndarray) -> np.ndarray:
-    """Reshape an array to (rows, outputs), the shape in which methods take predictions and targets."""
+    """Merge all axes but the last, so that (instances, items, columns) becomes (instances * items, columns).
+
+    That is how methods take predictions and targets. A 2-D array is unchanged.
+    """
     return values.reshape(-1, values.shape[-1])

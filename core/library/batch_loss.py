@@ -42,9 +42,10 @@ class BatchLoss:
     def __call__(
         self, predicted: Any, true: Any, known: Mapping[str, Any], trains: bool
     ) -> tuple[Floats, Floats]:
-        """Return each instance's loss, and the gradient as (rows, outputs).
+        """Return each instance's loss, (instances,), and the gradient in the predictions, shaped as by `as_rows`.
 
-        Calls that do not train have an evaluator of their own, so that no validation data reaches a cache.
+        Calls with `trains` false keep their own state, so that no validation data reaches training's cache of
+        solutions.
         """
         batch, predictions = batch_with_predictions(self.problem, predicted, true, known, self._optima)
         _ = batch.optimum  # which checks new instances before any solve
@@ -74,7 +75,11 @@ class _FirstPredictions(Model):
 
 
 def batchwise_method(name: str, options: Mapping[str, Any], situation: Situation) -> GradientMethod:
-    """Look up a method and check its options. Refuse one that cannot be a torch loss for this problem."""
+    """Return the method of this name with these options, for use as a loss on one batch at a time.
+
+    Refuses a method that does not fit the problem, is no loss, or needs the inputs or a pass over the data
+    first.
+    """
 
     def fitting() -> list[str]:
         kinds = (kind for kind in METHODS.values() if issubclass(kind, GradientMethod))

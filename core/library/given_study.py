@@ -22,7 +22,10 @@ ROLES = ("features", "targets", "items")
 
 
 def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Rows]) -> tuple[Study, Files]:
-    """Parse a dict or a study file, and let each keyword's table stand for the file of that name."""
+    """Return the study that a dict or a file's path describes, and its files.
+
+    Each entry of `frames`, a data frame, array or path, stands in for the study's file of that name.
+    """
     for name in frames.keys() & Study.model_fields.keys():
         if not isinstance(frames[name], pd.DataFrame | str | Path):
             raise InputError(

@@ -19,12 +19,15 @@ from core.problems.template import Template
 
 
 def _own_axes(mark: Parameter) -> int:
-    """Count the axes of one instance's value of a parameter."""
+    """Count the axes of one instance's value of a parameter: one if it is per item, and one more if `several`."""
     return (mark.per == "item") + mark.several
 
 
 def read_known(name: str, mark: Parameter, given: Any) -> tuple[np.ndarray, bool]:
-    """Check a known parameter's array. Return it, and whether it has a row per instance."""
+    """Check a known parameter's value. Return it as an array, and whether its first axis is the instances.
+
+    A first axis of instances that has length 1 is dropped, so that all instances share the value.
+    """
     if mark.text:
         values = as_values(as_builtin(given), mark)
     else:

@@ -65,7 +65,10 @@ class Batch(Task):
 def batch_with_predictions(
     problem: ArrayProblem, predicted: Any, true: Any, known: Mapping[str, Any], optima: OptimumCache
 ) -> tuple[Batch, Floats]:
-    """Check the user's two arrays. Return the batch of true values, and the predictions as rows."""
+    """Check that the user's `predicted` and `true` arrays are finite and of one shape.
+
+    Returns a `Batch` with the true values, and the predictions with all axes but the last merged.
+    """
     predicted, true = finite_numbers(predicted, "'predicted'"), finite_numbers(true, "'true'")
     if predicted.shape != true.shape:
         raise InputError(

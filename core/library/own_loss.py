@@ -43,7 +43,11 @@ class OwnLoss(GradientMethod):
         import torch  # noqa: F401
 
     def _differentiate(self, predictions: Floats, targets: Floats) -> Floats:
-        """Call the user's loss, and return the gradient of its sum over the instances."""
+        """Return the gradient in the predictions of the user's loss, summed over the instances.
+
+        The user's function gives the mean, so it is multiplied by their number. The result is shaped like
+        `predictions`.
+        """
         import torch
 
         predicted, true = (

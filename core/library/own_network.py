@@ -54,7 +54,10 @@ class TorchModel(Model):
             return np.vstack([as_array(self.forward(features, slice(at, at + BATCH_ROWS))) for at in starts])
 
     def gradient_in(self, weights: list[torch.Tensor], batch: Task, gradient: Gradient) -> Floats:
-        """Return a loss's gradient in the module's weights, as one flat array."""
+        """Backpropagate a batch's loss to the module's `weights`, and return the gradient as one flat array.
+
+        `gradient` is the function that gives the loss's gradient in the predictions.
+        """
         outputs = self.forward(batch.features)
         predictions = self.in_units(as_array(outputs), batch.features)
         if not np.isfinite(predictions).all():

@@ -62,7 +62,10 @@ def as_frame(name: str, rows: Rows) -> pd.DataFrame:
 
 
 def as_builtin(given: Any) -> Any:
-    """Convert arrays, tensors and paths, at any depth, to the lists, numbers and text that a study file holds."""
+    """Convert arrays, tensors and paths, at any depth, to the lists, numbers and text that a study file holds.
+
+    A data frame is refused.
+    """
     if isinstance(given, Mapping):
         return {key: as_builtin(value) for key, value in given.items()}
     if isinstance(given, list | tuple | range):

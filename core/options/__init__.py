@@ -14,7 +14,7 @@ from core.errors import OptionError, suggestion
 
 
 def one_or_many(given: Any) -> Any:
-    """Wrap a single name in a tuple, so that an option can be given as "a" or as ["a", "b"]."""
+    """Wrap a string in a tuple, so that an option can be "a" or ["a", "b"]. Anything else is returned as it is."""
     return (given,) if isinstance(given, str) else given
 
 

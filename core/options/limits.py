@@ -42,7 +42,7 @@ class Limit:
             raise InputError(self.refusal(what), code="past_limit")
 
     def validate(self, count: int) -> int:
-        """Refuse an option's value if it is past the limit. This is a pydantic validator."""
+        """Return an option's value unchanged, or refuse it if it is past the limit. Pydantic calls this."""
         if count > self.value:
             raise OptionError(self.refusal(f"{count:,}"), code="past_limit")
         return count

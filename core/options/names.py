@@ -17,12 +17,20 @@ def folded(name: str) -> str:
 
 
 def loose_form(name: str) -> str:
-    """Strip a name of case, accents and punctuation, so that "Zürich-Nord." equals "zurich nord"."""
+    """Reduce a name for loose matching, so that "Zürich-Nord." and "zurich nord" both become "zurichnord".
+
+    Case and accents go, and so do spaces and punctuation after a letter or at the end. 1.5 and A- keep their
+    marks.
+    """
     return _MARKS.sub("", _ACCENTS.sub("", unicodedata.normalize("NFKD", folded(name))))
 
 
 def places_among(names: Sequence[str], known: Sequence[str]) -> list[int]:
-    """Find each name's position in `known`, or -1. Without an exact match, a single `loose_form` match counts."""
+    """Return each name's position in `known`, or -1 if it is not there.
+
+    Without an exact match, case, accents and punctuation are ignored, provided that just one known name then
+    fits.
+    """
     exact = {name: place for place, name in enumerate(known)}
     places = [exact.get(name, -1) for name in names]
     if -1 not in places:
@@ -33,14 +41,17 @@ def places_among(names: Sequence[str], known: Sequence[str]) -> list[int]:
 
 
 def lookalike(name: str, known: Iterable[str]) -> str | None:
-    """Find the known name that this one may be a misspelling of. Names with different digits never match."""
+    """Return the known name that this one may be a misspelling of, or None. Their digits must be the same."""
     digits = re.findall(r"\d", name)
     forms = {loose_form(other): other for other in known if re.findall(r"\d", other) == digits}
     return next((forms[form] for form in get_close_matches(loose_form(name), forms, n=1, cutoff=0.85)), None)
 
 
 def similar_pairs(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """The pairs of names that differ only in accents, the width of letters or a closing mark."""
+    """Yield the pairs of names that differ only in accents, full-width letters or punctuation at the end.
+
+    Case and spacing are ignored, so names that differ only in those are no pair.
+    """
     seen: dict[str, str] = {}
     for name in names:
         plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", folded(name))).rstrip(".,;: ")

@@ -13,10 +13,10 @@ from core.options import Options
 
 @dataclass(frozen=True, eq=False)
 class OneOf:
-    """Marks a field whose table names an entry of `registry` under `key`. Its other keys are that entry's options.
+    """Marks a field that holds one of the classes in `registry`, such as a method or a template.
 
-    A name alone stands for the entry with its defaults. Only subclasses of the field's type are accepted, and
-    `unfit` says why the others are not.
+    A study gives a dict with the class's name under `key`, and its options beside that, or just the name for
+    the defaults. Only subclasses of the field's type are accepted, and `unfit` is the message for the others.
     """
 
     noun: str

@@ -34,7 +34,10 @@ _CAUSES = {
 
 @contextmanager
 def explained(*table: str | int) -> Iterator[None]:
-    """Turn a failed validation into one message about its first fault. `table` is the options' place."""
+    """Turn a pydantic `ValidationError` in the block into an `InputError` about its first fault.
+
+    `table` is the path in the study to the options being validated, such as `"methods", 2`.
+    """
     try:
         yield
     except ValidationError as error:
@@ -42,7 +45,10 @@ def explained(*table: str | int) -> Iterator[None]:
 
 
 def faults_of(error: ValidationError, *table: str | int) -> list[InputError]:
-    """Word every fault of a failed validation. `table` is the options' place."""
+    """Return an `InputError` in plain words for each fault of a failed pydantic validation.
+
+    `table` is the path in the study to the options that were validated, such as `"methods", 2`.
+    """
     return [_worded(fault, table) for fault in error.errors()]
 
 
@@ -67,7 +73,10 @@ def _cause(fault: Mapping[str, Any]) -> InputError:
 
 
 def _place(path: Place) -> Place:
-    """Reduce pydantic's path to the file's own keys, dropping the names of union members and validators."""
+    """Return the path of a pydantic error with only option names and list positions left in it.
+
+    The names of union members and validators, which pydantic adds, are dropped.
+    """
     return tuple(
         key
         for key in path

@@ -10,9 +10,10 @@ _TOP_KEYS = ("seeds", "tune", "random_range")
 
 
 def refuse_misplaced(study: Mapping[str, Any], top_keys: Collection[str]) -> None:
-    """Refuse a key that belongs in another table, and say in which.
+    """Refuse an option that stands in the wrong table of a study file, and say where it belongs.
 
-    In TOML a key falls into the table above it, so one forgotten heading misplaces many.
+    `top_keys` are the names allowed at the top level. In TOML an option falls into the table above it, so one
+    forgotten heading misplaces many.
     """
     homes: dict[str, Collection[str]] = {
         "at the top of the file, above every [table]": _TOP_KEYS,

@@ -23,7 +23,10 @@ def holds_code(value: object) -> bool:
 
 
 def refuse_named_code(study: Mapping[str, Any], methods: Mapping[str, Any]) -> None:
-    """Refuse a study file that names a solver or a loss, which only Python can give. `methods` are those installed."""
+    """Refuse a study that gives `solve` or the method "loss" as plain data, since both need a Python function.
+
+    "loss" is allowed if it is among `methods`, the installed methods by name.
+    """
     problem, tables = study.get("problem"), study.get("methods")
     if isinstance(problem, dict) and "solve" in problem and "template" not in problem:
         raise OptionError(

@@ -32,7 +32,7 @@ Table = TypeVar("Table", bound=Options)
 
 
 class Wording(Options):
-    """The `[brief]` table: how the Brief speaks of the results until its reader says otherwise."""
+    """The `[brief]` table: the default units and period in which the Brief states the gain."""
 
     units: str = Field("", title="What the gain counts", description="Such as: people kept in the programme.")
     period: str = Field("", title="Period", description="Such as: month.")
@@ -101,7 +101,7 @@ class Study(Options):
         return list(dict.fromkeys(name for table in tables for name in _files_of(table).values()))
 
     def with_files(self, rename: Callable[[str], str]) -> Self:
-        """The same study, with its files under other names."""
+        """Return a copy of the study in which each file's name is replaced by `rename(name)`."""
 
         def renamed(table: Table) -> Table:
             return table.model_copy(update={key: rename(name) for key, name in _files_of(table).items()})
@@ -112,7 +112,7 @@ class Study(Options):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The study as plain values that both JSON and TOML can hold."""
+        """Return the study as plain values that both JSON and TOML can hold. One with Python code is refused."""
         if self.has_own_code:
             raise InputError(ONLY_HERE, code="own_code")
         return self.model_dump(mode="json", exclude_none=True)
@@ -196,7 +196,7 @@ class Study(Options):
     @field_validator("methods", mode="before")
     @classmethod
     def _default_methods(cls, given: Any, so_far: ValidationInfo) -> Any:
-        """A study that names no methods compares those that the form starts with."""
+        """Return the given methods, or if there are none, the quick ones that the form starts with."""
         if given is not None:
             return given
         if not {"data", "problem"} <= so_far.data.keys():
