@@ -61,7 +61,10 @@ class Cache:
             pool.add(solutions[offsets[instance] : offsets[instance + 1]], rests[instance])
 
     def groups(self, batch: Task) -> Iterator[tuple[Pool, Ints]]:
-        """Yield each pool that the batch uses, with its instances' positions (instances, items) in the flat targets."""
+        """Yield each `Pool` that the batch uses, with the positions of its instances' targets in `targets.ravel()`.
+
+        The positions are (the pool's instances in this batch, items).
+        """
         starts = defaultdict(list)
         for pool, start in zip(self._of(batch), _offsets(batch), strict=False):
             starts[pool].append(start)
@@ -72,7 +75,7 @@ class Cache:
         return self._of_train[batch.origin[1]] if batch.origin else self._find(batch)
 
     def _find(self, task: Task) -> np.ndarray:
-        """(instances,) Each instance's pool, which is new if its constraints are."""
+        """Return each instance's `Pool`, (instances,), making a new one for constraints that were not met before."""
         keys, pools = list(constraint_keys(task.instances.known)), self._by_constraints
         alike = Counter(keys)
         for key, items in zip(keys, np.diff(_offsets(task)), strict=True):
@@ -97,7 +100,7 @@ def constraint_keys(known: Parameters) -> Iterator[bytes]:
 
 
 def one_hot_best(scores: Floats) -> Floats:
-    """1 for each instance's best decision, and 0 for the others."""
+    """Return 1 at each instance's highest score and 0 elsewhere. Both arrays are (instances, decisions)."""
     return (np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)).astype(float)
 
 
@@ -129,7 +132,10 @@ class CachedMethod(ObjectiveMethod, ValuedMethod):
 
     @abstractmethod
     def losses(self, predicted: Floats, true: Floats) -> Floats:
-        """(instances,) The loss of which `weights` is the derivative."""
+        """Return each instance's loss, (instances,), from the predicted and true scores, (instances, decisions).
+
+        The method `weights` gives its derivative.
+        """
 
     def evaluator(self, training: Training) -> Evaluator:
         # A batch's own optima and its newest decisions must fit together.

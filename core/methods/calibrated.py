@@ -69,10 +69,10 @@ class Calibration:
         return predictions + spreads * np.take_along_axis(ascending, ranks, axis=0)
 
     def _quantiles(self, heights: Floats, count: int) -> Floats:
-        """Return `count` evenly spaced quantiles of the past errors for each prediction, (count, rows, outputs).
+        """Return `count` evenly spaced quantiles of the scaled past errors for each prediction, (count, rows, outputs).
 
-        Errors are kept in bands by how many spreads above 0 their prediction lay. These are interpolated between the
-        two bands nearest to `heights`.
+        `heights` (rows, outputs) are the predictions divided by their expected absolute errors. Past errors are
+        grouped by that ratio, and the quantiles are interpolated between the two nearest groups.
         """
         shares = (np.arange(count) + 0.5) / count
         across = _nearness(np.log(shares / (1 - shares)), LOG_ODDS)
@@ -80,7 +80,10 @@ class Calibration:
         return (between @ np.tensordot(across, self.quantiles, 1).T).T
 
     def _past_errors(self, rows: int, count: int, rng: np.random.Generator) -> Floats:
-        """(count, rows, outputs) The errors of random past instances. A short one runs on into the next."""
+        """Return the scaled errors of `count` random past instances, (count, rows, outputs).
+
+        An instance with fewer than `rows` rows is filled up with those of the next.
+        """
         sizes = np.diff(self.offsets)
         donors = np.flatnonzero(sizes >= min(rows, np.sort(sizes)[-FEWEST_DONORS:][0]))
         starts = self.offsets[np.resize(rng.permutation(donors), count)]
@@ -97,17 +100,26 @@ class Calibration:
 
 
 def _has_size(features: Features) -> Bools:
-    """Mark the rows whose target has a scale above 0, (rows,). The others have no past to go by, and get no spread."""
+    """Mark the rows whose target has a scale above 0, (rows,).
+
+    The others have no past to go by, so their scenarios do not vary.
+    """
     return np.broadcast_to(features.transform.size, (len(features.numbers), 1))[:, 0] > 0
 
 
 def _rows(features: Features, kept: Bools) -> Features:
-    """Cut the features down to the `kept` rows: only the inputs and the transform, which a `Spread` reads."""
+    """Return the features with their inputs and target transform cut down to the `kept` rows, for `Spread.fitted`.
+
+    The other fields still describe all the rows.
+    """
     transform = features.transform.take(itemgetter(kept))
     return replace(features, numbers=features.numbers[kept], codes=features.codes[kept], transform=transform)
 
 
 def _nearness(values: Floats, knots: Floats) -> Floats:
-    """(values, knots) The weights of linear interpolation, which stays level beyond the ends."""
+    """Return each knot's weight in the linear interpolation at each value, (values, knots).
+
+    A value beyond the ends gives all its weight to the nearest knot.
+    """
     numbers = np.arange(len(knots))
     return np.maximum(1 - np.abs(np.interp(values, knots, numbers)[:, None] - numbers), 0.0)

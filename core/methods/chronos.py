@@ -27,7 +27,7 @@ REMEMBERED: dict[str, Floats] = {}
 
 
 def quantiles(features: Features, model: str = MODEL, progress: Progress = lambda step: None) -> Floats:
-    """(rows, LEVELS) Each row's quantiles, from its item's own past. NaN for a row that has none."""
+    """Forecast each row's quantiles from its item's own past, (rows, LEVELS). They are NaN for a row with no past."""
     require(model)
     pasts, furthest = {}, defaultdict[tuple[int, str], int](int)
     rows = []
@@ -87,7 +87,10 @@ def require(model: str) -> None:
 
 
 def _forecast(model: str, pasts: list[Floats], length: int) -> Floats:
-    """(pasts, length, LEVELS) Quantile forecasts. A constant past gives the model no scale, so it is carried on."""
+    """Return the quantile forecasts of `length` periods after each past series, (pasts, length, LEVELS).
+
+    A constant series gives the model no scale, so its value is repeated. An empty one gives NaN.
+    """
     forecasts, varying = np.full((len(pasts), length, len(LEVELS)), np.nan), []
     for number, past in enumerate(pasts):
         if len(past) and np.nanmin(past) < np.nanmax(past):

@@ -112,13 +112,19 @@ class Egl(GradientMethod):
         return network.network.predict(train.features.untransformed()).reshape(-1, *shape)
 
     def _parts(self, errors: Floats) -> Floats:
-        """(..., outputs, sides) The errors, split into positive and negative parts if the loss is directed."""
+        """Split the errors into their positive and negative parts, (..., outputs, 2), if the loss is directed.
+
+        Otherwise they stay whole, as (..., outputs, 1).
+        """
         if self.family.startswith("directed"):
             return np.stack([np.maximum(errors, 0), np.minimum(errors, 0)], axis=-1)
         return errors[..., None]
 
     def _loss(self, theta: Floats, parts: Floats, features: Features) -> tuple[Floats, Floats]:
-        """The losses (..., instances), and their derivative in each product θe, (..., rows, outputs, sides, rank)."""
+        """Return the learned losses, (..., instances), for the parameters `theta` and the errors from `_parts`.
+
+        Also return their derivative in each product of a parameter and an error, (..., rows, outputs, sides, rank).
+        """
         products = theta * parts[..., None]
         if self.family.endswith("mse"):
             return sums(np.square(products).sum(axis=(-3, -2, -1)), features.offsets, axis=-1), 2 * products

@@ -95,7 +95,7 @@ class Spread:
 
 
 def _logarithms(features: Features, predictions: Floats, floor: Floats) -> Floats:
-    """Return log(prediction / size) and log(size), (2, rows, outputs), where size is how much a row's target varies.
+    """Return log(|prediction| / size) and log(size), (2, rows, outputs), where size is how much a row's target varies.
 
     `floor` keeps both finite.
     """
@@ -104,9 +104,10 @@ def _logarithms(features: Features, predictions: Floats, floor: Floats) -> Float
 
 
 def _terms(logarithms: Floats, centres: Floats) -> Floats:
-    """(3, rows, outputs) The regression's terms: the log level, its distance from its mean, and the log size.
+    """Return the regression's three centred terms, (3, rows, outputs), from the result of `_logarithms`.
 
-    The level gets two slopes, since noise grows as the root of a small count and in proportion to a large one.
+    They are the log of the relative prediction, its distance from its mean, and the log size. The prediction gets
+    two slopes, since noise grows as the root of a small count and in proportion to a large one.
     """
     level, size = logarithms - centres[:2, None]
     return np.stack([level, np.abs(level) - centres[2], size])

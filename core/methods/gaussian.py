@@ -24,7 +24,11 @@ Deviation = Annotated[
 
 
 def pooled(values: Floats, instances: Instances) -> Floats:
-    """(rows, outputs) Average the values over an instance's rows, for each output that is one number per instance."""
+    """Return `values` (rows, outputs), with each row given its instance's mean in the outputs that are per instance.
+
+    Such an output, like a capacity, is one number that all the instance's rows predict. Other outputs are
+    unchanged.
+    """
     if not any(map(instances.is_pooled, instances.unknowns)):
         return values
     features, shares = instances.features, instances.shares()
@@ -32,19 +36,22 @@ def pooled(values: Floats, instances: Instances) -> Floats:
 
 
 def residuals(policy: Policy, task: Task) -> Floats:
-    """(rows, outputs) The truth minus the prediction."""
+    """Return the truth minus the prediction, (rows, outputs). A per-instance output gets its instance's mean error."""
     return pooled(task.targets - policy.predict(task.features), task.instances)
 
 
 def residual_deviation(policy: Policy, task: Task) -> Floats:
-    """Return the root mean square of the policy's errors, (outputs,), relative to the scale (`size`) of the rows."""
+    """Return the root mean square of the policy's errors, (outputs,), kept above 0.
+
+    Where targets are scaled row by row, as in a history, it is divided by the root mean square of those scales.
+    """
     sizes = np.sqrt(np.mean(np.square(task.features.transform.size))) or 1.0
     deviation = np.sqrt(np.mean(residuals(policy, task) ** 2, axis=0)) / sizes
     return np.maximum(deviation, LEAST * Scaling.for_model(task).scale)
 
 
 def deviation_inputs(features: Features, contextual: bool) -> Features:
-    """The inputs that the deviation may depend on: all of them, or none."""
+    """Return the features for a model of the standard deviation: all the inputs if `contextual`, and else none."""
     features = features.untransformed()
     if contextual:
         return features

@@ -84,7 +84,7 @@ class Surrogate:
         self.network = self._learner.network
 
     def slope(self, batch: Task, errors: Floats) -> Floats:
-        """(rows, outputs) The gradient of M in the errors."""
+        """Return the gradient of the network's estimated regret in the `errors`, (rows, outputs)."""
         (first, last), inputs = self.network.weights, self._inputs(batch, errors).numbers
         by_inputs = ((inputs @ first + self.network.biases[0] > 0) * last.T) @ first.T
         by_over, by_under, _ = np.split(by_inputs, 3, axis=1)

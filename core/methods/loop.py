@@ -78,7 +78,7 @@ class Training:
 
     @property
     def unit(self) -> float:
-        """The deviation of all the training targets, above 0, where one parameter is predicted."""
+        """The standard deviation of all the training values of the first predicted parameter. It is above 0."""
         return float(self.scaling.spread[0])
 
 
@@ -149,10 +149,13 @@ class GradientMethod(Method):
 
     @abstractmethod
     def gradient(self, training: Training) -> Gradient:
-        """Set up the loss for one run. The function that this returns is called once per batch."""
+        """Set up the loss for one run, and return the function from a batch and its predictions to the gradient."""
 
     def evaluator(self, training: Training) -> Evaluator:
-        """Like `gradient`, but with a value to report too: the regret, unless this is a `ValuedMethod`."""
+        """Set up the loss for one run, and return a function from a batch and its predictions to (gradient, value).
+
+        Calling `value()` gives each instance's regret or, for a `ValuedMethod`, its loss.
+        """
         gradient = self.gradient(training)
         return lambda batch, predictions: (gradient(batch, predictions), lambda: batch.regret(predictions))
 
@@ -204,7 +207,10 @@ class GradientMethod(Method):
     def _start(
         self, train: Task, validation: Task, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
-        """The model that the descent begins from, as the option `start` says."""
+        """Fit the model that the descent begins from: random weights, or a fit to squared error, as `start` says.
+
+        With "checked", that fit is reflected about the targets' mean if it then decides clearly better.
+        """
         if self.start == "random":
             return Fit(self.predictor.untrained(train, rng))
         schedule = Schedule(START_RATE, self.batch_size, self.start_epochs, START_PATIENCE)

@@ -67,7 +67,7 @@ def unit_margin(forecast: Policy, train: Task) -> Floats:
 
 
 def _search(regret: Callable[[float], float], progress: Progress) -> float:
-    """Find the margin of least regret on a coarse grid, then a fine one. The smaller wins a tie."""
+    """Return the safety margin of least `regret`, from a coarse grid and then a fine one. Ties go to that nearest 0."""
     tried: list[int] = []
 
     @cache

@@ -21,7 +21,7 @@ class ScenarioPolicy(Policy, Protocol):
 
     @property
     def time_limit(self) -> float:
-        """Seconds for each solve."""
+        """The most seconds that one solve over the scenarios may take."""
 
     def sample(self, instance: Instances, count: int) -> Floats:
         """(count, rows, outputs) Scenarios of one instance. They depend on the seed and its name alone."""
@@ -51,7 +51,7 @@ class Situation:
 
 
 def needs_model(situation: Situation) -> str | None:
-    """The `objection` of a method that reads the constraints: None if the template has a model that shows them."""
+    """Return why a method that reads the constraints does not apply, or None if the template has a model of them."""
     return (
         None
         if situation.template.has_model
@@ -60,7 +60,7 @@ def needs_model(situation: Situation) -> str | None:
 
 
 def needs_no_stock(situation: Situation) -> str | None:
-    """The `objection` of a method that gives one period's values, and so cannot order ahead for a lead time."""
+    """Return why a method that predicts one period alone does not apply, or None if no stock carries over."""
     if situation.template.carries_over:
         return "it looks at one period alone, and cannot allow for stock that carries over. Today's practice is 'cover'"
     return None
@@ -140,11 +140,14 @@ class Method(Options):
         """Refuse data that the method cannot decide on, before anything is queued."""
 
     def warm_up(self) -> None:
-        """Import what `fit` needs, so that training is timed without it."""
+        """Import the libraries that `fit` needs, so that their import does not count as training time."""
 
     @abstractmethod
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        """Train a policy on `train`, and settle any choices on `validation`. The same seed must give the same one."""
+        """Train a policy on `train`, and settle any choices on `validation`.
+
+        The same seed must give the same policy.
+        """
 
     @abstractmethod
     def restore(self, arrays: Arrays) -> Policy:

@@ -20,14 +20,17 @@ NOTE = (
 
 
 def decides_better(model: Model, train: Task) -> bool:
-    """Whether the mirror image of the model's predictions has clearly less regret."""
+    """Whether the model's predictions have clearly less regret on `train` once reflected about the targets' mean."""
     predictions = model.predict(train.features)
     gains = train.regret(predictions) - train.regret(_reflected(predictions, model, train))
     return bool(gains.mean() * np.sqrt(len(gains) - 1) > CLEARLY * gains.std())
 
 
 def mirrored(task: Task, model: Model) -> Task:
-    """A task whose accurate fit is the model's mirror image."""
+    """Return the task with its targets reflected about their mean, so that a fit to them slopes the other way.
+
+    The mean is the one that `model` standardises by.
+    """
     return replace(task, targets=_reflected(task.targets, model, task), origin=None)
 
 

@@ -90,7 +90,11 @@ class Mle(Pfl):
     def estimate(
         self, train: Task, validation: Task, rng: np.random.Generator, progress: Progress
     ) -> Fit[Gaussian]:
-        """Fit the mean to squared error, and then the deviation."""
+        """Fit a Gaussian to the targets: first its mean, to squared error, and then its standard deviation.
+
+        A constant deviation is that of the residuals. A contextual one is trained by likelihood, together with the
+        mean.
+        """
         contextual = self.deviation == "contextual"
         mean = self.regress(train, validation, rng, without_curve(progress) if contextual else progress)
         typical = residual_deviation(mean.policy, train)

@@ -15,7 +15,7 @@ _MOST_VERSIONS = 99  # a higher number, as in "pfl 2024", is the user's own
 
 
 def method_names(methods: Sequence[Method], titles: Mapping[str, str] | None = None) -> dict[str, str]:
-    """A distinct name for each label, such as "Most accurate forecast (PFL), with boosted trees".
+    """Return a distinct name for each method, by label, such as "Most accurate forecast (PFL), with boosted trees".
 
     A label that the user chose stays. Versions that would share a name are told apart by their options.
     `titles` has, by label, the `Fit.title` of a finished run, such as "The mean of the last 13 weeks".
@@ -38,14 +38,20 @@ def method_names(methods: Sequence[Method], titles: Mapping[str, str] | None = N
 
 
 def shared_titles(of_runs: Iterable[tuple[str, str | None]]) -> dict[str, str]:
-    """For each label, the `Fit.title` that all its runs have. A label whose runs differ in it is left out."""
+    """Return, by label, the title that all of a method's runs share. `of_runs` has each run's label and `Fit.title`.
+
+    A label is left out if its runs differ in their title, or have none.
+    """
     distinct = set(of_runs)
     uses = Counter(label for label, _ in distinct)
     return {label: title for label, title in distinct if title and uses[label] == 1}
 
 
 def method_title(method: Method, with_predictor: bool = True) -> str:
-    """The plain title, then the field's abbreviation if there is one, then the predictor unless it is linear."""
+    """Return a method's name for readers, such as "Most accurate forecast (PFL), with boosted trees".
+
+    A rule that needs no training gets no abbreviation, and a linear predictor is not mentioned.
+    """
     is_abbreviated = method.approach != "practice" and method.name not in method.title.casefold()
     short = f" ({method.name.upper()})" if is_abbreviated else ""
     predictor = _unusual_predictor(method) if with_predictor else None
@@ -75,7 +81,10 @@ def _has_default_label(method: Method) -> bool:
 
 
 def _differences(versions: Sequence[Method]) -> list[tuple[str, ...]]:
-    """For each version, its values of the first options that suffice to tell the versions apart."""
+    """Return, for each of several variants of a method, the "option: value" texts that tell it from the others.
+
+    Options are taken in order, and one is shown only if it tells more of the variants apart.
+    """
     options = [_options(version) for version in versions]
     shown: list[tuple[str, ...]] = [() for _ in versions]
     for title in options[0]:

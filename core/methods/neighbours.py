@@ -33,7 +33,11 @@ class BlendedTask(Task):
 
 
 def with_neighbours(train: Task, count: int, own_weight: float) -> Task:
-    """Blend each training row with its `count` nearest rows, as in the formulas above."""
+    """Return the task with each row's targets blended with those of its `count` nearest rows, and averaged.
+
+    A row's own targets get `own_weight` in each blend. The task's solutions are the mean of the blends' best
+    decisions.
+    """
     features = train.features
     theirs = features.transform.undo(features.transform.apply(train.targets)[nearest(features, count).T])
     blends = own_weight * train.targets + (1 - own_weight) * theirs
@@ -42,7 +46,10 @@ def with_neighbours(train: Task, count: int, own_weight: float) -> Task:
 
 
 def nearest(features: Features, count: int) -> Ints:
-    """(rows, count) The other rows that are nearest in the standardised inputs, with categories one-hot."""
+    """Return the indices of each row's `count` nearest other rows, (rows, count), in no particular order.
+
+    Distance is Euclidean in the standardised inputs, with categories one-hot.
+    """
     numbers, rows = features.numbers, len(features.numbers)
     limits.NEIGHBOUR_ROWS.check(rows, f"A training part of {rows:,} rows")
     if count >= rows:

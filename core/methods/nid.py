@@ -51,7 +51,7 @@ class Nid(ObjectiveMethod):
 
 
 def _total(batch: Task, values: Floats) -> Floats:
-    """(rows, outputs) -> (rows, 1) The sum over each row's instance."""
+    """Sum `values` (rows, outputs) over each instance, and give every row its instance's total, (rows, 1)."""
     return sums(values.sum(axis=1), batch.features.offsets)[batch.features.owners, None]
 
 

@@ -57,16 +57,19 @@ def solutions(task: Task, coefficients: Floats) -> Floats:
 
 
 def objectives(task: Task, decisions: Decisions, coefficients: Floats) -> Floats:
-    """(instances,) or (samples, instances) coefficients·z, plus any known part of the objective."""
+    """Return the decisions' objective values under these coefficients, with any known part of the objective.
+
+    The result is (instances,), or (samples, instances) for several samples of coefficients.
+    """
     achieved = task.problem.outcome(decisions, task.instances.assume(coefficients)).objective
     return achieved.reshape(*coefficients.shape[:-2], len(task))
 
 
 def shifted(task: Task, coefficients: Floats, shift: float) -> Floats:
-    """The coefficients to pass to the solver in order to optimise `coefficients + shift * c`.
+    """Return (coefficients + shift * targets) / (1 + shift), for the solver to optimise the shifted objective.
 
-    An objective may have a known part, such as a battery's wear, which the shift should weigh by 1 + shift. Dividing
-    the rest by that gives the same decision. A weight of 0 or less cannot be had, so it stops just above.
+    An objective may have a known part, such as a battery's wear, which the shift should weigh by 1 + shift.
+    Dividing the rest by that gives the same decision. The divisor is kept just above 0.
     """
     return (coefficients + shift * task.targets) / known_weight(shift)
 

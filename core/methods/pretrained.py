@@ -49,7 +49,10 @@ class PretrainedScenarios(PretrainedPolicy):
     time_limit: float = TIME_LIMIT
 
     def sample(self, instance: Instances, count: int) -> Floats:
-        """(count, rows, 1) Each row takes evenly spaced quantiles, in an order of its own: a Latin hypercube."""
+        """Return `count` scenarios of one instance, (count, rows, 1), as a Latin hypercube of the forecast.
+
+        Each row takes evenly spaced quantiles, in a random order of its own.
+        """
         features = instance.features
         name = int.from_bytes(sha256(str(features.names[0]).encode()).digest())
         levels = np.tile((np.arange(count)[:, None] + 0.5) / count, len(features.rows))

@@ -209,7 +209,7 @@ class Saa(Mle):
 def _with_margin(
     policy: CalibratedScenarios, mean: Model, unit: Floats, validation: Task, progress: Progress
 ) -> CalibratedScenarios:
-    """Shift the scenarios by the number of `unit` margins that costs least on validation.
+    """Return the policy with its forecast shifted by the multiple of `unit` (outputs,) of least validation regret.
 
     Where a decision changes later instances, the one that is best for its own scenarios is short-sighted.
     """
@@ -231,5 +231,5 @@ def _with_margin(
 
 
 def _rng(seed: int, features: Features) -> np.random.Generator:
-    """One instance's own stream of random numbers."""
+    """Return a random generator for one instance, which depends only on the seed and the instance's name."""
     return np.random.default_rng([seed, int.from_bytes(sha256(str(features.names[0]).encode()).digest())])

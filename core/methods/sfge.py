@@ -101,10 +101,10 @@ class Sfge(GradientMethod):
         return self.predictor.descend(training.start, train, gradient, schedule, training.rng)
 
     def learning_rate_on(self, train: Task) -> float:
-        """The learning rate for this task, which is lower where an instance has many unknowns.
+        """Return the learning rate, scaled down where an instance has over `FULL_RATE_UNKNOWNS` unknowns.
 
-        One loss judges them all, so each one's gradient holds the noise of the others. An epoch's steps still add up
-        to one whole step at least.
+        One loss judges them all, so each one's gradient holds the noise of the others. The factor is at least 1
+        over an epoch's number of batches. With `steps="fixed"` the rate is not scaled.
         """
         if self.steps == "fixed":
             return self.learning_rate
@@ -153,7 +153,10 @@ class Sfge(GradientMethod):
 def estimate(
     batch: Task, mean: Floats, deviation: Floats, loss: Loss, samples: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """The gradients of the batch's expected loss in μ and in log σ. All four are (rows, outputs)."""
+    """Estimate by sampling the gradients of the batch's expected loss in the `mean` and in the log of the `deviation`.
+
+    Those two arguments and both gradients are (rows, outputs).
+    """
     in_mean, in_log = np.zeros_like(mean), np.zeros_like(mean)
     step = 2 * max(2, CHUNK // (2 * mean.size))
     for done in range(0, samples, step):
@@ -187,7 +190,11 @@ def _advantages(losses: Floats, samples: int) -> Floats:
 
 
 def task_loss(name: str, train: Task) -> Loss:
-    """The loss of a sampled prediction that the option `loss` names."""
+    """Return the loss function that `name` stands for: "regret", "relative_regret" or "hamming".
+
+    It maps a batch and sampled predictions to (samples, instances). If every optimum is 0, relative regret is plain
+    regret.
+    """
     if name == "hamming":
         return _hamming
     floor = 0.1 * np.abs(train.best).mean()  # so that an optimum near 0 does not outweigh the others
@@ -197,7 +204,10 @@ def task_loss(name: str, train: Task) -> Loss:
 
 
 def _hamming(batch: Task, sampled: Floats) -> Floats:
-    """The number of yes-or-no choices that differ from the best. For amounts, the sum of the differences."""
+    """Return how far the decision on each sampled prediction is from the best one, (samples, instances).
+
+    That is the number of yes-or-no choices that differ or, for amounts, the sum of the differences.
+    """
     decisions = batch.decide(sampled).values.reshape(len(sampled), -1)
     differences = batch.problem.differences(decisions, batch.optimum.values)
     return sums(differences, batch.optimum.offsets, axis=1)

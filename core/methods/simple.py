@@ -81,7 +81,10 @@ class Simple(HistoryMethod):
 
 
 def _rules(timeline: Timeline) -> Iterator[tuple[int, int]]:
-    """Yield `every` and `count` for each rule that the past is long enough for, the simplest first."""
+    """Yield (every, count) for each rule that averages an item's last `count` values, `every` periods apart.
+
+    The last value alone, (1, 1), comes first. Another rule comes only if the past is long enough for it.
+    """
     history, day = timeline.history, timeline.clock.per_day
     held, windows = timeline.periods.min() - timeline.known.periods.min(), history.windows or (1,)
     rules = [(1, count) for count in (*windows, 4 * max(windows))]

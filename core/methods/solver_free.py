@@ -45,7 +45,7 @@ class SolverFreeMethod(ObjectiveMethod, ValuedMethod):
 
     @abstractmethod
     def loss_maker(self, training: Training) -> LossMaker:
-        """Return the function that builds one instance's loss."""
+        """Return a function that builds one instance's loss from its linear relaxation and its best decision."""
 
     def evaluator(self, training: Training) -> Evaluator:
         make = self.loss_maker(training)

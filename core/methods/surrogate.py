@@ -38,7 +38,7 @@ FitEpochs = Annotated[
 
 
 def surrogate_network(features: Features, start: Floats, rng: np.random.Generator) -> Learner:
-    """A network with one hidden layer, which gives `start` (outputs,) for every row until it is trained."""
+    """Return a `Learner` of a network with one hidden layer, which at first gives `start` (outputs,) for every row."""
     ones = np.ones(len(start))
     network = Network.random(features, (HIDDEN,), Scaling(start, ones, ones), rng)
     network.weights[-1][:], network.biases[-1][:] = 0.0, 0.0

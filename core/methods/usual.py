@@ -12,13 +12,19 @@ SCENARIOS = 50
 
 
 def quickest_methods(situation: Situation) -> list[dict[str, Any]]:
-    """The `[[methods]]` tables of a first comparison: a history's rule of thumb, `pfl` and `auto`."""
+    """Return the `[[methods]]` tables of a first comparison: `pfl` and `auto`, after a rule of thumb if one applies.
+
+    That rule is `cover` for stock that carries over, and `simple` for another history.
+    """
     practice = [name for name in ("cover", "simple") if not METHODS[name].objection(situation)]
     return [{"name": name} for name in (*practice, "pfl", "auto")]
 
 
 def usual_methods(situation: Situation) -> list[dict[str, Any]]:
-    """The tables of a fuller comparison: the quickest methods, `pfl` with trees, and a few rivals that fit."""
+    """Return the `[[methods]]` tables of a fuller comparison.
+
+    They are `quickest_methods`, `pfl` with trees, and up to `RIVALS` more that apply to the problem.
+    """
     trees = {"name": "pfl", "predictor": "trees", "label": "pfl, trees"}
     fitting = (table for table in _rivals(situation) if not METHODS[table["name"]].objection(situation))
     return [*quickest_methods(situation), trees, *islice(fitting, RIVALS)]

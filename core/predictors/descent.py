@@ -69,12 +69,15 @@ class Schedule:
 
 
 def batch_count(task: Task, size: int) -> int:
-    """Count the batches of one epoch: at most `size` instances each, and fewer where instances are large."""
+    """Count the batches of one epoch: enough that none has more than `size` instances.
+
+    Large instances get more batches, to keep each to about `BATCH_ROWS` rows. A batch has at least one instance.
+    """
     return min(max(-(-len(task) // size), -(-len(task.targets) // BATCH_ROWS)), len(task))
 
 
 def batches(task: Task, size: int, rng: np.random.Generator) -> Iterator[Task]:
-    """One shuffled pass in batches of about equal size, since a small last batch would give a noisy step."""
+    """Yield the shuffled batches of one epoch. They are of about equal size, since a small last one would be noisy."""
     count, order = batch_count(task, size), rng.permutation(len(task))
     bounds = np.arange(count + 1) * len(task) // count
     together = max(1, count * GATHERED // task.targets.size)
@@ -90,7 +93,11 @@ def keep_best(
     progress: Progress,
     measure: Literal["regret", "loss"],
 ) -> Fit[Fitted]:
-    """Follow a descent until its validation score has not fallen for `patience` epochs. Epoch 0 is the start."""
+    """Go through `models`, one per epoch, and return a `Fit` of the one with the least validation `score`.
+
+    Epoch 0 is the start. It stops after `schedule.epochs`, or once the score has not fallen for `schedule.patience`
+    epochs.
+    """
     least, best_epoch = np.inf, 0
     with np.errstate(over="ignore", invalid="ignore"):  # divergence is reported once, as an error
         for epoch, model in enumerate(islice(models, schedule.epochs + 1)):

@@ -21,7 +21,7 @@ FEWEST_LEVELS, MOST_OTHERS = 1_000, 500  # where elimination pays, although it i
 
 @dataclass(frozen=True)
 class Elimination:
-    """The normal equations in the blocks above, from which the ridge fit for any penalty is cheap."""
+    """A ridge solver that eliminates the largest category's block of X'X, so that a fit for any penalty is cheap."""
 
     many: Bools  # (inputs,) the levels of that category
     others: Floats  # (others + 1, others + 1) A, whose last input is the intercept
@@ -30,7 +30,11 @@ class Elimination:
 
     @classmethod
     def of(cls, equations: NormalEquations) -> Self | None:
-        """Split the equations at the category with most levels. Return None where that would not pay."""
+        """Split the equations into blocks at the category with most levels.
+
+        Return None where that would not pay: with under `FEWEST_LEVELS` such levels, or over `MOST_OTHERS` other
+        inputs.
+        """
         features, rows = equations.features, len(equations.targets)
         if features.levels < FEWEST_LEVELS:
             return None
@@ -65,7 +69,7 @@ class Elimination:
         return len(self.many) - penalty * trace
 
     def _factors(self, penalty: float) -> tuple[Floats, Floats, Floats]:
-        """Return the pieces that solve the ridge equations for a penalty λ: D + λ as a column, (D + λ)⁻¹C and S⁻¹.
+        """Return the factors that solve the ridge equations for a penalty λ: D + λ as a column, (D + λ)⁻¹C and S⁻¹.
 
         D is the large category's diagonal block of X'X, C its products with the other inputs, and S the Schur
         complement.

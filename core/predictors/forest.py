@@ -35,7 +35,10 @@ class Forest(Model):
     def without_trees(
         cls, features: Features, targets: Floats, scaling: Scaling, base: Network | None
     ) -> Self:
-        """Start a forest that has only its encoding of categories. `targets` is (rows, outputs), standardised."""
+        """Make a forest with no trees yet, in which each category's level is encoded by its shrunk mean target.
+
+        `targets` is (rows, outputs), standardised.
+        """
         codes, size, outputs = features.codes.ravel(), features.levels + 1, targets.shape[1]
         totals = np.bincount(codes, np.repeat(targets.mean(axis=1), features.codes.shape[1]), size)
         means = totals / (np.bincount(codes, minlength=size) + PRIOR_ROWS)

@@ -8,7 +8,10 @@ from core.jit import njit
 def add_leaves(
     totals: Floats, inputs: Floats, roots: Ints, tests: Ints, children: Ints, values: Floats
 ) -> None:
-    """Add to `totals` (rows,) the leaves that each row of `inputs` reaches. `Forest` describes the nodes."""
+    """Add to `totals` (rows,) the value of the leaf that each row of `inputs` reaches in each tree.
+
+    `Forest` describes the arrays of nodes.
+    """
     for row in range(len(inputs)):
         for node in roots:
             while tests[node] >= 0:

@@ -25,7 +25,10 @@ def add_shapley_values(
     children: Ints,
     values: Floats,
 ) -> None:
-    """Add to `totals` (rows, inputs) what each of `inputs` adds to the trees' sum. `Forest` describes the nodes."""
+    """Add to `totals` (rows, inputs) each input's Shapley value for the trees' sum, against the `reference` row.
+
+    `Forest` describes the arrays of nodes.
+    """
     source = np.zeros(len(reference), np.int64)
     # At each fork the row's branch is walked first. These hold the fork's input, and the reference's branch.
     forks, waiting = np.zeros(len(reference), np.int64), np.zeros(len(reference), np.int64)

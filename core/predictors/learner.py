@@ -96,7 +96,7 @@ class Learner:
         return self.current.forward(features.numbers, features.codes)
 
     def backward(self, gradient: Floats) -> None:
-        """Fill `gradients`, given the gradient in the outputs of the last `forward`."""
+        """Backpropagate the gradient in the last `forward`'s outputs, and store that of the weights in `gradients`."""
         table, weights, biases = self.gradients
         weights[:], biases[:] = self._features.numbers.T @ gradient, gradient.sum(axis=0)
         table.fill(0.0)

@@ -65,7 +65,10 @@ class NormalEquations:
         return Network(scaling.centre, scaling.scale, table, (slopes[:numbers],), (bias,))
 
     def summed(self, levels: Bools | None = None) -> tuple[Floats, Floats]:
-        """Compute X'X and X'y. With `levels`, X'X has columns only for the numbers and those levels."""
+        """Return X'X, (inputs, inputs), and X'y, (inputs, outputs).
+
+        Given the mask `levels`, X'X has columns only for the numeric inputs and the marked levels of categories.
+        """
         n, means = self.features.numbers.shape[1], self.means
         kept = np.arange(self.features.levels) if levels is None else np.flatnonzero(levels)
         gram, moments = np.zeros((len(means), n + len(kept))), np.zeros((len(means), self.targets.shape[1]))

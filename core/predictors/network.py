@@ -29,7 +29,10 @@ class Network(Model):
     def random(
         cls, features: Features, hidden: Sequence[int], scaling: Scaling, rng: np.random.Generator
     ) -> Self:
-        """Make an untrained network, with weights uniform within 1/√inputs of 0. A category is one input."""
+        """Make an untrained network, with weights uniform within 1/√inputs of 0. A category counts as one input.
+
+        The weights of the categories' levels start at 0.
+        """
         numbers, categories = features.numbers.shape[1], features.codes.shape[1]
         shapes = list(pairwise([numbers, *hidden, len(scaling.centre)]))
         bounds = [max(numbers + categories, 1) ** -0.5, *(width**-0.5 for width in hidden)]
@@ -62,7 +65,10 @@ class Network(Model):
         )
 
     def forward(self, numbers: Any, codes: Any) -> Any:
-        """(rows, outputs) The one forward pass. It works on NumPy arrays and on torch tensors alike."""
+        """Return the standardised predictions, (rows, outputs), for numeric inputs and categories' `codes`.
+
+        It works on NumPy arrays and on torch tensors alike.
+        """
         values = numbers @ self.weights[0] + self.biases[0]
         for column in codes.T:
             values += self.table[column]

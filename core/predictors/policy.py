@@ -64,9 +64,10 @@ class Model(ABC):
         return features.transform.undo(values)
 
     def contributions(self, features: Features) -> Floats:
-        """(rows, columns, outputs) What each column of the numbers and then of the codes adds to the prediction.
+        """Return what each input column adds to the prediction, (rows, columns, outputs), in the targets' units.
 
-        They add up to the prediction, less that for `features.average()`.
+        Numeric columns come first, then categorical ones. They add up to the prediction, less that for
+        `features.average()`.
         """
         return (
             self.standardised_contributions(features)
@@ -75,7 +76,7 @@ class Model(ABC):
         )
 
     def standardised_contributions(self, features: Features) -> Floats:
-        """Estimate what each input adds to the standardised prediction, for any model.
+        """Estimate what each input adds to the standardised prediction, (rows, columns, outputs), for any model.
 
         It moves from the average row to each row a column at a time, forwards and then backwards. That is exact
         where no more than two columns interact. A model that knows better overrides it.

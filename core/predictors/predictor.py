@@ -34,7 +34,7 @@ class Predictor(Options):
         return self.model.restore(arrays)
 
     def warm_up(self) -> None:
-        """Import what training needs, so that it is timed without that."""
+        """Import the libraries that training needs, so that their import does not count as training time."""
 
 
 class GradientPredictor(Predictor):

@@ -51,9 +51,10 @@ def without_curve(progress: Progress) -> Progress:
 
 @dataclass(frozen=True)
 class AttemptProgress:
-    """The progress of one fit among several, reported as its share of them all.
+    """A `Progress` callback for one of `count` fits, which reports how far they all are together.
 
-    It holds its training curve back, since only the curve of the fit that is kept belongs to the run.
+    It holds this fit's training curve back until `report_curve`, since a run shows only the curve of the fit it
+    keeps.
     """
 
     progress: Progress

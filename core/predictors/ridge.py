@@ -41,7 +41,7 @@ class Spectrum:
         return self.directions @ (self.moments / (self.squares + penalty))
 
     def explained(self, penalty: float) -> float:
-        """By how much the fit lowers the sum of squares."""
+        """Return by how much the ridge fit with this penalty lowers the residual sum of squares."""
         return np.sum(self.moments**2 * (self.squares + 2 * penalty) / (self.squares + penalty) ** 2)
 
     def freedom(self, penalty: float) -> float:

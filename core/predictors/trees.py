@@ -83,9 +83,10 @@ class Trees(GradientPredictor):
     def descend(
         self, start: Model, train: Task, gradient: Gradient, schedule: Schedule, rng: np.random.Generator
     ) -> Iterator[Model]:
-        """Add a round of trees per epoch, each fitted to the loss's gradient.
+        """Yield the forest at the start and after each round of trees fitted to the loss's gradient, without end.
 
-        A loss has no natural size, so all gradients get the factor that scales the first to the start's errors.
+        A loss has no natural size, so all gradients are scaled by one factor. It gives the first gradient the norm
+        of the starting model's errors.
         """
         assert isinstance(start, Forest)
         forest, features, weights = replace(start, sums={}), train.features, train.features.weights
@@ -141,9 +142,10 @@ class Trees(GradientPredictor):
         return lightgbm.Booster(options, lightgbm.Dataset(inputs, targets, params=options))
 
     def _round(self, forest: Forest, booster: "Booster | None", slope: Floats, weights: Floats) -> Forest:
-        """Add one round of trees: a Newton step with the rows' `weights` as the Hessian.
+        """Return the forest after one more round of trees: a Newton step for the gradient `slope` (rows, outputs).
 
-        The gradient's mean over the rows moves the forest's centre instead, and the trees fit the rest.
+        The rows' `weights` are the Hessian. The gradient's mean moves the forest's centre, and the trees fit the
+        rest. Without a `booster`, or if no split is found, only the centre moves.
         """
         shared = slope.sum(axis=0) / weights.sum()
         forest = replace(forest, centre=forest.centre - self.shrinkage * shared * forest.scale)

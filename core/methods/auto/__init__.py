@@ -145,7 +145,11 @@ class Auto(Method):
         Mlp().warm_up()
 
     def _train(self, offered: list[Candidate], search: Search, progress: Progress) -> dict[str, Exception]:
-        """Fill `search.found`, and return why some candidates failed. Each gets an equal share of the time left."""
+        """Train the candidates into `search.found`, and return the error of each one that failed, by its name.
+
+        With `seconds`, each gets an equal share of the time left. One is skipped if the time is up, or if what it
+        starts from is missing. If all fail, the first error is raised.
+        """
         failures, end = {}, process_time() + 0.85 * (self.seconds or 0)  # blending takes the rest
         for number, candidate in enumerate(offered):
             left = end - process_time()

@@ -74,7 +74,10 @@ def greedy_weights(task: Task, predictions: Floats) -> Floats:
 
 
 def cautious_weights(task: Task, predictions: Floats, standard: Floats, found: Floats) -> Floats:
-    """Blend weights between `standard` and `found`: the clearer the lead of `found` in regret, the nearer to it."""
+    """Return blend weights, (candidates,), between the default ones, `standard`, and the fitted ones, `found`.
+
+    They are `standard` if `found` has no less regret, and reach `found` at a lead of `CONVINCING` standard errors.
+    """
     before, after = (task.regret(np.tensordot(weights, predictions, 1)) for weights in (standard, found))
     gains = before - after
     noise = CONVINCING * gains.std() / np.sqrt(len(gains))

@@ -91,7 +91,10 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
 
 
 def standard_weights(trained: Sequence[Candidate]) -> Floats:
-    """(trained,) The weights of the `STANDARD` blend, or equal ones if none of its members could be trained."""
+    """Return the default blend's weights, (trained,): equal for the first trained name of each group in `STANDARD`.
+
+    If none of those was trained, all the candidates get equal weights.
+    """
     names = [one.name for one in trained]
     members = [next((name for name in group if name in names), None) for group in STANDARD]
     weights = np.array([name in members or not any(members) for name in names])
@@ -109,7 +112,10 @@ def _quantile(search: Search) -> Policies:
 
 
 def _ridge(search: Search, by_regret: bool = False) -> Policies:
-    """Ridge regressions with the one penalty of least cross-validated squared error, or of least regret."""
+    """Fit a ridge regression on each fold, all with the penalty of least cross-validated squared error.
+
+    With `by_regret`, the penalty is that of least regret.
+    """
     paths = [map(Ridge.of(train).fitted, PENALTIES) for train in search.folds.trains]
     score = search.folds.regret if by_regret else search.folds.squared_error
     return replace(search, deadline=None).best_of(paths, score, len(PENALTIES), len(PENALTIES))
@@ -136,7 +142,7 @@ def _ratio_trees(search: Search) -> Policies:
 
 
 def _with_margin(forecast: str, search: Search) -> Policies:
-    """The models of the candidate named `forecast`, shifted by the safety margin of least regret."""
+    """Return each fold's model of the candidate named `forecast`, shifted by the safety margin of least regret."""
 
     def path(model: Model, train: Task) -> Iterator[Model]:
         shift = unit_margin(model, train)
@@ -147,7 +153,7 @@ def _with_margin(forecast: str, search: Search) -> Policies:
 
 
 def _trained(method: GradientMethod, start: str, search: Search) -> Policies:
-    """The models of the candidate named `start`, trained further for the decision with this method."""
+    """Train each fold's model of the candidate named `start` further with `method`. Return those of the best epoch."""
     predictor, trains = method.predictor, search.folds.trains
 
     def path(model: Network, train: Task) -> Iterator[Model]:
@@ -160,7 +166,10 @@ def _trained(method: GradientMethod, start: str, search: Search) -> Policies:
 
 
 def _network_epochs(search: Search, most: int) -> int:
-    """How many epochs a neural network may take, so that a large study does not spend all its time on one."""
+    """Return how many epochs a neural network may take: up to `most`, within `NETWORK_STEPS` and `NETWORK_ROWS`.
+
+    It is at least 1. With a deadline it is `most`, since the clock stops training.
+    """
     steps = sum(-(-len(train) // Schedule.batch_size) for train in search.folds.trains)
     rows = sum(len(train.targets) for train in search.folds.trains)
     return most if search.deadline else max(1, min(most, NETWORK_STEPS // steps, NETWORK_ROWS // rows))

@@ -21,7 +21,11 @@ CLEAR_LOSS = 1.05  # a category of hours or items stays only if the squared erro
 
 
 def pruned(folds: Folds) -> Folds:
-    """Hide from training each categorical input that does not improve a cross-validated ridge fit."""
+    """Return the folds with a history's unhelpful categorical inputs hidden from training.
+
+    A cross-validated ridge fit judges those that a whole instance shares, such as the month. Unless the problem has
+    a safe side, it also judges those that recur in each instance, such as the hour. Other data is unchanged.
+    """
     features = folds.whole.features
     if not features.transform.needs_shrinkage:
         return folds
@@ -38,14 +42,14 @@ def pruned(folds: Folds) -> Folds:
 
 
 def _shared_categories(features: Features) -> Ints:
-    """The columns of `codes` that vary, but never within an instance."""
+    """Return the indices of the categorical inputs that vary between instances but never within one, as a month."""
     codes = features.codes
     firsts = codes[features.offsets[features.owners]]
     return np.flatnonzero((codes == firsts).all(axis=0) & (codes != codes[0]).any(axis=0))
 
 
 def _recurring_categories(features: Features) -> list[int]:
-    """The columns of `codes` that vary, and whose levels are nearly all in the usual instance, as a day's hours are."""
+    """Return the indices of the categorical inputs that show nearly all their levels in each instance, as hours do."""
 
     def recurs(codes: Ints) -> bool:
         levels = len(np.unique(codes))

@@ -64,7 +64,10 @@ def has_ratios(task: Task) -> bool:
 
 
 def critical_ratio(task: Task) -> float:
-    """Estimate the quantile of demand to plan for: the cost of too little, over that of too little and too much."""
+    """Estimate the newsvendor's critical ratio, which is the quantile of demand to plan for, from 0.02 to 0.98.
+
+    It is under / (under + over), where those are the regrets of predicting 25% too little and 25% too much.
+    """
     short, over = task.regret(np.array([0.75 * task.targets, 1.25 * task.targets])).sum(axis=1)
     return float(np.clip(short / (short + over), 0.02, 0.98)) if short + over else 0.5
 
@@ -87,12 +90,15 @@ def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[
 
 
 def _usual(features: Features, cushion: float) -> Floats:
-    """(rows, 1) The level that each row's ratio is taken against, which is always above 0."""
+    """Return the denominator of each row's ratio, (rows, 1): its item's recent level, at least 0, plus `cushion`."""
     return np.maximum(features.transform.level, 0) + cushion
 
 
 def _with_scale_as_inputs(features: Features) -> Features:
-    """Add each row's level and size to its inputs, since a small item's ratios vary more than a large one's."""
+    """Return the features with two more inputs: the `level` and `size` by which each row's target is scaled.
+
+    A small item's ratios vary more than a large one's.
+    """
     return replace(
         features,
         numbers=np.column_stack([features.numbers, features.transform.level, features.transform.size]),

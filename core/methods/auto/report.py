@@ -21,7 +21,7 @@ def attempts(trained: Sequence[Candidate], regrets: Sequence[float], weights: Fl
 
 
 def choice(tried: Sequence[Attempt], judged_on: int) -> str:
-    """Say in one sentence what was chosen."""
+    """Say in one sentence how many candidates `auto` tried and which it chose. `judged_on` counts the instances."""
     first, used = max(tried, key=lambda one: one.share), sum(one.share > 0 for one in tried)
     chosen = f"a blend of {used}, led by {first.title}" if used > 1 else first.title
     return f"It tried {counted(len(tried), 'way')} of forecasting on {judged_on:,} past decisions, and chose {chosen}."

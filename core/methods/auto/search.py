@@ -47,7 +47,11 @@ class Search:
         return keep_best(steps, score, schedule, self.progress, "regret").policy
 
     def affordable(self, epochs: int, solves: float) -> int:
-        """How many of these epochs the budget allows, if each solves every instance `solves` times."""
+        """Return how many epochs to train, if each solves every instance `solves` times.
+
+        It is what `work` allows, from `FEWEST_EPOCHS` up to `epochs`. With a deadline it is three times `epochs`,
+        since the clock stops training.
+        """
         if self.deadline is not None:
             return 3 * epochs
         return int(np.clip(self.work / (solves * self.folds.whole.truth.offsets[-1]), FEWEST_EPOCHS, epochs))

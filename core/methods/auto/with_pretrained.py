@@ -19,7 +19,10 @@ SHARES = np.array(
 def with_pretrained(
     fit: Fit[Blend], model: str, train: Task, validation: Task, progress: Progress
 ) -> Fit[Blend]:
-    """Add a pretrained forecaster to the blend, with a weight that is chosen on validation."""
+    """Add a pretrained forecaster to the blend, with a weight that is chosen on validation.
+
+    If the forecaster cannot be used, the blend stays as it is, and a note says why.
+    """
     try:
         forecaster = Pretrained(model=model).fit(train, validation, 0, progress).policy
         predictions = np.array([fit.held_out, forecaster.predict(validation.features)])

@@ -118,7 +118,7 @@ class Lodl(GradientMethod):
         )
 
     def neighbourhoods(self) -> list[tuple[Kind, float]]:
-        """The samplers and noises to try, with whichever of the two the study states."""
+        """Return the distinct (sampler, noise) pairs to try: `NEIGHBOURHOODS`, with what the study sets."""
         return list(
             dict.fromkeys((self.sampler or kind, self.noise or noise) for kind, noise in NEIGHBOURHOODS)
         )

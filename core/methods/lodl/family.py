@@ -26,7 +26,11 @@ class Family(Protocol):
         """
 
     def evaluate(self, coefficients: Coefficients, errors: Floats, offsets: Ints) -> tuple[Floats, Floats]:
-        """The losses (instances,) at some errors (numbers,), and their gradient (numbers,)."""
+        """Return each instance's loss at these `errors`, (instances,), and the gradient in the errors, (numbers,).
+
+        `errors` is flat, with an entry for each unknown number, and `offsets` says where each instance starts in
+        it.
+        """
 
 
 def sides(errors: Floats, directed: bool) -> Floats:
@@ -40,5 +44,8 @@ def sides(errors: Floats, directed: bool) -> Floats:
 
 
 def active_side(per_number: Floats, errors: Floats) -> Floats:
-    """(numbers, sides, ...) -> (numbers, ...) The coefficients for the side that each error is on."""
+    """Pick each unknown number's coefficients by the sign of its error: (numbers, sides, ...) -> (numbers, ...).
+
+    A negative error takes the last side, and any other the first.
+    """
     return per_number[np.arange(len(errors)), (errors < 0) * (per_number.shape[1] - 1)]

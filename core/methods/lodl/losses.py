@@ -26,9 +26,9 @@ class Losses:
     even_weight: float  # the one weight at which squared error adds up to the regret of all the samples
 
     def evaluate(self, batch: Task, predictions: Floats, floor: float = 0.0) -> tuple[Floats, Floats]:
-        """The fitted losses (instances,) of a batch of the training part, and their gradient (rows, outputs).
+        """Return the fitted losses of a training batch, (instances,), and their gradient, (rows, outputs).
 
-        The gradient includes that of `floor` times squared error at the even weight.
+        The gradient, but not the losses, includes `floor` times `even_weight` times the squared error.
         """
         instances = batch.origin[1] if batch.origin else np.arange(len(batch))
         unknowns = Unknowns.of(batch.instances)
@@ -42,7 +42,10 @@ class Losses:
 
 
 def learn(family: Family, sampler: Sampler, training: Training) -> Losses:
-    """Sample predictions and fit the losses, batch by batch. The CPU seconds of both go to `training.figures`."""
+    """Sample predictions for each training instance, fit a loss to their regrets, and return all those losses.
+
+    The CPU seconds of sampling and of fitting go to `training.figures`.
+    """
     train, rng = training.train, training.rng
     offsets = Unknowns.of(train.instances).offsets
     units, squares, fitting, began = np.empty(len(train)), 0.0, 0.0, process_time()

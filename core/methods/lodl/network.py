@@ -50,14 +50,17 @@ class NetworkLoss:
 
 
 def _ramp(values: Floats) -> tuple[Floats, Floats]:
-    """(x + √(x² + corner²)) / 2, and its derivative."""
+    """Return a ReLU with a rounded corner, (x + √(x² + CORNER²)) / 2, and its derivative."""
     root = np.sqrt(values * values + CORNER**2)
     ramp = (values + root) / 2
     return ramp, ramp / root
 
 
 def _gradients(layers: list[Floats], inputs: Floats, regrets: Floats) -> list[Floats]:
-    """The gradients of the squared misfit in W, b, v and c, for inputs (instances, samples, numbers)."""
+    """Return the gradient of half the squared error between the network's losses and `regrets`, for each of `layers`.
+
+    Each instance has a network of its own. `inputs` is (instances, samples, numbers).
+    """
     w, b, v, c = layers
     hidden, steepness = _ramp(inputs @ w + b)
     output = hidden @ v + c

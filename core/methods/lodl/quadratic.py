@@ -37,7 +37,7 @@ class QuadraticLoss:
 
 
 def _descend(inputs: Floats, regrets: Floats, factors: Floats, steps: int) -> Floats:
-    """Minimise Σ (‖L'x‖² - regret)² + λ‖L'L‖² over L (instances, inputs, rank) by conjugate gradients.
+    """Return the L, (instances, inputs, rank), that minimises Σ (‖L'x‖² - regret)² + λ‖L'L‖², by conjugate gradients.
 
     L often has more entries than there are samples. The ridge λ then picks one of the many losses that fit them,
     so that neither the random start nor rounding does. Along a line the sum is a quartic, so a step costs two
@@ -46,7 +46,10 @@ def _descend(inputs: Floats, regrets: Floats, factors: Floats, steps: int) -> Fl
     root_ridge = (np.sqrt(RIDGE) * _inner(inputs, inputs) / regrets.shape[1])[:, None, None]
 
     def terms(per_sample: Floats, gram: Floats) -> Floats:
-        """(instances, samples + rank²) The numbers whose squares make up the sum."""
+        """Return the residuals whose squares add up to the objective, (instances, samples + rank²).
+
+        The samples' come first, and then the ridge penalty's.
+        """
         return np.hstack([per_sample, (root_ridge * gram).reshape(len(gram), -1)])
 
     projected = inputs @ factors

@@ -33,7 +33,7 @@ class Sampler:
     models: Sequence[Model] = ()
 
     def batches(self, task: Task) -> Iterator[Ints]:
-        """Yield the instances in batches. Those of a batch have equally many unknowns, so that none is padded."""
+        """Yield the instances' indices in batches. Those of a batch have equally many unknowns, so none is padded."""
         sizes = np.diff(Unknowns.of(task.instances).offsets)
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size)
@@ -42,7 +42,10 @@ class Sampler:
             yield from (alike[start : start + step] for start in range(0, len(alike), step))
 
     def draw(self, batch: Task, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Sample a batch's errors (instances, samples, numbers), and find their regrets (instances, samples)."""
+        """Sample predictions for a batch. Return their errors, in units of `scale`, and their regrets.
+
+        The errors are (instances, samples, unknown numbers), and the regrets (instances, samples).
+        """
         unknowns = Unknowns.of(batch.instances)
         errors = self._perturbations((len(batch), self.samples, int(unknowns.offsets[1])), rng)
         for turn, model in enumerate(self.models):

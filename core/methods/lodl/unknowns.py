@@ -11,7 +11,10 @@ from core.data.instances import Instances
 
 @dataclass(frozen=True)
 class Unknowns:
-    """The unknown numbers of some instances, flat. Several rows may predict one number, such as a capacity."""
+    """The map from predictions (rows, outputs) to a flat array of some instances' unknown numbers.
+
+    Several rows may predict one number, such as a capacity.
+    """
 
     positions: Ints  # (rows, outputs) the number that each prediction stands for
     shares: Floats  # (rows, outputs) the prediction's weight in that number

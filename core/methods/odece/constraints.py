@@ -25,13 +25,16 @@ class Constraints:
     units: Floats  # (constraints,)
 
     def __call__(self, decision: Floats, unknowns: Floats) -> Floats:
-        """(constraints,) g(z, ρ), given all the batch's unknown numbers."""
+        """Return by how much the decision exceeds each constraint, (constraints,), in `units`. At most 0 means met.
+
+        `unknowns` holds the values to assume for all the batch's unknown numbers.
+        """
         numbers = self.numbers.copy()
         numbers[self.places] = unknowns[self.unknowns]
         return self.rows.excess(decision, numbers) / self.units
 
     def gradient(self, decision: Floats, weights: Floats) -> Floats:
-        """The gradient of weights·g in the instance's `unknowns`."""
+        """Return the gradient of the weighted sum of the constraints' excesses, in this instance's unknown numbers."""
         return self.rows.gradient(decision, weights / self.units)[self.places]
 
 
