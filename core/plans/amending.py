@@ -12,7 +12,10 @@ from core.plans.store import PlanStore
 
 
 def rename_list(plan: PlanStore, list_name: str, new_name: str) -> None:
-    """Give a list another name. Its key stays, so it keeps its holdout and its outcomes."""
+    """Give a recorded list another name. It keeps its holdout and its outcomes.
+
+    A name that is taken is refused, and so is renaming a list that a column of the file names.
+    """
     if plan.stored.study.data.instance:
         raise InputError(
             "This plan's lists are named by a column of the file, so they cannot be renamed.",
@@ -33,7 +36,10 @@ def rename_list(plan: PlanStore, list_name: str, new_name: str) -> None:
 
 
 def withdraw_list(plan: PlanStore, list_name: str) -> None:
-    """Take a list out of force, with all its parts. It can still be read, but is not scored and takes no outcomes."""
+    """Mark a recorded list as withdrawn. It can still be read, but is not scored and takes no outcomes.
+
+    If its items were recorded in several requests, all those versions are withdrawn.
+    """
     with plan.lock():
         parts = standing(find_list(plan, list_name))
         if parts[-1].withdrawn:

@@ -57,7 +57,10 @@ class PlanDecisions(DecisionTable):
         )
 
     def explained_by(self, earlier: PreparedRequest) -> Self:
-        """Add the reasons of the earlier run that made these decisions. `earlier` is the same file, read for it."""
+        """Return these decisions with reasons from the earlier run that made them, such as "age = 71 (+0.42)".
+
+        `earlier` is the same request, prepared for that run. If its items differ, nothing changes.
+        """
         theirs = tabulate(earlier, earlier.decide())
         return (
             replace(self, reasons=theirs.reasons) if theirs.table["item"].equals(self.table["item"]) else self

@@ -29,10 +29,11 @@ RECENT = 30  # a history's upload also corrects the outcomes of this many instan
 
 
 def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool = False) -> PlanDecisions:
-    """Decide with a plan's run, and record that by the rules of `core.plans.ledger`. The file is not stored.
+    """Decide with a plan's run, record the decisions by the rules of `core.plans.ledger`, and return them.
 
     A holdout adds the column `holdout`. Superseding a list that has a holdout, outcomes or a name raises
-    ListInUseError, unless the request says to `replace` it. Nothing is recorded of a `draft`.
+    ListInUseError, unless the request says to `replace` it. Nothing is recorded of a `draft`. The file itself is
+    never stored.
     """
     holdout = request.holdout
     study, tracking = plan.stored.study, plan.tracking
@@ -88,7 +89,7 @@ def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool 
 
 
 def _prepare(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedRequest:
-    """Read a request, and give it the state that the plan's earlier lists have left, such as the stock."""
+    """Read a request for one of the plan's runs, and add the state that earlier lists have left, such as the stock."""
 
     def records() -> Iterator[Record]:
         for line in reversed(plan.lines()[-LOOKED_BACK:]):
@@ -98,7 +99,10 @@ def _prepare(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedReq
 
 
 def _read(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedRequest:
-    """Read a request for one of the plan's runs. A history's past gets estimates of demand where it sold out."""
+    """Read, check and predict a request's rows for one of the plan's runs.
+
+    In a history, the past sales on which the plan's orders sold out are replaced by estimates of the demand.
+    """
     stored, policy = plan.study_of(run), plan.policy_of(run)
     prepared = prepare_request(stored.study, stored.files, policy, request)
     if (history := prepared.dataset.history) is None:
@@ -119,7 +123,10 @@ def _read(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedReques
 def _baseline(
     plan: PlanStore, prepared: PreparedRequest, own: Decisions
 ) -> tuple[Decisions | None, list[Notice]]:
-    """Return what the study's baseline would decide. If it cannot, warn, and let the plan decide all the same."""
+    """Return what the study's baseline would decide, and any warnings. If it cannot decide, None and a warning.
+
+    If the plan's run is the baseline's, that is the plan's `own` decisions.
+    """
     study = plan.stored.study
     label, reason = study.methods[0].label, "None of its runs is done."
     if label == prepared.trained.key.label:
@@ -139,7 +146,10 @@ def _baseline(
 def _write(
     plan: PlanStore, prepared: PreparedRequest, entries: Sequence[LedgerEntry], lists: Sequence[Line]
 ) -> list[Notice]:
-    """Store the new lists, with the outcomes of earlier ones if the upload is a history that holds them."""
+    """Store the new and the superseded versions of lists, and return any warnings about outcomes.
+
+    If the request's file is a history, the earlier `lists` also take their outcomes from it.
+    """
     records = [entry.record for entry in entries if not entry.is_recorded]
     records += rescored(plan, [record for record in records if record.outcomes])
     records += [old for entry in entries for old in entry.superseded]
@@ -167,5 +177,5 @@ def _write(
 
 
 def _by_version(records: Sequence[Record]) -> dict[tuple[str, int], Record]:
-    """Index records by their list and version. Of two with the same, the later counts."""
+    """Return the records by (list key, version number). Of two records with the same pair, the later is kept."""
     return {(record.line.key, record.line.version): record for record in records}

@@ -1,7 +1,8 @@
 """Whether the inputs of the latest decisions differ from the study's by more than chance and seasons explain.
 
-Each input has a few gauges, such as its mean. A gauge is read once per instance, and the mean of its latest
-readings is held against those of the study's own instances. docs/reference/plans.md gives the rule.
+A *gauge* is a statistic of one input: its mean, its spread, or the share of one value. A *reading* is a gauge's
+value on one instance. The mean of the latest readings is compared with the readings of the study's own instances.
+docs/reference/plans.md gives the rule.
 """
 
 import math
@@ -44,7 +45,10 @@ def skewness(values: Floats) -> float:
 
 @dataclass(frozen=True)
 class Gauge:
-    """One figure by which an input is watched for drift, such as its mean, with its usual values in the study."""
+    """A statistic by which one input is watched for drift, with its usual values in the study.
+
+    It is the input's mean, its mean distance from the study's median, or the share of one category or of blanks.
+    """
 
     input: str
     reads: Literal["mean", "spread", "share"]
@@ -66,7 +70,11 @@ class Gauge:
         return f"{self.reads} {self.input} {self.level}"
 
     def read(self, one: Input, rows: Ints) -> Floats:
-        """(rows,) Return each row's value for this gauge, with extreme values clipped."""
+        """Return the values, (rows,), whose mean is this statistic of the input `one`.
+
+        For a share they are 0 or 1. Otherwise they are the clipped numbers or, for a spread, their distances from
+        the study's median. A blank counts as that median.
+        """
         values = one.values[rows]
         if one.levels is not None:
             return (np.array(one.levels, dtype=object) == self.level)[values].astype(float)
@@ -77,19 +85,23 @@ class Gauge:
         return values if self.reads == "mean" else np.abs(values - middle)
 
     def read_true(self, one: Input, rows: Ints) -> Floats:
-        """(rows,) Return each row's value for this gauge without clipping, to quote in a warning. A blank is NaN."""
+        """Return the input's unclipped numbers, (rows,), or for a spread their distances from the study's median.
+
+        A blank is NaN. Warnings quote their mean.
+        """
         values = one.values[rows].astype(np.float64)
         return values if self.reads == "mean" else np.abs(values - self.bounds[1])
 
     def true_reading(self, lines: Sequence[Line]) -> float | None:
-        """Return the gauge's unclipped mean over the rows of these lists, or None if all are blank."""
+        """Return this statistic, without clipping, over all the rows of these recorded lists. None if all are blank."""
         total, count = np.sum([line.input_totals[self.name] for line in lines], axis=0).tolist()
         return total / count if count else None
 
     def is_usual(self, reading: float, place: int) -> bool:
-        """Whether `reading`, the gauge's mean over the last `WINDOWS[place]` lists, shows no drift.
+        """Whether `reading`, this statistic's mean over the last `WINDOWS[place]` lists, is like the study's.
 
-        It shows none if it is close to the study's mean, or within the range that the study's seasons covered.
+        It is if it lies close to the study's mean, or within the range that a dated study's seasons covered. It
+        also is if a dated study is too short to judge that window.
         """
         if abs(reading - self.mean) <= SMALLEST_SHIFT * self.row_deviation:
             return True
@@ -98,7 +110,10 @@ class Gauge:
         return self.ranges[place][0] <= reading <= self.ranges[place][1]
 
     def describe(self, reading: float, lines: Sequence[Line]) -> str:
-        """Say how the mean `reading` over these lists differs from the study's, as the end of a sentence."""
+        """Word this statistic on the recent lists beside the study's, as in "averages 12.0, against 8.00 in the study".
+
+        `reading` is its clipped mean over the lists that `lines` summarise.
+        """
         if self.reads == "share":
             what = f"'{self.level}'" if self.level else "blank"
             return f"is {what} on {percent(reading, 0)} of the rows, against {percent(self.mean, 0)} in the study"
@@ -142,14 +157,20 @@ class UsualInputs:
         return cls(**{**stored, "gauges": [Gauge(**gauge) for gauge in stored["gauges"]]})
 
     def readings(self, dataset: Dataset, rows: Ints, offsets: Ints) -> list[dict[str, float]]:
-        """Return the gauges' readings for each new instance."""
+        """Return, for each new instance, the value of every statistic that is watched for drift, by `Gauge.name`.
+
+        `offsets` says where each instance starts in `rows`.
+        """
         watched, names = _watched(dataset), [gauge.name for gauge in self.gauges]
         totals = [sums(gauge.read(watched[gauge.input], rows), offsets) for gauge in self.gauges]
         means = np.reshape(totals, (len(names), len(offsets) - 1)) / np.diff(offsets)
         return [dict(zip(names, own, strict=True)) for own in means.T.tolist()]
 
     def totals(self, dataset: Dataset, rows: Ints, offsets: Ints) -> list[dict[str, list[float]]]:
-        """Return for each new instance the sum and the count of each number's unclipped values, by gauge."""
+        """Return, for each new instance, [sum, count] of the unclipped values behind each watched mean and spread.
+
+        They are keyed by `Gauge.name`, and leave blanks out. Warnings quote them.
+        """
         watched, pairs = _watched(dataset), {}
         for gauge in (gauge for gauge in self.gauges if gauge.reads != "share"):
             values = gauge.read_true(watched[gauge.input], rows)
@@ -158,9 +179,10 @@ class UsualInputs:
         return [{name: own[place] for name, own in pairs.items()} for place in range(len(offsets) - 1)]
 
     def warnings(self, lines: Sequence[Line], titles: Mapping[str, str] | None = None) -> Iterator[Notice]:
-        """Warn of each input that has drifted. `lines` are in order, and were all read with these gauges.
+        """Yield a warning for each input whose values in the latest lists differ clearly from the study's.
 
-        `titles` say what to call the inputs that are no column of the user's.
+        `lines` summarise the plan's lists, oldest first, and each must hold a value for all of `self.gauges`.
+        `titles` name the inputs that dflboard derived.
         """
         drifted = set()
         for place, window in enumerate(window for window in WINDOWS if window <= len(lines)):
@@ -185,14 +207,21 @@ class UsualInputs:
                 )
 
     def _is_chance(self, gauge: Gauge, shift: float, count: int, smaller: float) -> bool:
-        """Whether chance explains that the mean of `count` readings is this far from the study's."""
+        """Whether chance explains that a statistic's mean over `count` instances lies `shift` from the study's.
+
+        `smaller` adds the noise of instances that are smaller than the study's: it is their mean 1 / rows, less the
+        study's.
+        """
         deviation = math.sqrt(gauge.deviation**2 + smaller * gauge.row_deviation**2)
         tail = FALSE_ALARMS / (2 * len(self.gauges) * len(WINDOWS))
         return abs(shift) <= margin(deviation, gauge.skew * math.copysign(1, shift), count, self.units, tail)
 
 
 def _advice(gauge: Gauge, reading: float, lines: Sequence[Line]) -> tuple[MessagePart, ...]:
-    """Say what to do about a drift. Where one cell may have raised the reading, name it."""
+    """Return the end of a drift warning, which says what to do.
+
+    If the statistic has risen and one of the lists has a cell that may be mistyped, it names that cell.
+    """
     cells = [line.suspects[gauge.input] for line in lines if gauge.input in line.suspects]
     if not cells or reading < gauge.mean:
         return ("Check how it is recorded, and if the change is real, retrain the plan.",)
@@ -225,9 +254,10 @@ def _gauges(one: Input) -> Iterator[Gauge]:
 
 
 def _unseen_seasons(readings: Floats) -> float:
-    """Return how much to widen a gauge's usual range, for the seasons that a short history has not shown.
+    """Return how much to widen a statistic's usual range, for the seasons that a short history has not shown.
 
-    It is 0 if many readings show no autocorrelation, and so no seasons.
+    `readings` has its value on each of the study's instances. The result is 0 if there are at least 120 and they
+    show no autocorrelation, and so no seasons.
     """
     centred, count = readings - readings.mean(), len(readings)
     if count >= 120 and centred[1:] @ centred[:-1] < 2 / math.sqrt(count) * (centred @ centred):
@@ -236,7 +266,11 @@ def _unseen_seasons(readings: Floats) -> float:
 
 
 def _ranges(readings: Floats, further: float) -> Iterator[tuple[float, float]]:
-    """Yield a gauge's usual range for each of `WINDOWS`: that of its moving mean, widened by that mean's noise."""
+    """Yield the usual (low, high) of a statistic's moving mean for each of `WINDOWS` that the study is long enough for.
+
+    `readings` has its value on each of the study's instances. The range that was seen is widened by the moving
+    mean's noise, and by `further`.
+    """
     for window in WINDOWS:
         lag = max(window, 7)
         if len(readings) < 2 * window + lag and window > 1:

@@ -20,14 +20,17 @@ CHOSEN = {"plan": "the items that the plan favours", "baseline": "those that the
 def favoured_groups(plan: Floats, baseline: Floats, known: Bools) -> dict[str, dict[str, int]]:
     """Count the items that get more from the plan than from the baseline, and those that get less.
 
-    Each of the two groups also counts how many of its outcomes are known.
+    They are under "plan" and "baseline". Each has its `size`, and how many of its outcomes are `known`.
     """
     groups = zip(CHOSEN, (plan > baseline, plan < baseline), strict=True)
     return {name: {"size": int(own.sum()), "known": int(known[own].sum())} for name, own in groups}
 
 
 def uneven_outcomes(lines: Sequence[Line], groups: dict[str, str]) -> Notice | None:
-    """Warn if one of two groups lacks more outcomes than chance explains (the Cochran-Mantel-Haenszel test)."""
+    """Return a warning if one of two groups lacks more outcomes than chance explains, and else None.
+
+    `groups` is `TREATED` or `CHOSEN`. The Cochran-Mantel-Haenszel test pools the lists that `lines` summarise.
+    """
     known, sizes = _counts(lines, groups)
     total = np.maximum(sizes.sum(axis=1), 2)
     share = known.sum(axis=1) / total
@@ -68,7 +71,10 @@ def missing_items(lines: Sequence[Line]) -> Iterator[Notice]:
 
 
 def _counts(lines: Sequence[Line], groups: dict[str, str]) -> tuple[Floats, Floats]:
-    """Return how many of each group have an outcome, and each group's size. Both are (lines, 2)."""
+    """Return how many in each of two groups have an outcome, and each group's size. Both are (lists, 2).
+
+    Lists that have no groups are left out.
+    """
     counts = [
         [line.groups[name][key] for key in ("known", "size") for name in groups]
         for line in lines

@@ -60,7 +60,10 @@ def _decisions(values: Floats, known: Bools) -> Decisions:
 
 
 def _check_bounds(record: Record, template: Template) -> None:
-    """Refuse outcomes that are out of range. Reading cannot check them, since it may add up a history's rows."""
+    """Refuse outcomes outside their parameter's bounds, such as a negative demand.
+
+    They are not checked when the file is read, since several of a history's rows may add up to one outcome.
+    """
     for name, values in record.outcomes.items():
         mark = template.parameters()[name]
         for row, column in np.argwhere((values < mark.least) | (values > mark.most))[:1]:
@@ -73,7 +76,7 @@ def _check_bounds(record: Record, template: Template) -> None:
 
 
 def _droppable(record: Record) -> bool:
-    """Whether the list can be scored without the rows that have no outcome. Each row must be one item."""
+    """Whether rows with no outcome can be dropped: each row is one item, and all outcomes are per item."""
     is_item = record.forecast.sizes[0] == len(record.keys)
     return is_item and all(name in record.forecast.per_item for name in record.outcomes)
 

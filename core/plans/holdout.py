@@ -15,11 +15,11 @@ GROUPS = ("offered", "held_out")
 
 
 def compare_groups(outcomes: Floats, chances: Floats, held_out: Bools) -> dict[str, dict[str, Any]]:
-    """Summarise one list's outcomes for those with an offer and those held out.
+    """Summarise one list's outcomes for two groups, under "offered" and "held_out". The arguments are (rows,).
 
-    `chances` holds each row's chance of an offer. A group has its `size`, the number of outcomes `known`, and in
-    `cells` the moments of those outcomes for each chance of being in it. Someone who could only ever be in one group
-    is in no cell.
+    `chances` holds each row's chance of an offer. A group has its `size`, the number of outcomes `known`, and
+    `cells`: a dict of the outcomes' count, mean, variance and extremes for each distinct chance of being in that
+    group. Someone who could only ever be in one group is in no cell.
     """
     groups, is_known = {}, ~np.isnan(outcomes)
     for name, members, own in zip(
@@ -32,9 +32,10 @@ def compare_groups(outcomes: Floats, chances: Floats, held_out: Bools) -> dict[s
 
 
 def difference_on(groups: Mapping[str, Any]) -> float | None:
-    """Return the effect of an offer per person on one list, or None while a group has no outcome.
+    """Return an offer's effect per person on one list: the mean outcome with an offer, less that of the holdout.
 
-    `groups` comes from `compare_groups`.
+    `groups` comes from `compare_groups`. Each person is weighted by the inverse of the chance to be in that group.
+    The result is None while a group has no outcome.
     """
     offered, held_out = (groups[name]["cells"] for name in GROUPS)
     return _mean(offered) - _mean(held_out) if offered and held_out else None
@@ -52,9 +53,10 @@ class Effect:
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Self | None:
-        """Estimate the effect as the difference of the groups' means, with Welch's interval.
+        """Estimate the effect as the mean outcome with an offer less that of the holdout, with Welch's 95% interval.
 
-        None if a group is too small.
+        The lists are pooled, and each person is weighted by the inverse of the chance to be in that group. The
+        result is None if a group has fewer than `FEWEST_PEOPLE` known outcomes.
         """
         groups = [[cell for line in lines for cell in line.groups[name]["cells"]] for name in GROUPS]
         counts = np.array([sum(cell["known"] for cell in cells) for cells in groups])

@@ -37,10 +37,10 @@ def hashed_inputs(inputs: Iterable[Input], count: int) -> Ints:
 
 
 def row_keys(written: Texts, prints: Ints, *, complete: bool) -> Texts:
-    """(rows,) Return a key that tells each row from the others.
+    """Return a unique text key for each row, (rows,), from the values of its key columns, `written`.
 
-    It is the key `written` in the file. Unless those are `complete`, a hash of the row's inputs from `prints` is
-    added.
+    Unless those identify a row (`complete`), the hash of its inputs from `prints` is added. A key that still
+    repeats gets " #2", " #3" and so on.
     """
     keys = written if complete else written + JOINT + prints.astype(str).astype(object)
     # Two rows may have the same inputs, and an hour comes twice when the clocks go back.
@@ -49,7 +49,7 @@ def row_keys(written: Texts, prints: Ints, *, complete: bool) -> Texts:
 
 
 def whole_rows(keys: Texts, prints: Ints) -> Ints:
-    """(rows,) Hash each row's key together with its `fingerprints`."""
+    """Return one hash for each row, (rows,), of its key and of `prints`, the hash of its inputs."""
     return hashed(f"{key} {one}".encode() for key, one in zip(keys, prints.tolist(), strict=True))
 
 

@@ -11,7 +11,10 @@ from core.tables import Files
 
 
 def with_lists_reordered(study: Study, files: Files, trained_items: Sequence[str]) -> Study:
-    """Put the study's per-item lists, which follow `trained_items`, into the order of the items in `files`."""
+    """Return the study with its per-item values, such as `weights = [1, 2, 3]`, in the order of the items in `files`.
+
+    They are now in the order of `trained_items`. A new item, which has no such value, is refused.
+    """
     if not trained_items:
         return study
     layout = Dataset.read(files, study.data, study.split, study.problem).layout

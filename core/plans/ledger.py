@@ -53,7 +53,10 @@ class Ledger:
         self._takes_parts = bool(prepared.dataset.data.instance) and prepared.dataset.keys.complete
 
     def enter(self, new: Record) -> LedgerEntry:
-        """Work out which version answers a new list, and which versions it supersedes. Nothing is written."""
+        """Work out how a new list enters the record: as a repeat of a recorded version, or as a new one.
+
+        The entry also has the versions that it supersedes. Nothing is written.
+        """
         versions = self._lists.get(new.line.key, [])
         record, order = next(self._repeated(new, versions), (new, np.arange(len(new.keys))))
         line = replace(record.line, instance=new.line.instance, labelled=new.line.labelled)
@@ -79,7 +82,11 @@ class Ledger:
         return LedgerEntry(record, order, superseded, is_repeat=is_repeat)
 
     def _repeated(self, new: Record, versions: Sequence[Line]) -> Iterator[tuple[Record, Ints]]:
-        """Yield the recorded versions with the same rows and choices, latest first, each with its row order."""
+        """Yield the recorded versions that `new` repeats, latest first, each with the position in it of each new row.
+
+        A repeat has the same rows, holdout share, options, known parameters and history. With `anew`, it must also
+        be by the same run.
+        """
         for line in reversed(versions):
             is_same = line.digest == new.line.digest and line.holdout == new.line.holdout
             if not is_same or (self._anew and line.run != new.line.run):
@@ -95,9 +102,10 @@ class Ledger:
                 yield old, order
 
     def _same_past(self, old: Record, new: Record, order: Ints) -> bool:
-        """Whether two lists were decided from the same history.
+        """Whether two lists were decided from the same history. True if the data is no history.
 
-        A run may read more of the past than its inputs show, so its predictions and decisions are compared too.
+        A run may read more of the past than its inputs show, so the predictions and decisions are compared. Lists
+        by different runs also pass if their inputs are the same.
         """
         if not new.line.past or (old.line.run != new.line.run and old.line.past == new.line.past):
             return True
@@ -116,9 +124,10 @@ def in_order(values: np.ndarray, order: Ints) -> np.ndarray:
 
 
 def _with_corrected_readings(recorded: Line, new: Line) -> Line:
-    """Return the recorded line, with the new list's drift readings if it corrects a mistyped cell.
+    """Return the recorded list's summary, with the drift statistics of `new` if that corrects a mistyped cell.
 
-    The decisions may be the same, but the typo should no longer raise an alarm.
+    It does if the recorded list had a suspect cell, and the same run now finds other statistics. The decisions may
+    be the same, but the typo should no longer raise an alarm.
     """
     if not recorded.suspects or recorded.run != new.run or recorded.inputs == new.inputs:
         return recorded
@@ -130,7 +139,7 @@ def _names(parameters: Parameters) -> list[str]:
 
 
 def _rules(record: Record) -> Mapping[str, Any]:
-    """Return the choices that show neither in the rows nor in the problem's numbers, such as quotas."""
+    """Return the options that the user set for a list, such as quotas, other than its parameters and skipped items."""
     return {
         key: one for key, one in record.line.choices.items() if key not in (*_names(record.forecast), "skip")
     }

@@ -1,4 +1,4 @@
-"""Sums up each list of a plan in one line, even where its items were recorded in parts, such as by region."""
+"""Summing up each list of a plan in one `Line`, even where its items were recorded in parts, such as by region."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from core.plans.record import Line
 
 
 def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
-    """Group versions by their list's key. The lists go by date, or else keep the order in which they come."""
+    """Group the versions of a plan's lists by `Line.key`. Lists go by date, or else keep their order."""
     lists = defaultdict(list)
     for line in sorted(versions, key=lambda line: line.time or 0):
         lists[line.key].append(line)
@@ -21,7 +21,10 @@ def by_list(versions: Iterable[Line]) -> dict[str, list[Line]]:
 
 
 def current_lists(versions: Iterable[Line]) -> list[Line]:
-    """Return one summary line for each list that is not withdrawn, adding up its parts that are in force."""
+    """Return one summary for each list that is not withdrawn.
+
+    Where a list's items were recorded in several requests, such as by region, the versions in force are added up.
+    """
     lists = map(standing, by_list(versions).values())
     return [_joined(parts) for parts in lists if not parts[-1].withdrawn]
 
@@ -47,7 +50,10 @@ def list_to_act_on(lines: Sequence[Line], today: date) -> Line:
 
 
 def _joined(parts: Sequence[Line]) -> Line:
-    """Add up the parts of a list. Each was decided under limits of its own, and so was scored by itself."""
+    """Add up the summaries of a list that was recorded in several requests, each decided and scored by itself.
+
+    The totals are over the `parts` that are scored, and are None if those hold under `LEAST_KNOWN` of the rows.
+    """
     if len(parts) == 1:
         return parts[0]
     rows, scored = sum(part.rows for part in parts), [part for part in parts if part.achieved is not None]
@@ -90,7 +96,10 @@ def _input_totals(parts: Sequence[Line]) -> dict[str, list[float]]:
 
 
 def _groups(parts: Sequence[Line]) -> dict[str, Any]:
-    """Merge the parts' groups, by adding their counts and joining their lists of cells."""
+    """Merge the `Line.groups`, such as "offered" and "held_out", of a list that was recorded in several requests.
+
+    Counts are added up, and the lists of outcome statistics (`cells`) are joined.
+    """
     groups: dict[str, dict[str, Any]] = {}
     for name, group in (entry for part in parts for entry in part.groups.items()):
         held = groups.get(name)
@@ -99,10 +108,9 @@ def _groups(parts: Sequence[Line]) -> dict[str, Any]:
 
 
 def _reach(scored: Sequence[Line]) -> dict[str, float]:
-    """Add up, over a list's parts, how many items sold out and the least and most that the plan can have gained.
+    """Add up `Line.reach` over the scored versions of one list: counts of sold-out items, and bounds on the gain.
 
-    These are the keys of `Line.reach`. A part for which the baseline did not decide has no bounds on its gain, and
-    then the whole list has none.
+    A figure that any version lacks is left out. A version has no bounds if the baseline did not decide it.
     """
     reaches = [part.reach for part in scored]
     return {

@@ -71,7 +71,11 @@ def draw_holdout(keys: Texts, strata: Ints, quotas: Floats, share: float, seed: 
 
 
 def _within_quotas(drawn: Ints, sizes: Ints, quotas: Floats) -> Ints:
-    """(strata,) Return how many to hold out: the numbers nearest to `drawn` that keep the quotas, or else none."""
+    """Return how many to hold out of each stratum, (strata,): as near to `drawn` as the quotas allow.
+
+    `quotas` has each stratum's least share of those who stay on the list. The result is all 0 if no holdout keeps
+    them.
+    """
     wanted, count = sizes - drawn, int(drawn.sum())
     most = sizes - (drawn > 0)  # a stratum that never gives anyone up could not be compared
     quotas = np.minimum(quotas, sizes / max(sizes.sum(), 1))
@@ -88,9 +92,9 @@ def _within_quotas(drawn: Ints, sizes: Ints, quotas: Floats) -> Ints:
 
 
 def _strata(record: Record, template: Template) -> tuple[Ints, Floats]:
-    """Return each row's stratum and each stratum's quota.
+    """Return each row's stratum for the holdout draw, (rows,), and each stratum's quota, (strata,).
 
-    Each group with a quota is a stratum, and 0 holds the rest.
+    Each group with a quota is a stratum. Stratum 0 holds everyone else, and has a quota of 0.
     """
     known, name = record.forecast, groups_parameter(template)
     quotas = {

@@ -85,7 +85,10 @@ def _pairs(records: Sequence[Record], observed: ObservedOutcomes) -> pd.DataFram
 
 
 def _preferred(pairs: pd.DataFrame, records: Sequence[Record], observed: ObservedOutcomes) -> pd.DataFrame:
-    """Where a row of the file matches several lists, choose one by `PREFERENCES`, or refuse if that leaves a tie."""
+    """Return the matches in `pairs` with one list for each row of the file, chosen by `PREFERENCES`.
+
+    A tie is refused as ambiguous. So is overwriting an outcome that another list may be waiting for.
+    """
     given = np.hstack(list(observed.values.values()))
     blanks = [np.full((len(record.keys), given.shape[1]), np.nan) for record in records]
     held = np.vstack(

@@ -30,7 +30,11 @@ class ListNamer:
         self._free = self._untaken(_numbered(now.astimezone().date().isoformat()))
 
     def given_to(self, record: Record, label: str | None, *, has_keys: bool) -> Record:
-        """Return the record with the key and the name of its list, which may be one that is already recorded."""
+        """Return the record with its list's key and name, which may be those of a list that is already recorded.
+
+        That list is found by its `label`, by having the same rows or, with `has_keys`, by being recent and having
+        mostly the same rows. A new list is named by its label, or else by today's date.
+        """
         digest = record.line.digest
         if label is not None:
             # A label for the rows of an open list names that list. Its key stays, and with it its lots.
@@ -46,7 +50,7 @@ class ListNamer:
         return replace(record, line=line)
 
     def _corrected_by(self, record: Record) -> Line | None:
-        """Return the recent list that this one corrects, because most of their rows are the same."""
+        """Return a recent list with no outcomes that shares over half its rows with this one, or else None."""
         for line in reversed([line for line in self._open if line.rows > 1][-CORRECTABLE:]):
             shared = np.isin(record.whole_rows, self._read(line).whole_rows).sum()
             if shared > max(record.line.rows, line.rows) / 2:
@@ -64,7 +68,10 @@ def is_open(line: Line, now: datetime) -> bool:
 
 
 def labels_for(label: str | None, records: Sequence[Record]) -> Sequence[str | None]:
-    """Return a label for each instance of a file. If there are several, each adds its number to `label`."""
+    """Return a list name for each record: `label`, with the instance's name added if there are several.
+
+    Without a label they are all None. A label is refused if a column of the file names the lists.
+    """
     if label is None:
         return [None] * len(records)
     if records[0].line.key:
@@ -77,7 +84,7 @@ def labels_for(label: str | None, records: Sequence[Record]) -> Sequence[str | N
 
 
 def checked_label(label: str) -> str:
-    """Return a list's name with single spaces, or refuse it."""
+    """Return a list's name with single spaces. Refuse one that is empty or over 100 characters long."""
     if not 0 < len(label := " ".join(label.split())) <= 100:
         raise InputError("A label must have between 1 and 100 characters.", code="bad_option")
     return label

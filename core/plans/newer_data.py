@@ -34,9 +34,10 @@ class RetrainingData:
 def on_newer_data(
     study: Study, files: Files, run: RunKey, new: Files, names: Mapping[str, str], dialect: Dialect | None
 ) -> tuple[Study, Files]:
-    """Return a study of the run's method and the baseline on newer files, with the run's seed and setting.
+    """Return a study of the run's method and the baseline on newer data, and that study's files.
 
-    `names` has the newer file's name under "features", and maybe another under "targets".
+    It has the run's seed and setting. `names` has the name in `new` of the "features" file, and maybe of a
+    "targets" file. A baseline that reads predictions from a file is left out.
     """
     tables = {role: new_table(new, name, study.data, dialect) for role, name in names.items()}
     renamed = {role: f"{PurePath(table.name).stem}.parquet" for role, table in tables.items()}
@@ -80,7 +81,7 @@ def with_newer_items(study: Study, files: Files, new: Files, name: str) -> tuple
 
 
 def _for_files(data: Data, names: Iterable[str]) -> Data:
-    """Return the `[data]` table with per-file options for the files `names` only, dropping a replaced file's."""
+    """Return the `[data]` table, keeping its per-file options only for the files in `names`."""
     kept = set(map(base_name, names))
     tables = {
         key: {name: value for name, value in table.items() if base_name(name) in kept} or None
@@ -118,7 +119,10 @@ class _UsedColumns(Files):
         return self._as_read[name] if name in self._as_read else super().table(name, dialect)
 
     def notices(self, names: Iterable[str], dialect: Dialect) -> Iterator[Notice]:
-        """Return the files' warnings about the kept columns only, since warnings are stored too."""
+        """Yield the files' warnings. Those about a new file's encoding cover only its stored columns.
+
+        Warnings are stored too, so they must not quote the other columns.
+        """
         for name, table in self._as_read.items():
             yield from guessed_encoding(table, self._stored_columns[name])
         yield from super().notices(names, dialect)

@@ -95,7 +95,10 @@ def _returned(request: ReadRequest, keys: Texts, net_sales: Floats) -> Floats | 
 
 
 def _under_study_keys(rows: Rows, data: Data) -> Rows:
-    """Give the key columns the study's names, where the file is the output of `decide` with outcomes added."""
+    """Return the rows with the study's names for its instance and item columns, if the file is the output of `decide`.
+
+    That output calls them "instance", "item" or "key_<column>". Other files, and a history, are unchanged.
+    """
     if data.history is not None:  # its instances may span several dates, and so cannot stand in for them
         return rows
     views = dict(rows.views)

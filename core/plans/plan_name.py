@@ -26,7 +26,10 @@ def checked_name(name: str) -> str:
 
 
 def free_name(study: str, taken: Collection[str]) -> str:
-    """Suggest a plan's name from its study's, such as calls-to-mothers. `taken` holds folded names."""
+    """Suggest an unused name for a plan from its study's name, such as calls-to-mothers or calls-to-mothers-2.
+
+    `taken` holds the names in use, as `folded` gives them.
+    """
     words = "".join(one if _is_in_words(one) else " " for one in study.partition(" (")[0].lower()).split()
     stem = "-".join(word for word in words if word[0].isalnum())[: LONGEST_NAME - 10].strip("-")
     stem = stem if any(map(str.isalpha, stem)) else "plan"

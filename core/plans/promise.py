@@ -26,10 +26,11 @@ ADVICE = "Retrain the plan on newer data, or go back to an earlier run."
 def regret_above_promise(
     lines: Sequence[Line], test: Outcomes, test_rows: float, sign: int
 ) -> Iterator[Notice]:
-    """Warn if the latest regret is clearly above the regret in the study's test.
+    """Yield a warning if the regret per row of the latest lists is clearly above that in the study's test.
 
-    `lines` are those of one run, in order. `test` has its outcomes on instances of about `test_rows` rows. Where the
-    plan sold out, its true regret is at least that on the sales, which is enough for an alarm.
+    `lines` summarise one run's lists, oldest first. `test` has its outcomes on instances of about `test_rows` rows.
+    `sign` is 1 to maximise and -1 to minimise. Where the plan sold out, its true regret is at least that on the
+    sales, which is enough for an alarm.
     """
     scored = [line for line in lines if line.achieved is not None and not line.changed]
     if uneven_outcomes(scored, CHOSEN):

@@ -49,7 +49,10 @@ class RecordedList:
 
 
 def recorded_decisions(plan: PlanStore, list_name: str, version: int | None = None) -> pd.DataFrame:
-    """Return a list as it stands, or one of its versions, with a row per decision."""
+    """Return a recorded list as it stands, or one `version` of it, with a row per decision.
+
+    A withdrawn list is refused, unless a version is asked for.
+    """
     versions = find_list(plan, list_name)
     if version is not None:
         return read_list(plan, [_version(versions, version)]).table
@@ -71,7 +74,10 @@ def read_list(plan: PlanStore, lines: Sequence[Line]) -> RecordedList:
 
 
 def _known_numbers(record: Record, template: Template) -> dict[str, Any]:
-    """Return the problem's own numbers and its numbers per group, with the limit as it was scaled for this list."""
+    """Return, by name, the problem's fixed numbers that a list was decided under, such as its budget and quotas.
+
+    A limit that grows with the list has the value that this list got.
+    """
     stated = {name: getattr(template, name) for name in template.parameters()}
     if template.limit and template.limit in record.forecast.per_instance:
         scaled = record.forecast[template.limit].ravel()
@@ -83,7 +89,10 @@ def _known_numbers(record: Record, template: Template) -> dict[str, Any]:
 
 
 def _as_recorded(name: str, versions: Sequence[Line], plan: PlanStore) -> str:
-    """Return the key of the list that a date stands for, however it is written. Any other name stays as it is."""
+    """Return the key of the recorded list for the date `name`, however that date is written.
+
+    `name` is returned as it is if it is a list's own name, or is not clearly the date of exactly one list.
+    """
     readings = parse_dates(pa.array([name.strip()], pa.large_string()))
     if not readings.valid[0] or any(folded(line.instance) == folded(name) for line in versions):
         return name
@@ -98,7 +107,7 @@ def _as_recorded(name: str, versions: Sequence[Line], plan: PlanStore) -> str:
 
 
 def described(versions: Sequence[Line]) -> list[dict[str, Any]]:
-    """Return a dict of facts about each version, for printing. Each has the name that its list has now."""
+    """Return a dict to print for each version of a list: its `_COLUMNS`, and as "instance" the list's name now."""
     return [
         {"instance": own[-1].instance} | {key: getattr(line, key) for key in _COLUMNS}
         for own in by_list(versions).values()
@@ -128,7 +137,11 @@ def _version(versions: Sequence[Line], number: int) -> Line:
 
 
 def decisions_table(record: Record, template: Template, problem: Problem) -> pd.DataFrame:
-    """Return a recorded list as a table: the columns of `decide`, `baseline`, and outcome_<parameter>."""
+    """Return a recorded list as a table, with a row per decision. Those who were held out get the decision 0.
+
+    It has the instance, item, decision and prediction. Where they apply, it also has `holdout`, the `baseline`'s
+    decision, and outcome_<parameter>.
+    """
     line, variables = record.line, problem.variables()
     given = tidied(record.decision * ~record.held_out if line.holdout else record.decision)
     kind = kind_of(template, given)

@@ -100,7 +100,7 @@ class Record:
         return identity.whole_rows(self.keys, self.fingerprints)
 
     def to_bytes(self) -> bytes:
-        """Pack the record without its line, which is stored beside it."""
+        """Return the record as the bytes of an archive, without its summary `line`, which is stored beside it."""
         description = {
             "keys": list(self.keys),
             "items": list(self.items),

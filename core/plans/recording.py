@@ -43,7 +43,11 @@ def records_of(
     usual: UsualInputs,
     choices: Mapping[str, Any],
 ) -> Iterator[Record]:
-    """Yield a record for each instance. `problem` is the study's. An instance that no column names has no key yet."""
+    """Yield a `Record` of each instance's decisions, with no holdout and no outcomes yet.
+
+    `problem` is the study's own, before the request's changes. If no column names the instances, `Line.key` is left
+    empty for `ListNamer` to fill.
+    """
     dataset, part, layout = prepared.dataset, prepared.part, prepared.dataset.layout
     prints: Ints = np.zeros(len(part.rows), np.int64)
     if not dataset.history:
@@ -94,7 +98,11 @@ def records_of(
 
 
 def choices_of(prepared: PreparedRequest, problem: Template) -> dict[str, Any]:
-    """Return what the user set for this request. A value that equals the study's `problem` does not count."""
+    """Return, by name, what the user set for this request: changes to the problem, scenarios, buffer and skip.
+
+    `skip` is the number of items left out. A change to the value that the run was tested with is omitted, unless it
+    sets the problem's limit.
+    """
     tested = problem.changed(prepared.trained.key.setting)
     changes = {
         key: one

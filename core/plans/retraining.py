@@ -63,7 +63,11 @@ def prepare_retraining(
 
 
 def objection_to_run(plan: PlanStore, run: int, baseline: int | None) -> str | None:
-    """Return why a finished retraining must not take over, or None if it may. `baseline` is a run of its study."""
+    """Return why a retrained `run` must not replace the one that the plan uses, or None if it may.
+
+    `baseline` is the baseline's run in the retraining's study. A run from the plan's current study is never
+    objected to.
+    """
     if plan.study_of(run).id == plan.stored.id:  # more rows of the same data leave nothing to test on
         return None
     current = None

@@ -36,7 +36,10 @@ def score(
     label: str | None = None,
     dialect: Dialect | None = None,
 ) -> TrackRecord:
-    """Add a file's outcomes to the record, without storing the file. `label` names the list that they belong to."""
+    """Add a file's outcomes to the plan's record, and return the updated track record. The file is not stored.
+
+    `label` names the one list that the outcomes belong to.
+    """
     stored = plan.stored
     rows = Rows.of(new_table(files, file, stored.study.data, dialect))
     with plan.lock():
@@ -62,7 +65,10 @@ def score(
 def take_outcomes(
     plan: PlanStore, request: ReadRequest, records: Sequence[Record]
 ) -> tuple[list[Record], list[Notice]]:
-    """Add the outcomes in the request's rows to the records, and return those that changed, scored anew."""
+    """Add the outcomes in the request's rows to the records. Return those that changed, scored anew, and the warnings.
+
+    Nothing is stored.
+    """
     trained = plan.trained(plan.run)
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
     data = for_new_file(request.data, records[-1].setup["reading"])
@@ -82,7 +88,11 @@ def rescored(plan: PlanStore, records: Sequence[Record]) -> Iterator[Record]:
 def with_problems(
     plan: PlanStore, records: Sequence[Record]
 ) -> Iterator[tuple[Record, Template, Problem, Tracking]]:
-    """Yield each record with the problem that it was decided with, and its study's way of tracking."""
+    """Yield (record, template, problem, tracking) for each record.
+
+    The template and problem are those that it was decided with. `tracking` is how its study judges a plan's
+    outcomes.
+    """
 
     @cache
     def source(run_id: int) -> tuple[StudyOnFile, TrainedRun]:
@@ -122,7 +132,10 @@ def _withdrawn_outcomes(plan: PlanStore) -> Iterator[Notice]:
 
 
 def alarms(plan: PlanStore, lines: Sequence[Line]) -> Iterator[Notice]:
-    """Yield a plan's warnings: of a retraining that waits, and of drift or poor results under the run in use."""
+    """Yield a plan's warnings: of a retraining that has not taken over, of drifting inputs, and of poor results.
+
+    `lines` summarise its lists, oldest first. Only the latest ones, decided by the run in use, are checked.
+    """
     yield from plan.notices
     if not (own := list(takewhile(lambda line: line.run == plan.run, reversed(lines)))[::-1]):
         return

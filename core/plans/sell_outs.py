@@ -31,13 +31,13 @@ FILE = "sold out.parquet"
 
 
 def can_sell_out(plan: PlanStore, lines: Sequence[Line]) -> bool:
-    """Whether these lists hold orders or the like, which cap the sales and so can hide the true demand."""
+    """Whether the last of these lists holds orders or the like, which cap the sales and so can hide the true demand."""
     latest = with_problems(plan, plan.records(lines[-1:]))
     return any(_ceilings(record, problem) for record, _, problem, _ in latest)
 
 
 def find_sell_outs(plan: PlanStore, records: Sequence[Record], request: ReadRequest) -> pd.DataFrame:
-    """Return a table of the recorded orders that sold out, in the form of `read_sell_outs`.
+    """Return a table of the recorded orders that sold out: each one's row `key`, outcome `column` and `sales`.
 
     The outcomes in the request's file count too, but are not stored.
     """
@@ -59,7 +59,10 @@ def with_sell_outs(study: Study, files: Files, sell_outs: pd.DataFrame) -> tuple
 
 
 def corrected_for_sell_outs(plan: PlanStore, new: PreparedStudy) -> PreparedStudy:
-    """Return a retraining's study with a table of the rows on which the plan sold out, if there are any."""
+    """Return a retraining's study, set to learn from estimates of demand on the rows where the plan sold out.
+
+    It also gets a warning that says so. If nothing sold out, it is unchanged.
+    """
     study, dataset, lines = new.study, new.dataset, plan.lines()
     if not can_sell_out(plan, lines):
         return new
@@ -111,7 +114,7 @@ def _ceilings(record: Record, problem: Problem) -> dict[str, np.ndarray]:
 
 
 def _cells(record: Record, problem: Problem) -> Iterator[tuple[str, int, float]]:
-    """Yield the key, the column and the sales of each outcome in a record that sold out."""
+    """Yield (row key, index of the outcome's column, sales) for each outcome in a record that sold out."""
     for name, ceiling in _ceilings(record, problem).items():
         sales, keys = record.outcomes[name], folded(record.keys)
         for row, column in np.argwhere(

@@ -36,7 +36,10 @@ class SoldOut:
 
     @classmethod
     def over(cls, scored: Sequence[Line]) -> Self | None:
-        """Count what sold out in lines from `with_sold_out_hidden`. Returns None if nothing did."""
+        """Count the items and the lists that sold out, or return None if nothing did.
+
+        `scored` are the summaries of scored lists, as `with_sold_out_hidden` returns them.
+        """
         counts = [line.sold_out for line in scored if line.sold_out]
         return (
             cls(sum(counts), int(sum(_count(line, "of") for line in scored)), len(counts)) if counts else None
@@ -51,10 +54,12 @@ def reach_of(
     returned: Floats | float = 0.0,
     baseline_state: Arrays | None = None,
 ) -> dict[str, float]:
-    """Count the items of one instance that sold out, and bound the plan's gain over the baseline.
+    """Count the items of one instance that sold out, and bound the plan's gain over the baseline, for `Line.reach`.
 
-    `seen` holds the outcomes as they were given. `baseline_state` holds the parameters that differ for the baseline,
-    such as its own stock. The result is stored as `Line.reach`.
+    The counts are "of" (all items), "at" (sales equal the order), "met" (those of them above 0) and "passed"
+    (outcomes above the order). With a baseline, there are "least_gain" and "most_gain" too. The result is empty if
+    decisions do not cap sales. `seen` holds the outcomes as given, and `baseline_state` the parameters that differ
+    for the baseline, such as its own stock.
     """
     if not (ceilings := problem.ceilings(plan, seen)):
         return {}
@@ -89,9 +94,10 @@ def are_at_ceiling(sales: Floats, ceiling: Floats, returned: Floats | float) -> 
 
 
 def with_sold_out_hidden(lines: Sequence[Line]) -> list[Line]:
-    """Remove the figures of the lines that sold out, since their true demand is unknown.
+    """Return the lists' summaries, with `achieved`, `baseline` and `best` set to None for those that sold out.
 
-    An outcome that equals the order is true demand if those of the lines around it pass their orders often enough.
+    Their true demand is unknown. But if outcomes exceed the orders often enough in the lists around it, an outcome
+    that equals its order is taken for true demand. That list keeps its figures, and no longer counts as sold out.
     """
     passed, met = (sum(_count(line, key) for line in lines) for key in ("passed", "met"))
     share = passed / (passed + met or 1)
@@ -110,9 +116,9 @@ def with_sold_out_hidden(lines: Sequence[Line]) -> list[Line]:
 
 
 def gain_bounds(line: Line, maximise: bool) -> tuple[float, float]:
-    """Return the least and the most that a list gained over the baseline, or NaN if there is no baseline.
+    """Return the least and the most that a list gained over the baseline. They are equal unless it sold out.
 
-    The line must come from `with_sold_out_hidden`.
+    Both are NaN if the list is not scored or has no baseline. `line` must come from `with_sold_out_hidden`.
     """
     if line.achieved is not None and line.baseline is not None:
         gain = line.achieved - line.baseline if maximise else line.baseline - line.achieved

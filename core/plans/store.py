@@ -38,7 +38,7 @@ class StudyOnFile(Protocol):
     def summary(self) -> DataSummary: ...
 
     def unpinned(self) -> "StudyOnFile":
-        """Return the study with today's defaults, in place of the older ones that an upgrade wrote into it."""
+        """Return the study with the current version's defaults, in place of older ones that an upgrade stored."""
 
 
 @dataclass
@@ -65,7 +65,7 @@ class PlanStore(ABC):
 
     @abstractmethod
     def baseline_run(self) -> int | None:
-        """Return the finished run of the study's baseline that is most like the run in use."""
+        """Return the id of the baseline's finished run that is most like the run in use, or else None."""
 
     @abstractmethod
     def method_titles(self) -> dict[str, str]:
@@ -103,7 +103,7 @@ class PlanStore(ABC):
         return TrainedRun.from_bytes(self.policy_of(run))
 
     def lines(self) -> list[Line]:
-        """Return a line for each list as it stands: by date, or else in the order in which they were first decided."""
+        """Return a summary of each list that is not withdrawn: by date, or else in the order of first deciding."""
         return current_lists(self.versions())
 
     def records(self, lines: Collection[Line]) -> list[Record]:

@@ -27,7 +27,7 @@ def _kind_of_record(study: Study) -> tuple[object, ...]:
 
 
 def run_before(moves: Iterable[int]) -> int | None:
-    """Return the run to go back to. `moves` are the runs that the plan adopted, in order.
+    """Return the run to go back to, or None if there is none. `moves` are the runs that the plan adopted, in order.
 
     Going back to a run undoes the moves since, so going back twice does not return to the newer run.
     """

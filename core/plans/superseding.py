@@ -66,7 +66,10 @@ def when(time: str) -> str:
 
 
 def _recorded(lines: Sequence[Line]) -> str:
-    """Say when and how the first list was recorded, and name the others. The text ends a sentence."""
+    """Word the first of these lists, with when and how it was recorded, and name the others.
+
+    For example: "the list 'May', recorded at 2025-05-01 09:00 UTC by run 3 (40 rows)." It ends a sentence.
+    """
     first = lines[0]
     facts = [counted(first.rows, "row"), *choices_in_words(first.choices, first.holdout)]
     facts += [counted(first.known, "outcome")] * bool(first.known)

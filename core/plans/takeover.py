@@ -51,9 +51,10 @@ def with_enough_to_test(new: PreparedStudy) -> PreparedStudy:
 
 
 def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share: float) -> str | None:
-    """Return why a retraining's data will not do, or None: it is in fact older, or too little to test on.
+    """Return why a run that is retrained on this data must not take over, or None if the data will do.
 
-    `current` is the data of the run in use, if that can still be read.
+    The data may be older than `current`, which the run in use was trained on, or have too few test instances. Or
+    too many of its rows, `chosen_share`, may be people whom the plan itself chose.
     """
     file = new.dataset.layout.rows.file()
     if current and (reason := _why_older(new.dataset, current)):
@@ -74,9 +75,10 @@ def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share:
 def objection_to_results(
     new: StudiedRun, baseline: TrainedRun | None, current: StudiedRun | None
 ) -> str | None:
-    """Return why a retrained run must not take over, or None: it is proven worse than the run in use.
+    """Return a sentence if the retrained run is proven worse than the run in use, and else None.
 
-    If that comparison is unclear or impossible, the objection is that it is proven worse than the baseline.
+    If that comparison is unclear or impossible, it is compared with the baseline instead. A loss of under
+    `TOLERANCE` of the rival's regret does not count.
     """
     prepared, study = new.prepared, new.prepared.study
     lead = None
@@ -124,7 +126,7 @@ def _row_hashes(dataset: Dataset) -> np.ndarray:
 
 
 def _can_read(current: TrainedRun, new: TrainedRun) -> bool:
-    """Whether the new data has all that the run in use decides from."""
+    """Whether the run in use can decide on the retrained run's data: all its inputs are there, and the same items."""
     has_inputs = current.encoder.scales.keys() <= new.encoder.scales.keys()
     has_inputs &= current.encoder.levels.keys() <= new.encoder.levels.keys()
     return has_inputs and list(current.items) == list(new.items)
@@ -143,9 +145,10 @@ def _unseen_test_part(new: PreparedStudy, current: PreparedStudy) -> Part:
 
 
 def _compared(new: StudiedRun, rival: TrainedRun, rivals_study: Study, part: Part) -> Interval | None:
-    """Return the interval of the new run's regret minus its rival's.
+    """Return the interval of the new run's regret minus its rival's, on the instances of `part`.
 
-    It is None if that cannot be told, or if the new run loses by too little to matter.
+    It is None if those are too few, if the rival cannot decide on them, or if the new run loses by under
+    `TOLERANCE` of the rival's regret.
     """
     if len(part) < FEWEST_INSTANCES:
         return None

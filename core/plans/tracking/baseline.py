@@ -98,7 +98,7 @@ class AgainstBaseline(Tracking):
 
 
 def _following_baseline(record: TrackRecord, said: str) -> TrackRecord:
-    """Word the track record of a plan that uses the baseline itself, and so has no gain. `said` is appended."""
+    """Return the track record with a sentence that the plan is the baseline and so has no gain, followed by `said`."""
     follows = f"The plan follows today's practice, “{record.baseline_name}”, so there is no gain to measure."
     return replace(record, sentence=f"{follows} {said}")
 
@@ -111,9 +111,9 @@ def _how_often(record: TrackRecord, sold_out: SoldOut) -> str:
 
 
 def _with_bounds(record: TrackRecord, sold_out: SoldOut, gains: Floats, is_dated: bool) -> TrackRecord:
-    """Summarise a plan that sold out, with a verdict only if it holds whatever the unseen demand was.
+    """Return the track record of a plan that sold out, with a verdict only if it holds whatever the unseen demand was.
 
-    `gains` is (instances, 2): the least and the most.
+    `gains` is (instances, 2): the least and the most that each list can have gained over the baseline.
     """
     said = _how_often(record, sold_out)
     if not len(gains):

@@ -33,9 +33,10 @@ MOST_STRAYS = 0.1
 def with_recorded_chances(
     study: Study, files: Files, records: Sequence[Record], kinds: Mapping[str, Kind]
 ) -> RetrainingData:
-    """Give the rows of the plan's own lists their recorded chance of treatment, so that they count as a trial.
+    """Return the data to retrain on, with the recorded chance of treatment for the rows of the plan's own lists.
 
-    Rows whose treatment was not decided by lot are left out.
+    Those rows then count as a trial. The ones whose treatment was not decided by lot are left out, with a warning.
+    Rows that are on no list are kept.
     """
     name, trial = next(iter(targets_of(study.problem).items()))
     assert isinstance(trial, Trial)
@@ -80,7 +81,8 @@ def _recorded_chances(
 ) -> Floats:
     """(rows,) Each row's recorded chance of treatment, or NaN if it is on no list.
 
-    If a person is on several lists, the latest with the same inputs counts.
+    If a person is on several lists, the latest with the same inputs counts. A list is ignored if over `MOST_STRAYS`
+    of those whom it gave no offer were treated.
     """
     prints = identity.fingerprints(rows, kinds)
     keys = pd.Index(
@@ -101,7 +103,10 @@ def _recorded_chances(
 
 
 def _stated_chances(trial: Trial, rows: Rows, treated: Bools) -> Floats | float:
-    """Return the chance of treatment that the study states, for rows that are on none of the plan's lists."""
+    """Return the chance of treatment that the study states, as one number or (rows,), for rows on no list of the plan.
+
+    If it states none, it is the share of them that was `treated`. With no rows it is NaN.
+    """
     if not len(rows):
         return np.nan
     stated = next(iter(trial.propensity.values())) if isinstance(trial.propensity, dict) else trial.propensity

@@ -49,19 +49,19 @@ class Tracking(ABC):
 
     @abstractmethod
     def score(self, record: Record, template: Template, problem: Problem) -> Record:
-        """Work out what one list achieved from its outcomes, and return the record with that in its `line`."""
+        """Work out what one list achieved from its outcomes, and return the record with that in its summary, `line`."""
 
     @abstractmethod
     def summarise(self, record: TrackRecord) -> TrackRecord:
-        """Fill in the means, the interval and the sentence of a track record that has only its lines."""
+        """Return the track record with its means, interval and summary sentence worked out from its lists."""
 
     @abstractmethod
     def gain_bounds(self, record: TrackRecord) -> Floats:
-        """(lines, 2) Return the least and the most that each list can have gained. NaN where that is not known."""
+        """Return the least and the most that each list can have gained over the baseline, (lists, 2), or NaN."""
 
     @abstractmethod
     def mean_gain(self, record: TrackRecord) -> float | None:
-        """Return the gain per list of a summarised track record, if it is known."""
+        """Return the mean gain per list over the baseline, from a record that `summarise` returned. None if unknown."""
 
     @abstractmethod
     def below_promise(
@@ -72,13 +72,18 @@ class Tracking(ABC):
     def retraining_data(
         self, newer: RetrainingData, read_lists: Callable[[], Sequence[Record]], kinds: Mapping[str, Kind]
     ) -> RetrainingData:
-        """Return the data to retrain on, corrected for the effects of the plan's own decisions, such as sell-outs."""
+        """Return the data to retrain on, corrected for the plan's own decisions. By default it is unchanged.
+
+        A plan with a holdout adds each person's recorded chance of treatment. `read_lists` reads the plan's
+        records.
+        """
         return newer
 
     def running_gains(self, record: TrackRecord) -> pd.DataFrame:
-        """Return the scored lists, each with its `gain`, or else the `least` and the `most` that it was.
+        """Return a table with a row for each scored list: its `gain` over the baseline, and the mean gain up to there.
 
-        `mean`, `low` and `high` are the gain per list up to there, with the interval that the record then had.
+        `least` and `most` bound the gain, which is NaN where they differ. `mean`, `low` and `high` are the running
+        mean and its interval. They are filled in on at most `MOST_INTERVALS` evenly spaced rows.
         """
         least, most = self.gain_bounds(record).T
         gain = np.where(np.isclose(least, most), least, np.nan)
