@@ -18,9 +18,10 @@ _TITLES = {
 
 
 def points_of(runs: Iterable[tuple[str, int, int, Curve]]) -> pd.DataFrame:
-    """Turn runs' training curves into one table with a row per epoch. Of several folds, only the latest is kept.
+    """Turn runs' training curves into one table: method, run, seed, epoch, validation and measure.
 
-    Each run is given as its label, id, seed and curve.
+    Each run is given as its label, id, seed and curve. Only its latest fold and measure (regret or loss) are kept,
+    and a curve of one point is left out.
     """
     rows = [
         (*run, point["epoch"], point["validation"], point["measure"])

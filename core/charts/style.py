@@ -101,7 +101,10 @@ def styled(chart: alt.TopLevelMixin) -> alt.TopLevelMixin:
 
 
 def panels(spec: dict[str, Any]) -> list[dict[str, Any]]:
-    """Split a stack of charts into separate ones, since Vega-Lite cannot fit a whole stack to the window's width."""
+    """Split the Vega-Lite `spec` of vertically stacked charts into one for each.
+
+    Any other chart is returned as a list of one. Vega-Lite cannot fit a whole stack to the window's width.
+    """
     if "vconcat" not in spec:
         return [spec]
     shared = {key: spec[key] for key in ("config", "datasets")} | {"autosize": _FIT_WIDTH}

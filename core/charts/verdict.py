@@ -18,7 +18,11 @@ _CHARACTER_WIDTH, _LINE_HEIGHT = 7, 16  # in pixels
 
 
 def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
-    """Return a row for each compared method with its gain over the baseline, which is the regret that it saves."""
+    """Return a table of each compared method's `gain` per decision over the baseline: the regret that it saves.
+
+    `least` and `most` are the ends of its interval, or equal the gain if it has none. `names` has each label's
+    name.
+    """
     rows = [
         {
             "method": names[one.label],
@@ -37,7 +41,7 @@ def gains(verdict: Verdict, names: Mapping[str, str]) -> pd.DataFrame:
 def one_per_method(verdict: Verdict) -> Verdict:
     """Return the verdict with one comparison for each method, where it has several numbers of scenarios.
 
-    The number kept is the one that the verdict recommends, or else the largest.
+    The number kept is that of `verdict.alternative` for its method, and else the largest.
     """
     kept = {one.label: one for one in sorted(verdict.comparisons, key=lambda one: one.scenarios or 0)}
     if verdict.alternative:
@@ -48,7 +52,10 @@ def one_per_method(verdict: Verdict) -> Verdict:
 def differences(
     frame: pd.DataFrame, baseline: str, colours: Mapping[str, str], scale: Scale
 ) -> alt.LayerChart:
-    """Draw the `gains` with their intervals. Each name stands above its line, so that a long one takes no width."""
+    """Draw each method's gain over the baseline as a point with its interval. `frame` comes from `gains`.
+
+    Each name stands above its line, so that a long one takes no width.
+    """
     first = {
         "method": baseline,
         "name": baseline,

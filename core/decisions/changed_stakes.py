@@ -29,9 +29,10 @@ TIME_LIMIT = 10.0  # seconds for each solve
 def stakes_changed(
     new: Dataset, part: Part, known: Parameters, changes: Collection[str], study: StudyRows
 ) -> bool:
-    """Return whether an item's costs of too much or too little lie outside the range that it had in the study.
+    """Whether an item's cost of too much or too little is outside its range in the study, by over a factor `TOLERANCE`.
 
-    A new item is compared with the range of all the study's items.
+    A new item is compared with the range of all the study's items. The result is False for a run that decides on
+    scenarios. For a method with no safety margin, it is False unless `changes` names one of those costs.
     """
     now, key = new.template, study.trained.key
     if not (now.stakes and now.two_stage) or study.trained.scenarios is not None:
@@ -73,7 +74,10 @@ class Unbiased:
 
 
 def as_scenarios(policy: Policy, new: Dataset, study: StudyRows) -> tuple[Policy, int]:
-    """Turn a policy of one prediction into one that draws scenarios. Also return how many to draw."""
+    """Turn a policy of one prediction into one that draws scenarios. Return it, and how many to draw.
+
+    The predictions lose their bias, and the scenarios vary as their errors did on the study's latest rows.
+    """
     from core.methods.calibrated import Calibration
     from core.methods.saa import CalibratedScenarios
 
@@ -110,7 +114,10 @@ def _at_mean(features: Features, numbers: Bools) -> Features:
 
 
 def _mean_errors(errors: Floats, items: Ints, count: int) -> Floats:
-    """(count, outputs) Each item's mean error, shrunk to the common one as far as chance explains the difference."""
+    """Return each item's mean error, (count, outputs), shrunk towards the overall mean as far as chance explains it.
+
+    `errors` is (rows, outputs), and `items` (rows,) numbers each row's item from 0 to `count` - 1.
+    """
     common, rows = errors.mean(axis=0), np.bincount(items, minlength=count)[:, None]
     totals = np.column_stack([np.bincount(items, column, count) for column in (errors - common).T])
     means = totals / np.maximum(rows, 1)
@@ -123,9 +130,9 @@ def _mean_errors(errors: Floats, items: Ints, count: int) -> Floats:
 
 
 def _item_codes(old: Dataset, old_rows: Ints, new: Dataset, new_rows: Ints) -> tuple[Ints, Ints]:
-    """Number the items of the old rows and of the new rows, so that equal names get equal numbers.
+    """Return an integer code for the item of each old row, and of each new row. Equal names get equal codes.
 
-    Items without names all get the same number.
+    Items without names all get the same code. Where items are columns, a row has a code for each of them.
     """
     sides = []
     for dataset, rows in ((old, old_rows), (new, new_rows)):

@@ -30,7 +30,7 @@ class Columns:
     forecast: Parameters
 
     def table(self) -> pd.DataFrame:
-        """Return a row per variable: instance, item, the kind's columns, the predictions, and any key_<column>."""
+        """Return a row per decision variable: instance, item, `Kind.columns`, predictions and any key_<column>."""
         further = self.problem.by_period(self.decisions, self.forecast) if self._variables is None else {}
         return pd.DataFrame(
             {"instance": self.part.names[self._instances], "item": self._names()}
@@ -42,7 +42,10 @@ class Columns:
         )
 
     def periods(self) -> pd.DataFrame | None:
-        """Return a row per period: instance, period, the predictions and the kind's columns. None if it has none."""
+        """Return a schedule's table with a row per period, or None if the decisions are no schedule.
+
+        Its columns are instance, period, the predictions, and those of `Kind.period_columns`.
+        """
         if (own := self.kind.period_columns(self.problem, self.decisions, self.forecast)) is None:
             return None
         layout, part, forecast = self.dataset.layout, self.part, self.forecast
@@ -57,7 +60,10 @@ class Columns:
         )
 
     def parameters(self, parameters: Parameters) -> pd.DataFrame:
-        """Return the parameters that have a value for each row of `table`, with text as text."""
+        """Return the per-item `parameters` as columns, row by row with `table`, and with categories as their names.
+
+        There are no columns if the problem names its own decision variables, such as shifts.
+        """
         labels, columns = np.array(parameters.labels, dtype=object), {}
         stated = self.dataset.template.parameters()
         for name, values in parameters.per_item.items() if self._variables is None else ():
@@ -115,7 +121,11 @@ class Columns:
         )
 
     def _predictions_of_named_items(self) -> Arrays:
-        """Give each variable that is an item its prediction, and the other variables NaN."""
+        """Return the columns of predictions for a problem that names its own decision variables.
+
+        A variable that is an item gets its prediction, and the others NaN. If the items are no variables, there are
+        none.
+        """
         forecast, unknowns = self.forecast, self.dataset.template.predict if self._items_are_variables else ()
         return {
             headers.predicted(name): np.where(self.items >= 0, forecast[name][self.items], np.nan)
@@ -135,7 +145,10 @@ class Columns:
         return names.ravel()
 
     def _keys(self) -> Arrays:
-        """Return each column of a key that has several, since `instance` and `item` join them into one name."""
+        """Return key_<column> for each of the file's columns that, with others, identifies an instance or an item.
+
+        The table's `instance` and `item` join such columns into one name. A key of one column adds nothing.
+        """
         layout, data, part = self.dataset.layout, self.dataset.data, self.part
         if self._variables is None and layout.item_names is not None:
             rows, keys = part.rows, [data.instance, data.item]

@@ -14,9 +14,11 @@ from core.runs.what_if import Seeds
 
 
 def group_shares(kind: Kind, known: Parameters, decisions: Floats) -> pd.DataFrame | None:
-    """Return a row per group, the largest first: group, population, served, quota, and the kind's `group_columns`.
+    """Return a table of how the decisions are shared among groups of items, or None if items have no group.
 
-    `decisions` is (items,), or (seeds, items) to be averaged. The result is None where items have no group.
+    It has a row per group, the largest first: its share of the items (`population`), its share of what is given
+    (`served`), its `quota`, and the means of `Kind.group_columns`. `decisions` is (items,), or (seeds, items) to be
+    averaged.
     """
     if (name := groups_parameter(kind.template)) is None or name not in known:
         return None
@@ -43,7 +45,10 @@ def group_shares(kind: Kind, known: Parameters, decisions: Floats) -> pd.DataFra
 
 
 def served(prepared: PreparedStudy, method: Seeds) -> pd.DataFrame | None:
-    """Return the `group_shares` of a method's decisions on the test part, over all its seeds."""
+    """Return each group's share of a method's decisions on the test part, averaged over its seeds.
+
+    The table is that of `group_shares`. It is None if items have no group.
+    """
     template = prepared.study.problem
     if groups_parameter(template) is None:
         return None

@@ -35,9 +35,9 @@ def refuse_lost_inputs(new: Dataset, rows: Ints, policy: Policy, study: StudyRow
 
 
 def _faults(new: Input, is_column: bool, study: StudyRows) -> Iterator[str]:
-    """Describe what is wrong with an input, if anything is, as the end of a message.
+    """Yield the end of an error message if an input's new values are all blank, in another unit, or all unseen.
 
-    An input that is not a column of the file was computed, such as the month of a date.
+    `is_column` is False for an input that was computed, such as the month of a date. Its categories may all be new.
     """
     encoder = study.trained.encoder
     if _blanks(new).all():

@@ -54,11 +54,17 @@ class Origin:
         return self.rows.anchor.table.lines[self.rows.anchor.index[self.index]]
 
     def holds(self, names: Sequence[str]) -> bool:
-        """Return whether any of these columns is among the file's `others`. `names` are spelled as in the study."""
+        """Whether the file has any of these columns, as one that describes each decision and does not identify it.
+
+        `names` are spelled as in the study.
+        """
         return any(self.rows.find(name) in self.others for name in names)
 
     def typed_columns(self, names: Sequence[str]) -> pd.DataFrame:
-        """Copy some columns as `columns` does, but numbers as numbers. Codes, such as phone numbers, stay text."""
+        """Copy some columns of the file, row by row with the decisions, and with numeric columns as numbers.
+
+        Codes, such as phone numbers, stay text.
+        """
         table, as_read = self.columns(names), replace(self.rows, made={})
         for name, cells in table.items():
             if as_read.look(str(name)) == "number" and not cells.str.match(_CODE).any():
@@ -105,9 +111,10 @@ def without_items(dataset: Dataset, part: Part, skip: Collection[str]) -> Part:
 
 
 def with_limits_of(instances: Instances, whole: Parameters, names: Texts) -> Instances:
-    """Give instances the limits of the `whole` list, from before any item was left out.
+    """Return the instances with the per-instance parameters that they had before any item was left out.
 
-    A budget that grows with the list then stays the same, so others take the places of those left out.
+    Those are in `whole`, for the instances `names`. A budget that grows with the list then stays the same, so
+    others take the places of those left out.
     """
     same = whole.take(np.flatnonzero(pd.Index(names).isin(instances.features.names)))
     return replace(instances, known=replace(instances.known, per_instance=same.per_instance))

@@ -46,12 +46,15 @@ def refuse_unprintable(decided: DecisionTable, request: DecisionRequest) -> None
 
 
 def printed_table(decided: DecisionTable, request: DecisionRequest) -> pd.DataFrame:
-    """Return the one table that the command prints as CSV."""
+    """Return the table that the command prints as CSV: the groups' shares with `request.groups`, or `printed_rows`."""
     return decided.groups if request.groups and decided.groups is not None else printed_rows(decided, request)
 
 
 def printed_rows(decided: DecisionTable, request: DecisionRequest) -> pd.DataFrame:
-    """Return the decisions with the columns that the request adds, or else the periods that it asks for."""
+    """Return the table to print: the decisions, with any ranges, reasons and kept columns that the request asks for.
+
+    With `request.periods`, return a schedule's table of periods instead.
+    """
     if request.periods and decided.periods is not None:
         return beside(decided.periods, decided.ranges.of_periods) if request.range else decided.periods
     table = beside(decided.table, decided.ranges.of_decisions) if request.range else decided.table

@@ -36,13 +36,16 @@ class Reasons:
         return bool(self._effects(np.flatnonzero(self.items >= 0)[:100]).any())
 
     def of(self, decisions: pd.Index) -> pd.DataFrame:
-        """Return the reasons for some rows of the table of decisions."""
+        """Return the columns reason_1 to reason_3, such as "age = 71 (+0.42)", for these rows of the decisions."""
         chosen = decisions.to_numpy()
         rows = self.instances.features.rows[self.items[chosen] // self.dataset.layout.items_per_row]
         return _worded(self._effects(chosen), self.dataset, self.encoder.names, rows).set_axis(decisions)
 
     def _effects(self, decisions: Ints) -> Floats:
-        """(decisions, inputs) Return what each input adds to a prediction. A number and its flag for blanks are one."""
+        """Return what each input adds to the prediction behind each of these decisions, (decisions, inputs).
+
+        A number and its flag for blanks count as one input. A decision that stands for no item gets 0.
+        """
         items, outputs, inputs = self.items[decisions], self.outputs[decisions], self.encoder.column_inputs
         rows, places = np.unique(items.clip(0) // self.dataset.layout.items_per_row, return_inverse=True)
         effects, width = np.zeros((len(items), len(self.encoder.names))), self.instances.outputs
@@ -62,7 +65,10 @@ class Reasons:
 
 
 def explained_outputs(columns: Columns, unknown: Unknown) -> Ints:
-    """(decisions,) Return the model's output that each decision's reasons explain, among those of `unknown`."""
+    """Return, for each decision, the index of the model's output that its reasons explain, (decisions,).
+
+    It is one of the outputs for the predicted parameter `unknown`, such as that of the offer that is given.
+    """
     forecast, items = columns.forecast, columns.items
     if unknown.parameter.several and unknown.name in forecast.per_item:
         return columns.kind.explained(forecast[unknown.name][items], columns.decisions.values)

@@ -93,7 +93,10 @@ class DecisionRequest(BaseModel):
 
     @classmethod
     def from_options(cls, files: Files, file: str, given: Mapping[str, Any]) -> Self:
-        """Build a request from `options` as they were typed. Numbers may be text, and `set` is a list of KEY=VALUE."""
+        """Build a request from the command's or the API's options, `given` by name as they were typed.
+
+        Numbers may be text, and `set` is a list of KEY=VALUE.
+        """
         for name in (name for name in given if name not in cls.options()):
             raise InputError(f"Unknown key '{name}'. {suggestion(name, cls.options())}", code="unknown_name")
         own = {name: value for name, value in given.items() if value is not None}

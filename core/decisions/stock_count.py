@@ -25,7 +25,11 @@ _ON_HAND, _DUE = re.compile(r"on[ _-]?hand"), re.compile(r"due[ _-]?(\d*)")
 
 
 def read_count(prepared: PreparedRequest) -> tuple[Floats, list[Notice]]:
-    """Read the request's stock file. Return each item's stock on hand and due, and the warnings about the file."""
+    """Read the request's stock file. Return each item's stock, (items, 1 + periods), and the warnings about the file.
+
+    Column 0 is what is on hand, and the others what is due in each period. What the file does not give is NaN, and
+    so is everything if there is no file.
+    """
     if len(prepared.part) > 1:
         raise InputError(
             "Each order depends on the stock that the last one leaves, so only the next period can be decided.",
@@ -64,7 +68,10 @@ def read_count(prepared: PreparedRequest) -> tuple[Floats, list[Notice]]:
 
 
 def ordering_from(prepared: PreparedRequest, pipelines: Floats, notices: list[Notice]) -> PreparedRequest:
-    """Return the request with this stock, on hand and due, to order from. Refuse an item whose stock is unknown."""
+    """Return the request with this stock, on hand and due, to order from. Refuse an item whose stock is unknown.
+
+    `pipelines` is (items, 1 + periods): what is on hand, then what is due. `notices` join the request's warnings.
+    """
     _refuse_uncounted(prepared, pipelines[:, 0])
     known = prepared.instances.known
     lead = known["lead_time"].astype(np.int64)

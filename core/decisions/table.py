@@ -45,7 +45,10 @@ class DecisionTable:
 
 
 def decide(study: Study, files: Files, policy: bytes, request: DecisionRequest) -> DecisionTable:
-    """Answer a request with a run's stored `policy`. `files` are the study's own."""
+    """Decide on a request's rows with a run's stored `policy`, and return the decisions as a table.
+
+    `files` are the study's own.
+    """
     prepared = kind_of(study.problem).with_state(prepare_request(study, files, policy, request))
     return tabulate(prepared, prepared.decide())
 
@@ -81,7 +84,10 @@ def tabulate(prepared: PreparedRequest, decisions: Decisions) -> DecisionTable:
 
 
 def _ranks(columns: Columns, prediction: pd.Series | None, predicted: Parameters) -> pd.DataFrame:
-    """Return the kind's ranks, or a table with no columns. Only items that have a prediction can be ranked."""
+    """Return each item's rank in its instance, as `Kind.ranks` gives it, row by row with the decisions.
+
+    The table has no columns if items have no order or no prediction, or the problem names its own variables.
+    """
     problem, values, ranks = columns.problem, tidied(columns.decisions.values), None
     if prediction is not None and problem.variables() is None:
         ranks = columns.kind.ranks(problem, values, prediction.to_numpy(), predicted)

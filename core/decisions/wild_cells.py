@@ -41,11 +41,11 @@ def refuse_wild_cells(new: Dataset, features: Features, policy: Policy, study: S
 
 
 def _are_wild(values: Floats, scale: Scale) -> Bools:
-    """(rows,) Return which values lie too far outside the training range.
+    """Mark the values that lie too far outside the training range, (rows,).
 
-    A range that is n standard deviations wide allows n times its width beyond either end.
-
-    So an input with a long tail, such as an income, may go further.
+    A range that is n standard deviations wide allows n times its width beyond either end, so an input with a long
+    tail, such as an income, may go further. A marked value must also be over `MULTIPLE` times the greatest absolute
+    value in training.
     """
     width, beyond = scale.most - scale.least, np.maximum(scale.least - values, values - scale.most)
     greatest = max(abs(scale.least), abs(scale.most))

@@ -16,7 +16,7 @@ Setting = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Average:
-    """One figure of one method, with one number of scenarios and one setting, over its seeds."""
+    """One metric's mean and standard deviation over the seeds, for one method, setting and number of scenarios."""
 
     label: str
     scenarios: int | None

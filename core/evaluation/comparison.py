@@ -42,7 +42,11 @@ class Comparison:
 
 
 def compare(rival: Contender, baseline: Contender, comparisons: int, sequential: bool) -> Comparison:
-    """Compare a rival with the baseline. The interval widens with `comparisons`, the number of rivals in all."""
+    """Compare a rival's regret on the test part with the baseline's.
+
+    The interval widens with `comparisons`, the number of rivals in all, and allows for autocorrelation if
+    `sequential`. With an unfinished run or too few instances, the result has a `reason` and no interval.
+    """
     if unfinished := baseline.unfinished or rival.unfinished:
         return Comparison(rival.label, rival.scenarios, reason=unfinished)
     differences, regret = rival.regret - baseline.regret, float(baseline.regret.mean())

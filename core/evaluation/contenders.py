@@ -17,7 +17,7 @@ _STATES = {"failed": "failed", "cancelled": "was cancelled"}
 
 @dataclass(frozen=True)
 class Entry:
-    """One run's result with one number of scenarios. A run that is not done has an entry without outcomes."""
+    """One run's result with one number of scenarios. For a run that is not done, `outcomes` is None."""
 
     run: int
     label: str
@@ -87,7 +87,7 @@ def contenders(
     setting: Mapping[str, float],
     titles: Mapping[str, str] | None = None,
 ) -> tuple[Contender, list[Contender]]:
-    """Return the baseline and its rivals in one setting.
+    """Return one setting's results as the baseline, and a rival for each other method and number of scenarios.
 
     A baseline with several numbers of scenarios enters with the one that did best on validation.
     """
@@ -107,7 +107,7 @@ def contenders(
 
 
 def best_on_validation(candidates: Iterable[Contender]) -> Contender | None:
-    """Return the finished contender with the least validation regret. The first wins a tie."""
+    """Return the finished method with the least validation regret, or else None. The first wins a tie."""
     finished = (one for one in candidates if not one.unfinished)
     return min(finished, key=lambda one: one.validation_regret, default=None)
 

@@ -13,7 +13,10 @@ def words(key: str) -> str:
 
 
 def number(value: float | None, digits: int = 3, trailing_zeros: bool = True) -> str:
-    """Write a number to `digits` significant digits. Digits before the point are never rounded away."""
+    """Write a number to `digits` significant digits, or a dash if it is None or not finite.
+
+    Digits before the point are not rounded away, but from 1e12 up, and below 1e-5, it gets an exponent.
+    """
     if value is None or not math.isfinite(value):
         return MISSING
     if value == 0:

@@ -8,13 +8,13 @@ from core.problems.template import Template
 
 
 def groups_parameter(template: Template) -> str | None:
-    """The parameter that names each item's group, if the study binds it."""
+    """Return the name of the template's parameter that holds each item's group, or None if it has no groups."""
     names = [template.display.groups, *(mark.groups for mark in template.marked(PerGroup).values())]
     return next((name for name in names if name and getattr(template, name) is not None), None)
 
 
 def group_rules(template: Template, quota: bool) -> dict[str, Mapping[str, float]]:
-    """Return the study's quotas, or with `quota=False` its group limits. Each is a table of groups, under its key."""
+    """Return the template's quotas, or with `quota=False` its limits per group, as {option name: {group: number}}."""
     keys = (key for key, mark in template.marked(PerGroup).items() if mark.quota == quota)
     return {key: table for key in keys if (table := getattr(template, key))}
 

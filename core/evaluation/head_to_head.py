@@ -40,7 +40,10 @@ class HeadToHead:
 
 
 def head_to_head(study: Study, entries: Sequence[Entry], verdict: Verdict) -> HeadToHead | None:
-    """Pair the baseline with the method that the verdict offers in its place. None while none can be judged."""
+    """Pair the baseline with `verdict.alternative`, the rival to show beside it.
+
+    The result is None if there is no verdict, or no such rival.
+    """
     if verdict.reason or not (verdict.alternative and verdict.decide_with):
         return None
     baseline, rivals = contenders(study, entries, verdict.setting)

@@ -58,7 +58,7 @@ class Noise:
     hidden: tuple[float, float] = (0.0, 0.0)  # what rare penalties could hide, below and above
 
     def margins(self, size: Size) -> tuple[float, float]:
-        """Return how far the interval would reach below and above the mean, in a study of this size."""
+        """Return how far the confidence interval would reach below and above the mean, in a study of this size."""
         n, growth = size.instances, size.instances / self.size.instances
         t = critical_t(n - 1, self.tail)
         plain, skewed = (
@@ -146,9 +146,9 @@ def paired_interval(
 ) -> Interval:
     """Return the 95% interval of a method's mean difference in regret from the baseline's.
 
-    `differences` is (seeds, instances): a method's regret minus the baseline's, with instances in order.
-
-    `penalties` are the method's and the baseline's.
+    `differences` is (seeds, instances): a method's regret minus the baseline's, with instances in order. Those up
+    to `negligible` count as 0. The interval is widened for the number of `comparisons` (Bonferroni), and for
+    autocorrelation if `sequential`. `penalties` are the method's and the baseline's.
     """
     size = Size(*differences.shape)
     tail = ERROR_RATE / 2 / comparisons  # the chance of error that each side of each interval is allowed
@@ -184,7 +184,10 @@ def _skew(values: Floats) -> float:
 
 
 def _drift(values: Floats) -> tuple[float, float]:
-    """Return the lag-1 autocorrelation, and the standard error of the mean from blocks of neighbouring values."""
+    """Return the lag-1 autocorrelation, and the standard error of the mean from blocks of neighbouring values.
+
+    The autocorrelation is corrected for its bias, and kept between 0 and 0.99.
+    """
     n, centred = len(values), values - values.mean()
     lag_one = float(centred[1:] @ centred[:-1] / (centred @ centred))
     blocks = np.array([block.mean() for block in np.array_split(values, math.isqrt(n))])

@@ -40,7 +40,11 @@ class Penalty:
 
     @classmethod
     def of(cls, regret: Floats, corrected: Bools, earlier: Sequence[Corrections]) -> Self:
-        """Count a method's corrections. The arrays are (seeds, test instances), and `earlier` has one entry a seed."""
+        """Count how often a method's decisions broke a constraint and were corrected, and what one case costs.
+
+        The arrays are (seeds, test instances). `earlier` has each seed's counts on the training and validation
+        parts.
+        """
         seeds, test, before = len(earlier), Corrections.of(regret, corrected), sum(earlier, Corrections())
         seen = test + before
         usual = 0.0 if corrected.all() else float(regret[~corrected].mean())
@@ -59,7 +63,7 @@ class Penalty:
         """Return an upper bound on the regret per decision from penalties that the test happened to miss.
 
         The bound fails with a chance of `tail`. A method that was never corrected is taken to pay as much for a
-        correction as the `other` does.
+        correction as the `other` does. The result is 0 if the test has `FEWEST_PENALTIES` corrections or more.
         """
         from scipy.special import gammainccinv
 

@@ -105,22 +105,31 @@ class Report:
         return self.data.corrects or any(one["infeasibility"] for one in self.results)
 
     def averages(self, key: str, setting: Setting | None = None, *, only_done: bool = False) -> list[Average]:
-        """Average one of `METRICS` over the seeds, in all the settings or in one."""
+        """Return the mean over the seeds of the metric `key`, for each method, setting and number of scenarios.
+
+        `setting` keeps only that one, and `only_done` leaves out the runs that are not done.
+        """
         return over_seeds(self._select(setting, only_done), key)
 
     def details(self, setting: Setting, *, only_done: bool = False) -> dict[str, list[Average]]:
-        """Average each of the problem's own figures, such as waste."""
+        """Return, by name, each of the problem's own figures, such as waste, as each method's mean over seeds."""
         results = self._select(setting, only_done)
         details = pd.DataFrame(list(results["details"]), index=results.index)
         return {key: over_seeds(results.assign(detail=details[key]), "detail") for key in details}
 
     def shown(self, key: str, setting: Setting | None = None, *, only_done: bool = False) -> list[Average]:
-        """Return `averages` as readers see them: under the methods' names, and with amounts on the study's scale."""
+        """Return a metric's `averages` as readers see them: with the methods' names in place of their labels.
+
+        An amount, such as regret, is also converted from per decision to per period, by `scale`.
+        """
         is_amount = key in BY_KEY and BY_KEY[key].amount
         return self._for_readers(self.averages(key, setting, only_done=only_done), is_amount)
 
     def shown_details(self, setting: Setting, *, only_done: bool = False) -> dict[str, list[Average]]:
-        """Return the averages of the problem's own figures, such as waste, named and scaled as in `shown`."""
+        """Return, by name, the averages of the problem's own figures, such as waste, under the methods' names.
+
+        Amounts are converted from per decision to per period. Shares and levels are not.
+        """
         details, display = self.details(setting, only_done=only_done), self.study.problem.display
         unscaled = (*display.shares, *display.levels)
         return {key: self._for_readers(averages, key not in unscaled) for key, averages in details.items()}

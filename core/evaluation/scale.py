@@ -88,7 +88,10 @@ def _scope(study: Study, wording: Wording) -> str:
 
 
 def _nouns(study: Study, maximise: bool, units: str) -> tuple[str, str]:
-    """Return the nouns for an amount and for a gain, from the user's units, outcome column or objective."""
+    """Return the words for an amount and for a gain, such as ("appointments kept", "more appointments kept").
+
+    They come from the user's `units`, or else from the name of the outcome's column or of the objective.
+    """
     if units and maximise:
         counts = units.removeprefix("more ")
         return counts, f"more {counts}"

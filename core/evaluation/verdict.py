@@ -57,7 +57,10 @@ class Verdict:
 def verdicts(
     study: Study, entries: Sequence[Entry], data: DataSummary, titles: Mapping[str, str] | None = None
 ) -> list[Verdict]:
-    """Return a verdict for each setting. `titles` says, by label, what training made of a method."""
+    """Return a verdict for each setting.
+
+    `titles` has, by label, a trained method's own title, such as the rule it chose.
+    """
     return [
         _verdict(study, setting, *contenders(study, entries, setting, titles), data)
         for setting in study.settings()
@@ -164,19 +167,29 @@ def _unjudged(compared: Comparison, reason: str) -> Comparison:
 
 
 def _runner_up(compared: Mapping[Contender, Comparison]) -> Contender | None:
-    """Return the rival that did best on validation, preferring those that are not proven worse than the baseline."""
+    """Return the rival that did best on validation, preferring those that are not proven worse than the baseline.
+
+    It is None if no rival has finished.
+    """
     unbeaten = best_on_validation(rival for rival, one in compared.items() if one.outcome != "worse")
     return unbeaten or best_on_validation(compared)
 
 
 def _open_question(chosen: Contender | None, compared: Mapping[Contender, Comparison]) -> Contender | None:
-    """Return the rival whose unclear result is most worth settling: the one to decide with, or else the best."""
+    """Return the rival whose unclear comparison with the baseline is most worth settling, or None if none is unclear.
+
+    That is `chosen` if it is unclear, and else the unclear rival that did best on validation. Exact ties do not
+    count.
+    """
     unclear = [rival for rival, one in compared.items() if one.outcome == "unclear" and one.low != one.high]
     return chosen if chosen in unclear else best_on_validation(unclear)
 
 
 def _lacks_test_data(baseline: Contender, needs: Size | None) -> bool:
-    """Whether the test part is too small for any verdict, or for the study that `needs` describes."""
+    """Whether the test part has fewer instances than `needs` or, without that, too few for any verdict.
+
+    It is False while the baseline is unfinished.
+    """
     if baseline.unfinished:
         return False
     return len(baseline.outcomes[0]) < needs.instances if needs else too_few(baseline) is not None
@@ -185,9 +198,10 @@ def _lacks_test_data(baseline: Contender, needs: Size | None) -> bool:
 def _trained_and_forecast(
     study: Study, baseline: Contender, rivals: Sequence[Contender]
 ) -> tuple[Contender, Contender] | None:
-    """Return the best decision-focused and the best prediction-focused rival, if the baseline is today's practice.
+    """Return the decision-focused and the prediction-focused rival that did best on validation.
 
-    Beating a naive rule says little for training on decisions, since a plain forecast may do so too.
+    It is None unless there are both, and the baseline is today's practice. Beating a naive rule says little for
+    training on decisions, since a plain forecast may do so too.
     """
 
     def best(approach: str) -> Contender | None:

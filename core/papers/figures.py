@@ -12,12 +12,12 @@ from core.papers.paper import Cell
 
 
 def published_cells(file: Traversable) -> list[Cell]:
-    """Read every cell with its published figure, and without ours."""
+    """Read a paper's `figures.csv` as a `Cell` for each row, with the published figure but without our result."""
     return [_published(row) for row in _rows(file)]
 
 
 def measured_cells(file: Traversable) -> list[Cell]:
-    """Read every cell with its published figure, and with ours from the full run."""
+    """Read a paper's `figures.csv` as a `Cell` for each row, with the published figure and our stored full run's."""
     return [
         replace(
             _published(row),

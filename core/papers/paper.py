@@ -75,7 +75,11 @@ class Cell:
         return replace(self, value=fmean(known), sd=sd, runs=len(known), unproven=unproven)
 
     def filled(self, records: Iterable[Record]) -> Self:
-        """This cell, filled from the results that have its problem, label, setting and scenarios."""
+        """Return this cell with the mean and standard deviation of its metric over the matching records.
+
+        A record matches if it has the cell's problem, label, setting and scenarios. With none, the cell is
+        unchanged.
+        """
         key = (self.problem, self.label, self.setting, self.scenarios)
         own = [one.metrics for one in records if (one.problem, one.label, one.setting, one.scenarios) == key]
         unproven = sum(int(metrics.get("unproven") or 0) for metrics in own)

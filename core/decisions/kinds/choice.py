@@ -20,9 +20,10 @@ class Choice(Kind):
     def ranks(
         self, problem: Problem, decisions: Floats, prediction: Floats, predicted: Parameters
     ) -> pd.DataFrame | None:
-        """Rank the items by the problem's priority or, if it has none, by the prediction.
+        """Return each item's `rank` in its instance, the chosen first, or None if the template does not rank its items.
 
-        Only a priority gives the column from_cut.
+        They go by the problem's priority or, if it has none, by the prediction. A priority also gives `from_cut`:
+        its distance from the priority at which the list ends.
         """
         if not self.template.display.ranked:
             return None

@@ -52,7 +52,7 @@ class Kind(ABC):
         return prepared
 
     def state_columns(self, decisions: Floats, known: Parameters) -> Arrays:
-        """Return further columns on the state that decisions start from, such as the stock. They follow `columns`."""
+        """Return columns on the state that decisions start from, such as the stock, by header. Most kinds have none."""
         return {}
 
     def amounts(self, decisions: Floats) -> Floats:
@@ -94,11 +94,14 @@ class Kind(ABC):
         return None
 
     def period_columns(self, problem: Problem, decisions: Decisions, known: Parameters) -> Arrays | None:
-        """Return the columns of a schedule's table of periods, or None if the decisions are no schedule."""
+        """Return the columns of a schedule's table of periods, by header, or None if the decisions are no schedule."""
         return None
 
     def group_columns(self, decisions: Floats) -> Arrays:
-        """Return further columns for the table of groups. Each has a number per item, averaged over a group."""
+        """Return further values for the table of groups, by header.
+
+        Each has a number per item, which the caller averages over each group.
+        """
         return {}
 
     def mix(self, groups: pd.DataFrame) -> pd.DataFrame:
@@ -107,20 +110,29 @@ class Kind(ABC):
 
     @abstractmethod
     def totals(self, table: pd.DataFrame) -> dict[str, str]:
-        """Return the figures that sum up a table of decisions, by their titles."""
+        """Return the figures that sum up a table of decisions, as text by title, such as {"Chosen": "20 of 100"}."""
 
     def trade_off(self) -> "TradeOff | None":
         """Return the curve that a user can consult before deciding, such as service against cost, or None."""
         return None
 
     def overlap(self, table: pd.DataFrame) -> str | None:
-        """Return a sentence on how far a decision agrees with the best in hindsight. `table` is `Hindsight.items`."""
+        """Return a sentence on how far a decision agrees with the best in hindsight, or None if this kind has none.
+
+        `table` is `Hindsight.items`.
+        """
         return None
 
     def over_time(self, traces: Mapping[str, pd.DataFrame]) -> "Mapping[str, Picture]":
-        """Draw how one item's state went under each method, by its name, if decisions have a state."""
+        """Return a chart of one item's state over time, such as its stock, for each method. Most kinds return none.
+
+        `traces` has that item's rows of a `stock_trace`, by the method's name.
+        """
         return {}
 
     @abstractmethod
     def picture(self, table: pd.DataFrame, colour: str) -> "Picture | None":
-        """Draw one instance in a method's colour. `table` is `Hindsight.items`, or a table of periods if it has one."""
+        """Return a chart of one instance's decision in a method's `colour`, or None if there is nothing to draw.
+
+        `table` is `Hindsight.items` or, for a schedule, its table of periods.
+        """

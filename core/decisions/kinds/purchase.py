@@ -24,7 +24,11 @@ class Purchase(Amount):
         return ordering_from(prepared, *read_count(prepared))
 
     def state_columns(self, decisions: Floats, known: Parameters) -> Arrays:
-        """Return when each order arrives, the stock, and for how many periods both last at the recent rate of sales."""
+        """Return the columns `arrives`, `lasts`, `on_hand` and `due` of a purchase list, or none if no stock is known.
+
+        `lasts` is how many periods the stock, what is due and the order cover together, at the recent rate of
+        sales.
+        """
         if "on_hand" not in known:
             return {}
         on_hand, due, rate = known["on_hand"], known["due"].sum(axis=1), known["usual"]

@@ -19,7 +19,11 @@ KINDS: Registry[type[Kind]] = Registry(
 
 
 def kind_of(template: Template, decisions: ArrayLike = ()) -> Kind:
-    """Return the kind that the template's `Display` names, or else the one that fits these decisions."""
+    """Return the `Kind` that says how a template's decisions are shown: the one that its `Display` names, if any.
+
+    Otherwise it is a schedule if the template has periods, a choice if it has no amounts and all `decisions` are 0
+    or 1, and else an amount.
+    """
     return KINDS[template.display.kind or _fitting(template, decisions)](template)
 
 

@@ -20,14 +20,17 @@ LABEL_GAP = 13  # pixels from a node to its name
 
 
 def draw(frame: pd.DataFrame, display: Display) -> alt.LayerChart:
-    """Draw `Hindsight.items` as edges between the `ends` that the display names."""
+    """Draw a decision's items as the edges of a graph: a round trip on a circle, or else from left to right.
+
+    `frame` is `Hindsight.items`. `display.ends` names its two columns that hold each edge's nodes.
+    """
     if display.picture == "round_trip":
         return round_trip(frame, display)
     return network(frame, display, two_sided=display.picture == "matching")
 
 
 def positions(edges: Sequence[tuple[Node, Node]]) -> dict[Node, tuple[int, float]]:
-    """Lay out a graph from left to right.
+    """Lay out a graph from left to right, and return each node's (column, height).
 
     A node's column is its number of steps from a start, and its height is near the nodes that lead to it.
     """

@@ -43,7 +43,7 @@ DRAWINGS = {"storage": storage, "cover": cover}  # by `Display.picture`
 def period_labels(periods: pd.Series) -> pd.Series:
     """Shorten times such as 2024-10-27T02:00+01:00 to 02:00, with the weekday if they span days. Other names stay.
 
-    When the clocks go back, two periods get the same label.
+    When the clocks go back, two periods get the same label. Periods that span over a week keep their full names.
     """
     names = periods.astype(str)
     times = pd.to_datetime(names.str[:16], format="%Y-%m-%dT%H:%M", errors="coerce")

@@ -43,12 +43,15 @@ class Ranges:
 
     @property
     def fit_decisions(self) -> bool:
-        """Whether there is a forecast for each row of decisions. Shifts have none: their periods are forecast."""
+        """Whether a forecast can be shown on each row of the decisions.
+
+        It cannot for shifts, since only their periods are forecast.
+        """
         return self.exist and bool(self.columns.predictions)
 
     @property
     def fit_periods(self) -> bool:
-        """Whether each period of a schedule has a forecast."""
+        """Whether a forecast can be shown on each row of a schedule's table of periods."""
         return self.exist and self.prepared.dataset.template.predict[0] in self.prepared.forecast.per_item
 
     @cached_property
@@ -72,8 +75,8 @@ class Ranges:
     def expected(self) -> float | None:
         """The expected objective of all the decisions together, such as a day's profit, averaged over forecast draws.
 
-        Each number's draws come in rising order, which is exact for an objective that is a sum over the periods.
-        It is None if the objective needs a number that is known only in hindsight.
+        Each number's draws come in rising order, which is exact for an objective that is a sum over the periods. It
+        is None if no forecasts `exist`, or if the objective needs a number that is known only in hindsight.
         """
         template = self.prepared.dataset.template
         later = (name for name, mark in template.parameters().items() if mark.hindsight)
@@ -123,7 +126,7 @@ def _task(prepared: PreparedRequest, dataset: Dataset, part: Part, targets: Floa
 
 
 def _newest(whole: Part) -> Part:
-    """Return the last instances, as many as `MOST_ROWS` allows."""
+    """Return the last instances that hold at most `MOST_ROWS` rows, but at least `FEWEST_INSTANCES` of them."""
     first = int(np.searchsorted(whole.offsets, whole.offsets[-1] - MOST_ROWS))
     kept = np.arange(max(min(first, len(whole) - FEWEST_INSTANCES), 0), len(whole))
     rows, offsets = select(whole.offsets, kept)

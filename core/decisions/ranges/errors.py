@@ -30,7 +30,10 @@ class Domain:
 
     @classmethod
     def of(cls, parameter: Parameter, seen: Floats) -> Self:
-        """Find a parameter's domain from its own bounds, narrowed if the `seen` values are never negative, or whole."""
+        """Return a parameter's domain: its own bounds, narrowed by the `seen` values.
+
+        If those are never negative, all 0 or 1, or all whole, later values are as a rule taken to be so too.
+        """
         least = max(parameter.least, 0.0 if seen.min() >= 0 and not parameter.per_unit else -np.inf)
         most = min(parameter.most, 1.0 if np.isin(seen, (0, 1)).all() and not parameter.counts else np.inf)
         return cls(least, most, bool((seen == seen.round()).all()))
@@ -75,7 +78,7 @@ class Errors:
         return _range(self.domain, forecast, spread, ends[..., 0], ends[..., 1])
 
     def draws(self, forecast: Floats, spread: Floats, count: int) -> Floats:
-        """(count, ...) Return equally likely values around each forecast, from the lowest to the highest."""
+        """Return `count` equally likely values around each forecast, (count, *forecast.shape), in rising order."""
         quantiles = np.array([np.quantile(own, (np.arange(count) + 0.5) / count) for own in self.by_band])
         errors = (quantiles - quantiles.mean(axis=1, keepdims=True)).T[:, self._bands(forecast)]
         return self.domain.clip(forecast + spread * errors)
@@ -85,7 +88,10 @@ class Errors:
 
 
 def _edges(forecasts: Floats) -> Floats:
-    """Cut the forecasts into bands of about equal size. Equal forecasts stay together, and no band is empty."""
+    """Return the cut points, (bands - 1,), that split the forecasts by value into bands of about equally many.
+
+    Equal forecasts stay together, and no band is empty.
+    """
     bands = int(np.clip(len(forecasts) // FEWEST_PER_BAND, 1, MOST_BANDS))
     edges = np.unique(np.quantile(forecasts, np.arange(1, bands) / bands, method="lower"))
     return edges[edges > forecasts.min()]

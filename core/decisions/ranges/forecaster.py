@@ -92,7 +92,10 @@ def _models(train: Task, with_trees: bool = True) -> Iterator[Model]:
 
 
 def _cross_validated(task: Task) -> Floats:
-    """(models, rows, outputs) Predict each block of instances with the `_models` of the other blocks."""
+    """Return out-of-fold predictions of every row, (models, rows, outputs), with folds of consecutive instances.
+
+    The models are a ridge regression and, if the data suits trees, that with more and more trees on top.
+    """
     rows, outputs = task.targets.shape
     with_trees = rows >= FEWEST_TREE_ROWS and outputs <= MOST_TREE_OUTPUTS
     predictions, instances = np.empty((1 + STEPS * with_trees, rows, outputs)), np.arange(len(task))

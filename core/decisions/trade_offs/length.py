@@ -42,7 +42,11 @@ class LengthCurve(TradeOff):
         return what_if.along(self.name, self._values(prepared), *sides).set_index("limit", drop=False)
 
     def _values(self, prepared: PreparedStudy) -> list[float]:
-        """Return the lengths or budgets to try, around the study's own. A count or a share goes on up to everyone."""
+        """Return the list lengths or budgets to try, including the study's own.
+
+        A count or a share runs from nobody to everyone. A budget, which has no such end, takes multiples of the
+        study's.
+        """
         mark = self.template.parameters()[self.name]
         everyone = (prepared.study.data.population or prepared.summary.items[1]) if mark.whole else mark.most
         if math.isinf(everyone):

@@ -56,11 +56,17 @@ class Scoring(ABC):
         """Return the scoring for this study, or None if this way of scoring does not apply to it."""
 
     def check(self, whole: Task, folds: Sequence[Fold], period: str | None) -> None:
-        """Refuse a split of the `whole` data that cannot be judged. `period` is a history's noun, such as "week"."""
+        """Refuse `folds` of the `whole` data that this scoring cannot judge. By default all are accepted.
+
+        `period` is a history's noun, such as "week".
+        """
         return
 
     def for_training(self, task: Task) -> Task:
-        """Return a part of the data in the form that methods train on, where instances are independent."""
+        """Return a part of the data in the form that methods train on, with independent instances.
+
+        By default it is unchanged.
+        """
         return task
 
     def fit(self, trainer: Trainer, train: Task, validation: Task) -> Fit:
@@ -68,7 +74,7 @@ class Scoring(ABC):
         return trainer(self.for_training(train), self.for_training(validation))
 
     def counted(self, task: Task) -> slice:
-        """Return which of a task's instances are scored, as a slice."""
+        """Return which of a task's instances are scored, as a slice. By default, all of them."""
         return slice(None)
 
     def judge(self, task: Task, decide: Decider) -> Judgement:

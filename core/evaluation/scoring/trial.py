@@ -86,7 +86,7 @@ def _not_randomised(baseline: Contender, compared: Mapping[Contender, Comparison
 def _harm_and_empty_lists(
     baseline: Contender, compared: Mapping[Contender, Comparison], sequential: bool
 ) -> Doubts:
-    """Doubt the leads that come from treating fewer people, and not from treating the right ones.
+    """Return the `Doubts` about rivals whose lead comes from treating fewer people, and not the right ones.
 
     An empty list is no gain. Where the treatment harms, neither is a list that does not beat treating nobody.
     """
@@ -125,7 +125,10 @@ def _empty_lists(*everyone: Contender) -> dict[Contender, str]:
 
 
 def _achieving(contender: Contender, achieved: Callable[[Outcomes | GroupOutcomes], Floats]) -> Contender:
-    """Return a copy of a contender with other results, to stand for a reference such as treating nobody."""
+    """Return a copy of a method's results in which each seed achieved `achieved(its outcomes)`, with regret to match.
+
+    It stands for a reference, such as treating nobody.
+    """
 
     def changed(own: Outcomes) -> Outcomes:
         groups = replace(own.groups, achieved=achieved(own.groups)) if own.groups else None

@@ -105,5 +105,5 @@ def _fit_and_quality(cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def _values(cells: Sequence[Cell], table: str, **keys: object) -> dict[str, float]:
-    """The values, by label, of a table's cells that have these keys."""
+    """Return our measured values, by method label, for a table's cells whose fields equal the keyword arguments."""
     return {cell.label: value for cell, value in select(cells, table=table, **keys)}

@@ -18,7 +18,7 @@ def findings(cells: Sequence[Cell]) -> list[str]:
 
 
 def conclusions(cells: Sequence[Cell]) -> list[str]:
-    """Sum up the cells that were run, for a reader who does not know the paper."""
+    """Return up to two plain summaries of our results: SFGE against training for accuracy, and against SAA."""
     said = []
     if claims := _claims(cells):
         said.append(
@@ -43,7 +43,10 @@ def _share(holds: Collection[bool]) -> str:
 
 
 def _claims(cells: Sequence[Cell]) -> dict[str, dict[str, bool]]:
-    """Check each of the paper's claims about SFGE's regret. Return, by claim, whether it holds in each case."""
+    """Check our SFGE's regret against our baseline's and the paper's figures, for each problem and penalty run.
+
+    The result is {claim: {"knapsack 50 at penalty 5": whether it holds}}.
+    """
     claims: dict[str, dict[str, bool]] = {}
     for benchmark, penalty in product(BENCHMARKS, PENALTIES):
         found = select(cells, table=benchmark.table, setting={"penalty": penalty}, metric=REGRET)
@@ -71,9 +74,10 @@ def _sfge_regrets(cells: Sequence[Cell]) -> Iterator[str]:
 def _saa_panels(
     cells: Sequence[Cell], label: str
 ) -> Iterator[tuple[int, list[Cell], float, list[tuple[Cell, float]]]]:
-    """Yield the figures that compare SFGE with the sample average approximation (SAA) method `label`.
+    """Yield the results that compare SFGE with the sample average approximation (SAA) method `label`.
 
-    Each complete comparison gives its penalty, its cells, the regret of SFGE and those of SAA.
+    Each problem and penalty that was run in full gives the penalty, the two methods' cells, the regret of SFGE, and
+    SAA's (cell, regret) for each number of scenarios.
     """
     for table, penalty in product(SAA_TABLES, PENALTIES):
         panel = [
