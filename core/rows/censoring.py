@@ -27,9 +27,10 @@ GOLDEN = (5**0.5 - 1) / 2  # its multiples cover the unit interval evenly, so th
 def estimated_demand(
     sales: Floats, sold_out: Bools, items: Ints, fitted: Callable[[Floats], Floats]
 ) -> Floats:
-    """(rows,) The sales, with an estimate of demand in place of each that is `sold_out`.
+    """Return the sales, (rows,), with an estimate of demand in place of each that is `sold_out`.
 
-    `fitted` takes a number for each row, and returns what its regression expects there. Each item has its own spread.
+    `items` numbers each row's item. `fitted` fits a regression to one number per row, and returns its fitted
+    values.
     """
     from scipy.special import log_ndtr, ndtri_exp  # imported late, since few decisions need it
 
@@ -57,9 +58,10 @@ def estimated_demand(
 def are_marked(
     template: Template, rows: Rows, sales: Floats, values_of: Callable[[tuple[str, ...]], Floats]
 ) -> Bools:
-    """Mark the sales that a template's flag or stock shows to have sold out. A new file may lack those columns.
+    """Mark the sales that sold out, going by the template's in-stock flag (0) or its stock (no more than the sales).
 
-    `values_of` reads some columns of the `rows`, in the shape of the sales.
+    `values_of` reads some columns of the `rows`, in the shape of the sales. Columns that a new file lacks are
+    skipped.
     """
     sold_out = np.zeros(sales.shape, bool)
     for name, mark in template.parameters().items():
@@ -71,7 +73,10 @@ def are_marked(
 
 
 def read_sell_outs(files: Files, data: Data) -> pd.DataFrame | None:
-    """Read the table that `data.sold_out` names, if any. Its columns are key, column and sales."""
+    """Read the file of sold-out sales that `data.sold_out` names, or return None if it names none.
+
+    The columns are key (of the row), column (the target's position) and sales.
+    """
     if data.sold_out is None:
         return None
     rows = Rows.of(files.table(data.sold_out))
@@ -80,6 +85,9 @@ def read_sell_outs(files: Files, data: Data) -> pd.DataFrame | None:
 
 
 def are_listed(sell_outs: pd.DataFrame, keys: Texts, sales: Floats, column: int = 0) -> Bools:
-    """(rows,) Mark the rows that are among the `sell_outs`. One whose figure has been corrected since is not."""
+    """Mark the rows, (rows,), whose key and sales are listed in `sell_outs` for the target at position `column`.
+
+    So a row whose sales have been corrected since is not marked.
+    """
     listed = pd.MultiIndex.from_frame(sell_outs.loc[sell_outs["column"] == column, ["key", "sales"]].round(6))
     return pd.MultiIndex.from_arrays([folded(keys), sales.round(6)]).isin(listed)

@@ -38,16 +38,17 @@ class Input:
     def from_past(
         cls, column: str, figure: str, values: np.ndarray, when: str = "", *, relative: bool = False
     ) -> Self:
-        """An input built from a column's earlier values. A `relative` one is on its item's own scale.
+        """Make an input named `column (figure)` from a statistic (`figure`) of a column's past, such as "lag 7".
 
-        `when` says in words which values it takes, such as "one week ago".
+        `when` says the same in words, such as "one week ago". `relative` values are standardised by their
+        item's own past.
         """
         name = f"{column} ({figure}, less its level)" if relative else f"{column} ({figure})"
         return cls(name, values, past_of=column, figure=figure, wording=when and f"{{name}} {{value}} {when}")
 
     @classmethod
     def of_text(cls, name: str, texts: np.ndarray) -> Self:
-        """A category with a level for each distinct text, whatever its letter case."""
+        """Make a categorical input with a level for each distinct text, ignoring letter case and stray spaces."""
         codes, levels = pd.factorize(folded(texts), sort=True)
         return cls(name, narrowed(codes), tuple(levels))
 
@@ -78,7 +79,7 @@ def read_inputs(rows: Rows, kinds: Mapping[str, Kind]) -> Iterator[Input]:
 
 
 def calendar(name: str, dates: Coded, parts: Sequence[str]) -> Iterator[Input]:
-    """A category called `name (part)` for each of these parts of the dates: weekday, month or hour."""
+    """Yield a categorical input named `name (part)` for each of the dates' `parts`: weekday, month or hour."""
     stamps = pd.DatetimeIndex(dates.values)
     spelled = {"weekday": stamps.day_name, "month": stamps.month_name, "hour": lambda: stamps.strftime("%H")}
     for part in parts:
@@ -88,7 +89,7 @@ def calendar(name: str, dates: Coded, parts: Sequence[str]) -> Iterator[Input]:
 
 @dataclass(frozen=True)
 class Scale:
-    """What training saw of an input of numbers, by which it is standardised and checked later."""
+    """The training statistics of a numeric input, used to standardise it and to notice values out of range."""
 
     mean: float
     deviation: float
@@ -147,12 +148,16 @@ class Encoder:
 
     @property
     def column_inputs(self) -> Ints:
-        """For each column of the numbers and then of the codes, its input's position in `names`."""
+        """For each encoded column, numbers first and then codes, the position of its input in `names`."""
         flags = [position for position, scale in enumerate(self.scales.values()) if scale.flagged]
         return np.insert(np.arange(len(self.names)), len(self.scales), flags)
 
     def encode(self, inputs: Sequence[Input], rows: Ints) -> tuple[Floats, Ints]:
-        """Encode some rows as (rows, numbers) and (rows, categorical inputs), as `Features` holds them."""
+        """Encode some rows. Returns standardised numbers (rows, numbers) and category codes (rows, categorical inputs).
+
+        The numbers end with a 0/1 column for each input that had blanks in training. An unseen category gets
+        the code `total_levels`.
+        """
         by_name = {one.name: one for one in inputs}
         compact = any(one.values.dtype == np.float32 for one in inputs)  # as those of a large history are
         width = sum(1 + scale.flagged for scale in self.scales.values())
@@ -173,7 +178,10 @@ class Encoder:
         return numbers, codes
 
     def _standardised(self, inputs: Mapping[str, Input], rows: Ints) -> Floats:
-        """(numbers, rows) Standardise a block of rows that is small enough to stay in the processor's cache."""
+        """Standardise the numeric inputs of a block of rows, and return them transposed: (numbers, rows).
+
+        A blank becomes 0. Each input that had blanks in training adds a 0/1 row that marks them.
+        """
         scales, chosen = self.scales.values(), as_slice(rows)
         values = np.array([inputs[name].values[chosen] for name in self.scales], float).reshape(-1, len(rows))
         blank = np.isnan(values)

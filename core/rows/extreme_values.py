@@ -14,13 +14,16 @@ BEYOND_DOUBT = 10_000  # within an item, no bulk order is this many times the us
 
 
 def refuse_extreme(rows: Rows, column: str) -> None:
-    """Refuse a column with a value WITHIN_COLUMN times its usual size."""
+    """Refuse a column with a value of more than WITHIN_COLUMN times its usual size."""
     for notice in extreme_value(rows.numbers(column), WITHIN_COLUMN, lambda row: rows.place(row, column)):
         raise InputError(*notice.parts, code="suspect_value")
 
 
 def widely_spread(values: Floats, offsets: Ints, times: int) -> Ints:
-    """Quickly pick the groups of values, cut at `offsets`, in which `extreme_value` could find anything."""
+    """Return the numbers of the groups of `values` whose largest is over `times` their smallest, ignoring sign and 0.
+
+    `offsets` says where each group starts. Only in these groups can the slower `extreme_value` find anything.
+    """
     starts = offsets[:-1]
     largest = np.fmax(np.fmax.reduceat(values, starts), -np.fmin.reduceat(values, starts))
     if not (largest > times).any() and not ((values != 0) & (values > -1) & (values < 1)).any():

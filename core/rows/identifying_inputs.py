@@ -25,12 +25,12 @@ _ID = re.compile(
 
 
 def mostly_distinct(values: int, rows: int) -> bool:
-    """Whether a column with this many distinct values names its rows, and does not sort them into kinds."""
+    """Tell whether a column of `rows` rows has so many distinct `values` that it is an id and not a category."""
     return values > max(FEWEST_VALUES, rows / 2)
 
 
 def identifies(table: Table, column: str) -> bool:
-    """Whether a column tells rows or people apart, and neither measures them nor sorts them into kinds."""
+    """Tell whether a column is an identifier, such as a name, a phone number or an id, by its header and its values."""
     # 'patient id' for PatientID and patient_id alike
     header = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column))).casefold()
     look = table.look(column)
@@ -43,7 +43,7 @@ def identifies(table: Table, column: str) -> bool:
 
 
 def identifying_inputs(tables: Iterable[Table], inputs: Sequence[str]) -> Iterator[Notice]:
-    """Warn of the `inputs` that identify rows or people. They are inputs only where a study names them."""
+    """Warn of the `inputs` that are identifiers, such as names. These are inputs only if a study lists them itself."""
     if names := [name for table in tables for name in filter(table.find, inputs) if identifies(table, name)]:
         yield Notice(
             "identifying_input",
@@ -53,7 +53,10 @@ def identifying_inputs(tables: Iterable[Table], inputs: Sequence[str]) -> Iterat
 
 
 def _are_codes(cells: Sequence[str], header: str) -> bool:
-    """Whether numbers are labels. Short ones under 'phone' are not: they may count the orders that came that way."""
+    """Tell whether a column's numbers are ids or phone numbers and not amounts, by their length and the `header`.
+
+    Short ones under 'phone' are amounts: they may count the orders that came that way.
+    """
     numbers = [
         cell.removesuffix(".0").replace(" ", "").lstrip("+") for cell in cells if re.search(r"\d", cell)
     ]

@@ -39,7 +39,7 @@ def order_items(distinct: Texts, codes: Ints, request: ReadRequest) -> tuple[tup
 
 
 def refuse_item_key(data: Data) -> None:
-    """Refuse an `item` key for a file whose every row is a whole instance."""
+    """Refuse the option `item` if it is set. Call this for a file whose every row is a whole instance."""
     if data.item:
         raise InputError(
             "each row is a whole instance here, so it has no item. For a row per item, predict one column, and set ",

@@ -26,7 +26,7 @@ class ItemsFile:
     def naming(cls, table: Table, names: Sequence[str] | Texts) -> Self:
         """Make an items file from a table that has none of the study's `item` columns.
 
-        Its key is the first column that holds all the items' `names`.
+        Its key is the first column that holds all the items' `names`, or else the table's first column.
         """
         # A column of numbers can hold the names 1, 2 and 3 by chance.
         others = (column for column in table.columns[1:] if table.look(column) == "text")
@@ -42,7 +42,7 @@ class ItemsFile:
         return key_names(Rows.of(self.table), self.key)
 
     def rows(self, names: Sequence[str] | Texts) -> Ints:
-        """The file's row for each name."""
+        """Return the index of the file's row for each item name. Refuses a missing or a repeated item."""
         listed = Rows.of(self.table)
         refuse_repeats(listed, self.key, key_codes([listed], self.key), "Give each item one row.")
         found = positions(names, self.names)
@@ -63,12 +63,12 @@ class ItemsFile:
         return found
 
     def join(self, rows: Rows, names: Texts) -> Rows:
-        """Add the file's other columns, given the item of each row."""
+        """Return `rows` with this file's columns of constants added. `names` is the item of each row."""
         index = self.rows(key_names(rows, self.key) if self.shared else names)
         keys = set(map(self.table.column, self.key))
         added = [name for name in self.table.columns if name not in keys and not rows.find(name)]
         return rows.with_views({name: View(self.table, name, index) for name in added})
 
     def order(self, names: Texts) -> Ints:
-        """The names' positions, in the file's order. Names that it does not list in full stay as they come."""
+        """Return the indices that sort `names` into the file's order. Names that it lacks come first, as they were."""
         return np.argsort(positions(names, pd.unique(self.names)), kind="stable")

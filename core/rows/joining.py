@@ -58,7 +58,7 @@ def check_same_names(features: Table, targets: Table, predicted: Collection[str]
 
 
 def _values(table: Table, name: str) -> set[str | float]:
-    """A column's distinct values but the blank. 12 and 12.0 are one."""
+    """Return a column's distinct values, without blanks. 12 and 12.0 count as the same."""
     column = table.column(name)
     if table.look(column) == "number":
         return set(pd.Series(table.numbers(column)).dropna().unique())
@@ -66,7 +66,10 @@ def _values(table: Table, name: str) -> set[str | float]:
 
 
 def match(left: Rows, right: Rows, keys: Sequence[str]) -> Ints:
-    """The right row for each left row. Rows that share a key are paired in order, and none may be left over."""
+    """For each row of `left`, return the index of the row of `right` with the same values in the `keys` columns.
+
+    Rows that share a key are paired in order. A row of either side that is left over is refused.
+    """
     left_codes, right_codes = _codes(left, right, keys)
     occurrences = np.concatenate([_occurrences(left_codes), _occurrences(right_codes)])
     left_pairs, right_pairs = np.split(
@@ -106,7 +109,10 @@ def _refuse_other_order(left: Rows, right: Rows, columns: Sequence[str]) -> None
 
 
 def _one_row_each(features: Rows, targets: Rows, keys: Sequence[str]) -> Ints:
-    """The features' row for each row of the targets, where the features describe whole instances."""
+    """For each row of `targets`, return the index of the row of `features` with the same `keys`.
+
+    The features have one row per instance, and the targets several. An unmatched row is refused.
+    """
     feature_codes, target_codes = _codes(features, targets, keys)
     refuse_repeats(features, keys, feature_codes, "Give each one row, or add the item's column to this file.")
     _refuse_missing(features, targets, keys, ~np.isin(feature_codes, target_codes))

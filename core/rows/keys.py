@@ -18,13 +18,13 @@ _NAMED_REPEATS = 8
 
 
 def folded(texts: Sequence[str] | Texts) -> Texts:
-    """Text without its letter case and stray spaces."""
+    """Lower each text's case and even out its spaces, for comparing names."""
     codes, distinct = pd.factorize(np.asarray(texts, dtype=object))
     return np.array([folded_name(text) for text in distinct], dtype=object)[codes]
 
 
 def key_names(rows: Rows, columns: Sequence[str]) -> Texts:
-    """Each row's key as it was written."""
+    """Return each row's key, (rows,): its cells in `columns` as they were written, joined by " / "."""
     return coded_keys(rows, columns).expanded()
 
 
@@ -92,7 +92,7 @@ def combined(first: Ints, second: Ints) -> Ints:
 
 
 def first_rows(codes: Ints) -> Ints:
-    """The first row of each code, in the order of the codes."""
+    """Return the first row of each code that occurs, in ascending order of the codes."""
     least, most = (int(codes.min()), int(codes.max())) if len(codes) else (0, 0)
     firsts = np.full(most - least + 1, len(codes), np.int32)
     size = max(_BLOCK_ROWS, len(firsts))
@@ -105,9 +105,10 @@ def first_rows(codes: Ints) -> Ints:
 
 
 def instance_and_item_codes(rows: Rows, instance: Sequence[str], item: Sequence[str]) -> tuple[Ints, Ints]:
-    """(rows,) each: a number for the row's instance, and one for its item.
+    """Number each row's instance and its item, by the `instance` and `item` columns. Returns two arrays (rows,).
 
-    'Bread' and 'bread' are one name, unless that would make two rows of an instance the same item.
+    'Bread' and 'bread' are one name, unless that would make two rows of an instance the same item. Without
+    `item` columns, letter case counts.
     """
     exact = key_codes([rows], instance), key_codes([rows], item)
     if not item:
@@ -148,7 +149,10 @@ def loose(keys: Texts) -> Texts:
 
 
 def positions(names: Sequence[str] | Texts, among: Sequence[str] | Texts) -> Ints:
-    """Where each name is among some distinct others, minding letter case only where it matters, or else -1."""
+    """Return the index of each of `names` in `among`, whose entries are distinct, or -1 if it is absent.
+
+    Letter case and stray spaces are ignored, unless they tell two of `among` apart.
+    """
     found = pd.Index(among, dtype=object).get_indexer(pd.Index(names, dtype=object))
     if (found < 0).any() and (loose := pd.Index(folded(among), dtype=object)).is_unique:
         return loose.get_indexer(pd.Index(folded(names), dtype=object))

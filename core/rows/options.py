@@ -24,7 +24,10 @@ Period: TypeAlias = Literal["minute", "15min", "30min", "hour", "day", "week", "
 
 
 class History(Options):
-    """Inputs built from each item's own past. What is left out is picked from the data's period."""
+    """The `[data.history]` options: how to read dated rows, and which inputs to build from each item's past.
+
+    Options that are not set, such as the lags, get defaults that suit the data's period.
+    """
 
     horizon: Literal["day", "week"] | None = Field(
         None,

@@ -1,4 +1,4 @@
-"""What the stages that make instances are given: some rows, and all that says how to read them."""
+"""The rows to turn into instances, together with all that says how to read them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from core.tables import Files
 
 @dataclass(frozen=True)
 class ReadRequest:
-    """Rows to be read under a study's keys and problem: the study's own, or new ones for one of its runs."""
+    """Rows to turn into instances, with the study's `[data]` options and template, which say how.
+
+    They are the study's own rows, or new ones for one of its runs to decide on.
+    """
 
     rows: Rows
     data: Data

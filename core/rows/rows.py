@@ -50,13 +50,16 @@ class Rows:
         return list(dict.fromkeys(view.table for view in self.views.values()))
 
     def find(self, name: str) -> str | None:
-        """The column that a study means by this name, whatever its letter case and stray spaces."""
+        """Return the actual name of the column `name`, ignoring letter case and stray spaces, or else None."""
         if name in self.views or name in self.made:
             return name
         return next((found for table in self.tables if (found := table.find(name)) in self.views), None)
 
     def column(self, name: str, purpose: str | Key = "") -> str:
-        """The column that a study means by this name. If there is none, the error says what `purpose` named it."""
+        """Return a column's actual name as `find` does, but refuse a missing one.
+
+        `purpose` is the option that asked for the column, for the message.
+        """
         if (found := self.find(name)) is None:
             first, *others = (table.name for table in self.tables)
             wanted = (", which ", purpose, " names") if purpose else ()
@@ -71,7 +74,7 @@ class Rows:
         return found
 
     def require(self, names: Iterable[str]) -> None:
-        """Refuse new rows that lack columns of the study's."""
+        """Refuse these rows if they lack any of the columns `names`, which the study was trained with."""
         if absent := [name for name in names if self.find(name) is None]:
             raise InputError(
                 f"There is no column {listing(absent)} in {self.file()}, and the study was trained with "
@@ -95,7 +98,7 @@ class Rows:
         return values
 
     def filled(self, column: str, subject: str) -> Floats:
-        """The numbers of a column that must have no blank. `subject` says what a cell holds."""
+        """Return a column's numbers, (rows,), and refuse a blank. The message calls a cell `subject`."""
         values = self.numbers(column)
         self.refuse_blanks(np.isnan(values), column, subject)
         return values
@@ -132,13 +135,16 @@ class Rows:
         return self.coded_dates(column).expanded()
 
     def coded_dates(self, column: str) -> Coded:
-        """A column's dates as codes, with a code for each spelling."""
+        """Parse a column as dates: one for each distinct spelling, and each row's code into those."""
         view = self.views[self.column(column)]
         dates, codes = view.table.coded_dates(view.column)
         return Coded(dates, view.of(codes))
 
     def utc_offsets(self, column: str) -> Floats | None:
-        """(rows,) The offset in seconds that each stamp states, NaN where it has none. None if none has one."""
+        """Return the seconds east of UTC that each time is written with, (rows,), or NaN where it has no offset.
+
+        Returns None if no time has one.
+        """
         view = self.views[self.column(column)]
         offsets = view.table.utc_offsets(view.column)
         return None if offsets is None else view.of(offsets)

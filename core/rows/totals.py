@@ -17,7 +17,11 @@ FEWEST_INSTANCES = 8  # with fewer, chance may make one item the sum of the othe
 
 
 def total_items(names: Texts, items: Ints, instances: Ints, values: Floats) -> Bools:
-    """(items,) Which are totals or subtotals. The other arrays are (entries,), and a blank value is NaN."""
+    """Mark the items that are totals or subtotals of the others, (items,).
+
+    `names` is (items,). The other arrays give each observation's item number, instance number and value,
+    which is NaN if blank.
+    """
     totals = np.zeros(len(names), bool)
     if len(names) < 2:
         return totals
@@ -30,7 +34,10 @@ def total_items(names: Texts, items: Ints, instances: Ints, values: Floats) -> B
 
 
 def _some_totals(keys: pd.DataFrame, items: Ints, instances: Ints, values: Floats) -> Bools:
-    """(items,) Find one set of totals. `keys` has a row for each item, with the parts of its name."""
+    """Mark the first set of items found to be totals of the rest, (items,). All False if there is none.
+
+    `keys` has a row for each item, with the parts of its name, such as store and product.
+    """
     whole = np.bincount(instances, values)
 
     def sums(chosen: Bools) -> tuple[Floats, Floats]:

@@ -61,7 +61,7 @@ def containing(text: pa.Array, part: str) -> Bools:
 
 
 def shows_decimal_point(text: pa.Array | pa.ChunkedArray) -> bool:
-    """Whether one of the first cells is a number such as 2.5, which unlike 2.500 has no other reading."""
+    """Tell whether one of the first cells proves a decimal point, as 2.5 does. 2.500 may mean 2500."""
     first = text[:_SAMPLE]
     return bool((matching(first, r"-?\d*\.\d+") & ~matching(first, THOUSANDS)).any())
 
@@ -181,7 +181,10 @@ def _as_text(value: object) -> str:
 
 
 class Readings(dict[str, Floats]):
-    """The values of some cells under each of two conventions, such as the two decimal marks, or NaN."""
+    """The values of some cells under each of two conventions, such as the two decimal marks.
+
+    Maps each convention to an array (cells,), which is NaN where a cell is invalid under it.
+    """
 
     @property
     def valid(self) -> Bools:

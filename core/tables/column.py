@@ -80,7 +80,10 @@ class Column:
 
     @cached_property
     def look(self) -> Kind:
-        """The kind that most of the cells have."""
+        """Guess the column's kind from most of its cells.
+
+        Yes and no count as numbers, and codes such as 007 as text.
+        """
         if self.cells.numeric:
             if not len(values := self.cells.written.drop_null()):
                 return "empty"
@@ -107,7 +110,10 @@ class Column:
         return self._mostly(valid) and bool((valid & ~self._dates.valid).any())
 
     def conventions(self, kind: Kind) -> set[str]:
-        """The decimal marks, or the date orders, that this column shows its file to use."""
+        """Return the decimal marks (for the `kind` "number") or date orders ("date") that this column's cells require.
+
+        The set is empty if the column is of another kind, settles nothing, or has invalid cells.
+        """
         if self.look != kind or (kind == "number" and self.cells.numeric):
             return set()
         if kind == "number" and self.direct_numbers is not None:
@@ -173,7 +179,11 @@ class Column:
         return parsed[order or DAY_FIRST].astype("datetime64[s]")
 
     def _own_convention(self, parsed: Readings, kind: Kind, clash: str) -> str | None:
-        """The decimal mark or date order that some cell of this column requires, if any does."""
+        """Return the decimal mark or date order that some cell of this column requires, or None if none does.
+
+        Refuses an invalid cell, and cells that require different conventions, which the message calls
+        `clash`.
+        """
         if (invalid := ~parsed.valid & ~self._missing).any():
             only_first = invalid[self.cells.codes[0]] and self._count(invalid) == 1
             header = " If this row holds units or more names, keep one row of names." if only_first else ""
@@ -199,7 +209,7 @@ class Column:
         return int(chosen[self.cells.codes].argmax())
 
     def _first(self, chosen: Bools) -> tuple[int, str]:
-        """The row number and the text of the first chosen cell."""
+        """Return the file's row number and the text of the first row whose cell is `chosen`, (distinct cells,)."""
         row = self._first_row(chosen)
         value = self.cells.at(row)
         return int(self.lines[row]), value if len(value) <= 60 else value[:60] + "…"

@@ -74,9 +74,10 @@ SERIAL_ZERO, SERIAL_ZERO_1904 = date(1899, 12, 30), date(1904, 1, 1)
 
 
 def parse_dates(text: pa.Array) -> Readings:
-    """Each text's seconds since 1970, day first and month first. Times are local, so a time zone is ignored.
+    """Parse each text as seconds since 1970, once day first and once month first. NaN where it is no date.
 
-    A range, such as 00:00 - 01:00 on some date, is read as its start.
+    Times are local, so a time zone is ignored. A range, such as 00:00 - 01:00 on some date, is read as its
+    start.
     """
     return _parse(_starts(_plain(text)))
 
@@ -88,7 +89,7 @@ def lacks_year(text: pa.Array) -> bool:
 
 
 def names_first_days(text: pa.Array) -> bool:
-    """Whether the texts name whole periods, as ranges and numbered weeks do, so that their dates are the starts."""
+    """Tell whether any text is a range or a numbered week, whose parsed date is then its period's start."""
     plain = _plain(text)
     return bool((matching(plain, _WEEK) | mask(pc.not_equal(_starts(plain), plain))).any())
 
@@ -141,7 +142,10 @@ def _parse(text: pa.Array) -> Readings:
 
 
 def with_serials(written: Readings, text: pa.Array, zero: date) -> Readings:
-    """Add serial dates, which count days since `zero`, unless all are over a year away from the written dates."""
+    """Fill in the `written` dates with the cells of `text` that are a spreadsheet's serial days since `zero`.
+
+    Nothing is filled in if all the serial dates lie over a year outside the range of the written ones.
+    """
     digits = pc.replace_substring(pc.if_else(matching(text, _SERIAL), text, None), ",", ".")
     days = digits.cast(pa.float64()).to_numpy(zero_copy_only=False) + (zero - _EPOCH).days
     others = np.fmin(*written.values())[written.valid] / _DAY_SECONDS
@@ -152,7 +156,7 @@ def with_serials(written: Readings, text: pa.Array, zero: date) -> Readings:
 
 
 def parse_utc_offsets(text: pa.Array) -> Floats:
-    """The seconds east of UTC that each time ends with, or NaN."""
+    """Read the offset that each time ends with, such as +01:00, as seconds east of UTC. NaN where it has none."""
     if not mask(pc.match_substring_regex(text, r"(?i):\d\d.*(?:[+z-]|utc|gmt)")).any():
         return np.full(len(text), np.nan)
     (offset,) = pc.extract_regex(_starts(_plain(text)), _OFFSET).flatten()
@@ -160,7 +164,7 @@ def parse_utc_offsets(text: pa.Array) -> Floats:
 
 
 def may_start_with_year(text: pa.Array) -> bool:
-    """Whether dates such as 24-01-15 run through the days in their last part, not in their first."""
+    """Tell whether dates such as 24-01-15 seem to have the year first: their last part varies as a day does."""
     parts = pc.extract_regex(text, r"^(?P<first>\d\d)[-/.](?:0\d|1[0-2])[-/.](?P<last>[0-2]\d|3[01])\b")
     if parts.null_count:
         return False

@@ -59,7 +59,10 @@ def _refuse_other_formats(name: str, head: list[str]) -> None:
 
 
 def _separator(head: list[str], given: str | None) -> str:
-    """Choose the separator: the one that the file declares, the one given, or the one that splits most evenly."""
+    """Choose the separator: the one that the file declares, the one given, or the one that splits most evenly.
+
+    For a file of one column, return `_NO_SEPARATOR`.
+    """
     if declared := re.fullmatch(r'"?sep=([^"\r\n])"?\s*', head[0]):  # Excel's own hint
         return declared[1]
     lines = [line for line in head if line.strip()]
@@ -76,7 +79,7 @@ def _separator(head: list[str], given: str | None) -> str:
 
 
 def _matching_rows(lines: list[str], separator: str) -> int:
-    """How many lines this separator splits into equally many cells, or 0 if it leaves most rows whole."""
+    """Count the rows that this separator splits into the commonest number of cells. 0 if it leaves most whole."""
     try:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:

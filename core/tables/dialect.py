@@ -71,7 +71,7 @@ class Dialect(Options):
         return given
 
     def by_file(self) -> dict[str, Mapping[str, str | int]]:
-        """The options that are given as a table by file."""
+        """Return those of `sheet` and `header_row` that are set for each file apart, as {option: {file: value}}."""
         given = {"sheet": self.sheet, "header_row": self.header_row}
         return {key: table for key, table in given.items() if isinstance(table, dict)}
 
@@ -87,7 +87,7 @@ def base_name(name: str) -> str:
 
 
 def _for_file(option: T | dict[str, T] | None, file: str) -> T | None:
-    """Return an option's value for one file. It is one value for all, or a table by file name or path."""
+    """Return an option's value for one file, or None. The option is one value for all, or a dict by name or path."""
     if not isinstance(option, dict):
         return option
     return option.get(file, next((option[name] for name in option if base_name(name) == file), None))

@@ -92,7 +92,7 @@ class Files:
         return self._tables[key]
 
     def notices(self, names: Iterable[str], dialect: Dialect) -> Iterator[Notice]:
-        """Warn of each of these files that has been read with a guessed encoding."""
+        """Warn of each of these files that has already been read with a doubtful guess at its encoding."""
         for name in names:
             if (table := self._tables.get(_key(name, dialect))) is not None:
                 yield from guessed_encoding(table)
@@ -138,7 +138,10 @@ def _read(name: str, data: bytes, dialect: Dialect) -> Content:
 
 
 def _arrays_in(name: str, data: bytes) -> zipfile.ZipFile | None:
-    """Check an archive against the limits, and return it if it holds NumPy arrays rather than a workbook."""
+    """Open `data` as a zip of NumPy arrays (.npz). Return None for a workbook, or for what is no zip.
+
+    Any other zip is refused, and so is one that unpacks to more than the limit.
+    """
     if not data.startswith(_ZIP):
         return None
     archive = zipfile.ZipFile(io.BytesIO(data))

@@ -88,7 +88,7 @@ def _are_unlabelled_totals(sums: Sequence[Cells], rows: Ints) -> bool:
 
 
 def _readings(cells: Cells, rows: Ints) -> list[tuple[Floats, float]]:
-    """Parse a column under each decimal mark, as pairs of the values above the last row and the one in it."""
+    """Parse a column under each decimal mark. Return for each (the values above the last of `rows`, the last value)."""
     above = cells.take(as_slice(rows[:-1]))
     last = parse_numbers(pa.array([cells.at(rows[-1])], TEXT))
     return [

@@ -23,7 +23,7 @@ _RULE = re.compile("[-=_–—]*")
 
 @dataclass(frozen=True)
 class Grid:
-    """Every cell of a file. Row 0 is the one that a spreadsheet numbers 1."""
+    """Every cell of a sheet or a text file, by column, before its table is found. Rows count from 0."""
 
     columns: Sequence[Cells]
     notes: tuple[str, ...]
@@ -92,7 +92,7 @@ def name_columns(name: str, columns: Sequence[tuple[str, Cells]]) -> dict[str, C
 
 
 def _header(name: str, grid: Grid, filled: Ints, given: int | None) -> int:
-    """The header's row, or -1 if there is none."""
+    """Return the index of the header row: the `given` row (from 1), or else the detected one. -1 if `given` is 0."""
     if given is not None:
         if given and given - 1 not in filled:
             raise InputError(
@@ -123,7 +123,10 @@ def _name(cells: Cells, header: int) -> str:
 def _data_rows(
     name: str, grid: Grid, columns: list[Cells], header: int, rows: Ints, notes: list[str]
 ) -> Ints:
-    """Drop the rows that are not data: repeated headers, a rule of dashes, remarks and totals."""
+    """Return the `rows` that are data, without repeated headers, a line of dashes, remarks and totals.
+
+    What is dropped is described in `notes`, in place.
+    """
     if header >= 0 and len(columns) > 1:
         repeats = rows[columns[0].holding(columns[0].at(header))[as_slice(rows)]]
         for cells in columns[1:] if repeats.size else ():
@@ -177,7 +180,10 @@ def _refuse_ragged(name: str, sizes: Ints, used: dict[int, Cells], header: int, 
 
 
 def _with_gaps(grid: Grid, header: int, rows: Ints, notes: list[str]) -> Ints:
-    """Keep the empty rows of a one-column table as missing values. Skipping them would shift a join by row order."""
+    """Return the `rows` of a one-column table plus the empty ones among them, which are missing values.
+
+    Skipping them would shift a join by row order. A file that is double-spaced throughout keeps only `rows`.
+    """
     if len(rows) > 2 and (np.diff(rows, prepend=header) == 2).all():
         return rows  # the whole file is double-spaced
     last = rows[-1]

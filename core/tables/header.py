@@ -24,7 +24,10 @@ def are_values(cells: Sequence[str]) -> Bools:
 
 
 def find_header(name: str, head: np.ndarray, start: int) -> int:
-    """Return the index of the row of column names. `head` is (rows, columns) of text, from row `start` on."""
+    """Return the file's index of the row of column names. `head` is (rows, columns) of text, from row `start` on.
+
+    A header that looks like data is refused.
+    """
     filled = head != ""
     counts = filled.sum(axis=1)
     rows = np.flatnonzero(counts).tolist()
@@ -52,7 +55,10 @@ def _follows_titles(head: np.ndarray, counts: np.ndarray, row: int) -> bool:
 
 
 def _refuse_values(name: str, row: int, names: Sequence[str]) -> None:
-    """Refuse a header of numbers or dates. A file with no header would otherwise lose its first row in silence."""
+    """Refuse a header of numbers or dates, unless they are consecutive whole numbers, such as years.
+
+    A file with no header would otherwise lose its first row in silence.
+    """
     values = are_values(names)
     if not values[0] or 2 * values.sum() < len(names):
         return

@@ -54,7 +54,7 @@ def _finite(text: pa.Array | pa.ChunkedArray) -> Floats | None:
 
 
 def parse_numbers(text: pa.Array) -> Readings:
-    """Each text's value with a decimal point, and with a decimal comma."""
+    """Parse each text as a number twice, with "." and with "," as the decimal mark. NaN where it is invalid."""
     point, comma = np.full((2, len(text)), np.nan)
     plain = matching(text, _PLAIN)  # as most cells are, and one cast reads them
     simple = text.filter(plain)

@@ -19,9 +19,9 @@ _FEWEST_QUARTERS, _FEWEST_DAYS = 5, 10
 
 
 def spelled_out(text: pa.Array, header: str) -> pa.Array | None:
-    """Numbers such as 202403 as 2024-03 or 2024-W03, and 20241 as 2024-Q1. None if they are no such labels.
+    """Rewrite period numbers as text: 202403 as 2024-03 or 2024-W03, and 20241 as 2024-Q1.
 
-    Up to twelve periods of one year may be months or weeks, so there the header has to say which.
+    Returns None if they are no such numbers, or if neither they nor the `header` tell months from weeks.
     """
     quarters = len(text) >= _FEWEST_QUARTERS and all_match(text, r"20\d\d[1-4]|")
     if not quarters and not all_match(text, r"(?:19|20)\d\d(?:[0-4]\d|5[0-3])|"):
@@ -88,9 +88,9 @@ _NUMBERINGS: list[Callable[[int], date]] = [
 
 
 def are_days(months: Ints, numbers: Ints) -> bool:
-    """Whether the numbers in labels such as Jan-15 are days and not years. The labels are in the file's order.
+    """Tell whether the numbers in labels such as Jan-15 are days and not years. The labels are in the file's order.
 
-    The more regular reading wins.
+    They are days if that spaces the labels more evenly in time.
     """
     if not ((numbers >= 1) & (numbers <= 31)).all() or len(numbers) < 2:
         return False

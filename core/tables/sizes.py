@@ -54,7 +54,10 @@ def check_sheet(name: str, rows: int, columns: int) -> None:
 
 
 def check_ods_sheets(name: str, content: IO[bytes]) -> None:
-    """Measure the sheets of an .ods file, where equal rows and equal cells are stored once with a count."""
+    """Refuse an .ods file with a sheet that is too large, by scanning its XML `content` before it is loaded.
+
+    The file's size does not show that, since equal rows and cells are stored once with a count.
+    """
     row = column = last_row = last_column = 0
 
     def count(tag: str, attributes: dict[str, str]) -> None:

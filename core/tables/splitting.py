@@ -40,7 +40,7 @@ class _Block:
 
 
 def split_cells(name: str, text: bytes, separator: str) -> tuple[list[Cells], Ints]:
-    """Split text into columns, and count the cells of each row. A short row is padded with empty cells."""
+    """Split text into columns. Return them, and the number of cells in each row before short ones were padded."""
     blocks, count, width = [], 0, 0
     try:
         for block in _blocks(name, text, separator):

@@ -21,7 +21,7 @@ from core.tables.period_labels import spelled_out
 
 @dataclass(frozen=True)
 class Content:
-    """What every reader hands over: named columns of equal length."""
+    """A file as its reader returns it: named columns of unparsed cells, and each row's number in the file."""
 
     columns: Mapping[str, Cells]
     lines: Ints  # (rows,)
@@ -63,7 +63,7 @@ class Table:
         return len(self.lines)
 
     def find(self, name: str) -> str | None:
-        """The column with this name, or else the only one that differs from it in letter case and spaces."""
+        """Return the column of this name, or else the only one that differs just in letter case and spaces, or None."""
         if name.strip() in self._columns:
             return name.strip()
         alike = self._by_folded.get(folded(name), [])
@@ -94,17 +94,20 @@ class Table:
         return Coded(typed.spellings(blank_missing), typed.cells.codes)
 
     def numbers(self, column: str) -> Floats:
-        """A new float64 array, with NaN for a missing value."""
+        """Parse a column as numbers. Returns a new float64 array (rows,), with NaN for a missing value."""
         values, typed = self._values(column, "number"), self._typed(column)
         return values[typed.cells.codes] if typed.direct_numbers is None else values.copy()
 
     def dates(self, column: str) -> np.ndarray:
-        """A new datetime64[s] array, with NaT for a missing value. Serial numbers such as 45352 are dates here."""
+        """Parse a column as a new datetime64[s] array (rows,), with NaT for a missing value.
+
+        A spreadsheet's serial days, such as 45352, count as dates.
+        """
         return self.coded_dates(column).expanded()
 
     @property
     def date_order(self) -> str | None:
-        """Whether the file writes the day or the month first, if it shows that or was said to."""
+        """The file's date order, "day-first" or "month-first": as its cells show, or else as stated, or else None."""
         return next(iter(self._date_orders)) if len(self._date_orders) == 1 else self._dialect.date_order
 
     def coded_dates(self, column: str) -> Coded:
@@ -122,7 +125,7 @@ class Table:
         return None if np.isnan(offsets).all() else offsets[cells.codes]
 
     def can_be_dates(self, column: str) -> bool:
-        """Whether a column can serve where dates are required: it looks like dates, or holds their numbers."""
+        """Tell whether a column can be read as dates: written ones, Excel's serial days, or periods such as 202411."""
         look = self.look(column)
         return look == "date" or (look == "number" and self._typed(column).has_serial_dates())
 
@@ -150,7 +153,7 @@ class Table:
         return kind
 
     def dated_columns(self) -> list[str]:
-        """The columns whose header is a date."""
+        """List the columns whose header is a date or a numbered period, such as 202411."""
         are_dates = parse_dates(Cells.of_objects(self.columns).text).valid
         numbers = [column for column in self.columns if column.isdecimal()]
         if numbers and spelled_out(Cells.of_objects(numbers).text, "") is not None:
@@ -159,7 +162,7 @@ class Table:
         return [column for column, is_date in zip(self.columns, are_dates, strict=True) if is_date]
 
     def non_ascii_cell(self, column: str) -> str | None:
-        """Find a cell, or else the column's name, with a letter outside ASCII, to show how it was decoded."""
+        """Return a cell with a letter outside ASCII, or else the column's name if it has one, or else None."""
         spellings = self._typed(column).cells.distinct
         found = spellings.filter(pc.invert(pc.string_is_ascii(spellings)))
         return found[0].as_py() if len(found) else None if column.isascii() else column
@@ -204,7 +207,10 @@ class Table:
         return {convention for column in columns for convention in column.conventions(kind)}
 
     def _shared_convention(self, column: Column, key: str, shown: set[str]) -> str | None:
-        """The convention that the other columns agree on, or else the one that the user gave as the option `key`."""
+        """Return the decimal mark or date order that the other columns agree on (`shown`), or else the option `key`.
+
+        That option may be None. If the columns contradict it, this is noted in `overruled`.
+        """
         given: str | None = getattr(self._dialect, key)
         if len(shown) != 1:
             return given

@@ -39,7 +39,7 @@ class Workbook:
         self.book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
     def sheets(self) -> list[str]:
-        """The sheets that the user sees, and that have something in them. Those with a table come first."""
+        """List the names of the visible sheets that are not empty, with tables before notes."""
         visible = (
             self._load(sheet.name)
             for sheet in self.book.sheets_metadata
@@ -120,7 +120,10 @@ def _filled_rows(sheet: CalamineSheet) -> dict[int, list]:
 
 
 def _fill_merged(sheet: CalamineSheet, rows: dict[int, list]) -> bool:
-    """Copy each merged cell's value from its top row to its other rows. Return whether there were any."""
+    """Copy the value of each cell that is merged down one column to its other `rows`, in place.
+
+    Returns whether any cell was filled.
+    """
     filled = False
     for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
         if column == right and column < len(rows.get(top, ())):
