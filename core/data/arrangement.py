@@ -9,7 +9,7 @@ from core.rows.options import Data
 
 @dataclass(frozen=True)
 class Arrangement:
-    """The words that pages use for a study's rows, whether a layout or a history makes their instances."""
+    """A description, in words for the dashboard, of how a study's rows are grouped into instances."""
 
     name: str  # of the layout, or of the kind of history
     summary: str  # what a row is, such as "a row per decision"

@@ -17,7 +17,7 @@ class BuiltInputs(Protocol):
 
     @property
     def unchecked(self) -> frozenset[str]:
-        """The inputs, built or not, in which a value that training never saw is no cause for a warning."""
+        """The names of the inputs, built or not, that get no warning for a value that training never saw."""
 
     def transform(self, rows: Ints) -> TargetTransform:
         """The transform of these rows' targets."""
@@ -29,13 +29,13 @@ class BuiltInputs(Protocol):
         """
 
     def in_own_units(self, one: Input) -> Input:
-        """Any input, under the name and with the values that its user would know."""
+        """Return an input with its name and values in the data's units, undoing any scaling by its item's past."""
 
     def subject(self, column: str) -> str:
-        """Return the name for a column in the explanation of a prediction, where its past values are inputs."""
+        """Return what to call a column when explaining a prediction: its own name, or a word such as "sold"."""
 
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
-        """Warn of what these rows hold that training never saw, and that the encoder cannot tell."""
+        """Warn of anything new in these rows that `Encoder.surprises` does not report, such as a new item."""
 
     def watched(self) -> tuple[Input, ...]:
         """Return further inputs that a plan checks for drift, besides those in the files."""

@@ -59,7 +59,7 @@ class Dataset:
 
     @classmethod
     def read(cls, files: Files, data: Data, split: Split, template: Template, *, strict: bool = True) -> Self:
-        """Read a study's own files."""
+        """Read a study's own files as a dataset. Turn `strict` off for a stored study, to skip the newer checks."""
         request, notices = study_rows(files, data, split, template, strict=strict)
         dataset = cls._of(request, None, None)
         return replace(dataset, notices=(*notices, *dataset.notices))
@@ -115,7 +115,10 @@ class Dataset:
 
     @property
     def data(self) -> Data:
-        """The study's `[data]` table with its guesses resolved, and with the keys of the reshaped rows."""
+        """The study's `[data]` table with its guesses filled in.
+
+        For a history, `instance` names the one column of dates that reshaping left.
+        """
         return self.layout.data
 
     @property
@@ -139,14 +142,17 @@ class Dataset:
         }
 
     def check_split(self, fold: Fold) -> None:
-        """Refuse a split on which no honest test is possible."""
+        """Refuse a history's split that tests on dates before some that it learns from.
+
+        A history that is no longer than its `lead` is refused too. Other data is not checked.
+        """
         if self.history:
             self.history.check_split(np.append(fold.train.rows, fold.validation.rows), fold.test.rows)
 
     # From rows to arrays
 
     def known(self, template: Template, without: Collection[str] = ()) -> KnownParameters:
-        """Read the known parameters of the study's template, or of a changed one, but for those in `without`."""
+        """Read the values of the `template`'s known parameters on every row, except those named in `without`."""
         bound = self.history.bind(template) if self.history else template
         return KnownParameters.read(self.layout, self.items_file, bound, without)
 
@@ -170,7 +176,10 @@ class Dataset:
     def instances(
         self, part: Part, known: KnownParameters, features: Features, absolute: Collection[str] = ()
     ) -> Instances:
-        """A part's instances. The limits in `absolute` do not grow with an instance's size."""
+        """Build a part's `Instances` from its `features` and the `known` parameters.
+
+        With `data.population`, limits are scaled to each instance's size, except those named in `absolute`.
+        """
         unknowns = tuple(unknown for unknown, _ in self.targets)
         parameters = known.of(part, self.data.population, absolute)
         if self.history:
@@ -200,14 +209,17 @@ class Dataset:
         yield from self.built.surprises(encoder, rows)
 
     def describing_columns(self, columns: Sequence[str]) -> list[str]:
-        """Keep those of `columns` whose cells are valid for the rows to decide.
+        """Return those of `columns` whose cells are valid for the rows to decide: all, unless the rows are a history.
 
-        In a history these are the columns with one value per item, since other cells may be from an earlier period.
+        There they are the columns with one value per item, since other cells may be from an earlier period.
         """
         return self.history.lasting_columns(columns) if self.history else list(columns)
 
     def known_past(self) -> tuple[Part, Floats]:
-        """A new history's instances before those to decide, and (all rows, 1) the targets. See `Ahead.past`."""
+        """Return a new history's instances before those to decide, and the targets of all its rows, (rows, 1).
+
+        The targets are NaN in the periods to decide. `Ahead.past` says how many earlier periods there are.
+        """
         assert self.history
         past = np.arange(self.history.coming[0])
         return Part(*select(self.layout.offsets, past), self.layout.names[past]), self.history.targets[
@@ -215,11 +227,14 @@ class Dataset:
         ]
 
     def planned_values(self) -> list[pd.DataFrame]:
-        """A history's inputs for the periods to decide, as tables for a user to fill in, if the request allows that."""
+        """Return editable tables of the inputs that are known ahead, such as promotions, in the periods to decide.
+
+        The list is empty without a history, or if `Ahead.planned` is None.
+        """
         return self.history.planned_values() if self.history else []
 
     def recent_targets(self) -> pd.DataFrame | None:
-        """A history's latest values, with the columns date, item and value, for drawing beside the decisions."""
+        """Return a history's latest values for a chart (date, item, value), or None without a history."""
         return self.history.recent_targets() if self.history else None
 
 

@@ -14,13 +14,16 @@ from core.rows.encoding import Encoder
 
 
 def sell_out_keys(dataset: Dataset) -> Texts:
-    """(rows,) How a table of sell-outs names each row: by its keys, or if they do not tell it apart, its position."""
+    """Return each row's key in the file of sold-out sales, (rows,). It is the row's position if keys are not unique."""
     rows = np.arange(len(dataset.layout.rows))
     return dataset.keys.of_rows(rows) if dataset.keys.complete else rows.astype(str).astype(object)
 
 
 def with_demand_estimated(sales: Floats, dataset: Dataset, encoder: Encoder) -> Floats:
-    """(rows, outputs) The targets with an estimate for each sale that sold out, from a regression on the inputs."""
+    """Return the `sales`, (rows, outputs), with demand estimated from the inputs wherever they sold out.
+
+    A history's are returned unchanged, since it has made its own estimates.
+    """
     # The history stage has made its own estimates.
     if dataset.history or not (marks := _sold_out(sales, dataset)).any():
         return sales
@@ -49,7 +52,10 @@ def _sold_out(sales: Floats, dataset: Dataset) -> Bools:
 
 
 def _ridge(features: Features) -> Callable[[Floats], Floats]:
-    """A linear regression on the numbers and the categories, which is factorised once for all its fits."""
+    """Return a function that fits a ridge regression on the features to values (rows,), and returns the fitted values.
+
+    The matrix is factorised once for all calls.
+    """
     from scipy import sparse
     from scipy.sparse.linalg import factorized
 

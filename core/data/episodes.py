@@ -26,25 +26,28 @@ SHORTEST, REACHES = 26, 8
 
 
 def with_sales(task: Task) -> Task:
-    """Recast a task of daily or weekly demand for goods that keep, so that it predicts demand around an arrival.
+    """Recast an inventory task to predict two numbers per row: the demand until an order arrives, and after it.
 
-    That outlook is the demand before an order arrives and after it. The true sales become a known parameter, which the
-    simulation of the stock serves after each order.
+    The task's targets, the true sales, become the known parameter `sales`, which the stock simulation serves.
     """
     return replace(task, instances=_with_outlook(task.instances, sales=task.targets[:, 0]))
 
 
 def with_stock(instances: Instances, on_hand: Floats, due: Floats) -> Instances:
-    """Instances in which each row orders from a count: its stock `on_hand` (rows,), and what is `due` (rows, periods).
+    """Return inventory instances that order from a stock count, and predict the demand until and after arrival.
 
-    `due[:, 0]` arrives at the start of the period that is decided. Backorders are negative stock.
+    `on_hand` is (rows,), and negative for backorders. `due` (rows, periods) is what is on order, and `due[:,
+    0]` arrives at the start of the period that is decided.
     """
     return _with_outlook(instances, on_hand=on_hand, due=due)
 
 
 @dataclass(frozen=True)
 class Episodes:
-    """Some periods, regrouped so that each instance is an episode. The earliest stretch comes first."""
+    """An inventory task regrouped so that each instance is an episode: one item over consecutive periods.
+
+    The earliest episodes come first.
+    """
 
     task: Task  # its targets are the outlook that came true
     order: Ints  # (rows,) where each of its rows was among the periods'
@@ -79,7 +82,7 @@ class Episodes:
         return cls(Task(periods.problem, instances, targets, periods.tally), order)
 
     def by_period(self, values: Floats) -> Floats:
-        """Put values (rows, ...) of the episodes back into the order of the periods' rows."""
+        """Reorder values (rows, ...) from the order of the episodes' rows to that of the original task's."""
         return values[np.argsort(self.order)]
 
 

@@ -35,7 +35,10 @@ class ExternalPredictions:
         targets: Sequence[str],
         width: int,
     ) -> Self:
-        """Read `width` columns of predictions, which are named like the `targets` unless there is only one."""
+        """Read `width` columns of predictions from `table`, and match its rows to the dataset's by their keys.
+
+        The columns must be named like the `targets`, unless there is only one.
+        """
         given = Rows.of(table)
         columns = _value_columns(table, (*layout.data.instance, *layout.data.item), targets, width)
         if not (history and history.items_in_columns):  # there, a blank is how an item is absent
@@ -70,7 +73,10 @@ def as_outputs(rows: Rows, columns: Sequence[str], history: HistoryTable | None)
 
 
 def _value_columns(table: Table, keys: Sequence[str], targets: Sequence[str], count: int) -> list[str]:
-    """The columns named like the targets, or else the only one that is no key."""
+    """Choose the `count` columns of predictions: those named like the `targets`, or else the only one that is no key.
+
+    Any other table is refused.
+    """
     if len(targets) == count and all(map(table.find, targets)):
         return [table.column(name) for name in targets]
     others = [column for column in table.columns if column not in set(map(table.find, keys))]

@@ -18,13 +18,17 @@ MOST_GROUPS = (
 
 
 def assigned_group(dataset: Dataset) -> str | None:
-    """The column that names the groups which a trial randomised as a whole."""
+    """Return the column that names the groups, such as schools, which a trial randomised as a whole, or None."""
     found = (targets.assigned_group(dataset.layout.rows, dataset.template) for _, targets in dataset.targets)
     return next(filter(None, found), None)
 
 
 def tested_groups(dataset: Dataset, split: Split, folds: Sequence[Fold]) -> Ints | None:
-    """(rows,) Each tested row's group, counted from 0. None where the test instances are independent as they are."""
+    """Number each test row's group for the verdict, (rows,), with -1 for other rows and at most MOST_GROUPS groups.
+
+    Groups come from `split.group` or a trial's randomisation. None if there are none, or no fewer than
+    instances.
+    """
     layout, groupings = dataset.layout, []
     if split.group:
         groupings.append(blocks_of(layout, split)[owners(layout.offsets)])

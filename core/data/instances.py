@@ -23,16 +23,23 @@ class Source(Protocol):
     """Unencoded data for the methods that do not learn from the inputs. It never gives a row's own targets."""
 
     def columns(self, names: tuple[str, ...], rows: Ints) -> Floats:
-        """(rows, outputs) The numbers in some columns, one per output, NaN where blank."""
+        """Return the numbers in the columns `names` for these rows, (rows, outputs), with NaN where blank."""
 
     def seasons(self, rows: Ints) -> Floats:
-        """(rows, seasons) A history's known targets of the same weekday or season, newest first, then NaN."""
+        """Return for each row of a history its item's earlier targets of the same weekday or season.
+
+        The shape is (rows, seasons), newest first and padded with NaN.
+        """
 
     def timeline(self, rows: Ints) -> "Timeline":
-        """What each row of a history can see of its item's past."""
+        """Return the `Timeline` of these rows of a history: each item's values that were known when it was decided."""
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
-        """For each row of a history, its item's known targets in order, and how many periods later the row is."""
+        """Return a pair for each row of a history.
+
+        It holds the item's known targets, oldest first, and how many periods after the last of them the row
+        is.
+        """
 
     def predictions(self, file: str, rows: Ints) -> Floats:
         """(rows, outputs) Predictions made elsewhere, matched by key."""
@@ -89,12 +96,12 @@ class Features:
         return replace(self, numbers=np.zeros_like(self.numbers), codes=np.full_like(self.codes, self.levels))
 
     def of_rows(self, rows: Ints) -> Self:
-        """Some rows, each as an instance of its own."""
+        """Return the features of some rows, with each row as an instance of its own."""
         singly = replace(self, offsets=np.arange(len(self.numbers) + 1), names=self.names[self.owners])
         return singly.take(rows)
 
     def untransformed(self) -> Self:
-        """The same inputs, for a model of something other than the targets."""
+        """Return the same features with no target transform, for a model of something other than the targets."""
         return replace(self, transform=NO_TRANSFORM)
 
     @property
@@ -118,7 +125,7 @@ class Features:
 
 @dataclass(frozen=True)
 class Unknown:
-    """A predicted parameter, and the outputs that hold it."""
+    """A predicted parameter, and the slice of a predictor's outputs that gives it."""
 
     name: str
     parameter: Parameter
@@ -174,7 +181,10 @@ class Instances:
         return Parameters(batch.offsets, per_item, per_instance, batch.labels)
 
     def noise(self, rng: np.random.Generator, samples: int) -> Floats:
-        """(samples, rows, outputs) Standard normal noise, with one draw per unknown number."""
+        """Draw standard normal noise, (samples, rows, outputs).
+
+        Where the rows of an instance all predict one number, they share one draw.
+        """
         noise = rng.standard_normal((samples, len(self.features.rows), self.outputs))
         for unknown in filter(self.is_pooled, self.unknowns):
             noise[:, :, unknown.outputs] = noise[
@@ -193,5 +203,5 @@ class Instances:
         return shares
 
     def is_pooled(self, unknown: Unknown) -> bool:
-        """Whether every row predicts this one number of its instance, so that their mean is taken."""
+        """Tell whether `unknown` is one number per instance, taken as the mean of its rows' predictions."""
         return unknown.parameter.per == "instance" and not self.wide

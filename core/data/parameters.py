@@ -52,14 +52,15 @@ class KnownParameters:
     def read(
         cls, layout: Layout, items_file: ItemsFile | None, template: Template, without: Collection[str] = ()
     ) -> Self:
-        """Bind the known parameters to the columns and constants that a study names."""
+        """Read the known parameters from the columns and constants that a study names, except those in `without`."""
         items = layout.items_per_row if layout.items_in_columns else None
         return cls.bind(template, partial(_values, layout, items_file, template), items, without)
 
     def of(self, part: Part, population: int | None = None, absolute: Collection[str] = ()) -> Parameters:
-        """The parameters of a part's instances.
+        """Return the known parameters of a part's instances.
 
-        With a `population`, the limits that are not `absolute` grow with each instance's size.
+        With a `population`, limits such as a budget are multiplied by an instance's rows / `population`,
+        except those named in `absolute`.
         """
         per_item, per_instance = {}, {}
         for name, values in self.values.items():
@@ -90,7 +91,7 @@ def as_values(given: Any, mark: Parameter) -> np.ndarray:
 
 
 def _text_as_codes(values: Arrays, marks: Mapping[str, Parameter]) -> tuple[Arrays, tuple[str, ...]]:
-    """The values with each text as its position among the labels, and those labels."""
+    """Replace each text parameter's values by their indices into one shared tuple of labels. Returns both."""
     values = dict(values)
     labels: dict[str, str] = {}  # the first spelling stands for the others
     for name in [name for name in values if marks[name].text]:
@@ -175,7 +176,10 @@ def check_width(layout: Layout, name: str, mark: Parameter, width: int) -> None:
 
 
 def read_column(layout: Layout, column: str, name: str, mark: Parameter, subject: str = "") -> np.ndarray:
-    """(rows,) A column's values, checked against the parameter that they give. `subject` names a predicted one."""
+    """Read a column as the values of the parameter `name`, (rows,), and refuse any that it cannot take.
+
+    `subject` is given only for a predicted parameter, and is what messages call a cell.
+    """
     values = _column(layout.rows, column, name, mark, subject)
     if mark.per == "instance" and (differs := values != values[first := _instance_starts(layout)]).any():
         row = int(differs.argmax())

@@ -24,7 +24,7 @@ from core.tables import Files
 def study_rows(
     files: Files, data: Data, split: Split, template: Template, *, strict: bool = True
 ) -> tuple[ReadRequest, list[Notice]]:
-    """The rows that a study learns from, with its layout and inputs settled, and what the user should know of that."""
+    """Read and join a study's files, and choose its layout and inputs. Returns the request, and warnings."""
     rows, template = _joined(files, data, split, template, strict=strict)
     rows, data, template = reshaped(rows, data, template)
     roles.require_targets(template)
@@ -62,7 +62,7 @@ def study_history(files: Files, data: Data, split: Split, template: Template) ->
 
 
 def as_history(request: ReadRequest, ahead: Ahead | None = None) -> HistoryRequest:
-    """Add to a request what the history stage needs to know of the study's targets and layout."""
+    """Extend a request to a `HistoryRequest`. For a new file, `ahead` says which periods to decide."""
     return HistoryRequest(
         **vars(request),
         quantity=roles.followed_quantity(request.template),
@@ -86,7 +86,10 @@ def with_items_file(request: ReadRequest) -> ReadRequest:
 def _joined(
     files: Files, data: Data, split: Split, template: Template, *, strict: bool
 ) -> tuple[Rows, Template]:
-    """The features beside any targets file, and the template with an unbound target bound to that file's columns."""
+    """Return the rows of the features file joined with any targets file, and the template.
+
+    A predicted parameter that names no column is bound to the targets file's unused columns.
+    """
     features = files.table(data.features, data)
     if data.targets is None or data.targets == data.features:
         return Rows.of(features), template

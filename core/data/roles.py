@@ -20,7 +20,10 @@ def target_columns(template: Template) -> tuple[str, ...]:
 
 
 def followed_quantity(template: Template) -> Quantity:
-    """The number that a history follows over time: the problem's one predicted parameter."""
+    """Return the `Quantity` of a history, such as sales: the template's predicted parameter and its columns.
+
+    Refuses a template that does not predict exactly one number per item.
+    """
     name = template.predict[0]
     mark, columns = template.parameters()[name], template.bound_columns(name)
     if len(template.predict) > 1 or mark.per != "item" or mark.several or not columns:
@@ -52,7 +55,7 @@ def require_targets(template: Template) -> None:
 
 
 def bind_targets(template: Template, data: Data, split: Split, features: Table, targets: Table) -> Template:
-    """Give a predicted parameter that is unbound the targets file's spare columns."""
+    """Return the template with a predicted parameter that names no column bound to the targets file's unused ones."""
     unbound = [name for name in template.predict if getattr(template, name) is None]
     if len(unbound) > 1:
         require_targets(template)
@@ -120,7 +123,10 @@ def check_columns(rows: Rows, data: Data, split: Split, template: Template) -> N
 
 
 def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, features: Table) -> Sequence[str]:
-    """The inputs that the study names, or else every column of the `features` that has no other role."""
+    """Return the input columns: those that the study names, or else all of the `features` with no other role.
+
+    That default leaves out empty columns and identifiers. A named input that is an outcome is refused.
+    """
     outcomes = set(map(rows.find, outcome_columns(template)))
     if data.inputs is not None:
         inputs = list(dict.fromkeys(rows.find(name) or name for name in data.inputs))

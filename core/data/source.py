@@ -73,7 +73,7 @@ class RowSource:
 
     @property
     def _width(self) -> int:
-        """How many columns a rule or a file of predictions must give: one for each target column or offer."""
+        """How many columns a rule or a file of predictions must give: one for each target column, or for each offer."""
         return len(predicted_alternatives(self.template)) or sum(
             targets.width for targets in targets_of(self.template).values()
         )

@@ -38,7 +38,11 @@ def make_folds(layout: Layout, split: Split) -> list[Fold]:
 
 
 def blocks_of(layout: Layout, split: Split) -> Ints:
-    """(units,) Number the blocks of units that must stay in one part, in the order of their first unit."""
+    """Number the layout's units, (units,), so that those which must stay in one part of the split share a number.
+
+    These are units linked by a value of `split.group`, or without it, those of one date in an ordered split
+    or folds.
+    """
     if split.group is None:
         if layout.times is not None and split.kind in ("ordered", "folds"):
             return np.unique(layout.times, return_inverse=True)[1]

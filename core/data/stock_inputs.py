@@ -17,7 +17,11 @@ from core.rows.encoding import Input
 
 
 def with_items_followed(known: Parameters, template: Template, timeline: Timeline, rows: Ints) -> Parameters:
-    """Add what a replay needs to follow each item through the periods: its number, and its recent demand."""
+    """Return `known` with what the stock simulation needs of each row, if the template's stock carries over.
+
+    That is its item's number (`series`), recent mean demand (`usual`) and coefficient of variation
+    (`variation`).
+    """
     if not template.carries_over:
         return known
     usual, variation = recent_demand(timeline.of_rows(rows))

@@ -47,9 +47,10 @@ class ItemPeriods:
         return self.series.clock.spell(periods)
 
     def sales_since(self, time: int) -> Floats | None:
-        """(rows, periods) Each item's sales from a `time` up to the rows' own period, and NaN where it was closed.
+        """Return the sales of each row's item from `time` until just before the rows' period, (rows, periods).
 
-        Returns None if the file begins too late or ends too early to hold them all.
+        `time` is in seconds on the local clock. A closed period is NaN. Returns None if the file does not
+        cover all those periods.
         """
         series, now = self.series, int(self.timeline.periods.min())
         first = int(series.clock.at(np.array([time], "datetime64[s]"))[0])

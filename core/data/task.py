@@ -87,7 +87,7 @@ class Task:
 
     @cached_property
     def solutions(self) -> Floats:
-        """(rows, outputs) The decisions that training should imitate, which are the best in hindsight, as z in c·z.
+        """The best decisions in hindsight, as the z of a linear objective c·z, (rows, outputs).
 
         Only a template with a linear objective has them. See `slope`.
         """
@@ -97,13 +97,16 @@ class Task:
         return self.slope(self.optimum)[0]
 
     def take(self, instances: Ints) -> Self:
-        """Some instances as a batch, which shares this task's optima."""
+        """Return some instances as a task of their own, which shares this one's optima and count of solves."""
         pick, _ = picker(self.features.offsets, instances)
         batch = self.instances.take(instances)
         return type(self)(self.problem, batch, pick(self.targets), self.tally, (self, instances))
 
     def in_batches(self, order: Ints, bounds: list[int]) -> Iterator[Self]:
-        """The instances in this order, cut at these positions. They are gathered once, and each batch is a view."""
+        """Yield a task for each batch of instances `order[bounds[i]:bounds[i + 1]]`.
+
+        The instances are copied once, and each batch is a view.
+        """
         whole = self.take(order)
         row_bounds = whole.features.offsets[bounds].tolist()
         for stretch, (first, last) in zip(
@@ -122,7 +125,10 @@ class Task:
         return type(self)(self.problem, self.instances.joined(other.instances), targets, self.tally)
 
     def decide(self, predictions: Floats) -> Decisions:
-        """One decision per instance and sample, in the order of `Instances.assume`."""
+        """Solve each instance on the `predictions`. With samples, all instances of the first come first.
+
+        Raises `DivergenceError` if a prediction is not finite.
+        """
         if not all_finite(predictions):
             raise DivergenceError
         parameters = self.problem.admit(self.instances.assume(predictions))

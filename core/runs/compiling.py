@@ -21,7 +21,7 @@ WITHOUT_EXAMPLE: dict[str, dict[str, Any]] = {"assignment": _PAIRS, "custom": {"
 
 
 def compile_kernels() -> Iterator[str]:
-    """Compile every kernel, and yield the name of each step before it is taken."""
+    """Compile the Numba code of the predictors and solvers, and yield the name of each step before it is taken."""
     yield "predictors"
     Linear().warm_up()
     Trees().warm_up()
@@ -35,7 +35,10 @@ def compile_kernels() -> Iterator[str]:
 
 
 def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFrame | bytes]) -> None:
-    """Solve two instances of a study in each way that training and deciding do, which compiles their kernels."""
+    """Solve two instances of a study in each way that training and deciding do, so that Numba compiles the solvers.
+
+    `tables` is the content of its study file, and `contents` its data files by name.
+    """
     study = parse_study({**tables, "methods": ["pfl"]})
     prepared = prepare(study, Files(contents=contents), check=False)
     train = prepared.scoring.for_training(prepared.tasks()[0])

@@ -13,7 +13,10 @@ from core.problems.batch import Decisions
 
 @dataclass(frozen=True)
 class Grouping:
-    """The groups of one test part. With folds they are numbered together, so some have no row here."""
+    """The group, such as a school, of each row of one test part, and the groups' sizes.
+
+    Groups are numbered across all folds, so some may have no row here.
+    """
 
     of_row: Ints  # (test rows,)
     sizes: Floats  # (groups,) in instances, of which a group may hold a fraction
@@ -25,9 +28,10 @@ class Grouping:
         return cls(of_row, np.bincount(of_row, weights, groups.max() + 1).astype(float))
 
     def parts(self, test: Task, decisions: Decisions) -> Floats:
-        """(groups,) What each group adds to the total objective.
+        """Return each group's contribution to the total objective of the `decisions`, (groups,).
 
-        Where an instance mixes groups, that is what the total would lose if the group's targets were the mean ones.
+        If an instance mixes groups, it is how much the total would fall with the group's targets set to the
+        mean ones.
         """
         problem, features = test.problem, test.features
         achieved = problem.outcome(decisions, test.truth).objective

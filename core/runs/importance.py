@@ -18,9 +18,11 @@ _SCREENED_ROWS = 200
 
 
 def input_importance(replay: Replay, decision_seconds: float, sequential: bool) -> pd.DataFrame:
-    """Return the regret per test instance that shuffling each input adds, largest first: input, loss, low and high.
+    """Measure the regret per test instance that shuffling each input adds, largest first.
 
-    It tries the inputs that move the predictions most, and has no rows for a policy that reads none.
+    The columns are input, loss, and its interval's low and high. Only the INPUTS inputs that move the
+    predictions most are tried, on as many instances as fit in SECONDS at `decision_seconds` each.
+    `sequential` means that instances are in time order.
     """
     affordable = max(int(SECONDS / (INPUTS * SHUFFLES * max(decision_seconds, 1e-9))), FEWEST_INSTANCES)
     test = replay.test.take(_spread(len(replay.test), affordable))

@@ -54,7 +54,7 @@ class PreparedStudy:
 
     @property
     def targets(self) -> Floats:
-        """(rows, outputs) The values to predict, as estimated on the last fold."""
+        """(rows, outputs) The targets of all rows. Estimated ones, such as a trial's, are fitted on the last fold."""
         return self.encoded(self.folds[-1]).targets
 
     def stage(self, setting: Setting, fold: Fold) -> Stage:
@@ -63,7 +63,7 @@ class PreparedStudy:
         return Stage(self.encoded(fold), template, self.dataset.known(template))
 
     def tasks(self, setting: Setting | None = None, fold: int = -1) -> list[Task]:
-        """The training, validation and test parts."""
+        """Return the training, validation and test tasks of a fold, by default the last, under a setting."""
         parts = self.folds[fold]
         return self.stage(setting or {}, parts).tasks(parts.train, parts.validation, parts.test)
 
@@ -73,7 +73,10 @@ class PreparedStudy:
         return self.stage(self.study.settings()[0], last).tasks(last.whole, inputs=False)[0].truth
 
     def references(self, setting: Setting, number: int, stage: Stage) -> References:
-        """Return the best and the random objective of a fold's test part. They are solved once for each setting."""
+        """Return the objectives of the best and of random decisions on the test part of fold `number`.
+
+        They are solved once for each setting.
+        """
         key = repr(sorted(setting.items())), number
         if key not in self._references:
             (test,) = stage.tasks(stage.fold.test, inputs=False)
@@ -186,7 +189,7 @@ def _nothing_to_gain(task: Task, template: Template) -> Iterator[Notice]:
 
 
 def prepare(study: Study, files: Files, *, check: bool = True) -> PreparedStudy:
-    """Read a study's data and resolve its defaults. `check` may be left off for a study that has been stored."""
+    """Read a study's data, resolve its defaults, split it, and check it. `check` may be off for a stored study."""
     prepared = read_data(study, files, strict=check)
     return checked(study, prepared) if check else prepared
 
@@ -209,7 +212,11 @@ def read_data(study: Study, files: Files, *, strict: bool = True) -> PreparedStu
 
 
 def checked(given: Study, prepared: PreparedStudy) -> PreparedStudy:
-    """Check a study that has been read. Unless it names its inputs, those that would clearly mislead are left out."""
+    """Check a study that has been read, and return it prepared. `given` is the study as the user wrote it.
+
+    Unless it names its inputs, it is read again without those that clearly leak, and a doubtful one is
+    refused.
+    """
     clear = [suspect for suspect in prepared.suspects if suspect.handling is Handling.LEAVE_OUT]
     columns = tuple(column for suspect in clear for column in suspect.columns)
     if given.data.inputs is not None or not 0 < len(set(columns)) < len(prepared.dataset.inputs):

@@ -51,7 +51,10 @@ class References:
 
 
 def random_objective(scoring: Scoring, task: Task, low: Floats, high: Floats) -> Floats:
-    """(instances,) The mean objective of deciding on uniform draws between each output's bounds."""
+    """Return the objective of deciding on random predictions, (instances,), as a mean over DRAWS draws.
+
+    They are uniform between `low` and `high`, which are (outputs,).
+    """
     return np.mean([drawn.outcome.objective for drawn in _at_random(scoring, task, low, high)], axis=0)
 
 

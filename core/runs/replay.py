@@ -63,7 +63,10 @@ class Replay:
         return self.test.sign * self._judgement.outcome.objective
 
     def line(self) -> tuple[pd.DataFrame, pd.DataFrame, str, str] | None:
-        """Return the true points, the fitted line and both axes' names, if the study has a single numeric input."""
+        """Return what a chart of the fit needs, or None unless the study's only input is numeric.
+
+        That is a frame of (input, target), a frame of (input, prediction), the input's name and the target's.
+        """
         dataset = self.stage.dataset
         if len(dataset.inputs) != 1 or dataset.inputs[0].levels is not None:
             return None

@@ -140,7 +140,11 @@ def score(
 
 
 def with_training_corrections(scoring: Scoring, scored: Score, policy: Policy, train: Task) -> Score:
-    """Where a penalty is rare in the test part, also count it on the last of the training instances."""
+    """Return `scored` with the corrections of decisions on the last training instances counted in as well.
+
+    A decision is corrected if it breaks a constraint under the true values, and more cases help to estimate a
+    rare penalty. If the test part has FEWEST_PENALTIES or more, `scored` is returned unchanged.
+    """
     outcomes = scored.outcomes
     if outcomes.corrected.sum() >= FEWEST_PENALTIES:
         return scored
@@ -152,7 +156,10 @@ def with_training_corrections(scoring: Scoring, scored: Score, policy: Policy, t
 
 
 def highs_seconds(policy: Policy, count: int | None, test: Task) -> float:
-    """The time of one decision with HiGHS doing the solve, on instances spread over the test part."""
+    """Time a decision (prediction and solve) with HiGHS as the solver. Returns the mean seconds over a few instances.
+
+    `count` is the number of scenarios, or None to decide on one prediction.
+    """
     problem, times = test.problem, list[float]()
     sample = np.unique(np.linspace(0, len(test) - 1, HIGHS_SAMPLE).astype(int))
     for instance in _each(test.instances.take(sample)):

@@ -80,7 +80,10 @@ class Stage:
         return self.template.build(self.dataset.setup(self.template, self.learned))
 
     def tasks(self, *parts: Part, inputs: bool = True) -> list[Task]:
-        """Return a task for each part. They share one fresh problem and one count of solves."""
+        """Return a task for each part. They share one fresh problem and one count of solves.
+
+        With `inputs` off, their features have no columns, which saves encoding them.
+        """
         problem, tally = self.problem(), Tally()
         features = self.encoded.features if inputs else self.dataset.without_inputs
         return [

@@ -32,7 +32,7 @@ class RunOutput:
 
 @dataclass
 class _Log:
-    """Passes progress on as a share of all the folds, and keeps the curve."""
+    """A progress callback that rescales each fold's progress to the whole run, and records the validation curve."""
 
     progress: Progress
     folds: int
@@ -106,7 +106,10 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
 
 
 def refit(prepared: PreparedStudy, policy: bytes, progress: Progress = lambda step: None) -> RunOutput:
-    """Train a run's method again on all the rows, with the options that its validation part settled."""
+    """Train a stored `policy`'s method again on all the rows, with the options that its validation part settled.
+
+    Nothing is left to test on, so the output has no results.
+    """
     earlier, last, log = TrainedRun.from_bytes(policy), prepared.folds[-1], _Log(progress, 1)
     stage = prepared.stage(earlier.key.setting, Fold(last.whole, last.test, last.test))
     train, validation = stage.tasks(stage.fold.train, stage.fold.validation)

@@ -37,7 +37,10 @@ def require_optuna() -> None:
 
 
 def tune(method: Method, trials: int, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-    """Fit a method `trials` times, and return the best. The first try has the method's own options, and wins a tie."""
+    """Fit a method `trials` times with options that Optuna picks, and return the fit of least validation regret.
+
+    The first try has the method's own options, and wins a tie. A method with nothing to tune is fitted once.
+    """
     require_optuna()
     import optuna
 
@@ -70,7 +73,7 @@ def tune(method: Method, trials: int, train: Task, validation: Task, seed: int, 
 
 
 def _searched(method: Method) -> dict[str, tuple[float, Range]]:
-    """The options that declare a range and have an effect, each with its present value."""
+    """Return the options to tune, as {name: (present value, range)}. The predictor's own start with "predictor."."""
     found = {name: (getattr(method, name), bounds) for name, bounds in method.marked(Range).items()}
     if not getattr(method, "uses_learning_rate", True):
         del found["learning_rate"]

@@ -40,7 +40,7 @@ class Seeds:
 
 @dataclass(frozen=True)
 class Achieved:
-    """The objectives of some test decisions."""
+    """The objectives that one method achieved on the test instances, for each seed, and each group's share of them."""
 
     objective: Floats  # (seeds, instances)
     parts: Floats | None  # (groups,) of their total, where only whole groups are independent
@@ -106,9 +106,10 @@ class WhatIf:
     def along(
         self, name: str, values: Sequence[float], ours: Side, theirs: Side, comparisons: int = 1
     ) -> pd.DataFrame:
-        """Return what two sides achieve at each value of a known number: limit, ours, theirs, low and high.
+        """Compare two methods (`ours` and `theirs`) with the known parameter `name` set to each of the `values`.
 
-        Low and high are theirs plus the ends of the difference's interval, or NaN where there is too little for one.
+        Returns a row per feasible value: limit (the value), ours and theirs (mean objectives), and low and
+        high, which are theirs plus the ends of the difference's interval, or NaN with too few instances.
         """
         found: dict[float, list[tuple[Achieved, Achieved]]] = {value: [] for value in values}
         for fold in self.folds:  # the outer loop, since only one fold is held encoded
@@ -126,7 +127,10 @@ class WhatIf:
         return pd.DataFrame(rows, columns=["limit", "ours", "theirs", "low", "high"])
 
     def difference(self, first: Achieved, second: Achieved, comparisons: int = 1) -> Interval:
-        """Return the first objective minus the second, paired by seed and instance."""
+        """Return the interval of the mean of the first objective minus the second, paired by seed and instance.
+
+        `comparisons` is the number of comparisons that the interval is widened for.
+        """
         groups = None
         if first.parts is not None and second.parts is not None and self.sizes is not None:
             groups = Groups(first.parts - second.parts, self.sizes)
@@ -135,7 +139,10 @@ class WhatIf:
 
 
 def other_limits(template: Template, name: str, multiples: Sequence[float] = MULTIPLES) -> list[float]:
-    """Return multiples of a known number, in ascending order and whole if it must be."""
+    """Return the `multiples` of the template's number `name`, such as a budget, sorted and without repeats.
+
+    If it must be whole, they are rounded, and at least 1.
+    """
     values = getattr(template, name) * np.array(multiples, dtype=float)
     whole = template.parameters()[name].whole
     return list(map(float, np.unique(np.maximum(values.round(), 1) if whole else values)))
@@ -161,7 +168,10 @@ def achieved_by_limit(
 
 
 def cost_of_quotas(prepared: PreparedStudy, method: Seeds) -> Interval | None:
-    """Return how much more a decision would achieve without the quotas, with its interval."""
+    """Return how much better a decision would be without the quotas, with its interval.
+
+    Returns None if the problem has no quotas, or the test parts are too small.
+    """
     lifted = without_quotas(prepared.study.problem)
     if not lifted or (what_if := WhatIf(prepared, method.folds)).too_few:
         return None

@@ -38,11 +38,11 @@ def fitted_inputs(dataset: Dataset, targets: Floats, fold: Fold) -> Iterator[Sus
 
 
 def _falls_off(values: Floats, target: Floats, before: Ints, after: Ints) -> bool:
-    """Whether an input fits the target much worse on the rows `after` than on those `before`.
+    """Tell whether an input fits the target well on the rows `before`, and much worse on the rows `after`.
 
-    Each part gets a line of its own, so that a change of level or of unit does not count. The correlation must fall,
-    which neither growth nor an outlier makes it do. The errors must grow too, which they do not in a season that
-    merely varies little.
+    A straight line is fitted to each set, so that a change of level or of unit does not count. The
+    correlation must fall, which neither growth nor an outlier makes it do. The errors must grow too, which
+    they do not in a season that merely varies little.
     """
     if not all(np.ptp(column[rows]) for column in (values, target) for rows in (before, after)):
         return False

@@ -22,9 +22,10 @@ JOINT_ROWS, JOINT_INPUTS = 2_000, 500  # the most on which that is tested
 
 
 def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
-    """The inputs that give a target away. `targets` is (rows, outputs).
+    """Find the numeric inputs that give a target away on the training rows. `targets` is (rows, outputs).
 
-    A multiple, the total or the parts of a target are clear cases. Any other close input may be a very good forecast.
+    A multiple, the total or the addends of a target are clear cases. Any other close input may be a very good
+    forecast.
     """
     layout, train = dataset.layout, fold.train.rows
     if not (numbers := [one for one in dataset.inputs if dataset.kinds.get(one.name) == "number"]):
@@ -55,9 +56,9 @@ def leaks(dataset: Dataset, targets: Floats, fold: Fold) -> list[Suspect]:
 
 
 def _handling(is_exact: bool, has_rivals: bool) -> Handling:
-    """Choose whether a leaking input is warned of, left out, or asked about.
+    """Choose what to do with a leaking input: only warn if no other input predicts the target (`has_rivals`).
 
-    It is only warned of unless other inputs predict the target too (`has_rivals`). Then an exact leak is left out.
+    Otherwise leave an exact leak out, and ask the user about any other.
     """
     if not has_rivals:
         return Handling.WARN
@@ -65,7 +66,10 @@ def _handling(is_exact: bool, has_rivals: bool) -> Handling:
 
 
 def _is_multiple(values: Floats, target: Floats, sizes: Ints) -> bool:
-    """Whether the values are the target times a number for each group, but for rounding. Blanks are passed over."""
+    """Tell whether `values` are the `target` times one factor per group, up to rounding. Blanks are ignored.
+
+    The groups are consecutive rows, and `sizes` gives their lengths.
+    """
     offsets, target, values = offsets_of(sizes), np.where(np.isnan(values), 0, target), np.nan_to_num(values)
     factors = sums(values * target, offsets) / np.maximum(sums(target**2, offsets), 1e-300)
     spread = values - (sums(values, offsets) / sizes).repeat(sizes)

@@ -19,7 +19,8 @@ MOST_LEVELS = 3  # yes, no and blank
 def outcome_steps(dataset: Dataset) -> Iterator[Suspect]:
     """Yield a `Suspect` for each input that seems to be another outcome of a trial, and not known before it.
 
-    It is one if its being 0 or not, or its yes or no, tells without exception whether the outcome is 0.
+    That is so if one kind of its values (0, not 0, or a level such as yes) always goes with an outcome of 0,
+    or never does.
     """
     outcomes = [name for _, one in dataset.targets if not one.observed for name in one.observed_columns]
     for outcome in outcomes:

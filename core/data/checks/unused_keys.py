@@ -1,4 +1,4 @@
-"""Keys on how to read files that would have no effect: they name nothing in the study, or the file overrules them."""
+"""Checks for reading options that would have no effect: they name nothing in the study, or a file overrules them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,7 +23,7 @@ def check_categories(files: Files, data: Data) -> None:
 
 
 def check_file_names(data: Data, names: Sequence[str]) -> None:
-    """Refuse an option for a file that is not among `names`. The file that was meant would be read without it."""
+    """Refuse a `sheet` or `header_row` that is set for a file which is not among the study's file `names`."""
     known = [base_name(name) for name in names]
     for key, given in data.by_file().items():
         for name in given:
@@ -33,9 +33,9 @@ def check_file_names(data: Data, names: Sequence[str]) -> None:
 
 
 def overruled_options(rows: Rows, stated: Dialect | None) -> Iterator[Notice]:
-    """Warn where a file overrules an option that it inherits, and refuse where the option was `stated` for it.
+    """Warn of each column that was read with its file's decimal mark or date order, and not the option's.
 
-    Ask once the columns have been read.
+    Refuse instead if that option was `stated` for this very file. Call this after the columns have been read.
     """
     for table in rows.tables:
         for column, (key, given, used) in table.overruled.items():

@@ -16,9 +16,10 @@ from core.rows.rows import Rows
 
 @dataclass(frozen=True, kw_only=True)
 class Layout(ABC):
-    """Rows sorted into *units*, which the split deals out. A unit is an instance, unless `deals_rows`.
+    """A study's rows sorted into *units*, which the split assigns to its parts.
 
-    A subclass needs only `name`, `summary` and `arrange`. The defaults suit a row per item of an instance.
+    A unit is an instance, or with `deals_rows` a single row. A subclass needs only `name`, `summary` and
+    `arrange`. The defaults suit a row per item of an instance.
     """
 
     name: ClassVar[str]  # a study asks for it with `layout = name`
@@ -48,9 +49,12 @@ class Layout(ABC):
         return len(self.items) if self.items_in_columns else 1
 
     def part(self, units: Ints, name: str, rng: np.random.Generator) -> Part:
-        """The instances that some units make. `name` says which part of the split they are."""
+        """Return these `units` as a `Part` of instances. `name` is the part's, such as "train".
+
+        Only a layout that shuffles rows into instances uses `name` and `rng`.
+        """
         return Part(*select(self.offsets, units), self.names[units])
 
     def whole(self) -> Part:
-        """The instances that all the rows make when they are not split, as new rows are not."""
+        """Return all the rows as one `Part` of instances, with no split. This is how new rows are decided."""
         return Part(np.arange(len(self.rows)), self.offsets, self.names)

@@ -51,7 +51,10 @@ class Long(Layout):
 
 
 def named_items(request: ReadRequest, keys: Ints) -> tuple[Rows, Texts]:
-    """The rows with the items file's columns added, and each row's item. `keys` numbers each row's whole key."""
+    """Return the rows joined with any items file, and each row's item name, or its row number without `item`.
+
+    `keys` (rows,) numbers each row's instance and item together. A repeat among them is refused.
+    """
     rows, data, items_file = request.rows, request.data, request.items_file
     if not data.item:
         if request.template.same_items or items_file is not None:

@@ -16,14 +16,15 @@ from core.rows.rows import Rows
 
 
 def row_numbers(rows: Rows) -> Texts:
-    """The names of rows that have no key."""
+    """Return "1", "2" and so on, as the names of rows that have no key."""
     return (np.arange(len(rows)) + 1).astype(str).astype(object)
 
 
 def instance_order(rows: Rows, key: Sequence[str]) -> tuple[Ints, Ints | None]:
-    """Sort instances, given a row of each, by date, or else by number, or else leave them as they come.
+    """Order instances by their `key` columns: by date, or else by number, or else as they come.
 
-    Returns the order, and the sorted times in seconds if they are dated.
+    `rows` has one row for each. Returns the sorting indices, and the sorted times in seconds, or None without
+    dates.
     """
     dates = [rows.dates(column).astype(np.int64) for column in key if rows.look(column) == "date"]
     numbers = [pd.to_numeric(rows.text(column), errors="coerce") for column in key]
@@ -34,7 +35,10 @@ def instance_order(rows: Rows, key: Sequence[str]) -> tuple[Ints, Ints | None]:
 
 
 def periods_in_order(request: ReadRequest) -> tuple[ReadRequest, tuple[Notice, ...]]:
-    """Where the items are periods, sort each instance's rows by an item key of dates, numbers or times of day."""
+    """Sort each instance's rows by time if its items are periods, named by dates, numbers or times of day.
+
+    Returns the request, and a warning if any row had to move.
+    """
     rows, data, template = request.rows, request.data, request.template
     if not (data.instance and data.item) or not (template.schedules or template.instance_size(request.files)):
         return request, ()
@@ -58,7 +62,7 @@ def periods_in_order(request: ReadRequest) -> tuple[ReadRequest, tuple[Notice, .
 
 
 def listed_parameters(rows: Rows, template: Template) -> list[str]:
-    """The parameters that a study gives as a list of constants, one for each item in the order of `Layout.items`."""
+    """List the names of the parameters that a study gives as a list of constants, one for each item."""
     return [
         name
         for name, mark in template.parameters().items()
@@ -68,7 +72,7 @@ def listed_parameters(rows: Rows, template: Template) -> list[str]:
 
 
 def check_list_order(rows: Rows, data: Data, template: Template) -> None:
-    """Refuse a list with a number for each item if the file has its items in no one order."""
+    """Refuse a parameter that is given as a list, a number per item, if instances order their items differently."""
     listed = listed_parameters(rows, template)
     if not listed or not data.item or data.items is not None:
         return

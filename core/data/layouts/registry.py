@@ -18,7 +18,7 @@ LAYOUTS: Registry[type[Layout]] = Registry(
 
 
 def layout_of(data: Data) -> type[Layout]:
-    """The layout of a study's file, once `data.layout` is stated or has been inferred."""
+    """Return the `Layout` class that `data.layout` names. Refuses an unknown name, and None."""
     if data.layout is None or data.layout not in LAYOUTS:
         message = f"there is no layout '{data.layout}'. {suggestion(str(data.layout), list(LAYOUTS))}"
         raise InputError(message, code="unknown_name", at=("data", "layout"))
@@ -26,7 +26,7 @@ def layout_of(data: Data) -> type[Layout]:
 
 
 def infer_layout(rows: Rows, data: Data, template: Template) -> str:
-    """The `layout` of a study that states none."""
+    """Guess "list", "long" or "wide" for a study that states no `layout`, from its options, template and rows."""
     predicted = {name: template.parameters()[name] for name in template.predict}
     if data.cohort_size is not None:
         return "list"

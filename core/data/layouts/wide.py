@@ -37,7 +37,11 @@ class Wide(Layout):
 
 
 def wide_items(template: Template, items_file: ItemsFile | None) -> tuple[str, ...]:
-    """The items' names in a wide file: the first predicted parameter's columns, or else whatever lists the items."""
+    """Return the items' names for a file with a column per item.
+
+    They are the columns of the first predicted per-item parameter. Without one, they come from a known
+    parameter with an entry per item, or else the items file, or else the first predicted parameter's columns.
+    """
     marks = template.parameters()
     per_item = [name for name in (*template.predict, *marks) if marks[name].per == "item"]
     if per_item and per_item[0] in template.predict:

@@ -24,7 +24,7 @@ def arm_key(name: str | float) -> str:
 
 
 def arm_names(cells: Sequence[str] | np.ndarray) -> dict[str, str]:
-    """The first spelling of each arm, by its key."""
+    """Map the `arm_key` of each arm among the `cells` to its first spelling."""
     names: dict[str, str] = {}
     for name in pd.unique(np.asarray(cells, dtype=object)):
         names.setdefault(arm_key(name), name.strip())
@@ -32,7 +32,7 @@ def arm_names(cells: Sequence[str] | np.ndarray) -> dict[str, str]:
 
 
 def usual_control(names: dict[str, str]) -> str | None:
-    """The key of the one arm whose name says that it is the control."""
+    """Return the key of the arm that is named like a control, such as "placebo". None unless exactly one is."""
     found = names.keys() & UNTREATED or names.keys() & NO_OFFER
     return found.pop() if len(found) == 1 else None
 
@@ -40,7 +40,10 @@ def usual_control(names: dict[str, str]) -> str | None:
 def read_arms(
     rows: Rows, column: str, control: str | float | None, offers: Sequence[str]
 ) -> tuple[Ints, list[str]]:
-    """(rows,) Each row's arm, and the arms' names. Without `offers`, there is one treatment."""
+    """Return each row's arm, (rows,), and the arms' names for messages.
+
+    The control is 0, and the `offers` follow in order. Without `offers`, there must be exactly one treatment.
+    """
     if control is None and not offers and rows.look(column) != "text":
         return _ones_and_zeros(rows, column), ["untreated", "treated"]
     codes, spellings = pd.factorize(cells := rows.text(column))

@@ -113,7 +113,10 @@ def uneven_columns(
 
 
 def misstated_arm(arm: Ints, chances: Floats, units: Ints) -> int | None:
-    """Return the number of an arm that is far larger or smaller than its stated chances allow, or None."""
+    """Return the number of an arm that is far larger or smaller than its stated `chances` allow, or None.
+
+    `chances` is (arms, rows). `arm` and `units` are (rows,), and the latter numbers what was randomised.
+    """
     kept, _, firsts = _sample(units)
     rows = kept[firsts]
     tails = [Draws(arm[rows] == number, own[rows]).test_size() for number, own in enumerate(chances)]
@@ -138,7 +141,11 @@ def _draws(arm: Ints, chances: Floats) -> list[Draws]:
 
 
 def _per_unit(column: Input, unit_of: Ints, firsts: Ints) -> Iterator[Input]:
-    """A column with one value for each unit. Where it varies within groups, their means stand for it."""
+    """Reduce a column to inputs with one value per randomised unit, which is a row or a group of rows.
+
+    If it varies within groups, yield their means and shares of blanks, or for a category, the share of each
+    common level.
+    """
     values = column.values
     if np.array_equal(values[firsts][unit_of], values, equal_nan=True):
         yield column.take(firsts)
@@ -174,7 +181,10 @@ def _test_column(column: Input, arms: Sequence[Draws]) -> float:
 
 
 def _explained(column: Input, result: Floats) -> float:
-    """The sum of squares of `result` that a column accounts for."""
+    """Return the sum of squares of `result` that a column explains.
+
+    Numbers are fitted by a line. A category is fitted by its levels' means, less what chance would explain.
+    """
     if column.levels is None:
         return float(_unit_length(column.values) @ result) ** 2
     sizes = np.bincount(column.values)
@@ -200,9 +210,10 @@ def _unit_length(values: Floats) -> Floats:
 
 
 def _tail(total: Floats | float, variance: Floats | float, step: Floats | float) -> Floats:
-    """How rarely independent terms with a mean of 0, each at most `step` in size, sum to `total` or more in size.
+    """Approximate the two-sided p-value of `total`, a sum of independent terms of mean 0 and size at most `step`.
 
-    Bennett's exponent takes the place of z²/2 in the normal tail, which would be too thin for a rare level.
+    `variance` is that of the sum. Bennett's exponent takes the place of z²/2 in the normal tail, which would
+    be too thin for a rare level.
     """
     from scipy.special import erfc
 

@@ -17,9 +17,11 @@ MOST_FITTED = 100_000  # units that a model is fitted on
 
 
 def estimated_chances(columns: Sequence[Input], arm: Ints) -> Floats:
-    """(arms, units) Out of fold, by whichever predicts the arms best: each block's shares, a logistic curve or a tree.
+    """Estimate each unit's chance of each arm from the `columns`, out of fold, (arms, units).
 
-    No outcome is read, so the test part may help. It must, where it has blocks of its own, such as later weeks.
+    The model with the best likelihood is used: the arms' shares among units with equal values, a logistic
+    regression or a tree. No outcome is read, so test rows count too. They may have values of their own, such
+    as later weeks.
     """
     from sklearn.linear_model import LogisticRegression
     from sklearn.tree import DecisionTreeClassifier
@@ -55,7 +57,7 @@ def missing_arm(arm: Ints, chances: Floats) -> tuple[int, Ints] | None:
 
 
 def design_matrix(inputs: Sequence[Input], encoder: Encoder) -> Any:
-    """(rows, inputs) The encoded inputs as a sparse matrix, with the categories one-hot."""
+    """Encode the inputs as a sparse matrix (rows, columns): standardised numbers, then one-hot categories."""
     from scipy.sparse import csr_array, hstack
 
     numbers, codes = encoder.encode(inputs, np.arange(len(inputs[0].values)))
@@ -67,9 +69,10 @@ def design_matrix(inputs: Sequence[Input], encoder: Encoder) -> Any:
 
 
 def _block_shares(blocks: Ints, arm: Ints, fold: Ints) -> Floats:
-    """Estimate each unit's chance of each arm, (arms, units), as that arm's share of the unit's block.
+    """Estimate each unit's chance of each arm, (arms, units), as the arm's share among the units of the same block.
 
-    The unit's own fold is left out, and one more unit with the shares of the whole trial smooths the estimate.
+    A block is the units with equal values in the columns that the chance depends on. The unit's own fold is
+    left out, and one more unit with the shares of the whole trial smooths the estimate.
     """
     counts = np.zeros((arm.max() + 1, blocks.max() + 1, FOLDS))
     np.add.at(counts, (arm, blocks, fold), 1)

@@ -20,7 +20,10 @@ def targets_of(template: Template) -> dict[str, Targets]:
 
 
 def read_targets(template: Template, name: str) -> Targets:
-    """The targets of one predicted parameter: the first kind in TARGETS that recognises its binding."""
+    """Return the `Targets` that say where the true values of the parameter `name` come from: columns or a trial.
+
+    The first kind in TARGETS that recognises its binding is taken. If none does, it is refused.
+    """
     bound = template.bound_to(name)
     with explained("problem", name):
         if targets := next(filter(None, (kind.read(bound) for kind in TARGETS.values())), None):

@@ -49,17 +49,20 @@ class Targets(Options):
 
     @property
     def width(self) -> int:
-        """How many numbers each row has."""
+        """How many target values each row has."""
         return 1
 
     @property
     @abstractmethod
     def outcome_columns(self) -> tuple[str, ...]:
-        """The columns that they are read from. These are known only after the decision, and are never inputs."""
+        """The columns that the targets are read from. They are known only after the decision, and are never inputs."""
 
     @property
     def outcome_measure(self) -> tuple[str, bool] | None:
-        """The one column in whose units the values are, if there is one, and whether they have its opposite sign."""
+        """The name of the column in whose units the targets are, and whether they have its opposite sign.
+
+        None if there is no single such column.
+        """
         return None
 
     @property
@@ -92,9 +95,10 @@ class Targets(Options):
         return self.outcome_columns
 
     def observe(self, rows: Rows, name: str, parameter: Parameter) -> Floats:
-        """(rows, width) What happened after a plan decided, NaN where blank.
+        """Read from `rows` what happened after a plan decided, (rows, width), with NaN where blank.
 
-        Unless the targets are `observed`, this is one column with each person's outcome, and more is better.
+        For estimated targets, such as a trial's, this is one column with each person's outcome, signed so
+        that more is better. By default it refuses.
         """
         raise InputError(f"A plan cannot be scored on this kind of '{name}'.", code="not_applicable")
 

@@ -99,7 +99,10 @@ class Trial(Targets):
         return rows.numbers(self.outcome)[:, None] * (1 if self.better == "higher" else -1)
 
     def check_outcomes(self, rows: Rows, studied: Iterable[Table]) -> None:
-        """Where the outcome was always 1 or 0, refuse a slip such as 11, or 2 for no. It would falsify the effect."""
+        """Refuse a plan's outcome other than 1 or 0, if the study's outcomes were all 1 or 0.
+
+        A slip such as 11, or 2 for no, would falsify the effect.
+        """
         values = rows.numbers(self.outcome)
         if not (others := ~np.isin(np.nan_to_num(values), (0, 1))).any():
             return
@@ -139,9 +142,12 @@ class Trial(Targets):
         return whole_groups(rows, arm, [column for column in rows.views if column not in taken])
 
     def values(self, unknown: Unknown, observations: Observations) -> Floats:
-        """mₐ - m₀ + 1[A = a](Y - mₐ) / pₐ - 1[A = 0](Y - m₀) / p₀, for each arm a beside the control 0.
+        """Estimate each row's benefit from each treatment a by its doubly robust score, (rows, treatments).
 
-        A is the row's arm, Y its outcome, p its chance of each arm, and m its expected outcome in each.
+        mₐ - m₀ + 1[A = a](Y - mₐ) / pₐ - 1[A = 0](Y - m₀) / p₀, negated if lower outcomes are better.
+
+        A is the row's arm, 0 the control, Y its outcome, p its chance of each arm, and m its expected outcome
+        in each.
         """
         arm, chances = self._assignment(observations)
         outcome = observations.layout.rows.filled(self.outcome, "the outcome")
@@ -203,7 +209,7 @@ class Trial(Targets):
             yield from (" If people chose who was treated, also set ", Key("randomised", False), ".")
 
     def _units(self, observations: Observations) -> Ints:
-        """(rows,) A number for each thing that was given an arm: the row itself, or its group."""
+        """Number what was randomised, (rows,): each row, or its group if whole groups were given an arm."""
         rows = observations.layout.rows
         group = self.assigned_group(rows, observations.template)
         return key_codes([rows], [group]) if group else np.arange(len(rows))

@@ -16,9 +16,10 @@ _FRACTION = re.compile(r"[.,]\d*[1-9]")
 
 
 def whole_groups(rows: Rows, arm: Ints, columns: Sequence[str]) -> str | None:
-    """The column of names within whose values everyone has the same arm. Whole numbers may be names too.
+    """Find the one of `columns` that names groups, such as schools, whose rows all have the same `arm`, or None.
 
-    Of several, text goes before numbers, which may only describe the groups, and schools before their classes.
+    Chance must not explain that agreement. Of several, text is preferred to whole numbers, and then fewer
+    groups.
     """
     found = {}
     for column in columns:
@@ -41,7 +42,10 @@ def whole_groups(rows: Rows, arm: Ints, columns: Sequence[str]) -> str | None:
 
 
 def _arms_of_names(names: np.ndarray, codes: Ints, arm: Ints) -> Ints | None:
-    """(names,) The one arm of each name, or -1 if it is blank or on no row. None if some name has several."""
+    """Return the arm of the rows with each name, (names,), or None if the rows of some name are in several arms.
+
+    Row r has the name `names[codes[r]]`. A name that is blank or on no row gets -1.
+    """
     arms = np.full(len(names), -1)
     arms[codes] = arm
     if (names[codes[arms[codes] != arm]] != "").any():
