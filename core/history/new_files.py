@@ -11,17 +11,20 @@ CHANGEABLE = ("missing", "repeats", "timezone", "partial")
 
 
 def lead(data: Data) -> int:
-    """How many periods a run can decide past the end of a file. 0 where the file's rows are the instances."""
+    """Return how many periods ahead a history's run decides (`history.lead`), or 0 without a history."""
     return data.history.lead if data.history else 0
 
 
 def reading_keys(data: Data) -> tuple[str, ...]:
-    """The keys that may be changed to say how a new file is read."""
+    """Return the names of the history options, such as `timezone`, that a new file may override. Empty without one."""
     return CHANGEABLE if data.history else ()
 
 
 def for_new_file(data: Data, changes: Mapping[str, Any]) -> Data:
-    """The study's `[data]` table for reading a new file. Of the `changes`, only the `reading_keys` count."""
+    """Return the study's `[data]` table for reading a new file, with the `changes` to its history options.
+
+    Only the options in CHANGEABLE are changed, and `partial` is reset unless it is given.
+    """
     if data.history is None:
         return data
     # What `partial` says of the study's own file does not hold for this one.

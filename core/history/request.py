@@ -41,7 +41,10 @@ class Ahead:
 
 @dataclass(frozen=True, kw_only=True)
 class HistoryRequest(ReadRequest):
-    """Rows to be read as a history. They have been `reshaped`, so `data.instance` is their one column of dates."""
+    """Rows to be read as a history, with the study's options and, for a new file, the periods to decide.
+
+    They have been `reshaped`, so `data.instance` is their one column of dates.
+    """
 
     quantity: Quantity
     items_in_columns: bool  # whether the file has a row per date and a column per item

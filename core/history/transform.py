@@ -40,9 +40,10 @@ class TargetTransform(ABC):
 
     @abstractmethod
     def moments(self, targets: Floats, parameters: Iterable[slice]) -> tuple[Floats, Floats, Floats]:
-        """The centre, scale and spread of a `Scaling` that standardises these targets once they are transformed.
+        """Return the centre, scale and spread, each (outputs,), of a `Scaling` for these targets once transformed.
 
-        `parameters` has the outputs of each predicted parameter.
+        The scale is each output's standard deviation, and the spread that of all its parameter's outputs
+        together. `parameters` has the slice of outputs of each predicted parameter.
         """
 
     @abstractmethod
@@ -55,7 +56,7 @@ class TargetTransform(ABC):
 
     @abstractmethod
     def require_units(self, model: str) -> None:
-        """Raise an `InputError` that names the `model` unless the targets keep their own units."""
+        """Raise an `InputError` if this transform changes the targets, saying that `model` cannot do that."""
 
     @abstractmethod
     def take(self, pick: Callable[[np.ndarray], np.ndarray]) -> Self:

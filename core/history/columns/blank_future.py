@@ -9,7 +9,10 @@ from core.rows.rows import Rows
 
 
 def without_blank_future(request: HistoryRequest) -> tuple[Rows, tuple[Notice, ...]]:
-    """Leave out the rows that are dated after the last target. Any other fault is refused later, by `Series.read`."""
+    """Return the rows without those dated after the last target, and a warning if there were any.
+
+    A file with a column per item keeps them, since its blanks are skipped anyway.
+    """
     rows, date, columns = request.rows, request.data.instance[0], request.quantity.columns
     if not rows.can_be_dates(date):
         return rows, ()

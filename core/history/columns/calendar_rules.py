@@ -44,7 +44,10 @@ FEWEST_CYCLES = 2  # within one year, a month's total would pass for a function 
 
 
 def calendar_rule(rows: Rows, column: str, clock: Clock, periods: Ints) -> Rule | None:
-    """How a column follows from the date, or None if it does not or never changes. `periods` is (rows,)."""
+    """Return a function from dates to a column's cells, if the date determines them, as it does a weekday.
+
+    Returns None otherwise, and for a column that is constant or holds dates. `periods` is each row's period.
+    """
     spellings, codes = rows.coded(column, blank_missing=True)
     if rows.look(column) == "date" or not constant_within(periods, codes):
         return None
@@ -60,7 +63,7 @@ def calendar_rule(rows: Rows, column: str, clock: Clock, periods: Ints) -> Rule 
 
 
 def _counted(dates: pd.DatetimeIndex, numbers: np.ndarray) -> Rule | None:
-    """The rule of a column of numbers that is a part of the date plus a constant, such as the year."""
+    """Return a function from dates to cells if the `numbers` are a part of the date plus a constant, or else None."""
     # A price that rose by 1 on New Year's Day is no year, so a constant needs more than two values to show it.
     for count in _COUNTS:
         added = numbers - np.asarray(count(dates), float)
@@ -70,7 +73,7 @@ def _counted(dates: pd.DatetimeIndex, numbers: np.ndarray) -> Rule | None:
 
 
 def _named(dates: pd.DatetimeIndex, cells: Texts) -> Rule | None:
-    """The rule of a column that names the month or the quarter."""
+    """Return a function from dates to cells if the `cells` name each date's month or quarter, or else None."""
     for name in _NAMES:
         if (folded(np.asarray(name(dates), object)) == folded(cells)).all():
             return lambda later: np.asarray(name(later), object)
@@ -78,7 +81,7 @@ def _named(dates: pd.DatetimeIndex, cells: Texts) -> Rule | None:
 
 
 def _repeating(dates: pd.DatetimeIndex, cells: Texts) -> Rule | None:
-    """The rule of a column that repeats with a cycle of the calendar, such as the weekday."""
+    """Return a function from dates to cells if the `cells` repeat by weekday, time, day of month or month, or None."""
     for cycle in _CYCLES:
         places = np.asarray(cycle(dates), np.int64)
         visits = 1 + np.count_nonzero(np.diff(places))

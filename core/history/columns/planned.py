@@ -13,10 +13,10 @@ from core.rows.rows import Rows
 
 
 def ordinary_rows(request: HistoryRequest, entries: Entries) -> Bools:
-    """Mark the file's rows on which nothing special, such as a promotion, applies to their item.
+    """Mark the file's rows, (rows,), on which nothing special, such as a promotion, applies to their item.
 
-    Something special shows in an input which has one value on most rows, and which differs both between items and over
-    time.
+    A row is special if an input departs there from the value that it has on most rows. Only inputs that
+    differ both between items and over time count.
     """
     rows, ordinary = request.rows, np.ones(len(request.rows), bool)
     for column in filter(None, map(rows.find, request.data.inputs or ())):
@@ -37,7 +37,7 @@ def _usual(codes: Ints) -> int | None:
 
 @dataclass(frozen=True)
 class PlannedCells:
-    """The cells of a long table that a user can fill in for the periods to decide."""
+    """The cells that a user can fill in for the periods to decide: inputs that are known ahead, such as promotions."""
 
     file: Rows
     shared: Sequence[str]  # the columns with one value for a whole period, such as the weather
@@ -48,9 +48,10 @@ class PlannedCells:
     unwritten: Bools  # (cells,) whether the file has no row at all for the period
 
     def filled(self, long: Rows, typed: Sequence[PlannedValue]) -> Rows:
-        """Return the long table with the values that the user typed for the periods to decide.
+        """Return the history's rows (`long`) with the values that the user `typed` for the periods to decide.
 
-        Where nothing was typed or written, a column that all items share gets its usual value, if it has one.
+        In a period with no row and nothing typed, a column that all items share gets the value of most rows,
+        if any.
         """
         for column in (*self.shared, *self.own):
             values, own = _values(long, column).copy(), [one for one in typed if one.column == column]
@@ -65,7 +66,7 @@ class PlannedCells:
         return long
 
     def tables(self, long: Rows) -> Iterator[pd.DataFrame]:
-        """Yield the shared columns indexed by period, and the others by period and item, as far as there are any.
+        """Yield up to two tables to edit: the `shared` columns by period, and the `own` ones by period and item.
 
         A column of only 0 and 1, or no and yes, is given as booleans.
         """

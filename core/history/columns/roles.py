@@ -60,7 +60,7 @@ def guessed_roles(rows: Rows, data: Data, targets: Sequence[str], columns: Seque
 
 
 def usable_columns(rows: Rows, data: Data, columns: Sequence[str]) -> list[str]:
-    """Those of some columns that have one value for each item and period, and so can be inputs."""
+    """Return those of `columns` that can be inputs: all but those that differ among the rows of one item and period."""
     varying = varies_within_keys(rows, data, data.history or History(), columns)
     return [column for column in columns if column not in varying]
 
@@ -68,8 +68,8 @@ def usable_columns(rows: Rows, data: Data, columns: Sequence[str]) -> list[str]:
 def with_roles(request: HistoryRequest, spare: Sequence[str]) -> tuple[Data, list[Notice]]:
     """Guess which `spare` columns are known ahead (`inputs`) and which only afterwards (`past_inputs`).
 
-    This is for a study that names no inputs. Returns its `[data]` table with both filled in, and notices of the
-    guesses.
+    This is for a study that names no inputs. Returns its `[data]` table with both filled in, and notices of
+    the guesses.
     """
     rows, data, template = request.rows, request.data, request.template
     # The problem's own numbers, such as a margin, must be known when deciding.

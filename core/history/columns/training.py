@@ -11,7 +11,7 @@ from core.rows.rows import Rows
 
 
 def for_training(request: HistoryRequest, columns: Sequence[str]) -> tuple[Rows, Data, list[Notice]]:
-    """A study's rows without those that are still to be decided, and its `[data]` with the inputs written out.
+    """Return a history's rows without the blank future ones, its `[data]` with the inputs filled in, and warnings.
 
     `columns` are the inputs that the study names, or if it names none, all that have no other role.
     """

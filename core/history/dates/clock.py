@@ -23,7 +23,10 @@ REGULAR_STEPS = 24  # so many equal steps at one end of a file show that its ste
 
 
 def infer_period(dates: np.ndarray) -> Period:
-    """Find the unit that the dates count in. They may step by several of it: see `regular_stride`."""
+    """Guess the period of some dates, such as "hour", "day" or "month". Irregular times of day give "day".
+
+    The dates may be several such periods apart: see `regular_stride`.
+    """
     distinct = sorted_distinct(dates)
     seconds = distinct.astype(np.int64)
     if _differ(seconds % DAY):
@@ -59,7 +62,7 @@ def _differ(numbers: Ints) -> bool:
 
 
 def regular_stride(counts: Ints) -> int:
-    """The step that most of these numbers are apart, if the other steps are multiples of it. Otherwise 1."""
+    """Return the usual step between the sorted distinct `counts` if all steps are multiples of it, or else 1."""
     steps = np.diff(sorted_distinct(counts))
     stride = int(np.gcd.reduce(steps))
     return stride if len(steps) > 2 and np.mean(steps == stride) > 0.5 else 1
@@ -90,7 +93,11 @@ class Clock:
 
     @classmethod
     def of(cls, period: Period, local: Ints, zone: Zone | None = None) -> Self:
-        """The clock for some local times. Weeks start on the weekday that they use, or on Monday if on several."""
+        """Make the clock that counts in `period`, aligned with the `local` times, which are seconds since 1970.
+
+        Weeks start on those times' weekday, or on Monday if they have several. `zone` is kept only for
+        periods under a day.
+        """
         if period == "week":
             weekdays = np.unique(local // DAY % 7)
             return cls(period, DAY * (int(weekdays[0]) if len(weekdays) == 1 else MONDAY))
@@ -136,7 +143,11 @@ class Clock:
 
     @property
     def cycle(self) -> int:
-        """After how many periods the opening times repeat: a week's worth, or a year's if the periods are months."""
+        """The number of periods after which opening times repeat.
+
+        That is a week's worth, or a year's for months. It is 1 for other periods that do not divide a day,
+        such as weeks.
+        """
         return 12 // gcd(12, self.stride) if self.period == "month" else 7 * self.per_day or 1
 
     def count(self, seconds: Ints) -> Ints:
@@ -178,7 +189,7 @@ class Clock:
         return periods - lag + (self._offsets(periods) - self._offsets(periods - lag)) // self.seconds
 
     def spell(self, periods: Ints, *, offsets: bool = True) -> Texts:
-        """Each period's start in ISO form, with its offset if that is known."""
+        """Write each period's start in ISO form. With `offsets`, add its UTC offset if the clock has a zone."""
         spelled = np.datetime_as_string(self.starts(periods), unit="m" if per_day(self.period) > 1 else "D")
         if self.zone is None or not offsets:
             return spelled.astype(object)
@@ -199,7 +210,10 @@ class Clock:
 
 @dataclass(frozen=True)
 class Horizons:
-    """The stretches of periods that are decided together, numbered in order."""
+    """Numbers the horizons: the days or weeks whose periods are decided together.
+
+    Where each period is decided by itself, it is its own horizon.
+    """
 
     clock: Clock
     calendar: Clock  # counts the horizons. Where each period is decided by itself, this is `clock`
@@ -221,7 +235,7 @@ class Horizons:
         return np.arange(*self.firsts(np.array([horizon, horizon + 1])))
 
     def cutoffs(self, periods: Ints, lead: int) -> Ints:
-        """The newest period whose target is known when each of these is decided."""
+        """Return for each period the newest one whose target is known when it is decided, `lead` horizons ahead."""
         if self.calendar is self.clock:
             return periods - lead
         distinct, codes = np.unique(self.containing(periods), return_inverse=True)

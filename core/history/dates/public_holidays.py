@@ -10,7 +10,11 @@ _KINDS = ("a holiday", "before a holiday", "after a holiday", "ordinary")
 
 
 def holiday_input(name: str, country: str, clock: Clock, periods: Ints) -> Input:
-    """An input that says whether each day is a holiday or next to one, or how many a week or month has."""
+    """Make an input from a country's public holidays, with a value for each of the `periods`.
+
+    For days or shorter periods it is a category: a holiday, before one, after one, or ordinary. For longer
+    periods it counts their holidays.
+    """
     import holidays
 
     starts, ends = (clock.first_days(periods + step) for step in (0, 1))

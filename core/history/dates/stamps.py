@@ -56,7 +56,8 @@ def read_clock(rows: Rows, data: Data, history: History) -> tuple[Clock, Ints]:
 def local_times(rows: Rows, column: str, history: History) -> Ints:
     """Return each row's local time in seconds since 1970, in the history's time zone if it states one.
 
-    A time that marks a period's end, such as 24:00, is moved back a second so that it falls in that period.
+    If the times name their periods' ends (`marks_ends`), all are moved back a second, to fall in those
+    periods.
     """
     local, offsets = rows.dates(column).astype(np.int64), rows.utc_offsets(column)
     if history.timezone and offsets is not None:
@@ -90,7 +91,7 @@ def is_time_of_day(cells: Texts, header: str) -> bool:
 
 
 def marks_ends(rows: Rows, column: str) -> bool:
-    """Whether a day's stamps run up to 24:00, and so name each period by its end."""
+    """Tell whether a column's times name the ends of their periods: it has midnights, and writes all as 24:00."""
     dates, codes = rows.coded_dates(column)
     used = sorted_distinct(codes)
     midnights = pd.Series(
@@ -104,9 +105,9 @@ def _combines_days(history: History, period: Period) -> bool:
 
 
 def _clock_of(history: History, period: Period, local: Ints, zone: Zone | None = None) -> Clock:
-    """The clock with the stated period, or else with the file's own regular step.
+    """Make the clock for the `local` times, with the study's `period` and `stride` if it states either.
 
-    With a horizon, that step is taken only if it divides a day.
+    Otherwise the stride is the file's regular step. With a horizon, that is taken only if it divides a day.
     """
     clock = Clock.of(period, local, zone)
     if history.stride or history.period:
@@ -129,7 +130,10 @@ def _period_of(local: Ints, history: History) -> Period:
 def _instants_in_zone(
     rows: Rows, data: Data, history: History, local: Ints, offsets: np.ndarray | None, zone: Zone
 ) -> Ints:
-    """(rows,) Each stamp as an instant in UTC. One without an offset is a local time in the zone."""
+    """Convert each row's `local` time to UTC seconds, (rows,), by its written offset, or else by the `zone`.
+
+    A time that the clocks skipped is refused. In a repeated hour, the order of the rows tells which is meant.
+    """
     column, (first, last) = data.instance[0], instants_of(local, zone)
     bare = np.ones(len(rows), bool) if offsets is None else np.isnan(offsets)
     if (skipped := bare & (first + zone(first) != local)).any():
@@ -155,7 +159,10 @@ def _instants_in_zone(
 
 
 def _in_second_pass(local: Ints, night: Ints) -> np.ndarray:
-    """Which rows of a repeated hour come after the clocks went back. `night` numbers each item's night."""
+    """Mark the rows of a repeated hour that come after the clocks went back, going by their order.
+
+    `night` has one number for all the rows of the same item and clock change.
+    """
     times = pd.Series(local)
     alike = times.groupby([night, local])
     if (alike.transform("size") % 2 == 0).all():
@@ -164,9 +171,10 @@ def _in_second_pass(local: Ints, night: Ints) -> np.ndarray:
 
 
 def _instants_as_written(rows: Rows, column: str, local: Ints, offsets: np.ndarray) -> tuple[Ints, Zone]:
-    """Each stamp as an instant in UTC, and the zone that the file's own offsets describe.
+    """Convert `local` times to UTC seconds by their written `offsets`. Returns those, and the zone that they describe.
 
-    The offsets must be those of one place, since they also say when a day begins.
+    Refuses a time with no offset, and offsets that are not of one place, since they also say when a day
+    begins.
     """
     advice = ("Name the place whose clock counts, such as ", Key("timezone", "Europe/Berlin"), ".")
     if (bare := np.isnan(offsets)).any():

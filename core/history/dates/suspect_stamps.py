@@ -47,7 +47,10 @@ def refuse_stray_dates(rows: Rows, column: str, has_target: np.ndarray) -> None:
 
 
 def _interrupts(days: Ints) -> np.ndarray:
-    """(rows,) Whether a row's date is about a year from those before and after it in the file, which lie together."""
+    """Mark the rows whose day is over 300 days from its neighbours in the file, while those are close to each other.
+
+    That suggests a mistyped year.
+    """
     changes = np.diff(days, prepend=days[0] - 1) != 0
     runs = days[changes]
     before, after = np.append(runs[0], runs[:-1]), np.append(runs[1:], runs[-1])

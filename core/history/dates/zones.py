@@ -28,7 +28,7 @@ def _offsets_in(name: str, instants: Ints) -> Ints:
 
 
 def written_zone(instants: Ints, offsets: Ints) -> Zone:
-    """The zone that a file's own offsets describe. Each holds until the next stamp, and the last one for ever."""
+    """Make a `Zone` from the `offsets` that a file writes at these UTC `instants`. Each holds until the next one."""
     distinct, first = np.unique(instants, return_index=True)
     return partial(_offsets_since, distinct, offsets[first])
 
@@ -38,10 +38,10 @@ def _offsets_since(stamps: Ints, offsets: Ints, instants: Ints) -> Ints:
 
 
 def instants_of(local: Ints, zone: Zone) -> tuple[Ints, Ints]:
-    """The first and the last instant at which the clock shows each local time.
+    """Convert local times to UTC seconds. Returns two arrays: the first and the last time that the clock shows each.
 
     They differ in the hour that is repeated when clocks go back. A time that is skipped when they go forward
-    gets the instant that it would have had without the change.
+    is converted as if they had not.
     """
     before, after = local - zone(local - DAY), local - zone(local + DAY)
     fits_before, fits_after = (instants + zone(instants) == local for instants in (before, after))
@@ -49,7 +49,7 @@ def instants_of(local: Ints, zone: Zone) -> tuple[Ints, Ints]:
 
 
 def zone_changing_at(local: int, *, back: bool) -> str | None:
-    """Some zone in which this local time came twice (`back`), or else never came."""
+    """Name a time zone in which this local time came twice (if `back`) or was skipped (if not), or else None."""
     moment = datetime(1970, 1, 1) + timedelta(seconds=local)
     for name in (*_EXAMPLES, *sorted(available_timezones())):
         before, after = (moment.replace(tzinfo=ZoneInfo(name), fold=fold).timestamp() for fold in (0, 1))
@@ -59,7 +59,7 @@ def zone_changing_at(local: int, *, back: bool) -> str | None:
 
 
 def zone_changing_on(midnight: int, length: int) -> str | None:
-    """A well-known zone in which the day from this local midnight was so many seconds long."""
+    """Name a well-known time zone in which the day from this local midnight lasted `length` seconds, or return None."""
     bounds = np.array([midnight, midnight + DAY])
     return next(
         (name for name in _EXAMPLES if np.ptp(instants_of(bounds, named_zone(name))[0]) == length), None

@@ -30,7 +30,11 @@ MOST_NAMED = 3
 def cleaned(
     entries: Entries, names: Texts, totals: Bools, request: HistoryRequest, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
-    """Leave out the `totals` and the returns, and say what was done. There is an entry for each cell of the targets."""
+    """Drop the items marked in `totals`, and take returns off earlier sales. Returns the entries and warnings.
+
+    Near-duplicate item names and impossible values are refused. With `history.clean` off, the totals are
+    kept.
+    """
     if history.clean and request.strict and request.data.item:
         _refuse_two_spellings(entries, names, request, history)
     entries, left_out = _without_totals(entries, names, totals, history)
@@ -83,7 +87,10 @@ def _without_totals(
 def _with_returns_settled(
     entries: Entries, request: HistoryRequest, history: History, clock: Clock
 ) -> tuple[Entries, list[Notice]]:
-    """Take negative values off earlier sales in a file of transactions. In any other file, refuse them."""
+    """Take negative values off earlier sales, in a file of transactions whose target cannot be below 0.
+
+    Returns the entries and a warning if there were any. In any other file, a value out of bounds is refused.
+    """
     if history.repeats != "sum" or request.quantity.parameter.least != 0:
         if request.strict:
             _refuse_out_of_bounds(request)
@@ -127,7 +134,10 @@ def _refuse_out_of_bounds(request: HistoryRequest) -> None:
 
 
 def _extreme_values(entries: Entries, request: HistoryRequest) -> list[Notice]:
-    """Warn of values far beyond their item's usual ones, and refuse one that cannot be a true sale."""
+    """Return warnings of values that are over WITHIN_ITEM times their item's usual size.
+
+    If the request is strict, one over BEYOND_DOUBT times that size is refused.
+    """
 
     def beyond(times: int) -> Iterator[Notice]:
         spread, offsets = widely_spread(entries.targets, entries.offsets, times), entries.offsets

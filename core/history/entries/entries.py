@@ -17,9 +17,10 @@ from core.rows.options import History
 
 @dataclass(frozen=True)
 class Entries:
-    """One value for each item and period, sorted by item and then by period.
+    """A history's values as parallel arrays. An *entry* is one item's value in one period.
 
-    The whole numbers may have 32 bits, so widen them before multiplying.
+    They are sorted by item and then by period. The whole numbers may have 32 bits, so widen them before
+    multiplying.
     """
 
     items: Ints
@@ -47,16 +48,16 @@ class Entries:
 
     @cached_property
     def lasts(self) -> Ints:
-        """Each item's last entry."""
+        """The index of each item's last entry, for the items that have any."""
         return np.flatnonzero(np.append(self.items[1:] != self.items[:-1], len(self) > 0))
 
     @property
     def offsets(self) -> Ints:
-        """Where each item's entries begin, and then their end."""
+        """The index at which each item's entries begin, followed by the number of entries."""
         return np.append(0, self.lasts + 1)
 
     def span(self, first: int, end: int) -> slice:
-        """The entries of the items from `first` up to `end`."""
+        """Return the slice of the entries whose item number is at least `first` and less than `end`."""
         # With bounds of another type, NumPy would first convert all the entries.
         return slice(*np.searchsorted(self.items, np.array([first, end], self.items.dtype)))
 

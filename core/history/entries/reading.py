@@ -26,7 +26,10 @@ from core.rows.rows import Rows
 
 
 def varies_within_keys(rows: Rows, data: Data, history: History, columns: Sequence[str]) -> list[str]:
-    """The columns that differ among the rows of one item and period, and so cannot describe them together."""
+    """List those of `columns` that differ among the rows which are combined for one item and period.
+
+    Numeric columns that are averaged (`is_averaged`) do not count.
+    """
     columns = [column for column in columns if not is_averaged(rows, history, column)]
     if history.repeats == "refuse" or not columns:
         return []
@@ -35,12 +38,12 @@ def varies_within_keys(rows: Rows, data: Data, history: History, columns: Sequen
 
 
 def is_averaged(rows: Rows, history: History, column: str) -> bool:
-    """Whether a column is averaged over each period, as all numbers are where the targets are readings."""
+    """Tell whether a column is averaged over each item and period, as numeric ones are with `repeats = "mean"`."""
     return history.repeats == "mean" and rows.look(column) == "number"
 
 
 def read_targets(request: HistoryRequest) -> Floats:
-    """(rows, columns) The values of the history's quantity, NaN where blank."""
+    """Read the history's target columns, such as its sales, (rows, columns), with NaN where blank."""
     return side_by_side([request.rows.numbers(column) for column in request.quantity.columns])
 
 
@@ -52,7 +55,10 @@ def rows_with_targets(targets: Floats) -> Bools:
 def read_entries(
     request: HistoryRequest, history: History, clock: Clock, periods: Ints, targets: Floats
 ) -> tuple[tuple[str, ...], Entries]:
-    """The items, and an entry for each of the file's targets. `periods` is (rows,)."""
+    """Return the items' names, and an entry (item, period, value) for each target in the file.
+
+    `periods` is (rows,) and `targets` (rows, columns). Repeats of an item and period are not yet combined.
+    """
     rows, data, columns = request.rows, request.data, request.quantity.columns
     if not (has_target := rows_with_targets(targets)).any():
         raise InputError(
@@ -86,7 +92,7 @@ def read_entries(
 
 
 def _items(request: HistoryRequest, history: History) -> tuple[tuple[str, ...], Ints]:
-    """The items, and each row's position among them."""
+    """Return the items' distinct names, and each row's index into them, (rows,)."""
     written = coded_keys(request.rows, request.data.item)
     firsts = np.sort(first_rows(written.codes))
     spellings = written.codes[firsts]
@@ -101,7 +107,7 @@ def _items(request: HistoryRequest, history: History) -> tuple[tuple[str, ...], 
 
 
 def _by_item(items: Ints, periods: Ints) -> Ints:
-    """The rows in order of item, then of period. A file that lists all its items alike each time needs no sort."""
+    """Return the indices that sort rows by item, and then by period."""
     count = int(items.max()) + 1
     lists_all = len(items) % count == 0 and len(sorted_distinct(items[:count])) == count
     if lists_all and (items[count:] == items[:-count]).all() and (periods[1:] >= periods[:-1]).all():
@@ -140,7 +146,7 @@ def without_repeats(entries: Entries, history: History) -> Entries:
 
 
 def least_by(groups: Ints, texts: Texts) -> pd.Series:
-    """Each group's first text in alphabetical order, by group."""
+    """Return the alphabetically first of each group's `texts`, as a series indexed by the group's number."""
     order = np.argsort(texts)
     firsts = order[first_rows(groups[order])]
     return pd.Series(texts[firsts], index=groups[firsts], dtype=object)

@@ -22,7 +22,10 @@ def refuse_repeated_periods(request: HistoryRequest, clock: Clock, periods: Ints
 
 
 def _advice(request: HistoryRequest, keys: Ints) -> Iterator[str | Key]:
-    """How to settle the repeats. Adding up is suggested first only where it cannot double a copy or a price."""
+    """Yield the parts of a message on what to do about several rows for one item and period.
+
+    Adding them up is suggested first only where that cannot double a copied row or a price.
+    """
     if _are_copies(request, keys):
         yield "The repeats are exact copies, as when two exports overlap. Remove them, or count each once with "
         yield from (Key("repeats", "mean"), ".")
@@ -38,7 +41,7 @@ def _advice(request: HistoryRequest, keys: Ints) -> Iterator[str | Key]:
 
 
 def _are_copies(request: HistoryRequest, keys: Ints) -> bool:
-    """Whether every repeat equals an earlier row in all columns, and is not just another sale of one unit."""
+    """Tell whether the rows with repeated `keys` are exact copies of each other, and not separate sales."""
     sizes = np.unique(keys, return_counts=True)[1]
     if sizes.max() > 2 and np.mean(sizes > 1) >= RARE:
         return False

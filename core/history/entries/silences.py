@@ -10,9 +10,10 @@ CHANCE = 0.001  # a silence that is less likely than this, at the usual rate of 
 
 
 def closures(written: Ints, history: History) -> Ints:
-    """(closures, 2) The periods before and after each silence that is too long for chance, as when a shop is shut.
+    """Find the gaps without any row that are too long for chance, as when a shop is shut.
 
-    `written` are the periods that have a row, in order. Slow sales have long silences too, and those are zeros.
+    Returns the periods just before and after each, (closures, 2). `written` are the periods that have a row,
+    in order. There are none unless `history.clean` is on and `history.missing` is "zero".
     """
     gaps = np.diff(written).astype(np.int64) - 1
     are_long = gaps > look_back(history)
@@ -26,12 +27,15 @@ def closures(written: Ints, history: History) -> Ints:
 
 
 def are_within(periods: Ints, stretches: Ints) -> Bools:
-    """Whether each period lies strictly inside one of some `closures`."""
+    """Mark the periods that lie strictly between the two ends of any of the `stretches`, (stretches, 2)."""
     edges = (stretches + np.array([1, 0])).ravel()
     return np.asarray(np.searchsorted(edges, periods, side="right") % 2 == 1)
 
 
 def is_out_of_date(written: Ints, first: int, history: History) -> bool:
-    """Whether the silence from the last value to the `first` period to decide is longer than the file's usual ones."""
+    """Tell whether the gap from the last `written` period to the `first` to decide exceeds every earlier gap.
+
+    Gaps that are `closures` do not count.
+    """
     usual = np.diff(written)[~np.isin(written[:-1], closures(written, history)[:, 0])]
     return bool(first - written[-1] > usual.max(initial=1))

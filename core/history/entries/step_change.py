@@ -20,9 +20,10 @@ _LONGER: tuple[Period, ...] = ("week", "day", "hour", "30min")
 
 
 def at_shorter_step(request: HistoryRequest, history: History) -> tuple[History, int]:
-    """Shorten the study's period to that of a file of prices that has a finer step, such as quarter hours.
+    """Shorten the study's period if a file of prices has a finer one, such as quarter hours in place of hours.
 
-    Returns the options with their lags and windows rescaled, and how many new periods make one of the study's.
+    Returns the options with their lags, windows and season rescaled, and how many new periods make an old
+    one. For any other file they are unchanged, and that number is 1.
     """
     stated = history.period
     if (
@@ -46,7 +47,7 @@ def at_shorter_step(request: HistoryRequest, history: History) -> tuple[History,
 
 
 def shorter_step_notice(request: HistoryRequest, clock: Clock) -> Notice:
-    """Say that `at_shorter_step` has changed the period."""
+    """Make the warning that the file's prices are decided in shorter periods than the study's."""
     return Notice(
         "step_changed",
         Location(request.rows.file()),
@@ -59,7 +60,7 @@ def shorter_step_notice(request: HistoryRequest, clock: Clock) -> Notice:
 
 @dataclass(frozen=True)
 class StepChange:
-    """A change of step within one file: some rows stand for a longer period than the others."""
+    """A change in a file's time step, such as from hours to quarter hours, so that some rows cover longer periods."""
 
     longer: Period
     on_longer: Bools  # (rows,) whether a row stands for a whole longer period
@@ -108,7 +109,11 @@ class StepChange:
         )
 
     def spread(self, request: HistoryRequest, entries: Entries, clock: Clock) -> tuple[Entries, list[Notice]]:
-        """Repeat the price, or other level, of a whole hour for each of its shorter periods."""
+        """Copy the value of each row of an hour or half hour, such as a price, to each shorter period in it.
+
+        Returns the entries and a warning. Totals, such as sales, and rows of longer periods are left as they
+        are.
+        """
         if self.totals or clock.per_day <= 24 or not clock.seconds < SECONDS[self.longer] <= HOUR:
             return entries, []
         rows, column = request.rows, request.data.instance[0]
@@ -127,7 +132,10 @@ class StepChange:
 
 
 def _in_stretch(steps: Ints, length: int) -> Bools:
-    """Mark the timestamps that lie in a long run whose `steps` are all `length`, or multiples of it at gaps."""
+    """Mark the timestamps that lie in a long run whose `steps` are all `length`, or multiples of it at gaps.
+
+    `steps` are the seconds between neighbours, so the result has one entry more.
+    """
     fits = np.append(steps % length == 0, steps[-1:] % length == 0)
     stretches = np.cumsum(~fits)
     return fits & (np.bincount(stretches[:-1], steps == length, len(fits) + 1) >= FEWEST_STEPS)[stretches]

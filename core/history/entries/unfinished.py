@@ -25,7 +25,11 @@ FEWEST_TOTALS = 13  # earlier periods, against which the last one's total is hel
 def without_unfinished(
     request: HistoryRequest, history: History, clock: Clock, entries: Entries, has_target: Bools
 ) -> tuple[Entries, list[Notice]]:
-    """Leave out an unfinished first or last period, unless `partial` keeps it. `has_target` is (rows,)."""
+    """Drop the entries of a first or last period that the file covers only in part, unless `partial` is "keep".
+
+    Returns the entries and warnings. `has_target` is (rows,). If a new file's last total is far too low and
+    `partial` is not set, the file may be refused, to ask.
+    """
     if history.repeats == "refuse" and not clock.is_longer_than_day:
         return entries, []
     known, file = entries.take(~np.isnan(entries.targets)), request.rows.file()
@@ -91,7 +95,10 @@ def _without(entries: Entries, periods: list[int], clock: Clock, file: str) -> E
 
 
 def _cut_edges(times: Ints, clock: Clock, edges: Ints) -> tuple[bool, bool]:
-    """Whether the first period begins late, and whether the last one stops early."""
+    """Tell whether the file's `times` begin late in its first period, and whether they stop early in its last.
+
+    `edges` holds the numbers of those two periods.
+    """
     if by_day := clock.is_longer_than_day:
         times = sorted_distinct(times // DAY * DAY)
     starts, ends = (clock.starts(edges + step).astype(np.int64) for step in (0, 1))
@@ -125,7 +132,10 @@ def _stops_early(times: Ints, start: int, end: int, *, by_day: bool) -> bool:
 
 
 def _collapses(known: Entries) -> bool:
-    """Whether the last total is under half the recent ones, below all of a year, and far outside their noise."""
+    """Tell whether the last period's total over all items is so low that the period looks unfinished.
+
+    It must be under half the recent totals, well below all of the last 52, and far outside their noise.
+    """
     recent = known.take(known.periods >= known.written_periods[-53:][0])
     _, codes = np.unique(recent.periods, return_inverse=True)
     *earlier, last = np.bincount(codes, recent.targets)

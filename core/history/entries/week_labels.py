@@ -27,7 +27,11 @@ LEVEL_WINDOW = 9  # periods
 def with_dates_marked(
     request: HistoryRequest, history: History, clock: Clock, entries: Entries
 ) -> tuple[History, Clock]:
-    """Settle `dates_mark` where it matters: for the holidays of weeks or fortnights that have one date each."""
+    """Work out whether a week's date is its first day or its last (`dates_mark`), if holidays are an input.
+
+    Returns the options and the clock with that set. Only weeks and other periods of several days are
+    affected.
+    """
     if not clock.is_longer_than_day or clock.period == "month":
         return history, clock
     days = np.unique(
@@ -41,7 +45,10 @@ def with_dates_marked(
 
 
 def _mark(request: HistoryRequest, country: str, clock: Clock, entries: Entries) -> Mark:
-    """Tell `dates_mark` from the labels, the header or the values, in that order, or else ask for it."""
+    """Tell whether a week's date is its "start" or its "end", from labels such as 2024-W11, the header or the values.
+
+    If none of them shows it, a Monday is a start, and any other day is refused with a question.
+    """
     rows, column = request.rows, request.data.instance[0]
     if rows.names_first_days(column):
         return "start"

@@ -57,9 +57,10 @@ def without_skipped_hours(rows: Rows, data: Data, template: Template, timezone: 
 
 
 def numbered_times(rows: Rows, column: str, dates: np.ndarray, timezone: str | None) -> Texts | None:
-    """Turn a column that numbers each day's hours, half hours or quarter hours into stamps. None for any other.
+    """Combine `dates` with a column that numbers each day's hours, half hours or quarter hours into timestamps as text.
 
-    On the day of a clock change such a count runs on to 23 or to 25, while the clock skips or repeats an hour.
+    Returns None for any other column, and for hours that can be read as clock times. On the day of a clock
+    change the count runs to 23 or 25 hours, while the clock skips or repeats one.
     """
     if not pd.Series(pd.unique(rows.text(column)), dtype=object).str.fullmatch(r"\d{1,3}(\.0)?").all():
         return None

@@ -9,9 +9,10 @@ from core.rows.rows import Rows
 
 
 def reshaped(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
-    """The rows with one column of dates, and the keys and targets bound to any columns that had to be made.
+    """Bring a history's rows to one column of dates, from a date and a time or from a column per date.
 
-    Rows that are no history are returned as they are.
+    Returns them with `data` and `template` changed to name any new columns. Without a history, nothing
+    changes.
     """
     if data.history is None:
         return rows, data, template
@@ -30,7 +31,7 @@ def reshaped(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Te
 
 
 def _with_shortest_horizon(rows: Rows, data: Data, history: History) -> History:
-    """Give a schedule the several periods that it needs: those of a day, or if they are days, of a week."""
+    """Return `history` with a horizon for a schedule: "day" if the periods are shorter than a day, or else "week"."""
     for column in data.item:
         if is_time_of_day(rows.text(column), column):
             raise InputError(

@@ -22,13 +22,19 @@ DATE, COUNT = "date", "rows counted"
 
 
 def counted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
-    """Add a column of ones as the target, for a file in which each row is one unit sold."""
+    """Add a column of ones as the target, for a file in which each row is one unit sold.
+
+    Returns the rows, `data` unchanged, and the template bound to that column.
+    """
     bound = _bound_to(template, COUNT, "each row counts as one unit, by ", Key("repeats", "count"))
     return rows.with_made(COUNT, np.ones(len(rows)), rows.sources(data.instance)), data, bound
 
 
 def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Template]:
-    """Turn a file with a column per date into one with a row per item and date. A blank cell gives no row."""
+    """Turn a file with a column per date into one with a row per item and date. A blank cell gives no row.
+
+    Returns the rows, and `data` and `template` changed to name the new columns of dates and values.
+    """
     table, name = rows.anchor.table, template.predict[0]
     columns = table.dated_columns()
     if len(columns) < 2:
@@ -61,7 +67,10 @@ def melted(rows: Rows, data: Data, template: Template) -> tuple[Rows, Data, Temp
 
 
 def with_joined_times(rows: Rows, data: Data) -> tuple[Rows, Data]:
-    """Join a column of dates and one of times of day, such as 08:15 or 8, into one column of stamps."""
+    """Join the two `instance` columns, of dates and of times such as 08:15 or 8, into one of timestamps.
+
+    Returns the rows, and `data` with only that column as its `instance`.
+    """
     date, time = (rows.column(name, Key("instance")) for name in data.instance)
     days = key_values(rows, date, dated=True).expanded().astype("datetime64[D]")
     if (spelled := numbered_times(rows, time, days, (data.history or History()).timezone)) is None:

@@ -30,14 +30,14 @@ class Totals:
 
     @classmethod
     def of(cls, items: Ints, periods: Ints, values: Floats) -> Self:
-        """The values must be sorted by item and period."""
+        """Build the running totals of `values`, which must be sorted by item and then by period."""
         origin, span = int(periods.min()), int(np.ptp(periods)) + 1
         return cls(
             items * np.int64(span) + (periods - origin), np.append(0.0, np.cumsum(values)), origin, span
         )
 
     def between(self, items: Ints, first: Ints, end: Ints) -> Floats:
-        """(2, rows) The sum and the number of each item's values from the period `first` up to `end`."""
+        """Return the sum and the count of each item's values in the periods `first` to `end - 1`, (2, rows)."""
         starts = items * np.int64(self.span)
         low, high = (
             np.searchsorted(self.stamps, starts + (at - self.origin).clip(0, self.span))
@@ -56,10 +56,10 @@ def recent_demand(timeline: Timeline) -> tuple[Floats, Floats]:
 
 
 def looking_ahead(built: HistoryInputs, lead: Ints, every: int, terms: Sequence[Input]) -> HistoryInputs:
-    """The inputs for rows whose orders arrive `lead` (rows,) periods later, and last for `every` periods.
+    """Return `built` plus inputs on the demand until and after an order's arrival, and the further inputs `terms`.
 
-    Each item's own scale becomes that of the season on arrival. The month is left out, since the yearly pattern says
-    the same with fewer weights. `terms` are further inputs that describe each row's order.
+    Orders arrive `lead` (rows,) periods later, and last for `every` periods. If items have their own scales,
+    those are multiplied by the seasonal factor at arrival, which replaces the month as an input.
     """
     timeline, pattern = built.timeline, built.yearly
     assert pattern is not None
@@ -100,12 +100,19 @@ def looking_ahead(built: HistoryInputs, lead: Ints, every: int, terms: Sequence[
 def _from_the_past(
     timeline: Timeline, stretches: Mapping[str, tuple[Ints, Ints]], unseen: Ints, level: Floats
 ) -> Iterator[tuple[str, Floats]]:
-    """The name and the values (rows,) of each figure from the item's own past, with NaN where it has none."""
+    """Yield (name, values) for inputs that estimate an order's demand from earlier seasons, years and the long run.
+
+    `stretches` has each row's first and end period "until arrival" and "on arrival", and `unseen` its first
+    period that is not yet known. The values are (rows,), and NaN where the item has no such past.
+    """
     known, items, year = timeline.known, timeline.items, periods_per_year(timeline.clock)
     sums, season = Totals.of(known.items, known.periods, known.targets), timeline.history.season or 1
 
     def earlier(first: Ints, end: Ints, cycle: int, count: int) -> Floats:
-        """The mean over a stretch of periods, in the newest `count` cycles in which all of it is known."""
+        """Return each item's mean over the periods `first` to `end`, moved back by whole cycles of `cycle` periods.
+
+        It pools the newest `count` such stretches that lie wholly in the known past.
+        """
         backs = ((number - (unseen - end) // cycle) * cycle for number in range(count))
         return _mean(sum((sums.between(items, first - back, end - back) for back in backs), np.zeros((2, 1))))
 

@@ -72,7 +72,10 @@ class HistoryInputs:
         )
 
     def transform(self, rows: Ints) -> TargetTransform:
-        """The transform that puts these rows' targets on their items' own scales, if they have them."""
+        """Return the transform that standardises these rows' targets by their items' recent mean and deviation.
+
+        If all items share one scale, it leaves the targets as they are.
+        """
         if self.lagged.own_scale is None:
             return NO_TRANSFORM
         (level, size), chosen = self.lagged.own_scale, as_slice(rows)
@@ -88,12 +91,12 @@ class HistoryInputs:
         return with_stand_ins(self.inputs, self.timeline, encoder, rows)
 
     def in_own_units(self, one: Input) -> Input:
-        """An input as it was before it was put on its item's own scale."""
+        """Return an input in the data's units, as it was before it was standardised by its item's past."""
         own = (column.in_own_units(one) for column in self.past_columns)
         return next(filter(None, own), None) or self.timeline.in_own_units(one)
 
     def subject(self, column: str) -> str:
-        """Return the name for a column in the explanation of a prediction, where its past values are inputs."""
+        """Return what to call a column when explaining a prediction: its own name, or a word such as "sold"."""
         return self.subjects.get(column, column)
 
     def surprises(self, encoder: Encoder, rows: Ints) -> Iterator[Notice]:
@@ -101,7 +104,7 @@ class HistoryInputs:
         return new_items(self.inputs, self.timeline, self.item_names, encoder, rows)
 
     def watched(self) -> tuple[Input, ...]:
-        """Return the input that a plan checks for drift: each item's mean over the last week.
+        """Return the input that a plan checks for drift: each item's mean over the last week, or last longer period.
 
         The lags are relative to the item's level, and would not show that level move.
         """
@@ -110,7 +113,7 @@ class HistoryInputs:
 
 
 def watched_titles(data: Data, template: Template) -> Mapping[str, str]:
-    """What a warning of drift calls each `watched` input, at the start of a sentence. Empty without a history."""
+    """Map the name of the input that a plan watches for drift to its title in warnings. Empty without a history."""
     if data.history is None:
         return {}
     # Counted rows, and a file with a column per date, have no one column of targets.

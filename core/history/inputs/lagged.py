@@ -18,14 +18,14 @@ MOST_ROWS_IN_DOUBLE = 1_000_000
 
 @dataclass(frozen=True)
 class LagInputs:
-    """The inputs from each item's own past, and the scale that they are on."""
+    """The inputs from each item's own past, such as lags and means, and the scale by which they are standardised."""
 
     inputs: tuple[Input, ...]
     own_scale: Floats | None  # (2, rows) the level and the size, unless the items share one scale
 
     @classmethod
     def of(cls, timeline: Timeline, name: str) -> Self:
-        """Compute `Timeline.inputs` for all the rows of a timeline."""
+        """Compute the lags and means of all the rows of a timeline, as inputs named `name (...)`."""
         count, columns = len(timeline.items), dict[str, Input]()
         own_scale = np.empty((2, count)) if timeline.history.scale == "own" else None
         precision = np.float32 if own_scale is not None and count > MOST_ROWS_IN_DOUBLE else np.float64
@@ -40,7 +40,7 @@ class LagInputs:
 
 
 def _by_items(timeline: Timeline) -> Iterator[tuple[Ints, Timeline]]:
-    """The rows of a few items at a time, with their timeline. Its working arrays then fit the processor's cache."""
+    """Yield (row indices, their timeline) for a few items at a time, so that the work fits the CPU's cache."""
     known, items = timeline.known, timeline.items
     order, row_offsets = order_by(items), offsets_of(np.bincount(items))
     bounds = np.unique([0, *known.items[::BLOCK_ENTRIES].clip(max=items.max()), items.max() + 1])

@@ -44,7 +44,10 @@ class OwnScale(TargetTransform):
         return zeros, zeros + 1, zeros + 1
 
     def weights(self, rows: int) -> Floats:
-        """Weight each row in a fit by its item's `size`, (rows, 1), since a large item's errors cost more."""
+        """Return each row's weight in a fit, (rows, 1): its item's standard deviation, scaled to a mean of 1.
+
+        A large item's errors cost more.
+        """
         return self.size / self.size.mean() if self.size.any() else np.ones((rows, 1))
 
     def mean(self, values: Floats) -> Floats:

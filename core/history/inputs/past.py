@@ -28,11 +28,11 @@ class Past:
         self.start, self.end = self.through(-1), self.through(cutoffs)
 
     def through(self, times: Ints | int) -> Ints:
-        """Find where each row's series ends if it is cut off after `times`, as a position in `values`."""
+        """Return for each row the index in `values` just past its series' last value at or before `times`."""
         return np.searchsorted(self._stamps, self._own + np.maximum(times, -1), side="right")
 
     def newest(self, end: Ints) -> Floats:
-        """The value just before a position. NaN where the row's series has none."""
+        """Return for each row the value just before its index `end`, or NaN if its series has none there."""
         return np.where(end > self.start, self.values[end - 1], np.nan)
 
     def mean_from(self, low: Ints, of: Callable[[Floats], Floats] = np.asarray) -> Floats:

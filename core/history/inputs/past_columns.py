@@ -21,7 +21,7 @@ from core.rows.rows import Rows
 
 @dataclass(frozen=True)
 class PastColumn:
-    """A column's newest known value and its recent mean. It sees as far as the targets' lags do, and no further."""
+    """A column that is known only afterwards. Its newest known value and its recent mean are inputs."""
 
     name: str
     timeline: Timeline  # with the column's values in place of the targets
@@ -39,7 +39,10 @@ class PastColumn:
         return cls(name, replace(timeline, known=known))
 
     def inputs(self) -> Iterator[Input]:
-        """Its newest value and its recent mean, on the item's own scale if it has one."""
+        """Yield two inputs: the column's newest known value, and its recent mean.
+
+        With `scale = "own"`, they are standardised by the column's recent mean and deviation for that item.
+        """
         timeline = replace(self.timeline)  # so that its working arrays are not kept
         for figure, values, when in self._figures(timeline):
             if relative := timeline.history.scale == "own":
@@ -50,7 +53,7 @@ class PastColumn:
             yield Input.from_past(self.name, figure, values, when, relative=relative)
 
     def in_own_units(self, one: Input) -> Input | None:
-        """One of `inputs`, as it was before it was put on its item's own scale. None for any other input."""
+        """Return one of this column's `inputs` as it was before it was standardised, or None for any other input."""
         if one.past_of != self.name:
             return None
         own = (Input.from_past(self.name, *found) for found in self._figures(self.timeline))
@@ -67,7 +70,7 @@ class PastColumn:
 
 
 def unread_values(request: HistoryRequest, series: Series) -> Iterator[Notice]:
-    """Warn of a new file that fills in ahead what the study took to be known only afterwards."""
+    """Warn if a new file gives values of `past_inputs` for the periods to decide, since those are not used."""
     rows, columns = request.rows, request.data.past_inputs
     if series.coming is None or not columns:
         return

@@ -33,7 +33,10 @@ def without_spikes(known: Entries, window: int) -> Entries:
 
 
 def lone_spikes(known: Entries, window: int) -> Ints:
-    """Return the entries that `without_spikes` caps and that start no new level, the greatest excess first."""
+    """Return the indices of the entries that `without_spikes` caps, the greatest excess first.
+
+    One whose next value is above its cap too is left out, since it starts a new level.
+    """
     capped = without_spikes(known, window).targets
     spikes = np.flatnonzero(capped != known.targets)
     after = np.abs(known.targets.take(spikes + 1, mode="clip"))

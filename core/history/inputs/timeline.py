@@ -25,7 +25,7 @@ def _are_zero(values: Floats) -> Floats:
 
 
 def _add_up_exactly(values: Floats) -> bool:
-    """Whether they are whole numbers, and small enough that no sum of them or of their squares is rounded."""
+    """Tell whether the values are whole, and so small that no sum of them or of their squares is rounded."""
     squares = np.einsum("i,i", values, values)  # `@` would wake BLAS's threads, which then spin
     return bool(squares < 2**53 and (values == values.astype(np.int32)).all())
 
@@ -56,13 +56,17 @@ class Timeline:
         return replace(self, items=self.items[rows], periods=self.periods[rows])
 
     def for_inputs(self) -> Self:
-        """The timeline that inputs are built from. If each item has its own scale, its spikes are cut down."""
+        """Return the timeline to build inputs from: with spikes capped if `scale` is "own", and otherwise this one."""
         if self.history.scale == "shared":
             return self
         return replace(self, known=without_spikes(self.known, look_back(self.history)))
 
     def inputs(self, name: str) -> Iterator[Input]:
-        """Build the lags and means as inputs called `name (...)`, on each item's own scale if it has one."""
+        """Yield the lags and means of each row's item as inputs named `name (...)`.
+
+        With `scale = "own"` they are standardised by `own_scale`, and two are added: the value 0 standardised
+        in the same way, and the recent share of zeros.
+        """
         if self.history.scale == "shared":
             yield from (Input.from_past(name, *found) for found in self._earlier_values())
         else:
@@ -76,7 +80,10 @@ class Timeline:
             yield Input.from_past(name, "share of zeros", np.nan_to_num(zeros))
 
     def in_own_units(self, one: Input) -> Input:
-        """One of `inputs`, as it was before it was put on its item's own scale."""
+        """Return one of `inputs` in the targets' units, as it was before it was standardised.
+
+        Any other input is returned unchanged.
+        """
         if one.past_of is None or self.history.scale == "shared":
             return one
         if one.figure == "0":  # how far 0 lies from the level says how high the level is
@@ -86,7 +93,10 @@ class Timeline:
 
     @cached_property
     def own_scale(self) -> tuple[Floats, Floats]:
-        """(rows,) each: the item's recent mean, and its standard deviation over twice as long. 0 with no past."""
+        """The recent mean of each row's item, and its standard deviation over twice as long a window.
+
+        Both are (rows,), and 0 with no past.
+        """
         past = self._past(1)
         low = past.through(self._cutoffs - 2 * self._level_window)
         mean, count = past.mean_from(low), np.maximum(past.end - low, 1)
@@ -96,7 +106,10 @@ class Timeline:
 
     @cached_property
     def levels(self) -> Floats:
-        """(rows,) The item's mean over the longest of the `windows`, with any spikes. 0 with no past."""
+        """(rows,) The mean of each row's item over the longest of the `windows`, or 0 with no past.
+
+        Spikes are not capped.
+        """
         return np.nan_to_num(self.recent().means(self._level_window))
 
     def _earlier_values(self) -> Iterator[tuple[str, Floats, str]]:
@@ -134,13 +147,17 @@ class Timeline:
         return max(self.history.windows or (look_back(self.history),))
 
     def means(self, window: int) -> Floats:
-        """(rows,) The item's mean over the newest periods that are known. NaN while it has no past."""
+        """Return the mean of each row's item over the last `window` periods that the row may see, (rows,).
+
+        If those have no value, the newest earlier one is taken. It is NaN where the item has no past.
+        """
         return self._past(1).mean_from(self._past(1).through(self._cutoffs - window))
 
     def seasons(self, rows: Ints) -> Floats:
-        """(rows, SEASONS) The known targets of the same item and season, newest first, then NaN.
+        """Return for each row its item's known targets at the same place in the season, such as the same weekday.
 
-        An item that has not yet seen this season gets its own mean so far.
+        The shape is (rows, SEASONS), newest first and padded with NaN. With no such target, the item's mean
+        so far comes first.
         """
         recent = self._for_seasons
         past = recent._past(self.history.season or 1)
@@ -154,10 +171,11 @@ class Timeline:
         return self.recent(SEASONS * (self.history.season or 1))
 
     def recent(self, reach: int = 0) -> Self:
-        """A shorter timeline that gives the same inputs faster, and still sees `reach` periods before each cutoff.
+        """Return a timeline without the old values that no input needs, which gives the same inputs faster.
 
-        An item with a recent gap keeps all its entries, since older values may have to stand in. So do all items if
-        the targets have fractions, whose running sums would be rounded differently.
+        It keeps at least `reach` periods before what each row may last see. An item with a recent gap keeps
+        all its values, since older ones may have to stand in. So do all items if the targets have fractions,
+        whose running sums would be rounded differently.
         """
         known, history = self.known, self.history
         cycle = max(7 * self.clock.per_day, history.season or 1)
@@ -173,9 +191,10 @@ class Timeline:
         return replace(self, known=known.take(newest))
 
     def pasts(self, rows: Ints) -> Iterator[tuple[Floats, int]]:
-        """Each row's known targets, oldest first and NaN where skipped, and how many periods later the row is.
+        """Yield for each row its item's known targets, and how many periods after the last of them the row is.
 
-        They reach back 366 periods, or six weeks if that is more.
+        The targets are oldest first, with NaN for a skipped period. They reach back 366 periods, or six weeks
+        if that is more.
         """
         known, reach = self.known, max(366, 42 * self.clock.per_day)
         for item, period, cutoff in zip(
@@ -189,10 +208,10 @@ class Timeline:
             yield past, int(period - cutoff)
 
     def _lag(self, lag: int) -> Floats:
-        """(rows,) The item's value `lag` periods earlier.
+        """Return for each row its item's value `lag` periods earlier, (rows,).
 
-        Where that period was skipped, the newest value before it stands in, if possible from the same time of the
-        cycle.
+        If that period has none, the newest value before it stands in, from the same weekday or time of day
+        where that applies. Failing that, the item's mean so far does.
         """
         cycles = () if self._has_only_lags else (self.history.season or 1, self.clock.per_day or 1)
         past = self._past(next((cycle for cycle in cycles if lag % cycle == 0), 1))
@@ -200,7 +219,11 @@ class Timeline:
         return self._or_so_far(past.newest(past.through(times)))
 
     def recurring_mean(self, cycle: int, count: int, like_days: bool = False) -> Floats:
-        """(rows,) The mean of the item's last `count` known values at the same place in a cycle of periods."""
+        """Return for each row the mean of its item's last `count` values at the same place in a cycle, (rows,).
+
+        `cycle` is in periods. `like_days` keeps weekends and working days apart. With no such value, the
+        item's mean so far stands in.
+        """
         past = self._past(cycle, like_days)
         return self._or_so_far(past.mean_from(past.end - count))
 
@@ -218,9 +241,11 @@ class Timeline:
 
     @cached_property
     def _cutoffs(self) -> Ints:
-        """(rows,) The newest period that each row sees, counted from `_origin`.
+        """(rows,) The newest period whose value each row may use, counted from `_origin`.
 
-        Past the end of a file that is out of date, the windows end with the file.
+        A cutoff later than the file's last value is moved back to that value's period. With
+        `history.missing`, it is moved only if it is over a `clock.cycle` later, and with `_has_only_lags`
+        never.
         """
         cutoffs, end = self.horizons.cutoffs(self.periods, self.history.lead), self.newest
         if not self._has_only_lags:
@@ -235,7 +260,7 @@ class Timeline:
         return self.history.scale == "shared" and not self.history.horizon
 
     def _past(self, cycle: int, like_days: bool = False) -> Past:
-        """The known values, with a series for each item and each place in a cycle of this many periods.
+        """Return a `Past` in which each row sees only its item's values at the same place in a `cycle` of periods.
 
         `like_days` also keeps weekends apart from working days, whose hours follow another pattern.
         """

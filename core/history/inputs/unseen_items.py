@@ -23,9 +23,9 @@ ALIKE = 1.5  # the greatest ratio of two recent means at which one item is a fai
 
 
 def identity_input(series: Series, items: Ints) -> Iterator[Input]:
-    """The input that says which item a row is.
+    """Yield the categorical input that says which item each row is.
 
-    A study of more items than a category may have does without it, if each is on its own scale anyway.
+    Yield nothing for a study with `scale = "own"` that has more items than a category may have levels.
     """
     is_study = series.coming is None
     if not (is_study and series.history.scale == "own" and len(series.names) > limits.CATEGORIES.value):
@@ -35,7 +35,10 @@ def identity_input(series: Series, items: Ints) -> Iterator[Input]:
 def with_stand_ins(
     inputs: Sequence[Input], timeline: Timeline, encoder: Encoder, rows: Ints
 ) -> Sequence[Input]:
-    """The inputs, in which the new items among `rows` have their borrowed identities."""
+    """Return the inputs with each new item among `rows` relabelled as the known item whose recent mean is nearest.
+
+    An item is new if the `encoder` never saw it. Only the input that names the item changes.
+    """
     if not (new := _are_new(inputs, encoder, rows)).any():
         return inputs
     pairs = _pairs(timeline, rows, new).dropna()
@@ -71,9 +74,10 @@ def new_items(
 
 
 def _pairs(timeline: Timeline, rows: Ints, new: np.ndarray) -> pd.DataFrame:
-    """Pair each row of a new item with the known item's row, in the same period, whose recent mean is nearest.
+    """Pair each row of a `new` item with the known item's row, in the same period, whose recent mean is nearest.
 
-    Rows with no past are left out, and `known_row` is NaN where the period has no known item.
+    The frame has `row`, `mean`, `known_row` and `known_mean`. Rows with no past are left out, and `known_row`
+    is NaN where the period has no known item.
     """
     means = timeline.means(look_back(timeline.history))[rows]
     table = pd.DataFrame({"row": rows, "period": timeline.periods[rows], "mean": means, "new": new})

@@ -20,7 +20,10 @@ LOWEST = 0.2  # a factor near 0 would blow up the sales that are divided by it
 
 @dataclass(frozen=True)
 class YearlyPattern:
-    """A factor for each period, which depends on nothing later than half a year before it. It is 1 at first."""
+    """A seasonal factor for each period, shared by all items, and estimated from the same time in earlier years.
+
+    It is 1 in the first year, and depends on no value later than half a year before its period.
+    """
 
     factors: Floats  # (periods,) from `origin` until a year after the newest known one
     origin: int
@@ -28,10 +31,11 @@ class YearlyPattern:
 
     @classmethod
     def of(cls, timeline: Timeline) -> Self:
-        """Average the earlier years' ratios of all the items' mean to its moving mean, and shrink them by their noise.
+        """Estimate each period's factor as the ratio of the items' mean to its yearly moving mean, in earlier years.
 
-        The noise is what the items' own changes from period to period would add up to by chance. It is most of the
-        variation of a few slow items, and little of that of hundreds.
+        The factors are shrunk towards 1 by their noise, which is what the items' own changes from period to
+        period would add up to by chance. It is most of the variation of a few slow items, and little of that
+        of hundreds.
         """
         known, year = timeline.known, periods_per_year(timeline.clock)
         origin = int(known.periods.min())
@@ -63,7 +67,11 @@ class YearlyPattern:
         return replace(timeline, known=replace(known, targets=known.targets / factors))
 
     def mean(self, first: Ints, end: Ints, unseen: Ints) -> Floats:
-        """(rows,) The mean factor of the periods from `first` up to `end`, from nothing as late as `unseen`."""
+        """Return each row's mean seasonal factor over the periods from `first` to just before `end`, (rows,).
+
+        `unseen` is its first unknown period. If the factors would depend on values from then on, an earlier
+        year's are used.
+        """
         if not self.year:
             return np.ones(len(first))
         back = self.origin - (unseen + self.year // 2 - end) // self.year * self.year * (

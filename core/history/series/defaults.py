@@ -9,7 +9,10 @@ _WINDOWS = {"day": (7, 28), "week": (4, 13), "month": (3, 12)}
 
 
 def with_defaults(history: History, clock: Clock, span: int) -> History:
-    """Fill in what the study left open, for a history of `span` periods."""
+    """Return `history` with its period, season, lags, windows and scale filled in where the study left them unset.
+
+    `span` is the number of periods that the file covers.
+    """
     day = clock.per_day
     if history.horizon:
         season, lags = 7 * day, _horizon_lags(history, clock)
@@ -42,7 +45,11 @@ def _season(clock: Clock) -> int:
 
 
 def _horizon_lags(history: History, clock: Clock) -> set[int]:
-    """The lags to the same time in the two newest horizons that are known, and in the two newest weeks."""
+    """Return the default lags, in periods, for a history that is decided a day or a week at a time.
+
+    They reach the same time in the two newest known days or weeks, and in the two newest known weeks. A
+    horizon of under two periods is refused, and so are stated lags that are too short to be known.
+    """
     horizon, week = str(history.horizon), 7 * clock.per_day
     size = SECONDS[horizon] // clock.seconds if week else 0
     if size < 2:

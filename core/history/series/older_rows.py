@@ -16,7 +16,7 @@ YEARS = 3
 
 
 def periods_needed(history: History) -> int:
-    """How far back the lags and windows reach."""
+    """Return how many periods before a decision the lags and windows reach back."""
     return max(
         (*(history.lags or ()), *(history.lead - 1 + window for window in history.windows or ())), default=0
     )
@@ -28,9 +28,10 @@ def long_run(clock: Clock) -> int:
 
 
 def with_older(past: Entries, study: Entries, places: Ints, cycle: int) -> Entries:
-    """Put the study's earlier entries before `past`, if it goes on where they end or agrees where they overlap.
+    """Return a new file's entries (`past`) with the `study`'s earlier ones added, if both are the same history.
 
-    `places` has the position of each of the study's items among those of `past`, or -1.
+    They are not if the study ends over a `cycle` of periods before `past` begins, or if they disagree where
+    they overlap. `places` has the position of each of the study's items among those of `past`, or -1.
     """
     first = past.periods.min()
     study = replace(study, items=places[study.items].astype(past.items.dtype))

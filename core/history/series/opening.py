@@ -51,7 +51,10 @@ class OpeningTimes:
         )
 
     def for_items(self, positions: Ints, clock: Clock) -> Self:
-        """The same times for another file, whose items have these `positions` here, or -1 if they are new."""
+        """Return these opening times for another file's items, whose indices here are `positions`.
+
+        A new item has -1, and is on offer at all times.
+        """
         return replace(self, clock=clock, absent=self.absent[positions] & (positions >= 0)[:, None])
 
     def is_open(self, periods: Ints) -> Bools:
@@ -62,7 +65,7 @@ class OpeningTimes:
         return ~self.closed[self._slots(periods)]
 
     def is_on_offer(self, items: Ints, periods: Ints) -> Bools:
-        """Whether each item is on offer in the period beside it."""
+        """Tell for each pair of `items[i]` and `periods[i]` whether the item is usually on offer at that time."""
         return ~self.absent[items, self._slots(periods)]
 
     def _slots(self, periods: Ints) -> Ints:
@@ -70,7 +73,11 @@ class OpeningTimes:
 
 
 def _closed(items: Ints, wall: Ints, count: int, cycle: int, skips: bool) -> Bools:
-    """(items, slots) When each item is closed, given the periods in which it has a row, sorted by item."""
+    """Mark for each item the times of the cycle, such as Sundays, at which it is closed, (count, cycle).
+
+    `items` and `wall` are the item and the wall-clock period of each row, sorted by item. A time is closed if
+    it has seldom had a row lately while the others regularly have, or with `skips`, if it never had one.
+    """
     first, last = np.full(count, wall.max() + 1), np.full(count, wall.min() - 1)
     starts = np.searchsorted(items, np.arange(count + 1, dtype=items.dtype))
     seen = np.flatnonzero(np.diff(starts))
@@ -101,7 +108,10 @@ def _closed(items: Ints, wall: Ints, count: int, cycle: int, skips: bool) -> Boo
 
 
 def days_of_month(distinct: Ints, clock: Clock) -> tuple[int, ...]:
-    """The few days of the month that the dates keep to, such as (1, 15), or () if they do not. 0 is the last."""
+    """Return the few days of the month on which all the `distinct` periods fall, such as (1, 15), or else ().
+
+    0 stands for a month's last day. The result is () unless the clock counts single days.
+    """
     if (clock.period, clock.stride) != ("day", 1):
         return ()
     dates = pd.DatetimeIndex(clock.starts(distinct))

@@ -123,7 +123,10 @@ class Series:
         return int(entries.rows[changes.argmax() + 1])
 
     def cut_short(self) -> Ints:
-        """The horizons that the file holds only a part of: its first, its last, both or neither."""
+        """Return the numbers of the horizons (days or weeks) that the file holds only a part of.
+
+        Only its first and its last can be among them.
+        """
         periods = self.known.written_periods
         numbers, firsts = np.unique(self.horizons.containing(periods), return_index=True)
         if len(numbers) < 2:
@@ -133,7 +136,10 @@ class Series:
         return numbers[[0, -1]][[begins[0] > begins[1:].max(), ends[-1] < ends[:-1].min()]]
 
     def _closed(self, entries: Entries, request: HistoryRequest) -> Self:
-        """The series of these entries, with their gaps closed."""
+        """Return a copy that holds these `entries`, with their gaps handled as `history.missing` says.
+
+        Long closures are not filled with zeros.
+        """
         if self.history.horizon and self.history.missing == "zero":
             entries = replace(self, entries=entries)._with_zero_edges()
         filled = close_gaps(entries, self.history, self.clock, self.names, request)
@@ -142,9 +148,10 @@ class Series:
         return replace(self, entries=filled)
 
     def _with_zero_edges(self) -> Entries:
-        """Return the entries with a 0 added at the start of the first day and the end of the last, if those have none.
+        """Return the entries with a 0 at the start of each item's first day or week, and at the end of the file's last.
 
-        The periods before the first sale and after the last one then count as gaps.
+        The periods before the first sale and after the last then count as gaps. No 0 is added where there is
+        a value, or where the file holds only part of that day or week.
         """
         entries, short = self.entries, self.cut_short()
         after = np.append(entries.offsets[:-1], entries.periods.argmax())
@@ -154,7 +161,10 @@ class Series:
         return entries.added(after[absent], edges[absent], 0.0)
 
     def _with_next(self, request: HistoryRequest, ahead: Ahead, of_study: Callable[[Ahead], Self]) -> Self:
-        """Split a new file into its past and the entries to decide, and fill a short past from the study's."""
+        """Return a copy with a new file's past in `entries`, and the entries to decide in `coming`.
+
+        A past that is too short is extended with the study's own series, which `of_study` reads.
+        """
         entries, history, file = self.entries, self.history, request.rows.file()
         horizons, known = self.horizons.containing(entries.periods), ~np.isnan(entries.targets)
         first = None if ahead.start is None else int(self.horizons.calendar.at(np.array([ahead.start]))[0])

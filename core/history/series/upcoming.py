@@ -30,7 +30,11 @@ class UpcomingPeriods:
     zeros_end_items: bool
 
     def entries(self, count: int, first: int | None) -> Entries:
-        """The entries to decide in the next `count` open horizons, beginning with `first` if that is given."""
+        """Return an entry for each item and period to decide, in `count` horizons (periods, days or weeks).
+
+        These are `first`, if given, and those for which the file has rows to decide, followed by the next
+        open ones.
+        """
         given = self.horizons.containing(self.given.periods)
         chosen = sorted({*given.tolist(), *([] if first is None else [first])})[:count]
         while len(chosen) < count:
@@ -68,7 +72,10 @@ class UpcomingPeriods:
         return int(self.horizons.containing(self.past.periods[self.past.lasts].max(keepdims=True))[0])
 
     def _following(self, horizon: int) -> int:
-        """The next horizon in which anything is open."""
+        """Return the number of the next horizon (period, day or week) after this one in which any item is on offer.
+
+        If none is found, it is simply the next.
+        """
         step = 1 if self.history.horizon else self.opening.stride
         later = range(horizon + step, horizon + step * (max(self.horizons.clock.cycle, 62) + 1), step)
         due = ((one, self._due(self._alive, self.horizons.periods(one))) for one in later)
@@ -106,9 +113,10 @@ class UpcomingPeriods:
             )
 
     def _entries_of(self, horizon: int, given: Entries) -> Entries:
-        """The entries to decide in one horizon: those `given` in the file, and those of other items that are due.
+        """Return the entries to decide in one horizon: those `given` in the file, and those of other due items.
 
-        Rows that only announce something special, such as a promotion, are no list of the items to decide.
+        The given rows name all the items to decide, unless gaps count as zero or the rows only announce
+        something special, such as a promotion.
         """
         periods, missing = self.horizons.periods(horizon), self.history.missing
         is_list = self.ordinary[given.rows].any()
@@ -137,7 +145,10 @@ class UpcomingPeriods:
         )
 
     def _all(self, items: Ints, periods: Ints) -> Entries:
-        """An entry for each item and period, which takes its other columns from the item's `_latest` row."""
+        """Make an entry with no target for every pair of these items and periods.
+
+        It takes its other columns from the item's `_latest` row.
+        """
         latest = self._latest.take(np.repeat(np.searchsorted(self._latest.items, items), len(periods)))
         unknown = np.full(len(latest), np.nan)
         return replace(
@@ -146,7 +157,10 @@ class UpcomingPeriods:
 
     @cached_property
     def _latest(self) -> Entries:
-        """Each item's latest entry, or its latest ordinary one, so that yesterday's promotion does not go on."""
+        """Each item's latest entry on which nothing special, such as a promotion, applies, or else just its latest.
+
+        The periods to decide copy their other columns from it.
+        """
         both = Entries.joined(self.past.take(self.past.lasts), self.given)
         latest = both.take(both.lasts)
         if (is_ordinary := self.ordinary[latest.rows]).all():
@@ -185,7 +199,11 @@ class UpcomingPeriods:
         return np.union1d(without_rows, self._at_zero) if self.zeros_end_items else without_rows
 
     def _stopped(self, entries: Entries, are_seen: Bools) -> Ints:
-        """The items that were seen regularly, and then not for so long that chance is no explanation."""
+        """Return the numbers of the items that seem to have stopped.
+
+        They had entries marked in `are_seen` regularly, and then none for so long that chance is no
+        explanation.
+        """
         clock, opened, stopped = self.horizons.clock, self.past.written_periods, []
         quiet_by = opened[-1] - (5 * clock.per_day or 3)
         going_on = entries.items[are_seen & (entries.periods > quiet_by)]

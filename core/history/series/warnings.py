@@ -28,7 +28,10 @@ def closed_stretches(written: Ints, history: History, clock: Clock, file: str) -
 def short_past(
     own: Entries, longer: Entries, coming: Entries, history: History, clock: Clock, file: str
 ) -> Iterator[Notice]:
-    """Warn of a file that is shorter than the lags. `longer` has its `own` entries and any of the study's."""
+    """Warn that a new file's past is shorter than the lags and windows need. The caller has checked that it is.
+
+    `own` are its entries, `longer` those plus any older ones of the study's, and `coming` those to decide.
+    """
     first, needed = coming.periods.min(), periods_needed(history)
     rest = "means stand in for the rest. Give it the older rows too"
     if first - longer.periods.min() >= needed:

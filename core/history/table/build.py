@@ -97,7 +97,10 @@ def _refuse_varying(request: HistoryRequest, series: Series, columns: Sequence[s
 
 
 def _calendar_rules(request: HistoryRequest, series: Series, columns: Sequence[str]) -> dict[str, Rule]:
-    """The rule of each column that follows from the date and lacks a value for some period."""
+    """Return, by column name, functions that give a column's cells from dates, as for a weekday.
+
+    Only the `columns` that follow from the date, and lack a value for some period, have one.
+    """
     rows, lacking = request.rows, entry_rows.lacking_for_a_period(request.rows, series, columns)
     if lacking and request.ahead:  # a new file may be too short to show the rule
         study = request.ahead.study()
@@ -111,7 +114,10 @@ def _calendar_rules(request: HistoryRequest, series: Series, columns: Sequence[s
 def _with_parameters(
     long: Rows, request: HistoryRequest, series: Series, entries: Entries, grouping: Grouping
 ) -> tuple[Rows, Mapping[str, str]]:
-    """Add a column for each parameter that no one column of the file gives, and name it by that parameter."""
+    """Add a column for the target, and for each parameter that comes from the calendar or from a column per item.
+
+    Returns the rows, and the new columns' names by parameter.
+    """
     template, values = request.template, dict(grouping.parameters)
     if request.items_in_columns:
         values |= entry_rows.melted_parameters(long, template, entries, len(series.names))

@@ -13,14 +13,15 @@ from core.rows.censoring import estimated_demand
 
 # An item's level is its mean over this many entries, or over two seasons if that is more. They are those up to the
 # entry itself, since an estimate becomes an input, and must not give later sales away.
+# An item's earliest entries have too few before them, so they share its first full window.
 REACH = 28
 FEWEST_SEASONS = 6  # with fewer, a seasonal pattern would mostly fit noise
 
 
 def with_demand_estimated(series: Series, sold_out: Bools) -> Series:
-    """Return the series with an estimate for each entry that is `sold_out`, from its item's level and season.
+    """Return the series with estimated demand in place of each `sold_out` entry, from its item's level and season.
 
-    An item that sold nothing until it was first in stock was not yet on sale, so its history starts there.
+    An item's entries before it was first in stock are dropped, since it was not yet on sale.
     """
     if not sold_out.any():
         return series
@@ -51,7 +52,10 @@ def _never_in_stock(names: Texts) -> Notice:
 
 
 def _level_and_season(items: Ints, periods: Ints, season: int) -> Callable[[Floats], Floats]:
-    """A regression on each item's moving level and its place in the season. The entries are sorted by item."""
+    """Return a function that fits values (entries,) by each item's seasonal means plus a moving average.
+
+    It returns the fitted values. The entries are sorted by item, and `season` is a number of periods.
+    """
     counts = np.bincount(items)
     is_seasonal = counts[items] >= FEWEST_SEASONS * season
     places = pd.factorize(items * season + periods % season * is_seasonal)[0]

@@ -27,10 +27,11 @@ from core.rows.rows import Rows, View
 def rows_for_entries(
     request: HistoryRequest, series: Series, entries: Entries, used: Sequence[str], rules: Mapping[str, Rule]
 ) -> Rows:
-    """Give each entry a row, making one up where the file has none.
+    """Return a row of the file's columns for each entry, making one up where the file has none.
 
-    A made-up row must not stand out, or its blanks would give its zero away. So it takes what follows from the date
-    by the `rules`, what the whole period shares from that period's rows, and the rest from the item's latest row.
+    A made-up row must not stand out, or its blanks would give its zero away. So of the `used` columns, it
+    computes those with `rules` from the date, copies those that all items share from that period's rows, and
+    takes the rest from the item's latest row.
     """
     rows, periods = _with_constants(request, [name for name in used if name not in rules]), series.periods
     long = with_means(replace(request, rows=rows), periods, used).take(entries.rows)
@@ -124,7 +125,7 @@ def require_ahead(rows: Rows, series: Series, columns: Sequence[str]) -> None:
 
 
 def _with_constants(request: HistoryRequest, used: Sequence[str]) -> Rows:
-    """The file's rows, in which the few blanks of a column that never changes hold their item's value."""
+    """Return the file's rows with the few blanks filled in, in each `used` column that has one value per item."""
     rows = request.rows
     for column in map(rows.column, used):
         if not are_filled(rows, column).all():
@@ -137,7 +138,7 @@ def _with_constants(request: HistoryRequest, used: Sequence[str]) -> Rows:
 def with_means(request: HistoryRequest, periods: Ints, used: Sequence[str]) -> Rows:
     """Return the file's rows with the numbers in the `used` columns averaged over each item and period.
 
-    This applies only where the targets are readings that are averaged too.
+    The rows are unchanged unless the history has `repeats = "mean"`.
     """
     rows, history = request.rows, request.options
     for column in [rows.column(name) for name in used if is_averaged(rows, history, name)]:

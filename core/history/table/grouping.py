@@ -32,7 +32,10 @@ class Grouping:
 
 
 def by_period(request: HistoryRequest, series: Series) -> tuple[Entries, Grouping]:
-    """The entries in the order of the long table's rows, and their grouping into an instance for each period."""
+    """Group entries into one instance per period. Returns them sorted by period and item, and their `Grouping`.
+
+    For a new file, these are only the entries to decide and those of the last `Ahead.past` known periods.
+    """
     entries = series.parts[-1]
     if request.ahead and request.ahead.past:
         first = sorted_distinct(series.known.periods)[-request.ahead.past :][0]
@@ -50,7 +53,10 @@ def by_period(request: HistoryRequest, series: Series) -> tuple[Entries, Groupin
 
 
 def item_ranks(request: HistoryRequest, series: Series) -> Ints:
-    """(items,) Each item's place in an instance: alphabetical, so that the file's order changes nothing."""
+    """Return each item's place in an instance, (items,): alphabetical, so that the file's order changes nothing.
+
+    If the template needs the same items in every instance, they keep their order.
+    """
     if request.template.same_items:
         return np.arange(len(series.names))
     return np.argsort(np.argsort(folded(series.names), kind="stable"))

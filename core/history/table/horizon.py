@@ -19,9 +19,10 @@ from core.rows.keys import JOINT, combined, key_codes
 
 
 def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Grouping]:
-    """The entries in the order of the long table's rows, and their grouping into an instance for each horizon.
+    """Group entries into one instance per day or week. Returns them in the instances' order, and their `Grouping`.
 
-    With several series, such as stores, a schedule is made for each. Other problems decide for all at once.
+    With several series, such as stores, a schedule or a model of fixed size gets an instance for each. Days
+    or weeks that are incomplete or of the wrong length are left out.
     """
     template, entries, clock = request.template, Entries.joined(*series.parts), series.clock
     size = template.instance_size(request.files)
@@ -70,9 +71,10 @@ def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Groupi
 def _recurring_items(
     request: HistoryRequest, series: Series, entries: Entries, hours: Floats, one_series: bool
 ) -> tuple[tuple[str, ...], Ints]:
-    """Name the items that recur in every day or week, and return those names with each row's position among them.
+    """Name the items that recur in every day or week. Returns the names, and each entry's index into them.
 
-    They are the times, such as 08:00, or with several series, those. A study's list of numbers follows their order.
+    With `one_series` per instance they are times, such as 08:00. Otherwise they are the series, such as
+    stores, or each series at each time if the template needs the same items in every instance.
     """
     if not one_series and not request.template.same_items:
         return tuple(series.names), entries.items
@@ -117,7 +119,7 @@ def _other_lengths(
 
 
 def _edge_notices(request: HistoryRequest, series: Series) -> Iterator[Notice]:
-    """Warn of the horizons that lack some of their periods."""
+    """Warn of the days or weeks that lack some of their periods, and refuse missing prices that were filled with 0."""
     horizons, file, horizon = series.horizons, request.rows.file(), series.history.horizon
     short, written = series.cut_short(), series.known.written_periods
     _refuse_zero_prices(request, series)

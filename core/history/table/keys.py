@@ -15,7 +15,7 @@ from core.rows.rows import Rows
 
 @dataclass(frozen=True)
 class PeriodKeys:
-    """The `Keys` of a long table."""
+    """The `Keys` of a history: a row is known by its period's start and its item, however dates are spelled."""
 
     rows: Rows
     data: Data

@@ -16,9 +16,11 @@ from core.rows.keys import JOINT, folded, key_names
 
 
 def read_outcomes(request: HistoryRequest, awaited: Sequence[Texts]) -> tuple[Texts, Floats]:
-    """The keys and values of the file's entries. A blank means "not yet", and never counts as 0.
+    """Read a history's file of outcomes. Returns the key (period and item) and the value of each entry.
 
-    `awaited` are the keys without an outcome, for each set of items that were decided together.
+    A blank means "not yet known", and is left out. `awaited` has the keys that still lack an outcome, an
+    array for each set of items decided together. With `missing = "zero"`, those with no row in a period that
+    the file covers get 0.
     """
     rows, data, history = request.rows, request.data, request.options
     # A file of outcomes may hold any dates, so a gap in it is no fault.
@@ -38,7 +40,10 @@ def read_outcomes(request: HistoryRequest, awaited: Sequence[Texts]) -> tuple[Te
 
 
 def sales_before_returns(request: HistoryRequest) -> tuple[Texts, Floats] | None:
-    """The `read_outcomes` of a file of transactions as if nothing had been returned. None if nothing was."""
+    """Return the keys and values of `read_outcomes` with every return (negative row) counted as 0.
+
+    Returns None if the file has no returns, or is no file of transactions.
+    """
     rows, quantity = request.rows, request.quantity
     if (
         request.options.repeats != "sum"
@@ -54,9 +59,10 @@ def sales_before_returns(request: HistoryRequest) -> tuple[Texts, Floats] | None
 def _with_absent_as_zero(
     series: Series, keys: Texts, values: Floats, awaited: Sequence[Texts]
 ) -> tuple[Texts, Floats]:
-    """Add a 0 for each awaited item that has no row in a period which the file covers.
+    """Return the `keys` and `values` plus a 0 for each `awaited` key that has no row in a period which the file covers.
 
-    A file says nothing of a set of items of which it has none, such as those of another shop.
+    An array of `awaited` is skipped if the file has none of its items, as for another shop. Zeros for a
+    period with no row at all are dropped unless they are awaited.
     """
     known, names = series.known, pd.Index(folded(series.names))
     starts = series.clock.spell(np.unique(known.periods), offsets=False)
@@ -70,7 +76,10 @@ def _with_absent_as_zero(
 
 
 def _row_keys(request: HistoryRequest, chosen: Ints) -> Texts:
-    """The `entry_keys` of some of the file's rows. A row of a wide file has one for each column."""
+    """Return the keys (period and item) of the file's `chosen` rows.
+
+    In a file with a column per item, a row gives one key for each item.
+    """
     rows, data = request.rows, request.data
     clock, periods = read_clock(rows, data, request.options)
     starts = clock.spell(periods[chosen], offsets=False) + JOINT

@@ -11,9 +11,10 @@ from core.history.table.table import HistoryTable
 
 
 def suspect_cells(table: HistoryTable) -> dict[str, dict[str, Any]]:
-    """Return the latest week's greatest lone spike, if it has one, under the name of the watched input that it raises.
+    """Find the likeliest typo in a history's last week: the greatest value that is far above its item's others.
 
-    It has its `item`, `date` and `value`, and as `place` the fields of its `Location`.
+    Returns `{WATCHED: {"item", "date", "value", "place"}}`, where `place` has the fields of its `Location`,
+    or {} if there is none.
     """
     known, clock, rows = table.series.known, table.series.clock, table.file_rows
     spikes = lone_spikes(known, look_back(table.series.history))

@@ -64,7 +64,7 @@ class HistoryTable:
 
     @property
     def coming(self) -> Ints:
-        """The instances that lie after the last known value, and so are to be decided."""
+        """The indices of the instances that lie after the last known value, and so are to be decided."""
         return np.flatnonzero(self.timeline.periods[self.grouping.offsets[:-1]] > self.timeline.newest)
 
     @property
@@ -73,7 +73,10 @@ class HistoryTable:
         return self.rows.numbers(self.made_columns[self.quantity.name])
 
     def bind(self, template: Template) -> Template:
-        """Bind the template's parameters to the `made_columns`, unless a sweep or `--set` gave one a number."""
+        """Return the template with its parameters bound to the columns that were computed for them (`made_columns`).
+
+        A parameter that a sweep or `--set` gave a number keeps it.
+        """
         made = {
             name: column
             for name, column in self.made_columns.items()
@@ -82,7 +85,7 @@ class HistoryTable:
         return template.model_copy(update=made)
 
     def check_split(self, learned: Ints, tested: Ints) -> None:
-        """Refuse a split on which no honest test is possible, given the rows that it learns from and tests on."""
+        """Refuse a split with a `tested` row dated before a `learned` one, and a history no longer than its `lead`."""
         periods, history = self.series.horizons.containing(self.timeline.periods), self.series.history
         if (span := int(np.ptp(periods)) + 1) <= history.lead:
             raise InputError(
@@ -104,7 +107,7 @@ class HistoryTable:
             )
 
     def lasting_columns(self, columns: Sequence[str]) -> list[str]:
-        """Those of some columns that have one value for each item. A period to come takes them from its latest row."""
+        """Return those of `columns` that never change for an item, and so also hold in the periods to come."""
         rows = self.file_rows
         targets = set(map(self.rows.find, self.quantity.columns))
         return [
@@ -130,7 +133,7 @@ class HistoryTable:
         return list(self.planned.tables(self.rows)) if self.planned else []
 
     def recent_targets(self) -> pd.DataFrame:
-        """The latest values, for drawing: the columns date, item and value, which is NaN in the periods to decide."""
+        """Return the latest values for a chart: the columns date, item and value (NaN if still to decide)."""
         known, clock = self.series.known, self.series.clock
         coming, _ = select(self.grouping.offsets, self.coming)
         reach = max(RECENT, 7 * clock.per_day if self.series.history.horizon else 0)
