@@ -26,9 +26,10 @@ SHORTEST, REACHES = 26, 8
 
 
 def with_sales(task: Task) -> Task:
-    """Recast an inventory task to predict two numbers per row: the demand until an order arrives, and after it.
+    """Return an inventory task whose unknowns are two mean demands per period, which an order is placed from.
 
-    The task's targets, the true sales, become the known parameter `sales`, which the stock simulation serves.
+    One is until an order placed now arrives, and the other from then until the next does. `targets` still holds
+    the true sales. They are also copied to the known parameter `sales`, for the replay.
     """
     return replace(task, instances=_with_outlook(task.instances, sales=task.targets[:, 0]))
 

@@ -56,7 +56,7 @@ class TargetTransform(ABC):
 
     @abstractmethod
     def require_units(self, model: str) -> None:
-        """Raise an `InputError` if this transform changes the targets, saying that `model` cannot do that."""
+        """Raise an `InputError` that names `model`, unless this transform leaves the targets in their own units."""
 
     @abstractmethod
     def take(self, pick: Callable[[np.ndarray], np.ndarray]) -> Self:

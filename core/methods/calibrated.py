@@ -82,7 +82,8 @@ class Calibration:
     def _past_errors(self, rows: int, count: int, rng: np.random.Generator) -> Floats:
         """Return the scaled errors of `count` random past instances, (count, rows, outputs).
 
-        An instance with fewer than `rows` rows is filled up with those of the next.
+        Instances with fewer than `rows` rows are drawn only if under `FEWEST_DONORS` are long enough, and are
+        filled up with the rows of the next.
         """
         sizes = np.diff(self.offsets)
         donors = np.flatnonzero(sizes >= min(rows, np.sort(sizes)[-FEWEST_DONORS:][0]))

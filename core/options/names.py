@@ -48,7 +48,7 @@ def lookalike(name: str, known: Iterable[str]) -> str | None:
 
 
 def similar_pairs(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield the pairs of names that differ only in accents, full-width letters or punctuation at the end.
+    """Pair each name with the first that differs from it only in accents, full-width letters or end punctuation.
 
     Case and spacing are ignored, so names that differ only in those are no pair.
     """

@@ -75,9 +75,9 @@ def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share:
 def objection_to_results(
     new: StudiedRun, baseline: TrainedRun | None, current: StudiedRun | None
 ) -> str | None:
-    """Return a sentence if the retrained run is proven worse than the run in use, and else None.
+    """Return a sentence if the retrained run is proven worse than its rival, and else None.
 
-    If that comparison is unclear or impossible, it is compared with the baseline instead. A loss of under
+    The rival is the run in use, or the baseline if that comparison is unclear or impossible. A loss of under
     `TOLERANCE` of the rival's regret does not count.
     """
     prepared, study = new.prepared, new.prepared.study

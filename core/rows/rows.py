@@ -189,7 +189,8 @@ class Rows:
     def sources(self, columns: Sequence[str], choice: Ints | None = None) -> Coded:
         """Say which of the file's `columns` each cell of a computed column comes from, for messages that point at it.
 
-        `choice` is each row's position in `columns`. Pass the result to `with_made` as its `origins`.
+        `choice` is each row's position in `columns`, by default the first. If the first is itself computed, its
+        origins are returned. Pass the result to `with_made` as its `origins`.
         """
         if columns[0] in self.origins:
             return self.origins[columns[0]]

@@ -77,7 +77,10 @@ def _first_whole_week(weekday: int, year: int) -> date:
 
 
 def _week_of_new_year(weekday: int, year: int) -> date:
-    """Return the day on which week 1 starts as a spreadsheet's WEEKNUM counts: the week that holds 1 January."""
+    """Return the day on which week 1 starts as a spreadsheet's WEEKNUM counts: the week that holds 1 January.
+
+    Weeks start on `weekday`, where 0 is Monday.
+    """
     return date(year, 1, 1) - timedelta((date(year, 1, 1).weekday() - weekday) % 7)
 
 

@@ -20,8 +20,8 @@ def estimated_chances(columns: Sequence[Input], arm: Ints) -> Floats:
     """Estimate each unit's chance of each arm from the `columns`, out of fold, (arms, units).
 
     The model with the best likelihood is used: the arms' shares among units with equal values, a logistic
-    regression or a tree. No outcome is read, so test rows count too. They may have values of their own, such
-    as later weeks.
+    regression or a tree. No outcome is read, so it is fitted to test rows too, which may hold values that
+    training lacks, such as later weeks.
     """
     from sklearn.linear_model import LogisticRegression
     from sklearn.tree import DecisionTreeClassifier
