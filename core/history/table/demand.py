@@ -12,8 +12,9 @@ from core.history.series.series import Series
 from core.rows.censoring import estimated_demand
 
 # An item's level is its mean over this many entries, or over two seasons if that is more. They are those up to the
-# entry itself, since an estimate becomes an input, and must not give later sales away.
-# An item's earliest entries have too few before them, so they share its first full window.
+# entry itself, since an estimate becomes an input, and must not give a later level away. An item's earliest entries
+# have too few before them, so they share its first full window. Its seasonal pattern and its spread need more
+# entries, and come from its whole history.
 REACH = 28
 FEWEST_SEASONS = 6  # with fewer, a seasonal pattern would mostly fit noise
 
