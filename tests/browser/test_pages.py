@@ -65,7 +65,7 @@ def test_back_returns_to_the_page_that_was_left(server, page):
         ("button", "Copy", "More options"),
         ("link", "Papers", "two published works"),
         ("link", "Home", "Try an example"),
-        ("link", "New study", "Upload your data"),
+        ("link", "New study", "Start over"),  # the form still holds the copy
     ):
         there_and_back(role, name, arrived)
         expect(page.get_by_text("The study file, with every option")).to_be_visible()

@@ -43,7 +43,7 @@ def test_one_briefs_units_and_scale_do_not_reach_another(server, page):
     page.get_by_role("link", name="South shop").click()
     opening.click()
     expect(brief).to_contain_text("South shop")
-    assert "saved per day" in brief.inner_text()
+    assert "saved in cost per day" in brief.inner_text()
     assert "count 7" not in brief.inner_text()
 
     page.goto(f"{server.url}/brief?study={first}")
