@@ -40,10 +40,11 @@ def with_stock_inputs(built: HistoryInputs, layout: Layout, template: Template) 
     known = KnownParameters.read(layout, None, template, hindsight).of(layout.whole())
     lead = known["lead_time"].astype(np.int64)
     terms = (
-        Input("lead time (root)", np.sqrt(lead + template.every)),
+        Input("lead time (root)", np.sqrt(lead + template.every), wording="Its lead time"),
         Input(
             "shortage cost over holding cost (log)",
             np.log(template.cost_of_error(known)[:, 0].clip(1e-3, 1e4)),
+            wording="What it costs to run short of it",
         ),
     )
     return looking_ahead(built, lead, template.every, terms)

@@ -56,6 +56,21 @@ def test_the_list_says_when_an_order_arrives_and_how_long_the_stock_lasts():
     assert "nothing_due" not in warnings
 
 
+def test_a_reason_names_the_lead_time_in_plain_words():
+    items = pd.DataFrame({"product": ["p0", "p1", "p2", "p3"], "weeks": [1, 2, 1, 2]})
+    data = {
+        "features": "sales.csv",
+        "items": "items.csv",
+        "instance": "week",
+        "item": "product",
+        "history": {},
+    }
+    prepared = studied(SALES, ["pfl"], {"items.csv": items}, {"data": data}, lead_time="weeks")
+    run = prepared, execute(prepared, next(prepared.study.runs())).policy
+    table, _ = listed(COUNT.replace("20,20", "20,0"), run, explain=True)
+    assert table.filter(like="reason").stack().str.startswith("Its lead time (").any()
+
+
 def test_closed_days_do_not_count_towards_the_lead_time():
     days = pd.bdate_range("2024-01-01", "2024-06-13").strftime("%Y-%m-%d")  # up to a Thursday
     rows = sales(len(days)).assign(week=days.repeat(4))
