@@ -31,16 +31,8 @@ def in_one_table(files, data):
     return pd.concat(tables, axis=1)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if EXAMPLES[name].available])
-def test_a_plan_repeats_its_studys_test(home, name):
-    files = Files(contents=EXAMPLES[name].files())
-    study = parse_study({**EXAMPLES[name].study, "seeds": 1, "methods": ["pfl"]})
-    submit(home, ready := prepare(study, files), files)
-    drain(home)
-    adopt(home, 1, "plan")
-    data, test, table = ready.study.data, read_outcomes(home, 1), in_one_table(files, ready.study.data)
-
+def check_one_list(home, ready, table, test):
+    data = ready.study.data
     if data.history:
         decide(home, table, date=pd.Timestamp(test.instance[-1]).to_pydatetime())
         record = track_record(open_plan(home, "plan"))
@@ -56,6 +48,20 @@ def test_a_plan_repeats_its_studys_test(home, name):
     assert (record.instances, record.achieved is None) == (1, False)
     if not data.cohort_size:
         assert (record.achieved, record.best) == pytest.approx((test.achieved[-1], test.best[-1]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if EXAMPLES[name].available])
+def test_a_plan_repeats_its_studys_test(home, name):
+    files = Files(contents=EXAMPLES[name].files())
+    study = parse_study({**EXAMPLES[name].study, "seeds": 1, "methods": ["pfl"]})
+    submit(home, ready := prepare(study, files), files)
+    drain(home)
+    adopt(home, 1, "plan")
+    test, table = read_outcomes(home, 1), in_one_table(files, ready.study.data)
+
+    if not ready.study.problem.carries_over:  # a stock's cost takes several lists, as in test_stock.py
+        check_one_list(home, ready, table, test)
 
     run_id = retrain(home, "plan", *upload(table))
     drain(home)
