@@ -159,10 +159,11 @@ def first_alarm(case: str, seed: int, drifts: bool) -> float:
     frame = make(np.random.default_rng(seed), count, studied + decided // 2 if drifts else count)
     size = len(frame) // count
     usual = UsualInputs.of(read(frame.head(size * studied), data))
-    readings = usual.readings(
-        read(frame, data), np.arange(size * studied, len(frame)), size * np.arange(decided + 1)
-    )
-    lines = [replace(BLANK, rows=size, inputs=inputs) for inputs in readings]
+    later = read(frame, data), np.arange(size * studied, len(frame)), size * np.arange(decided + 1)
+    lines = [
+        replace(BLANK, rows=size, inputs=inputs, input_totals=totals)
+        for inputs, totals in zip(usual.readings(*later), usual.totals(*later), strict=True)
+    ]
     looks = range(decided // 2 + 1 if drifts else 1, decided + 1)
     return next((look - decided // 2 for look in looks if any(usual.warnings(lines[:look]))), np.inf)
 
