@@ -61,13 +61,14 @@ def test_three_weeks_of_a_plan(page, tmp_path):
         expect(page.get_by_role("button", name="Put into use")).to_be_visible()
         expect(page.locator(".st-key-progress")).to_be_hidden()
         page.get_by_role("button", name="Put into use").click()
+        expect(page.get_by_text("This plan decides with run 3")).to_be_visible()  # run 2, on all the rows
         recount = [one_week(page, 1, 4)]
 
         # In the newer data the young gain most, so the retrained run calls other people.
         newer, retraining = people(2_000, 7), open_tab(page, "Retrain")
         upload(retraining, "newer.csv", newer.assign(benefit=60 - newer["benefit"]))
         retraining.get_by_role("button", name="Retrain on this file").click()
-        expect(page.get_by_text("This plan decides with run 6")).to_be_visible()
+        expect(page.get_by_text("This plan decides with run 7")).to_be_visible()
 
     with serving(tmp_path / "home") as server:
         page.goto(server.url)
@@ -80,7 +81,7 @@ def test_three_weeks_of_a_plan(page, tmp_path):
 
         part = open_tab(page, "Track record")
         record, recount = saved(page, part), pd.DataFrame(recount)
-        assert record["Run"].tolist() == [2, 6, 2]
+        assert record["Run"].tolist() == [3, 7, 2]
         figures = record[["The plan", "Today's practice", "Best in hindsight"]]
         assert figures.to_numpy() == pytest.approx(recount.to_numpy())
         assert (recount[0] > 0.9 * recount[2]).tolist() == [True, False, True]
