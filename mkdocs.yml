@@ -29,6 +29,7 @@ nav:
       - docs/guides/orders.md
       - docs/guides/stock.md
       - docs/guides/call-list.md
+      - docs/guides/weekly-calls.md
       - docs/guides/schedules.md
       - docs/guides/own-model.md
       - docs/guides/plans.md
@@ -40,6 +41,7 @@ nav:
       - docs/reference/files.md
       - docs/reference/histories.md
       - docs/reference/trials.md
+      - docs/reference/logs.md
       - docs/reference/templates.md
       - docs/reference/model-files.md
       - docs/reference/methods.md
@@ -56,6 +58,7 @@ nav:
       - docs/results/decisions.md
       - docs/results/methods.md
       - docs/results/stock.md
+      - docs/results/logs.md
       - docs/results/speed.md
       - docs/results/sfge.md
       - docs/results/lodl.md

@@ -26,7 +26,7 @@ def decide_with_run(home: Home, run_id: int, request: DecisionRequest) -> Decisi
     """Decide with a stored run, and record nothing."""
     if request.needs_plan:
         raise InputError(
-            "--holdout, --label, --replace and --anew need a plan's record. "
+            "--holdout, --pilot, --label, --replace and --anew need a plan's record. "
             f"Make one with: dflboard adopt {run_id} NAME",
             code="not_applicable",
         )

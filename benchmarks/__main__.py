@@ -30,6 +30,7 @@ PARTS = (
     "verdict",
     "trials",
     "programmes",
+    "logs",
     "ranges",
     "api",
     "decisions",

@@ -25,6 +25,7 @@ _BY_CODE = {
     "short_history": _GAPS,
     "partial_period": "The first or last period of the history may be unfinished.",
     "absent_periods": _GAPS,
+    "absent_outcomes": "Some people left or missed a period, and their outcomes there were filled in.",
     "identifying_input": None,
     "total_left_out": None,
     "returns": None,

@@ -100,6 +100,12 @@ def decide(
             metavar="SHARE", help="For a plan with a trial: give this share of the list no offer, by lot."
         ),
     ] = None,
+    pilot: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE", help="For a plan with a log: give this share of the places to others, by lot."
+        ),
+    ] = None,
     label: LabelOption = None,
     replace: Annotated[
         bool,

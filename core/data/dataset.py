@@ -13,7 +13,6 @@ import pandas as pd
 
 from core.arrays import Arrays, Floats, Ints, select
 from core.data import roles
-from core.data.built_inputs import BuiltInputs, NoBuiltInputs
 from core.data.instances import Features, Instances, Unknown
 from core.data.keys import Keys, WrittenKeys
 from core.data.layouts.layout import Layout
@@ -22,15 +21,17 @@ from core.data.layouts.ordering import periods_in_order
 from core.data.layouts.registry import layout_of
 from core.data.parameters import KnownParameters, check_width
 from core.data.parts import Fold, Part
-from core.data.reading import as_history, study_rows, with_items_file
+from core.data.reading import as_history, studied_tables, study_rows, with_items_file
+from core.data.resting import with_rest
 from core.data.source import RowSource
 from core.data.stock_inputs import with_items_followed, with_stock_inputs
 from core.data.targets.registry import targets_of
 from core.data.targets.targets import Targets
 from core.errors import Key, Notice
+from core.history.built_inputs import BuiltInputs, PlainInputs
 from core.history.exports.reshape import reshaped
 from core.history.request import Ahead
-from core.history.table.build import build_table
+from core.history.stage import history_table
 from core.history.table.table import HistoryTable
 from core.problems.template import Setup, Template
 from core.rows.encoding import Encoder, Input, Kind, input_kind, read_inputs
@@ -71,7 +72,10 @@ class Dataset:
         rows, data, template = reshaped(request.rows, request.data, request.template)
         if ahead:
             roles.require_targets(template)
-            rows.require(roles.target_columns(template))
+            quantity = roles.followed_quantity(template)
+            rows.require(dict.fromkeys((*quantity.columns, *quantity.awaited_columns)))
+            for targets in targets_of(template).values():
+                targets.check_outcomes(rows, studied_tables(request))
         return cls._of(
             with_items_file(replace(request, rows=rows, data=data, template=template)), kinds, ahead
         )
@@ -81,7 +85,7 @@ class Dataset:
         keys: Keys
         built: BuiltInputs
         template, files = request.template, request.files
-        history = build_table(as_history(request, ahead)) if request.data.history else None
+        history = history_table(as_history(request, ahead)) if request.data.history else None
         if history:
             layout, keys = _layout_of_history(history, request), history.keys
             columns, notices, bound = history.input_columns, history.notices, history.bind(template)
@@ -89,7 +93,7 @@ class Dataset:
         else:
             request, notices = periods_in_order(request)
             layout = layout_of(request.data).arrange(request)
-            keys, built = WrittenKeys(layout.rows, layout.data), NoBuiltInputs()
+            keys, built = WrittenKeys(layout.rows, layout.data), PlainInputs()
             columns, bound = request.data.inputs or (), template
 
         if deciding := kinds is not None:
@@ -136,9 +140,13 @@ class Dataset:
             for name in self.template.predict
             if self.layout.rows.made.keys() & self.template.bound_columns(name)
         ]
+        stated: dict[str, object] = dict.fromkeys(made)
+        for unknown, targets in self.targets:
+            if self.history and (table := targets.as_stated(self.history.quantity)):
+                stated[unknown.name] = table
         return {
             "data": self.data.model_copy(update={"instance": given.instance}),
-            "problem": self.template.model_copy(update=dict.fromkeys(made)),
+            "problem": self.template.model_copy(update=stated),
         }
 
     def check_split(self, fold: Fold) -> None:
@@ -154,7 +162,7 @@ class Dataset:
     def known(self, template: Template, without: Collection[str] = ()) -> KnownParameters:
         """Read the values of the `template`'s known parameters on every row, except those named in `without`."""
         bound = self.history.bind(template) if self.history else template
-        return KnownParameters.read(self.layout, self.items_file, bound, without)
+        return with_rest(KnownParameters.read(self.layout, self.items_file, bound, without), self.history)
 
     def features(self, part: Part, encoder: Encoder) -> Features:
         """The encoded inputs of a part's rows."""
@@ -247,6 +255,7 @@ def _layout_of_history(history: HistoryTable, request: ReadRequest) -> Layout:
         offsets=grouping.offsets,
         names=grouping.names,
         times=history.times,
+        overlaps=history.overlaps,
         items=grouping.items,
         item_codes=grouping.item_codes,
         item_names=grouping.item_names,

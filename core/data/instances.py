@@ -16,7 +16,9 @@ from core.problems.batch import Parameters
 from core.problems.binding import Parameter
 
 if TYPE_CHECKING:
+    from core.data.assignment import Assignment
     from core.history.inputs.timeline import Timeline
+    from core.history.log.log import LogRows
 
 
 class Source(Protocol):
@@ -40,6 +42,13 @@ class Source(Protocol):
         It holds the item's known targets, oldest first, and how many periods after the last of them the row
         is.
         """
+
+    def log(self, rows: Ints) -> "LogRows":
+        """Return these rows as entries of a log of treatments, with each person's state and past."""
+
+    @property
+    def assignment(self) -> "Assignment":
+        """How all the rows of a study's log came by their treatments."""
 
     def predictions(self, file: str, rows: Ints) -> Floats:
         """(rows, outputs) Predictions made elsewhere, matched by key."""

@@ -71,12 +71,17 @@ class KnownParameters:
                 continue
             held = values[part.first_rows]
             if mark.limit and population and name not in absolute:
-                scaled = (held.T * np.diff(part.offsets) / population).T
-                held = np.maximum(np.floor(scaled + 0.5), held > 0) if mark.whole else scaled
+                held = scaled_limit(held, mark, np.diff(part.offsets), population)
             per_instance[name] = held
         if population and self.group_limits.difference(absolute):
             per_instance[GROWTH] = np.diff(part.offsets) / population
         return Parameters(part.offsets * (self.items_per_row or 1), per_item, per_instance, self.labels)
+
+
+def scaled_limit(limits: Floats, mark: Parameter, rows: Ints, meant_for: Ints | int) -> Floats:
+    """Scale each instance's limits from the rows that they are `meant_for` to its own. A count stays at least 1."""
+    scaled = (limits.T * rows / meant_for).T
+    return np.maximum(np.floor(scaled + 0.5), limits > 0) if mark.whole else scaled
 
 
 def known_names(template: Template) -> list[str]:

@@ -41,7 +41,10 @@ class Fold:
     train: Part
     validation: Part
     test: Part
+    gap: Part | None = (
+        None  # the instances just before the test, whose targets are not yet known when it begins
+    )
 
     @property
     def whole(self) -> Part:
-        return Part.joined([self.train, self.validation, self.test])
+        return Part.joined([part for part in (self.train, self.validation, self.gap, self.test) if part])

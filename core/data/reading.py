@@ -1,5 +1,6 @@
 """From files to rows that are ready to be made into instances: joined, reshaped, and with their inputs chosen."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from core.data import roles
@@ -18,13 +19,14 @@ from core.rows.keys import key_names
 from core.rows.options import Data, Split
 from core.rows.request import ReadRequest
 from core.rows.rows import Rows
-from core.tables import Files
+from core.tables import Files, Table
 
 
 def study_rows(
     files: Files, data: Data, split: Split, template: Template, *, strict: bool = True
 ) -> tuple[ReadRequest, list[Notice]]:
     """Read and join a study's files, and choose its layout and inputs. Returns the request, and warnings."""
+    template = roles.for_history(template) if data.history else template
     rows, template = _joined(files, data, split, template, strict=strict)
     rows, data, template = reshaped(rows, data, template)
     roles.require_targets(template)
@@ -69,6 +71,12 @@ def as_history(request: ReadRequest, ahead: Ahead | None = None) -> HistoryReque
         items_in_columns=layout_of(request.data).items_in_columns,
         ahead=ahead,
     )
+
+
+def studied_tables(request: ReadRequest) -> Iterator[Table]:
+    """Yield the tables that the study of a request for new rows learned from. Each is read only when it is reached."""
+    data = request.data
+    return (request.files.table(name, data) for name in (data.targets, data.features) if name)
 
 
 def with_items_file(request: ReadRequest) -> ReadRequest:

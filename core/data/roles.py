@@ -9,6 +9,7 @@ from core.errors import InputError, Key, Location, listing
 from core.history.request import Quantity
 from core.problems.template import Template
 from core.rows.identifying_inputs import identifies
+from core.rows.keys import key_codes
 from core.rows.options import Data, Split
 from core.rows.rows import Rows
 from core.tables import Table
@@ -25,13 +26,26 @@ def followed_quantity(template: Template) -> Quantity:
     Refuses a template that does not predict exactly one number per item.
     """
     name = template.predict[0]
-    mark, columns = template.parameters()[name], template.bound_columns(name)
-    if len(template.predict) > 1 or mark.per != "item" or mark.several or not columns:
+    quantity = read_targets(template, name).quantity(name, template) if len(template.predict) == 1 else None
+    if quantity is None:
         raise InputError(
             "A history needs one predicted parameter, with one number for each item and date.",
             code="not_applicable",
         )
-    return Quantity(name, columns, mark)
+    return quantity
+
+
+def for_history(template: Template) -> Template:
+    """Return the template for rows that are a history, with each table of targets in its form for one."""
+    template = template.for_history()
+    tables = [name for name in template.predict if isinstance(template.bound_to(name), dict)]
+    return template.model_copy(update={name: read_targets(template, name).for_history() for name in tables})
+
+
+def logs_treatments(template: Template) -> bool:
+    """Tell whether a template, as `for_history` returns it, learns from a log of people and their treatments."""
+    bound = (template.bound_to(name) for name in template.predict)
+    return any(isinstance(one, dict) and "lasts" in one for one in bound)
 
 
 def outcome_columns(template: Template) -> Iterator[str]:
@@ -143,12 +157,13 @@ def choose_inputs(rows: Rows, data: Data, split: Split, template: Template, feat
             for name in (*data.instance, *data.item, split.column, split.group, *data.exclude, *design)
             if name
         }
+        people = int(key_codes([rows], data.item, fold=True).max()) + 1 if logs_treatments(template) else None
         inputs = [
             column
             for column, view in rows.views.items()
             if view.table is features
             and column not in left_out | outcomes
             and features.look(column) != "empty"
-            and not identifies(features, column)
+            and not identifies(features, column, people)
         ]
     return inputs

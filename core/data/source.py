@@ -1,10 +1,12 @@
 """The unencoded data that the methods without training read: rules, past values and external predictions."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.data.assignment import Assignment
 from core.data.external_predictions import ExternalPredictions, as_outputs
 from core.data.keys import Keys
 from core.data.layouts.layout import Layout
@@ -12,6 +14,8 @@ from core.data.roles import outcome_columns, target_columns
 from core.data.targets.registry import targets_of
 from core.errors import InputError, Key, Location, listing
 from core.history.inputs.timeline import Timeline
+from core.history.log.log import LogRows
+from core.history.log.table import LogTable
 from core.history.table.table import HistoryTable
 from core.problems.template import Template, predicted_alternatives
 from core.tables import Files
@@ -50,6 +54,17 @@ class RowSource:
 
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
         return list(self._timeline.pasts(rows))
+
+    def log(self, rows: Ints) -> LogRows:
+        if not isinstance(self.history, LogTable):
+            raise InputError("This method needs a log: a trial within a history.", code="not_applicable")
+        return self.history.log.take(rows)
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        log, (targets,) = self.log(np.arange(len(self.layout.rows))), targets_of(self.template).values()
+        assert self.history
+        return targets.assignment(self.layout, log, self.history.built.inputs, self.template)
 
     def predictions(self, file: str, rows: Ints) -> Floats:
         if self.deciding:

@@ -13,18 +13,35 @@ from core.rows.options import Split
 
 PARTS = ("train", "validation", "test")
 SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "testing": "test"}
+GAP = len(PARTS)  # in a deal, beside the positions in PARTS
+LOG_FOLDS, LOG_FRACTIONS, MOST_FOLDED_ROWS = 3, (0.55, 0.15, 0.3), 500_000
 
 
-def default_kind(layout: Layout, split: Split) -> str:
-    """The kind of split: the stated one, by a column if one is named, in date order if dated, or else random."""
-    return split.kind or ("column" if split.column else "random" if layout.times is None else "ordered")
+def with_defaults(layout: Layout, split: Split) -> Split:
+    """Fill in the kind of split: by a column if one is named, in date order if dated, or else random.
+
+    A log has few instances, each of them large, so more of them are tested: in folds, unless it is very short or
+    very large.
+    """
+    if (
+        layout.overlaps is not None
+        and not (split.kind or split.column)
+        and split.fractions == Split().fractions
+    ):
+        first_tested = len(layout) // 2
+        has_room = first_tested - layout.overlaps[first_tested] >= 2 and first_tested >= LOG_FOLDS
+        in_folds = has_room and len(layout.rows) <= MOST_FOLDED_ROWS
+        own = {"kind": "folds" if in_folds else "ordered", "folds": LOG_FOLDS, "fractions": LOG_FRACTIONS}
+        return split.model_copy(update=own)
+    kind = split.kind or ("column" if split.column else "random" if layout.times is None else "ordered")
+    return split.model_copy(update={"kind": kind})
 
 
 def make_folds(layout: Layout, split: Split) -> list[Fold]:
     """Split the layout's units into parts. There is one fold, unless the split's kind is `folds`."""
     rng = np.random.default_rng(split.seed)
     blocks = blocks_of(layout, split)
-    deals = _deal(layout, split, blocks, rng)
+    deals = [_with_gap(layout, split, deal) for deal in _deal(layout, split, blocks, rng)]
     folds = []
     for number, deal in enumerate(deals, start=1):
         parts = []
@@ -33,7 +50,9 @@ def make_folds(layout: Layout, split: Split) -> list[Fold]:
                 raise _empty(layout, split, name, int(blocks.max()) + 1)
             prefix = f"fold {number} {name}" if len(deals) > 1 else name
             parts.append(layout.part(units, prefix, rng))
-        folds.append(Fold(*parts))
+        gap = layout.part(units, "gap", rng) if len(units := np.flatnonzero(deal == GAP)) else None
+        train, validation, test = parts
+        folds.append(Fold(train, validation, test, gap))
     return folds
 
 
@@ -41,9 +60,9 @@ def blocks_of(layout: Layout, split: Split) -> Ints:
     """Number the layout's units, (units,), so that those which must stay in one part of the split share a number.
 
     These are units linked by a value of `split.group`, or without it, those of one date in an ordered split
-    or folds.
+    or folds. A log's groups recur in every period, so they link none.
     """
-    if split.group is None:
+    if split.group is None or layout.overlaps is not None:
         if layout.times is not None and split.kind in ("ordered", "folds"):
             return np.unique(layout.times, return_inverse=True)[1]
         return np.arange(len(layout))
@@ -82,6 +101,27 @@ def _deal(layout: Layout, split: Split, blocks: Ints, rng: np.random.Generator) 
             rest = 1 - (high - low)
             deals.append(np.searchsorted([rest * kept, rest], (place - high) % 1, side="right"))
     return deals
+
+
+def _with_gap(layout: Layout, split: Split, deal: Ints) -> Ints:
+    """Take the units whose targets reach into the test out of a deal's training and validation parts.
+
+    Unless a column gives the parts, what is left is shared between those two again, with a unit for each at least.
+    """
+    tested = np.flatnonzero(deal == PARTS.index("test"))
+    if layout.overlaps is None or not len(tested) or split.kind == "random":
+        return deal
+    first, deal = int(tested[0]), deal.copy()
+    if split.kind == "ordered":  # a short log's test begins as soon as there is anything to learn from
+        has_enough = np.arange(len(deal)) - layout.overlaps >= 2
+        first = max(first, int(has_enough.argmax()))
+    learned = first - int(layout.overlaps[first])
+    deal[learned:first] = GAP
+    if split.kind != "column" and learned >= 2:
+        train, validation, _ = split.fractions
+        trained = np.clip(round(learned * train / ((train + validation) or 1)), 1, learned - 1)
+        deal[:learned] = np.arange(learned) >= trained
+    return deal
 
 
 def _by_column(layout: Layout, split: Split, blocks: Ints) -> Ints:

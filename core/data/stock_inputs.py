@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Ints
 from core.data.layouts.layout import Layout
 from core.data.parameters import KnownParameters
+from core.history.built_inputs import BuiltInputs
 from core.history.inputs.ahead import looking_ahead, recent_demand
 from core.history.inputs.built import HistoryInputs
 from core.history.inputs.timeline import Timeline
@@ -29,12 +30,12 @@ def with_items_followed(known: Parameters, template: Template, timeline: Timelin
     return replace(known, per_item={**known.per_item, **followed})
 
 
-def with_stock_inputs(built: HistoryInputs, layout: Layout, template: Template) -> HistoryInputs:
+def with_stock_inputs(built: BuiltInputs, layout: Layout, template: Template) -> BuiltInputs:
     """For an inventory, add inputs on the demand around an order's arrival, and on the item's lead time and costs.
 
     With those, one model suits all the items. Other templates get nothing added.
     """
-    if not isinstance(template, Inventory):
+    if not (isinstance(template, Inventory) and isinstance(built, HistoryInputs)):
         return built
     hindsight = [name for name, mark in template.parameters().items() if mark.hindsight]
     known = KnownParameters.read(layout, None, template, hindsight).of(layout.whole())

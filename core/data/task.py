@@ -34,6 +34,8 @@ class Task:
         targets: (rows, outputs) The true values of what is predicted.
         tally: Counts the solves.
         origin: For a batch, the task that it was taken from, which solves the optima once, and its instances there.
+        later: For a log's training part, the rows just before the test. Their targets are not known in time for it,
+            but their next outcomes are.
 
     Example:
         >>> from dflboard.testing import example_tasks
@@ -50,6 +52,7 @@ class Task:
     tally: Tally = field(default_factory=Tally)
     origin: tuple["Task", Ints] | None = None
     _stretch: tuple["Task", slice] | None = None  # for a batch that is a view of a larger one
+    later: Features | None = None
 
     def __len__(self) -> int:
         return len(self.instances)
@@ -122,7 +125,9 @@ class Task:
         if np.isin(other.features.rows, self.features.rows).all():
             return self
         targets = np.vstack([self.targets, other.targets])
-        return type(self)(self.problem, self.instances.joined(other.instances), targets, self.tally)
+        return type(self)(
+            self.problem, self.instances.joined(other.instances), targets, self.tally, later=self.later
+        )
 
     def decide(self, predictions: Floats) -> Decisions:
         """Solve each instance on the `predictions`. With samples, all instances of the first come first.

@@ -10,6 +10,7 @@ from core.data.dataset import Dataset
 from core.data.instances import Instances
 from core.data.parts import Part
 from core.data.reading import study_history
+from core.data.resting import short_of_people
 from core.data.task import DivergenceError
 from core.decisions.changed_stakes import as_scenarios, stakes_changed
 from core.decisions.lost_inputs import refuse_lost_inputs
@@ -119,6 +120,7 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
         *dataset.notices,
         *dataset.surprises(trained.encoder, part.rows),
         *problem.check(predicted, list(part.names)),
+        *short_of_people(instances.known),
         *about_costs,
     ]
     # Do not warn that the limit never binds. On a single day that is normal, and a scenario may still reach it.

@@ -79,6 +79,7 @@ class DecisionRequest(BaseModel):
 
     # How a plan records it.
     holdout: float | None = None  # the share of the chosen that gets nothing, by lot
+    pilot: float | None = None  # the share of the list whose places go by lot to people who are not on it
     label: str | None = None  # the name of a list that no column names
     replace: bool = False  # supersede a list even if it has a holdout, outcomes or a name
     anew: bool = False  # decide again on rows that an earlier run has decided
@@ -107,7 +108,7 @@ class DecisionRequest(BaseModel):
 
     @property
     def needs_plan(self) -> bool:
-        return self.holdout is not None or self.label is not None or self.replace or self.anew
+        return (self.holdout, self.pilot, self.label) != (None, None, None) or self.replace or self.anew
 
 
 def with_group_numbers(changes: Mapping[str, Any], problem: Template) -> dict[str, Any]:

@@ -70,7 +70,9 @@ def compare(rival: Contender, baseline: Contender, comparisons: int, sequential:
         differences, comparisons, sequential, negligible, penalties, _groups(rival, baseline)
     )
     groups = baseline.outcomes[0].groups
-    tested = replace(found.noise.size, groups=len(groups) if groups else None)
+    tested = replace(
+        found.noise.size, groups=len(groups) if groups and not found.noise.follows_groups else None
+    )
     needs = found.size_needed() if found.outcome == "unclear" else None
     if needs and tested.groups:
         needs = replace(needs, groups=math.ceil(tested.groups * needs.instances / tested.instances))
@@ -93,10 +95,9 @@ def too_few(baseline: Contender) -> str | None:
     """Return the reason why the test part is too small for a verdict, or None if it is large enough."""
     outcomes = baseline.outcomes[0]
     remedy = "Add more groups, not more rows of the same ones" if outcomes.groups else "Add data"
-    for tested, noun in ((outcomes.groups, "groups"), (outcomes, "decisions")):
-        if tested is not None and len(tested) < FEWEST_INSTANCES:
-            count = f"{len(tested)} of the {FEWEST_INSTANCES} {noun}"
-            return f"the test part has only {count} that a verdict needs. {remedy}"
+    tested, noun = (outcomes.groups, "groups") if outcomes.groups else (outcomes, "decisions")
+    if len(tested) < FEWEST_INSTANCES:
+        return f"the test part has only {len(tested)} of the {FEWEST_INSTANCES} {noun} that a verdict needs. {remedy}"
     return None
 
 

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+from core.evaluation.log_summary import LogSummary
+
 
 class PartSizes(BaseModel, frozen=True):
     """The number of instances in each part. With folds, `test` counts all folds, and the others the last."""
@@ -29,3 +31,4 @@ class DataSummary(BaseModel, frozen=True):
     folds: int
     last_fold_test: int  # how many instances the last fold tests
     sold_out: int = 0  # of a retraining: the test instances whose sales stop at the plan's order
+    log: LogSummary | None = None  # if the data is a log of treatments

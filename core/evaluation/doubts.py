@@ -13,3 +13,4 @@ class Doubts:
     findings: list[str] = field(default_factory=list)  # sentences for the verdict
     reasons: Mapping[Contender, str] = field(default_factory=dict)  # why a rival's lead does not count
     next_step: str = ""  # what the user can do about it
+    caveat: str = ""  # the one of the `findings` that must follow any claim of a gain

@@ -56,11 +56,12 @@ class Noise:
     drift: tuple[float, float] | None = None  # the lag-1 autocorrelation, and the blocks' standard error
     groups: tuple[float, float] | None = None  # as `Groups.error` gives it
     hidden: tuple[float, float] = (0.0, 0.0)  # what rare penalties could hide, below and above
+    follows_groups: bool = False  # whether the instances are periods in which the same groups come back
 
     def margins(self, size: Size) -> tuple[float, float]:
         """Return how far the confidence interval would reach below and above the mean, in a study of this size."""
         n, growth = size.instances, size.instances / self.size.instances
-        t = critical_t(n - 1, self.tail)
+        t = critical_t(max(n - 1, 1), self.tail)
         plain, skewed = (
             t * self.deviation / math.sqrt(n),
             self.skew * (2 * t**2 + 1) * self.deviation / (6 * n),
@@ -83,7 +84,8 @@ class Noise:
         With `gain=False`, return the smallest such loss.
         """
         below, above = self.margins(size)
-        return (above if gain else below) * (1 + POWER_QUANTILE / critical_t(size.instances - 1, self.tail))
+        units = self.groups[1] if self.groups and self.follows_groups else size.instances
+        return (above if gain else below) * (1 + POWER_QUANTILE / critical_t(max(units - 1, 1), self.tail))
 
     def _group_margin(self, growth: float) -> float:
         if self.groups is None:
@@ -156,6 +158,9 @@ def paired_interval(
     means = differences.mean(axis=0)
     difference = float(means.mean()) if abs(means.mean()) > negligible else 0.0
     noise = Noise(size, tail, _deviation(means), _deviation(differences.mean(axis=1)))
+    if groups and sequential and len(groups.sizes) > size.instances:
+        # A few periods say little about their own spread, and all the chance in them comes from the groups.
+        noise = replace(noise, deviation=0.0, follows_groups=True)
     if noise.deviation > negligible:
         noise = replace(noise, skew=_skew(means), drift=_drift(means) if sequential else None)
     if groups and differences.any():

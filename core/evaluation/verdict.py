@@ -96,7 +96,7 @@ def _verdict(
     close = None if reason or winner or in_doubt else _open_question(chosen, compared)
     notes, versus = [] if in_doubt else list(doubts.findings), None
     if not baseline.unfinished and (groups := baseline.outcomes[0].groups):
-        notes.append(text.counts_groups(study.split.group, len(groups)))
+        notes.append(text.counts_groups(study.split.group or scoring.unit, len(groups)))
     if close:
         notes.append(text.what_would_settle(close, baseline, compared[close]))
     if data.folds == 1 and _lacks_test_data(baseline, compared[close].needs if close else None):
@@ -116,6 +116,8 @@ def _verdict(
         sentence = text.proven_gain(winner, baseline, compared[winner], scale)
     else:
         sentence = text.no_proven_gain(baseline, chosen, compared, scale)
+    if doubts.caveat and not in_doubt:
+        sentence = f"{sentence} {notes.pop(notes.index(doubts.caveat))}"
     advice, next_step = None, doubts.next_step if winner is None else ""
     if chosen and leader and rivals:
         advice = f"{text.advice(chosen, leader, baseline, compared, scale, scoring.has_regret)} {next_step}".strip()

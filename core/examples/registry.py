@@ -3,6 +3,7 @@ from core.options.registry import Registry
 
 EXAMPLES: Registry[Example] = Registry(
     {
+        "programme": "core.examples.programme:EXAMPLE",
         "outreach": "core.examples.outreach:EXAMPLE",
         "reminders": "core.examples.offers:EXAMPLE",
         "call-list": "core.examples.call_list:EXAMPLE",

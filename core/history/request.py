@@ -4,9 +4,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from core.arrays import Bools, Ints
 from core.problems.binding import Parameter
 from core.rows.options import History
 from core.rows.request import ReadRequest
+from core.rows.rows import Rows
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What makes a history a log: the column that says what each person was given, after that row's outcome."""
+
+    column: str
+    arms: Callable[[Rows], Ints]  # reads it: see `Log.arms`
+    lasts: int | None  # for how many periods its effect is counted, if the study says
+    sign: int  # 1 if a higher outcome is better, and else -1
+    in_trial: Callable[[Rows], Bools]  # marks the rows whose chance of it is known or can be found
+    reasons: tuple[str, ...]  # the columns that it depended on, which are therefore known before it
 
 
 @dataclass(frozen=True)
@@ -16,6 +30,12 @@ class Quantity:
     name: str  # of the predicted parameter that it gives
     columns: tuple[str, ...]  # one, or one for each item
     parameter: Parameter  # its bounds, and whether it is a count or a price
+    treatment: Treatment | None = None  # if the quantity is the outcome in a log
+
+    @property
+    def awaited_columns(self) -> tuple[str, ...]:
+        """The columns that are blank on the rows to decide."""
+        return (self.treatment.column,) if self.treatment else self.columns
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class HistoryMethod(Method):
     def objection(cls, situation: Situation) -> str | None:
         if not situation.history:
             return "it reads past values, so it needs 'history' in [data]"
+        if situation.is_log:
+            return "it repeats past values, but a log has no past benefits. Take 'least_engaged' or 'in_turn'"
         return needs_no_stock(situation)
 
     def check(self, instances: Instances) -> None:

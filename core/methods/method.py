@@ -45,6 +45,13 @@ class Situation:
     history: bool = False
 
     @property
+    def is_log(self) -> bool:
+        """Whether the history is a log of people and their treatments, whose targets are lasting benefits."""
+        return self.history and any(
+            isinstance(self.template.bound_to(name), dict) for name in self.template.predict
+        )
+
+    @property
     def has_safe_side(self) -> bool:
         """Whether it can pay to predict too much or too little on purpose, as with a demand or a capacity."""
         return any(self.template.parameters()[name].cautious for name in self.template.predict)
@@ -64,6 +71,15 @@ def needs_no_stock(situation: Situation) -> str | None:
     if situation.template.carries_over:
         return "it looks at one period alone, and cannot allow for stock that carries over. Today's practice is 'cover'"
     return None
+
+
+def needs_log(situation: Situation) -> str | None:
+    """Return why a method that follows people over time does not apply, or None if the data is a log."""
+    return (
+        None
+        if situation.is_log
+        else "it needs a log of the same people over time: a trial with 'history' in [data]"
+    )
 
 
 class Method(Options):

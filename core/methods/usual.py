@@ -14,9 +14,11 @@ SCENARIOS = 50
 def quickest_methods(situation: Situation) -> list[dict[str, Any]]:
     """Return the `[[methods]]` tables of a first comparison: `pfl` and `auto`, after a rule of thumb if one applies.
 
-    That rule is `cover` for stock that carries over, and `simple` for another history.
+    That rule is `cover` for stock that carries over, `least_engaged` for a log, and `simple` for another history.
     """
-    practice = [name for name in ("cover", "simple") if not METHODS[name].objection(situation)]
+    practice = [
+        name for name in ("cover", "least_engaged", "simple") if not METHODS[name].objection(situation)
+    ]
     return [{"name": name} for name in (*practice, "pfl", "auto")]
 
 
@@ -33,6 +35,7 @@ def usual_methods(situation: Situation) -> list[dict[str, Any]]:
 def _rivals(situation: Situation) -> Iterator[dict[str, Any]]:
     """Yield the methods that might join a comparison, the most informative first."""
     template = situation.template
+    yield {"name": "in_turn"}
     yield {"name": "quantile"}
     yield {"name": "spo+"}
     yield {"name": "sfge"}

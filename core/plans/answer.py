@@ -39,13 +39,15 @@ class PlanDecisions(DecisionTable):
         if any(entry.is_repeat for entry in entries):
             prepared, decisions = _as_recorded(prepared, solved, entries)
         decided = tabulate(prepared, decisions)
-        if entries[0].record.line.holdout:
-            held_out = np.concatenate([entry.record.held_out[entry.order] for entry in entries])
-            left = tabulate(prepared, replace(decisions, values=decisions.values * ~held_out))
+        if lots := entries[0].record.lots:
+            given = np.concatenate([entry.record.given[entry.order] for entry in entries])
+            columns = {
+                name: np.concatenate([entry.record.lots[name][entry.order] for entry in entries])
+                for name in lots
+            }
+            left = tabulate(prepared, replace(decisions, values=given))
             # Those held out keep their place in the ranks.
-            decided = replace(
-                left, table=left.table.assign(holdout=held_out.astype(int)), ranks=decided.ranks
-            )
+            decided = replace(left, table=left.table.assign(**columns), ranks=decided.ranks)
         lines = [entry.record.line for entry in entries]
         is_own = np.array([line.run == run for line in lines])[owners(decisions.offsets)]
         reasons = replace(decided.reasons, items=np.where(is_own, decided.reasons.items, -1))

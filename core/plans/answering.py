@@ -10,7 +10,7 @@ from core.decisions.preparing import PreparedRequest, prepare_request
 from core.decisions.printing import refuse_unprintable
 from core.decisions.request import DecisionRequest
 from core.errors import InputError, Notice
-from core.plans import lots, recording, superseding
+from core.plans import lots, pilot, recording, superseding
 from core.plans.answer import PlanDecisions
 from core.plans.ledger import Ledger, LedgerEntry
 from core.plans.lists import current_lists
@@ -31,7 +31,8 @@ RECENT = 30  # a history's upload also corrects the outcomes of this many instan
 def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool = False) -> PlanDecisions:
     """Decide with a plan's run, record the decisions by the rules of `core.plans.ledger`, and return them.
 
-    A holdout adds the column `holdout`. Superseding a list that has a holdout, outcomes or a name raises
+    A holdout adds the column `holdout`, and a pilot `by_lot` too.
+    Superseding a list that has a holdout, outcomes or a name raises
     ListInUseError, unless the request says to `replace` it. Nothing is recorded of a `draft`. The file itself is
     never stored.
     """
@@ -39,9 +40,13 @@ def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool 
     study, tracking = plan.stored.study, plan.tracking
     problem, takes_label = study.problem, not study.data.instance
     lots.check_share(holdout, problem, tracking)
+    if request.pilot is not None:
+        pilot.check_pilot(request.pilot, holdout, problem, plan.stored.summary)
     prepared = _prepare(plan, plan.run, request)
     decisions = prepared.decide()
     baseline, warnings = _baseline(plan, prepared, decisions)
+    if request.pilot:
+        warnings.append(pilot.pilot_length(request.pilot, plan.stored.summary))
     choices = recording.choices_of(prepared, problem)
     with plan.lock():
         versions, usual, time = plan.versions(), plan.usual_inputs(), datetime.now(UTC)
@@ -63,10 +68,9 @@ def decide_and_record(plan: PlanStore, request: DecisionRequest, *, draft: bool 
                 ListNamer(versions, plan.read, time).given_to, has_keys=prepared.dataset.keys.complete
             )
             records = list(map(name_of, records, labels))
-        if holdout:
-            records = [
-                lots.with_holdout(one, prepared.dataset.template, holdout, plan.seed) for one in records
-            ]
+        if share := request.pilot or holdout:
+            draw = pilot.with_pilot if request.pilot else lots.with_holdout
+            records = [draw(one, prepared.dataset.template, share, plan.seed) for one in records]
         entries = list(
             map(
                 Ledger(versions, plan.read, prepared, time, tracking=tracking, anew=request.anew).enter,

@@ -10,16 +10,20 @@ import pandas as pd
 
 from core.arrays import Arrays, Floats, Ints, Texts
 from core.data.keys import WrittenKeys
-from core.data.reading import as_history
+from core.data.reading import as_history, studied_tables
 from core.data.targets.registry import targets_of
 from core.errors import InputError, Location, listing
 from core.history.exports.reshape import reshaped
+from core.history.log.outcomes import ListedRows
 from core.history.table.outcomes import read_outcomes, sales_before_returns
 from core.plans.identity import fingerprints, row_keys
+from core.plans.record import Record
 from core.rows.encoding import Kind
 from core.rows.options import Data
 from core.rows.request import ReadRequest
 from core.rows.rows import Rows
+
+TREATMENTS = "treatments"  # beside a log's outcomes: how many a person had while the effect was counted
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,8 @@ class ObservedOutcomes:
     returned: Floats | None = None  # (rows,) what was sold too, but has been taken off `values`
 
     @classmethod
-    def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], awaited: Sequence[Texts]) -> Self:
-        """Read a file's outcomes. `awaited` holds, for each record, the keys of the rows that have no outcome yet."""
+    def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], records: Sequence[Record]) -> Self:
+        """Read a file's outcomes for some of a plan's `records`."""
         given = _under_study_keys(request.rows, request.data)
         _require(given, (*request.data.instance, *request.data.item), "says what each outcome belongs to")
         rows, data, template = reshaped(given, request.data, request.template)
@@ -49,23 +53,16 @@ class ObservedOutcomes:
         )
         request = ReadRequest(rows, data, template, request.files, trained_items=request.trained_items)
         if data.history:
-            written, past = read_outcomes(as_history(request), awaited)
-            prints: Ints = np.zeros(len(written), np.int64)
-            values = {template.predict[0]: past[:, None]}
-            keys = row_keys(written, prints, complete=True)
-            returned = _returned(request, keys, past)
-            return cls(rows.file(), keys, prints, values, None, written, returned=returned)
+            return cls._of_history(request, records)
 
         complete = WrittenKeys(rows, data).complete
-        prints = np.zeros(len(rows), np.int64)
+        prints: Ints = np.zeros(len(rows), np.int64)
         if not complete:
             _require(rows, list(kinds), "is needed to know each row again, since the study has no key for it")
         with suppress(*[InputError] * complete):
             prints = fingerprints(rows, kinds)
         for one in targets.values():
-            one.check_outcomes(
-                rows, (request.files.table(name, data) for name in (data.targets, data.features) if name)
-            )
+            one.check_outcomes(rows, studied_tables(request))
         values = {name: one.observe(rows, name, template.parameters()[name]) for name, one in targets.items()}
         if not (has_outcome := ~np.isnan(np.hstack(list(values.values()))).all(axis=1)).any():
             columns = listing(name for one in targets.values() for name in one.observed_columns)
@@ -82,6 +79,26 @@ class ObservedOutcomes:
             rows.anchor.table.lines[rows.anchor.index[has_outcome]],
             written[has_outcome],
             0 if complete else len(rows),
+        )
+
+    @classmethod
+    def _of_history(cls, request: ReadRequest, records: Sequence[Record]) -> Self:
+        history, name, returned = as_history(request), request.template.predict[0], None
+        if treatment := history.quantity.treatment:
+            _require(request.rows, [treatment.column], "says who was treated")
+            targets_of(request.template)[name].check_outcomes(request.rows, studied_tables(request))
+            listed = ListedRows.since(history, min(record.line.time or 0 for record in records))
+            keys, outcomes, treatments = listed.followed_up()
+            written, values = keys, {name: outcomes[:, None], TREATMENTS: treatments[:, None]}
+        else:
+            written, past = read_outcomes(history, [record.keys[~record.known] for record in records])
+            keys, values = (
+                row_keys(written, np.zeros(len(written), np.int64), complete=True),
+                {name: past[:, None]},
+            )
+            returned = _returned(request, keys, past)
+        return cls(
+            request.rows.file(), keys, np.zeros(len(keys), np.int64), values, None, written, returned=returned
         )
 
 

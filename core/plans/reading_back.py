@@ -143,7 +143,7 @@ def decisions_table(record: Record, template: Template, problem: Problem) -> pd.
     decision, and outcome_<parameter>.
     """
     line, variables = record.line, problem.variables()
-    given = tidied(record.decision * ~record.held_out if line.holdout else record.decision)
+    given = tidied(record.given)
     kind = kind_of(template, given)
     table: dict[str, Any] = {
         "instance": line.instance,
@@ -155,8 +155,7 @@ def decisions_table(record: Record, template: Template, problem: Problem) -> pd.
         held = record.forecast[name]
         if (prediction := held if held.ndim == 1 else kind.applicable(held, given)) is not None:
             table[headers.predicted(name)] = np.broadcast_to(prediction, len(given))
-    if line.holdout:
-        table["holdout"] = record.held_out.astype(int)
+    table |= record.lots
     if record.baseline is not None:
         table["baseline"] = kind.columns(tidied(record.baseline))[kind.main_column]
     return pd.DataFrame(table | _outcomes(record) if variables is None else table)

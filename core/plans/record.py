@@ -11,6 +11,8 @@ from core.evaluation.archive import pack, unpack
 from core.plans import identity
 from core.problems.batch import Parameters
 
+_OPTIONAL = ("baseline", "uneven_lots", "returned", "by_lot", "lot_chances")  # of a record's arrays
+
 
 @dataclass(frozen=True)
 class Line:
@@ -75,6 +77,26 @@ class Record:
     # (rows,) The chances to be held out, where quotas moved them from the share.
     uneven_lots: Floats | None = None
     returned: Floats | None = None  # (rows,) what was sold too, but has been taken off the outcomes
+    by_lot: Bools | None = None  # (rows,) in a pilot: those who were not on the list, and got a place by lot
+    lot_chances: Floats | None = None  # (rows,) each one's chance of that
+
+    @property
+    def given(self) -> Floats:
+        """(variables,) The decisions to carry out, after any holdout or pilot."""
+        if not self.line.holdout:
+            return self.decision
+        return self.decision * ~self.held_out + (0 if self.by_lot is None else self.by_lot)
+
+    @property
+    def lots(self) -> Arrays:
+        """The columns that say what the lots gave, each (rows,). There are none without a holdout."""
+        columns = {"holdout": self.held_out, "by_lot": self.by_lot} if self.line.holdout else {}
+        return {name: values.astype(int) for name, values in columns.items() if values is not None}
+
+    @property
+    def all_chances(self) -> Floats:
+        """(rows,) Each row's chance of being treated, on the list or by a pilot's lot."""
+        return self.chances + (0 if self.lot_chances is None else self.lot_chances)
 
     @property
     def known(self) -> Bools:
@@ -112,9 +134,7 @@ class Record:
             "offsets": self.forecast.offsets,
             "decision": self.decision,
             "held_out": self.held_out,
-            **({} if self.baseline is None else {"baseline": self.baseline}),
-            **({} if self.uneven_lots is None else {"uneven_lots": self.uneven_lots}),
-            **({} if self.returned is None else {"returned": self.returned}),
+            **{name: held for name in _OPTIONAL if (held := getattr(self, name)) is not None},
             **prefixed("item.", dict(self.forecast.per_item)),
             **prefixed("instance.", dict(self.forecast.per_instance)),
             **prefixed("outcome.", self.outcomes),
@@ -133,9 +153,7 @@ class Record:
             stored["setup"],
             Parameters(arrays["offsets"], per_item, per_instance, tuple(stored["labels"])),
             arrays["decision"],
-            arrays.get("baseline"),
-            arrays["held_out"],
-            unprefixed("outcome.", arrays),
-            arrays.get("uneven_lots"),
-            arrays.get("returned"),
+            held_out=arrays["held_out"],
+            outcomes=unprefixed("outcome.", arrays),
+            **{name: arrays.get(name) for name in _OPTIONAL},
         )

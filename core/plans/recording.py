@@ -98,7 +98,7 @@ def records_of(
 
 
 def choices_of(prepared: PreparedRequest, problem: Template) -> dict[str, Any]:
-    """Return, by name, what the user set for this request: changes to the problem, scenarios, buffer and skip.
+    """Return, by name, what the user set for this request: changes to the problem, scenarios, buffer, pilot and skip.
 
     `skip` is the number of items left out. A change to the value that the run was tested with is omitted, unless it
     sets the problem's limit.
@@ -112,6 +112,7 @@ def choices_of(prepared: PreparedRequest, problem: Template) -> dict[str, Any]:
     others = {
         "scenarios": prepared.request.scenarios,
         "buffer": prepared.request.buffer,
+        "pilot": prepared.request.pilot,
         "skip": len(prepared.request.skip),
     }
     return changes | {key: one for key, one in others.items() if one}

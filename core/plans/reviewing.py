@@ -72,8 +72,7 @@ def take_outcomes(
     trained = plan.trained(plan.run)
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
     data = for_new_file(request.data, records[-1].setup["reading"])
-    awaited = [record.keys[~record.known] for record in records]
-    observed = ObservedOutcomes.read(replace(request, data=data), trained.kinds, awaited)
+    observed = ObservedOutcomes.read(replace(request, data=data), trained.kinds, records)
     updated, warnings = with_outcomes(records, observed)
     return list(rescored(plan, updated)), warnings
 

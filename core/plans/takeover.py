@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats, owners
+from core.arrays import Bools, owners
 from core.data.dataset import Dataset
 from core.data.parts import Part
 from core.data.task import DivergenceError
 from core.errors import InputError, counted
 from core.evaluation.comparison import FEWEST_INSTANCES
 from core.evaluation.formats import number
-from core.evaluation.interval import Interval, paired_interval
+from core.evaluation.interval import Groups, Interval, paired_interval
 from core.evaluation.results import ROUNDING
+from core.evaluation.scoring.scoring import Judgement
 from core.plans import identity
+from core.runs.grouping import Grouping
 from core.runs.prepare import PreparedStudy, prepare
 from core.runs.score import PolicyDecider
 from core.runs.trained import TrainedRun
@@ -64,7 +66,8 @@ def objection_to_data(new: PreparedStudy, current: Dataset | None, chosen_share:
             f"{file} is too little to test on: it holds hardly anyone but the people whom the plan chose, and so "
             "cannot show who else should be. Add the rows of the original trial."
         )
-    if (tested := sum(len(fold.test) for fold in new.folds)) < FEWEST_INSTANCES:
+    tested = sum(len(fold.test) for fold in new.folds)
+    if max(tested, _groups_in(new, new.folds[-1].test)) < FEWEST_INSTANCES:
         return (
             f"{file} is too little to test on: its test part has {counted(tested, 'decision')}, and it takes "
             f"{FEWEST_INSTANCES}. Give all the rows, old and new."
@@ -150,29 +153,33 @@ def _compared(new: StudiedRun, rival: TrainedRun, rivals_study: Study, part: Par
     It is None if those are too few, if the rival cannot decide on them, or if the new run loses by under
     `TOLERANCE` of the rival's regret.
     """
-    if len(part) < FEWEST_INSTANCES:
-        return None
     prepared = new.prepared
+    if max(len(part), _groups_in(prepared, part)) < FEWEST_INSTANCES:
+        return None
     (task,) = prepared.stage(new.trained.key.setting, prepared.folds[-1]).tasks(part, inputs=False)
 
-    def regret(trained: TrainedRun, study: Study) -> Floats:
+    def judged(trained: TrainedRun, study: Study) -> Judgement:
         instances = replace(task.instances, features=prepared.dataset.features(part, trained.encoder))
         decider = PolicyDecider(trained.policy(study), trained.scenarios)
-        return task.shortfall(
-            prepared.scoring.judge(replace(task, instances=instances), decider).outcome.objective
-        )
+        return prepared.scoring.judge(replace(task, instances=instances), decider)
 
     try:
-        theirs = regret(rival, rivals_study)
-    except (
-        InputError,
-        DivergenceError,
-    ):  # a rival that cannot decide on the new data is no reason to keep it
-        return None
-    differences, negligible = (
-        regret(new.trained, prepared.study) - theirs,
-        ROUNDING * np.abs(task.best).mean(),
-    )
-    found = paired_interval(differences[None], 1, prepared.summary.sequential, negligible)
+        rivals = judged(rival, rivals_study)
+    except (InputError, DivergenceError):
+        return None  # a rival that cannot decide on the new data is no reason to keep it
+    own, groups = judged(new.trained, prepared.study), None
+    if prepared.groups is not None:
+        grouping = Grouping.of(part, prepared.groups)
+        groups = Groups(
+            grouping.parts(task, own.decisions) - grouping.parts(task, rivals.decisions), grouping.sizes
+        )
+    ours, theirs = (task.shortfall(one.outcome.objective) for one in (own, rivals))
+    negligible = ROUNDING * np.abs(task.best).mean()
+    found = paired_interval((ours - theirs)[None], 1, prepared.summary.sequential, negligible, groups=groups)
     is_slight = prepared.scoring.has_regret and 0 < found.difference < TOLERANCE * theirs.mean()
     return None if is_slight else found
+
+
+def _groups_in(prepared: PreparedStudy, tested: Part) -> int:
+    """Count the independent groups, such as people, among some tested rows. It is 0 if the study has no groups."""
+    return 0 if prepared.groups is None else len(np.unique(prepared.groups[tested.rows]))

@@ -29,8 +29,11 @@ def mostly_distinct(values: int, rows: int) -> bool:
     return values > max(FEWEST_VALUES, rows / 2)
 
 
-def identifies(table: Table, column: str) -> bool:
-    """Tell whether a column is an identifier, such as a name, a phone number or an id, by its header and its values."""
+def identifies(table: Table, column: str, people: int | None = None) -> bool:
+    """Tell whether a column is an identifier, such as a name, a phone number or an id, by its header and its values.
+
+    `people` is how many the rows are about, if each of them has several.
+    """
     # 'patient id' for PatientID and patient_id alike
     header = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column))).casefold()
     look = table.look(column)
@@ -39,6 +42,8 @@ def identifies(table: Table, column: str) -> bool:
     rows_per_value = math.inf if _PERSONAL.fullmatch(header) else ROWS_PER_ID if _ID.fullmatch(header) else 2
     spellings, codes = table.coded(column, blank_missing=True).pruned()
     values, filled = int((spellings != "").sum()), int((spellings != "")[codes].sum())
+    if people is not None and (_PERSONAL.fullmatch(header) or values > max(people / 2, FEWEST_ROWS / 2)):
+        return True
     return values == filled >= FEWEST_ROWS or values > max(FEWEST_VALUES, filled / rows_per_value)
 
 

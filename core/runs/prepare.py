@@ -18,7 +18,7 @@ from core.data.checks.unused_keys import check_categories, check_file_names, ove
 from core.data.dataset import Dataset
 from core.data.groups import assigned_group
 from core.data.parts import Fold, Part
-from core.data.splits import PARTS, default_kind, make_folds
+from core.data.splits import PARTS, make_folds, with_defaults
 from core.data.task import Task
 from core.errors import InputError, Key, Notice
 from core.evaluation.data_summary import DataSummary, PartSizes
@@ -80,14 +80,15 @@ class PreparedStudy:
         key = repr(sorted(setting.items())), number
         if key not in self._references:
             (test,) = stage.tasks(stage.fold.test, inputs=False)
-            grouping = None if self._groups is None else Grouping.of(stage.fold.test, self._groups)
+            grouping = None if self.groups is None else Grouping.of(stage.fold.test, self.groups)
             self._references[key] = References.of(
                 self.scoring, test, stage.targets[stage.fold.train.rows], self.study.random_range, grouping
             )
         return self._references[key]
 
     @cached_property
-    def _groups(self) -> Ints | None:
+    def groups(self) -> Ints | None:
+        """(rows,) Each tested row's group, if only whole groups are independent of each other."""
         return self.scoring.groups(self.dataset, self.study.split, self.folds)
 
     @cached_property
@@ -133,7 +134,7 @@ class PreparedStudy:
         sizes = (
             np.concatenate([np.diff(getattr(last, name).offsets) for name in PARTS]) * layout.items_per_row
         )
-        tested = sum(len(fold.test) for fold in self.folds)
+        tested, stage = sum(len(fold.test) for fold in self.folds), self.stage(self.study.settings()[0], last)
         built = {one.name: "number" if one.levels is None else "text" for one in self.dataset.built.inputs}
         return DataSummary(
             instances=PartSizes(train=len(last.train), validation=len(last.validation), test=tested),
@@ -143,12 +144,13 @@ class PreparedStudy:
             inputs={**self.dataset.kinds, **built},
             past_of={one.name: one.past_of for one in self.dataset.built.inputs if one.past_of},
             sequential=self.scoring.is_sequential(self.dataset, self.study.split),
-            maximise=self.stage(self.study.settings()[0], last).problem().maximise,
+            maximise=stage.problem().maximise,
             corrects=template.corrects,
             period=self.dataset.period,
             folds=len(self.folds),
             last_fold_test=len(last.test),
             sold_out=self.sold_out,
+            log=self.scoring.summarise(lambda: stage.tasks(last.whole)[0]),
         )
 
     def encoded(self, fold: Fold) -> Encoded:
@@ -169,7 +171,8 @@ class PreparedStudy:
             whole.problem.check_truth(whole.truth, list(whole.features.names))
             whole.problem.check_study(whole.truth)
             self.scoring.check(whole, self.folds, self.dataset.period)
-            yield from _nothing_to_gain(whole, self.study.problem)
+            if self.scoring.sees_truth or whole.targets.any():
+                yield from _nothing_to_gain(whole, self.study.problem)
             part = Part.joined([fold.validation, fold.test])
             held_out = self.dataset.instances(part, stage.known, stage.encoded.features(part))
             for method in self.study.methods:
@@ -201,7 +204,7 @@ def read_data(study: Study, files: Files, *, strict: bool = True) -> PreparedStu
     dataset = Dataset.read(files, study.data, study.split, study.problem, strict=strict)
     if strict and study.split.group is None and (group := assigned_group(dataset)):
         return _read_in_groups(study, files, group)
-    split = study.split.model_copy(update={"kind": default_kind(dataset.layout, study.split)})
+    split = with_defaults(dataset.layout, study.split)
     study = study.model_copy(update={**dataset.as_stated(study.data), "split": split})
     study = study.model_copy(
         update={"methods": tuple(method.resolved(study.situation) for method in study.methods)}

@@ -31,7 +31,9 @@ class Encoded:
     @classmethod
     def of(cls, dataset: Dataset, fold: Fold) -> Self:
         encoder = Encoder.fit(dataset.inputs, fold.train.rows)
-        seen = Observations(dataset.layout, dataset.template, dataset.inputs, encoder, fold.train.rows)
+        seen = Observations(
+            dataset.layout, dataset.template, dataset.inputs, encoder, fold.train.rows, dataset.source
+        )
         targets = side_by_side([one.values(unknown, seen) for unknown, one in dataset.targets])
         return cls(dataset, fold, seen, with_demand_estimated(targets, dataset, encoder))
 
@@ -92,6 +94,7 @@ class Stage:
                 self.dataset.instances(part, self.known, features(part)),
                 self.targets[as_slice(part.rows)],
                 tally,
+                later=features(self.fold.gap) if self.fold.gap and part is self.fold.train else None,
             )
             for part in parts
         ]

@@ -76,7 +76,7 @@ class WhatIf:
     def too_few(self) -> bool:
         """Whether the test parts are too small for an interval."""
         instances = sum(len(self.prepared.folds[fold].test) for fold in self.folds)
-        return min(instances, instances if self.sizes is None else len(self.sizes)) < FEWEST_INSTANCES
+        return (instances if self.sizes is None else len(self.sizes)) < FEWEST_INSTANCES
 
     def method(self, seeds: Seeds) -> Side:
         def achieved(changes: Mapping[str, Any], fold: int) -> Achieved:

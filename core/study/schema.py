@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from core.data.roles import for_history
 from core.data.targets.registry import read_targets
 from core.errors import InputError, Key, OptionError
 from core.methods.method import Method, Situation
@@ -150,7 +151,7 @@ class Study(Options):
                 Key("horizon"),
                 code="conflicting_options" if data.history else "missing_option",
             )
-        return problem if data is None or data.history is None else problem.for_history()
+        return problem if data is None or data.history is None else for_history(problem)
 
     @field_validator("format")
     @classmethod

@@ -170,7 +170,9 @@ def method(name):
     defaults = [option for option in own if option.default and option.without_default() in described]
     closing = [
         defaults and f"Defaults: {keys(f'{option.key} = {option.default}' for option in defaults)}.",
-        parent not in (GradientMethod, Method) and f"It also takes the options of `{parent.name}`.",
+        parent is not GradientMethod
+        and parent.model_fields.keys() > Method.model_fields.keys()
+        and f"It also takes the options of `{parent.name}`.",
     ]
     return paragraphs(
         f"### {name}",

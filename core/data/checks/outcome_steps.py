@@ -22,7 +22,8 @@ def outcome_steps(dataset: Dataset) -> Iterator[Suspect]:
     That is so if one kind of its values (0, not 0, or a level such as yes) always goes with an outcome of 0,
     or never does.
     """
-    outcomes = [name for _, one in dataset.targets if not one.observed for name in one.observed_columns]
+    estimated = (one for _, one in dataset.targets if not one.observed)
+    outcomes = [name for one in estimated for name in one.observed_columns if name in one.outcome_columns]
     for outcome in outcomes:
         happened = dataset.layout.rows.numbers(outcome) != 0
         for one in dataset.inputs:

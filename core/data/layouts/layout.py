@@ -32,6 +32,8 @@ class Layout(ABC):
     offsets: Ints  # (units + 1,) into the rows
     names: Texts  # (units,)
     times: Ints | None = None  # (units,) seconds, if the instances are dated
+    # (units,) How many of the units just before each one still await their targets when it is decided. None for none.
+    overlaps: Ints | None = None
     items: tuple[str, ...] = ()  # those that recur, in the order that a list of numbers refers to
     item_codes: Ints | None = None  # (rows,) each row's position in `items`, or else in its instance
     item_names: Texts | ItemNames | None = None  # (rows,) as written, where a row is an item

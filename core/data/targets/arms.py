@@ -38,11 +38,12 @@ def usual_control(names: dict[str, str]) -> str | None:
 
 
 def read_arms(
-    rows: Rows, column: str, control: str | float | None, offers: Sequence[str]
+    rows: Rows, column: str, control: str | float | None, offers: Sequence[str], *, complete: bool = True
 ) -> tuple[Ints, list[str]]:
     """Return each row's arm, (rows,), and the arms' names for messages.
 
-    The control is 0, and the `offers` follow in order. Without `offers`, there must be exactly one treatment.
+    The control is 0, and the `offers` follow in order. Without `offers`, there must be exactly one treatment. Unless
+    the rows are `complete`, some arms may be absent.
     """
     if control is None and not offers and rows.look(column) != "text":
         return _ones_and_zeros(rows, column), ["untreated", "treated"]
@@ -53,9 +54,10 @@ def read_arms(
     untreated = _control(where, names, control)
     treated = [key for key in names if key != untreated]
     if offers:
-        _check_offers(where, {key: names[key] for key in treated}, names[untreated], offers)
+        names = names if complete else {arm_key(offer): offer for offer in offers} | names
+        _check_offers(where, {key: names[key] for key in names if key != untreated}, names[untreated], offers)
         treated = list(map(arm_key, offers))
-    elif len(treated) != 1:
+    elif len(treated) > 1 or (complete and not treated):
         advice = ("To choose among several offers, take ", Key("template", "offers"), ".")
         raise InputError(
             where,

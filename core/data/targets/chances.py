@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
+from core.data.assignment import LEAST
 from core.rows.encoding import Encoder, Input
 from core.rows.keys import combined
 
-LEAST = 0.02  # the smallest chance of an arm, below which a few rows would decide every estimate
 FOLDS = 5
 MOST_FITTED = 100_000  # units that a model is fitted on
 

@@ -9,6 +9,7 @@ from core.problems.template import Template
 TARGETS: Registry[type[Targets]] = Registry(
     {
         "columns": "core.data.targets.columns:TargetColumns",
+        "logged": "core.data.targets.logged:LoggedTrial",
         "trial": "core.data.targets.trial:Trial",
     }
 )
@@ -30,6 +31,7 @@ def read_targets(template: Template, name: str) -> Targets:
             return targets
     message = "it is predicted, so it needs the column of its true values."
     if isinstance(bound, dict):
-        keys = [key for kind in TARGETS.values() if not kind.read("a column") for key in kind.model_fields]
+        tables = (kind for kind in TARGETS.values() if not kind.read("a column"))
+        keys = dict.fromkeys(key for kind in tables for key in kind.model_fields)
         message += f" A table in its place takes the keys {listing(keys)}."
     raise InputError(message, code="missing_option", at=("problem", name))

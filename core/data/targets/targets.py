@@ -5,10 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from core.arrays import Floats, Ints
-from core.data.instances import Unknown
+from core.data.assignment import Assignment
+from core.data.instances import Source, Unknown
 from core.data.layouts.layout import Layout
 from core.errors import InputError, Notice
+from core.history.log.log import LogRows
+from core.history.request import Quantity
 from core.options import Options
 from core.problems.binding import Parameter
 from core.problems.template import Template
@@ -26,6 +31,16 @@ class Observations:
     inputs: Sequence[Input]
     encoder: Encoder
     train: Ints
+    source: Source
+
+    @property
+    def log(self) -> LogRows:
+        """All the rows as entries of their log of treatments."""
+        return self.source.log(np.arange(len(self.layout.rows)))
+
+    @property
+    def assignment(self) -> Assignment:
+        return self.source.assignment
 
 
 class Targets(Options):
@@ -80,6 +95,25 @@ class Targets(Options):
         It is False for a treatment that people chose. Its benefits are then mixed up with their reasons.
         """
         return True
+
+    def for_history(self) -> dict[str, Any]:
+        """Return the table to bind in place of this one when the rows are a history. For most it is the same."""
+        return self.model_dump(exclude_unset=True)
+
+    def quantity(self, name: str, template: Template) -> Quantity | None:
+        """Return what a history follows over time for the parameter `name`, or None if it cannot follow these."""
+        mark, columns = template.parameters()[name], template.bound_columns(name)
+        return Quantity(name, columns, mark) if mark.per == "item" and columns and not mark.several else None
+
+    def as_stated(self, quantity: Quantity) -> dict[str, Any] | None:
+        """Return this table with what the history stage settled in `quantity`, or None if that is nothing."""
+        return None
+
+    def assignment(
+        self, layout: Layout, log: LogRows, past: Sequence[Input], template: Template
+    ) -> Assignment:
+        """Find how the rows of a log came by their treatments. Only the targets of a log can."""
+        raise NotImplementedError
 
     def assigned_group(self, rows: Rows, template: Template) -> str | None:
         """The column that names the groups which were given their treatment as a whole, if there is one."""

@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from core.arrays import Floats, Ints
+from core.data.assignment import LEAST
 from core.data.instances import Unknown
 from core.data.layouts.layout import Layout
 from core.data.targets.arms import arm_key, read_arms
 from core.data.targets.balance import UnevenArmsError, misstated_arm, uneven_columns
-from core.data.targets.chances import LEAST, design_matrix, estimated_chances, missing_arm
+from core.data.targets.chances import design_matrix, estimated_chances, missing_arm
 from core.data.targets.targets import Observations, Targets
 from core.data.targets.whole_groups import whole_groups
 from core.errors import InputError, Key, Location, Notice, OptionError, listing
@@ -88,12 +89,19 @@ class Trial(Targets):
 
     @property
     def design_columns(self) -> tuple[str, ...]:
+        return self.chance_columns
+
+    @property
+    def chance_columns(self) -> tuple[str, ...]:
         given = self.propensity.values() if isinstance(self.propensity, dict) else [self.propensity]
         return tuple(chance for chance in given if isinstance(chance, str))
 
     @property
     def observed_columns(self) -> tuple[str, ...]:
         return (self.outcome,)
+
+    def for_history(self) -> dict[str, Any]:
+        return {"lasts": "auto"} | super().for_history()
 
     def observe(self, rows: Rows, name: str, parameter: Parameter) -> Floats:
         return rows.numbers(self.outcome)[:, None] * (1 if self.better == "higher" else -1)
@@ -107,7 +115,7 @@ class Trial(Targets):
         if not (others := ~np.isin(np.nan_to_num(values), (0, 1))).any():
             return
         if any(
-            np.isin(table.numbers(self.outcome), (0, 1)).all()
+            np.isin(np.nan_to_num(table.numbers(self.outcome)), (0, 1)).all()
             for table in studied
             if table.find(self.outcome)
         ):
@@ -142,19 +150,12 @@ class Trial(Targets):
         return whole_groups(rows, arm, [column for column in rows.views if column not in taken])
 
     def values(self, unknown: Unknown, observations: Observations) -> Floats:
-        """Estimate each row's benefit from each treatment a by its doubly robust score, (rows, treatments).
-
-        mₐ - m₀ + 1[A = a](Y - mₐ) / pₐ - 1[A = 0](Y - m₀) / p₀, negated if lower outcomes are better.
-
-        A is the row's arm, 0 the control, Y its outcome, p its chance of each arm, and m its expected outcome
-        in each.
-        """
+        """Estimate each row's benefit from each treatment, negated if lower outcomes are better."""
         arm, chances = self._assignment(observations)
         outcome = observations.layout.rows.filled(self.outcome, "the outcome")
         design = design_matrix(observations.inputs, observations.encoder)
         expected = _expected_outcomes(design, arm, outcome, observations.train)
-        errors = (arm == np.arange(len(chances))[:, None]) * (outcome - expected) / chances
-        scores = np.ascontiguousarray((expected[1:] - expected[0] + errors[1:] - errors[0]).T)
+        scores = doubly_robust(arm, chances, outcome, expected)
         return scores if self.better == "higher" else -scores
 
     def warnings(self, observations: Observations) -> Iterator[Notice]:
@@ -173,27 +174,32 @@ class Trial(Targets):
         rows, (arm, chances), units = layout.rows, self._assignment(observations), self._units(observations)
         if self.propensity is not None and (number := misstated_arm(arm, chances, units)) is not None:
             name = read_arms(rows, self.treatment, self.control, predicted_alternatives(template))[1][number]
-            raise InputError(
-                self._where(rows),
-                f": {(arm == number).mean():.1%} of the rows are {name}, but ",
-                Key("propensity"),
-                f" gives them a chance of {chances[number].mean():.1%}. Correct it, or leave it out.",
-                code="not_randomised",
-            )
+            raise self._misstated(rows, arm, chances, number, name)
         inputs = layout.data.inputs or ()
         used = set(map(rows.find, (*inputs, *template.known_columns(), *layout.data.instance)))
         used -= set(map(rows.find, self.depends_on))
-        columns = [_compared(layout, column) for column in rows.views if column in used]
+        columns = [compared_column(layout, column) for column in rows.views if column in used]
         if uneven := uneven_columns(columns, arm, chances, rows.numbers(self.outcome), units):
-            advice = self._ways_to_settle(uneven[0], layout, template)
-            verb = "differs" if len(uneven) == 1 else "differ"
-            raise UnevenArmsError(
-                Location(rows.file(uneven[0])),
-                f": {listing(uneven)} {verb} between the trial's arms by more than chance explains, which would "
-                "make every benefit wrong. ",
-                *advice,
-                columns=uneven,
-            )
+            raise self._uneven(uneven, layout, template)
+
+    def _misstated(self, rows: Rows, arm: Ints, chances: Floats, number: int, name: str) -> InputError:
+        return InputError(
+            self._where(rows),
+            f": {(arm == number).mean():.1%} of the rows are {name}, but ",
+            Key("propensity"),
+            f" gives them a chance of {chances[number].mean():.1%}. Correct it, or leave it out.",
+            code="not_randomised",
+        )
+
+    def _uneven(self, columns: Sequence[str], layout: Layout, template: Template) -> UnevenArmsError:
+        verb = "differs" if len(columns) == 1 else "differ"
+        return UnevenArmsError(
+            Location(layout.rows.file(columns[0])),
+            f": {listing(columns)} {verb} between the trial's arms by more than chance explains, which would "
+            "make every benefit wrong. ",
+            *self._ways_to_settle(columns[0], layout, template),
+            columns=columns,
+        )
 
     def _ways_to_settle(self, column: str, layout: Layout, template: Template) -> Iterator[str | Key]:
         rows = layout.rows
@@ -205,7 +211,7 @@ class Trial(Targets):
             yield from (" or leave it out of ", Key("inputs"), ". ")
         yield from ("If the chance of treatment depended on it, name it in the trial's ", Key("depends_on"))
         yield from (", in place of ", Key("propensity"), ".") if self.propensity is not None else (".",)
-        if self.randomised:
+        if self.by_chance:
             yield from (" If people chose who was treated, also set ", Key("randomised", False), ".")
 
     def _units(self, observations: Observations) -> Ints:
@@ -261,7 +267,9 @@ class Trial(Targets):
         layout, units = observations.layout, self._units(observations)
         rows, firsts = layout.rows, first_rows(units)
         columns = list(dict.fromkeys(map(rows.column, self.depends_on)))
-        chances = estimated_chances([_compared(layout, one).take(firsts) for one in columns], arm[firsts])
+        chances = estimated_chances(
+            [compared_column(layout, one).take(firsts) for one in columns], arm[firsts]
+        )
         if missing := missing_arm(arm[firsts], chances):
             number, rare = missing
             raise InputError(
@@ -293,7 +301,19 @@ class Trial(Targets):
         return [given] * max(len(offers), 1)
 
 
-def _compared(layout: Layout, column: str) -> Input:
+def doubly_robust(arm: Ints, chances: Floats, outcome: Floats, expected: Floats) -> Floats:
+    """Return each row's doubly robust score for each treatment a, (rows, treatments).
+
+    mₐ - m₀ + 1[A = a](Y - mₐ) / pₐ - 1[A = 0](Y - m₀) / p₀
+
+    A is the row's arm, 0 the control, and Y its outcome. p is its chance of each arm, and m its `expected` outcome in
+    each, both (arms, rows).
+    """
+    errors = (arm == np.arange(len(chances))[:, None]) * (outcome - expected) / chances
+    return np.ascontiguousarray((expected[1:] - expected[0] + errors[1:] - errors[0]).T)
+
+
+def compared_column(layout: Layout, column: str) -> Input:
     """Read a column as an `Input`, for testing its balance between the arms.
 
     Dates count as numbers, and other keys as categories.

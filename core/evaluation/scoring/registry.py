@@ -7,6 +7,7 @@ SCORINGS: Registry[type[Scoring]] = Registry(
     {
         "observed": "core.evaluation.scoring.observed:ObservedTruth",
         "trial": "core.evaluation.scoring.trial:TrialScores",
+        "log": "core.evaluation.scoring.logged:LoggedScores",
         "replayed": "core.evaluation.scoring.replayed:ReplayedStock",
     }
 )

@@ -15,6 +15,7 @@ from core.evaluation.comparison import Comparison
 from core.evaluation.contenders import Contender
 from core.evaluation.data_summary import DataSummary
 from core.evaluation.doubts import Doubts
+from core.evaluation.log_summary import LogSummary
 from core.evaluation.metrics import REGRET, Metric
 from core.evaluation.results import Outcomes
 from core.predictors.policy import Fit
@@ -62,6 +63,10 @@ class Scoring(ABC):
         """
         return
 
+    def summarise(self, whole: Callable[[], Task]) -> LogSummary | None:
+        """Return what the verdict must know of a log, or None for other data. Calling `whole` loads all the data."""
+        return None
+
     def for_training(self, task: Task) -> Task:
         """Return a part of the data in the form that methods train on, with independent instances.
 
@@ -101,6 +106,11 @@ class Scoring(ABC):
     def groups(self, dataset: Dataset, split: Split, folds: Sequence[Fold]) -> Ints | None:
         """(rows,) Each tested row's group, if only whole groups are independent of each other. Otherwise None."""
         return tested_groups(dataset, split, folds)
+
+    @property
+    def unit(self) -> str | None:
+        """The column that names the `groups`, unless the split does."""
+        return None
 
     def doubts(
         self, baseline: Contender, compared: Mapping[Contender, Comparison], data: DataSummary

@@ -62,7 +62,7 @@ class TrialScores(Scoring):
     ) -> Doubts:
         if not self.randomised:
             return _not_randomised(baseline, compared)
-        return _harm_and_empty_lists(baseline, compared, data.sequential) if data.maximise else Doubts()
+        return harm_and_empty_lists(baseline, compared, data.sequential) if data.maximise else Doubts()
 
     @property
     def assumptions(self) -> Sequence[str]:
@@ -83,7 +83,7 @@ def _not_randomised(baseline: Contender, compared: Mapping[Contender, Comparison
     )
 
 
-def _harm_and_empty_lists(
+def harm_and_empty_lists(
     baseline: Contender, compared: Mapping[Contender, Comparison], sequential: bool
 ) -> Doubts:
     """Return the `Doubts` about rivals whose lead comes from treating fewer people, and not the right ones.

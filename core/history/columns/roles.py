@@ -5,14 +5,15 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from core.arrays import Ints, side_by_side
+from core.arrays import Ints
 from core.errors import Key, Notice, listing
 from core.history.columns.calendar_rules import calendar_rule
 from core.history.dates.stamps import read_clock
 from core.history.entries.entries import constant_within
-from core.history.entries.reading import rows_with_targets, varies_within_keys
+from core.history.entries.reading import varies_within_keys
 from core.history.exports.shapes import with_joined_times
-from core.history.request import HistoryRequest
+from core.history.request import HistoryRequest, Quantity
+from core.problems.template import Template
 from core.rows.keys import key_codes
 from core.rows.options import Data, History
 from core.rows.rows import Rows
@@ -42,7 +43,7 @@ def guessed_roles(rows: Rows, data: Data, targets: Sequence[str], columns: Seque
     clock, periods = read_clock(rows, data, data.history or History())
     items, last = key_codes([rows], data.item, fold=True), periods.max()
     if targets:
-        has_target = rows_with_targets(side_by_side([rows.numbers(column) for column in targets]))
+        has_target = np.any([_have_values(rows, column) for column in targets], axis=0)
         last = periods.max(where=has_target, initial=periods.min())
     coming = periods > last
     past = rows.take(np.flatnonzero(~coming)) if coming.any() else rows
@@ -72,13 +73,19 @@ def with_roles(request: HistoryRequest, spare: Sequence[str]) -> tuple[Data, lis
     the guesses.
     """
     rows, data, template = request.rows, request.data, request.template
-    # The problem's own numbers, such as a margin, must be known when deciding.
-    known, stated = set(map(rows.find, template.known_columns())), set(map(rows.find, data.past_inputs))
+    known, stated = known_columns(rows, template, request.quantity), set(map(rows.find, data.past_inputs))
     spare = [column for column in spare if column not in stated]
-    roles = guessed_roles(rows, data, request.quantity.columns, [name for name in spare if name not in known])
+    awaited = request.quantity.awaited_columns
+    roles = guessed_roles(rows, data, awaited, [name for name in spare if name not in known])
     inputs = tuple(column for column in spare if column in known or roles[column] in KNOWN_AHEAD)
     past = (*data.past_inputs, *(column for column, role in roles.items() if role == "past"))
     return data.model_copy(update={"inputs": inputs, "past_inputs": past}), list(_notices(roles))
+
+
+def known_columns(rows: Rows, template: Template, quantity: Quantity) -> set[str | None]:
+    """Return the columns that must be known when deciding: the problem's own numbers, and the reasons for treating."""
+    reasons = quantity.treatment.reasons if quantity.treatment else ()
+    return set(map(rows.find, (*template.known_columns(), *reasons)))
 
 
 def _notices(roles: Mapping[str, Role]) -> Iterator[Notice]:
@@ -97,6 +104,11 @@ def _notices(roles: Mapping[str, Role]) -> Iterator[Notice]:
             Key("past_inputs"),
             ".",
         )
+
+
+def _have_values(rows: Rows, column: str) -> np.ndarray:
+    is_text = rows.find(column) not in rows.made and rows.look(column) == "text"
+    return are_filled(rows, column) if is_text else ~np.isnan(rows.numbers(column))
 
 
 def are_filled(rows: Rows, column: str) -> np.ndarray:

@@ -77,7 +77,7 @@ def read_entries(
             "with a value may be blank.",
             code="blank_value",
         )
-    items, codes = _items(request, history) if data.item else (columns, np.zeros(len(rows), np.int8))
+    items, codes = read_items(request, history) if data.item else (columns, np.zeros(len(rows), np.int8))
     order = _by_item(codes, periods)
     entries = Entries(
         codes[order].astype(np.int32), periods[order], targets[:, 0][order], order, np.ones(len(rows), bool)
@@ -91,7 +91,7 @@ def read_entries(
     return items, entries
 
 
-def _items(request: HistoryRequest, history: History) -> tuple[tuple[str, ...], Ints]:
+def read_items(request: HistoryRequest, history: History) -> tuple[tuple[str, ...], Ints]:
     """Return the items' distinct names, and each row's index into them, (rows,)."""
     written = coded_keys(request.rows, request.data.item)
     firsts = np.sort(first_rows(written.codes))

@@ -41,9 +41,14 @@ def by_period(request: HistoryRequest, series: Series) -> tuple[Entries, Groupin
         first = sorted_distinct(series.known.periods)[-request.ahead.past :][0]
         entries = entries.joined(series.known.take(series.known.periods >= first))
     entries = entries.take(order_by(entries.periods, item_ranks(request, series)[entries.items]))
+    return entries, in_periods(request, series, entries)
+
+
+def in_periods(request: HistoryRequest, series: Series, entries: Entries) -> Grouping:
+    """Make an instance of each period of some entries, which are sorted by period."""
     distinct = sorted_distinct(entries.periods)
     starts = np.searchsorted(entries.periods, distinct.astype(entries.periods.dtype))
-    return entries, Grouping(
+    return Grouping(
         offsets=np.append(starts, len(entries)),
         names=period_names(request, series, distinct),
         items=tuple(series.names),

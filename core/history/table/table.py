@@ -8,8 +8,8 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, order_by, select
 from core.errors import InputError, Key, Location, Notice
+from core.history.built_inputs import BuiltInputs
 from core.history.columns.planned import PlannedCells
-from core.history.inputs.built import HistoryInputs
 from core.history.inputs.timeline import Timeline
 from core.history.request import Quantity
 from core.history.series.series import Series
@@ -38,7 +38,7 @@ class HistoryTable:
     input_columns: Sequence[str]  # the study's inputs that are read from `rows` as they stand
     made_columns: Mapping[str, str]  # by parameter: the column of `rows` that holds each row's own value
     planned: PlannedCells | None  # if the request lets a user fill in the periods to decide
-    built: HistoryInputs
+    built: BuiltInputs
     timeline: Timeline  # each row's item and period, and what it can see of that item's past
     series: Series
     file_rows: Rows  # those that `series` was read from
@@ -57,6 +57,11 @@ class HistoryTable:
         horizons = self.series.horizons
         numbers = horizons.containing(self.timeline.periods[self.grouping.offsets[:-1]])
         return horizons.calendar.starts(numbers).astype(np.int64)
+
+    @property
+    def overlaps(self) -> Ints | None:
+        """See `Layout.overlaps`. A history's targets are known by the next decision, unless it is a log."""
+        return None
 
     @property
     def keys(self) -> PeriodKeys:
@@ -132,7 +137,7 @@ class HistoryTable:
         """Return editable tables of the inputs that are known ahead, such as promotions, for the periods to decide."""
         return list(self.planned.tables(self.rows)) if self.planned else []
 
-    def recent_targets(self) -> pd.DataFrame:
+    def recent_targets(self) -> pd.DataFrame | None:
         """Return the latest values for a chart: the columns date, item and value (NaN if still to decide)."""
         known, clock = self.series.known, self.series.clock
         coming, _ = select(self.grouping.offsets, self.coming)

@@ -6,6 +6,7 @@ achieves the difference between them and the others. Offering nothing achieves 0
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -37,12 +38,19 @@ class AgainstHoldout(Tracking):
     def score(self, record: Record, template: Template, problem: Problem) -> Record:
         if not record.line.holdout:
             return record
-        (outcomes,) = record.outcomes.values()
-        groups = compare_groups(outcomes[:, 0], record.chances, record.held_out)
-        line = replace(record.line, groups=groups)
-        if (effect := difference_on(groups)) is not None:
-            line = replace(line, achieved=effect * groups["offered"]["size"], baseline=0.0)
+        line = replace(record.line, groups=self.compared(record, record.outcomes[template.predict[0]][:, 0]))
+        if (effect := difference_on(line.groups)) is not None:
+            achieved = effect * line.groups["offered"]["size"] / self.lists_behind([line])
+            line = replace(line, achieved=achieved, baseline=0.0)
         return replace(record, line=line)
+
+    def compared(self, record: Record, outcomes: Floats) -> dict[str, dict[str, Any]]:
+        """Summarise one list's `outcomes`, (rows,), for those with an offer and for those held out."""
+        return compare_groups(outcomes, record.chances, record.held_out)
+
+    def lists_behind(self, lines: Sequence[Line]) -> float:
+        """Return how many lists' offers went into the difference between the two groups of one, on average."""
+        return 1.0
 
     def summarise(self, record: TrackRecord) -> TrackRecord:
         scored = [line for line in record.lines if line.known]
@@ -67,6 +75,8 @@ class AgainstHoldout(Tracking):
             )
             return replace(record, sentence=f"The effect cannot be told yet. {said}")
         offers = float(np.mean([line.groups["offered"]["size"] for line in compared]))
+        repeats = self.lists_behind(compared)
+        offers /= repeats
         outcome = "better" if effect.low > 0 else "worse" if effect.high < 0 else "unclear"
         verdict = {"better": "The offers work.", "worse": "The offers do harm."}
         return replace(
@@ -78,7 +88,7 @@ class AgainstHoldout(Tracking):
             high=-effect.low * offers,
             effect=effect,
             sentence=(
-                f"Over {counted(len(compared), 'list')}, {_effect_in_words(effect, offers)} "
+                f"Over {counted(len(compared), 'list')}, {_effect_in_words(effect, offers, repeats)} "
                 + verdict.get(outcome, "It is not yet clear that the offers make a difference.")
             ),
         )
@@ -100,11 +110,12 @@ class AgainstHoldout(Tracking):
         return with_recorded_chances(newer.study, newer.files, read_lists(), kinds)
 
 
-def _effect_in_words(effect: Effect, offers: float) -> str:
+def _effect_in_words(effect: Effect, offers: float, repeats: float) -> str:
     way, sign = ("better", 1) if effect.per_person >= 0 else ("worse", -1)
     size, (least, most) = abs(effect.per_person), sorted((sign * effect.low, sign * effect.high))
     return (
         f"the {effect.offered:,} people with an offer did {way} than the {effect.held_out:,} held out by "
         f"{number(size)} each, and very likely by between {number(least)} and {number(most)}. "
-        f"That is {number(size * offers)} per list."
+        + f"They had {number(repeats, 2)} more offers each in that time. " * (repeats >= 1.05)
+        + f"That is {number(size * offers)} per list."
     )

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats
+from core.data.assignment import LEAST
 from core.data.keys import WrittenKeys
 from core.data.targets.arms import read_arms
-from core.data.targets.chances import LEAST
 from core.data.targets.registry import targets_of
 from core.data.targets.trial import Trial
 from core.errors import InputError, Location, Notice, counted
@@ -41,7 +41,7 @@ def with_recorded_chances(
     name, trial = next(iter(targets_of(study.problem).items()))
     assert isinstance(trial, Trial)
     if trial.propensity == CHANCE:  # an earlier retraining added it
-        study = _with_trial(study, name, trial := trial.model_copy(update={"propensity": None}))
+        study = with_trial(study, name, trial := trial.model_copy(update={"propensity": None}))
     data, offers = study.data, predicted_alternatives(study.problem)
     rows = Rows.of(features := files.table(data.features, data))
     if data.targets:
@@ -69,10 +69,10 @@ def with_recorded_chances(
         column = trial.design_columns[0] if trial.design_columns else CHANCE
         added[column] = chances
         stated = {"propensity": column, "depends_on": (), "randomised": trial.randomised or not others.any()}
-        study = _with_trial(study, name, trial.model_copy(update=stated))
+        study = with_trial(study, name, trial.model_copy(update=stated))
     notices = [*files.notices(study.files(), data), *_left_out(rows, kept)]
     return RetrainingData(
-        study, _rewritten(study, files, rows, kept, added), notices, float(drawn[kept].mean())
+        study, rewritten(study, files, rows, kept, added), notices, float(drawn[kept].mean())
     )
 
 
@@ -115,12 +115,12 @@ def _stated_chances(trial: Trial, rows: Rows, treated: Bools) -> Floats | float:
     return float(treated.mean()) if stated is None else stated
 
 
-def _with_trial(study: Study, name: str, trial: Trial) -> Study:
-    problem = study.problem.changed({name: trial.model_dump(mode="json", exclude_defaults=True)})
+def with_trial(study: Study, name: str, trial: Trial) -> Study:
+    problem = study.problem.changed({name: trial.model_dump(mode="json", exclude_none=True)})
     return study.model_copy(update={"problem": problem})
 
 
-def _rewritten(study: Study, files: Files, rows: Rows, kept: Bools, added: Mapping[str, Floats]) -> Files:
+def rewritten(study: Study, files: Files, rows: Rows, kept: Bools, added: Mapping[str, Floats]) -> Files:
     """The study's files with only the `kept` of its joined rows, and with columns `added` to the features."""
     contents = {name: files.read(name) for name in study.files()}
     for name in filter(None, (study.data.features, study.data.targets)):

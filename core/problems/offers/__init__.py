@@ -11,7 +11,7 @@ from core.problems.binding import Binding, Parameter, is_number
 from core.problems.display import Display
 from core.problems.offers.naming import columns_in_order, distinct_offers, entries_in_order
 from core.problems.problem import Problem
-from core.problems.side_constraints.fields import Eligible, GroupedTemplate, Groups, Quotas
+from core.problems.side_constraints.fields import Eligible, GroupedTemplate, Groups, Quotas, Rest
 from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
 
@@ -86,6 +86,7 @@ class Offers(GroupedTemplate):
     groups: Groups = None
     quotas: Quotas = Field(default_factory=dict)
     eligible: Eligible = None
+    rest: Rest = None
 
     @property
     def offer_names(self) -> tuple[str, ...]:

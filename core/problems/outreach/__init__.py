@@ -15,6 +15,7 @@ from core.problems.side_constraints.fields import (
     LeastChosen,
     MostChosen,
     Quotas,
+    Rest,
 )
 from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
@@ -55,6 +56,7 @@ class Outreach(GroupedTemplate):
     eligible: Eligible = None
     least: LeastChosen = None
     most: MostChosen = None
+    rest: Rest = None
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.outreach.problem import OutreachProblem

@@ -33,6 +33,14 @@ Eligible: TypeAlias = Annotated[
     Parameter(least=0, most=1, whole=True, hints=("eligible", "allowed")),
     Field(title="Eligible", description="A column of 1 and 0. An item with 0 is ruled out."),
 ]
+Rest: TypeAlias = Annotated[
+    Binding,
+    Parameter(per="instance", least=0, whole=True),
+    Field(
+        title="Rest after a treatment",
+        description="In a log: nobody is listed within this many periods after a treatment. By default 0.",
+    ),
+]
 LeastChosen: TypeAlias = Annotated[
     Binding,
     Parameter(least=0, most=1, whole=True, hints=("required", "mandatory")),

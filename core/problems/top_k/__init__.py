@@ -16,6 +16,7 @@ from core.problems.side_constraints.fields import (
     Groups,
     LeastChosen,
     MostChosen,
+    Rest,
 )
 from core.problems.side_constraints.limits import GroupRules
 from core.problems.template import Setup, predicting
@@ -53,6 +54,7 @@ class TopK(GroupedTemplate):
     most: MostChosen = None
     groups: Groups = None
     group_limits: GroupLimits = Field(default_factory=dict)
+    rest: Rest = None
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.top_k.problem import TopKProblem

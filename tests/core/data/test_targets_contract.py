@@ -1,4 +1,4 @@
-"""What all targets must do. A new kind adds its binding to BINDINGS."""
+"""What all targets must do. A new kind adds its binding to BINDINGS. Those of a log are in tests/core/logs."""
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ def study(name, table):
     )
 
 
-pytestmark = pytest.mark.parametrize("name", TARGETS)
+pytestmark = pytest.mark.parametrize("name", [name for name in TARGETS if name != "logged"])
 
 
 def test_no_other_kind_takes_its_binding(name):

@@ -9,6 +9,7 @@ from core.methods.loop import GradientMethod
 from core.methods.registry import METHODS
 from dflboard.testing import MethodContract
 from dflboard.testing.methods import check_it_learns
+from tests.core.logs.logs import LOG_METHODS
 from tests.core.methods.small_model import TINY, tiny_model
 
 REQUIRED = {"rule": {"column": "guess"}, "external": {"predictions": "elsewhere.csv"}}
@@ -31,9 +32,8 @@ VARIANTS = [
     ("ltr", {"kind": "pointwise"}),
     ("pretrained", {"model": TINY, "scenarios": 5}),
 ]
-TABLES = [
-    {"name": name} | REQUIRED.get(name, {}) for name in METHODS if name != "cover"
-]  # see tests/core/stock
+ELSEWHERE = ("cover", *LOG_METHODS)  # see tests/core/stock and tests/core/logs
+TABLES = [{"name": name} | REQUIRED.get(name, {}) for name in METHODS if name not in ELSEWHERE]
 TABLES += [{"name": name} | options for name, options in VARIANTS]
 
 

@@ -1,6 +1,7 @@
 """The inputs that a dataset has besides its files' columns. Only a history builds any."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from core.arrays import Ints
@@ -10,7 +11,7 @@ from core.rows.encoding import Encoder, Input
 
 
 class BuiltInputs(Protocol):
-    """Inputs that are computed and not read: `HistoryInputs`, or `NoBuiltInputs`."""
+    """Inputs that are computed and not read: `HistoryInputs`, or `PlainInputs`."""
 
     @property
     def inputs(self) -> tuple[Input, ...]: ...
@@ -41,11 +42,16 @@ class BuiltInputs(Protocol):
         """Return further inputs that a plan checks for drift, besides those in the files."""
 
 
-class NoBuiltInputs:
-    """The `BuiltInputs` of rows that are no history."""
+@dataclass(frozen=True)
+class PlainInputs:
+    """Built inputs that are in the data's own units, as a log's are. Rows that are no history have none."""
 
     inputs: tuple[Input, ...] = ()
-    unchecked: frozenset[str] = frozenset()
+
+    @property
+    def unchecked(self) -> frozenset[str]:
+        """All of them: a plan changes who is treated and how people fare, which is no cause for a warning."""
+        return frozenset(one.name for one in self.inputs)
 
     def transform(self, rows: Ints) -> TargetTransform:
         return NO_TRANSFORM

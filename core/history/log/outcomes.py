@@ -1,0 +1,45 @@
+"""Reading from a log what became of the people on a plan's lists."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Texts
+from core.history.log.log import LogRows
+from core.history.log.reading import read_log
+from core.history.request import HistoryRequest
+from core.history.table.keys import entry_keys
+
+
+@dataclass(frozen=True)
+class ListedRows:
+    """A log's rows from some date on, with the keys by which a plan's record knows them."""
+
+    keys: Texts
+    file_rows: Ints  # where each is in the file
+    rows: LogRows
+
+    @classmethod
+    def since(cls, request: HistoryRequest, time: int) -> Self:
+        """Read the rows of the periods that start at `time`, in seconds, or later."""
+        assert request.quantity.treatment
+        series, log = read_log(request, request.quantity.treatment)
+        first = series.clock.at(np.array([time], "datetime64[s]"))[0]
+        entries = np.flatnonzero(log.periods >= first)
+        keys = entry_keys(series, log.people[entries], log.periods[entries])
+        return cls(keys, series.entries.rows[entries], LogRows(log, entries))
+
+    def followed_up(self) -> tuple[Texts, Floats, Floats]:
+        """Return the rows whose effect the log covers in full: their keys, and two sums over the `lasts` periods.
+
+        The first is of their outcomes, signed so that more is better, and the second of their treatments.
+        """
+        log = self.rows.log
+        newest = log.periods.max(where=~np.isnan(log.outcomes), initial=log.periods.min())
+        is_over = self.rows.periods + log.lasts <= newest
+        entries, treatments = (
+            self.rows.entries[is_over],
+            log.totals(1.0 * (log.arms > 0), 0, log.lasts - 1)[0],
+        )
+        return self.keys[is_over], log.sign * log.sums_ahead[entries], treatments[entries]
