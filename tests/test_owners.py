@@ -72,7 +72,7 @@ QUESTIONS = {
             "core/runs/prepare.py",
             *(
                 f"core/plans/{name}.py"
-                for name in ("answering", "drift", "newer_data", "outcomes", "recording", "tracking/log")
+                for name in ("answering", "drift", "newer_data", "outcomes", "recording")
             ),
             "app/forms/",
         ),

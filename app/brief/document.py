@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
+import altair as alt
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -12,6 +13,7 @@ from app.brief.evidence import Evidence
 from app.tables.setup import field_title, setting_title
 from app.theme import DARK
 from core.charts.budget import achieved_against_limit
+from core.charts.logs import outcomes_ahead
 from core.charts.style import specification, to_svg
 from core.decisions.kinds.kind import Kind
 from core.decisions.kinds.registry import kind_of
@@ -45,6 +47,9 @@ def brief_html(stored: StoredStudy, setting: Mapping[str, Any], evidence: Eviden
         share=wording.share_of_baseline(stored, evidence, scale),
         scope=scale.scope,
         chart=_chart(stored, problem, evidence, scale),
+        outlook=evidence.outlook,
+        outlook_chart=_outlook_chart(stored, evidence),
+        period=stored.summary.period,
         groups=_groups(evidence),
         mix=_mix(kind_of(stored.study.problem), evidence),
         figures=list(wording.side_by_side(stored, evidence, scale)) if evidence.comparison.outcome else [],
@@ -66,6 +71,20 @@ def _chart(stored: StoredStudy, problem: Template, evidence: Evidence, scale: Sc
     per = f"for every {population:,} to choose from" if population else "per decision"
     today, title = getattr(problem, str(problem.limit)), f"{field_title(problem, str(problem.limit))}, {per}"
     drawing = achieved_against_limit(curve, scale, today, "today", title, (evidence.ours, evidence.theirs))
+    return _image(drawing)
+
+
+def _outlook_chart(stored: StoredStudy, evidence: Evidence) -> str | None:
+    if (outlook := evidence.outlook) is None:
+        return None
+    names = {"ours": evidence.ours, "theirs": evidence.theirs, "none": "Contacting nobody"}
+    title = f"{'Share with' if outlook.is_share else 'Mean'} “{outlook.outcome}”"
+    return _image(
+        outcomes_ahead(outlook.outcomes, names, title, str(stored.summary.period), outlook.is_share)
+    )
+
+
+def _image(drawing: alt.Chart | alt.LayerChart) -> str:
     drawing = drawing.properties(width=420, height=150)
     svg = to_svg(specification(drawing), "transparent").removesuffix("</svg>") + f"{_CHART_STYLE}</svg>"
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()

@@ -12,6 +12,7 @@ from core.evaluation.contenders import Choice
 from core.evaluation.head_to_head import Side
 from core.evaluation.interval import Interval
 from core.evaluation.verdict import Verdict
+from core.runs.outlook import Outlook
 from core.runs.what_if import Seeds, achieved_by_limit, cost_of_quotas
 from db.runs import read_policy
 
@@ -35,6 +36,7 @@ class Evidence:
     groups: pd.DataFrame | None
     baseline_groups: pd.DataFrame | None
     quota_cost: Interval | None
+    outlook: Outlook | None
 
 
 def gather(study: Snapshot, setting: str) -> Evidence | None:
@@ -68,6 +70,7 @@ def gather(study: Snapshot, setting: str) -> Evidence | None:
             served(prepared, ours),
             served(prepared, theirs),
             cost_of_quotas(prepared, ours) if comparison.outcome else None,
+            Outlook.of(prepared, ours, theirs) if comparison.outcome else None,
         )
 
 

@@ -23,11 +23,16 @@ def what_is_decided(stored: StoredStudy, problem: Template) -> str:
     count = f"{size or most:,}" if size or fewest == most else f"{fewest:,} to {most:,}"
     period = stored.summary.period
     when = f"each {period}" if period else "at a time"
-    among = f"among {count}" if size else f"with {count} item{'s' * (most > 1)} to decide on"
+    count = f"{count} people" if stored.summary.log else count
+    among = (
+        f"among {count}"
+        if size or stored.summary.log
+        else f"with {count} item{'s' * (most > 1)} to decide on"
+    )
     scope = f"{among} {when}"
     if problem.schedules:
         scope = f"one {period} at a time" if period else f"{count} periods at a time"
-    typed_in = form_hints(problem).typed_in
+    typed_in = (*form_hints(problem).typed_in, *form_hints(problem).for_logs)
     stated = [name for name, mark in problem.parameters().items() if mark.limit or name in typed_in]
     numbers = [
         f"{field_title(problem, name)}: {value:,.12g}."

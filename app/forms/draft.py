@@ -101,6 +101,7 @@ class Form:
     scope: str = ""
     columns: tuple[str, ...] = ()
     guessed: bool = False  # whether its widgets start from guesses
+    is_history: bool = False  # whether the rows were said to be one, which adds questions about a trial
     unanswered: list[str] = field(default_factory=list)  # in this run: the questions that have no default
 
     def within(self, *parts: object) -> Self:

@@ -10,9 +10,9 @@ from app.forms.draft import Form
 from app.forms.guessing.upload import Upload
 from app.forms.wording import KNOWN_AHEAD, LABELS
 from app.text import plain
-from core.data.roles import choose_inputs, target_columns
+from core.data.roles import choose_inputs, followed_quantity, for_history, logs_treatments, target_columns
 from core.errors import InputError, listing
-from core.history.columns.roles import Role, guessed_roles, usable_columns
+from core.history.columns.roles import Role, guessed_roles, known_columns, usable_columns
 from core.history.exports.reshape import reshaped
 from core.options.validation import explained
 from core.problems.template import Template
@@ -52,7 +52,7 @@ def ask_known_ahead(
     Those go into `inputs`, and other numeric ones into `past_inputs`. `data` is unchanged if there is nothing to ask,
     or if it names no inputs and the guess is accepted.
     """
-    bound = [value for _, value in template if isinstance(value, str | tuple)]
+    bound = [value for _, value in template if isinstance(value, str | tuple | dict)]
     key = "roles", repr((data, split, bound))
     roles = form.draft.once(key, lambda: _roles(upload, data, split, template))
     copied = form.draft.start.get("data", {})
@@ -126,14 +126,15 @@ def _roles(
     try:
         with explained():
             options, parts = Data.model_validate(data), Split.model_validate(split)
-        rows, options, template = reshaped(Rows.of(upload.features), options, template)
+        rows, options, template = reshaped(Rows.of(upload.features), options, for_history(template))
         columns = choose_inputs(rows, options, parts, template, upload.features)
         if options.inputs is None:
             columns = usable_columns(rows, options, columns)
         columns = list(filter(upload.features.find, columns))
-        roles = guessed_roles(rows, options, list(filter(rows.find, target_columns(template))), columns)
+        quantity = followed_quantity(template) if logs_treatments(template) else None
+        awaited = quantity.awaited_columns if quantity else target_columns(template)
+        roles = guessed_roles(rows, options, list(filter(rows.find, awaited)), columns)
     except InputError:
         return {}
-    # The problem's own numbers, such as a margin, must be known when deciding.
-    known = set(map(rows.find, template.known_columns()))
+    known = known_columns(rows, template, quantity)
     return {column: "constant" if column in known else role for column, role in roles.items()}

@@ -15,6 +15,7 @@ from app.forms.wording import LABELS
 from app.text import plain
 from core.methods.method import Method, Situation
 from core.methods.names import method_summary, method_title, numbered_labels
+from core.methods.queues import InTurn, LeastEngaged
 from core.methods.registry import METHODS
 from core.methods.usual import quickest_methods, usual_methods
 
@@ -34,7 +35,7 @@ def ask_methods(form: Form, situation: Situation, start: Sequence[Mapping[str, A
     usual = usual_methods(situation) if way == _USUAL else quickest_methods(situation)
     if way != _OWN:
         cards = st.container()
-        methods = [*_ask_rule(form, situation), *usual]
+        methods = _with_practice(form, usual) if situation.is_log else [*_ask_rule(form, situation), *usual]
         with cards:
             explain_methods([METHODS[one["name"]].model_validate(_options_of(one)) for one in methods])
         return methods
@@ -96,6 +97,18 @@ def pick_methods(
 def _ask_names(form: Form, key: str, label: str, offered: list[str], begun: list[str]) -> list[str]:
     kept = form.kept(key, begun, among=offered)
     return [*st.multiselect(label, offered, format_func=_listed_as, placeholder="Choose methods", **kept)]
+
+
+def _with_practice(form: Form, usual: Tables) -> Tables:
+    """Ask which rule a log's programme follows today, and return the `usual` methods with that one first."""
+    name = st.radio(
+        "Whom do you contact today?",
+        [rule.name for rule in (LeastEngaged, InTurn)],
+        format_func=lambda name: METHODS[name].title,
+        horizontal=True,
+        **form.kept("practice", LeastEngaged.name),
+    )
+    return [{"name": name}, *(method for method in usual if method["name"] != name)]
 
 
 def _ask_rule(form: Form, situation: Situation) -> Tables:

@@ -82,6 +82,8 @@ def ask_problem(
         mark, first = marks.get(name), start.get(name)
         if name == "predict" or (mark and mark.calendar and name not in start):
             continue
+        if name in hints.for_logs and not (form.is_history and isinstance(entered.get(predict[0]), dict)):
+            continue
         in_front = _is_in_front(form, template, name, predict, start)
         place = partial(_place, panels, name, in_front)
         if made_targets and name in predict:
@@ -200,7 +202,13 @@ def _is_in_front(
 ) -> bool:
     """Whether to show an option outside the collapsed part: it must be answered, or its value changes the problem."""
     field, hints = template.model_fields[name], form_hints(template)
-    if field.is_required() or name in (*predict, *form.draft.asked, *hints.required, *hints.typed_in):
+    if field.is_required() or name in (
+        *predict,
+        *form.draft.asked,
+        *hints.required,
+        *hints.typed_in,
+        *hints.for_logs,
+    ):
         return True
     if name in hints.step_of and start.get(name) == 1:
         return False  # whole units, as the data has them

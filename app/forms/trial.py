@@ -13,10 +13,12 @@ from app.forms.panels import Panels
 from app.forms.wording import BY_CHANCE, CHOICES, NEEDED
 from app.text import plain
 from core.data.targets.arms import arm_key
+from core.data.targets.logged import LoggedTrial
 from core.data.targets.trial import Trial
 from core.errors import listing
 
-_FIELDS = Trial.model_fields
+_FIELDS = LoggedTrial.model_fields | Trial.model_fields
+_TIMINGS = {True: "Before its treatment", False: "After its treatment"}
 _REASONS = {
     "exclude": "It was recorded after the treatment: leave it out",
     "depends_on": "It was known before, and who was treated depended on it",
@@ -50,11 +52,41 @@ def ask_trial(
                 "placeholder": "The share treated"
             }
             chance = fields.number_or_column(form, "propensity", label, chance)
-        label = fields.labelled("depends_on", _FIELDS["depends_on"]) | {"placeholder": "Nothing"}
-        entered["depends_on"] = fields.columns(form, "depends_on", label, start.get("depends_on"))
     with panels.questions:
         entered["randomised"] = _ask_by_chance(form.within(treatment), own.get("randomised"))
+    label = fields.labelled("depends_on", _FIELDS["depends_on"]) | {"placeholder": "Nothing"}
+    if form.is_history:
+        entered |= {key: start[key] for key in ("recorded", "recorded_alone") if key in start}
+        with panels.control("problem", name, "lasts"):
+            entered["lasts"] = _ask_lasts(form, start.get("lasts"))
+    if form.is_history and entered["randomised"] is False:
+        with panels.questions:
+            label["label"], reasons = "**What did they go by?**", start.get("depends_on") or outcome
+            entered["depends_on"] = fields.columns(form.within("chosen"), "depends_on", label, reasons)
+    else:
+        with rest:
+            entered["depends_on"] = fields.columns(form, "depends_on", label, start.get("depends_on"))
     return fields.given(entered | {"propensity": chance})
+
+
+def ask_timing(form: Form, panels: Panels, start: Mapping[str, Any]) -> None:
+    """Ask whether a row's outcome comes before its treatment, which makes the rows a log.
+
+    It sets the form's switch for a history, so call it before `ask_rows`, with that function's `form` and `start`.
+    """
+    usual = "history" in start
+    if (answer := form.value("timing", is_log := form.value("history", usual))) != is_log:
+        form.enter("history", answer)
+        del form.draft.entries[form.slot("timing")]  # so that it goes on following the switch
+    with panels.control("data", "timing"), fields.marked_if_guessed(form, "timing", usual):
+        st.selectbox(
+            "A row's outcome is known",
+            list(_TIMINGS),
+            format_func=_TIMINGS.__getitem__,
+            help="In a programme's running log, the week's outcome is known first, and a call shows in later weeks."
+            "\n\nIn a study file: `history`",
+            **form.kept("timing", answer),
+        )
 
 
 def _later(upload: Upload, treatment: str | None, outcome: str | None) -> list[str]:
@@ -109,6 +141,13 @@ def ask_reasons(form: Form, uneven: Sequence[str]) -> list[str]:
 
 def _reasons(form: Form) -> dict[str, str]:
     return fields.given({column: form.within("reason").value(column, None) for column in form.columns})
+
+
+def _ask_lasts(form: Form, start: int | None) -> int | None:
+    label: dict[str, Any] = fields.labelled("lasts", _FIELDS["lasts"])
+    return st.number_input(
+        min_value=1, placeholder="6, or fewer in a short log", **label, **form.kept("lasts", start)
+    )
 
 
 def _ask_by_chance(form: Form, start: bool | None) -> bool | None:

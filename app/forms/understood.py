@@ -96,7 +96,8 @@ def _action(template: Template, items: str) -> str:
 def _outcome(bound: Any, data: Mapping[str, Any]) -> str:
     if isinstance(bound, dict) and bound.keys() & {"treatment", "outcome"}:
         verb = "lowers" if bound.get("better") == "lower" else "raises"
-        return f"how much {_value(bound.get('treatment'))} {verb} {_value(bound.get('outcome'))}"
+        later = " afterwards" if "history" in data else ""
+        return f"how much {_value(bound.get('treatment'))} {verb} {_value(bound.get('outcome'))}{later}"
     if bound is None and data.get("history", {}).get("repeats") == "count":
         return "the number of rows"
     if bound is None and "history" in data and not data.get("instance"):

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from app.text import words
-from core.data.targets.trial import Trial
+from core.data.targets.logged import LoggedTrial
 from core.errors import InputError, Key, Message, Place
 from core.methods.registry import METHODS
 from core.options import Options
@@ -120,7 +120,7 @@ class Controls:
         If two tables of the study have an option of the same name, `place` says which one is meant.
         """
         known: dict[str, FieldInfo] = {}
-        for table in (Study, Trial, History, Data, Split, self.template):
+        for table in (Study, LoggedTrial, History, Data, Split, self.template):
             known |= table.model_fields
         match place:
             case ("split", *_):

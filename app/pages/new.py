@@ -14,6 +14,7 @@ from app.forms import fields
 from app.forms.arrangement import ask_rows, ask_split
 from app.forms.draft import Draft, Form
 from app.forms.guessing import guess, suggest_template
+from app.forms.guessing.templates import form_hints
 from app.forms.guessing.upload import Upload
 from app.forms.history import look_for_questions, made_targets
 from app.forms.inputs import ask_inputs, ask_known_ahead, likely_inputs
@@ -23,7 +24,7 @@ from app.forms.problem import as_entered, ask_leftovers, ask_problem, ask_sweep,
 from app.forms.reading import ask_files
 from app.forms.review import Review, faulty_options, review
 from app.forms.screen import screen
-from app.forms.trial import ask_reasons, with_reasons
+from app.forms.trial import ask_reasons, ask_timing, with_reasons
 from app.forms.understood import understood
 from app.forms.wording import Controls, pointer_to, pointer_to_question
 from app.launching import launch
@@ -127,15 +128,18 @@ def _decision(form: Form, panels: Panels, upload: Upload) -> tuple[dict[str, Any
     data = {**upload.names, **upload.dialect.model_dump(exclude_defaults=True)}
     if sold_out := draft.start.get("data", {}).get("sold_out"):  # of a retraining that is copied
         data["sold_out"] = sold_out
+    if upload.recur and any(
+        isinstance(start["problem"].get(one), dict) for one in form_hints(kind).from_trial
+    ):
+        ask_timing(form.within("data"), panels, start["data"])
     # The rows come first, since they say what a limit is meant for.
     with panels.rows:
         data |= ask_rows(form.within("data"), panels, upload, start["data"], kind)
         # What is known beforehand is the same for every kind of decision.
         data |= ask_inputs(shared, start["data"], "history" in data)
     per_rows = data.get("population") or data.get("cohort_size")
-    problem = ask_problem(
-        form.within("problem"), panels, upload, kind, start["problem"], per_rows, made_targets(data)
-    )
+    for_problem = replace(form.within("problem"), is_history="history" in data)
+    problem = ask_problem(for_problem, panels, upload, kind, start["problem"], per_rows, made_targets(data))
     with panels.testing:
         split = ask_split(form.within("split"), start["split"])
         sweep = ask_sweep(form, kind, problem, start.get("sweep", {}))

@@ -13,13 +13,15 @@ from app.forms.new_rows import ask_rows, asking
 from app.sections import worklist
 from app.sections.job import Job, ask_job
 from app.session import store
-from app.tables.plans import stamps, usual_holdout
+from app.tables.plans import USUAL_HOLDOUT, stamps, usual_lots
 from app.tables.worklist import listing
 from core.decisions.table import DecisionTable
+from core.evaluation.log_summary import PILOT_SHARE
 from core.plans.answer import PlanDecisions
 from core.plans.answering import decide_and_record
 from core.plans.lists import current_lists
 from core.plans.lots import LARGEST_HOLDOUT
+from core.plans.pilot import SMALLEST_PILOT, can_pilot
 from core.plans.record import Line
 from core.plans.reviewing import alarms
 from core.plans.store import tracking_of
@@ -27,6 +29,15 @@ from core.tables.writing import to_excel
 from db.plans.names import Plan
 from db.plans.store import open_plan
 from db.studies import StoredStudy
+
+_HOLDOUT = (
+    "This share of the chosen, drawn by lot, gets nothing. Comparing them with the others is the only way to tell the "
+    "effect, so follow both groups up alike."
+)
+_PILOT = (
+    "Gives a share of the list's places by lot to people who are not on it. The plan keeps everyone's chance, so its "
+    "record becomes a trial to retrain on."
+)
 
 
 def show(form: Form, plan: Plan, stored: StoredStudy) -> None:
@@ -61,28 +72,22 @@ def _decisions(job: Job, plan: Plan, versions: list[Line]) -> None:
 
     below = list(alarms(open_plan(store(), plan.name), lines))  # the track record shows these
     shown = replace(made, warnings=[warning for warning in made.warnings if warning not in below])
-    is_comparable = not for_plan.request.holdout and all(line.run == plan.run.id for line in made.lines)
+    is_comparable = not any(line.holdout for line in made.lines) and all(
+        line.run == plan.run.id for line in made.lines
+    )
     free = job.without_quotas() if is_comparable else None
     worklist.show(shown, free, stored.study, stored.study.method(plan.run.label), offer_files)
 
 
 def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, Any]:
-    """Ask for the options that only a plan has, and return those that apply: `holdout`, a share, and `label`.
+    """Ask for the options that only a plan has, and return those that apply: `holdout` or `pilot`, and `label`.
 
     The label names the list. It is forgotten with the next upload, so that next week's list is a new one.
     """
     own: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if tracking_of(stored.study).allows_holdout(stored.study.problem):
-            meaning = (
-                "This share of the chosen, drawn by lot, gets nothing. Comparing them with the others is the only "
-                "way to tell the effect, so follow both groups up alike."
-            )
-            # Taken once, or the field would follow what somebody else records.
-            usual = st.session_state.setdefault(form.key("usual holdout"), round(100 * usual_holdout(lines)))
-            most, kept = round(100 * LARGEST_HOLDOUT), form.kept("holdout", usual)
-            share = st.number_input("Hold out, in %", 0, most, help=meaning, width=160, **kept)
-            own["holdout"] = share / 100 or None
+            own |= _ask_lots(form, stored, lines)
         if not stored.study.data.instance:
             meaning = "Its name in the record. You are asked before another list replaces it."
             kept = form.kept(f"label {_upload(form)}", "")
@@ -91,6 +96,25 @@ def _ask_own(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, An
             )
             own["label"] = label.strip() or None
     return own
+
+
+def _ask_lots(form: Form, stored: StoredStudy, lines: list[Line]) -> dict[str, float | None]:
+    """Ask for the share of the list to hold out or, in a pilot, to give to others by lot."""
+    # Taken once, or the fields would follow what somebody else records.
+    is_pilot, share = st.session_state.setdefault(form.key("usual lots"), usual_lots(lines, stored.summary))
+    most = round(100 * LARGEST_HOLDOUT)
+    if can_pilot(stored.study.problem, stored.summary) and st.toggle(
+        "Run a pilot", help=_PILOT, **form.kept("pilot", is_pilot)
+    ):
+        kept = form.kept("by lot", round(100 * (share if is_pilot else PILOT_SHARE)))
+        return {
+            "pilot": st.number_input("By lot, in %", round(100 * SMALLEST_PILOT), most, width=160, **kept)
+            / 100
+        }
+    kept = form.kept("holdout", round(100 * (USUAL_HOLDOUT if is_pilot else share)))
+    return {
+        "holdout": st.number_input("Hold out, in %", 0, most, help=_HOLDOUT, width=160, **kept) / 100 or None
+    }
 
 
 def _upload(form: Form) -> str:

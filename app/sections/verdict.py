@@ -9,6 +9,7 @@ from app.display import chart
 from app.sections import adopting
 from app.snapshot import Snapshot
 from app.text import plain
+from core.charts.logs import overlap
 from core.charts.verdict import differences, gains, one_per_method
 from core.data.arrangement import Arrangement
 from core.evaluation.formats import result_name
@@ -68,6 +69,8 @@ def _reasons(study: Snapshot, verdict: Verdict) -> None:
         st.markdown(f"{plain(verdict.advice)} :gray-badge[run {verdict.decide_with.run}]")
     for note in (*verdict.notes, *_why_not_the_furthest(one_per_method(verdict), study.names)):
         st.caption(plain(_TRY_FOLDS if note == TRY_FOLDS else note))
+    if (log := study.stored.summary.log) and log.is_uneven:
+        chart(overlap(log), "overlap")
     st.caption(plain(" ".join(_how_to_read(study, verdict))))
 
 

@@ -5,8 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from core.evaluation.data_summary import DataSummary
+from core.evaluation.log_summary import PILOT_SHARE
 from core.plans.record import Line
 from core.plans.superseding import choices_in_words, when
+
+USUAL_HOLDOUT = 0.1
 
 
 def stamps(versions: Sequence[Line]) -> tuple[object, ...]:
@@ -14,9 +18,14 @@ def stamps(versions: Sequence[Line]) -> tuple[object, ...]:
     return tuple((line.key, line.version, line.instance, line.known, line.withdrawn) for line in versions)
 
 
-def usual_holdout(lines: Sequence[Line]) -> float:
-    """Return the default share to hold out: that of the last of a plan's lists, `lines`, or 0.1 if there are none."""
-    return lines[-1].holdout if lines else 0.1
+def usual_lots(lines: Sequence[Line], summary: DataSummary) -> tuple[bool, float]:
+    """Return whether a plan's next list is a pilot's by default, and the share of it that goes by lot.
+
+    They are as on the last of its lists, `lines`. A first list is a pilot's if the study's log could not tell.
+    """
+    if lines:
+        return "pilot" in lines[-1].choices, lines[-1].holdout
+    return (True, PILOT_SHARE) if summary.log and not summary.log.can_tell else (False, USUAL_HOLDOUT)
 
 
 def version_table(versions: Sequence[Mapping[str, Any]]) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from core.errors import counted
 from core.evaluation.formats import percent
 from core.plans.follow_up import LEAST_KNOWN
 from core.plans.lists import by_list, standing
+from core.plans.outcomes import TREATMENTS
 from core.plans.reading_back import RecordedList
 from core.plans.record import Line
 from core.plans.store import tracking_of
@@ -96,8 +97,11 @@ def rows_held_out(listed: RecordedList, study: Study) -> pd.DataFrame:
 def _for_people(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Return a list's table under the user's own headers, without the instance, holdout, baseline and predictions."""
     predicted = study.problem.predict
-    hidden = ["instance", "holdout", "baseline", *map(headers.predicted, predicted)]
-    titles = {headers.outcome(predicted[0]): "What happened"}
+    hidden = ["instance", "holdout", "by_lot", "baseline", *map(headers.predicted, predicted)]
+    titles = {
+        headers.outcome(predicted[0]): "What happened",
+        headers.outcome(TREATMENTS): "Contacts in that time",
+    }
     return under_own_names(table.drop(columns=hidden, errors="ignore"), study, **titles)
 
 
@@ -110,7 +114,8 @@ def choices(listed: RecordedList) -> list[str]:
     for line, numbers in zip(listed.lines, listed.numbers, strict=True):
         said += [f"{fields[name].title}: {value_in_words(value)}" for name, value in numbers.items()]
         if line.holdout:
-            said.append(f"Held out by lot: {percent(line.holdout, 0)}")
+            fate = "Given to others" if "pilot" in line.choices else "Held out"
+            said.append(f"{fate} by lot: {percent(line.holdout, 0)}")
         if skipped := line.choices.get("skip"):
             said.append(f"Left out: {counted(skipped, 'item')}")
         if scenarios := line.choices.get("scenarios"):

@@ -55,16 +55,19 @@ class RowSource:
     def pasts(self, rows: Ints) -> list[tuple[Floats, int]]:
         return list(self._timeline.pasts(rows))
 
-    def log(self, rows: Ints) -> LogRows:
+    @property
+    def log_table(self) -> LogTable:
         if not isinstance(self.history, LogTable):
             raise InputError("This method needs a log: a trial within a history.", code="not_applicable")
-        return self.history.log.take(rows)
+        return self.history
+
+    def log(self, rows: Ints) -> LogRows:
+        return self.log_table.log.take(rows)
 
     @cached_property
     def assignment(self) -> Assignment:
-        log, (targets,) = self.log(np.arange(len(self.layout.rows))), targets_of(self.template).values()
-        assert self.history
-        return targets.assignment(self.layout, log, self.history.built.inputs, self.template)
+        table, (targets,) = self.log_table, targets_of(self.template).values()
+        return targets.assignment(self.layout, table.log, table.built.inputs, self.template)
 
     def predictions(self, file: str, rows: Ints) -> Floats:
         if self.deciding:

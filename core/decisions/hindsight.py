@@ -14,7 +14,6 @@ from core.decisions.columns import Columns, tidied
 from core.decisions.kinds.kind import Kind, Picture
 from core.decisions.kinds.registry import kind_of
 from core.runs.replay import Replay
-from core.runs.score import decisions_of
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,8 @@ class Hindsight:
         number = np.flatnonzero(replay.names == instance)[:1]
         rows, offsets = select(replay.part.offsets, number)
         (task,) = replay.stage.tasks(part := Part(replay.part.rows[rows], offsets, replay.names[number]))
-        decisions = decisions_of(task.problem, replay.policy, task.instances, replay.scenarios)
+        replayed = replay.test.take(replay.scoring.leading_to(int(number[0])))
+        decisions = replay.judge(replayed).decisions.take([len(replayed) - 1])
         forecast, dataset = task.instances.assume(replay.policy.predict(task.features)), replay.stage.dataset
         kind = kind_of(dataset.template, tidied(np.append(decisions.values, task.optimum.values)))
         columns = Columns(kind, dataset, part, task.problem, decisions, forecast)

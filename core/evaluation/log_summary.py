@@ -66,6 +66,11 @@ class LogSummary(BaseModel, frozen=True):
             counts=tuple(map(tuple, np.transpose(counts).astype(int).tolist())),
         )
 
+    @property
+    def is_uneven(self) -> bool:
+        """Whether the rows' chances of treatment differ so much that their overlap is worth showing."""
+        return self.overlap < 1 or sum(map(any, self.counts)) > 2
+
     def hidden_reason(self, gain: float) -> float:
         """Return the least factor Γ by which a hidden reason must change the odds of treatment to undo a `gain`.
 

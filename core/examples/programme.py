@@ -49,7 +49,7 @@ def log(count: int = 2_000, weeks: int = 40, calls: int = 150, seed: int = 3) ->
 EXAMPLE = Example(
     title="Health outreach, week after week",
     summary=(
-        "A simulated programme sends 2,000 mothers a health message each week, and can call 150 of them. "
+        "A simulated programme sends about 1,700 mothers a health message each week, and can call 150 of them. "
         "Would more keep listening if it called others than the least engaged?"
     ),
     credit="Simulated data, after the case that opens Sanket Shah's talk on locally optimised decision losses.",

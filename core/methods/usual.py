@@ -35,7 +35,7 @@ def usual_methods(situation: Situation) -> list[dict[str, Any]]:
 def _rivals(situation: Situation) -> Iterator[dict[str, Any]]:
     """Yield the methods that might join a comparison, the most informative first."""
     template = situation.template
-    yield {"name": "in_turn"}
+    yield {"name": "lasting"}
     yield {"name": "quantile"}
     yield {"name": "spo+"}
     yield {"name": "sfge"}

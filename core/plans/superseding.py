@@ -58,7 +58,7 @@ def choices_in_words(choices: Mapping[str, Any], holdout: float) -> list[str]:
         f"{counted(value, 'item')} left out" if key == "skip" else f"{key} = {value_in_words(value)}"
         for key, value in choices.items()
     ]
-    return [*said, f"a holdout of {100 * holdout:.4g}%"] if holdout else said
+    return [*said, f"a holdout of {100 * holdout:.4g}%"] if holdout and "pilot" not in choices else said
 
 
 def when(time: str) -> str:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from app.forms.guessing import bindings
 from app.forms.guessing.names import (
+    NEWCOMERS,
     PEOPLE,
-    PERSONS,
     TREATMENTS,
     hinted,
     is_future,
@@ -52,7 +52,7 @@ def _logs_treatments(upload: Upload) -> bool:
 
     In a history of sales, by contrast, a column of yes and no is an input.
     """
-    if not hinted(upload.keys[1], PERSONS):
+    if not hinted(upload.keys[1], (*NEWCOMERS, "id", "name")):
         return False
     trial = bindings.trial(upload)
     return trial is not None and bool(hinted([trial["treatment"]], TREATMENTS))
@@ -94,7 +94,8 @@ def guess(upload: Upload, template: type[Template], outline: Outline | None = No
         people = [column for column in hinted(upload.longest.columns, PEOPLE) if len(words(column)) <= 2]
         if not item and people and upload.distinct(people[0]) > len(upload.longest) / 20:
             split["group"] = people[0]
-    if not upload.split_column and count < (FEW_DATED if upload.dated else FEW):
+    is_log = isinstance(first, dict) and bindings.outcome_comes_first(upload, first)
+    if not (upload.split_column or is_log) and count < (FEW_DATED if upload.dated else FEW):
         split["kind"] = "folds"
 
     taken = {*instance, *item, *outcomes, *split.values(), *upload.receipts}
@@ -114,13 +115,19 @@ def guess(upload: Upload, template: type[Template], outline: Outline | None = No
         data["exclude"] += upload.receipts
         # A day's revenue is known only once the day is over, and it reveals the quantity sold.
         data["exclude"] += filter(is_revenue, free)
+    if is_log:
+        data["history"] = {}
     data = {key: value for key, value in data.items() if value or key == "history"}
     if template.same_items:
         data = without_lists(data)
 
-    problem = {"template": template.name, "predict": list(predicted)}
+    problem: dict[str, Any] = {"template": template.name, "predict": list(predicted)}
     problem |= {name: bound for name, bound in predicted.items() if bound}
     problem |= bindings.known(upload, template, predicted, taken, width, size)
+    if is_log and "costs" not in problem and (usual := bindings.usual_count(upload, first)):
+        problem |= {
+            name: usual for name, mark in template.parameters().items() if mark.limit and name in problem
+        }
     problem |= bindings.pair(template, data.get("item", []), problem)
     if outline:
         problem |= bindings.named_in(outline, upload, has_items=bool(data.get("item")))

@@ -214,7 +214,8 @@ def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, st
     )
 
     def is_binary(column: str) -> bool:
-        return len(set(folded(pd.unique(table.text(column))))) == 2
+        values = set(folded(pd.unique(table.text(column))))
+        return len(values) == 2 or len(values - {""}) == 2  # a log's newest treatments are blank
 
     def names_arms(column: str) -> bool:
         return (
@@ -224,8 +225,15 @@ def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, st
         )
 
     arms = arms or {}
+    # A log may mark its treatments with an x, and leave the other rows blank.
+    texts = [
+        one for one in table.columns if table.look(one) == "text" and upload.recur and "" in table.text(one)
+    ]
     treatment = arms.get("treatment") or next(
-        chain(filter(is_binary, hinted(candidates, TREATMENTS)), filter(names_arms, table.columns)), None
+        chain(
+            filter(is_binary, hinted([*candidates, *texts], TREATMENTS)), filter(names_arms, table.columns)
+        ),
+        None,
     )
     others = [column for column in candidates if column != treatment]
     if treatment is None or not others:
@@ -239,6 +247,27 @@ def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, st
     return {"treatment": treatment, "outcome": outcome, **arms} | (
         {"better": "lower"} if hinted([outcome], HARMS) else {}
     )
+
+
+def outcome_comes_first(upload: Upload, trial: Mapping[str, Any]) -> bool:
+    """Guess whether a row's outcome was known before its treatment, as in a log of the same people over time.
+
+    It was if its column comes first, or if some rows have an outcome and no treatment.
+    """
+    table = upload.features
+    if not (upload.recur and table.find(trial["treatment"]) and table.find(trial["outcome"])):
+        return False
+    treatments, outcomes = (table.text(trial[key]) for key in ("treatment", "outcome"))
+    places = [table.columns.index(trial[key]) for key in ("outcome", "treatment")]
+    return places[0] < places[1] or bool(((treatments == "") & (outcomes != "")).any())
+
+
+def usual_count(upload: Upload, trial: Mapping[str, Any]) -> float | None:
+    """Return how many people a log treats in a usual period, or None if its treatments cannot be read as 1 and 0."""
+    with suppress(InputError):
+        treated = pd.Series(upload.features.numbers(trial["treatment"]))
+        return float(treated.groupby(upload.features.text(upload.keys[0][0])).sum().median().round()) or None
+    return None
 
 
 def columns_in(bound: object) -> Iterator[str]:

@@ -13,9 +13,22 @@ PEOPLE = (*PERSONS, "name", "id")
 IDS = ("id", "number", "no", "nr", "mrn")
 PHONES = ("phone", "telephone", "tel", "mobile")
 ITEMS = ("item", "product", "sku", "store", "slot", "edge", "site", "stock", "option", *PEOPLE)
-TREATMENTS = ("treatment", "treated", "called", "contacted", "arm", "mailed", "emailed", "texted", "reminded")
+TREATMENTS = (
+    *("treatment", "treated", "called", "contacted", "arm", "mailed", "emailed", "texted", "reminded"),
+    *("call", "intervention"),
+)
 ARMS = ("arm", "treatment", "offer", "intervention", "variant")
-OUTCOMES = ("outcome", "engaged", "retained", "attended", "response", "converted", "stayed")
+OUTCOMES = (
+    "outcome",
+    "engaged",
+    "retained",
+    "attended",
+    "response",
+    "converted",
+    "stayed",
+    "listened",
+    "adherent",
+)
 HARMS = ("dropped", "dropout", "churn", "churned", "died", "death", "readmitted", "defaulted", "relapsed")
 CONTACTS = ("call", "visit", "contact", "per", "of")  # ignored, so that "cost per call" counts as "cost"
 COUNTS = ("demand", "quantity", "qty", "units", "sold")  # not "sales", which is as often money

@@ -20,6 +20,7 @@ class FormHints:
 
     Attributes:
         from_trial: Benefits, which the form offers to estimate from a randomised trial.
+        for_logs: Those that are asked only if a trial is within a history.
         typed_in: Those that are usually one typed number, so the template is suggested even if no column holds them.
         uses_limit: How much of the limit an item takes, from which the form guesses the limit.
         step_of: A pack size, and the parameter that it is a step of. The form guesses 1 if that one is whole.
@@ -31,6 +32,7 @@ class FormHints:
     """
 
     from_trial: tuple[str, ...] = ()
+    for_logs: tuple[str, ...] = ()
     typed_in: tuple[str, ...] = ()
     uses_limit: tuple[str, ...] = ()
     step_of: Mapping[str, str] = field(default_factory=dict)
@@ -43,6 +45,7 @@ class FormHints:
 FORM_HINTS = {
     "top_k": FormHints(
         from_trial=("benefits",),
+        for_logs=("rest",),
         actions=("choose a share of {share} of {items} by", "choose {k} of {items} by"),
     ),
     "knapsack": FormHints(
@@ -52,6 +55,7 @@ FORM_HINTS = {
     ),
     "outreach": FormHints(
         from_trial=("benefits",),
+        for_logs=("rest",),
         uses_limit=("costs",),
         actions=(
             "contact some of {items} at a cost of {costs} each and {budget} in all, chosen by",
@@ -60,6 +64,7 @@ FORM_HINTS = {
     ),
     "offers": FormHints(
         from_trial=("benefits",),
+        for_logs=("rest",),
         uses_limit=("costs",),
         actions=("spend {budget} on offers to some of {items}, chosen by",),
     ),

@@ -17,6 +17,7 @@ from core.tables import Dialect, Files, Table
 
 FEWEST = 10  # a column with fewer different values is a category, and does not name the instances
 FEWEST_NEWCOMERS = 5  # with fewer people for each date, there is little to choose among
+FEWEST_RETURNS = 3  # rows for each item, in a log of the same people over time
 CANDIDATES = 6  # the most columns that are tried as the item's key
 MOST_TIMES = 96  # a column with more times of day holds those of transactions, not of periods
 REPEATED = 0.05  # a key may be repeated on this share of the rows, which the launch then refuses by name
@@ -165,6 +166,14 @@ class Upload:
     def receipts(self) -> list[str]:
         """The columns that seem to hold receipt numbers, in a file of dated sales. Empty for any other file."""
         return self._receipts(self.keys[0][0]) if self.dated and self.keys[0] and self.targets is None else []
+
+    @cached_property
+    def recur(self) -> bool:
+        """Whether the rows are dated, and the same items keep coming back."""
+        instance, item = self.keys
+        if not (self.dated and len(instance) == 1 and item and self.targets is None):
+            return False
+        return len(self.longest) >= FEWEST_RETURNS * self.distinct(*item)
 
     @cached_property
     def rows_per_instance(self) -> float:

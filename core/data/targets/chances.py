@@ -13,6 +13,7 @@ from core.rows.encoding import Encoder, Input
 from core.rows.keys import combined
 
 FOLDS = 5
+MOST_DENSE_LEVELS = 20
 MOST_FITTED = 100_000  # units that a model is fitted on
 
 
@@ -57,7 +58,10 @@ def missing_arm(arm: Ints, chances: Floats) -> tuple[int, Ints] | None:
 
 
 def design_matrix(inputs: Sequence[Input], encoder: Encoder) -> Any:
-    """Encode the inputs as a sparse matrix (rows, columns): standardised numbers, then one-hot categories."""
+    """Encode the inputs as a matrix (rows, columns): standardised numbers, then one-hot categories.
+
+    It is sparse if the categories have many levels.
+    """
     from scipy.sparse import csr_array, hstack
 
     numbers, codes = encoder.encode(inputs, np.arange(len(inputs[0].values)))
@@ -65,7 +69,10 @@ def design_matrix(inputs: Sequence[Input], encoder: Encoder) -> Any:
     starts = np.arange(len(codes) + 1, dtype=np.int32) * codes.shape[1]
     one_hot = np.ones(codes.size), codes.ravel().astype(np.int32), starts
     shape = len(codes), encoder.total_levels + 1
-    return hstack([csr_array(numbers), csr_array(one_hot, shape=shape)], format="csr")
+    levels = csr_array(one_hot, shape=shape)
+    if encoder.total_levels <= MOST_DENSE_LEVELS:
+        return np.hstack([numbers, levels.toarray()], dtype=numbers.dtype)
+    return hstack([csr_array(numbers), levels], format="csr")
 
 
 def _block_shares(blocks: Ints, arm: Ints, fold: Ints) -> Floats:

@@ -226,6 +226,12 @@ class LoggedTrial(Trial):
             return
         yield from ("It seems to have guided who was treated. Name it in the trial's ", Key("depends_on"))
         yield from (", in place of ", Key("propensity"), ".") if self.propensity is not None else (".",)
+        if column == layout.rows.find(self.outcome):
+            yield from (
+                " If a row's outcome came after its treatment, leave out ",
+                Key("history", table="data"),
+                ".",
+            )
 
     def _as_stated(self, rows: Rows, offers: Sequence[str], running: Bools) -> Floats:
         """Return the stated chances, (arms, rows). A blank, or a row that was not `running`, is NaN."""

@@ -71,6 +71,9 @@ class LoggedScores(TrialScores):
         fit = trainer(self.for_training(train), checked.task)
         return fit if fit.held_out is None else replace(fit, held_out=checked.by_period(fit.held_out))
 
+    def leading_to(self, instance: int) -> Ints:
+        return np.arange(instance + 1)
+
     def judge(self, task: Task, decide: Decider) -> Judgement:
         """Decide period by period, among those in the overlap whom this method's own earlier lists leave free."""
         features, known = task.features, task.instances.known

@@ -82,6 +82,10 @@ class Scoring(ABC):
         """Return which of a task's instances are scored, as a slice. By default, all of them."""
         return slice(None)
 
+    def leading_to(self, instance: int) -> Ints:
+        """Return the instances of a part that must be decided to know this one's decision. By default, only itself."""
+        return np.array([instance])
+
     def judge(self, task: Task, decide: Decider) -> Judgement:
         """Decide all the instances of a part of the data, and find what each decision achieved.
 

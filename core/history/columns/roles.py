@@ -82,9 +82,9 @@ def with_roles(request: HistoryRequest, spare: Sequence[str]) -> tuple[Data, lis
     return data.model_copy(update={"inputs": inputs, "past_inputs": past}), list(_notices(roles))
 
 
-def known_columns(rows: Rows, template: Template, quantity: Quantity) -> set[str | None]:
+def known_columns(rows: Rows, template: Template, quantity: Quantity | None) -> set[str | None]:
     """Return the columns that must be known when deciding: the problem's own numbers, and the reasons for treating."""
-    reasons = quantity.treatment.reasons if quantity.treatment else ()
+    reasons = quantity.treatment.reasons if quantity and quantity.treatment else ()
     return set(map(rows.find, (*template.known_columns(), *reasons)))
 
 

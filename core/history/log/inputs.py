@@ -13,15 +13,17 @@ from core.history.dates.clock import Clock
 from core.history.inputs.lagged import MOST_ROWS_IN_DOUBLE
 from core.history.inputs.spans import on_average, span
 from core.history.log.log import LogRows
+from core.history.request import Quantity
 from core.rows.encoding import Input
 
 
-def own_past(rows: LogRows, outcome: str, treatment: str, clock: Clock) -> Iterator[Input]:
-    """Yield the inputs from each person's outcomes and treatments, whose columns have these names.
+def own_past(rows: LogRows, quantity: Quantity, clock: Clock) -> Iterator[Input]:
+    """Yield the inputs from each person's outcomes and treatments.
 
     The first is the row's own outcome. The others are from before it, so that a model can ask what would follow
     from another one.
     """
+    (outcome,), (treatment,) = quantity.columns, quantity.awaited_columns
     log, longest = rows.log, max(rows.log.windows)
     treated = (log.arms > 0).astype(float)
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, order_by
 
 BLANK = -1  # the arm of a row whose treatment is still to be decided
+_COLUMNS = ("people", "periods", "outcomes", "arms")
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,14 @@ class Log:
 
     def take(self, entries: np.ndarray) -> Self:
         """Return the log of some entries, given as a mask or as positions that keep it sorted."""
-        columns = {name: getattr(self, name)[entries] for name in ("people", "periods", "outcomes", "arms")}
-        return replace(self, **columns)
+        return replace(self, **{name: getattr(self, name)[entries] for name in _COLUMNS})
+
+    def with_period(self, period: int, people: Ints, outcomes: Floats, arms: Ints) -> Self:
+        """Return the log with an entry for each of some people in a later period."""
+        added = zip(_COLUMNS, (people, np.full(len(people), period), outcomes, arms), strict=True)
+        columns: dict[str, Any] = {name: np.append(getattr(self, name), values) for name, values in added}
+        longer = replace(self, **columns)
+        return longer.take(order_by(longer.people))
 
     @cached_property
     def states(self) -> Floats:

@@ -37,15 +37,20 @@ class LogTable(HistoryTable):
     def coming(self) -> Ints:
         return np.arange(len(self.grouping.names))
 
+    def own_past(self, rows: LogRows) -> Iterator[Input]:
+        """Yield the inputs from each person's own past for other rows, such as those of a simulated period."""
+        return own_past(rows, self.quantity, self.series.clock)
+
     def bind(self, template: Template) -> Template:
         return template
 
     def lasting_columns(self, columns: Sequence[str]) -> list[str]:
-        assert self.quantity.treatment
-        return [column for column in columns if column != self.rows.find(self.quantity.treatment.column)]
+        return [column for column in columns if column != self.rows.find(*self.quantity.awaited_columns)]
 
-    def recent_targets(self) -> pd.DataFrame | None:
-        return None
+    def recent_targets(self) -> pd.DataFrame:
+        """Return the rows to decide alone, since a person's benefit has no past to draw."""
+        dates, names = self.series.clock.starts(self.log.periods), self.series.names[self.log.people]
+        return pd.DataFrame({"date": dates, "item": names, "value": np.nan})
 
 
 def build_log(request: HistoryRequest, treatment: Treatment) -> LogTable:
@@ -66,7 +71,7 @@ def build_log(request: HistoryRequest, treatment: Treatment) -> LogTable:
     if request.items_file is not None:
         long = request.items_file.join(long, series.names[entries.items])
     built = (
-        *own_past(own, request.quantity.columns[0], treatment.column, series.clock),
+        *own_past(own, request.quantity, series.clock),
         *_past_columns(request, series, own),
     )
     keys = set(map(rows.find, (*data.instance, *request.quantity.columns)))

@@ -137,7 +137,7 @@ class HistoryTable:
         """Return editable tables of the inputs that are known ahead, such as promotions, for the periods to decide."""
         return list(self.planned.tables(self.rows)) if self.planned else []
 
-    def recent_targets(self) -> pd.DataFrame | None:
+    def recent_targets(self) -> pd.DataFrame:
         """Return the latest values for a chart: the columns date, item and value (NaN if still to decide)."""
         known, clock = self.series.known, self.series.clock
         coming, _ = select(self.grouping.offsets, self.coming)

@@ -46,8 +46,8 @@ class WhittlePolicy(StepModel):
 
 class Whittle(Lasting):
     name = "whittle"
-    title = "Whittle index"
-    does = "estimates who would respond to a treatment and who would stay without one, and weighs the two"
+    title = "Who responds and stays (Whittle)"
+    does = "estimates whom a contact would bring back or keep, and for how long"
     summary = (
         "Fits each person's chance of a good next outcome, with and without a treatment, and goes by the Whittle "
         "index of those chances. For a log whose outcome is 0 or 1."

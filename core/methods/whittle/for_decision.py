@@ -23,7 +23,7 @@ SAMPLES = 8
 
 class WhittleDfl(Whittle):
     name = "whittle-dfl"
-    title = "Whittle index trained for the decision"
+    title = "Who responds and stays, trained for the decision (Whittle-DFL)"
     does = "learns which estimates of who responds and who stays lead to the best lists"
     summary = (
         "Starts from `whittle`, and then moves its chances so that the lists gain more by the log's own scores "

@@ -76,9 +76,8 @@ class WithLastingHoldout(AgainstHoldout):
 
 def _barred(prepared: PreparedRequest, records: Iterable[Record]) -> Bools:
     """Mark the people to decide whom the plan's earlier `records`, latest first, rule out, (rows,)."""
-    history, known = prepared.dataset.history, prepared.instances.known
-    assert history is not None
-    rows, names = prepared.dataset.source.log(prepared.part.rows), history.series.names
+    history, known = prepared.dataset.source.log_table, prepared.instances.known
+    rows, names = history.log.take(prepared.part.rows), history.series.names
     log, now, rest = rows.log, int(rows.periods[0]), int(known["rest"][0]) if "rest" in known else 0
     barred = np.zeros(len(names) + 1, bool)  # the last is for those who are no longer in the file
     for record in records:

@@ -37,7 +37,7 @@ Rest: TypeAlias = Annotated[
     Binding,
     Parameter(per="instance", least=0, whole=True),
     Field(
-        title="Rest after a treatment",
+        title="Periods of rest",
         description="In a log: nobody is listed within this many periods after a treatment. By default 0.",
     ),
 ]
