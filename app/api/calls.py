@@ -30,7 +30,8 @@ from db.plans.names import NoSuchPlanError
 from db.plans.store import open_plan
 
 BODY = "the request"  # what messages call the rows
-FURTHER_FILES = {"stock": "the stock count", "in_stock": "the flags"}  # by option and key in the body
+# By option and key in the body.
+FURTHER_FILES = {"stock": "the stock count", "in_stock": "the flags", "predictions": "the predictions"}
 Chosen = TypeVar("Chosen", bound=Options)
 STATUSES = {NoSuchPlanError: 404, ListInUseError: 409, StorageError: 503}  # any other refusal is 422
 

@@ -41,6 +41,10 @@ def decide(
     in_stock: Annotated[
         str | None, typer.Option(metavar="FILE", help="A newer version of the study's in_stock file.")
     ] = None,
+    predictions: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="For a run of `external`: your predictions for the new rows."),
+    ] = None,
     scenarios: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Scenarios to decide on. Default: the best on validation."),

@@ -16,6 +16,8 @@ from core.rows.keys import JOINT, key_names, refuse_repeats
 from core.rows.rows import Rows
 from core.tables import Table
 
+NEW_PREDICTIONS = "the file of predictions"  # its name among the files of a request to decide
+
 
 @dataclass(frozen=True)
 class ExternalPredictions:
@@ -34,6 +36,7 @@ class ExternalPredictions:
         keys: Keys,
         targets: Sequence[str],
         width: int,
+        allows_surplus: bool,
     ) -> Self:
         """Read `width` columns of predictions from `table`, and match its rows to the dataset's by their keys.
 
@@ -44,7 +47,7 @@ class ExternalPredictions:
         if not (history and history.items_in_columns):  # there, a blank is how an item is absent
             for column in columns:
                 given.filled(column, "the prediction")
-        found = _matching_rows(given, layout, keys)
+        found = _matching_rows(given, layout, keys, allows_surplus)
         values = as_outputs(given.take(found), columns, history)
         return cls(table.name, layout, np.where(found[:, None] < 0, np.nan, values))
 
@@ -90,10 +93,10 @@ def _value_columns(table: Table, keys: Sequence[str], targets: Sequence[str], co
     )
 
 
-def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
+def _matching_rows(given: Rows, layout: Layout, own_keys: Keys, allows_surplus: bool) -> Ints:
     """For each row of the study, find the row of the predictions file (`given`) with the same key, or -1.
 
-    Rows without keys are matched in order. Repeated or surplus keys in that file are refused.
+    Rows without keys are matched in order. Repeated keys are refused, and surplus ones unless allowed.
     """
     rows, keys = layout.rows, (*layout.data.instance, *layout.data.item)
     if not own_keys.complete:
@@ -109,7 +112,7 @@ def _matching_rows(given: Rows, layout: Layout, own_keys: Keys) -> Ints:
         given.column(key, "the study's key")
     theirs, ours = np.split(own_keys.shared_with(given), [len(given)])
     refuse_repeats(given, keys, theirs, "Give each one prediction.")
-    if (surplus := ~np.isin(theirs, ours)).any():
+    if not allows_surplus and (surplus := ~np.isin(theirs, ours)).any():
         raise InputError(
             Location(given.file(), given.line(int(surplus.argmax()))),
             f": the study has no {listing(key_names(given, keys)[surplus], most=3)}. Remove the surplus keys.",

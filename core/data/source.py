@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.assignment import Assignment
-from core.data.external_predictions import ExternalPredictions, as_outputs
+from core.data.external_predictions import NEW_PREDICTIONS, ExternalPredictions, as_outputs
 from core.data.keys import Keys
 from core.data.layouts.layout import Layout
 from core.data.roles import outcome_columns, target_columns
@@ -70,16 +70,12 @@ class RowSource:
         return targets.assignment(self.layout, table.log, table.built.inputs, self.template)
 
     def predictions(self, file: str, rows: Ints) -> Floats:
-        if self.deciding:
-            raise InputError(
-                "This run scored predictions that were made elsewhere, so it has none for new rows.",
-                code="not_applicable",
-            )
+        file = NEW_PREDICTIONS if self.deciding else file
         if file not in self._external:
             table = self.files.table(file, self.layout.data)
             targets = target_columns(self.template) or predicted_alternatives(self.template)
             self._external[file] = ExternalPredictions.read(
-                table, self.layout, self.history, self.keys, targets, self._width
+                table, self.layout, self.history, self.keys, targets, self._width, self.deciding
             )
         return self._external[file].at(rows)
 

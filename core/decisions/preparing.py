@@ -7,6 +7,7 @@ from typing import Any
 
 from core.data.checks.unused_keys import overruled_options
 from core.data.dataset import Dataset
+from core.data.external_predictions import NEW_PREDICTIONS
 from core.data.instances import Instances
 from core.data.parts import Part
 from core.data.reading import study_history
@@ -84,9 +85,8 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
     ahead = _ahead(study, files, request)
 
     given = Rows.of(new_table(request.files, request.file, study.data, request.dialect))
-    to_read = ReadRequest(
-        given, data, template, _with_flags(files, template, request), trained_items=trained.items
-    )
+    own_files = _with_predictions(_with_flags(files, template, request), study, trained, request)
+    to_read = ReadRequest(given, data, template, own_files, trained_items=trained.items)
     dataset = Dataset.of_new_rows(to_read, trained.kinds, ahead)
     template, whole = dataset.template, dataset.to_decide()
     part = without_items(dataset, whole, skip) if skip else whole
@@ -160,6 +160,21 @@ def _with_flags(files: Files, template: Template, request: DecisionRequest) -> F
             code="not_applicable",
         )
     return files.with_file(template.flags_file, request.files.read(request.in_stock))
+
+
+def _with_predictions(files: Files, study: Study, trained: TrainedRun, request: DecisionRequest) -> Files:
+    """Return the study's files with the request's predictions. A run that scored a user's own needs them."""
+    if request.predictions is None:
+        if trained.method(study).needs_predictions:
+            raise InputError(
+                "This run scored predictions that were made elsewhere, so it needs them for the new rows too. "
+                "Give them to `dflboard decide` with --predictions FILE.",
+                code="not_applicable",
+            )
+        return files
+    if not any(method.needs_predictions for method in study.methods):  # a plan's baseline may need them
+        raise InputError("--predictions: this run makes its own. Leave it out.", code="not_applicable")
+    return files.with_file(NEW_PREDICTIONS, request.files.read(request.predictions))
 
 
 def _new_costs(template: Template, changes: Mapping[str, Any], label: str) -> Notice:

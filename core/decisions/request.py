@@ -56,6 +56,7 @@ class DecisionRequest(BaseModel):
     dialect: Dialect | None = None
     stock: str | None = None  # the one in `files` that counts the stock of goods that keep
     in_stock: str | None = None  # the one in `files` that takes the place of the study's file of flags
+    predictions: str | None = None  # the one in `files` with predictions that were made elsewhere
 
     # What to decide.
     changes: Mapping[str, Any] = Field(

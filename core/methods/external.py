@@ -33,6 +33,7 @@ class External(Method):
     does = "decides on predictions that were made elsewhere"
     summary = "No training: predictions made elsewhere, matched to the study's rows by their keys."
     approach = "practice"
+    needs_predictions = True
 
     predictions: Annotated[str, File()] = Field(
         title="Predictions", description="A table with the study's key columns and the predicted columns."

@@ -95,6 +95,7 @@ class Method(Options):
         approach: Whether it trains for accuracy, trains for the decision, or stands for today's practice.
         specialised: Whether the form offers it only under "More methods".
         preferred_baseline: Whether the form proposes it as the baseline, once it is chosen.
+        needs_predictions: Whether it can decide on new rows only if it is given predictions for them.
 
     Example:
         >>> import numpy as np
@@ -121,6 +122,7 @@ class Method(Options):
     approach: ClassVar[Literal["prediction-focused", "decision-focused", "practice"]]
     specialised: ClassVar[bool] = False
     preferred_baseline: ClassVar[bool] = False
+    needs_predictions: ClassVar[bool] = False
 
     label: str = Field("", max_length=80, title="Label", description="Its name in tables and charts.")
 
@@ -151,6 +153,10 @@ class Method(Options):
     @property
     def predictor_name(self) -> str | None:
         return getattr(getattr(self, "predictor", None), "name", None)
+
+    def kept_start(self, epoch: int | None) -> bool:
+        """Whether a run that kept this epoch of its training ended with the fit that it started from."""
+        return False
 
     def check(self, instances: Instances) -> None:
         """Refuse data that the method cannot decide on, before anything is queued."""
