@@ -11,7 +11,10 @@ from core.library.array_problem import ArrayProblem
 from core.library.array_shape import ArrayShape
 from core.library.own_loss import OwnLoss
 from core.library.user_input import Rows, as_builtin, as_frame
+from core.methods.loop import GradientMethod
+from core.methods.registry import METHODS
 from core.options.validation import explained
+from core.predictors.predictor import Predictor
 from core.problems.template import Template
 from core.study.file import load_study, parse_study
 from core.study.own_code import ONLY_HERE
@@ -45,7 +48,7 @@ def study_and_files(given: Mapping[str, Any] | str | Path, frames: dict[str, Row
         if isinstance(problem, ArrayProblem):
             tables["problem"] = _template(problem, frames)
         if isinstance(methods := tables.get("methods"), list):
-            tables["methods"] = [_method(method, number) for number, method in enumerate(methods)]
+            tables["methods"] = [with_own_code(method, number) for number, method in enumerate(methods)]
         study = parse_study(tables | {"data": roles | data if isinstance(data, dict) else data})
     elif isinstance(given, str | Path):
         study, folder = load_study(Path(given))[0], Path(given).resolve().parent
@@ -102,8 +105,8 @@ def _template(problem: ArrayProblem, frames: dict[str, Any]) -> Template:
     return template.changed({name: columns[name] for name in template.predict})
 
 
-def _method(given: Any, number: int) -> Any:
-    """Wrap the user's own network or loss in one entry of `methods`. Any other entry is returned as it is."""
+def with_own_code(given: Any, number: int) -> Any:
+    """Wrap the user's own network, regressor or loss in one entry of `methods`. Any other is returned as it is."""
     if callable(given):
         raise InputError(
             'give your own loss as {"name": "loss", "loss": function}.',
@@ -112,11 +115,28 @@ def _method(given: Any, number: int) -> Any:
         )
     if not isinstance(given, dict):
         return given
-    if callable(build := given.get("predictor")):
+    if hasattr(build := given.get("predictor"), "get_params"):
+        given = given | {"predictor": _regressor(build, given.get("name"), number)}
+    elif callable(build):
         from core.library.own_network import OwnNetwork  # torch is slow to import
 
         given = given | {"predictor": OwnNetwork(build=build)}
     if given.get("name") != OwnLoss.name or not callable(given.get("loss")):
         return given
     with explained("methods", number):
-        return OwnLoss.model_validate({key: given[key] for key in given if key != "name"})
+        return OwnLoss.with_options_of(given["loss"]).model_validate(
+            {key: given[key] for key in given if key != "name"}
+        )
+
+
+def _regressor(regressor: Any, method: object, number: int) -> Predictor:
+    from core.library.own_regressor import OwnRegressor  # scikit-learn is slow to import
+
+    if method == OwnLoss.name or issubclass(METHODS.get(str(method), object), GradientMethod):
+        raise InputError(
+            f"'{method}' needs a gradient, which a scikit-learn regressor cannot follow. Use it with 'pfl', 'mle', "
+            "'margin' or 'saa'.",
+            code="not_applicable",
+            at=("methods", number),
+        )
+    return OwnRegressor.of(regressor)

@@ -1,16 +1,18 @@
 """The user's own torch function as a method: `{"name": "loss", "loss": f}`."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, create_model
 
 from core.arrays import Floats
 from core.data.task import DivergenceError, Task
 from core.errors import InputError
 from core.library.user_input import finite_numbers, user_code
 from core.methods.loop import Gradient, GradientMethod, Training
+from core.options import Range
 
 
 class OwnLoss(GradientMethod):
@@ -18,10 +20,29 @@ class OwnLoss(GradientMethod):
     title = "Your own loss"
     summary = "Follows the gradient of a torch function of the predicted and the true values."
 
-    loss: Callable[[Any, Any], Any] = Field(
+    loss: Callable[..., Any] = Field(
         title="Loss",
         description="(instances, items) tensors in the targets' units -> the mean over the instances.",
     )
+
+    @classmethod
+    def with_options_of(cls, loss: Callable[..., Any]) -> type["OwnLoss"]:
+        """Return this method with an option for each further parameter of `loss`. A `Range` on one has it tuned."""
+        fields: dict[str, Any] = {}
+        for one in _further_parameters(loss):
+            marks = [mark for mark in getattr(one.annotation, "__metadata__", ()) if isinstance(mark, Range)]
+            is_free = not (one.name in cls.model_fields or hasattr(cls, one.name) or one.name.startswith("_"))
+            if marks and not is_free:
+                raise InputError(
+                    f"Your loss has the option '{one.name}', which the training loop uses. Rename it.",
+                    code="own_code",
+                )
+            if is_free:
+                fields[one.name] = (
+                    one.annotation if marks else Any,
+                    ... if one.default is one.empty else one.default,
+                )
+        return create_model(cls.__name__, __base__=cls, **fields)
 
     def gradient(self, training: Training) -> Gradient:
         def of(batch: Task, predictions: Floats) -> Floats:
@@ -55,8 +76,9 @@ class OwnLoss(GradientMethod):
         )
         if not predicted.isfinite().all():
             raise DivergenceError
+        options = {key: value for key, value in self if key not in OwnLoss.model_fields}
         with torch.enable_grad(), user_code("Your loss"):
-            loss = self.loss(predicted.requires_grad_(), true)
+            loss = self.loss(predicted.requires_grad_(), true, **options)
             if not isinstance(loss, torch.Tensor) or not loss.requires_grad:
                 raise InputError(
                     "Your loss must return a tensor that torch can differentiate in the predictions.",
@@ -67,3 +89,17 @@ class OwnLoss(GradientMethod):
         # The loss can be NaN where its gradient is not, as the log of a negative number is.
         finite_numbers(loss, "Your loss")
         return checked
+
+
+def _further_parameters(loss: Callable[..., Any]) -> list[inspect.Parameter]:
+    """Return the parameters that a function, or a torch module, takes by name after the two tensors."""
+    try:
+        signature = inspect.signature(getattr(loss, "forward", loss), eval_str=True)
+    except (
+        NameError,
+        TypeError,
+        ValueError,
+    ):  # a built-in, or annotations that exist only for a type checker
+        return []
+    further = list(signature.parameters.values())[2:]
+    return [one for one in further if one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)]

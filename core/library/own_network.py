@@ -15,7 +15,7 @@ from core.arrays import Arrays, Floats, prefixed, unprefixed
 from core.data.instances import Features
 from core.data.task import DivergenceError, Task
 from core.errors import InputError
-from core.library.user_input import user_code
+from core.library.user_input import dense_inputs, user_code
 from core.predictors.descent import BATCH_ROWS, Gradient, Schedule, batches
 from core.predictors.learner import Adam
 from core.predictors.policy import Model
@@ -32,10 +32,7 @@ class TorchModel(Model):
     inputs: int  # the numbers, then a column of 0 and 1 for each level of a category
 
     def forward(self, features: Features, rows: slice = slice(None)) -> torch.Tensor:
-        numbers, codes = features.numbers[rows], features.codes[rows]
-        one_hot = np.zeros((len(numbers), features.levels + 1))
-        np.put_along_axis(one_hot, codes, 1.0, axis=1)
-        inputs = as_tensor(np.hstack([numbers, one_hot[:, :-1]]), like=next(self.module.parameters()))
+        inputs = as_tensor(dense_inputs(features, rows), like=next(self.module.parameters()))
         with user_code("Your network"):
             outputs = self.module(inputs)
         wanted, shape = (len(inputs), len(self.centre)), tuple(getattr(outputs, "shape", ()))

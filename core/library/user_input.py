@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, all_finite
+from core.data.instances import Features
 from core.errors import InputError
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | str | Path
@@ -75,6 +76,14 @@ def as_builtin(given: Any) -> Any:
             "Pass a data frame as a keyword, as in run_study(study, features=frame).", code="bad_option"
         )
     return given.tolist() if hasattr(given, "tolist") else str(given) if isinstance(given, Path) else given
+
+
+def dense_inputs(features: Features, rows: slice = slice(None)) -> Floats:
+    """Return the inputs as a user's own model sees them: the numbers, then a column of 0 and 1 for each level."""
+    numbers = features.numbers[rows]
+    one_hot = np.zeros((len(numbers), features.levels + 1))
+    np.put_along_axis(one_hot, features.codes[rows], 1.0, axis=1)
+    return np.hstack([numbers, one_hot[:, :-1]])
 
 
 @contextmanager

@@ -104,7 +104,7 @@ def _attempt(
 ) -> Attempt:
     options: dict[str, Any] = {name: value for name, value in values.items() if not name.startswith(INNER)}
     if inner := {name.removeprefix(INNER): value for name, value in values.items() if name not in options}:
-        options["predictor"] = method.model_dump(mode="json")["predictor"] | inner
+        options["predictor"] = method.model_dump(mode="json", include={"predictor"})["predictor"] | inner
     fit = method.model_validate(dict(method) | options).fit(train, validation, seed, progress)
     regret = _regret(fit.policy, method.counts, validation)
     return Attempt(regret, replace(fit, chosen=options | dict(fit.chosen)), progress)
