@@ -34,6 +34,7 @@ nav:
       - docs/guides/own-model.md
       - docs/guides/plans.md
       - docs/guides/research.md
+      - docs/guides/suites.md
       - docs/guides/hosting.md
       - docs/guides/plug-ins.md
   - Describe a study:

@@ -6,7 +6,7 @@ from typing import Literal, NoReturn, TypeAlias
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-Name: TypeAlias = Literal["home", "new", "study", "decide", "plan", "brief", "papers"]
+Name: TypeAlias = Literal["home", "new", "study", "decide", "plan", "brief", "compare", "papers"]
 
 # A page that is about one study or run is reached from there, and not from the menu.
 _PAGES: dict[Name, tuple[str, Literal["visible", "hidden"]]] = {
@@ -16,11 +16,13 @@ _PAGES: dict[Name, tuple[str, Literal["visible", "hidden"]]] = {
     "decide": ("Decide", "hidden"),
     "plan": ("Plan", "hidden"),
     "brief": ("Brief", "hidden"),
+    "compare": ("Compare", "visible"),
     "papers": ("Papers", "visible"),
 }
 
 # The widgets that keep their value in the address, and whose value means something for one study only.
 _PER_STUDY = ("view", "at", "measure", "method", "decision")
+_LONGEST_LIST = 5_000
 
 
 def page(name: Name) -> st.Page:
@@ -52,8 +54,13 @@ def comes_from(name: Name, /) -> bool:
 
 def requested(key: str) -> int | None:
     """Return the URL's query parameter `key` as a whole number, or None if it is absent or is not one."""
-    text = st.query_params.get(key, "")
-    return int(text) if text.isascii() and text.isdecimal() and len(text) < 18 else None
+    return _whole_number(st.query_params.get(key, ""))
+
+
+def requested_list(key: str) -> list[int]:
+    """Return the different whole numbers that the URL's query parameter `key` lists, with commas between them."""
+    numbers = map(_whole_number, st.query_params.get(key, "").split(",")[:_LONGEST_LIST])
+    return list(dict.fromkeys(number for number in numbers if number is not None))
 
 
 def turn_to(study_id: int) -> None:
@@ -65,6 +72,10 @@ def turn_to(study_id: int) -> None:
         for key in _PER_STUDY:
             st.session_state.pop(key, None)
     st.session_state["shown study"] = study_id
+
+
+def _whole_number(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 18 else None
 
 
 def _as_text(query: dict[str, object]) -> dict[str, str]:

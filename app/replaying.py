@@ -12,8 +12,11 @@ from core.decisions.hindsight import Hindsight
 from core.decisions.stock_trace import stock_trace
 from core.evaluation.formats import result_name
 from core.runs.importance import input_importance
+from core.runs.losses import Losses
 from core.runs.prepare import PreparedStudy, prepare
 from core.runs.replay import Replay
+from db.errors import NotFoundError
+from db.results import read_outcomes
 from db.runs import read_policy
 from db.studies import StoredStudy
 from db.uploads import Uploads
@@ -48,6 +51,14 @@ def one_decision(study: Snapshot, run: int, scenarios: int | None, instance: str
 def traced_stock(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame:
     with _replay(study, run, scenarios) as replay:
         return stock_trace(replay)
+
+
+def losses(study: Snapshot, run: int, scenarios: int | None) -> Losses:
+    outcomes = read_outcomes(study.home, run, scenarios)
+    if outcomes is None:
+        raise NotFoundError("run", run)
+    with _replay(study, run, scenarios) as replay:
+        return Losses.of(replay, outcomes)
 
 
 def importance(study: Snapshot, run: int, scenarios: int | None) -> pd.DataFrame:

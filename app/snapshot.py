@@ -92,12 +92,13 @@ class Snapshot:
         return self.once("report", lambda: read_report(self.home, self.stored.id, self.stored.study.brief))
 
     def as_now_worded(self) -> "Snapshot":
-        """Return this snapshot with the study's latest units and period, which the Brief can change at any time."""
-        wording = get_study(self.home, self.stored.id).study.brief
-        if wording == self.stored.study.brief:
+        """Return this snapshot with the study's latest name, note, units and period, which can change at any time."""
+        now, then = get_study(self.home, self.stored.id), self.stored
+        if _wording(now) == _wording(then):
             return self
-        stored = replace(self.stored, study=self.stored.study.model_copy(update={"brief": wording}))
-        return self.once(wording.model_dump_json(), lambda: replace(self, stored=stored, _cache={}))
+        study = then.study.model_copy(update={"name": now.study.name, "brief": now.study.brief})
+        stored = replace(then, study=study, note=now.note)
+        return self.once(_wording(now), lambda: replace(self, stored=stored, _cache={}))
 
     def within(self, setting: str) -> pd.DataFrame:
         """The finished results of one setting."""
@@ -128,6 +129,10 @@ class Snapshot:
 
     def verdict(self, setting: str) -> Verdict:
         return self.report.verdicts[self.settings.index(setting)]
+
+
+def _wording(stored: StoredStudy) -> Hashable:
+    return stored.study.name, stored.note, stored.study.brief
 
 
 def current_runs(home: Home, study_id: int) -> tuple[Counts, list[Run]]:

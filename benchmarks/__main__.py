@@ -8,6 +8,7 @@ import time
 PARTS = (
     "gradients",
     "methods",
+    "claims",
     "solves",
     "tours",
     "training",

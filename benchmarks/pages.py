@@ -1,4 +1,4 @@
-"""The time to open Home and a Study page, against the number of stored runs."""
+"""The time to open Home, a search and a Study page, against the number of stored studies."""
 
 import logging
 import os
@@ -21,7 +21,12 @@ from db.home import open_home
 from db.models import ResultRow, RunRow, StudyRow
 
 METHODS, SEEDS = ["pfl", "spo+"], 5
-STORED = (100, 1_000, 10_000)
+STORED = (50, 5_000)
+VISITS = {
+    "Home": ("home", {}),
+    "A search": ("home", {"search": "untitled KNAPSACK"}),
+    "Study": ("study", {"id": "1"}),
+}
 SCRIPT = """
 import streamlit as st
 from app import navigation
@@ -32,13 +37,13 @@ st.navigation(navigation.pages())
 """
 
 
-def fill(home: Path, runs: int) -> None:
-    """Run one study, then copy its rows until the home folder holds that many runs."""
+def fill(home: Path, studies: int) -> None:
+    """Run one study, then copy its rows until the home folder holds that many studies."""
     home.mkdir()
     run_command(cases.long_table(300).write(home, methods=METHODS, seeds=SEEDS), home, workers=1)
     with open_home(home).writing() as session:
         first = session.scalar(select(func.count()).select_from(RunRow))
-        copies = range(1, runs // first)
+        copies = range(1, studies)
         _copy(session, StudyRow.__table__, [{"id": copy} for copy in copies])
         _copy(session, RunRow.__table__, [{"id": copy * first, "study_id": copy} for copy in copies])
         _copy(session, ResultRow.__table__, [{"run_id": copy * first} for copy in copies])
@@ -50,13 +55,14 @@ def _copy(session: Session, rows_of: Table, shifts: list[dict[str, int]]) -> Non
     session.execute(insert(rows_of), moved)
 
 
-def open_page(name: str, home: Path) -> None:
+def open_page(visit: str, home: Path) -> None:
     """As the first visitor does: nothing is cached."""
+    name, query = VISITS[visit]
     os.environ["DFLBOARD_HOME"] = str(home)
     st.cache_resource.clear()
     st.cache_data.clear()
     page = AppTest.from_string(SCRIPT.format(name=name), default_timeout=120)
-    page.query_params["id"] = "1"
+    page.query_params.update(query)
     if page.run().exception or page.error:
         raise SystemExit(
             f"The page '{name}' failed: {[shown.value for shown in (*page.exception, *page.error)]}"
@@ -72,14 +78,14 @@ def megabytes(name: str, home: Path) -> float:
 
 
 def rows(homes: list[Path]) -> Iterator[list[str]]:
-    for name in ("home", "study"):
+    for name in VISITS:
         open_page(name, homes[0])
         seconds = in_turn(*(partial(cpu_seconds, partial(open_page, name, home)) for home in homes))
-        for runs, home, taken in zip(STORED, homes, seconds, strict=True):
+        for studies, home, taken in zip(STORED, homes, seconds, strict=True):
             grew = ratio(taken, seconds[0]) if home != homes[0] else ""
             yield [
-                name.capitalize(),
-                f"{runs:,}",
+                name,
+                f"{studies:,}",
                 duration(taken),
                 grew,
                 f"{figure(megabytes(name, home))} MB",
@@ -89,12 +95,12 @@ def rows(homes: list[Path]) -> Iterator[list[str]]:
 def main() -> None:
     logging.disable(logging.WARNING)  # Streamlit warns at every run that no server is there
     with tempfile.TemporaryDirectory() as folder:
-        homes = [Path(folder, str(runs)) for runs in STORED]
-        for home, runs in zip(homes, STORED, strict=True):
-            fill(home, runs)
+        homes = [Path(folder, str(studies)) for studies in STORED]
+        for home, studies in zip(homes, STORED, strict=True):
+            fill(home, studies)
         table(
             "Opening a page",
-            ["Page", "Stored runs", "Time", f"Against {STORED[0]}", "Peak memory"],
+            ["Page", "Stored studies", "Time", f"Against {STORED[0]}", "Peak memory"],
             rows(homes),
         )
     if "torch" in sys.modules:

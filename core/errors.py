@@ -52,8 +52,8 @@ MessagePart: TypeAlias = str | Key | Location
 
 def spell_place(place: Place) -> str:
     """Write the path to an option for a message, such as `[problem] capacity` or `method 3 scenarios`."""
-    if place[0] == "methods" and len(place) > 1 and isinstance(place[1], int):
-        head, keys = f"method {place[1] + 1}", place[2:]
+    if place[0] in ("methods", "problems") and len(place) > 1 and isinstance(place[1], int):
+        head, keys = f"{str(place[0])[:-1]} {place[1] + 1}", place[2:]
     else:
         head, keys = (f"[{place[0]}]", place[1:]) if place[0] in TABLES else ("", place)
     return f"{head} {'.'.join(key for key in keys if isinstance(key, str))}".strip()

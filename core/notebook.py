@@ -133,12 +133,14 @@ class Findings:
         range: bool = False,
         stock: Rows | None = None,
         in_stock: Rows | None = None,
+        predictions: Rows | None = None,
         **changes: Any,
     ) -> pd.DataFrame:
         """Return a table of a run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
 
         `range` adds an accurate forecast and its 80% range. A `buffer` of 0.1 plans for 10% more demand.
         `stock` is a count of the stock, for goods that keep, and `in_stock` a newer version of their file of flags.
+        A run of `external` needs your `predictions` for the new rows.
         """
         study, files = self._prepared.study, self._prepared.dataset.files
         new, names = Files(Path.cwd()), dict[str, str]()
@@ -147,6 +149,7 @@ class Findings:
             ("file", "rows", "features", rows),
             ("stock", "stock", "stock", stock),
             ("in_stock", "in_stock", "in_stock", in_stock),
+            ("predictions", "predictions", "predictions", predictions),
         ):
             if isinstance(given, str | Path):
                 names[key] = str(given)
@@ -180,7 +183,11 @@ class Findings:
         for one in self.verdicts:
             setting = f"With {spell_setting(one.setting)}:" if one.setting else ""
             verdicts.append(" ".join(filter(None, [setting, one.sentence, *one.notes, one.advice])))
-        return [*verdicts, *(f"Warning: {notice.message}" for notice in self.warnings)]
+        return [
+            *self._report.kept_starts(),
+            *verdicts,
+            *(f"Warning: {notice.message}" for notice in self.warnings),
+        ]
 
     def _metric(self, key: str | None) -> Metric:
         if key is not None and key not in BY_KEY:
@@ -239,18 +246,21 @@ def run_study(study: Mapping[str, Any] | str | Path, *, progress: bool = True, *
 
 
 def _report(prepared: PreparedStudy, keys: Mapping[int, RunKey], outputs: Mapping[int, RunOutput]) -> Report:
-    records, entries = [], []
-    for run, key in keys.items():
-        for result in outputs[run].results:
-            validation, count = result.metrics["validation_regret"], result.scenarios
-            entries.append(
-                Entry(run, key.label, key.seed, key.setting, count, "done", validation, result.outcomes)
-            )
-            described = {"run": run, "label": key.label, "seed": key.seed, "setting": key.setting}
-            records.append(
-                described
-                | {"scenarios": count, "status": "done", **result.metrics, "details": result.details}
-            )
+    records = [record for run, key in keys.items() for record in outputs[run].records(run, key)]
+    entries = [
+        Entry(
+            run,
+            key.label,
+            key.seed,
+            key.setting,
+            one.scenarios,
+            "done",
+            one.metrics["validation_regret"],
+            one.outcomes,
+        )
+        for run, key in keys.items()
+        for one in outputs[run].results
+    ]
     notices = [*prepared.warnings, *([Notice("own_code", ONLY_HERE)] if prepared.study.has_own_code else [])]
     told = {run: output.diagnostics for run, output in outputs.items()}
     titles = shared_titles((key.label, outputs[run].diagnostics["title"]) for run, key in keys.items())

@@ -30,6 +30,9 @@ def connect(database: Path, *, foreign_keys: bool = True) -> Engine:
         connection.isolation_level = None  # the driver would begin a transaction only at its first write
         connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
         connection.execute("PRAGMA secure_delete = ON")
+        connection.create_function(
+            "casefold", 1, str.casefold, deterministic=True
+        )  # lower() knows only ASCII
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

@@ -13,12 +13,12 @@ from sqlalchemy.orm import Session
 from db.connection import connect
 from db.errors import NotFoundError, StorageError, storage_errors
 from db.locks import locked
-from db.models import RunRow, StudyRow, UploadRow
+from db.models import RunRow, StudyRow, SuiteRow, UploadRow
 from db.schema import create_or_upgrade
 from db.store import Store
 
 DATABASE = "dflboard.sqlite"
-Row = TypeVar("Row", StudyRow, RunRow)
+Row = TypeVar("Row", StudyRow, RunRow, SuiteRow)
 
 
 class Home:
@@ -104,8 +104,8 @@ def open_home(given: Path | None = None) -> Home:
 
 
 def fetch(session: Session, table: type[Row], number: int) -> Row:
-    """Return the study or run with an id that a user gave, or raise NotFoundError."""
+    """Return the study, run or suite with an id that a user gave, or raise NotFoundError."""
     row = session.get(table, number) if 0 < number < 2**63 else None
     if row is None:
-        raise NotFoundError("study" if table is StudyRow else "run", number)
+        raise NotFoundError(table.__name__.removesuffix("Row").lower(), number)
     return row

@@ -57,6 +57,23 @@ class StudyRow(Base):
     warnings: Mapped[list[Any]]
     # Keys of the definition, such as "problem.step", that an upgrade set to an earlier default.
     pinned: Mapped[list[Any]] = mapped_column(default=list)
+    origin: Mapped[dict[str, Any]] = mapped_column(default=dict)  # its place in a suite, if it has one
+    note: Mapped[str] = mapped_column(default="")
+    archived: Mapped[bool] = mapped_column(default=False)
+
+
+class SuiteRow(Base):
+    """A name for the studies that one suite queued. Suites of the same name share the studies that are alike."""
+
+    __tablename__ = "suites"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    created: Mapped[datetime] = mapped_column(default=now)
+    owner: Mapped[str | None]
+    collection: Mapped[str]
+    studies: Mapped[list[Any]]  # their ids, some of which may have been deleted
 
 
 class UploadRow(Base):

@@ -28,6 +28,7 @@ _KEY_COLUMNS = (
     RunRow.error,
 )
 KEYS = tuple(column.key for column in _KEY_COLUMNS)
+_KEPT_EPOCH = RunRow.diagnostics["kept_epoch"].as_integer()  # with folds, the latest of theirs
 
 
 def read_report(home: Home, study_id: int, wording: Wording | None = None) -> Report:
@@ -58,17 +59,19 @@ def read_titles(home: Home, study_id: int) -> dict[str, str]:
 
 
 def result_records(home: Home, study_id: int) -> list[dict[str, Any]]:
-    """Return a dict for each run and number of scenarios, with `KEYS`, the metrics and `details`.
+    """Return a dict for each run and number of scenarios, with `KEYS`, the metrics, `details` and `kept_epoch`.
 
     A run that is not done has one dict, with None for each metric. Refits are left out.
     """
     with home.reading() as session:
-        rows = session.execute(_results_query(study_id, ResultRow.metrics, ResultRow.details)).all()
+        rows = session.execute(
+            _results_query(study_id, ResultRow.metrics, ResultRow.details, _KEPT_EPOCH)
+        ).all()
     return [
         dict(zip(KEYS, described, strict=True))
         | {key: (metrics or {}).get(key) for key in METRICS}
-        | {"details": details or {}}
-        for *described, metrics, details in rows
+        | {"details": details or {}, "kept_epoch": epoch}
+        for *described, metrics, details, epoch in rows
     ]
 
 

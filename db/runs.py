@@ -96,11 +96,16 @@ def cancel(home: Home, study_id: int, run_ids: Collection[int] | None = None) ->
 
 def retry(home: Home, study_id: int, run_ids: Collection[int] | None = None) -> int:
     """Queue the study's failed and cancelled runs again, or some of them. Returns how many."""
-    chosen = _filters(study_id, run_ids, ("failed", "cancelled"))
     with home.writing() as session:
-        check_queue_limit(session, session.execute(select(func.count()).where(*chosen)).scalar_one())
-        change = update(RunRow).where(*chosen).values(as_queued() | {"attempts": 0})
-        return session.connection().execute(change).rowcount
+        return queue_again(session, study_id, run_ids)
+
+
+def queue_again(session: Session, study_id: int, run_ids: Collection[int] | None = None) -> int:
+    """Do what `retry` does, inside a transaction."""
+    chosen = _filters(study_id, run_ids, ("failed", "cancelled"))
+    check_queue_limit(session, session.execute(select(func.count()).where(*chosen)).scalar_one())
+    change = update(RunRow).where(*chosen).values(as_queued() | {"attempts": 0})
+    return session.connection().execute(change).rowcount
 
 
 def as_queued() -> dict[str, Any]:

@@ -6,7 +6,7 @@ from db.connection import connect, copy_database, open_sqlite
 from db.errors import StorageError
 from db.locks import locked
 
-REVISION = 3  # the number of the last migration, repeated here so that a start need not import Alembic
+REVISION = 4  # the number of the last migration, repeated here so that a start need not import Alembic
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 

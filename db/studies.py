@@ -1,16 +1,17 @@
 """Reading, listing and deleting stored studies."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import astuple, dataclass, fields, replace
 from datetime import datetime
 from functools import reduce
 from operator import add, getitem
 from pathlib import PurePosixPath
-from typing import Self
+from typing import Any, Literal, Self, TypeAlias
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select, update
 
+from core.board.measurement import Origin
 from core.errors import InputError, Notice, listing
 from core.evaluation.data_summary import DataSummary
 from core.evaluation.scoring.registry import scoring_of
@@ -21,6 +22,16 @@ from core.tables.dialect import base_name
 from db.home import Home, fetch
 from db.models import UNFINISHED, AdoptionRow, PlanRow, RunRow, StudyRow
 from db.uploads import Uploads
+
+Order: TypeAlias = Literal["newest", "oldest", "name"]
+
+LONGEST_NOTE = 2_000
+_MOST_WORDS = 20  # of a search
+_ORDERS: dict[Order, Any] = {
+    "newest": StudyRow.id.desc(),
+    "oldest": StudyRow.id,
+    "name": func.casefold(StudyRow.name),
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,8 @@ class ListedStudy:
     created: datetime
     owner: str | None
     collection: str | None
+    note: str
+    archived: bool
     counts: Counts
 
 
@@ -71,6 +84,9 @@ class StoredStudy:
     summary: DataSummary
     warnings: list[Notice]
     pinned: Sequence[str] = ()  # the keys that an upgrade set to earlier defaults
+    origin: Origin | None = None  # its place in a suite
+    note: str = ""
+    archived: bool = False
 
     def unpinned(self) -> Self:
         """Return the study with today's defaults for the options in `pinned`, which an upgrade set to older defaults.
@@ -93,32 +109,37 @@ def get_study(home: Home, study_id: int) -> StoredStudy:
     study, files = parse_study(row.definition), Uploads(home.store.uploads)
     summary = DataSummary.model_validate(row.summary)
     warnings = [Notice.from_stored(warning) for warning in row.warnings]
-    return StoredStudy(
-        row.id, row.created, row.owner, row.collection, study, files, summary, warnings, row.pinned
-    )
+    own = row.pinned, Origin(**row.origin) if row.origin else None, row.note, row.archived
+    return StoredStudy(row.id, row.created, row.owner, row.collection, study, files, summary, warnings, *own)
 
 
 def list_studies(
-    home: Home,
-    *,
-    limit: int | None = 20,
-    offset: int = 0,
-    collection: str | None = None,
-    owner: str | None = None,
+    home: Home, *, limit: int | None = 20, offset: int = 0, order: Order = "newest", **filters: Any
 ) -> list[ListedStudy]:
-    """List the studies of a collection, or else those in none, newest first. With `owner`, list only theirs."""
-    columns = StudyRow.id, StudyRow.name, StudyRow.template, StudyRow.created, StudyRow.owner
-    query = select(*columns).filter_by(**_filters(collection, owner)).order_by(StudyRow.id.desc())
+    """List the studies that pass some `filters`, which are those of `_conditions`."""
+    columns = [getattr(StudyRow, field.name) for field in fields(ListedStudy) if field.name != "counts"]
+    query = select(*columns).where(*_conditions(**filters)).order_by(_ORDERS[order], StudyRow.id)
     with home.reading() as session:
         rows = session.execute(query.limit(limit).offset(offset)).all()
     counts = count_runs(home, [row.id for row in rows])
-    return [ListedStudy(**row._asdict(), collection=collection, counts=counts[row.id]) for row in rows]
+    return [ListedStudy(**row._asdict(), counts=counts[row.id]) for row in rows]
 
 
-def count_studies(home: Home, *, collection: str | None = None, owner: str | None = None) -> int:
-    query = select(func.count()).select_from(StudyRow).filter_by(**_filters(collection, owner))
+def count_studies(home: Home, **filters: Any) -> int:
+    query = select(func.count()).select_from(StudyRow).where(*_conditions(**filters))
     with home.reading() as session:
         return session.execute(query).scalar_one()
+
+
+def study_names(home: Home, study_ids: Sequence[int]) -> dict[int, str]:
+    """Return some studies' names by their ids, and refuse an id that no study has."""
+    with home.reading() as session:
+        return {study_id: fetch(session, StudyRow, study_id).name for study_id in study_ids}
+
+
+def has_studies(home: Home) -> bool:
+    with home.reading() as session:
+        return session.scalar(select(StudyRow.id).limit(1)) is not None
 
 
 def count_runs(home: Home, study_ids: Sequence[int]) -> dict[int, Counts]:
@@ -152,6 +173,28 @@ def save_wording(home: Home, study_id: int, wording: Wording) -> None:
         row.definition = parse_study(row.definition).model_copy(update={"brief": wording}).to_dict()
 
 
+def describe_study(home: Home, study_id: int, name: str, note: str) -> None:
+    """Give a study another name and note. No run depends on either."""
+    if len(note) > LONGEST_NOTE:
+        raise InputError(f"A note has at most {LONGEST_NOTE:,} characters. Shorten it.", code="bad_option")
+    if not name.strip():
+        raise InputError("Give the study a name.", code="missing_option")
+    with home.writing() as session:
+        row = fetch(session, StudyRow, study_id)
+        if name != row.name and row.collection is not None:
+            raise InputError(
+                "This study is named by its suite. Give it a note instead.", code="not_applicable"
+            )
+        row.name = parse_study(row.definition | {"name": name.strip()}).name
+        row.definition, row.note = row.definition | {"name": row.name}, note.strip()
+
+
+def archive_studies(home: Home, study_ids: Collection[int], archived: bool = True) -> None:
+    """Move studies out of Home's list, or back into it. Nothing else about them changes."""
+    with home.writing() as session:
+        session.execute(update(StudyRow).where(StudyRow.id.in_(study_ids)).values(archived=archived))
+
+
 def delete_study(home: Home, study_id: int) -> None:
     """Remove the study with its runs, results and policies, and the uploads that no other study uses."""
     with home.lock_files():
@@ -180,5 +223,22 @@ def _plans_using(study_id: int) -> Select[str]:
     return select(PlanRow.name).where(PlanRow.id.in_(adopters) | PlanRow.next_run_id.in_(coming))
 
 
-def _filters(collection: str | None, owner: str | None) -> dict[str, str | None]:
-    return {"collection": collection} | ({} if owner is None else {"owner": owner})
+def _conditions(
+    collection: str | None = None, owner: str | None = None, archived: bool | None = None, search: str = ""
+) -> list[ColumnElement[bool]]:
+    """Select the studies of a collection, or else those in none. A `search` looks in every collection.
+
+    It finds the studies that have each of its words in their name, note, template or owner, in any case.
+    """
+    text = func.casefold(
+        StudyRow.name + " " + StudyRow.note + " " + StudyRow.template + " " + func.ifnull(StudyRow.owner, "")
+    )
+    words = search.casefold().split()[:_MOST_WORDS]
+    conditions: list[ColumnElement[bool]] = [func.instr(text, word) > 0 for word in words]
+    if not words:
+        conditions.append(StudyRow.collection == collection)
+    if owner is not None:
+        conditions.append(StudyRow.owner == owner)
+    if archived is not None:
+        conditions.append(StudyRow.archived == archived)
+    return conditions

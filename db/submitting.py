@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from core.errors import InputError
+from core.errors import InputError, Notice
+from core.evaluation.data_summary import DataSummary
 from core.runs.prepare import PreparedStudy, prepare
 from core.study.file import parse_study
 from core.study.schema import Study
@@ -18,10 +19,32 @@ from core.tables import Files
 from db.home import Home, fetch
 from db.models import UNFINISHED, RunRow, StudyRow, UploadRow
 from db.runs import check_done, check_queue_limit
-from db.store import stored_name
 from db.studies import get_study
 
 REFIT_LANE = 0  # someone is waiting to decide, so a refit does not queue behind its study's other runs
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A study that has passed its checks, with what is stored of it. It holds none of its data."""
+
+    study: Study
+    summary: DataSummary
+    warnings: Sequence[Notice]
+
+    @classmethod
+    def of(cls, prepared: PreparedStudy) -> Self:
+        return cls(prepared.study, prepared.summary, prepared.warnings)
+
+    def uploaded(self, home: Home, files: Files) -> Self:
+        """Store or repair the study's files, and name them as they are stored. Call it within `adding_files`."""
+        return replace(
+            self, study=self.study.with_files(lambda name: home.store.add_upload(name, files.read(name)))
+        )
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.study.to_dict(), sort_keys=True).encode()).hexdigest()
 
 
 def submit(
@@ -37,38 +60,23 @@ def submit(
 
     `then` is called with the session and that id, inside the same transaction.
     """
-    with _adding_files(home):
-        study = prepared.study.with_files(lambda name: home.store.add_upload(name, files.read(name)))
-        row = StudyRow(
-            name=study.name,
-            template=study.problem.name,
-            owner=owner,
-            collection=collection,
-            digest=_digest(study),
-        )
-        _set_definition(row, study, prepared)
+    with adding_files(home):
+        submission = Submission.of(prepared).uploaded(home, files)
         with home.writing() as session:
-            session.add(row)
-            session.flush()
-            _queue(session, row, study, [method.label for method in study.methods])
-            then(session, row.id)
-    return row.id
-
-
-def find_study(
-    home: Home, prepared: PreparedStudy, files: Files, *, collection: str | None = None
-) -> int | None:
-    """Return the id of the collection's newest study with the same definition and the same data, or None.
-
-    Its stored files are repaired from `files` where they are damaged, as a new submission would do.
-    """
-    study = prepared.study.with_files(lambda name: stored_name(name, files.read(name)))
-    query = select(func.max(StudyRow.id)).filter_by(digest=_digest(study), collection=collection)
-    with home.lock_files(), home.reading() as session:
-        if study_id := session.scalar(query):
-            for name in prepared.study.files():
-                home.store.add_upload(name, files.read(name))
+            study_id = add_study(session, submission, owner=owner, collection=collection)
+            then(session, study_id)
     return study_id
+
+
+def add_study(session: Session, submission: Submission, **columns: Any) -> int:
+    """Add an uploaded study with some more of its `columns`, queue its runs and return its id."""
+    study = submission.study
+    row = StudyRow(name=study.name, template=study.problem.name, digest=submission.digest, **columns)
+    _set_definition(row, submission)
+    session.add(row)
+    session.flush()
+    _queue(session, row, study, [method.label for method in study.methods])
+    return row.id
 
 
 def add_methods(
@@ -78,7 +86,7 @@ def add_methods(
 
     `files` holds any files that they name.
     """
-    with _adding_files(home):
+    with adding_files(home):
         stored = get_study(home, study_id)
         definition, known = stored.study.to_dict(), stored.study.files()
         extended = parse_study(definition | {"methods": [*definition["methods"], *map(dict, methods)]})
@@ -92,7 +100,7 @@ def add_methods(
         labels = [method.label for method in prepared.study.methods[len(stored.study.methods) :]]
         with home.writing() as session:
             row = fetch(session, StudyRow, study_id)
-            _set_definition(row, prepared.study, prepared)
+            _set_definition(row, Submission.of(prepared))
             _queue(session, row, prepared.study, labels)
 
 
@@ -124,7 +132,8 @@ def add_refit(session: Session, source: RunRow) -> int:
 
 
 @contextmanager
-def _adding_files(home: Home) -> Iterator[None]:
+def adding_files(home: Home) -> Iterator[None]:
+    """Lock the stored files for a block that adds some, and remove those again if it fails."""
     with home.lock_files():
         try:
             yield
@@ -133,13 +142,9 @@ def _adding_files(home: Home) -> Iterator[None]:
             raise
 
 
-def _set_definition(row: StudyRow, study: Study, prepared: PreparedStudy) -> None:
-    row.definition, row.summary = study.to_dict(), prepared.summary.model_dump(mode="json")
-    row.warnings = [warning.to_stored() for warning in prepared.warnings]
-
-
-def _digest(study: Study) -> str:
-    return hashlib.sha256(json.dumps(study.to_dict(), sort_keys=True).encode()).hexdigest()
+def _set_definition(row: StudyRow, submission: Submission) -> None:
+    row.definition, row.summary = submission.study.to_dict(), submission.summary.model_dump(mode="json")
+    row.warnings = [warning.to_stored() for warning in submission.warnings]
 
 
 def _queue(session: Session, row: StudyRow, study: Study, labels: Collection[str]) -> None:

@@ -1,7 +1,8 @@
 """Find which way of training a predictor gives the best decisions on your data, then make them.
 
-`run_study` runs a study in this process. `problem`, `solve`, `regret` and `dflboard.torch` are for your own training
-loop. The classes are for packages that add a template or a method, and `dflboard.testing` tests those.
+`run_study` runs a study in this process, and `run_suite` many. `problem`, `solve`, `regret` and `dflboard.torch` are
+for your own training loop. The classes are for packages that add a template or a method, and `dflboard.testing` tests
+those.
 """
 
 from typing import Any

@@ -27,4 +27,6 @@ from .solving import problem as problem
 from .solving import regret as regret
 from .solving import solve as solve
 from .studies import Findings as Findings
+from .studies import SuiteFindings as SuiteFindings
 from .studies import run_study as run_study
+from .studies import run_suite as run_suite

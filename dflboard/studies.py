@@ -1,5 +1,6 @@
-"""Running a whole study from Python, and reading what it found."""
+"""Running a whole study or suite from Python, and reading what it found."""
 
 from core.notebook import Findings, run_study
+from core.suites.in_process import SuiteFindings, run_suite
 
-__all__ = ["Findings", "run_study"]
+__all__ = ["Findings", "SuiteFindings", "run_study", "run_suite"]

@@ -14,6 +14,12 @@ from core.errors import InputError, listing, suggestion
 def example(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Leave it out to list them.")] = None,
     folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="Where to write its files.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Change a setting of its generator, such as degree=6."
+        ),
+    ] = None,
     home_path: HomeOption = None,  # unused, but a script may pass it to every subcommand
 ) -> None:
     """List the examples, or write one's data and study.toml into a folder."""
@@ -31,9 +37,16 @@ def example(
         raise InputError(
             f"Name a folder for the files, as in: dflboard example {name} {name}", code="missing_option"
         )
-    _write(EXAMPLES[name].files(), folder)
+    _write(EXAMPLES[name].with_settings(_read_settings(settings or [])).files(), folder)
     tell(f"{EXAMPLES[name].summary}\n{EXAMPLES[name].credit}")
     typer.echo(f"dflboard run {shlex.quote(str(folder / 'study.toml'))}")
+
+
+def _read_settings(given: list[str]) -> dict[str, str]:
+    settings = {key.strip(): value.strip() for key, _, value in (one.partition("=") for one in given)}
+    if len(settings) < len(given) or not all(settings.values()):
+        raise InputError("--set: give each setting once, with a number, such as degree=6.", code="bad_option")
+    return settings
 
 
 def _write(files: dict[str, bytes], folder: Path) -> None:

@@ -1,9 +1,13 @@
 """The options that several subcommands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 import typer
+
+from core.errors import InputError
+
+Output: TypeAlias = Literal["tables", "json", "latex"]
 
 HomeOption = Annotated[
     Path | None,
@@ -39,6 +43,7 @@ RunOrPlanArgument = Annotated[
     str, typer.Argument(metavar="RUN|NAME", help="The id of a run that is done, or a plan's name.")
 ]
 StudyArgument = Annotated[int, typer.Argument(metavar="STUDY", help="The id of a stored study.")]
+StudiesArgument = Annotated[list[int], typer.Argument(metavar="STUDY...", help="The ids of stored studies.")]
 LatexOption = Annotated[
     bool, typer.Option("--latex", help="Print only the table of the headline metric, as LaTeX for booktabs.")
 ]
@@ -59,6 +64,15 @@ SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The workb
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1250.")
 ]
+
+
+def output_of(as_json: bool, as_latex: bool) -> Output:
+    if as_json and as_latex:
+        raise InputError(
+            "Give either --json or --latex. `dflboard resume STUDY` prints a finished study again.",
+            code="conflicting_options",
+        )
+    return "json" if as_json else "latex" if as_latex else "tables"
 
 
 def run_id_in(run_or_plan: str) -> int | None:

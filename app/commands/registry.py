@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from app.commands.backup import backup
+from app.commands.compare import compare
 from app.commands.compile import compile
 from app.commands.decide import decide
 from app.commands.example import example
@@ -23,6 +24,7 @@ cli = typer.Typer(
 for command in (
     serve,
     run,
+    compare,
     decide,
     refit,
     adopt,

@@ -2,50 +2,64 @@
 
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.commands.compare import print_comparison, train_suite
 from app.commands.console import emit, tell, warn
 from app.commands.options import (
     HomeOption,
     JsonOption,
     LatexOption,
+    Output,
     SchedulerOption,
+    StudiesArgument,
     StudyArgument,
     WorkersOption,
+    output_of,
 )
-from core.errors import InputError, counted
+from core.errors import counted
 from jobs.environment import importing_without_gc, release_memory
 
 if TYPE_CHECKING:
     from db.home import Home
     from jobs.supervisor import Supervisor
 
-Output: TypeAlias = Literal["tables", "json", "latex"]
-
 
 def run(
-    path: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")],
+    path: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The file of a study or a suite.")],
+    anew: Annotated[
+        bool, typer.Option("--anew", help="For a suite: train again even what it has already done.")
+    ] = False,
     as_json: JsonOption = False,
     as_latex: LatexOption = False,
     home_path: HomeOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Run a study to its end, store it for the dashboard, and print the results."""
-    output = _output(as_json, as_latex)
+    """Run a study or a suite to its end, store it for the dashboard, and print the results."""
+    output = output_of(as_json, as_latex)
     with importing_without_gc():
         from app.commands.opening import opened
         from core.runs.prepare import checked, read_data
-        from core.study.file import load_study
+        from core.suites.schema import Suite, load_study_or_suite
         from db.studies import get_study
         from db.submitting import submit
+        from db.suites import submit_suite
         from jobs.handover import hand_over
         from jobs.supervisor import Supervisor
 
     with opened(home_path, create=True) as home, TemporaryFile(dir=home.folder) as shared:
-        study, files = load_study(path)
+        study, files = load_study_or_suite(path)
+        if isinstance(study, Suite):
+            supervisor, suite = (
+                Supervisor(home, workers, scheduler),
+                submit_suite(home, study, files, anew=anew),
+            )
+            all_done = train_suite(home, suite, supervisor)
+            print_comparison(home, suite.studies, output)
+            raise typer.Exit(0 if all_done else 1)
         prepared = read_data(study, files)
         release_memory()  # checking a large study takes more memory than any later step
         prepared = checked(study, prepared)
@@ -80,7 +94,7 @@ def resume(
     from db.studies import get_study
     from jobs.supervisor import Supervisor
 
-    output = _output(as_json, as_latex)
+    output = output_of(as_json, as_latex)
     with opened(home_path) as home:
         warn(get_study(home, study_id).warnings)
         if retry:
@@ -90,24 +104,15 @@ def resume(
         _print_results(home, study_id, output, all_done)
 
 
-def cancel(study_id: StudyArgument, home_path: HomeOption = None) -> None:
-    """Cancel a study's unfinished runs. Its finished runs are kept."""
+def cancel(study_ids: StudiesArgument, home_path: HomeOption = None) -> None:
+    """Cancel the unfinished runs of some studies. Their finished runs are kept."""
     from app.commands.opening import opened
     from db import runs
-    from db.studies import get_study
+    from db.studies import study_names
 
     with opened(home_path) as home:
-        count = runs.cancel(home, get_study(home, study_id).id)
-    tell(f"Cancelled {counted(count, 'run')} of study {study_id}.")
-
-
-def _output(as_json: bool, as_latex: bool) -> Output:
-    if as_json and as_latex:
-        raise InputError(
-            "Give either --json or --latex. `dflboard resume STUDY` prints a finished study again.",
-            code="conflicting_options",
-        )
-    return "json" if as_json else "latex" if as_latex else "tables"
+        for study_id in study_names(home, study_ids):
+            tell(f"Cancelled {counted(runs.cancel(home, study_id), 'run')} of study {study_id}.")
 
 
 def _wait_for_study(home: "Home", supervisor: "Supervisor", study_id: int) -> bool:

@@ -1,20 +1,23 @@
-"""A study's report as tables and sentences for a terminal."""
+"""A study's report, or a board of several, as tables and sentences for a terminal."""
 
 import math
 from collections.abc import Iterable, Mapping
 
+import pandas as pd
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from app.commands.console import inert
 from app.commands.styled import out
+from core.board import tables
+from core.board.board import Board
 from core.decisions.kinds.registry import kind_of
 from core.evaluation.averages import Average, Setting
 from core.evaluation.formats import number
 from core.evaluation.metrics import DECISION_QUALITY, GAIN, INFEASIBILITY, REGRET, RELATIVE_REGRET, Metric
 from core.evaluation.report import Report
-from core.evaluation.table import spell_setting
+from core.evaluation.table import spell_setting, what_varies
 from core.evaluation.verdict import Verdict
 
 _TITLES = {
@@ -36,18 +39,47 @@ def print_report(study_id: int, report: Report) -> None:
     out.print(f"Instances: {sizes.train:,} training, {sizes.validation:,} validation, {sizes.test:,} test.")
     if data.folds > 1:
         out.print(f"The test count covers all {data.folds} folds. The other two are the last fold's.")
-    out.print("Figures are on the test part, as mean ± standard deviation where seeds differ.")
+    out.print(f"Figures are on the test part. {what_varies(len(report.study.seeds))}".strip())
     out.print(inert(f"Amounts are per {report.scale.period}, and the objective is {report.scale.counts}."))
 
     title = f"{report.headline.name} ({'more' if report.headline.more_is_better else 'less'} is better)"
     _print_by_setting(_TITLES.get(report.headline, title), report, report.headline)
+    for sentence in report.kept_starts():
+        out.print(inert(sentence), style="dim")
     if report.has_corrections:
         _print_by_setting(_TITLES[INFEASIBILITY], report, INFEASIBILITY)
 
     for verdict in report.verdicts:
         _print_details(report, verdict.setting)
         _print_choices(report, verdict.setting)
-        _print_verdict(verdict, _rows_to_give(report))
+        _print_verdict(verdict, _rows_to_give(report, verdict))
+
+
+def print_board(board: Board) -> None:
+    print_frame(tables.caption(board), tables.cell_table(board))
+    for note in tables.footnotes(board):
+        out.print(note, style="dim")
+    if board.ranking:
+        print_frame(
+            "Ranking. All its intervals and proofs hold together with 95% confidence.",
+            tables.ranking_table(board),
+        )
+    out.print()
+    out.print(inert(tables.conclusion(board)), style="bold")
+
+
+def print_frame(title: str, frame: pd.DataFrame) -> None:
+    """Print a table of text under a title, with its first column to the left and the others to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, heading in enumerate(frame.columns):
+        table.add_column(Text(inert(heading)), justify="right" if place else "left")
+    for row in frame.itertuples(index=False):
+        table.add_row(*(Text(inert(cell)) for cell in row))
+    out.print()
+    out.print(inert(title), style="bold")
+    # Squeezed into the terminal's width, figures would lose digits.
+    table.width = out.measure(table, options=out.options.update_width(10_000)).maximum
+    out.print(table)
 
 
 def _print_by_setting(title: str, report: Report, metric: Metric) -> None:
@@ -87,11 +119,13 @@ def _print_choices(report: Report, setting: Setting) -> None:
         out.print(inert(f"{report.names()[choice.label]} (run {choice.run}{fold}): {choice.note}"))
 
 
-def _rows_to_give(report: Report) -> str:
+def _rows_to_give(report: Report, verdict: Verdict) -> str:
     """Return the arguments to suggest after `dflboard decide RUN` for this study, such as "HISTORY --next 1"."""
     if kind_of(report.study.problem).takes_stock:
         return "HISTORY --stock STOCK"
-    return "FEATURES" if report.data.period is None else "HISTORY --next 1"
+    is_external = verdict.decide_with and report.study.method(verdict.decide_with.label).needs_predictions
+    rows = "FEATURES" if report.data.period is None else "HISTORY --next 1"
+    return f"{rows} --predictions PREDICTIONS" if is_external else rows
 
 
 def _print_verdict(verdict: Verdict, rows: str) -> None:
@@ -106,16 +140,8 @@ def _print_verdict(verdict: Verdict, rows: str) -> None:
 
 def _print_table(title: str, rows: Iterable[Average], columns: Mapping[str, Iterable[str]]) -> None:
     """Print a table with a row for each method in `rows`. `columns` maps each heading to its cells, in that order."""
-    table = Table("method", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in columns:
-        table.add_column(Text(inert(heading)), justify="right")
-    for row, *cells in zip(rows, *columns.values(), strict=True):
-        table.add_row(Text(inert(row.name)), *map(Text, cells))
-    out.print()
-    out.print(inert(title), style="bold")
-    # Squeezed into the terminal's width, figures would lose digits.
-    table.width = out.measure(table, options=out.options.update_width(10_000)).maximum
-    out.print(table)
+    cells = zip((row.name for row in rows), *columns.values(), strict=True)
+    print_frame(title, pd.DataFrame(cells, columns=["method", *columns]))
 
 
 def _spread(row: Average) -> str:

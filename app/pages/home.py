@@ -1,7 +1,6 @@
-"""What the product does, examples that run with one click, and the plans and studies so far."""
+"""What the product does, examples that run with one click, and the plans, studies and suites so far."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 
@@ -9,18 +8,17 @@ from app import navigation
 from app.charts.two_people import CLOSE, MOST, PEOPLE, ROUGH, TRUTH, Model, conclusion, picture
 from app.display import chart, refusals
 from app.launching import launch_example
+from app.sections import study_list
 from app.session import store
-from app.tables.runs import state
 from app.text import moment, plain
 from core.errors import counted
 from core.examples.registry import EXAMPLES
-from core.problems.registry import TEMPLATES
 from db.plans.names import Plan, list_plans
-from db.studies import ListedStudy, count_studies, list_studies
+from db.studies import has_studies
+from db.suites import StoredSuite, get_suite, suite_names
 
-FEATURED = ("outreach", "restaurant", "shifts")  # a call list, orders and a schedule
-PER_PAGE = 8
-REFRESH_SECONDS = 5
+FEATURED = (next(iter(EXAMPLES)), "restaurant", "shifts")  # a call list, orders and a schedule
+NEWEST_SUITES = 4  # the Compare page lists the others
 
 
 def show() -> None:
@@ -41,9 +39,16 @@ def show() -> None:
                 for plan in plans:
                     _plan(plan)
     with st.container():
-        if total := count_studies(store()):
+        if has_studies(store()):
             _heading("Studies")
-            _studies(total)
+            study_list.show(store())
+    with st.container():
+        if suites := suite_names(store(), NEWEST_SUITES):
+            _heading("Suites")
+            with st.container(border=True, gap="xsmall", key="suites"):
+                for suite_id in suites:
+                    _suite(get_suite(store(), suite_id))
+
     _heading("Try an example")
     _examples(FEATURED)
     more = st.expander(
@@ -70,31 +75,15 @@ def _plan(plan: Plan) -> None:
     record.caption(f"{counted(plan.instances, 'decision')} recorded", text_alignment="right")
 
 
-def _studies(total: int) -> None:
-    rows, pages = st.container(border=True, gap="xsmall", key="studies"), -(-total // PER_PAGE)
-    page = st.pagination(pages, key="page", bind="query-params") if pages > 1 else 1
-    listed = partial(list_studies, store(), limit=PER_PAGE, offset=(page - 1) * PER_PAGE)
-
-    @st.fragment(run_every=REFRESH_SECONDS if any(study.counts.active for study in listed()) else None)
-    def refreshed() -> None:
-        for study in listed():
-            _study(study)
-
-    with rows:
-        refreshed()
-
-
-def _study(study: ListedStudy) -> None:
-    name, kind, made, status = st.columns([4, 3, 3, 2], vertical_alignment="center")
+def _suite(suite: StoredSuite) -> None:
+    name, size, status = st.columns([4, 5, 3], vertical_alignment="center")
     with name:
-        navigation.link("study", f":primary[**{plain(study.name)}**]", id=study.id)
-    kind.caption(plain(TEMPLATES[study.template].title if study.template in TEMPLATES else study.template))
-    made.caption(
-        plain(" · ".join(filter(None, (moment(study.created, st.context.timezone_offset), study.owner))))
+        navigation.link("compare", f":primary[**{plain(suite.name)}**]", suite=suite.id)
+    made = moment(suite.created, st.context.timezone_offset)
+    size.caption(
+        plain(" · ".join(filter(None, (counted(len(suite.studies), "study", "studies"), made, suite.owner))))
     )
-    counts = study.counts
-    colour = "blue" if counts.active else "red" if counts.failed else "gray" if counts.cancelled else "green"
-    status.markdown(f":{colour}-badge[{state(counts)}]", text_alignment="right")
+    status.markdown(study_list.badge(suite.counts), text_alignment="right")
 
 
 def _examples(names: Sequence[str]) -> None:

@@ -8,7 +8,8 @@ import streamlit as st
 
 from app import display, navigation
 from app.charts.papers import panel_chart
-from app.reproduction import Progress, Reproduction, expected_seconds, total_counts
+from app.reproduction import Reproduction
+from app.sections import suite_progress
 from app.session import store
 from app.tables.papers import (
     AT_LIMIT_NOTE,
@@ -25,8 +26,7 @@ from core.errors import listing
 from core.papers.figures import measured_cells
 from core.papers.paper import Cell, Paper, Table
 from core.papers.registry import PAPERS
-from db.runs import cancel
-from db.studies import Counts
+from db.studies import Counts, ListedStudy
 
 REFRESH_SECONDS = 3
 _SIZES = ("full", "quick")
@@ -39,10 +39,10 @@ def show() -> None:
     st.header("The figures", anchor=False)
     _overview()
     reproduction = _choose()
-    paper, parts = reproduction.paper, reproduction.stored()
+    paper = reproduction.paper
     st.caption(plain(paper.citation))
     with st.container(border=True):
-        _status(reproduction, parts)
+        _status(reproduction)
     for title, sentences in (
         ("What the terms mean", paper.terms),
         ("Where our data or assumptions differ", paper.notes),
@@ -50,18 +50,18 @@ def show() -> None:
         if sentences:
             with st.expander(title):
                 _bullets(sentences)
-    if paper.figures and _prefers_measured(parts):
+    if paper.figures and _prefers_measured(reproduction.counts()):
         st.caption(plain(f"{MEASURED_NOTE} {FIGURES_NOTE}"))
         _tables(paper, measured_cells(paper.figures))
     else:
-        unfinished = any(part.share_done < 1 for part in parts)
+        unfinished = reproduction.share_left() > 0
         st.caption(plain(FIGURES_NOTE) + unfinished * " Until every run is done, a mean may rest on fewer.")
-        cells = reproduction.cells(parts)
+        cells = reproduction.cells()
         _tables(paper, cells)
         if findings := paper.findings(cells):
             st.subheader("What these figures say", anchor=False)
             _bullets(findings)
-    _studies(parts)
+    _studies(reproduction.studies())
 
 
 def _conclusions() -> None:
@@ -78,7 +78,7 @@ def _conclusions() -> None:
 def _overview() -> None:
     """Show the state of every reproduction that was started here, whichever one is chosen below."""
     for name, size in product(PAPERS, _SIZES):
-        counts = total_counts(Reproduction(store(), PAPERS[name], size == "quick").stored())
+        counts = Reproduction(store(), PAPERS[name], size == "quick").counts()
         if counts.total:
             st.markdown(f":material/science: **{plain(name.upper())}, {size}:** {_state(counts)}")
 
@@ -93,13 +93,13 @@ def _state(counts: Counts) -> str:
     return f"{'Stopped' if counts.cancelled else 'Ended'}. {tally}."
 
 
-def _prefers_measured(parts: list[Progress]) -> bool:
+def _prefers_measured(counts: Counts) -> bool:
     """Ask which figures to show. Return True for those shipped with dflboard, and False for those run here.
 
     The latter are the default once a run is done.
     """
     sources = ["Shipped with dflboard", "Run here"]
-    return st.radio("Our figures", sources, int(total_counts(parts).done > 0), horizontal=True) == sources[0]
+    return st.radio("Our figures", sources, int(counts.done > 0), horizontal=True) == sources[0]
 
 
 def _choose() -> Reproduction:
@@ -115,52 +115,32 @@ def _choose() -> Reproduction:
     return Reproduction(store(), paper, size == "quick")
 
 
-def _status(reproduction: Reproduction, parts: list[Progress]) -> None:
-    counts = total_counts(parts)
+def _status(reproduction: Reproduction) -> None:
+    counts = reproduction.counts()
     if reproduction.quick:
         st.write(plain(reproduction.paper.reduced))
     if counts.active:
-        _progress(reproduction)
-    elif all(part.share_done == 1 for part in parts):
+        suite_progress.show(reproduction.home, [study.id for study in reproduction.studies()])
+    elif not reproduction.share_left():
         st.write(_state(counts))
     else:
-        _offer(reproduction, parts)
+        _offer(reproduction, counts)
 
 
-def _offer(reproduction: Reproduction, parts: list[Progress]) -> None:
-    counts = total_counts(parts)
+def _offer(reproduction: Reproduction, counts: Counts) -> None:
     if failed := counts.failed:
         display.warnings([f"{counted(failed, 'run')} failed. The studies at the end of the page say why."])
     if counts.cancelled:
-        stopped = [part.experiment.name for part in parts if part.counts.cancelled]
+        stopped = [study.name for study in reproduction.studies() if study.counts.cancelled]
         st.write(f"**{plain(_state(counts))}**")
         st.caption(plain(f"The cancelled runs belong to {listing(stopped, most=3)}."))
     missing = "what is missing" if counts.total else "it here"
-    left = duration(expected_seconds(parts))
+    left = duration(reproduction.expected_seconds())
     st.write(f"Running {missing} would take about {left}. You can close the page meanwhile.")
     if st.button("Run what is missing", type="primary", icon=":material/play_arrow:"):
         bar, text = st.empty(), "Generating the data"
         with display.refusals():
             reproduction.queue(lambda share: bar.progress(share, text))
-            st.rerun()
-
-
-@st.fragment(run_every=REFRESH_SECONDS)
-def _progress(reproduction: Reproduction) -> None:
-    parts = reproduction.stored()
-    counts = total_counts(parts)
-    if not counts.active:
-        st.rerun()
-    left = duration(expected_seconds(parts))
-    st.progress(
-        counts.ended / counts.total, f"{counts.ended:,} of {counts.total:,} runs ended, about {left} left"
-    )
-    with st.container(horizontal=True):
-        if st.button("Show the figures so far", icon=":material/refresh:"):
-            st.rerun()
-        if st.button("Stop", icon=":material/stop:", help="Finished runs are kept."):
-            for study in filter(None, (part.study for part in parts)):
-                cancel(reproduction.home, study)
             st.rerun()
 
 
@@ -205,12 +185,12 @@ def _figure(table: Table, cells: list[Cell], colours: dict[str, str]) -> None:
             display.chart(panel_chart(panel, colours), f"{table.name} {metric}")
 
 
-def _studies(parts: list[Progress]) -> None:
-    if stored := [part for part in parts if part.study]:
+def _studies(studies: list[ListedStudy]) -> None:
+    if studies:
         with st.expander("The studies behind these figures"):
-            for part in stored:
-                label = f"{part.experiment.name} ({part.counts.done} of {part.counts.total} runs done)"
-                navigation.link("study", plain(label), id=part.study)
+            for study in studies:
+                label = f"{study.name} ({study.counts.done} of {study.counts.total} runs done)"
+                navigation.link("study", plain(label), id=study.id)
 
 
 def _bullets(sentences: Sequence[str]) -> None:

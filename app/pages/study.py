@@ -11,6 +11,7 @@ from app.sections import (
     glossary,
     hindsight,
     inputs,
+    losses,
     more_methods,
     notes,
     progress,
@@ -29,6 +30,7 @@ _VIEWS = {
     "Results": results.show,
     "Accuracy": accuracy.show,
     "Inputs": inputs.show,
+    "Where money is lost": losses.show,
     "One decision": hindsight.show,
     "Training": training.show,
     "Set-up": setup.show,
@@ -54,6 +56,8 @@ def _study(study: Snapshot) -> None:
         with st.container(gap=None):
             st.title(plain(stored.study.name), anchor=False)
             st.caption(plain(overview(stored)))
+            if stored.note:
+                st.caption(f":material/notes: {plain(stored.note)}")
         with st.container(horizontal=True, width="content"):
             actions.show(study)
 

@@ -1,4 +1,4 @@
-"""The buttons that copy, download and delete a study."""
+"""The buttons that rename, copy, download and delete a study."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from app import navigation
 from app.display import download, refusals
 from app.exports import outcomes_csv, results_csv, study_archive
 from app.report import study_report, to_json
-from app.sections import adopting
+from app.sections import adopting, describing
 from app.snapshot import Snapshot
 from app.text import plain
 from db.studies import delete_study, get_study, plans_using
@@ -14,6 +14,8 @@ from db.studies import delete_study, get_study, plans_using
 
 def show(study: Snapshot) -> None:
     home, stored = study.home, study.stored
+    if st.button("Edit", icon=":material/edit:", help="Rename it, give it a note, or archive it."):
+        describing.dialog(home, stored.id)
     if st.button(
         "Copy", icon=":material/content_copy:", help="Start a new study from this one's data and choices."
     ):

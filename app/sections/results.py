@@ -1,6 +1,6 @@
 """The tables of regret and infeasibility, the problem's own figures, and the charts of scenarios."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import altair as alt
 import streamlit as st
@@ -12,7 +12,7 @@ from app.text import plain, setting_name
 from core.charts.scenarios import against_scenarios, scenario_points
 from core.evaluation.averages import Average
 from core.evaluation.metrics import INFEASIBILITY, NORMALIZED_REGRET, RELATIVE_REGRET, Metric
-from core.evaluation.table import by_setting
+from core.evaluation.table import by_setting, what_varies
 from core.tables.latex import to_latex
 from core.tables.writing import to_csv
 
@@ -28,7 +28,7 @@ def show(study: Snapshot, setting: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("How good the decisions were", anchor=False)
         metric = choose_metric(study)
-    _table(study, metric, "regret")
+    _table(study, metric, "regret", study.once("kept starts", study.report.kept_starts))
     if study.report.has_corrections:
         st.subheader("How often a decision had to be corrected", anchor=False)
         _table(study, INFEASIBILITY, "infeasibility")
@@ -65,20 +65,21 @@ def _averages(study: Snapshot, metric: Metric) -> list[Average]:
     return study.once(("table", metric.key), lambda: study.report.averages(metric.key))
 
 
-def _table(study: Snapshot, metric: Metric, name: str) -> None:
+def _table(study: Snapshot, metric: Metric, name: str, notes: Sequence[str] = ()) -> None:
     averages, axis = _averages(study, metric), study.report.scale.axis(metric)
     named = study.once(("shown", metric.key), lambda: study.report.shown(metric.key))
     written = by_setting(named, metric, lambda setting: study.setting_titles[setting_name(setting)])
-    seeds = len(study.stored.study.seeds)
-    spread = f"Mean ± standard deviation over {seeds:,} trainings (seeds)." if seeds > 1 else ""
+    spread = what_varies(len(study.stored.study.seeds))
     measure = plain(axis) if metric.amount else metric.name
     st.caption(" ".join([f"**{measure}.**", metric.meaning, *_how_to_read(study, averages, metric), spread]))
     with st.container(gap=None):
         table(written, key=f"table-{name}")
+        if notes:
+            st.caption(plain(" ".join(notes)))
         with st.container(horizontal=True, horizontal_alignment="right"):
             download("CSV", f"{metric.key}.csv", lambda: to_csv(for_download(averages, metric)), quiet=True)
             title = f"{axis}. {spread}"
-            download("LaTeX", f"{metric.key}.tex", lambda: to_latex(written, title), quiet=True)
+            download("LaTeX", f"{metric.key}.tex", lambda: to_latex(written, title, notes), quiet=True)
 
 
 def _how_to_read(study: Snapshot, averages: list[Average], metric: Metric) -> Iterator[str]:

@@ -43,8 +43,8 @@ def setting_title(setting: Mapping[str, Any]) -> str:
 def under_plain_names(paper: Paper, cells: Sequence[Cell]) -> list[Cell]:
     """Return the cells with their method's title for readers as the label, plus any suffix of the old label."""
     names = {"random": "Random predictions", "optimal": "The true numbers"}
-    for experiment in {one.problem: one for one in reversed(paper.experiments(True))}.values():
-        for method in experiment.study().methods:
+    for entry in reversed(paper.suite(True).problems):
+        for method in entry.methods or ():
             version = method.label.removeprefix(method.name).strip(", ").replace("_", " ")
             # The predictor differs between a table's problems, so the name leaves it out.
             title = method_title(method, with_predictor=False)

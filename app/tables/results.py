@@ -61,6 +61,15 @@ def for_download(averages: Sequence[Average], metric: Metric) -> pd.DataFrame:
     )
 
 
+def worst_decisions(worst: pd.DataFrame, objective: str) -> pd.DataFrame:
+    """Return `Losses.worst` as text to show. `objective` is a noun, such as "Cost"."""
+    titles = {"achieved": objective, "best": "Best in hindsight", "regret": "Lost"}
+    figures = {title: worst[key].map(lambda value: number(value, 4, False)) for key, title in titles.items()}
+    return pd.DataFrame(
+        {"Decision": worst["instance"], **figures, "Share of all losses": worst["share"].map(percent)}
+    )
+
+
 def mean_table(averages: Mapping[str, Sequence[Average]]) -> pd.DataFrame:
     """Return a table with a row per method: its name as `method`, then its mean for each figure in `averages`.
 

@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import pandas as pd
 
-from core.errors import Notice
+from core.errors import Notice, counted
 from core.evaluation.averages import Average, Setting, over_seeds
 from core.evaluation.contenders import Entry
 from core.evaluation.data_summary import DataSummary
+from core.evaluation.formats import named
 from core.evaluation.head_to_head import HeadToHead, head_to_head
 from core.evaluation.metrics import BY_KEY, Metric
 from core.evaluation.scale import Scale
@@ -43,7 +44,7 @@ class Report:
     study: Study
     data: DataSummary
     warnings: list[Notice]
-    # Each has run, label, seed, setting, scenarios, status, `METRICS` and details, as the JSON does.
+    # Each has run, label, seed, setting, scenarios, status, `METRICS` and details, as the JSON does, and kept_epoch.
     results: list[dict[str, Any]]
     metrics: list[Metric]  # those that mean something here, with the headline first
     verdicts: list[Verdict]  # one per setting
@@ -145,6 +146,18 @@ class Report:
         ]
         return self.frame[kept]
 
+    def kept_starts(self) -> list[str]:
+        """Return a sentence for each method that, in some runs, found nothing better than the fit it started from."""
+        done, sentences = [one for one in self.results if one["status"] == "done"], []
+        for method in self.study.methods:
+            epochs = [one.get("kept_epoch") for one in done if one["label"] == method.label]
+            if kept := sum(map(method.kept_start, epochs)):
+                sentences.append(
+                    f"{named(self.names()[method.label])} kept its starting fit in {kept} of "
+                    f"{counted(len(epochs), 'run')}: training did not improve on it."
+                )
+        return sentences
+
     def choices_in(self, setting: Setting) -> list[MethodNotes]:
         return [notes for notes in self.choices if notes.setting == setting]
 
@@ -155,7 +168,8 @@ class Report:
             "data": self.data.model_dump(mode="json"),
             "scoring": self.scoring.name,
             "warnings": [warning.to_dict() for warning in self.warnings],
-            "results": self.results,
+            "results": [{key: one[key] for key in one if key != "kept_epoch"} for one in self.results],
+            "kept_starts": self.kept_starts(),
             "verdicts": [verdict.to_dict() for verdict in self.verdicts],
             "headline": self.headline.key,
             "summary": [asdict(one) for one in self.averages(self.headline.key)],

@@ -30,11 +30,22 @@ def by_setting(
 
 
 def latex_table(report: Report, metric: Metric) -> str:
-    return to_latex(by_setting(report.averages(metric.key), metric), caption(metric, len(report.study.seeds)))
+    return to_latex(
+        by_setting(report.averages(metric.key), metric),
+        caption(metric, len(report.study.seeds)),
+        report.kept_starts(),
+    )
 
 
 def caption(metric: Metric, seeds: int) -> str:
-    return f"{metric.axis}." + (f" Mean ± standard deviation over {seeds:,} seeds." if seeds > 1 else "")
+    return f"{metric.axis}. {what_varies(seeds)}".strip()
+
+
+def what_varies(seeds: int) -> str:
+    """Say what the ± of a study's table stands for. With one seed there is none."""
+    return f"Mean ± standard deviation over {seeds:,} seeds. The training varies, and not the data." * (
+        seeds > 1
+    )
 
 
 def not_done(statuses: Mapping[str, int]) -> str:

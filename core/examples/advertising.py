@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from core.examples.example import LODL_CREDIT, Example
+from core.examples.settings import Parts, Test, Train
 
 SITES, USERS = 5, 10
 VISITED = 0.4  # the chance that a user goes to a site at all
@@ -16,6 +18,17 @@ TABLES: dict[str, Any] = {
     "split": {"kind": "column", "column": "part"},
     "problem": {"template": "advertising", "click_rates": RATES, "budget": 2},
 }
+
+
+class AdvertisingSettings(Parts):
+    validation_share = 0.25
+
+    train: Train = 80
+    test: Test = 500
+    noise_columns: int = Field(
+        USERS, ge=0, le=1_000, description="The columns of noise mixed into the inputs."
+    )
+    scale: float = Field(1.0, gt=0, le=1, description="A factor on the click rates.")
 
 
 def generate(
@@ -62,4 +75,5 @@ EXAMPLE = Example(
         ],
     },
     data=generate,
+    settings=AdvertisingSettings,
 )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.examples.example import LODL_CREDIT, Example
+from core.examples.settings import Parts, Test, Train
 
 ITEMS = 50
 TABLES: dict[str, Any] = {
@@ -13,6 +14,13 @@ TABLES: dict[str, Any] = {
     "split": {"kind": "column", "column": "part"},
     "problem": {"template": "top_k", "benefits": "benefit", "k": 1},
 }
+
+
+class CubicSettings(Parts):
+    validation_share = 1.0
+
+    train: Train = 200
+    test: Test = 400
 
 
 def generate(seed: int = 0, sizes: tuple[int, int, int] = (200, 200, 400)) -> dict[str, pd.DataFrame]:
@@ -43,4 +51,5 @@ EXAMPLE = Example(
         "methods": [{"name": "pfl"}, {"name": "lodl"}, {"name": "sfge"}],
     },
     data=generate,
+    settings=CubicSettings,
 )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.examples.example import Example
+from core.examples.settings import Simulation
 
 # For each family of products: its busiest week of the year, how strong its season is, its lead time, and its pack.
 FAMILIES = {
@@ -87,4 +88,5 @@ EXAMPLE = Example(
         "brief": {"period": "week"},
     },
     data=shop,
+    settings=Simulation,
 )

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.examples.example import Example
-from core.examples.polynomial import draw_inputs, draw_targets, numbered
+from core.examples.polynomial import DEGREE, NOISE, draw_inputs, draw_targets, numbered
+from core.examples.settings import Items, SfgePolynomial
 
 CAPACITY_SHARE = 0.25  # of an instance's total true weight. The paper gives no capacity
 
@@ -12,10 +13,16 @@ DATA = {"features": "features.csv", "targets": "weights.csv", "items": "items.cs
 PROBLEM = {"template": "knapsack", "values": "value", "capacity": "capacity", "predict": ["weights"]}
 
 
-def generate(items: int = 50, seed: int = 0, instances: int = 1_000) -> dict[str, pd.DataFrame]:
+class KnapsackSettings(SfgePolynomial):
+    items: Items = 50
+
+
+def generate(
+    items: int = 50, seed: int = 0, instances: int = 1_000, degree: int = DEGREE, noise: float = NOISE
+) -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(seed)
     inputs = draw_inputs(instances, rng)
-    weights = numbered(draw_targets(inputs, items, rng).round(5), "item_")
+    weights = numbered(draw_targets(inputs, items, rng, degree, noise).round(5), "item_")
     capacity = (CAPACITY_SHARE * weights.sum(axis=1)).round(5)
     return {
         "features.csv": numbered(inputs, "x").assign(capacity=capacity),
@@ -40,4 +47,5 @@ EXAMPLE = Example(
         "methods": [{"name": "pfl"}, {"name": "margin"}, {"name": "sfge"}],
     },
     data=generate,
+    settings=KnapsackSettings,
 )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.examples.example import Example, with_contacts
+from core.examples.settings import Simulation
 
 OFFERS = ("text", "call", "visit")
 
@@ -91,5 +92,9 @@ EXAMPLE = Example(
         ],
         "brief": {"units": "appointments kept", "period": "month", "per_period": 20},
     },
-    data=lambda: {"trial.csv": trial(), "new_patients.csv": with_contacts(patients(1_000, seed=2))},
+    data=lambda seed=0: {
+        "trial.csv": trial(seed=seed + 1),
+        "new_patients.csv": with_contacts(patients(1_000, seed + 2)),
+    },
+    settings=Simulation,
 )

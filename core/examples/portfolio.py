@@ -1,11 +1,14 @@
 """The LODL talk's third domain: spread money over stocks, knowing only their recent returns."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from core.examples.example import LODL_CREDIT, Example
+from core.examples.settings import Simulation
 
 LAGS = (1, 2, 3)
 WINDOWS = (5, 20)
@@ -17,6 +20,11 @@ TABLES: dict[str, Any] = {
     "data": {"features": "returns.csv", "instance": "day", "item": "stock"},
     "split": {"kind": "ordered", "fractions": [0.25, 0.25, 0.5]},
 }
+
+
+class MarketSettings(Simulation):
+    days: int = Field(800, ge=80, le=20_000, description="The trading days.")
+    stocks: int = Field(20, ge=2, le=500, description="The stocks.")
 
 
 def generate(seed: int = 0, days: int = 800, stocks: int = 50) -> dict[str, pd.DataFrame]:
@@ -78,7 +86,8 @@ EXAMPLE = Example(
     ),
     credit=LODL_CREDIT,
     study=_study("A portfolio for tomorrow (simulated)"),
-    data=lambda: generate(stocks=20),
+    data=partial(generate, stocks=20),
+    settings=MarketSettings,
 )
 
 STOCKS = Example(

@@ -14,10 +14,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from core.arrays import Floats
 from core.examples.example import Example
 from core.examples.polynomial import draw_targets, numbered
+from core.examples.settings import Degree, Items, Polynomial, Test, Train
 
 CREDIT = "Simulated, from the formulas of PyEPO by Bo Tang and Elias B. Khalil (2024)."
 FILES = {"features": "features.csv", "targets": "targets.csv", "items": "items.csv"}
@@ -28,6 +30,32 @@ METHODS = [
     {"name": "spo+"},
     {"name": "pfy"},
 ]
+
+
+class PyepoSettings(Polynomial):
+    validation_share = 0.2
+    split = SPLIT
+
+    train: Train = 1_000
+    test: Test = 800
+    degree: Degree = 6
+    features: int = Field(5, ge=1, le=100, description="The inputs.")
+
+
+class GridSettings(PyepoSettings):
+    side: int = Field(5, ge=2, le=20, description="The nodes along one side of the grid.")
+
+    def tables(self) -> dict[str, Any]:
+        return grid_tables(self.side) | super().tables()
+
+
+class KnapsackSettings(PyepoSettings):
+    size: Items = 32
+
+
+class TourSettings(PyepoSettings):
+    degree: Degree = 4
+    nodes: int = Field(20, ge=4, le=60, description="The places to visit.")
 
 
 def grid(
@@ -123,6 +151,7 @@ GRID = Example(
     credit=CREDIT,
     study={"name": "Shortest route on a 5 × 5 grid (simulated)", **grid_tables(), "methods": METHODS},
     data=grid,
+    settings=GridSettings,
 )
 KNAPSACK = Example(
     title="A knapsack with unknown values",
@@ -133,6 +162,7 @@ KNAPSACK = Example(
     credit=CREDIT,
     study={"name": "Knapsack with unknown values (simulated)", **knapsack_tables(), "methods": METHODS},
     data=knapsack,
+    settings=KnapsackSettings,
 )
 TOUR = Example(
     title="The shortest round trip",
@@ -148,4 +178,5 @@ TOUR = Example(
         "methods": METHODS,
     },
     data=tour,
+    settings=TourSettings,
 )

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from core.arrays import Ints
 from core.examples.example import Example
-from core.examples.polynomial import DEGREE, draw_inputs, draw_targets, numbered
+from core.examples.polynomial import DEGREE, NOISE, draw_inputs, draw_targets, numbered
+from core.examples.settings import SfgePolynomial
 
 DENSITY = 0.02
 RATE = 3.5**DEGREE  # the authors' code does not divide by this, so demands are in the hundreds
@@ -14,12 +16,22 @@ DATA = {"features": "features.csv", "targets": "demands.csv"}
 PROBLEM = {"template": "set_cover", "sets": "sets.csv"}
 
 
+class CoverSettings(SfgePolynomial):
+    products: int = Field(5, ge=1, le=100, description="The products in demand.")
+    sets: int = Field(25, ge=2, le=1_000, description="The bundles on offer.")
+
+
 def generate(
-    products: int = 5, sets: int = 25, seed: int = 0, instances: int = 1_000
+    products: int = 5,
+    sets: int = 25,
+    seed: int = 0,
+    instances: int = 1_000,
+    degree: int = DEGREE,
+    noise: float = NOISE,
 ) -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(seed)
     inputs = draw_inputs(instances, rng)
-    demands = rng.poisson(RATE * draw_targets(inputs, products, rng))
+    demands = rng.poisson(RATE * draw_targets(inputs, products, rng, degree, noise))
     offers = pd.DataFrame(
         {"set": [f"set_{number + 1}" for number in range(sets)], "cost": rng.uniform(1, 100, sets).round(2)}
     )
@@ -59,4 +71,5 @@ EXAMPLE = Example(
         "methods": [{"name": "mle"}, {"name": "sfge"}, {"name": "saa"}],
     },
     data=generate,
+    settings=CoverSettings,
 )

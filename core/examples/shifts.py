@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.examples.example import Example
+from core.examples.settings import Simulation
 
 BY_WEEKDAY = np.array([1.3, 1.1, 1.0, 1.0, 1.05, 0.75, 0.6])
 
@@ -49,4 +50,5 @@ EXAMPLE = Example(
         "brief": {"period": "week", "per_period": 7},
     },
     data=generate,
+    settings=Simulation,
 )

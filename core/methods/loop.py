@@ -185,6 +185,9 @@ class GradientMethod(Method):
         fit = keep_best(self.descent(training), regret, self.schedule, training.progress, "regret")
         return replace(fit, figures=training.figures)
 
+    def kept_start(self, epoch: int | None) -> bool:
+        return epoch == 0
+
     def with_blended_targets(self, train: Task) -> Task:
         """The training part, with its targets blended with those of similar rows if `neighbours` asks for that."""
         return with_neighbours(train, self.neighbours, self.own_weight) if self.neighbours else train

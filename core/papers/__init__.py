@@ -1,1 +1,1 @@
-"""Reproductions of papers: their experiments as studies, and their tables with our figures beside their own."""
+"""Reproductions of papers: their experiments as suites, and their tables with our figures beside their own."""

@@ -1,37 +1,12 @@
-"""A paper is some ordinary studies on generated data, and a way to turn their results into its tables."""
+"""A paper is a suite on generated data, and a way to turn its results into the paper's tables."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from importlib.resources.abc import Traversable
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from core.examples.example import as_files
-from core.study.file import parse_study
-from core.study.schema import Study
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """One study on one generated data set."""
-
-    problem: str  # such as "knapsack 50". Experiments on other data sets have the same problem
-    contents: Mapping[str, Any]  # of a study file, whose `name` is unique among quick and full experiments
-    data: Callable[[], Mapping[str, "pd.DataFrame | bytes"]]  # file name -> contents, the same at every call
-    seconds: float  # what all its runs are expected to take on one core
-
-    @property
-    def name(self) -> str:
-        return self.contents["name"]
-
-    def study(self) -> Study:
-        return parse_study(self.contents)
-
-    def files(self) -> dict[str, bytes]:
-        return as_files(self.data())
+from core.suites.schema import Suite
 
 
 @dataclass(frozen=True)
@@ -39,7 +14,7 @@ class Record:
     """One result of a finished run, with the problem, method and setting that place it in a paper's tables."""
 
     problem: str
-    study: str  # the experiment's name, which tells the data sets apart
+    study: str  # its name, which tells the data sets apart
     label: str
     seed: int
     setting: Mapping[str, int | float]
@@ -106,9 +81,9 @@ class Table:
     chart: bool = False  # also drawn against `scenarios`: a panel per setting and metric, a line per label
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Paper:
-    """A publication that can be reproduced: its experiments, its tables, and how results fill them."""
+    """A publication that can be reproduced: its suite, its tables, and how results fill them."""
 
     name: str
     title: str
@@ -116,8 +91,8 @@ class Paper:
     notes: tuple[str, ...]  # where our data or assumptions differ from the paper's
     reduced: str  # what a quick run leaves out, in a sentence
     tables: tuple[Table, ...]
-    # Given whether the run is quick. It generates no data.
-    experiments: Callable[[bool], Sequence[Experiment]]
+    suite: Callable[[bool], Suite]  # given whether the run is quick
+    seconds: tuple[float, float]  # what a full and a quick run take on one core
     cells: Callable[[Sequence[Record]], list[Cell]]  # every cell of every table, run or not
     findings: Callable[[Sequence[Cell]], list[str]]  # what the cells that were run say of the paper's claims
     conclusions: Callable[[Sequence[Cell]], list[str]] = lambda _: []  # the same in a few plain sentences

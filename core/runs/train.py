@@ -29,6 +29,19 @@ class RunOutput:
     policy: bytes  # `TrainedRun`, packed
     diagnostics: dict[str, Any]
 
+    def records(self, run: int, key: RunKey) -> list[dict[str, Any]]:
+        """Return the results as `Report.results` has them, for a run that is not stored."""
+        shared = {
+            "run": run,
+            **asdict(key),
+            "status": "done",
+            "kept_epoch": self.diagnostics["kept_epoch"],
+        }
+        return [
+            shared | {"scenarios": one.scenarios, **one.metrics, "details": one.details}
+            for one in self.results
+        ]
+
 
 @dataclass
 class _Log:
@@ -63,7 +76,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
     method = study.method(key.label)
     scores: dict[int | None, list[Score]] = {count: [] for count in method.counts or (None,)}
     seconds, solves, epochs = 0.0, 0, 0
-    earlier_folds = []
+    earlier_folds, kept_epochs = [], []
     for log.fold, fold in enumerate(prepared.folds):
         log(Step("preparing", 0.0))
         stage = prepared.stage(key.setting, fold)
@@ -75,6 +88,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         seconds += perf_counter() - start
         solves += train.tally.solves
         epochs += fit.epochs
+        kept_epochs.append(fit.chosen.get("epochs"))
         for count, folds in scores.items():
             doing = "deciding" if count is None else f"deciding on {count} scenarios"
             folds.append(
@@ -102,7 +116,8 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         results.append(_pooled(count, folds, test.problem.maximise, costs))
     best = min(results, key=lambda result: result.metrics["validation_regret"] or 0.0)
     trained = replace(_trained(stage, key, fit, best.scenarios), earlier_folds=earlier_folds)
-    return RunOutput(results, trained.to_bytes(), log.diagnostics(fit))
+    kept = max((epoch for epoch in kept_epochs if epoch is not None), default=None)
+    return RunOutput(results, trained.to_bytes(), log.diagnostics(fit) | {"kept_epoch": kept})
 
 
 def refit(prepared: PreparedStudy, policy: bytes, progress: Progress = lambda step: None) -> RunOutput:

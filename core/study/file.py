@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tomli_w
 
@@ -12,6 +12,8 @@ from core.errors import InputError, Location
 from core.options.validation import explained
 from core.study.schema import Study
 from core.tables import Files
+
+T = TypeVar("T")
 
 
 def load_study(path: Path) -> tuple[Study, Files]:
@@ -22,9 +24,14 @@ def load_study(path: Path) -> tuple[Study, Files]:
 
 def read_study(content: bytes, name: str = "study.toml") -> Study:
     """Parse the bytes of a study file. Errors begin with its `name`."""
+    return read_toml(content, name, parse_study)
+
+
+def read_toml(content: bytes, name: str, parse: Callable[[dict[str, Any]], T]) -> T:
+    """Read the bytes of a TOML file, and return what `parse` makes of its tables. Errors begin with its `name`."""
     try:
         text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).replace("\N{NO-BREAK SPACE}", " ")
-        return parse_study(tomllib.loads(text))
+        return parse(tomllib.loads(text))
     except UnicodeDecodeError:
         raise InputError(
             Location(name), ": a study file must be saved as UTF-8.", code="unreadable_file"

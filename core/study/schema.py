@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
+    BeforeValidator,
     Field,
     ValidationInfo,
     field_validator,
@@ -32,6 +33,20 @@ FORMAT = 1
 Table = TypeVar("Table", bound=Options)
 
 
+def _count_or_list(given: Any) -> Any:
+    if isinstance(given, bool | float | str) or (isinstance(given, int) and given < 1) or given == []:
+        raise ValueError("give a count of at least 1, such as 5, or a list, such as [0, 1]")
+    if isinstance(given, int):
+        limits.QUEUED_RUNS.check(given, f"A study with {given:,} seeds")
+        return tuple(range(given))
+    if isinstance(given, list | tuple) and len(set(map(str, given))) < len(given):
+        raise ValueError("a seed is given twice")
+    return given
+
+
+Seeds = Annotated[tuple[Annotated[int, Field(ge=0, lt=2**32)], ...], BeforeValidator(_count_or_list)]
+
+
 class Wording(Options):
     """The `[brief]` table: the default units and period in which the Brief states the gain."""
 
@@ -52,7 +67,7 @@ class RunKey:
 class Study(Options):
     format: int = FORMAT
     name: str = Field("Untitled study", min_length=1, max_length=200, title="Name")
-    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(
+    seeds: Seeds = Field(
         (0, 1, 2),
         min_length=1,
         title="Seeds",
@@ -160,18 +175,6 @@ class Study(Options):
             raise ValueError(f"this release reads format {FORMAT}. A newer dflboard may read format {number}")
         return number
 
-    @field_validator("seeds", mode="before")
-    @classmethod
-    def _count_or_list(cls, given: Any) -> Any:
-        if isinstance(given, bool | float | str) or (isinstance(given, int) and given < 1) or given == []:
-            raise ValueError("give a count of at least 1, such as 5, or a list, such as [0, 1]")
-        if isinstance(given, int):
-            limits.QUEUED_RUNS.check(given, f"A study with {given:,} seeds")
-            return tuple(range(given))
-        if isinstance(given, list | tuple) and len(set(map(str, given))) < len(given):
-            raise ValueError("a seed is given twice")
-        return given
-
     @field_validator("sweep", mode="before")
     @classmethod
     def _one_parameter(cls, given: Any) -> Any:
@@ -208,16 +211,7 @@ class Study(Options):
     @field_validator("methods")
     @classmethod
     def _label(cls, methods: tuple[Method, ...]) -> tuple[Method, ...]:
-        if not methods:
-            raise ValueError("give at least one method")
-        labels = [method.label.strip() or method.name for method in methods]
-        if repeated := [label for label in labels if labels.count(label) > 1]:
-            raise OptionError(
-                f"two methods are labelled '{repeated[0]}'. Give one of them another ", Key("label")
-            )
-        return tuple(
-            method.model_copy(update={"label": label}) for method, label in zip(methods, labels, strict=True)
-        )
+        return labelled(methods)
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -248,6 +242,20 @@ class Study(Options):
         runs = len(self.seeds) * len(self.settings()) * len(self.methods)
         limits.QUEUED_RUNS.check(runs, f"This study, with {runs:,} runs,")
         return self
+
+
+def labelled(methods: tuple[Method, ...]) -> tuple[Method, ...]:
+    """Return the methods with a label each, by default the name. Refuse two with the same label."""
+    if not methods:
+        raise ValueError("give at least one method")
+    labels = [method.label.strip() or method.name for method in methods]
+    if repeated := [label for label in labels if labels.count(label) > 1]:
+        raise OptionError(
+            f"two methods are labelled '{repeated[0]}'. Give one of them another ", Key("label")
+        )
+    return tuple(
+        method.model_copy(update={"label": label}) for method, label in zip(methods, labels, strict=True)
+    )
 
 
 def _files_of(table: Options) -> dict[str, str]:

@@ -20,8 +20,8 @@ _ESCAPES = (
 _NATIVE = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßœćčďěğıłńňőřśşšťůűźżž€£¥§°²³½—‘’“”…"
 
 
-def to_latex(frame: pd.DataFrame, title: str) -> str:
-    """A `tabular` for the booktabs package: the title, then names on the left and figures on the right."""
+def to_latex(frame: pd.DataFrame, title: str, notes: Iterable[str] = ()) -> str:
+    """A `tabular` for the booktabs package: the title, then names on the left and figures on the right, then notes."""
     lines = [
         rf"\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}",
         rf"\multicolumn{{{frame.shape[1]}}}{{l}}{{{_escaped(title)}}} \\",
@@ -30,6 +30,7 @@ def to_latex(frame: pd.DataFrame, title: str) -> str:
         r"\midrule",
         *map(_line, frame.itertuples(index=False)),
         r"\bottomrule",
+        *(rf"\multicolumn{{{frame.shape[1]}}}{{l}}{{{_escaped(note)}}} \\" for note in notes),
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"

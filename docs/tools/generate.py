@@ -15,7 +15,10 @@ import typer
 
 from app.commands.registry import cli
 from app.tables.papers import side_by_side
+from core.board.board import Board
+from core.board.tables import NOT_APPLICABLE, ratio_cell_text
 from core.error_codes import Code
+from core.examples.registry import EXAMPLES
 from core.methods.loop import GradientMethod, ValuedMethod
 from core.methods.method import Method
 from core.methods.registry import METHODS
@@ -25,6 +28,7 @@ from core.papers.registry import PAPERS
 from core.predictors.registry import PREDICTORS
 from core.problems.binding import Parameter
 from core.problems.registry import TEMPLATES
+from core.suites import standard
 
 ROOT = Path(__file__).resolve().parents[2]
 SIDE_CONSTRAINTS = ("eligible", "least", "most", "groups", "group_limits")
@@ -285,6 +289,31 @@ def sfge_table():
     return table(side_by_side(replace(paper.tables[0], across="method"), cells).to_dict("records"))
 
 
+def generator_settings():
+    defaults = {name: example.settings().model_dump() for name, example in built_in(EXAMPLES).items()}
+    rows = [
+        (name, keys(f"{key} = {value}" for key, value in own.items()))
+        for name, own in defaults.items()
+        if own
+    ]
+    return table([{"Example": f"`{name}`", "Settings and their defaults": own} for name, own in rows])
+
+
+def standard_table():
+    """The standard suite's shipped results, with a row for each method."""
+    board = Board.of(standard.shipped())
+    return table(
+        [
+            {"Method": f"`{one.label}`", "Mean rank": f"{one.mean_rank:.1f}"}
+            | {
+                row.title: ratio_cell_text(row.cells[one.label]).replace(NOT_APPLICABLE, "")
+                for row in board.rows
+            }
+            for one in board.ranking
+        ]
+    )
+
+
 def source(path):
     return f"```python\n{(ROOT / path).read_text(encoding='utf-8')}```"
 
@@ -294,6 +323,7 @@ BLOCKS = {
     for block in (
         *(options, template, side_constraints, method, shared_options, predictors, index, losses),
         *(commands, error_codes, size_limits, lodl_table, sfge_table, source),
+        *(generator_settings, standard_table),
     )
 }
 REGISTRIES = {"template": TEMPLATES, "method": METHODS}

@@ -97,7 +97,7 @@ def page(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", PAPERS)
 def test_the_page_opens_on_an_empty_home_without_generating_data(page, name, monkeypatch):
-    monkeypatch.delattr("core.papers.paper.Experiment.files")
+    monkeypatch.delattr("core.examples.example.Example.files")
     page.run().radio(key="paper").set_value(name).run()
     assert not page.exception
     assert len(page.table) == len(PAPERS[name].tables)
@@ -127,7 +127,7 @@ def test_the_button_queues_what_is_missing_and_stop_cancels_it(page, tmp_path, m
         with closing(open_home(tmp_path)) as home:
             return [
                 (part.counts.queued, part.counts.cancelled)
-                for part in Reproduction(home, tiny.PAPER, False).stored()
+                for part in Reproduction(home, tiny.PAPER, False).studies()
             ]
 
     page.run()

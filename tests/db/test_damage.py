@@ -13,8 +13,7 @@ from db.backup import back_up
 from db.home import DATABASE, open_home
 from db.results import result_records, verdict_entries
 from db.studies import export_study, get_study
-from db.submitting import find_study
-from tests.db.cases import drain, prepared_offers, stored_files, submit_offers
+from tests.db.cases import drain, stored_files, submit_offers
 from tests.refusals import refused
 
 
@@ -25,8 +24,7 @@ from tests.refusals import refused
         (lambda path: path.unlink(), "is missing"),
     ],
 )
-@pytest.mark.parametrize("repair", [submit_offers, lambda home: find_study(home, *prepared_offers())])
-def test_a_damaged_upload_is_refused_until_the_original_is_given_again(home, tmp_path, damage, fault, repair):
+def test_a_damaged_upload_is_refused_until_the_original_is_given_again(home, tmp_path, damage, fault):
     stored = get_study(home, submit_offers(home))
     intact = export_study(stored)
     damage(*home.store.uploads.glob("*/*"))
@@ -34,7 +32,7 @@ def test_a_damaged_upload_is_refused_until_the_original_is_given_again(home, tmp
         export_study(stored)
     (left_out,) = back_up(home, tmp_path / "copy")
     assert f"'offers.csv' {fault}" in left_out
-    repair(home)
+    submit_offers(home)
     assert export_study(stored) == intact
 
 

@@ -22,7 +22,7 @@ revision, down_revision = "{schema.REVISION + 1}", "{schema.REVISION}"
 
 def upgrade():
     with op.batch_alter_table("studies", recreate="always") as table:
-        table.add_column(sa.Column("note", sa.String))
+        table.add_column(sa.Column("remark", sa.String))
 """
 
 
@@ -54,7 +54,7 @@ def test_an_upgrade_backs_up_first_and_keeps_the_rows_of_a_rebuilt_table(home, t
     with closing(open_home(home.folder)) as upgraded:
         assert result_records(upgraded, study_id) == before
         assert is_sound(upgraded)
-    assert ask(home.folder / DATABASE, "SELECT note FROM studies") == [(None,)]
+    assert ask(home.folder / DATABASE, "SELECT remark FROM studies") == [(None,)]
     backup = home.folder / f"before-upgrade-from-{present}.sqlite"
     assert ask(backup, "SELECT version_num, name FROM alembic_version, studies") == [(str(present), "Offers")]
 

@@ -5,7 +5,15 @@ from core.study.schema import Wording
 from db import queue
 from db.results import result_records
 from db.runs import cancel, list_runs, retry
-from db.studies import Counts, count_studies, get_study, list_studies, save_wording
+from db.studies import (
+    Counts,
+    archive_studies,
+    count_studies,
+    describe_study,
+    get_study,
+    list_studies,
+    save_wording,
+)
 from db.submitting import submit
 from tests.db.cases import prepared_offers, submit_offers
 from tests.refusals import refused
@@ -70,3 +78,26 @@ def test_the_briefs_wording_is_saved_and_nothing_else_changes(home):
     before, wording = get_study(home, study).study, Wording(units="euros", period="year", per_period=52)
     save_wording(home, study, wording)
     assert get_study(home, study).study == before.model_copy(update={"brief": wording})
+
+
+def test_a_search_finds_every_word_in_any_case_and_takes_no_wildcards(home):
+    for name, collection in (("Zürich ÖL", None), ("100% oil", None), ("In a suite", "suite")):
+        submit_offers(home, name=name, collection=collection)
+    describe_study(home, 3, "In a suite", "More öl here")
+
+    def found(search, **more):
+        return [study.id for study in list_studies(home, search=search, **more)]
+
+    assert (found("öl"), found("ÖL zürich"), found("%"), found("' OR 1 --")) == ([3, 1], [1], [2], [])
+    assert found("top_k", order="name") == [2, 3, 1]
+    archive_studies(home, [1])
+    assert (found("öl", archived=False), found("", archived=True)) == ([3], [1])
+
+
+def test_a_renamed_study_has_its_new_name_everywhere(home):
+    describe_study(home, submit_offers(home), " Spring ", "Why")
+    assert (list_studies(home)[0].name, get_study(home, 1).study.name) == ("Spring", "Spring")
+    with refused("missing_option"):
+        describe_study(home, 1, " ", "")
+    with refused("not_applicable", "named by its suite"):
+        describe_study(home, submit_offers(home, collection="suite"), "Spring", "")

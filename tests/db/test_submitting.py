@@ -14,8 +14,8 @@ from db.errors import NotFoundError
 from db.results import result_records, verdict_entries
 from db.runs import get_run, list_runs
 from db.studies import Counts, count_runs, delete_study, export_study, get_study, list_studies
-from db.submitting import add_methods, find_study, queue_refit, submit
-from tests.db.cases import definition, drain, is_sound, offers, prepared_offers, stored_files, submit_offers
+from db.submitting import add_methods, queue_refit, submit
+from tests.db.cases import definition, drain, is_sound, offers, stored_files, submit_offers
 from tests.refusals import refused
 
 RULE = {"name": "rule", "column": "reach"}
@@ -80,14 +80,6 @@ def test_a_database_that_cannot_grow_refuses_a_study_and_damages_nothing(home):
     assert [(study.id, study.counts) for study in list_studies(home)] == [(first, Counts(queued=1))]
     assert stored_files(home) == ["offers.csv"]
     assert is_sound(home)
-
-
-def test_a_study_is_found_by_its_definition_and_data(home):
-    study_id = submit_offers(home, collection="paper")
-    assert find_study(home, *prepared_offers(), collection="paper") == study_id
-    assert find_study(home, *prepared_offers()) is None
-    assert find_study(home, *prepared_offers(seeds=2), collection="paper") is None
-    assert find_study(home, *prepared_offers(data_seed=1), collection="paper") is None
 
 
 def test_added_methods_are_queued_beside_the_finished_runs(home):

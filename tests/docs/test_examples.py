@@ -4,7 +4,7 @@
 - An `sh` block holds `dflboard` commands, which must succeed. If its first line starts with `# Needs`, as for Docker or
   the network, it is not run, and only its `dflboard` options and `make` targets are looked up.
 - A `python` block is executed.
-- A `toml` block must be a valid study, or a valid part of one.
+- A `toml` block must be a valid suite or study, or a valid part of a study.
 - A `text` block is what the block before it prints. Each line is looked for, up to any `…`.
 """
 
@@ -19,6 +19,7 @@ import typer
 from app.cli import invoke
 from app.commands.registry import cli
 from core.study.file import parse_study
+from core.suites.schema import parse_suite
 from docs.tools.generate import ROOT, pages
 
 FENCE = re.compile(r"^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -65,6 +66,8 @@ def check_toml(block):
     given = tomllib.loads(block)
     if "project" in given:
         assert block in (PLUGIN / "pyproject.toml").read_text("utf-8")
+    elif "problems" in given:
+        parse_suite(given)
     else:
         parse_study(STUDY | given)
 

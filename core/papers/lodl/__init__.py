@@ -1,7 +1,7 @@
 """The reproduction of Sanket Shah's talk on locally optimized decision losses (LODL)."""
 
 from core.papers.lodl.cells import FIGURES, TABLES, cells
-from core.papers.lodl.experiments import experiments
+from core.papers.lodl.experiments import suite
 from core.papers.lodl.findings import conclusions, findings
 from core.papers.paper import Paper
 
@@ -45,7 +45,8 @@ PAPER = Paper(
         "samples."
     ),
     tables=TABLES,
-    experiments=experiments,
+    suite=suite,
+    seconds=(1_170, 380),
     cells=cells,
     findings=findings,
     conclusions=conclusions,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib.resources import files
 
 from core.papers.figures import published_cells
-from core.papers.lodl.experiments import ABLATION_SAMPLES, variant
+from core.papers.lodl.experiments import ABLATION_SAMPLES, DOMAIN_NAMES, variant
 from core.papers.paper import Cell, Record, Table
 
 FIGURES = files(__package__) / "figures.csv"
@@ -49,6 +49,7 @@ TABLES = (
 
 
 def cells(records: Sequence[Record]) -> list[Cell]:
+    records = [replace(one, problem=DOMAIN_NAMES[one.problem]) for one in records]
     return [
         _filled(cell, [one for one in records if one.problem == cell.problem])
         for cell in published_cells(FIGURES)

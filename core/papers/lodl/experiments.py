@@ -1,12 +1,11 @@
-"""The talk's experiments as studies: one for each domain and generated data set."""
+"""The talk's experiments as a suite."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, TypeAlias
 
-from core.examples import advertising, cubic, portfolio
-from core.papers.paper import Experiment
+from core.examples import advertising, portfolio
+from core.suites.schema import Suite, parse_suite
 
 Options: TypeAlias = Mapping[str, Any]
 
@@ -29,16 +28,16 @@ AUTHORS_TRAINING = {
 class Size:
     data_sets: int
     samples: int  # per instance, in the main table
-    seconds: float  # per data set, on one core
 
 
 @dataclass(frozen=True)
 class Domain:
     name: str
-    generate: Callable[[int], Any]
-    tables: Options
+    example: str
     full: Size
     quick: Size
+    settings: Options = field(default_factory=dict)  # of the example's generator
+    changes: Options = field(default_factory=dict)  # to its study
     predictor: str | Options = "linear"  # for the methods that have our defaults
     training: Options = field(default_factory=dict)  # for the talk's methods
     # The talk does not give its methods' options. These were chosen on other data sets, and are by label.
@@ -49,16 +48,11 @@ class Domain:
     title: str = ""  # in its studies' names, if that is not `name`
 
 
-def _advertising(noise_columns: int = 0, scale: float = 0.3) -> Callable[[int], Any]:
-    return partial(advertising.generate, noise_columns=noise_columns, scale=scale)
-
-
 CUBIC = Domain(
     "cubic",
-    cubic.generate,
-    cubic.TABLES,
-    full=Size(5, TALK_SAMPLES, 55),
-    quick=Size(3, 1_000, 12),
+    "cubic",
+    full=Size(5, TALK_SAMPLES),
+    quick=Size(3, 1_000),
     # Half of all random lines slope the right way, and validation would keep them whatever the loss.
     # The talk's noise of 1 is in the benefits' own units, and their deviation is 1.54.
     tuned={family: {"learning_rate": 0.02, "start": "accurate", "noise": 0.65} for family in FAMILIES}
@@ -67,10 +61,10 @@ CUBIC = Domain(
 )
 ADVERTISING = Domain(
     "advertising",
-    _advertising(),
-    advertising.TABLES,
-    full=Size(5, TALK_SAMPLES, 85),
-    quick=Size(2, TALK_SAMPLES, 105),
+    "advertising",
+    settings={"noise_columns": 0, "scale": 0.3},
+    full=Size(5, TALK_SAMPLES),
+    quick=Size(2, TALK_SAMPLES),
     predictor=advertising.PREDICTOR,
     training=AUTHORS_TRAINING,
     tuned={family: {"floor": 0} for family in ("weighted_mse", "directed_weighted_mse", "quadratic")}
@@ -85,19 +79,19 @@ ADVERTISING = Domain(
 )
 PORTFOLIO = Domain(
     "portfolio",
-    portfolio.generate,
-    portfolio.TABLES | {"problem": portfolio.PROBLEM | {"risk_aversion": 0.1, "risk": "correlation"}},
-    full=Size(5, 1_000, 20),
-    quick=Size(3, 500, 12),
+    "portfolio",
+    settings={"stocks": 50},
+    changes={"problem": portfolio.PROBLEM | {"risk_aversion": 0.1, "risk": "correlation"}},
+    full=Size(5, 1_000),
+    quick=Size(3, 500),
     # The problem is smooth as it is.
     tuned={family: {"learning_rate": 0.02} for family in FAMILIES} | {"dfl": {"smoothing": 1e-6}},
 )
 NOISY_ADVERTISING = Domain(
     "noisy advertising",
-    advertising.generate,
-    advertising.TABLES,
-    full=Size(10, TALK_SAMPLES, 20),
-    quick=Size(2, 1_000, 8),
+    "advertising",
+    full=Size(10, TALK_SAMPLES),
+    quick=Size(2, 1_000),
     predictor=advertising.PREDICTOR,
     tuned={family: {"learning_rate": 0.01} for family in FAMILIES}
     | {"dfl": {"learning_rate": 0.002, "smoothing": 1.0}},
@@ -110,26 +104,29 @@ VARIATIONS = tuple(
         ADVERTISING,
         name=name,
         title=f"advertising, {name}",
-        generate=generate,
-        full=Size(2, TALK_SAMPLES, seconds),
-        quick=Size(1, 1_000, seconds),
+        settings={**ADVERTISING.settings, **change},
+        full=Size(2, TALK_SAMPLES),
+        quick=Size(1, 1_000),
         compared=("quadratic",),
         ablations=0,
     )
-    for name, generate, seconds in (
-        ("larger rates", _advertising(scale=1.0), 40),
-        ("smaller rates", _advertising(scale=0.08), 35),
-        ("500 noise columns", _advertising(noise_columns=500), 10),
+    for name, change in (
+        ("larger rates", {"scale": 1.0}),
+        ("smaller rates", {"scale": 0.08}),
+        ("500 noise columns", {"noise_columns": 500}),
     )
 )
+DOMAIN_NAMES = {domain.title or domain.name: domain.name for domain in (*DOMAINS, *VARIATIONS)}  # by title
 
 
-def experiments(quick: bool) -> list[Experiment]:
-    return [
-        _experiment(domain, seed, quick)
+def suite(quick: bool) -> Suite:
+    problems = [
+        _problem(domain, seed, size.samples)
         for domain in (*DOMAINS, *VARIATIONS)
-        for seed in range((domain.quick if quick else domain.full).data_sets)
+        for size in [domain.quick if quick else domain.full]
+        for seed in range(size.data_sets)
     ]
+    return parse_suite({"name": "LODL talk" + quick * " (quick)", "methods": ["pfl"], "problems": problems})
 
 
 def variant(family: str, sampler: str, samples: int) -> str:
@@ -140,24 +137,21 @@ def variant(family: str, sampler: str, samples: int) -> str:
     return family if (sampler, samples) == ("all", TALK_SAMPLES) else f"{family}, {sampler}, {samples}"
 
 
-def _experiment(domain: Domain, seed: int, quick: bool) -> Experiment:
-    size = domain.quick if quick else domain.full
+def _problem(domain: Domain, seed: int, samples: int) -> dict[str, Any]:
     methods: list[Options] = [
         {"name": "pfl", **domain.training},
-        *(_method(domain, label, samples=size.samples) for label in domain.compared),
+        *(_method(domain, label, samples=samples) for label in domain.compared),
         {"name": "lodl", "label": DEFAULT},
         *domain.more,
         *(_ablations(domain) if seed < domain.ablations else ()),
     ]
-    name = f"LODL talk{' (quick)' if quick else ''}: {domain.title or domain.name}, simulated data set {seed + 1}"
-    contents = {
-        "name": name,
-        "seeds": [seed],
-        "random_range": [0, 1],
-        **domain.tables,
+    return {
+        "example": domain.example,
+        "name": domain.title or domain.name,
+        "set": {**domain.settings, "seed": seed},
+        "changes": {"random_range": [0, 1], **domain.changes},
         "methods": [{"predictor": domain.predictor, **method} for method in methods],
     }
-    return Experiment(domain.name, contents, partial(domain.generate, seed), size.seconds)
 
 
 def _ablations(domain: Domain) -> Iterator[Options]:

@@ -2,7 +2,7 @@
 
 from core.papers.paper import Paper
 from core.papers.sfge.cells import FIGURES, TABLES, cells
-from core.papers.sfge.experiments import FULL, QUICK, experiments
+from core.papers.sfge.experiments import FULL, QUICK, suite
 from core.papers.sfge.findings import conclusions, findings
 
 PAPER = Paper(
@@ -36,7 +36,8 @@ PAPER = Paper(
         f"knapsack {QUICK.time_limit:g} seconds per solve."
     ),
     tables=TABLES,
-    experiments=experiments,
+    suite=suite,
+    seconds=(1_040, 280),
     cells=cells,
     findings=findings,
     conclusions=conclusions,

@@ -1,35 +1,33 @@
-"""The paper's experiments as studies, one per generated data set."""
+"""The paper's experiments as a suite."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from types import ModuleType
 from typing import Any
 
 from core.examples import knapsack, set_cover
-from core.papers.paper import Experiment
+from core.suites.schema import Suite, parse_suite
 
 RECIPE = "sfge, paper's recipe"
 CALIBRATED = "saa, calibrated"
 PAPERS_SAA = {"name": "saa", "source": "gaussian"}
 PENALTIES = (1, 5, 10)
-KNAPSACK_SAA_SECONDS = 240
+SFGE = ({"name": "sfge"}, {"name": "sfge", "preset": "paper", "label": RECIPE})
 
 
 @dataclass(frozen=True)
 class Benchmark:
     table: str  # the paper's table for it
     name: str
-    example: ModuleType
-    size: tuple[int, ...]  # items, or products and sets
+    example: str
+    settings: Mapping[str, int]
     baseline: str  # our name for the method that this table calls PFL
-    seconds: float  # on one core, for a data set of 1,000 instances at all three penalties
 
 
 BENCHMARKS = (
-    Benchmark("1", "knapsack 50", knapsack, (50,), "pfl", 35),
-    Benchmark("2", "set cover 5 x 25", set_cover, (5, 25), "mle", 30),
-    Benchmark("3", "knapsack 75", knapsack, (75,), "pfl", 50),
-    Benchmark("4", "set cover 10 x 50", set_cover, (10, 50), "mle", 45),
+    Benchmark("1", "knapsack 50", "knapsack", {"items": 50}, "pfl"),
+    Benchmark("2", "set cover 5 x 25", "set-cover", {"products": 5, "sets": 25}, "mle"),
+    Benchmark("3", "knapsack 75", "knapsack", {"items": 75}, "pfl"),
+    Benchmark("4", "set cover 10 x 50", "set-cover", {"products": 10, "sets": 50}, "mle"),
 )
 
 
@@ -44,31 +42,27 @@ class Size:
 FULL, QUICK = Size("SFGE paper", 5, 1_000, 2.0), Size("SFGE paper, quick", 2, 500, 0.3)
 
 
-def experiments(quick: bool) -> list[Experiment]:
+def suite(quick: bool) -> Suite:
     size = QUICK if quick else FULL
-    return [_experiment(benchmark, seed, size) for seed in range(size.data_sets) for benchmark in BENCHMARKS]
+    problems = [_problem(benchmark, seed, size) for seed in range(size.data_sets) for benchmark in BENCHMARKS]
+    return parse_suite({"name": size.name, "methods": SFGE, "problems": problems})
 
 
-def _experiment(benchmark: Benchmark, seed: int, size: Size) -> Experiment:
-    methods: list[dict[str, Any]] = [
-        {"name": benchmark.baseline},
-        {"name": "sfge"},
-        {"name": "sfge", "preset": "paper", "label": RECIPE},
-    ]
-    example, seconds = benchmark.example, benchmark.seconds
-    if example is set_cover:
-        counts = {"scenarios": [1, 5, 10, 25, 50, 100]}
-        methods += [PAPERS_SAA | counts, {"name": "saa", "label": CALIBRATED} | counts]
-    elif benchmark.size == (50,) and seed == 0:  # SAA is so slow on a knapsack that it gets one data set
-        methods.append(PAPERS_SAA | {"scenarios": [1, 5, 10, 25], "time_limit": size.time_limit})
-        seconds += KNAPSACK_SAA_SECONDS
-    contents = {
-        "name": f"{size.name}: {benchmark.name}, data set {seed + 1}",
-        "seeds": [seed],
-        "data": example.DATA,
-        "problem": example.PROBLEM,
-        "sweep": {"penalty": list(PENALTIES)},
-        "methods": methods,
+def _problem(benchmark: Benchmark, seed: int, size: Size) -> dict[str, Any]:
+    module = knapsack if benchmark.example == "knapsack" else set_cover
+    parts = {"train": size.instances * 8 // 10, "test": size.instances // 10}
+    return {
+        "example": benchmark.example,
+        "name": benchmark.name,
+        "set": {**benchmark.settings, **parts, "seed": seed},
+        "changes": {"problem": module.PROBLEM, "sweep": {"penalty": PENALTIES}},
+        "methods": [benchmark.baseline, *SFGE, *_saa(benchmark, seed, size)],
     }
-    data = partial(example.generate, *benchmark.size, seed, size.instances)
-    return Experiment(benchmark.name, contents, data, seconds * size.instances / 1_000)
+
+
+def _saa(benchmark: Benchmark, seed: int, size: Size) -> Iterator[dict[str, Any]]:
+    if benchmark.example == "set-cover":
+        counts = {"scenarios": [1, 5, 10, 25, 50, 100]}
+        yield from (PAPERS_SAA | counts, {"name": "saa", "label": CALIBRATED} | counts)
+    elif (benchmark.table, seed) == ("1", 0):  # SAA is so slow on a knapsack that it gets one data set
+        yield PAPERS_SAA | {"scenarios": [1, 5, 10, 25], "time_limit": size.time_limit}

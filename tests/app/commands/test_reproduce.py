@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -8,7 +9,8 @@ from dataclasses import replace
 
 import pytest
 
-from app.reproduction import Reproduction, expected_seconds
+from app.reproduction import Reproduction
+from core.suites.schema import parse_suite
 from db.home import open_home
 from db.runs import cancel, list_runs
 from db.studies import list_studies
@@ -38,7 +40,7 @@ def test_killed_and_started_again_it_repeats_no_finished_run(home, tmp_path, pyt
         while len(finished(home)) < 2 and first.poll() is None:
             time.sleep(0.01)
         first.kill()
-        assert "36 of 36 runs to do, which should take about 3.0 min" in first.stderr.read()
+        assert re.search(r"about 3.0 min.*36 of 36 runs to do", first.stderr.read(), re.DOTALL)
     before = finished(home)
     assert 2 <= len(before) < 36
 
@@ -63,20 +65,21 @@ def test_killed_and_started_again_it_repeats_no_finished_run(home, tmp_path, pyt
 
 def test_queueing_again_adds_no_study_and_brings_back_cancelled_runs(home):
     reproduction = Reproduction(home, tiny.PAPER, quick=True)
-    assert [part.study for part in reproduction.stored()] == [None] * 3
-    assert expected_seconds(reproduction.stored(), workers=1) == 180
-    parts = reproduction.queue()
-    assert cancel(home, parts[0].study) == 1
-    assert [(part.study, part.counts.queued) for part in reproduction.queue()] == [(1, 1), (2, 1), (3, 1)]
+    assert (reproduction.studies(), reproduction.expected_seconds(workers=1)) == ([], 180)
+    assert cancel(home, reproduction.queue().studies[0]) == 1
+    reproduction.queue()
+    assert [(study.id, study.counts.queued) for study in reproduction.studies()] == [(1, 1), (2, 1), (3, 1)]
 
 
 def test_a_study_of_the_same_name_on_other_data_does_not_count(home):
     Reproduction(home, tiny.PAPER, quick=True).queue()
-    first, second, third = tiny.experiments(quick=True)
-    changed = replace(tiny.PAPER, experiments=lambda quick: [first, replace(second, data=third.data), third])
-    reproduction = Reproduction(home, changed, quick=True)
-    assert [part.study for part in reproduction.queue()] == [1, 4, 3]
-    assert [part.study for part in reproduction.stored()] == [1, 4, 3]
+    problems = [
+        {"example": "cubic", "set": {"train": 20, "test": 30 if n == 1 else 20, "seed": n}} for n in range(3)
+    ]
+    changed = parse_suite({"name": "Tiny", "methods": ["pfl"], "problems": problems})
+    reproduction = Reproduction(home, replace(tiny.PAPER, suite=lambda quick: changed), quick=True)
+    assert reproduction.queue().studies == [1, 4, 3]
+    assert [study.id for study in reproduction.studies()] == [1, 4, 3]
 
 
 def test_an_unknown_paper_is_refused(dflboard, tmp_path):

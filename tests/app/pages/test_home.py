@@ -2,12 +2,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from app.pages.home import PER_PAGE
+from app.sections.study_list import PER_PAGE
 from core.examples.registry import EXAMPLES
 from db import queue
 from db.studies import list_studies
 from tests.app.pages.driving import click, enter, shown, visit
-from tests.db.cases import finish_here, submit_offers
+from tests.db.cases import drain, finish_here, submit_offers
 
 
 def listed(app):
@@ -52,7 +52,7 @@ def test_no_page_imports_torch(home):
     script = f"""
 import sys
 from tests.app.pages.driving import visit
-visit("home"), visit("new", copy={study})
+visit("home"), visit("new", copy={study}), visit("compare"), visit("compare", new=1)
 for view in ("Results", "Accuracy", "One decision", "Training", "Set-up", "Add methods"):
     visit("study", id={study}, view=view)
 print("torch" in sys.modules)
@@ -60,3 +60,17 @@ print("torch" in sys.modules)
     root = Path(__file__).parents[3]
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=root)
     assert done.stdout.strip() == "False", done.stderr
+
+
+def test_a_study_shows_its_result_and_can_be_found_ticked_and_archived(home):
+    for name in ("North", "South", "East"):
+        submit_offers(home, ["pfl", "mle"], name=name)
+    drain(home)
+    assert listed(visit("home", search="TH", order="By name")) == ["North", "South"]
+    app = visit("home")
+    assert (
+        sum(shown(text.value).startswith("No gain") for text in app.markdown) == 3
+    )  # the two methods fit the same line
+    enter(app.checkbox, "Tick South", True)
+    assert listed(click(app, "Archive")) == ["East", "North"]
+    assert listed(enter(app.toggle, "Archived", True)) == ["South"]

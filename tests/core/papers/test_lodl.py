@@ -1,17 +1,18 @@
 import pytest
 
+from app.reproduction import members_of
 from core.papers.lodl import PAPER
 from core.papers.paper import Record
 
 
 def records(quality, quick=False):
     """As if every run had finished, with the decision quality that `quality(method, seed)` gives."""
-    for experiment in PAPER.experiments(quick):
-        (seed,) = experiment.contents["seeds"]
-        for method in experiment.study().methods:
+    for name, member in members_of(PAPER, quick).items():
+        (seed,) = member.study.seeds
+        for method in member.study.methods:
             value = quality(method, seed)
             metrics = {"decision_quality": value, "gaussian_error": value, "empirical_error": 1 - value}
-            yield Record(experiment.problem, experiment.name, method.label, seed, {}, None, metrics)
+            yield Record(member.origin.problem, name, method.label, seed, {}, None, metrics)
 
 
 def cell(cells, table, label, problem="advertising", **setting):

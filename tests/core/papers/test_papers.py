@@ -4,29 +4,22 @@ import pytest
 
 from core.papers.paper import Cell, Record
 from core.papers.registry import PAPERS
+from core.suites.members import members
+from core.tables import Files
 
 every_paper = pytest.mark.parametrize("name", PAPERS)
 
 
 @every_paper
 def test_its_studies_are_valid_and_have_names_of_their_own(name):
-    experiments = [*PAPERS[name].experiments(True), *PAPERS[name].experiments(False)]
-    assert len({experiment.study().name for experiment in experiments}) == len(experiments)
+    studies = [one.study for quick in (True, False) for one in members(PAPERS[name].suite(quick), Files())]
+    assert len({study.name for study in studies}) == len(studies)
 
 
 @every_paper
-def test_a_quick_run_covers_every_problem_in_less_time(name):
-    quick, full = map(PAPERS[name].experiments, (True, False))
-    assert {one.problem for one in quick} == {one.problem for one in full}
-    assert sum(one.seconds for one in quick) < sum(one.seconds for one in full)
-
-
-@every_paper
-def test_its_data_is_the_same_every_time(name):
-    for experiment in {one.problem: one for one in PAPERS[name].experiments(True)}.values():
-        files = experiment.files()
-        assert files == experiment.files()
-        assert set(experiment.study().files()) <= set(files)
+def test_a_quick_run_covers_every_problem(name):
+    quick, full = ({one.name for one in PAPERS[name].suite(quick).problems} for quick in (True, False))
+    assert quick == full
 
 
 @every_paper

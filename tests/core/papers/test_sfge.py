@@ -60,7 +60,7 @@ def test_findings_give_the_fewest_scenarios_that_match_or_say_that_none_does():
 
 
 def test_our_saa_stands_beside_the_papers():
-    cover = next(one for one in PAPER.experiments(True) if one.problem == COVER).study()
+    cover = next(one for one in PAPER.suite(True).problems if one.name == COVER)
     sources = {method.label: method.source for method in cover.methods if method.name == "saa"}
     assert sources == {"saa": "gaussian", "saa, calibrated": "calibrated"}
     ours = [replace(one, label="saa, calibrated") for one in sampled([9, 2, 2, 2, 2, 2])]

@@ -1,21 +1,14 @@
 """A paper that takes moments, and a way to install it as a package would."""
 
-from functools import partial
-
-from core.examples import cubic
-from core.papers.paper import Cell, Experiment, Paper, Table
+from core.papers.paper import Cell, Paper, Table
+from core.suites.schema import parse_suite
 
 
-def experiments(quick):
-    return [
-        Experiment(
-            "cubic",
-            {"name": f"Tiny {quick} {seed}", "seeds": 1 if quick else 12, **cubic.TABLES, "methods": ["pfl"]},
-            partial(cubic.generate, seed, (40, 10, 20)),
-            seconds=60,
-        )
-        for seed in range(3)
-    ]
+def suite(quick):
+    problems = [{"example": "cubic", "set": {"train": 20, "test": 20}, "draws": 3}]
+    return parse_suite(
+        {"name": "Tiny", "seeds": 1 if quick else 12, "methods": ["pfl"], "problems": problems}
+    )
 
 
 def cells(records):
@@ -32,7 +25,8 @@ PAPER = Paper(
     notes=("The data is smaller.",),
     reduced="One seed.",
     tables=(Table("1", "The only table"),),
-    experiments=experiments,
+    suite=suite,
+    seconds=(180, 180),
     cells=cells,
     findings=lambda cells: [f"{cell.label} ran {cell.runs} times." for cell in cells if cell.runs],
 )

@@ -13,21 +13,23 @@ from core.papers.lodl import PAPER
 from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import parse_study
+from core.suites.members import members
 from core.tables import Files
 
 
 def qualities():
     """The decision quality of the families that are fitted by descent, on each domain of the talk."""
     found = {}
-    for problem in ("advertising", "noisy advertising", "portfolio"):
-        experiment = next(one for one in PAPER.experiments(True) if one.problem == problem)
+    for problem in ("advertising in the authors' set-up", "advertising", "portfolio"):
+        member = next(one for one in members(PAPER.suite(True), Files()) if one.origin.problem == problem)
+        tables = member.study.to_dict()
         methods = [
             method | {"samples": 200}
-            for method in experiment.contents["methods"]
-            if method.get("label") in ("nn", "quadratic", "directed_quadratic")
+            for method in tables["methods"]
+            if method["label"] in ("nn", "quadratic", "directed_quadratic")
         ]
-        study = parse_study({**experiment.contents, "methods": methods})
-        ready = prepare(study, Files(contents=experiment.files()))
+        study = parse_study(tables | {"methods": methods})
+        ready = prepare(study, member.files())
         for key in study.runs():
             found[f"{problem}, {key.label}"] = execute(ready, key).results[0].metrics["decision_quality"]
     return found
