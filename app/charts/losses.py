@@ -13,7 +13,7 @@ MOST_BARS = 24
 def lost_by(table: pd.DataFrame, colour: str, scale: Scale) -> alt.Chart:
     """Draw the first MOST_BARS rows of one of `Losses.by`'s tables as bars."""
     shown = table.head(MOST_BARS).assign(
-        regret=table["regret"] * scale.decisions, share=table["share"].map(percent)
+        regret=table["regret"] * scale.decisions, fraction=table["fraction"].map(percent)
     )
     return (
         alt.Chart(shown.assign(figure=shown["regret"].map(number)))
@@ -23,7 +23,11 @@ def lost_by(table: pd.DataFrame, colour: str, scale: Scale) -> alt.Chart:
             y=alt.Y("name:N", sort=None, title=None).axis(
                 ticks=False, domain=False, labelLimit=150, labelPadding=6
             ),
-            tooltip=["name:N", alt.Tooltip("figure:N", title="Lost"), alt.Tooltip("share:N", title="Share")],
+            tooltip=[
+                "name:N",
+                alt.Tooltip("figure:N", title="Lost"),
+                alt.Tooltip("fraction:N", title="Share"),
+            ],
         )
         .properties(height=22 * len(shown))
     )

@@ -66,7 +66,7 @@ def worst_decisions(worst: pd.DataFrame, objective: str) -> pd.DataFrame:
     titles = {"achieved": objective, "best": "Best in hindsight", "regret": "Lost"}
     figures = {title: worst[key].map(lambda value: number(value, 4, False)) for key, title in titles.items()}
     return pd.DataFrame(
-        {"Decision": worst["instance"], **figures, "Share of all losses": worst["share"].map(percent)}
+        {"Decision": worst["instance"], **figures, "Share of all losses": worst["fraction"].map(percent)}
     )
 
 

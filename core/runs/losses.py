@@ -21,9 +21,9 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 class Losses:
     """A run's regret in the test, shared out in each way that the data and the objective allow."""
 
-    # By "item", "group", "weekday" or "hour": a table of `name`, `regret` per decision and its `share` of the whole.
+    # By "item", "group", "weekday" or "hour": a table of `name`, `regret` per decision and its `fraction` of the whole.
     by: dict[str, pd.DataFrame]
-    worst: pd.DataFrame  # instance, achieved, best, regret and share, largest regret first
+    worst: pd.DataFrame  # instance, achieved, best, regret and fraction, largest regret first
     has_items: bool  # whether the objective is a sum over the items
 
     @classmethod
@@ -107,4 +107,4 @@ def _totals(names: np.ndarray | pd.Index, regrets: Floats, decisions: int) -> pd
 
 
 def _with_shares(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(share=frame["regret"] / (frame["regret"].sum() or np.nan))
+    return frame.assign(fraction=frame["regret"] / (frame["regret"].sum() or np.nan))

@@ -14,7 +14,7 @@ from core.data.task import DivergenceError
 from core.study.file import parse_study
 from core.tables import Files
 from db import queue
-from db.results import result_records
+from db.results import read_outcomes, result_records
 from db.runs import list_runs
 from db.studies import count_studies, get_study
 from tests.app.pages.driving import HOSTILE, click, enter, errors, run, shown, tables, upload, visit
@@ -282,3 +282,11 @@ def test_ranges_are_explained_only_with_a_verdict_and_folds_only_without(home, f
     assert ("Each line shows the range" in said) == judged
     assert ("open “Testing”" in said) != judged
     assert "[split]" not in said
+
+
+def test_the_worst_decisions_are_those_of_largest_regret(home):
+    study = submit_offers(home)
+    drain(home)
+    (worst,) = tables(visit("study", id=study, view="Where money is lost"))
+    outcomes = read_outcomes(home, 1).frame().sort_values("regret", ascending=False)
+    assert worst["Decision"].tolist()[:3] == outcomes["instance"].tolist()[:3]
