@@ -71,7 +71,8 @@ def stored_members(home: Home, suite: Suite, files: Files) -> list[Member]:
 
     def stored(study_id: int) -> tuple[Study, Files]:
         found = get_study(home, study_id).unpinned()
-        return found.study, found.files
+        # With no folder, a suite cannot name any other file of this machine.
+        return found.study, Files(contents={name: found.files.read(name) for name in found.study.files()})
 
     return members(suite, files, stored)
 

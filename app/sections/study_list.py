@@ -21,7 +21,7 @@ from db.studies import Counts, ListedStudy, Order, archive_studies, count_studie
 PER_PAGE = 8
 REFRESH_SECONDS = 5
 _ORDERS: dict[str, Order] = {"Newest first": "newest", "Oldest first": "oldest", "By name": "name"}
-_TICKED = "ticked studies"
+_TICKED, _EDITED = "ticked studies", "edited study"
 _NOTE_LENGTH = 160
 
 
@@ -62,6 +62,8 @@ def show(home: Home) -> None:
 
     with rows:
         refreshed()
+    if edited := st.session_state.pop(_EDITED, None):
+        describing.dialog(home, edited)
 
 
 def badge(counts: Counts) -> str:
@@ -106,7 +108,8 @@ def _study(home: Home, study: ListedStudy) -> None:
         if st.button(
             "Edit", key=f"describe-{study.id}", icon=":material/edit:", type="tertiary", help="Name and note"
         ):
-            describing.dialog(home, study.id)
+            st.session_state[_EDITED] = study.id
+            st.rerun()  # a dialog that this fragment opened would close at its next refresh
 
 
 def _result(home: Home, study: ListedStudy) -> str:

@@ -12,7 +12,8 @@ from core.study.schema import Study
 
 State: TypeAlias = Literal["done", "failed", "cancelled", "unfinished", "not applicable"]
 
-QUALITIES = ("normalized_regret", "regret", "gain")
+REGRETS = ("normalized_regret", "regret")
+QUALITIES = (*REGRETS, "gain")
 FIGURES = (*QUALITIES, "infeasibility", "train_seconds")
 
 
@@ -48,7 +49,7 @@ def measurements(
     study: Study, origin: Origin, results: Sequence[Mapping[str, Any]], study_id: int | None = None
 ) -> Iterator[Measurement]:
     """Yield a study's measurements. `results` are its records, as in `Report.results`."""
-    meaningless = set(QUALITIES) - {metric.key for metric in scoring_of(study).metrics}
+    meaningless = set(REGRETS) - {metric.key for metric in scoring_of(study).metrics}
     keys = [key for key in FIGURES if key not in meaningless]
     for swept in study.settings():
         place = origin.problem, {**origin.setting, **swept}, origin.sample, origin.family

@@ -128,7 +128,7 @@ def _own_study(named: str | int, files: Files, stored: StoredStudies | None) -> 
         advice = "the path of its file" if files.folder else "the id of a stored study"
         raise InputError("here, ", Key("study"), f" must be {advice}.", code="bad_option")
     sample = hashlib.sha256(own.read(study.data.targets or study.data.features)).hexdigest()
-    return _Version(study.name, study.to_dict(), partial(type(own), own.folder), sample)
+    return _Version(study.name, study.to_dict(), partial(Files, own.folder, own.contents), sample)
 
 
 def _member(suite: Suite, entry: Entry, version: _Version, varied: Mapping[str, Any], files: Files) -> Member:
@@ -149,7 +149,8 @@ def _member(suite: Suite, entry: Entry, version: _Version, varied: Mapping[str, 
             "methods": fitting,
         }
     )
-    setting = {key: value for key, value in entry.set.items() if key != "seed"} | dict(varied)
+    fixed = {key: str(held) if isinstance(held, list | dict) else held for key, held in entry.set.items()}
+    setting = {key: held for key, held in fixed.items() if key != "seed"} | dict(varied)
     origin = Origin(problem, setting, version.sample, problem, gaps)
     return Member(study, origin, partial(_with_files_of, fitting, files, version.files), version.note)
 

@@ -19,7 +19,7 @@ from db.results import result_records
 from db.runs import cancel
 from db.studies import Counts, get_study, list_studies
 from db.suites import delete_suite, read_measurements, submit_suite, suite_names
-from tests.db.cases import drain, stored_files, submit_offers
+from tests.db.cases import definition, drain, offers, stored_files, submit_offers
 from tests.db.make_home import HOMES
 from tests.refusals import refused
 
@@ -88,6 +88,13 @@ def test_a_stored_study_gives_its_data_and_problem(home):
     suite = queued(home, problems=[{"study": submit_offers(home), "vary": {"k": [1, 3]}}])
     assert [get_study(home, one).study.problem.k for one in suite.studies] == [1, 3]
     assert suite.counts == Counts(queued=8)
+
+
+def test_a_suite_cannot_swap_a_stored_studys_file_for_one_on_the_disk(home, tmp_path):
+    offers().to_csv(path := tmp_path / "other.csv", index=False)
+    data = definition()["data"] | {"features": str(path)}
+    with refused("missing_file", "other.csv"):
+        queued(home, problems=[{"study": submit_offers(home), "changes": {"data": data}}])
 
 
 def test_one_failed_seed_fails_the_cell_and_ranks_last(home):

@@ -34,7 +34,10 @@ def test_studies_are_listed_newest_first_a_page_at_a_time(home):
     for number in range(PER_PAGE + 1):
         submit_offers(home, name=f"Study {number}")
     assert listed(visit("home")) == [f"Study {number}" for number in range(PER_PAGE, 0, -1)]
-    assert listed(visit("home", page=2)) == ["Study 0"]
+    app = visit("home", page=2)
+    assert listed(app) == ["Study 0"]
+    assert listed(enter(app.text_input, "Search", "3")) == ["Study 3"]
+    assert listed(visit("home", page=9))
 
 
 def test_the_picture_starts_with_the_accurate_model_losing_and_follows_the_sliders(home):
