@@ -66,7 +66,7 @@ def _heat_map(board: Board) -> None:
 def _ranking(board: Board) -> None:
     st.subheader("The methods in order", anchor=False)
     st.caption(
-        "A rank's line reaches the methods from which it is not proven to differ. A ratio's line is its interval. "
+        "A tick marks each method that this one is proven to outrank. A ratio's line is its interval. "
         "Together they hold with 95% confidence, for new data on these same problems."
     )
     left, right = st.columns(2, gap="large")

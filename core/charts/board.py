@@ -67,17 +67,24 @@ def heat_map(board: Board) -> alt.LayerChart:
 
 
 def ranks(board: Board) -> alt.LayerChart:
-    """Draw each method's mean rank, with a line that reaches the methods from which it is not proven to differ."""
-    rows = []
-    for one in board.ranking:
-        alike = [
-            other.mean_rank
-            for other in board.ranking
-            if other.label not in one.ahead_of and one.label not in other.ahead_of
-        ]
-        rows.append((one.label, one.mean_rank, min(alike), max(alike), f"{one.mean_rank:.2f}"))
-    scale = alt.Scale(domain=[1, max(len(rows), 2)], nice=False, padding=10)
-    return _intervals(rows, alt.X("low:Q", title="Mean rank (1 is best)", scale=scale).axis(tickMinStep=1))
+    """Draw each method's mean rank, and in its row a tick at each method that it is proven to outrank."""
+    by_label = {one.label: one.mean_rank for one in board.ranking}
+    order = list(by_label)
+    scale = alt.Scale(domain=[1, max(len(order), 2)], nice=False, padding=10)
+    x, y = (
+        alt.X("rank:Q", title="Mean rank (1 is best)", scale=scale).axis(tickMinStep=1),
+        _methods_axis(order),
+    )
+    own = pd.DataFrame({"method": order, "rank": by_label.values()})
+    beaten = [(one.label, other, by_label[other]) for one in board.ranking for other in one.ahead_of]
+    proofs = alt.Chart(pd.DataFrame(beaten, columns=["method", "outranks", "rank"]))
+    layers = [
+        proofs.mark_tick(color=ACCENT, thickness=2, size=12, opacity=0.8).encode(x, y, tooltip="outranks:N"),
+        alt.Chart(own)
+        .mark_circle(size=110, color=ACCENT, opacity=1)
+        .encode(x, y, tooltip=["method:N", alt.Tooltip("rank:Q", format=".2f")]),
+    ]
+    return alt.LayerChart(layer=layers).properties(height=_ROW_HEIGHT * len(order))
 
 
 def ratios(board: Board) -> alt.LayerChart:
@@ -87,9 +94,16 @@ def ratios(board: Board) -> alt.LayerChart:
         for one in board.ranking
         if one.ratio is not None
     ]
+    frame = pd.DataFrame(rows, columns=["method", "ratio", "low", "high", "figure"])
+    base = alt.Chart(frame).encode(y=_methods_axis(list(frame["method"])), tooltip=["method:N", "figure:N"])
     x = alt.X("low:Q", title=_ratio_title(board), scale=alt.Scale(type="log", nice=False, padding=10))
-    level = alt.Chart().mark_rule(color=MUTED, strokeDash=[4, 3]).encode(x=alt.datum(1))
-    return _intervals(rows, x.axis(format=TICKS, tickCount=5, labelOverlap=True, grid=False)) + level
+    line = base.mark_rule(color=ACCENT, opacity=0.5, strokeWidth=4, strokeCap="round")
+    layers = [
+        line.encode(x=x.axis(format=TICKS, tickCount=5, labelOverlap=True, grid=False), x2="high:Q"),
+        base.mark_circle(size=110, color=ACCENT, opacity=1).encode(x="ratio:Q"),
+        alt.Chart().mark_rule(color=MUTED, strokeDash=[4, 3]).encode(x=alt.datum(1)),
+    ]
+    return alt.LayerChart(layer=layers).properties(height=_ROW_HEIGHT * len(frame))
 
 
 def against_time(board: Board) -> alt.LayerChart:
@@ -174,19 +188,9 @@ def _curve(board: Board, key: str, rows: list[Row], colours: Mapping[str, str]) 
     return alt.LayerChart(layer=layers).properties(height=240)
 
 
-def _intervals(rows: list[tuple[str, float, float, float, str]], x: alt.X) -> alt.LayerChart:
-    frame = pd.DataFrame(rows, columns=["method", "value", "low", "high", "figure"])
-    base = alt.Chart(frame).encode(
-        y=alt.Y("method:N", sort=None, title=None).axis(
-            domain=False, ticks=False, labelLimit=150, labelPadding=6
-        ),
-        tooltip=["method:N", "figure:N"],
-    )
-    line = base.mark_rule(color=ACCENT, opacity=0.45, strokeWidth=4, strokeCap="round").encode(
-        x=x, x2="high:Q"
-    )
-    point = base.mark_circle(size=110, color=ACCENT, opacity=1).encode(x="value:Q")
-    return alt.LayerChart(layer=[line, point]).properties(height=_ROW_HEIGHT * len(frame))
+def _methods_axis(order: list[str]) -> alt.Y:
+    axis = alt.Axis(domain=False, ticks=False, labelLimit=150, labelPadding=6)
+    return alt.Y("method:N", scale=alt.Scale(domain=order), title=None, axis=axis)
 
 
 def _ratio_title(board: Board) -> str:
