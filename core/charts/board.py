@@ -101,7 +101,7 @@ def ratios(board: Board) -> alt.LayerChart:
     layers = [
         line.encode(x=x.axis(format=TICKS, tickCount=5, labelOverlap=True, grid=False), x2="high:Q"),
         base.mark_circle(size=110, color=ACCENT, opacity=1).encode(x="ratio:Q"),
-        alt.Chart().mark_rule(color=MUTED, strokeDash=[4, 3]).encode(x=alt.datum(1)),
+        alt.Chart().mark_rule(color=MUTED, strokeDash=[4, 3], aria=False).encode(x=alt.datum(1)),
     ]
     return alt.LayerChart(layer=layers).properties(height=_ROW_HEIGHT * len(frame))
 

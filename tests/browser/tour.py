@@ -77,6 +77,12 @@ def general_pages(page, url):
     for fold in ("See how the data was read", "More options"):
         page.locator("summary").filter(has_text=fold).first.click()
     yield from each_tab(page.locator("details").filter(has_text="More options"), "New study")
+    page.goto(f"{url}/compare")
+    expect(page.get_by_text("What the methods are")).to_be_visible()
+    yield "Compare"
+    page.get_by_role("button", name="New suite").click()
+    expect(page.get_by_role("button", name="Launch")).to_be_visible()
+    yield "New suite"
     for paper in ("SFGE", "LODL"):
         page.goto(f"{url}/papers?paper={paper}")
         expect(page.locator(".st-key-paper-4 td").last).to_be_visible()
