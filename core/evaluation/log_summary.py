@@ -98,10 +98,10 @@ class LogSummary(BaseModel, frozen=True):
         return 2 * max(math.ceil(tested), self.lasts + 1) + self.lasts
 
     def pilot_outlook(self, share: float, period: str | None) -> str:
-        """Say how long a pilot takes, as in "With 50% of the places by lot, about 34 weeks would show ..."."""
+        """Say how long a pilot takes, as in "With 50% of the places by lot, about 34 weeks would detect ..."."""
         return (
             f"With {percent(share, 0)} of the places given by lot, about {self.pilot_periods(share):,} {period}s would "
-            f"show a gain of {number(self.pilot_gain, 2, trailing_zeros=False)} per {period}."
+            f"detect a gain of {number(self.pilot_gain, 2, trailing_zeros=False)} per {period}, if there is one."
         )
 
 

@@ -70,7 +70,7 @@ def test_from_a_raw_log_through_four_weeks_of_a_plan(server, page, tmp_path):
         with page.expect_download() as download:
             job.get_by_role("button", name="Those held out").click()
         called.append(people_in(listed))
-        held_out.append(people_in(pd.read_excel(download.value.path())))
+        held_out.append(people_in(pd.read_excel(download.value.path(), engine="calamine")))
         return called[-1]
 
     weeks = WORLD.run(4, call, 1, past)[0]

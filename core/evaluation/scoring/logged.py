@@ -140,7 +140,7 @@ def _only_in_overlap(log: LogSummary) -> list[str]:
         return []
     return [
         f"The lists were judged on the {percent(log.overlap, 0)} of the rows where treated and untreated people are "
-        "alike. For the others, the log shows no benefit."
+        "alike. The log says nothing of the others."
     ]
 
 
