@@ -127,6 +127,13 @@ class Form:
         entry = self.draft.entries.setdefault(self.slot(name), Entry())
         entry.entered, entry.is_entered = value, True
 
+    def mirrored(self, name: str, other: str, start: Any) -> Any:
+        """Keep the control `name` and the control `other`, which starts at `start`, the same. Return their value."""
+        if (answer := self.value(name, value := self.value(other, start))) != value:
+            self.enter(other, answer)
+            del self.draft.entries[self.slot(name)]  # so that it goes on following the other
+        return answer
+
     def is_guess(self, name: str, start: Any) -> bool:
         """Whether a control still shows what the form guessed for it."""
         return self.guessed and start not in (None, []) and self.value(name, start) == start

@@ -32,11 +32,9 @@ def ask_leftovers(form: Form, panels: Panels, start: str) -> None:
 
     It sets the form's template, so call it before `ask_template`.
     """
-    if (template := form.value("template", start)) not in LEFTOVERS:
+    if form.value("template", start) not in LEFTOVERS:
         return
-    if (answer := form.value("leftovers", template)) != template:
-        form.enter("template", answer)
-        del form.draft.entries[form.slot("leftovers")]  # so that it goes on following the template
+    answer = form.mirrored("leftovers", "template", start)
     with panels.control("problem", "leftovers"), fields.marked_if_guessed(form, "leftovers", start):
         st.selectbox(
             "Do leftovers keep?",

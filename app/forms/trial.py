@@ -75,9 +75,7 @@ def ask_timing(form: Form, panels: Panels, start: Mapping[str, Any]) -> None:
     It sets the form's switch for a history, so call it before `ask_rows`, with that function's `form` and `start`.
     """
     usual = "history" in start
-    if (answer := form.value("timing", is_log := form.value("history", usual))) != is_log:
-        form.enter("history", answer)
-        del form.draft.entries[form.slot("timing")]  # so that it goes on following the switch
+    answer = form.mirrored("timing", "history", usual)
     with panels.control("data", "timing"), fields.marked_if_guessed(form, "timing", usual):
         st.selectbox(
             "A row's outcome is known",

@@ -30,7 +30,7 @@ class LogSummary(BaseModel, frozen=True):
     lasts: int
     overlap: float  # the share of the rows that can be judged
     can_tell: bool  # whether those are enough to tell one list from another
-    spread: float  # the standard deviation of the sum of a person's next outcomes, given the inputs
+    spread: float  # the deviation of the sum of a person's next outcomes given the inputs, in the widest arm
     exposure: float  # the mean of 2 - pₐ - p₀, for the treatment a with the least chance. It is 1 with one treatment
     # For each of BINS ranges of the chance of treatment: the untreated rows, the treated, and the unjudged.
     counts: tuple[tuple[int, int, int], ...]
@@ -111,4 +111,5 @@ def _spread(whole: Task) -> float:
     rows = features.source.log(features.rows[sample])
     ahead: Floats = rows.log.sums_ahead[rows.entries]
     design = np.column_stack([np.ones(len(sample)), rows.arms > 0, features.numbers[sample]])
-    return float((ahead - design @ np.linalg.lstsq(design, ahead)[0]).std())
+    errors = ahead - design @ np.linalg.lstsq(design, ahead)[0]
+    return max(float(errors[rows.arms == arm].std()) for arm in np.unique(rows.arms))

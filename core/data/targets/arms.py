@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.arrays import Ints
 from core.errors import InputError, Key, Location, listing, suggestion
+from core.history.log.log import BLANK
 from core.options.names import folded
 from core.rows.rows import Rows
 
@@ -67,6 +68,25 @@ def read_arms(
         )
     order = [untreated, *treated]
     return np.array([order.index(key) for key in keys])[codes], [f"'{names[key]}'" for key in order]
+
+
+def read_logged_arms(rows: Rows, column: str, control: str | float | None, offers: Sequence[str]) -> Ints:
+    """Return each row's arm in a log, (rows,). A blank is BLANK, unless the file marks only those who were treated."""
+    column = rows.column(column, Key("treatment"))
+    spellings, codes = rows.coded(column, blank_missing=True)
+    filled, arms = np.flatnonzero((spellings != "")[codes]), np.zeros(len(rows), np.int64)
+    if not len(filled):
+        return arms
+    given, keys = rows.take(filled), {arm_key(one) for one in spellings if one}
+    if rows.look(column) == "text" and control is None and keys.isdisjoint(UNTREATED | NO_OFFER):
+        known = list(map(arm_key, offers)) or sorted(keys)[:1]
+        if keys <= set(known):
+            numbers = [known.index(arm_key(one)) + 1 if one else 0 for one in spellings]
+            return np.array(numbers)[codes]
+    arms[filled] = read_arms(given, column, control, offers, complete=False)[0]
+    if not arms[filled].all():
+        arms[(spellings == "")[codes]] = BLANK
+    return arms
 
 
 def _ones_and_zeros(rows: Rows, column: str) -> Ints:

@@ -12,19 +12,19 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Bools, Floats
 from core.data.assignment import Assignment
 from core.data.instances import Unknown
 from core.data.layouts.layout import Layout
 from core.data.targets import log_chances
-from core.data.targets.arms import NO_OFFER, UNTREATED, arm_key, read_arms
+from core.data.targets.arms import read_logged_arms
 from core.data.targets.balance import misstated_arm, uneven_columns
 from core.data.targets.chances import design_matrix
 from core.data.targets.targets import Observations
 from core.data.targets.trial import CROSS_FITS, Trial, compared_column, doubly_robust
 from core.errors import InputError, Key, Notice
 from core.history.columns.roles import rows_with_constant
-from core.history.log.log import BLANK, LogRows
+from core.history.log.log import LogRows
 from core.history.request import Quantity, Treatment
 from core.problems.template import Template, predicted_alternatives
 from core.rows.encoding import Input
@@ -88,7 +88,12 @@ class LoggedTrial(Trial):
             )
         treatment = Treatment(
             column=self.treatment,
-            arms=partial(self._arms, predicted_alternatives(template)),
+            arms=partial(
+                read_logged_arms,
+                column=self.treatment,
+                control=self.control,
+                offers=predicted_alternatives(template),
+            ),
             lasts=self.lasts if isinstance(self.lasts, int) else None,
             sign=1 if self.better == "higher" else -1,
             in_trial=self._in_trial,
@@ -245,24 +250,6 @@ class LoggedTrial(Trial):
                 code="bad_value",
             )
         return np.where(running & ~np.isnan(chances[0]), chances, np.nan)
-
-    def _arms(self, offers: Sequence[str], rows: Rows) -> Ints:
-        """Return each row's arm, (rows,). A blank is BLANK, unless the file marks only those who were treated."""
-        column, control = rows.column(self.treatment, Key("treatment")), self.control
-        spellings, codes = rows.coded(column, blank_missing=True)
-        filled, arms = np.flatnonzero((spellings != "")[codes]), np.zeros(len(rows), np.int64)
-        if not len(filled):
-            return arms
-        given, keys = rows.take(filled), {arm_key(one) for one in spellings if one}
-        if rows.look(column) == "text" and control is None and keys.isdisjoint(UNTREATED | NO_OFFER):
-            known = list(map(arm_key, offers)) or sorted(keys)[:1]
-            if keys <= set(known):
-                numbers = [known.index(arm_key(one)) + 1 if one else 0 for one in spellings]
-                return np.array(numbers)[codes]
-        arms[filled] = read_arms(given, column, control, offers, complete=False)[0]
-        if not arms[filled].all():
-            arms[(spellings == "")[codes]] = BLANK
-        return arms
 
     def _in_trial(self, rows: Rows) -> Bools:
         """Mark the rows whose chance is known or can be found, (rows,). A plan's count only if a lot decided them."""

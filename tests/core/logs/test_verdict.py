@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.logs import studies
-from benchmarks.logs.worlds import NoEffect, by_lot, by_risk, first
+from benchmarks.logs.worlds import NoEffect, Relapse, by_lot, by_risk, first
 from core.errors import Key
 from core.evaluation.log_summary import LogSummary
 from core.runs.replay import Replay
@@ -110,3 +110,22 @@ def test_with_no_effect_a_verdict_is_rare(caller, trial):
     logs = (pd.concat(NoEffect(600, seed).run(20, caller(90, seed))[0]) for seed in range(60))
     outcomes = [verdict(one, ("least_engaged", "pfl"), 60, **trial).comparisons[0].outcome for one in logs]
     assert sum(one in ("better", "worse") for one in outcomes) <= 7
+
+
+@pytest.mark.slow
+def test_a_pilot_of_the_stated_length_can_detect_the_stated_gain():
+    world, rng, chances = Relapse(2_000, 0), np.random.default_rng(0), []
+    summary = study(
+        log(people=2_000, weeks=30, calls=200, caller=the_worst), budget=200, depends_on="b"
+    ).summary.log
+
+    def pilot(weeks, states):
+        listed = first(-world.b, 200)
+        chances.append(np.where(listed, 0.5, 100 / 1_800))
+        return first(listed * rng.random(2_000), 100) | first(~listed * rng.random(2_000), 100)
+
+    table = pd.concat(world.run(summary.pilot_periods(0.5), pilot)[0])
+    table["chance"] = np.concatenate(chances)
+    today = {"name": "rule", "column": "b", "better": "lower"}
+    (compared,) = verdict(table, (today, "whittle"), 200, propensity="chance", lasts=6).comparisons
+    assert compared.detectable == pytest.approx(summary.pilot_gain, rel=0.25)
