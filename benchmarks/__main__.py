@@ -36,7 +36,9 @@ PARTS = (
     "api",
     "decisions",
     "decisions.examples",
+    "decisions.pretrained",
     "decisions.scenarios",
+    "decisions.short_histories",
     "decisions.sizes",
     "load",
 )

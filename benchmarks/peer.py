@@ -1,10 +1,10 @@
-"""PyEPO, kept running in its own environment so that the two sides can take turns."""
+"""PyEPO or EconML, kept running in its own environment so that the two sides can take turns."""
 
 import json
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,19 @@ PYTHON = Path(__file__).resolve().parents[1] / ".venv-peer" / "bin" / "python"
 BACK_ENDS = {"gurobi": "Gurobi", "ortools": "OR-Tools", "highs": "Pyomo and HiGHS"}
 
 Peer = Callable[..., dict[str, Any]]
-"""(job, arrays, **options) -> the answer of that function of `pyepo_side`."""
+"""(job, arrays, **options) -> the answer of that function of the peer's script."""
+
+
+def pyepo(back_end: str) -> AbstractContextManager[Peer]:
+    return running(f"PyEPO with {BACK_ENDS[back_end]}", "pyepo_side.py", back_end)
 
 
 @contextmanager
-def pyepo(back_end: str) -> Iterator[Peer]:
-    """A peer that is missing or fails ends the benchmark, with the cause."""
+def running(title: str, script: str, *arguments: str) -> Iterator[Peer]:
+    """Start a script of this folder in the peers' environment. If it is missing or fails, the benchmark ends."""
     if not PYTHON.exists():
-        raise SystemExit(f"PyEPO's environment is missing ({PYTHON}). `make bench` creates it.")
-    command = [PYTHON, "-P", Path(__file__).with_name("pyepo_side.py"), back_end]
+        raise SystemExit(f"The peers' environment is missing ({PYTHON}). `make bench` creates it.")
+    command = [PYTHON, "-P", Path(__file__).with_name(script), *arguments]
     pipe = subprocess.PIPE
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -38,8 +42,6 @@ def pyepo(back_end: str) -> Iterator[Peer]:
             print(json.dumps({"job": job, "case": str(case), **options}), file=process.stdin, flush=True)
             if answer := process.stdout.readline():
                 return json.loads(answer)
-            raise SystemExit(
-                f"PyEPO with {BACK_ENDS[back_end]} failed:\n{Path(log.name).read_text()[-2000:]}"
-            )
+            raise SystemExit(f"{title} failed:\n{Path(log.name).read_text()[-2000:]}")
 
         yield ask

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Case
-from benchmarks.decisions.problems import DATA, emergency, m5, restaurant_with_weather, till
-from benchmarks.decisions.shapes import history, orders
+from benchmarks.decisions.problems import emergency, m5, restaurant_with_weather, till
+from benchmarks.decisions.shapes import DATA, history, orders
 from core.decisions.ranges.columns import MOST_ROWS
 from core.decisions.ranges.forecaster import Forecaster
 

@@ -1,66 +1,22 @@
-"""The problems on which decision quality is measured. Costs and splits were fixed before any measurement.
-
-`PROBLEMS[name](develop)` gives a study of one fold. With `develop`, the test part is left out and the rest is split
-again, so that work on a method never sees the instances that judge it.
-"""
+"""The problems on which decision quality is measured. Their costs were fixed before any measurement."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from benchmarks.cases import ENERGY, Case, energy
-from benchmarks.decisions.confirming import CONFIRMING
-from benchmarks.decisions.shapes import FRACTIONS, SPLIT, history, orders
-from core.arrays import select
-from core.data.parts import Fold, Part
+from benchmarks.cases import Case, energy
+from benchmarks.decisions import r_packages, trials
+from benchmarks.decisions.shapes import SPLIT, battery, data_path, history, orders, places
 from core.examples.registry import EXAMPLES
-from core.runs.prepare import PreparedStudy
-
-DATA = ENERGY.parents[1]
-UNOPENED = ("m5", "energy-knapsack", "thornton", *CONFIRMING)  # never for developing, not even in part
 
 
 @dataclass(frozen=True)
 class Benchmark:
     case: Callable[[], Case]
-    simulated: bool = False
     rule: str | None = None  # the column that today's practice goes by, if there is one
-
-    def __call__(self, develop: bool) -> PreparedStudy:
-        prepared = self.case().prepared()
-        return (
-            PreparedStudy(prepared.study, prepared.dataset, [_without_test(prepared)])
-            if develop
-            else prepared
-        )
-
-
-def _without_test(prepared: PreparedStudy) -> Fold:
-    """The training and validation parts, cut into three. Instances stay in order, and a list's groups together."""
-    (fold,), layout, group = prepared.folds, prepared.dataset.layout, prepared.study.split.group
-    rest, edges = Part.joined([fold.train, fold.validation]), np.cumsum(FRACTIONS[:2])
-    if not layout.deals_rows:
-        parts = []
-        for instances in np.split(np.arange(len(rest)), np.round(edges * len(rest)).astype(int)):
-            rows, offsets = select(rest.offsets, instances)
-            parts.append(Part(rest.rows[rows], offsets, rest.names[instances]))
-        return Fold(*parts)
-    rng = np.random.default_rng(0)
-    blocks, distinct = pd.factorize(layout.rows.text(group)[rest.rows] if group else rest.rows)
-    dealt = np.searchsorted(edges * len(distinct), rng.permutation(len(distinct)))[blocks]
-    names = ("train", "validation", "test")
-    return Fold(*(layout.part(rest.rows[dealt == number], name, rng) for number, name in enumerate(names)))
-
-
-def data_path(name: str) -> Path:
-    if not (DATA / name).exists():
-        raise SystemExit(f"This benchmark needs data that is not shipped: {DATA / name} is missing.")
-    return DATA / name
 
 
 def _example(name: str, **changed: Mapping[str, Any]) -> Case:
@@ -114,29 +70,53 @@ def call_list(target: str) -> Case:
     )
 
 
-def _simulated(name: str, **changed: Mapping[str, Any]) -> Benchmark:
-    return Benchmark(partial(_example, name, **changed), simulated=True)
+def published_list(name: str, benefits: str, k: int) -> Case:
+    """A task of Heuton and Hughes (2026), with their split."""
+    return places(name, pd.read_csv(data_path(f"lists/{name}.csv")), benefits, k)
 
 
-PROBLEMS = {
+TRIALS = {
+    "thornton": Benchmark(partial(_example, "thornton", split=SPLIT), "distance_km"),
+    "small-classes": Benchmark(r_packages.small_classes),
+    "online-tests": Benchmark(trials.online_tests),
+    "schools": Benchmark(trials.schools),
+    "email-visits": Benchmark(trials.email_visits, "history"),
+    "email-spend": Benchmark(trials.email_spend),
+}
+REAL = {
     "restaurant": Benchmark(partial(_example, "restaurant", split=SPLIT)),
     "restaurant-weather": Benchmark(restaurant_with_weather),
     "till": Benchmark(till),
     "m5": Benchmark(m5),
-    "energy-knapsack": Benchmark(energy, rule="price_forecast"),
-    "battery": Benchmark(partial(_example, "battery", split=SPLIT)),
+    "stations": Benchmark(r_packages.stations),
+    "page-views": Benchmark(r_packages.page_views),
     "emergency": Benchmark(emergency),
-    "calls-visits": Benchmark(partial(call_list, "next_doctor_visits"), rule="doctor_visits"),
-    "calls-cost": Benchmark(partial(call_list, "next_medical_cost"), rule="medical_cost"),
-    "thornton": Benchmark(partial(_example, "thornton", split=SPLIT), rule="distance_km"),
-    "stocks": Benchmark(partial(_example, "stocks", split=SPLIT), rule="mean_of_20_days"),
-    **{name: Benchmark(case) for name, case in CONFIRMING.items()},
-    "knapsack": _simulated("knapsack", split=SPLIT),
-    "set-cover": _simulated("set-cover", split=SPLIT),
-    "grid": _simulated("grid"),
-    "pyepo-knapsack": _simulated("pyepo-knapsack"),
-    "cubic": _simulated("cubic"),
-    "portfolio": replace(_simulated("portfolio"), rule="mean_of_20_days"),
-    "advertising": _simulated("advertising"),
-    "outreach": replace(_simulated("outreach"), rule="dropout_risk"),
+    "bank-calls": Benchmark(r_packages.bank_calls),
+    "energy-knapsack": Benchmark(energy, "price_forecast"),
+    "battery": Benchmark(partial(_example, "battery", split=SPLIT)),
+    "french-battery": Benchmark(partial(battery, "french-battery", "prices/entsoe_france_2022.csv")),
+    "stocks": Benchmark(partial(_example, "stocks", split=SPLIT), "mean_of_20_days"),
+    "calls-visits": Benchmark(partial(call_list, "next_doctor_visits"), "doctor_visits"),
+    "calls-cost": Benchmark(partial(call_list, "next_medical_cost"), "medical_cost"),
+    "elderly-visits": Benchmark(r_packages.elderly_visits),
+    "cook-county": Benchmark(partial(published_list, "cook_county", "deaths", 100), "prev_deaths_01back"),
+    "aerial-survey": Benchmark(partial(published_list, "aerial_survey", "counts", 50), "prev_counts_01back"),
+    **TRIALS,
 }
+# These confirm. Nothing may be chosen by them, so `--develop` refuses them.
+UNOPENED = {
+    "late-flights": Benchmark(r_packages.late_flights),
+    "finnish-battery": Benchmark(partial(battery, "finnish-battery", "prices/entsoe_finland_2025.csv")),
+    "german-visits": Benchmark(r_packages.german_visits, "docvis"),
+    "donors": Benchmark(r_packages.donors, "avggift"),
+    "county-murders": Benchmark(r_packages.county_murders, "last_murders"),
+}
+SIMULATED = {
+    **{
+        name: Benchmark(partial(_example, name))
+        for name in ("knapsack", "set-cover", "grid", "pyepo-knapsack")
+    },
+    **{name: Benchmark(partial(_example, name)) for name in ("cubic", "advertising")},
+    "portfolio": Benchmark(partial(_example, "portfolio"), "mean_of_20_days"),
+}
+PROBLEMS = REAL | UNOPENED | SIMULATED

@@ -1,7 +1,7 @@
 """What a good analyst would write instead of using dflboard.
 
 Each rival offers a few forecasts. The one of least validation regret is fitted again on the training and validation
-parts together, and scored on the test part. Where there is a safe side, each rival is also tried with a margin.
+parts together, and scored on the test part. Where there is a safe side, each forecast is also tried with a margin.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,11 +13,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.decisions.splits import Split
 from benchmarks.decisions.tables import Days, Table, tables
+from benchmarks.peer import Peer
 from core.arrays import Floats, Ints
 from core.data.parts import Part
+from core.data.targets.arms import read_arms
+from core.data.targets.trial import Trial
 from core.data.task import Task
-from core.methods import chronos
+from core.problems.template import predicted_alternatives
 from core.runs.prepare import PreparedStudy
 
 WINDOWS = ((7, 1), (14, 1), (28, 1), (91, 1), (4, 7), (8, 7), (13, 7))  # (values, days between them)
@@ -27,7 +31,6 @@ BOOSTING = {"learning_rate": 0.05, "max_bin": 63, "num_threads": 1, "force_col_w
 # (deviations of the error, share of the forecast)
 MARGINS = [(size / 5, 0.0) for size in (*range(-4, 13), 15, 20)]
 MARGINS += [(0.0, size / 10) for size in (1, 2, 3, 4, 5, 7, 10, 13, 16, 20, 30)]
-WITH_MARGIN = ", margin"
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,11 @@ class Forecast:
 
 
 class Analyst:
-    def __init__(self, prepared: PreparedStudy, rule: str | None) -> None:
+    def __init__(self, split: Split, rule: str | None, econml: Callable[[], Peer]) -> None:
+        prepared, self.test, self.econml = split.prepared, split.test, econml
         (fold,) = prepared.folds
-        parts = fold.train, fold.validation, Part.joined([fold.train, fold.validation]), fold.test
-        self.train, self.validation, self.both, self.test = prepared.stage({}, fold).tasks(*parts)
+        parts = fold.train, fold.validation, Part.joined([fold.train, fold.validation])
+        self.train, self.validation, self.both = prepared.stage({}, fold).tasks(*parts)
         self.prepared, self.rule, self.targets = prepared, rule, prepared.targets
         self.days = Days.of(prepared) if prepared.study.data.history else None
         self.tables, self.level = tables(prepared), critical_ratio(prepared)
@@ -140,10 +144,10 @@ def boosted_quantile(analyst: Analyst) -> Iterator[Forecast]:
         yield from boosted(analyst, objective="quantile", alpha=analyst.level)
 
 
-def spo_plus(analyst: Analyst, averaged: bool = False) -> Iterator[Forecast]:
+def spo_plus(analyst: Analyst) -> Iterator[Forecast]:
     """PyEPO's recipe: a linear layer from random weights, Adam, batches of 32, and the best epoch.
 
-    `averaged` takes the mean of the later half of the epochs, since a refit cannot tell a bad last epoch.
+    The mean of the later half of the epochs is offered too, since a refit cannot tell a bad last epoch.
 
     PyEPO itself is not run: its models have the same constraints in every instance, which lists and days of 25 hours
     do not, and its solves would take most of this benchmark's time. The subgradient is the one that
@@ -157,12 +161,12 @@ def spo_plus(analyst: Analyst, averaged: bool = False) -> Iterator[Forecast]:
     design = torch.tensor(table.design(_fitted_rows(analyst, analyst.train)), dtype=torch.float32)
     centre, scale = analyst.train.targets.mean(), analyst.train.targets.std()
 
-    def epochs(task: Task, rate: float, count: int) -> Iterator[Floats]:
+    def epochs(task: Task, rate: float, count: int) -> list[Floats]:
         torch.manual_seed(0)
         layer = torch.nn.Linear(design.shape[1], analyst.targets.shape[1])
         optimiser = torch.optim.Adam(layer.parameters(), lr=rate)
         predictions = []
-        for epoch in range(count):
+        for _ in range(count):
             for instances in torch.randperm(len(task)).split(32):
                 batch = task.take(instances.numpy())
                 output = layer(design[batch.features.rows])
@@ -172,62 +176,112 @@ def spo_plus(analyst: Analyst, averaged: bool = False) -> Iterator[Forecast]:
                 output.backward(torch.tensor(gradient / len(batch), dtype=torch.float32))
                 optimiser.step()
             predictions.append(centre + scale * layer(design).detach().numpy())
-            yield np.mean(predictions[(epoch + 1) // 2 :], axis=0) if averaged else predictions[-1]
+        return predictions
 
-    count = max(20, 5_000 // len(analyst.train))
+    def mean_from(first: int, task: Task, rate: float, count: int) -> Floats:
+        return np.mean(epochs(task, rate, count)[first:], axis=0)
+
     for rate in (0.003, 0.02, 0.1):
-        for epoch, first in enumerate(epochs(analyst.train, rate, count), start=1):
-            again = partial(epochs, analyst.both, rate, epoch)
-            yield Forecast(f"rate {rate}, {epoch} epochs", first, lambda again=again: [*again()][-1])
+        path = epochs(analyst.train, rate, max(20, min(100, 5_000 // len(analyst.train))))
+        for count in range(1, len(path) + 1):
+            for first in sorted({count - 1, count // 2}):
+                again = partial(mean_from, first, analyst.both, rate, count)
+                options = f"rate {rate}, epochs {first + 1} to {count}"
+                yield Forecast(options, np.mean(path[first:count], axis=0), again)
 
 
+def poisson(analyst: Analyst) -> Iterator[Forecast]:
+    """Poisson regression, for a table with one target that is never below 0."""
+    from sklearn.linear_model import PoissonRegressor
+
+    if analyst.days or analyst.targets.shape[1] > 1 or analyst.train.targets.min() < 0:
+        return
+    design = analyst.tables[0].design(analyst.train.features.rows)
+
+    def fitted(penalty: float, task: Task) -> Floats:
+        model = PoissonRegressor(alpha=penalty / len(task.targets), solver="newton-cholesky")
+        model.fit(design[task.features.rows], task.targets[:, 0] / task.targets.mean())
+        return _column(task.targets.mean() * model.predict(design))
+
+    for penalty in PENALTIES[:-1]:
+        yield Forecast(
+            f"penalty {penalty}", fitted(penalty, analyst.train), partial(fitted, penalty, analyst.both)
+        )
+
+
+def item_mean(analyst: Analyst) -> Iterator[Forecast]:
+    """Each item's mean in the rows that are fitted, where items recur in a table that is no history."""
+    layout = analyst.prepared.dataset.layout
+
+    def fitted(task: Task) -> Floats:
+        means = pd.DataFrame(task.targets).groupby(layout.item_codes[task.features.rows]).mean()
+        return means.reindex(layout.item_codes).fillna(means.mean()).to_numpy()
+
+    if not analyst.days and layout.items and not layout.items_in_columns:
+        yield Forecast("mean so far", fitted(analyst.train), partial(fitted, analyst.both))
+
+
+def econml(job: str, settings: list[dict[str, Any]], analyst: Analyst) -> Iterator[Forecast]:
+    """A forest of `benchmarks/econml_side.py`. It learns from a trial's arms and outcomes, not its scores."""
+    study, rows = analyst.prepared.study, analyst.prepared.dataset.layout.rows
+    trial = analyst.prepared.dataset.targets[0][1]
+    if not isinstance(trial, Trial):
+        return
+    arrays = {
+        "inputs": analyst.tables[0].design(analyst.train.features.rows),
+        "arms": read_arms(rows, trial.treatment, trial.control, predicted_alternatives(study.problem))[0],
+        "outcomes": rows.numbers(trial.outcome),
+    }
+
+    def fitted(options: dict[str, Any], task: Task) -> Floats:
+        return np.array(analyst.econml()(job, arrays | {"fitted": task.features.rows}, **options)["effects"])
+
+    for options in settings:
+        yield Forecast(str(options), fitted(options, analyst.train), partial(fitted, options, analyst.both))
+
+
+CAUSAL_FORESTS = [{"leaf_share": share} for share in (0.0, 0.01, 0.04)]
+POLICY_FORESTS = [
+    {"depth": depth, "priced": priced} for depth, priced in ((2, True), (5, True), (None, False))
+]
 RIVALS = {
     "Practice": practice,
     "Mean": mean,
+    "Item's mean": item_mean,
     "Recent quantile": recent_quantile,
     "Ridge": ridge,
+    "Poisson": poisson,
     "LightGBM": boosted,
     "LightGBM quantile": boosted_quantile,
     "SPO+": spo_plus,
-    "SPO+ averaged": partial(spo_plus, averaged=True),
+    "Causal forest": partial(econml, "causal_forest", CAUSAL_FORESTS),
+    "Policy forest": partial(econml, "policy_forest", POLICY_FORESTS),
 }
 
 
-def measure(analyst: Analyst, rival: str) -> dict[str, dict[str, Any]]:
-    """The test regret and the chosen options, without and with a margin. Empty if the rival does not apply."""
-    forecasts = list(RIVALS[rival](analyst))
+def measure(analyst: Analyst, rival: str) -> dict[str, Any]:
+    """A rival's chosen options, its mean regret on validation and each test instance's. Empty if it does not apply."""
     side = analyst.train.instances.unknowns[0].parameter.cautious
-    margins = [(0.0, 0.0), *(MARGINS if side else ())]
     tried = []
-    for forecast in forecasts:
+    for forecast in RIVALS[rival](analyst):
         deviation = _deviation(analyst, forecast.first) if side else 0.0
-        for size, share in margins:
+        for size, share in [(0.0, 0.0), *(MARGINS if side else ())]:
             shifted = partial(_shifted, add=side * size * deviation, share=side * share)
-            tried.append(
-                (_regret(analyst.validation, shifted(forecast.first)), forecast, shifted, (size, share))
-            )
-    choices = {rival: tried[:: len(margins)]} | ({rival + WITH_MARGIN: tried} if side else {})
-    measured = {}
-    for name, among in choices.items() if forecasts else ():
-        _, forecast, shifted, margin = min(among, key=lambda one: one[0])
-        regret = _regret(analyst.test, shifted(forecast.final))
-        measured[name] = {"regret": regret, "options": forecast.options, "margin": margin}
-    return measured
-
-
-def chronos_alone(prepared: PreparedStudy) -> float:
-    """The test regret of Chronos-2's right quantile, or else its median. It sees no column but the target."""
-    test = prepared.tasks()[2]
-    predicted = chronos.at_levels(chronos.quantiles(test.features), critical_ratio(prepared) or 0.5)
-    return float(test.regret(_column(predicted)).mean())
+            regret = _regrets(analyst.validation, shifted(forecast.first)).mean()
+            tried.append((regret, forecast, shifted, f"{forecast.options}, margin {size, share}"))
+    if not tried:
+        return {}
+    regret, forecast, shifted, options = min(tried, key=lambda one: one[0])
+    test = _regrets(analyst.test, shifted(forecast.final))
+    return {"options": options, "validation": regret, "test": test.tolist()}
 
 
 def _shifted(predicted: Floats, add: Floats | float, share: float) -> Floats:
     return (1 + share) * predicted + add
 
 
-def _regret(task: Task, predicted: Floats) -> float:
-    return float(task.regret(predicted[task.features.rows]).mean())
+def _regrets(task: Task, predicted: Floats) -> Floats:
+    return task.regret(predicted[task.features.rows])
 
 
 def _column(values: pd.Series | Floats) -> Floats:

@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Case
-from benchmarks.decisions.ours import regret_and_seconds
+from benchmarks.decisions.ours import mean_regret
 from benchmarks.measure import table
 
+COUNT = 40
 LATER = 28  # days that are simulated after the history, for testing only
 
 
-def history(number: int, develop: bool) -> Case:
+def history(number: int) -> Case:
     """Methods get what the default split would give them. Its five or so test days alone would be too noisy."""
-    rng = np.random.default_rng([develop, number])
+    rng = np.random.default_rng([0, number])
     days, products = rng.integers(45, 71), rng.integers(1, 6)
     dates = pd.date_range(
         pd.Timestamp("2024-01-01") + pd.Timedelta(days=rng.integers(365)), periods=days + LATER
@@ -32,18 +33,21 @@ def history(number: int, develop: bool) -> Case:
     return Case(f"history {number}", tables, {"sales.csv": sales.assign(date=dates.strftime("%Y-%m-%d"))})
 
 
-def report(count: int, develop: bool) -> None:
-    studies = (history(number, develop).prepared() for number in range(count))
+def main() -> None:
+    studies = (history(number).prepared() for number in range(COUNT))
     regrets = pd.DataFrame(
-        {name: regret_and_seconds(prepared, name)[0] for name in ("last", "pfl", "auto")}
-        for prepared in studies
+        {name: mean_regret(prepared, name) for name in ("last", "pfl", "auto")} for prepared in studies
     )
-    ratios = regrets.drop(columns="last").div(regrets["last"], axis=0).dropna(axis=1, how="all")
+    ratios = regrets.drop(columns="last").div(regrets["last"], axis=0)
     table(
-        f"Regret as a multiple of that of `last`, on {count} simulated histories of 45 to 70 days",
+        f"Regret as a multiple of that of `last`, on {COUNT} simulated histories of 45 to 70 days",
         ["Method", "Mean", "Median", "Worst", "Histories worse than `last`"],
         (
             [f"`{name}`", *(f"{value:.2f}" for value in own.agg(["mean", "median", "max"])), (own > 1).sum()]
             for name, own in ratios.items()
         ),
     )
+
+
+if __name__ == "__main__":
+    main()

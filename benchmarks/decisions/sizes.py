@@ -3,7 +3,7 @@
 from itertools import product
 
 from benchmarks.decisions.catalogues import catalogue
-from benchmarks.decisions.ours import regret_and_seconds
+from benchmarks.decisions.ours import mean_regret
 from benchmarks.measure import table
 from core.methods.sfge import Sfge
 
@@ -13,10 +13,8 @@ DAYS = 120
 def row(scale: str, products: int) -> list[str]:
     case = catalogue(products, DAYS, largest=200, scale=scale)
     prepared = case.prepared()
-    ideal = regret_and_seconds(prepared, "rule", options={"column": "ideal"})[0]
-    regrets = [
-        regret_and_seconds(prepared, "sfge", options={"steps": steps})[0] for steps in ("fixed", "scaled")
-    ]
+    ideal = mean_regret(prepared, "rule", options={"column": "ideal"})
+    regrets = [mean_regret(prepared, "sfge", options={"steps": steps}) for steps in ("fixed", "scaled")]
     rate = Sfge().learning_rate_on(prepared.tasks()[0])
     return [case.name, f"{rate:.2g}", *(f"{one / products:.2f} ({one / ideal:.3f})" for one in regrets)]
 
