@@ -10,7 +10,10 @@ from lightgbm import LGBMRegressor
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import RidgeCV
 
-SHARED = {"n_estimators": 200, "n_jobs": 1, "random_state": 0}
+
+def shared_options(rows):
+    """A small trial gets twice EconML's default of 100 trees."""
+    return {"n_estimators": 200 if rows < 20_000 else 100, "n_jobs": 1, "random_state": 0}
 
 
 def outcome_models():
@@ -25,7 +28,7 @@ def causal_forest(inputs, arms, outcomes, leaf_share):
         model_t=DummyClassifier(),
         discrete_treatment=True,
         min_samples_leaf=max(5, round(leaf_share * len(arms))),
-        **SHARED,
+        **shared_options(len(arms)),
     )
     return forest.fit(outcomes, arms, X=inputs).const_marginal_effect
 
@@ -38,7 +41,10 @@ def policy_forest(inputs, arms, outcomes, depth, priced):
     means = np.bincount(arms, outcomes) / np.bincount(arms)
     prices = priced * (means - means[0])
     forest = DRPolicyForest(
-        model_regression=outcome_models(), model_propensity=DummyClassifier(), max_depth=depth, **SHARED
+        model_regression=outcome_models(),
+        model_propensity=DummyClassifier(),
+        max_depth=depth,
+        **shared_options(len(arms)),
     )
     forest.fit(outcomes - prices[arms], arms, X=inputs)
     return lambda new: forest.predict_value(new) + prices[1:]

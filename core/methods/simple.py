@@ -66,7 +66,9 @@ class Simple(HistoryMethod):
             validation.features.source.timeline(validation.features.rows),
             cold_start_value(train),
         )
-        rules = dict.fromkeys((self.every or every, self.count or count) for every, count in _rules(timeline))
+        rules = dict.fromkeys(
+            (self.every or every, self.count or count) for every, count in simple_rules(timeline)
+        )
         regrets: dict[MeanPolicy, float] = {}
         for every, count in rules:
             policy = MeanPolicy(every, count, fallback)
@@ -80,7 +82,7 @@ class Simple(HistoryMethod):
         return MeanPolicy(int(arrays["every"]), int(arrays["count"]), float(arrays["fallback"]))
 
 
-def _rules(timeline: Timeline) -> Iterator[tuple[int, int]]:
+def simple_rules(timeline: Timeline) -> Iterator[tuple[int, int]]:
     """Yield (every, count) for each rule that averages an item's last `count` values, `every` periods apart.
 
     The last value alone, (1, 1), comes first. Another rule comes only if the past is long enough for it.

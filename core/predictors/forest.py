@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from functools import reduce
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from core.data.instances import Features
 from core.predictors.network import Network
 from core.predictors.policy import Model
 from core.predictors.scaling import Scaling
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
 
 PRIOR_ROWS = 10  # a level's mean target is shrunk as if it had this many more rows at the overall mean
 _REMEMBERED = 3  # sets of features whose sums are kept: those of training and of validation
@@ -82,6 +87,21 @@ class Forest(Model):
             children=np.vstack([self.children, table[:, 1:3].astype(np.int64)]),
             values=np.append(self.values, table[:, 3]),
         )
+
+    def boosted(self, boosters: Sequence["Booster"], rounds: int) -> Self:
+        """Advance each output's booster by some rounds, and return this forest plus their new trees.
+
+        A round that finds no split adds no tree, so its place is taken by a leaf of 0.
+        """
+        added = []
+        for booster in boosters:
+            before = booster.current_iteration()
+            for _ in range(rounds):
+                booster.update()
+            added.append(
+                [tree["tree_structure"] for tree in booster.dump_model(start_iteration=before)["tree_info"]]
+            )
+        return reduce(type(self).grown, zip_longest(*added, fillvalue={"leaf_value": 0.0}), self)
 
     def standardised(self, features: Features) -> Floats:
         from core.predictors.forest_kernel import add_leaves

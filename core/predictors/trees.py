@@ -122,7 +122,13 @@ class Trees(GradientPredictor):
         none = np.zeros(0, dtype=np.int64)
         add_leaves(np.zeros(0), np.zeros((0, 1)), none, none, none.reshape(0, 2), np.zeros(0))
 
-    def booster(self, inputs: Floats, loss: Mapping[str, Any], targets: Floats | None = None) -> "Booster":
+    def booster(
+        self,
+        inputs: Floats,
+        loss: Mapping[str, Any],
+        targets: Floats | None = None,
+        weights: Floats | None = None,
+    ) -> "Booster":
         """Set up LightGBM on `inputs`, with this predictor's options and LightGBM's own options for the `loss`."""
         import lightgbm
 
@@ -139,7 +145,7 @@ class Trees(GradientPredictor):
             "verbosity": -1,
             **loss,
         }
-        return lightgbm.Booster(options, lightgbm.Dataset(inputs, targets, params=options))
+        return lightgbm.Booster(options, lightgbm.Dataset(inputs, targets, weight=weights, params=options))
 
     def _round(self, forest: Forest, booster: "Booster | None", slope: Floats, weights: Floats) -> Forest:
         """Return the forest after one more round of trees: a Newton step for the gradient `slope` (rows, outputs).

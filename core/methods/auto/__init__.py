@@ -17,18 +17,22 @@ from core.data.instances import Instances
 from core.data.task import Task
 from core.errors import Key, OptionError
 from core.methods import chronos
-from core.methods.auto.blend import Blend, cautious_weights, greedy_weights
-from core.methods.auto.candidates import Candidate, candidates, standard_weights
+from core.methods.auto.blend import Blend
+from core.methods.auto.candidates import Candidate, candidates
 from core.methods.auto.folds import Folds
+from core.methods.auto.item_means import ItemMeans, WithItemMeans, items_recur, with_means_so_far
+from core.methods.auto.log_linear import LogLinear
 from core.methods.auto.pruning import pruned
 from core.methods.auto.ratio_trees import RatioForest
 from core.methods.auto.report import attempts, choice, without_result
 from core.methods.auto.search import Search
+from core.methods.auto.weights import blend_weights
 from core.methods.auto.with_pretrained import with_pretrained
 from core.methods.last import Last
 from core.methods.method import Method, Situation
 from core.methods.pretrained import Pretrained
 from core.methods.quantile import Quantile
+from core.methods.simple import Simple
 from core.predictors.forest import Forest
 from core.predictors.mlp import Mlp
 from core.predictors.network import Network
@@ -64,7 +68,7 @@ class Auto(Method):
         title="Work",
         description="How many million items each candidate may pass to the solver. By default, what suits the problem.",
     )
-    losses: tuple[Literal["spo+", "dfl", "sfge"], ...] | None = Field(
+    losses: tuple[Literal["spo+", "pfy", "dfl", "sfge"], ...] | None = Field(
         None,
         title="Train for the decision with",
         description="Every predictor is trained with the first, and the linear one with the others too. By default, "
@@ -73,7 +77,7 @@ class Auto(Method):
     rules: bool | None = Field(
         None,
         title="Try rules",
-        description="Also try last time's value and a safe level from recent history. By default, in a history.",
+        description="Also try last time's value, and means or a safe level of recent ones. By default, in a history.",
     )
     pretrained: bool = Field(
         False,
@@ -84,7 +88,7 @@ class Auto(Method):
 
     def resolved(self, situation: Situation) -> Self:
         template = situation.template
-        fitting = ["spo+"] * template.linear + ["dfl"] * template.relaxes + ["sfge"]
+        fitting = ["spo+", "pfy"] * template.linear + ["dfl"] * template.relaxes + ["sfge"]
         if unfit := [loss for loss in self.losses or () if loss not in fitting]:
             raise OptionError(
                 f"'{unfit[0]}' does not apply to this problem. Take it out of ",
@@ -101,7 +105,7 @@ class Auto(Method):
                 raise OptionError(Key(key), f" does not apply: {objection}.", code="not_applicable")
         usual = {
             "work": WORK_WITH_CORRECTIONS if template.corrects else WORK,
-            "losses": tuple(fitting[:1] if template.linear else fitting),
+            "losses": tuple(fitting[:2] if template.linear else fitting),
             "rules": not Last.objection(situation),
         }
         return self.model_copy(update={key: usual[key] for key in usual if getattr(self, key) is None})
@@ -111,7 +115,9 @@ class Auto(Method):
             chronos.require(self.model)
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        folds = pruned(Folds.of(train, validation))
+        whole = train.joined(validation)
+        whole, means = with_means_so_far(whole) if items_recur(whole) else (whole, None)
+        folds = pruned(Folds.of(whole))
         search = Search(folds, 1e6 * (self.work or WORK), np.random.default_rng(seed), progress)
         offered = list(candidates(folds.whole, self.losses or (), rules=bool(self.rules)))
         failures = self._train(offered, search, progress)
@@ -119,12 +125,16 @@ class Auto(Method):
         progress(Step("blending", 1.0))
         trained = [one for one in offered if one.name in search.found]
         predictions = np.array([folds.predictions(search.found[one.name]) for one in trained])
-        found = greedy_weights(folds.whole, predictions)
-        weights = cautious_weights(folds.whole, predictions, standard_weights(trained), found)
+        alone = np.array([folds.whole.regret(one) for one in predictions])
+        weights = blend_weights(folds.whole, [one.name for one in trained], predictions, alone)
         blend = Blend.of([search.found[one.name] for one in trained], weights)
+        if means:
+            blend = Blend([WithItemMeans.of(means, blend)], np.ones(1))
         blended = np.tensordot(weights, predictions, 1)
-        regrets = [float(folds.whole.regret(one).mean()) for one in (*predictions, blended)]
-        tried = attempts(trained, regrets, weights)
+        tried = attempts(
+            trained, [*alone.mean(axis=1).tolist(), float(folds.whole.regret(blended).mean())], weights
+        )
+        offered = [one for one in offered if one in trained or one.is_worth_trying(search)]
         notes = (choice(tried, len(folds.whole)), *without_result(offered, trained, failures))
         fit = Fit(blend, notes=notes, tried=tried, held_out=folds.for_validation(blended, blend, validation))
         return with_pretrained(fit, self.model, train, validation, progress) if self.pretrained else fit
@@ -134,6 +144,10 @@ class Auto(Method):
             "Network": Network.restore,
             "Forest": Forest.restore,
             "RatioForest": RatioForest.restore,
+            "LogLinear": LogLinear.restore,
+            "ItemMeans": ItemMeans.restore,
+            "WithItemMeans": lambda own: WithItemMeans.restored(own, self.restore),
+            "MeanPolicy": Simple().restore,
             "LastPolicy": Last().restore,
             "QuantilePolicy": Quantile().restore,
             "PretrainedPolicy": Pretrained(model=self.model).restore,
@@ -141,21 +155,23 @@ class Auto(Method):
         return Blend.restore(arrays, by_kind)
 
     def warm_up(self) -> None:
+        import sklearn.linear_model  # noqa: F401
+
         Trees().warm_up()
         Mlp().warm_up()
 
     def _train(self, offered: list[Candidate], search: Search, progress: Progress) -> dict[str, Exception]:
         """Train the candidates into `search.found`, and return the error of each one that failed, by its name.
 
-        With `seconds`, each gets an equal share of the time left. One is skipped if the time is up, or if what it
-        starts from is missing. If all fail, the first error is raised.
+        With `seconds`, each gets an equal share of the time left. One is skipped if the time is up, if what it
+        starts from is missing, or if it is not worth trying. If all fail, the first error is raised.
         """
         failures, end = {}, process_time() + 0.85 * (self.seconds or 0)  # blending takes the rest
         for number, candidate in enumerate(offered):
             left = end - process_time()
-            if (self.seconds and left <= 0 and search.found) or not search.found.keys() >= set(
-                candidate.needs
-            ):
+            if self.seconds and left <= 0 and search.found:
+                continue
+            if not (search.found.keys() >= set(candidate.needs) and candidate.is_worth_trying(search)):
                 continue
 
             def forward(step: Step, number: int = number) -> None:

@@ -1,4 +1,4 @@
-"""A weighted mean of several policies' predictions, and how its weights are chosen."""
+"""A weighted mean of several policies' predictions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,7 @@ import numpy as np
 
 from core.arrays import Arrays, Floats, prefixed, unprefixed
 from core.data.instances import Features
-from core.data.task import Task
 from core.predictors.policy import Policy, contributions
-
-STEPS = 8
-CONVINCING = 2.0  # standard errors by which a blend must lead the standard one to replace it altogether
 
 
 @dataclass(frozen=True)
@@ -56,30 +52,3 @@ class Blend:
             [by_kind[kind](unprefixed(f"member {number}.", arrays)) for number, kind in kinds],
             arrays["weights"],
         )
-
-
-def greedy_weights(task: Task, predictions: Floats) -> Floats:
-    """(candidates,) Blend weights by greedy ensemble selection (Caruana et al. 2004).
-
-    Each step adds the candidate that most lowers the blend's regret. `predictions` is (candidates, rows, outputs).
-    """
-    counts, best, least = np.zeros(len(predictions)), np.zeros(len(predictions)), np.inf
-    for step in range(1, STEPS + 1):
-        total = np.tensordot(counts, predictions, 1)
-        regrets = [task.regret((total + one) / step).mean() for one in predictions]
-        counts[np.argmin(regrets)] += 1
-        if min(regrets) < least:
-            best, least = counts / step, min(regrets)
-    return best
-
-
-def cautious_weights(task: Task, predictions: Floats, standard: Floats, found: Floats) -> Floats:
-    """Return blend weights, (candidates,), between the default ones, `standard`, and the fitted ones, `found`.
-
-    They are `standard` if `found` has no less regret, and reach `found` at a lead of `CONVINCING` standard errors.
-    """
-    before, after = (task.regret(np.tensordot(weights, predictions, 1)) for weights in (standard, found))
-    gains = before - after
-    noise = CONVINCING * gains.std() / np.sqrt(len(gains))
-    share = float(np.clip(gains.mean() / noise, 0, 1)) if noise else float(gains.mean() > 0)
-    return standard + share * (found - standard)

@@ -6,16 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats
 from core.data.task import Task
-from core.methods.auto import ratio_trees
+from core.methods.auto import log_linear, ratio_trees, smooth_trees
+from core.methods.auto.item_means import ItemMeans, items_recur
 from core.methods.auto.search import Policies, Search
 from core.methods.dfl import Dfl
 from core.methods.last import LastPolicy, cold_start_value
 from core.methods.loop import GradientMethod, Training
 from core.methods.margin import unit_margin
+from core.methods.pfy import Pfy
 from core.methods.quantile import LEVELS, QuantilePolicy
 from core.methods.sfge import Sfge
+from core.methods.simple import MeanPolicy, simple_rules
 from core.methods.spo_plus import SpoPlus
 from core.predictors.descent import Schedule, squared_error
 from core.predictors.linear import Linear
@@ -34,13 +36,12 @@ NETWORK_STEPS, NETWORK_ROWS = 3_000, 2_000_000  # the most that a network trains
 SAMPLES = 8
 _LOSSES: dict[str, Callable[..., GradientMethod]] = {
     "spo+": SpoPlus,
+    "pfy": partial(Pfy, samples=1),
     "dfl": Dfl,
     "sfge": partial(Sfge, loss="regret", samples=SAMPLES),
 }
 MARGINS = np.arange(-4, 15) / 4
-# The standard blend has the first that was trained of each group. Weighted sums and trees err differently, so
-# their mean is seldom far from the best, and other weights must prove themselves against it.
-STANDARD = (("linear margin", "linear"), ("ratio trees", "trees margin", "trees"))
+LEAST_EXPLAINED = 0.1  # of the targets' variance. Where trees explain less, a network only fits the noise
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Candidate:
     title: str
     train: Callable[[Search], Policies]
     needs: tuple[str, ...] = ()  # the candidates that it starts from
+    is_worth_trying: Callable[[Search], bool] = lambda search: True  # given those that were trained before it
 
 
 def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[Candidate]:
@@ -78,6 +80,7 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
         yield Candidate(
             "shrunk", f"{Linear.title}, shrunk as far as decides best", partial(_ridge, by_regret=True)
         )
+        yield from _for_noisy_targets(whole, rules=rules)
     yield from (for_decision(Linear(), loss, "linear") for loss in losses)
     if rows >= FEWEST_ROWS and outputs <= MOST_TREE_OUTPUTS:
         yield from accurate("trees", Trees.title, partial(_regressed, TREES))
@@ -86,23 +89,67 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
     if rows >= FEWEST_ROWS and is_cautious and ratio_trees.has_ratios(whole):
         yield Candidate("ratio trees", "boosted trees for a safe multiple of the recent level", _ratio_trees)
     if rows >= FEWEST_ROWS:
-        yield from accurate("mlp", Mlp.title, partial(_regressed, Mlp()))
-        yield from (for_decision(Mlp(), loss, "mlp", learning_rate=0.005) for loss in losses[:1])
+        networks = [
+            *accurate("mlp", Mlp.title, partial(_regressed, Mlp())),
+            *(for_decision(Mlp(), loss, "mlp", learning_rate=0.005) for loss in losses[:1]),
+        ]
+        yield from (replace(one, is_worth_trying=_has_signal) for one in networks)
 
 
-def standard_weights(trained: Sequence[Candidate]) -> Floats:
-    """Return the default blend's weights, (trained,): equal for the first trained name of each group in `STANDARD`.
+def _for_noisy_targets(whole: Task, *, rules: bool) -> Iterator[Candidate]:
+    """Yield more forecasts of the mean, which is all that a problem with no safe side needs."""
+    rows, outputs = whole.targets.shape
+    if rules:
+        yield Candidate("simple", "the best simple rule", _simple)
+    if items_recur(whole):
+        yield Candidate("item means", "each item's own mean", _item_means)
+    if rows >= FEWEST_ROWS and log_linear.has_amounts(whole):
+        yield Candidate("log-linear", "a forecast in which the inputs multiply", _log_linear)
+    if rows >= FEWEST_ROWS and outputs <= MOST_TREE_OUTPUTS:
+        yield Candidate("forest", "a random forest", _random_forest)
+        yield Candidate("random trees", "boosted trees with random splits", _randomly_boosted)
 
-    If none of those was trained, all the candidates get equal weights.
-    """
-    names = [one.name for one in trained]
-    members = [next((name for name in group if name in names), None) for group in STANDARD]
-    weights = np.array([name in members or not any(members) for name in names])
-    return weights / weights.sum()
+
+def _has_signal(search: Search) -> bool:
+    """Tell whether the trees with random splits explain enough of the targets. It is assumed if there are none."""
+    if "random trees" not in search.found:
+        return True
+    targets, predictions = search.folds.whole.targets, search.folds.predictions(search.found["random trees"])
+    return bool(np.mean((predictions - targets) ** 2) < (1 - LEAST_EXPLAINED) * targets.var(axis=0).mean())
 
 
 def _last(search: Search) -> Policies:
     return [LastPolicy(cold_start_value(train)) for train in search.folds.trains]
+
+
+def _simple(search: Search) -> Policies:
+    whole, newest = search.folds.whole, search.folds.held_outs[-1].features
+    rules = simple_rules(newest.source.timeline(newest.rows))
+    policies = (MeanPolicy(every, count, cold_start_value(whole)) for every, count in rules)
+    return [min(policies, key=lambda one: whole.regret(one.predict(whole.features)).mean())] * len(
+        search.folds.trains
+    )
+
+
+def _item_means(search: Search) -> Policies:
+    return [ItemMeans.of(train) for train in search.folds.trains]
+
+
+def _log_linear(search: Search) -> Policies:
+    def deviance(policies: Policies) -> float:
+        return log_linear.deviance(search.folds.predictions(policies), search.folds.whole.targets)
+
+    paths = map(log_linear.regressions, search.folds.trains)
+    return search.best_of(paths, deviance, len(log_linear.PENALTIES), patience=2)
+
+
+def _random_forest(search: Search) -> Policies:
+    return [smooth_trees.random_forest(train, search.rng) for train in search.folds.trains]
+
+
+def _randomly_boosted(search: Search) -> Policies:
+    paths = [smooth_trees.randomly_boosted(train, search.rng) for train in search.folds.trains]
+    return search.best_of(paths, search.folds.squared_error, epochs=25, patience=2)
 
 
 def _quantile(search: Search) -> Policies:

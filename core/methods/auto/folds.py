@@ -23,12 +23,11 @@ class Folds:
     held_outs: Sequence[Task]
 
     @classmethod
-    def of(cls, train: Task, validation: Task) -> Self:
-        """Pool the training and validation parts, and split them into folds.
+    def of(cls, whole: Task) -> Self:
+        """Split the pooled training and validation parts into folds.
 
         Of a large study, only the last instances are used, with about `MOST_ROWS` rows.
         """
-        whole = train.joined(validation)
         first = int(np.searchsorted(whole.features.offsets, len(whole.targets) - MOST_ROWS))
         if first := min(first, max(len(whole) - 10 * FOLDS, 0)):
             whole = whole.take(np.arange(first, len(whole)))

@@ -66,9 +66,10 @@ def has_ratios(task: Task) -> bool:
 def critical_ratio(task: Task) -> float:
     """Estimate the newsvendor's critical ratio, which is the quantile of demand to plan for, from 0.02 to 0.98.
 
-    It is under / (under + over), where those are the regrets of predicting 25% too little and 25% too much.
+    It is under / (under + over), where those are the regrets of predicting nothing and twice the demand. Smaller
+    errors would vanish where orders are rounded to whole units or shifts.
     """
-    short, over = task.regret(np.array([0.75 * task.targets, 1.25 * task.targets])).sum(axis=1)
+    short, over = task.regret(np.array([0 * task.targets, 2 * task.targets])).sum(axis=1)
     return float(np.clip(short / (short + over), 0.02, 0.98)) if short + over else 0.5
 
 
@@ -81,11 +82,7 @@ def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[
     options = QUANTILE_LOSS | {"alpha": quantile, "seed": int(rng.integers(2**31))}
     booster = TREES.booster(forest.inputs(features), options, logarithms[:, 0])
     while True:
-        grown = booster.current_iteration()
-        for _ in range(TREES_PER_STEP):
-            booster.update()
-        for tree in booster.dump_model(start_iteration=grown)["tree_info"]:
-            forest = forest.grown([tree["tree_structure"]])
+        forest = forest.boosted([booster], TREES_PER_STEP)
         yield RatioForest.of(forest, cushion)
 
 

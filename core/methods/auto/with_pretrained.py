@@ -6,7 +6,8 @@ import numpy as np
 
 from core.data.task import Task
 from core.errors import InputError
-from core.methods.auto.blend import Blend, cautious_weights
+from core.methods.auto.blend import Blend
+from core.methods.auto.weights import cautious_weights
 from core.methods.pretrained import Pretrained
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress

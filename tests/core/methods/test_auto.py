@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.data.task import Task
 from core.methods.auto import Auto, ratio_trees
-from core.methods.auto.blend import cautious_weights, greedy_weights
-from core.methods.auto.candidates import Candidate, standard_weights
 from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
 from core.methods.auto.report import without_result
+from core.methods.auto.weights import cautious_weights, greedy_weights, standard_weights
 from core.predictors.trees import Trees
 from core.runs.train import refit
 from tests.core.studies import (
@@ -63,7 +63,7 @@ def test_it_can_be_retrained_on_all_rows_and_decides_from_what_is_stored(orders)
 
 def test_every_instance_is_held_out_once_from_models_that_did_not_see_it(orders):
     train, validation, _ = orders[0].tasks()
-    folds, names = Folds.of(train, validation), [*train.features.names, *validation.features.names]
+    folds, names = Folds.of(train.joined(validation)), [*train.features.names, *validation.features.names]
     assert [name for part in folds.held_outs for name in part.features.names] == names
     for learned, judged in zip(folds.trains, folds.held_outs, strict=True):
         assert sorted([*learned.features.names, *judged.features.names]) == names
@@ -84,7 +84,10 @@ def test_a_category_of_dates_is_left_out_only_if_it_fits_noise():
     table["sold"] = 50 + 20 * (table["sky"] == "sun") + table.pop("luck") + rng.normal(0, 1, len(table))
     known_ahead = HISTORY | {"inputs": ["sky", "manager"]}
     train, validation, _ = prepared(ORDERS, features=table, data=known_ahead).tasks()
-    seen = [len(np.unique(codes)) for codes in pruned(Folds.of(train, validation)).trains[0].features.codes.T]
+    seen = [
+        len(np.unique(codes))
+        for codes in pruned(Folds.of(train.joined(validation))).trains[0].features.codes.T
+    ]
     assert seen[:3] == [2, 1, 6]  # sky, manager and product
 
 
@@ -110,7 +113,7 @@ def test_the_hour_is_left_out_of_prices_whose_recent_values_show_their_shape(pro
     values = 50 + 20 * np.sin(times.hour / 4) + np.random.default_rng(0).normal(0, 3, len(times))
     data = {"instance": "time", "history": {"horizon": "day"}}
     ready = prepared(problem, features=pd.DataFrame({"time": times, "value": values}), data=data)
-    whole = Folds.of(*ready.tasks()[:2])
+    whole = Folds.of(Task.joined(*ready.tasks()[:2]))
     (column,) = [at for at, codes in enumerate(whole.whole.features.codes.T) if len(set(codes)) == 24]
     assert len(set(pruned(whole).trains[0].features.codes[:, column])) == hours
 
@@ -125,7 +128,7 @@ def test_the_hour_is_left_out_of_prices_whose_recent_values_show_their_shape(pro
     ],
 )
 def test_the_standard_blend_is_half_linear_and_half_trees(names, weights):
-    assert standard_weights([Candidate(name, name, None) for name in names]).tolist() == weights
+    assert standard_weights(names).tolist() == weights
 
 
 @pytest.fixture(scope="module")
