@@ -36,6 +36,7 @@ PARTS = (
     "api",
     "decisions",
     "decisions.examples",
+    "decisions.large",
     "decisions.pretrained",
     "decisions.scenarios",
     "decisions.short_histories",

@@ -11,16 +11,19 @@ SHAPE = 10  # of the negative binomial law that sales follow
 UNDERAGE = 5  # times the overage
 
 
-def catalogue(products: int, days: int, largest: float, scale: str | None, seed: int = 0) -> Case:
+def catalogue(products: int, days: int, largest: float, scale: str | None, season: float = 0.0) -> Case:
     """Mean sales run from 2 a day to `largest`, so that any number of products has the same mix.
+
+    They are higher by the share `season` in June and December.
 
     `scale` is the history's. With None it is a plain long table, whose inputs are the product, the weekday and the
     promotion. The column `ideal`, which is no input, is the best order for one who knows the law.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     dates = pd.date_range("2024-01-01", periods=days)
     promoted = rng.random((days, products)) < 0.1
     means = np.geomspace(2, largest, products) * WEEK[dates.day_of_week, None] * (1 + 0.5 * promoted)
+    means *= 1 + season * (dates.month.to_numpy()[:, None] % 6 == 0)
     chances = SHAPE / (SHAPE + means.ravel())
     sales = pd.DataFrame(
         {

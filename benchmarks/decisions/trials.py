@@ -10,7 +10,6 @@ from benchmarks.cases import Case
 from benchmarks.decisions.shapes import SPLIT, data_path, people
 from core.arrays import Floats
 
-PEOPLE = 5_000  # in a simulated trial
 EMAIL = {"treatment": "segment", "control": "No E-Mail"}
 
 
@@ -57,10 +56,10 @@ LAWS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
 }
 
 
-def simulated(law: str, rng: np.random.Generator) -> tuple[Case, Floats]:
+def simulated(law: str, rng: np.random.Generator, size: int = 5_000) -> tuple[Case, Floats]:
     """A trial that treats half of its people, and their true effects. A fifth of the people can be chosen."""
-    inputs, treated = rng.normal(size=(10, PEOPLE)), rng.integers(2, size=PEOPLE)
+    inputs, treated = rng.normal(size=(10, size)), rng.integers(2, size=size)
     untreated, effects = LAWS[law](inputs)
-    outcomes = untreated + treated * effects + rng.normal(size=PEOPLE)
+    outcomes = untreated + treated * effects + rng.normal(size=size)
     table = pd.DataFrame(inputs.T).add_prefix("x").assign(treated=treated, outcome=outcomes)
     return people(law, table, {"treatment": "treated", "outcome": "outcome"}, 20, among=100), effects

@@ -19,7 +19,7 @@ from core.errors import Key, OptionError
 from core.methods import chronos
 from core.methods.auto.blend import Blend
 from core.methods.auto.candidates import Candidate, candidates
-from core.methods.auto.folds import Folds
+from core.methods.auto.folds import ROWS, Folds
 from core.methods.auto.item_means import ItemMeans, WithItemMeans, items_recur, with_means_so_far
 from core.methods.auto.log_linear import LogLinear
 from core.methods.auto.pruning import pruned
@@ -67,6 +67,13 @@ class Auto(Method):
         gt=0,
         title="Work",
         description="How many million items each candidate may pass to the solver. By default, what suits the problem.",
+    )
+    rows: int = Field(
+        ROWS,
+        ge=1,
+        title="Rows",
+        description="In a larger study, this many of the last rows judge the candidates, which learn from samples "
+        "of all the rows. More takes longer.",
     )
     losses: tuple[Literal["spo+", "pfy", "dfl", "sfge"], ...] | None = Field(
         None,
@@ -117,7 +124,7 @@ class Auto(Method):
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         whole = train.joined(validation)
         whole, means = with_means_so_far(whole) if items_recur(whole) else (whole, None)
-        folds = pruned(Folds.of(whole))
+        folds = pruned(Folds.of(whole, self.rows))
         search = Search(folds, 1e6 * (self.work or WORK), np.random.default_rng(seed), progress)
         offered = list(candidates(folds.whole, self.losses or (), rules=bool(self.rules)))
         failures = self._train(offered, search, progress)

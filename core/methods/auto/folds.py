@@ -11,7 +11,7 @@ from core.data.task import Task
 from core.predictors.policy import Policy
 
 FOLDS = 4
-MOST_ROWS = 200_000  # of a larger study, only the last instances are used
+ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -23,18 +23,25 @@ class Folds:
     held_outs: Sequence[Task]
 
     @classmethod
-    def of(cls, whole: Task) -> Self:
+    def of(cls, pooled: Task, rows: int = ROWS) -> Self:
         """Split the pooled training and validation parts into folds.
 
-        Of a large study, only the last instances are used, with about `MOST_ROWS` rows.
+        Of a large study, only the last instances judge, with about `rows` rows. No fold then learns from more than
+        it would in a study of that size, but each has a different sample of all the instances.
         """
-        first = int(np.searchsorted(whole.features.offsets, len(whole.targets) - MOST_ROWS))
-        if first := min(first, max(len(whole) - 10 * FOLDS, 0)):
-            whole = whole.take(np.arange(first, len(whole)))
-        everything = np.arange(len(whole))
-        blocks = np.array_split(everything, min(FOLDS, len(whole)))
-        trains = [whole.take(np.setdiff1d(everything, block)) for block in blocks]
-        return cls(whole, trains, list(map(whole.take, blocks)))
+        everything = np.arange(len(pooled))
+        first = int(np.searchsorted(pooled.features.offsets, len(pooled.targets) - rows))
+        judges = everything[min(first, max(len(pooled) - 10 * FOLDS, 0)) :]
+        blocks, shuffled = (
+            np.array_split(judges, min(FOLDS, len(judges))),
+            np.random.default_rng(0).permutation(everything),
+        )
+        trains = []
+        for number, block in enumerate(blocks):
+            others = np.roll(shuffled, number * len(pooled) // FOLDS)
+            trains.append(pooled.take(np.sort(others[~np.isin(others, block)][: len(judges) - len(block)])))
+        whole = pooled.take(judges) if judges[0] else pooled
+        return cls(whole, trains, list(map(pooled.take, blocks)))
 
     def predictions(self, policies: Sequence[Policy]) -> Floats:
         """(rows, outputs) Out-of-fold predictions: each row's comes from the policy that was trained without it."""

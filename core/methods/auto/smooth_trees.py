@@ -1,6 +1,6 @@
 """Two kinds of trees for noisy targets, such as a trial's scores, on which plain boosting splits by chance.
 
-A random forest (Breiman 2001) averages many trees with large leaves, and finds subgroups. Boosting with random
+A random forest (Breiman 2001) averages many small trees with large leaves, and finds subgroups. Boosting with random
 thresholds (Geurts et al. 2006) adds up many small steps, and finds gradual trends.
 """
 
@@ -24,9 +24,8 @@ _SHARED = {"boost_from_average": False, "max_bin": 63, "bagging_fraction": SAMPL
 
 def random_forest(train: Task, rng: np.random.Generator) -> Forest:
     """Fit a random forest, each of whose leaves holds at least `LEAF_SHARE` of the rows."""
-    trees = Trees(leaves=31, leaf_rows=max(5, int(LEAF_SHARE * SAMPLED * len(train.targets))))
-    options = {"boosting": "rf", "feature_fraction_bynode": 0.5}
-    summed = next(_growing(train, trees, options, FOREST_TREES, rng))
+    trees = Trees(leaves=4, leaf_rows=max(5, int(LEAF_SHARE * SAMPLED * len(train.targets))))
+    summed = next(_growing(train, trees, {"boosting": "rf"}, FOREST_TREES, rng))
     return replace(summed, scale=summed.scale / max(summed.offsets[1], 1))
 
 

@@ -70,6 +70,16 @@ def test_every_instance_is_held_out_once_from_models_that_did_not_see_it(orders)
     np.testing.assert_array_equal(folds.whole.best, np.append(train.best, validation.best))
 
 
+def test_a_large_study_is_judged_on_its_last_rows_and_learned_from_all_of_them():
+    pooled = prepared(TOP_2, features=long_table(150), data=LONG).tasks()[0]
+    folds, names = Folds.of(pooled, rows=6 * 60), pooled.features.names.tolist()
+    assert [name for part in folds.held_outs for name in part.features.names] == names[-60:]
+    for learned, judged in zip(folds.trains, folds.held_outs, strict=True):
+        assert len(learned) == 45
+        assert set(learned.features.names).isdisjoint(judged.features.names)
+    assert {name for part in folds.trains for name in part.features.names} >= set(names[:-60])
+
+
 def test_a_category_of_dates_is_left_out_only_if_it_fits_noise():
     rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=200)
     by_day = pd.DataFrame(
@@ -246,3 +256,9 @@ def test_with_no_time_it_still_gives_the_simplest_candidate(orders):
 def test_options_that_do_not_fit_are_refused(problem, options, refusal):
     with refusal:
         prepared(problem, features=long_table(), data=LONG, methods=[{"name": "auto"} | options])
+
+
+def test_the_quantile_to_plan_for_survives_rounding_to_whole_units():
+    table = sales(60).assign(sold=lambda rows: np.random.default_rng(0).poisson(0.7, len(rows)))
+    train = prepared(ORDERS | {"underage": 5, "overage": 1}, features=table, data=HISTORY).tasks()[0]
+    assert ratio_trees.critical_ratio(train) == pytest.approx(5 / 6)
