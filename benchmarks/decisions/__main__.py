@@ -14,7 +14,7 @@ from benchmarks.decisions.comparison import geometric_mean, in_batches, mean, ra
 from benchmarks.decisions.ours import run
 from benchmarks.decisions.problems import PROBLEMS, REAL, SIMULATED, TRIALS, UNOPENED
 from benchmarks.decisions.rivals import RIVALS, Analyst, measure
-from benchmarks.decisions.splits import draws, splits
+from benchmarks.decisions.splits import Split, draws, splits
 from benchmarks.decisions.trials import LAWS
 from benchmarks.measure import table
 from benchmarks.peer import Peer, running
@@ -28,6 +28,7 @@ AUTO = hashlib.sha256(
     b"".join(map(Path.read_bytes, sorted(ROOT.glob("core/methods/auto/*.py"))))
 ).hexdigest()[:8]
 BEST, BATCHES = "Best on validation", 5
+PUBLISHED = ("cook-county", "aerial-survey")
 TRIAL_RIVALS = ("Causal forest", "Policy forest", "Ridge")
 
 Regrets = dict[str, Floats]  # by method, in batches
@@ -72,6 +73,15 @@ def leads(found: dict[str, Regrets]) -> Iterator[list[str]]:
         yield [name, *(mean(own[rival] - own["auto"]).written("+.3g") for rival in ("Mean", *TRIAL_RIVALS))]
 
 
+def published(name: str) -> list[str]:
+    """The mean of each test instance's regret as a share of its best, on the task's published split."""
+    split = Split(PROBLEMS[name].case().prepared())
+    return [
+        name,
+        *(f"{(run(split, method)['test'] / split.test.best).mean():.3f}" for method in ("pfl", "auto")),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.decisions", description=__doc__)
     parser.add_argument(
@@ -85,7 +95,13 @@ def main() -> None:
     with ExitStack() as stack:
         econml = cache(lambda: stack.enter_context(running("EconML", "econml_side.py")))
         found = {name: measured(name, asked.develop, econml) for name in asked.problems or known}
-    groups = {"Real": REAL, "Unopened": UNOPENED, "Simulated": SIMULATED, "Simulated trials": LAWS}
+    groups = {
+        "Real": REAL,
+        "Unopened": UNOPENED,
+        "All real": REAL | UNOPENED,
+        "Simulated": SIMULATED,
+        "Simulated trials": LAWS,
+    }
     columns = [
         "Problem",
         "`pfl`",
@@ -101,6 +117,8 @@ def main() -> None:
         table(
             "Trials: how much more `auto` gains per list", ["Trial", "At random", *TRIAL_RIVALS], leads(some)
         )
+    if not asked.develop and (lists := [name for name in PUBLISHED if name in found]):
+        table("Relative regret on the published split", ["Task", "`pfl`", "`auto`"], map(published, lists))
 
 
 if __name__ == "__main__":
