@@ -84,8 +84,9 @@ def regressions(train: Task) -> Iterator[LogLinear]:
     from sklearn.linear_model import TweedieRegressor
 
     features, amounts = train.features, train.features.transform.apply(train.targets)
-    targets = capped(amounts)[:, 0]
-    logarithms, mean = Logarithms.of(features.numbers), np.array([targets.mean() or 1.0])
+    # A rare count may be 0 throughout a fold, and a mean of 0 has no logarithm.
+    targets = capped(amounts)[:, 0] if amounts.any() else np.full(len(amounts), 1e-9)
+    logarithms, mean = Logarithms.of(features.numbers), np.array([targets.mean()])
     numbers, codes = logarithms.added_to(features.numbers), features.codes
     entries = np.ones(codes.size), codes.ravel(), np.arange(len(codes) + 1) * codes.shape[1]
     one_hot = sparse.csr_array(entries, shape=(len(codes), features.levels + 1))[:, :-1]

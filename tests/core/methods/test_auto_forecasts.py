@@ -67,6 +67,12 @@ def test_log_linear_regression_recovers_effects_that_multiply(draw):
     assert model.predict(wild).max() <= 3.001 * train.targets.max()
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_count_that_is_always_zero_is_predicted_as_zero(subgroup):
+    train = replace(subgroup[0], targets=0 * subgroup[0].targets)
+    np.testing.assert_allclose(next(log_linear.regressions(train)).predict(train.features), 0, atol=1e-6)
+
+
 def test_only_a_heavy_tail_of_amounts_is_capped():
     amounts = np.append(np.zeros(10_000), np.arange(1.0, 102))[:, None]
     np.testing.assert_array_equal(capped(amounts), amounts)
