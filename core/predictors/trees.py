@@ -1,6 +1,7 @@
 """Gradient-boosted trees (Friedman 2001) on any loss: LightGBM fits each round's trees to the loss's gradient."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from core.arrays import Floats
 from core.data.task import DivergenceError, Task
+from core.errors import InputError
 from core.options import Range
 from core.predictors.descent import BATCH_ROWS, Gradient, Schedule
 from core.predictors.forest import Forest
@@ -47,7 +49,11 @@ class Trees(GradientPredictor):
         15, ge=2, le=1_024, title="Leaves per tree", description="More leaves fit finer patterns, and noise."
     )
     leaf_rows: Annotated[int, Range(5, 100)] = Field(
-        20, ge=1, title="Least rows per leaf", description="More rows give smoother predictions."
+        20,
+        ge=1,
+        title="Least rows per leaf",
+        description="More rows give smoother predictions. Where rows have weights, as the items of a history do, "
+        "it is an estimate from those weights, so a leaf of heavy rows may have fewer.",
     )
     base: Literal["mean", "linear"] | None = Field(
         None,
@@ -115,7 +121,8 @@ class Trees(GradientPredictor):
             forest = self._round(forest, booster, factor * slope, weights)
 
     def warm_up(self) -> None:
-        import lightgbm  # noqa: F401
+        with suppress(OSError):  # `booster` explains it, to those who need LightGBM
+            import lightgbm  # noqa: F401
 
         from core.predictors.forest_kernel import add_leaves
 
@@ -130,7 +137,14 @@ class Trees(GradientPredictor):
         weights: Floats | None = None,
     ) -> "Booster":
         """Set up LightGBM on `inputs`, with this predictor's options and LightGBM's own options for the `loss`."""
-        import lightgbm
+        try:
+            import lightgbm
+        except OSError as error:
+            raise InputError(
+                "Boosted trees need the system's OpenMP library. Install it, as with `apt-get install libgomp1` or "
+                f"`brew install libomp`. LightGBM could not be loaded: {error}",
+                code="unavailable",
+            ) from None
 
         options = {
             "learning_rate": self.shrinkage,
