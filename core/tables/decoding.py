@@ -10,9 +10,18 @@ _CODE_PAGES = ["cp1252", "cp1251", "cp932", "gbk"]
 
 
 def as_utf8(data: bytes, given: str | None = None) -> tuple[bytes, str] | None:
-    """Return a file's text in UTF-8 and the encoding that it was saved in, or None if it is not text."""
-    candidates = UNICODE + ([given] if given else _CODE_PAGES)
+    """Return a file's text in UTF-8 and the encoding that it was saved in, or None if it is not text.
+
+    The `given` encoding applies unless the file is plainly Unicode.
+    """
+    candidates = UNICODE if given else UNICODE + _CODE_PAGES
     matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
+    # ISO 2022, with its escapes, and UTF-16, with its zeros, can pass for ASCII.
+    if given and (not matches or (data.isascii() and (b"\x1b" in data or b"\0" in data))):
+        try:
+            return data.decode(given).encode(), codecs.lookup(given).name
+        except UnicodeError:
+            return None
     if not matches:
         return None
     # The library's own ranking suits prose. In a table it can take Łódź for Cyrillic, even in valid UTF-8.

@@ -26,12 +26,14 @@ _NOTES_SHEET = re.compile(
 class Workbook:
     def __init__(self, name: str, data: bytes) -> None:
         self.name, self.serial_zero, unpacked_size = name, SERIAL_ZERO, len(data)
+        self._reads_merges = True
         if data.startswith(b"PK"):
             archive = zipfile.ZipFile(io.BytesIO(data))
             unpacked_size = sum(member.file_size for member in archive.infolist())
             data = with_faults_as_text(archive) or data
             if "content.xml" in archive.namelist():
                 check_ods_sheets(name, archive.open("content.xml"))
+                self._reads_merges = False  # calamine cannot read the merged cells of an .ods file
             settings = zipfile.Path(archive, "xl/workbook.xml")
             if settings.exists() and re.search(rb'date1904="(1|true)"', settings.read_bytes()):
                 self.serial_zero = SERIAL_ZERO_1904
@@ -61,7 +63,7 @@ class Workbook:
                     "saved result. Open the workbook in a spreadsheet program, recalculate it, and save it.",
                     code="unreadable_file",
                 )
-        if _fill_merged(sheet, rows):
+        if self._reads_merges and _fill_merged(sheet, rows):
             notes.append("A cell that is merged over several rows counts for each of them.")
         return Grid(_columns(rows), tuple(notes), serial_zero=self.serial_zero)
 

@@ -156,6 +156,10 @@ def test_a_given_separator_is_only_for_files_that_have_it():
         ("東京のカメラ", "cp932", None),
         ("Łódź", "cp1250", "windows-1250"),
         ("Łódź", "utf-8", "windows-1250"),
+        ("São Paulo €", "cp1252", "Windows 1252"),
+        ("São Paulo", "latin-1", "Latin 1"),
+        ("東京のカメラ", "iso-2022-jp", "iso-2022-jp"),
+        ("Koeln", "ascii", "utf-16"),
         ("Koeln", "utf-16-le", "utf-16-le"),
     ],
 )
