@@ -26,6 +26,7 @@ _BY_CODE = {
     "partial_period": "The first or last period of the history may be unfinished.",
     "absent_periods": _GAPS,
     "absent_outcomes": "Some people left or missed a period, and their outcomes there were filled in.",
+    "regional_holidays": "The study leaves out some public holidays that most of the country keeps.",
     "identifying_input": None,
     "total_left_out": None,
     "returns": None,

@@ -84,7 +84,7 @@ class History(Options):
     country: str | None = Field(
         None,
         title="Public holidays of",
-        description="A country's code, perhaps with a region's, such as GB or DE-BY. Its holidays become an input.",
+        description="A country's code, perhaps with a region's, such as US or GB-ENG. Its holidays become an input.",
     )
     missing: Literal["zero", "skip"] | None = Field(
         None,
@@ -128,7 +128,7 @@ class History(Options):
         countries, (code, _, region) = list_supported_countries(), name.strip().upper().partition("-")
         if code not in countries:
             raise OptionError(
-                f"there is no country '{name}'. Give a two-letter code such as US, GB or DE.",
+                f"there is no country '{name}'. Give a two-letter code such as US or FR.",
                 code="unknown_name",
             )
         regions = {known.upper(): known for known in countries[code]}

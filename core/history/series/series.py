@@ -11,6 +11,7 @@ from core.arrays import Ints, Texts, sorted_distinct
 from core.errors import InputError, Location, Notice, listing
 from core.history.columns.planned import ordinary_rows
 from core.history.dates.clock import Clock, Horizons
+from core.history.dates.public_holidays import regional_holidays
 from core.history.dates.stamps import read_clock, refuse_missing_year, stamp_rows
 from core.history.dates.suspect_stamps import ask_for_timezone, refuse_stray_dates
 from core.history.entries.cleaning import cleaned, totals_among
@@ -86,6 +87,7 @@ class Series:
             *warnings.closed_stretches(series.known.written_periods, history, clock, file),
             *([shorter_step_notice(request, clock)] if parts > 1 else spread),
             *unfinished,
+            *(regional_holidays(history.country) if request.strict else ()),
             *series.notices,
         )
         return replace(series, notices=notices, parts_of_period=parts)

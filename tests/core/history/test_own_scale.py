@@ -80,6 +80,21 @@ def test_public_holidays_are_an_input():
     assert metrics(run(history(table, country="DE-BY")))["mse"] < metrics(run(history(table)))["mse"] / 2
 
 
+def test_the_holidays_of_england_are_its_published_bank_holidays():
+    kinds = inputs(history(sales(366, start="2024-01-01"), country="GB-ENG"))["date (holiday)"]
+    days = kinds.xs("bread", level=1).loc[lambda kind: kind == "a holiday"].index
+    assert " ".join(str(day)[5:10] for day in days) == "01-01 03-29 04-01 05-06 05-27 08-26 12-25 12-26"
+
+
+@pytest.mark.parametrize(
+    ("country", "warned"),
+    [("GB", True), ("CH", True), ("CA", True), ("GB-ENG", False), ("US", False), ("JP", False)],
+)
+def test_a_country_whose_holidays_are_mostly_regional_asks_for_its_region(country, warned):
+    notices = history(sales(), country=country).dataset.notices
+    assert ("regional_holidays" in {notice.code for notice in notices}) == warned
+
+
 @pytest.mark.parametrize(
     ("country", "refusal"),
     [
