@@ -26,13 +26,19 @@ BATCH = 32
 REMEMBERED: dict[str, Floats] = {}
 
 
-def quantiles(features: Features, model: str = MODEL, progress: Progress = lambda step: None) -> Floats:
-    """Forecast each row's quantiles from its item's own past, (rows, LEVELS). They are NaN for a row with no past."""
+def quantiles(
+    features: Features, model: str = MODEL, progress: Progress = lambda step: None, revision: str = ""
+) -> Floats:
+    """Forecast each row's quantiles from its item's own past, (rows, LEVELS). They are NaN for a row with no past.
+
+    `revision` is the model's commit on the hub. By default it is the one that `current_revision` gives.
+    """
     require(model)
+    revision = revision or current_revision(model)
     pasts, furthest = {}, defaultdict[tuple[int, str], int](int)
     rows = []
     for instance, (past, ahead) in zip(features.owners, features.source.pasts(features.rows), strict=True):
-        digest = sha256(model.encode() + past.tobytes()).hexdigest()
+        digest = sha256(f"{model}@{revision}".encode() + past.tobytes()).hexdigest()
         pasts[digest] = past
         furthest[instance, digest] = max(furthest[instance, digest], ahead)
         rows.append((instance, digest, ahead))
@@ -48,7 +54,7 @@ def quantiles(features: Features, model: str = MODEL, progress: Progress = lambd
     ]
     for number, (length, keys) in enumerate(batches):
         progress(Step("forecasting", number / len(batches)))
-        forecasts = _forecast(model, [wanted[length][key] for key in keys], length)
+        forecasts = _forecast(model, revision, [wanted[length][key] for key in keys], length)
         REMEMBERED.update(zip(keys, forecasts, strict=True))
     return np.array(
         [REMEMBERED[f"{digest}+{furthest[instance, digest]}"][ahead - 1] for instance, digest, ahead in rows]
@@ -86,7 +92,7 @@ def require(model: str) -> None:
         )
 
 
-def _forecast(model: str, pasts: list[Floats], length: int) -> Floats:
+def _forecast(model: str, revision: str, pasts: list[Floats], length: int) -> Floats:
     """Return the quantile forecasts of `length` periods after each past series, (pasts, length, LEVELS).
 
     A constant series gives the model no scale, so its value is repeated. An empty one gives NaN.
@@ -100,7 +106,7 @@ def _forecast(model: str, pasts: list[Floats], length: int) -> Floats:
     if varying:
         import torch
 
-        pipeline = load(model)
+        pipeline = load(model, revision)
         inputs = [torch.tensor(pasts[number], dtype=torch.float32) for number in varying]
         for number, made in zip(varying, pipeline.predict(inputs, prediction_length=length), strict=True):
             # A model's quantiles can cross, and it may have fewer levels than ours.
@@ -109,8 +115,14 @@ def _forecast(model: str, pasts: list[Floats], length: int) -> Floats:
     return forecasts
 
 
+def current_revision(model: str) -> str:
+    """Return the commit of a model that this machine holds, fetching the newest if it has none. A folder has none."""
+    require(model)
+    return "" if Path(model).is_dir() else _fetched(model, "main").name
+
+
 @cache
-def load(model: str) -> Any:
+def load(model: str, revision: str) -> Any:
     """Load an allowed model, once per process."""
     require(model)
     from chronos import BaseChronosPipeline
@@ -118,7 +130,7 @@ def load(model: str) -> Any:
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
-    folder = Path(model) if Path(model).is_dir() else _fetched(model)
+    folder = Path(model) if Path(model).is_dir() else _fetched(model, revision)
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         raise InputError(
             Key("model", model),
@@ -142,15 +154,15 @@ def load(model: str) -> Any:
     return pipeline
 
 
-def _fetched(name: str) -> Path:
-    """The folder of a model from the hub, downloaded on first use. It is never updated, so stored runs decide alike."""
+def _fetched(name: str, revision: str) -> Path:
+    """Return the folder of a hub model's revision, which is named after its commit. It is downloaded on first use."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-    held = [try_to_load_from_cache(name, file) for file in FILES]
+    held = [try_to_load_from_cache(name, file, revision=revision) for file in FILES]
     if all(isinstance(path, str) for path in held):
         return Path(held[0]).parent
     try:
-        return Path(snapshot_download(name, allow_patterns=list(FILES)))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(FILES)))
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
         raise InputError(
             f"The model '{name}' could not be fetched from huggingface.co ({type(error).__name__}). Check its name "

@@ -1,6 +1,6 @@
 """A pretrained forecaster's quantiles of each item's future, as predictions or as scenarios."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Annotated, Any, ClassVar
 
@@ -28,17 +28,22 @@ class PretrainedPolicy:
     """A policy that predicts one quantile of a pretrained model's forecast."""
 
     model: str
+    revision: str  # the model's commit on the hub, if it is known
     level: float
     fallback: float  # for a row with no past
 
     def predict(self, features: Features) -> Floats:
-        return self.at(chronos.quantiles(features, self.model), self.level)
+        return self.at(self.forecasts(features), self.level)
+
+    def forecasts(self, features: Features, progress: Progress = lambda step: None) -> Floats:
+        return chronos.quantiles(features, self.model, progress, self.revision)
 
     def at(self, forecasts: Floats, levels: Floats | float) -> Floats:
         return np.nan_to_num(chronos.at_levels(forecasts, levels), nan=self.fallback)[..., None]
 
     def arrays(self) -> Arrays:
-        return {"level": np.array(self.level), "fallback": np.array(self.fallback)}
+        commit = np.frombuffer(self.revision.encode(), np.uint8)
+        return {"level": np.array(self.level), "fallback": np.array(self.fallback), "revision": commit}
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class PretrainedScenarios(PretrainedPolicy):
         name = int.from_bytes(sha256(str(features.names[0]).encode()).digest())
         levels = np.tile((np.arange(count)[:, None] + 0.5) / count, len(features.rows))
         shuffled = np.random.default_rng([self.seed, name]).permuted(levels, axis=0)
-        return self.at(chronos.quantiles(features, self.model), shuffled)
+        return self.at(self.forecasts(features), shuffled)
 
     def arrays(self) -> Arrays:
         return super().arrays() | {"seed": np.array(self.seed)}
@@ -111,18 +116,20 @@ class Pretrained(HistoryMethod):
         chronos.require(self.model)
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        chronos.load(self.model)
-        median = PretrainedPolicy(self.model, 0.5, cold_start_value(train))
+        revision = chronos.current_revision(self.model)
+        chronos.load(self.model, revision)
+        median = PretrainedPolicy(self.model, revision, 0.5, cold_start_value(train))
         if self.scenarios:
-            return Fit(PretrainedScenarios(self.model, self.level or 0.5, median.fallback, seed))
+            return Fit(PretrainedScenarios(self.model, revision, self.level or 0.5, median.fallback, seed))
         if self.level is not None:
-            return Fit(PretrainedPolicy(self.model, self.level, median.fallback))
-        forecasts = chronos.quantiles(validation.features, self.model, progress)
+            return Fit(replace(median, level=self.level))
+        forecasts = median.forecasts(validation.features, progress)
         best = min(LEVELS, key=lambda level: validation.regret(median.at(forecasts, level)).mean())
-        return Fit(PretrainedPolicy(self.model, best, median.fallback), chosen={"level": best})
+        return Fit(replace(median, level=best), chosen={"level": best})
 
     def restore(self, arrays: Arrays) -> PretrainedPolicy:
-        stored = self.model, float(arrays["level"]), float(arrays["fallback"])
+        revision = bytes(arrays.get("revision", b"")).decode()
+        stored = self.model, revision, float(arrays["level"]), float(arrays["fallback"])
         return (
             PretrainedScenarios(*stored, int(arrays["seed"])) if self.scenarios else PretrainedPolicy(*stored)
         )

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,7 @@ def test_scenarios_are_refused_where_they_cannot_help():
 
 def test_only_what_is_asked_for_is_forecast_and_only_once(monkeypatch):
     tiny_model()
-    loaded, sizes = chronos.load(TINY), []
+    loaded, sizes = chronos.load(TINY, chronos.current_revision(TINY)), []
     predict = loaded.predict
     monkeypatch.setattr(chronos, "REMEMBERED", {})
     monkeypatch.setattr(
@@ -160,3 +161,26 @@ def test_a_stored_run_orders_for_tomorrow_from_a_newer_file(pipeline):
     orders = decided(ready, run(ready), sales).table
     assert list(orders["instance"]) == ["2024-03-11"]
     assert orders["decision"].to_numpy() == pytest.approx(own_forecast(pipeline, newer, 1, 0.7), rel=1e-3)
+
+
+def test_a_stored_run_keeps_its_models_revision_when_the_hubs_main_moves(tmp_path, monkeypatch):
+    held = Path(tiny_model())
+    from huggingface_hub import constants
+    from safetensors.numpy import load_file, save_file
+
+    ready = study(level=0.5)
+    policy, features = fit(ready).policy, ready.tasks()[2].features
+    before = policy.predict(features)
+
+    model = tmp_path / held.parents[1].name
+    shutil.copytree(held, model / "snapshots" / held.name)
+    weights = shutil.copytree(held, model / "snapshots" / ("f" * 40)) / "model.safetensors"
+    save_file({name: one / 2 for name, one in load_file(weights).items()}, weights, {"format": "pt"})
+    (model / "refs").mkdir()
+    (model / "refs" / "main").write_text("f" * 40)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(chronos, "REMEMBERED", {})
+    chronos.load.cache_clear()
+
+    np.testing.assert_array_equal(ready.study.methods[0].restore(policy.arrays()).predict(features), before)
+    assert not np.allclose(fit(ready).policy.predict(features), before)
