@@ -21,13 +21,13 @@ class Loss(torch.nn.Module):
     """A decision-focused method as a torch loss. Call it as `loss(predicted, true)`.
 
     Its value is the method's loss where it has one, and otherwise the regret. It has the type and the device of the
-    predictions, and only they get a gradient.
+    predictions, or at least float32 under autocast. Only they get a gradient, and there is no second derivative.
 
     Args:
         method: The method's name, such as "spo+" or "pfy".
         problem: What `dflboard.problem` returned.
         reduction: Whether to return the "mean" or the "sum" over the instances, or with "none" a value for each.
-        seed: For the method's noise. By default it follows `torch.manual_seed`.
+        seed: For the method's noise. By default it is that of the last `torch.manual_seed` before the first call.
         **options: The method's own options, such as `samples=8`.
 
     Example:
@@ -56,14 +56,16 @@ class Loss(torch.nn.Module):
                 f"'reduction' must be 'mean', 'sum' or 'none', not {reduction!r}.", code="bad_option"
             )
         self.reduction = reduction
-        seed = torch.initial_seed() if seed is None else seed
-        self._loss = BatchLoss(method, problem, as_builtin(options), as_builtin(seed))
+        given = torch.initial_seed if seed is None else as_builtin(seed)
+        self._loss = BatchLoss(method, problem, as_builtin(options), given)
 
     def forward(self, predicted: torch.Tensor, true: Any, **known: Any) -> torch.Tensor:
         """Return the loss of `predicted` against `true`, both (instances, items). Keywords replace known parameters."""
         if not (isinstance(predicted, torch.Tensor) and predicted.is_floating_point()):
             kind = predicted.dtype if isinstance(predicted, torch.Tensor) else type(predicted).__name__
             raise InputError(f"'predicted' must be a torch tensor of floats, not {kind}.", code="bad_option")
+        if torch.is_autocast_enabled(predicted.device.type):  # as torch's own losses do
+            predicted = predicted.to(torch.promote_types(predicted.dtype, torch.float32))
         trains = predicted.requires_grad and torch.is_grad_enabled()
         if getattr(true, "requires_grad", False) and not predicted.requires_grad:
             raise InputError(

@@ -1,6 +1,6 @@
 """A method's loss in NumPy, for the user's own training loop. `dflboard.torch.Loss` wraps it for torch."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,13 +23,16 @@ from core.predictors.scaling import Scaling
 class BatchLoss:
     """Computes a method's loss and gradient, one batch at a time.
 
-    It never sees the whole training set, so the first batch sets the unit of options such as `noise`.
+    It never sees the whole training set, so the first batch sets the unit of options such as `noise`. A `seed` that
+    is a function is called at that batch.
     """
 
-    def __init__(self, name: str, problem: ArrayProblem, options: Mapping[str, Any], seed: int) -> None:
+    def __init__(
+        self, name: str, problem: ArrayProblem, options: Mapping[str, Any], seed: int | Callable[[], int]
+    ) -> None:
         self.problem = require_problem(problem)
         self.method = batchwise_method(name, options, Situation(problem.template))
-        if type(seed) is not int or seed < 0:
+        if not callable(seed) and (type(seed) is not int or seed < 0):
             raise InputError(f"'seed' must be a whole number of at least 0, not {seed!r}.", code="bad_option")
         self._seed = seed
         self._optima: OptimumCache = {}
@@ -47,6 +50,8 @@ class BatchLoss:
         Calls with `trains` false keep their own state, so that no validation data reaches training's cache of
         solutions.
         """
+        if callable(self._seed):
+            self._seed = self._seed()
         batch, predictions = batch_with_predictions(self.problem, predicted, true, known, self._optima)
         _ = batch.optimum  # which checks new instances before any solve
         if (key := (trains, batch.instances.known.sizes[0], predictions.shape[1])) not in self._evaluators:

@@ -59,7 +59,6 @@ class TorchLearner(Learner):
         import torch
 
         super().__init__(start, schedule)
-        torch.set_num_threads(1)
         tensors: list[Any] = [torch.from_numpy(array).requires_grad_() for array in self.current.trainable]
         for tensor, gradient in zip(tensors, self.gradients, strict=True):
             tensor.grad = torch.from_numpy(gradient)
@@ -68,14 +67,18 @@ class TorchLearner(Learner):
     def forward(self, features: Features) -> Floats:
         import torch
 
+        from core.predictors.torch_bridge import one_thread
+
         numbers = torch.from_numpy(np.require(features.numbers, np.float64, "W"))
         codes = torch.from_numpy(np.require(features.codes, np.int64, "W"))
-        self._outputs = self._traced.forward(numbers, codes)
+        with one_thread(), torch.enable_grad():
+            self._outputs = self._traced.forward(numbers, codes)
         return self._outputs.detach().numpy()
 
     def backward(self, gradient: Floats) -> None:
-        from core.predictors.torch_bridge import attach_gradient
+        from core.predictors.torch_bridge import as_tensor, one_thread
 
         for array in self.gradients:
             array.fill(0.0)
-        attach_gradient(self._outputs, gradient).backward()
+        with one_thread():
+            self._outputs.backward(as_tensor(gradient.reshape(self._outputs.shape), like=self._outputs))

@@ -116,6 +116,33 @@ def test_the_type_is_kept(dtype):
     assert (value.dtype, value.shape, predicted.grad.dtype) == (dtype, (), dtype)
 
 
+def test_under_autocast_a_loss_past_the_range_of_float16_is_finite():
+    loss, predicted = Loss("spo+", TOP_TWO), PREDICTED.half()
+    with torch.autocast("cpu", torch.float16):
+        value = loss(predicted, 1e6 * TRUE)
+    assert value.dtype == torch.float32
+    assert 65_504 < value.item() == pytest.approx(loss(predicted.double(), 1e6 * TRUE).item())
+
+
+def test_a_second_derivative_is_refused_and_not_taken_as_zero():
+    predicted, loss = PREDICTED.clone().requires_grad_(), Loss("spo+", TOP_TWO)
+    (first,) = torch.autograd.grad(loss(predicted, TRUE), predicted, create_graph=True)
+    np.testing.assert_array_equal(first.detach(), gradient(loss))
+    with refused("not_applicable", "second derivative"):
+        torch.autograd.grad((first * predicted).sum(), predicted)
+
+
+def test_torch_may_be_seeded_after_the_loss_is_built():
+    def seeded(seed):
+        loss = Loss("pfy", TOP_TWO)
+        torch.manual_seed(seed)
+        return gradient(loss).tolist()
+
+    expected = [gradient(Loss("pfy", TOP_TWO, seed=seed)).tolist() for seed in (1, 2)]
+    assert [seeded(1), seeded(2)] == expected
+    assert expected[0] != expected[1]
+
+
 def test_a_loss_that_has_been_used_can_be_saved_with_a_network():
     loss = Loss("pfy", TOP_TWO)
     first = gradient(loss)

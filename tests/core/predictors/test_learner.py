@@ -26,6 +26,22 @@ def learner_of(network, rate, averaging=False):
     return kind(network, Schedule(rate, averaging=averaging))
 
 
+def test_hidden_layers_train_alike_whatever_the_callers_torch_settings_and_leave_them_alone(train, request):
+    import torch
+
+    def stepped():
+        learner = learner_of(network_of(train, (5,)), 0.1)
+        learner.step(learner.predict(train.features) - train.targets)
+        return learner.network.predict(train.features)
+
+    expected, threads = stepped(), torch.get_num_threads()
+    request.addfinalizer(lambda: torch.set_num_threads(threads))
+    torch.set_num_threads(3)
+    with torch.no_grad():
+        np.testing.assert_array_equal(stepped(), expected)
+    assert torch.get_num_threads() == 3
+
+
 def test_adam_follows_torch():
     import torch
     from torch.optim.adam import adam
