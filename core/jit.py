@@ -8,14 +8,15 @@ Numba still chooses the folder: NUMBA_CACHE_DIR, else `__pycache__`, else the us
 import ast
 import hashlib
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
@@ -37,6 +38,29 @@ def njit(*, cache: bool, allocates: bool = True, **options: Any) -> Callable[[Ca
         return kernel
 
     return decorate
+
+
+@contextmanager
+def watching_compiler(notify: Callable[[bool], None]) -> Iterator[None]:
+    """Call `notify(True)` whenever Numba begins to compile during a `with` block, and `notify(False)` when it ends."""
+    with event.install_listener("numba:compile", _Watcher(notify)):
+        yield
+
+
+class _Watcher(event.Listener):
+    def __init__(self, notify: Callable[[bool], None]) -> None:
+        self._notify = notify
+        self._depth = 0  # compiling a kernel compiles those that it calls
+
+    def on_start(self, _: event.Event) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._notify(True)
+
+    def on_end(self, _: event.Event) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._notify(False)
 
 
 class _SourceKeyedCache(FunctionCache):

@@ -24,6 +24,14 @@ def has_queued(home: Home) -> bool:
         return session.scalar(_ready().limit(1)) is not None
 
 
+def waiting_templates(home: Home) -> set[str]:
+    """The templates of the studies that have unfinished runs."""
+    waiting = StudyRow.id.in_(select(RunRow.study_id).where(RunRow.status.in_(UNFINISHED)))
+    with home.reading() as session:
+        definitions = session.scalars(select(StudyRow.definition).where(waiting))
+        return {definition["problem"]["template"] for definition in definitions}
+
+
 def claim_next(home: Home, after_lane: int = -1) -> Claim | None:
     """Mark the next queued run as running and return a copy of its row, or None if no run can start.
 

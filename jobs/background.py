@@ -1,25 +1,41 @@
-"""Compiling the solvers while the server waits for its first study."""
+"""Compiling the solvers while the server is already serving. Run as a module, this is the process that does it."""
 
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-import psutil
-
-LOWEST_PRIORITY = 19
+from db import queue
+from db.home import Home
+from jobs.environment import lower_priority
 
 
 @contextmanager
 def compiling(home: Path) -> Iterator[None]:
-    """Run `dflboard compile` in the background during a `with` block. If it fails, each run compiles its own."""
-    command = [sys.executable, "-P", "-m", "dflboard", "compile", "--home", str(home)]
+    """Compile in the background during a `with` block. Each run compiles whatever it needs and does not find."""
+    command = [sys.executable, "-P", "-m", "jobs.background", str(home)]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
-        with suppress(psutil.Error):
-            psutil.Process(process.pid).nice(LOWEST_PRIORITY)
         try:
             yield
         finally:
             process.kill()
+
+
+def compile_for(home: Home) -> Iterator[str]:
+    """Compile every solver, first those that unfinished runs need, and yield each step's name before it is taken."""
+    from core.runs.compiling import compile_kernels
+
+    return compile_kernels(lambda: queue.waiting_templates(home))
+
+
+def main() -> None:
+    lower_priority(to_lowest=True)
+    with closing(Home(Path(sys.argv[1]))) as home:
+        for _ in compile_for(home):
+            pass
+
+
+if __name__ == "__main__":
+    main()

@@ -1,9 +1,10 @@
-"""Settings of a process that trains: one thread per library, the cache of compiled kernels, and memory."""
+"""Settings of a process that trains: one thread per library, its priority, the cache of kernels, and memory."""
 
 import ctypes
 import gc
 import os
 import platform
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,16 @@ def choose_kernel_cache(home: Path) -> None:
     """Point Numba's cache to the home folder if the install is read-only, unless NUMBA_CACHE_DIR is already set."""
     if not os.access(core.__path__[0], os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(home / "cache"))
+
+
+def lower_priority(*, to_lowest: bool = False) -> None:
+    """Let the pages go before this process. On Linux it keeps a tenth of a shared core, or `to_lowest` a seventieth."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if to_lowest else psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(19 if to_lowest else 10)
 
 
 def release_memory() -> None:

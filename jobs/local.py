@@ -1,14 +1,15 @@
 """Worker processes on this machine: starting them, and enforcing their limits of time and memory."""
 
 import os
-import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from multiprocessing import Pipe
+from queue import Empty, SimpleQueue
+from typing import IO
 
 import psutil
 
@@ -22,14 +23,17 @@ from jobs.messages import (
     Ending,
     Failed,
     Finished,
+    Handover,
     Job,
     Lost,
     OnProgress,
     ProgressUpdate,
 )
-from jobs.runner import OUT_OF_MEMORY
+from jobs.pipes import Sender, received
+from jobs.runner import COMPILING, OUT_OF_MEMORY, PREPARING
 
 START_SECONDS = 600  # the least that a worker is given for its imports and for reading the files
+EXIT_SECONDS = 2
 
 
 class LocalPool:
@@ -73,7 +77,7 @@ class LocalWorker:
         if self._child is None or self._child.process.poll() is not None:
             self.close()
             try:
-                self._child = _WorkerProcess([job.handover.descriptor] if job.handover else [])
+                self._child = _WorkerProcess(job.handover)
             except OSError as error:
                 return Lost(f"its worker could not be started ({error.strerror})")
         try:
@@ -102,7 +106,7 @@ class LocalWorker:
                 return message
             if isinstance(message, int):
                 return _explain_exit(message, short_of_memory=self._machine.memory_kills() > memory_kills)
-            if message and not begun:
+            if message and message.stage not in (COMPILING, PREPARING.stage) and not begun:
                 deadline, begun = time.monotonic() + allowed, True
             if time.monotonic() > deadline:
                 return Failed(limits.RUN_SECONDS.refusal("The run"))
@@ -113,31 +117,37 @@ class LocalWorker:
 
 
 class _WorkerProcess:
-    def __init__(self, descriptors: Sequence[int]) -> None:
+    def __init__(self, handover: Handover | None) -> None:
         self.busy, self._cores = False, 1
-        self._connection, workers_end = Pipe()
-        with workers_end:
-            self.process = subprocess.Popen(
-                # -P keeps a user's own core/ or app/ folder from shadowing ours.
-                [sys.executable, "-P", "-m", "jobs.worker"],
-                stdin=workers_end.fileno(),
-                stdout=subprocess.DEVNULL,  # what a library prints may quote the data
-                stderr=subprocess.DEVNULL,
-                pass_fds=descriptors,
-                env=os.environ | ONE_THREAD,
-                process_group=0,  # Ctrl-C is for the supervisor, which then stops its workers
-            )
+        self.process = subprocess.Popen(
+            # -P keeps a user's own core/ or app/ folder from shadowing ours.
+            [sys.executable, "-P", "-m", "jobs.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=handover.descriptor if handover else subprocess.DEVNULL,
+            env=os.environ | ONE_THREAD,
+            # Ctrl-C is for the supervisor, which then stops its workers. Windows ignores the first of these.
+            process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        assert self.process.stdin
+        assert self.process.stdout
+        self._pid, self._input = self.process.pid, self.process.stdin
+        self._send = Sender(self._input)
+        self._inbox: SimpleQueue[ProgressUpdate | Finished | Failed | None] = SimpleQueue()
+        # Windows cannot wait on a pipe with a timeout, so a thread reads it.
+        threading.Thread(target=self._receive, args=(self.process.stdout,), daemon=True).start()
 
     def send(self, job: Job) -> None:
         self.busy = True
         with suppress(OSError):  # the process has died, which `listen` will report
-            self._connection.send(job)
+            self._send(job)
 
     def allow_cores(self, count: int) -> None:
         if count != self._cores:
             self._cores = count
             with suppress(OSError):
-                self._connection.send(CoreShare(count))
+                self._send(CoreShare(count))
 
     def listen(self, seconds: float) -> ProgressUpdate | Finished | Failed | int | None:
         """Wait up to `seconds` for the job to end or the process to exit, and return the ending or the exit status.
@@ -145,29 +155,43 @@ class _WorkerProcess:
         If neither happens, return the latest report of progress, if any.
         """
         latest, until = None, time.monotonic() + seconds
-        try:
-            while self.busy and (left := until - time.monotonic()) > 0 and self._connection.poll(left):
-                latest = self._connection.recv()
+        with suppress(Empty):
+            while self.busy and (left := until - time.monotonic()) > 0:
+                if (latest := self._inbox.get(timeout=left)) is None:
+                    with suppress(subprocess.TimeoutExpired):  # its pipe closes before it has a status
+                        self.process.wait(EXIT_SECONDS)
+                    return self.kill()
                 self.busy = isinstance(latest, ProgressUpdate)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            return self.kill()
         return latest
 
     def megabytes(self) -> float:
         with suppress(psutil.Error):
-            return psutil.Process(self.process.pid).memory_info().rss / MB
+            return psutil.Process(self._pid).memory_info().rss / MB
         return 0.0
 
     def kill(self) -> int:
         """End the process, unless it has ended, and return its exit status."""
         self.process.kill()
-        self._connection.close()
+        with suppress(OSError):  # closing tries again to write what a dead process did not take
+            self._input.close()
         return self.process.wait()
+
+    def _receive(self, output: IO[bytes]) -> None:
+        """Put the process's messages into the inbox, and then None once it has gone."""
+        try:
+            messages = received(output)
+            # In a virtual environment on Windows, `process` is only a launcher of the real one.
+            self._pid = next(messages, self._pid)
+            for message in messages:
+                self._inbox.put(message)
+                del message  # a result is large, and the next message may be minutes away
+        finally:
+            self._inbox.put(None)
 
 
 def _explain_exit(status: int, *, short_of_memory: bool) -> Failed | Lost:
     if status >= 0:
         return Lost(f"its worker exited with status {status}")
-    if short_of_memory and -status == signal.SIGKILL:
+    if sys.platform == "linux" and short_of_memory and -status == signal.SIGKILL:
         return Failed(OUT_OF_MEMORY)
     return Lost(f"its worker was ended by signal {-status} ({signal.strsignal(-status)})")

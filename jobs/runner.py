@@ -6,6 +6,7 @@ import os
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ OUT_OF_MEMORY = (
 )
 CACHED_STUDIES = 2  # studies take turns, so keeping one would mean reading the files again for every run
 LIVE_POINTS = 200
+COMPILING = "compiling for first use"
+PREPARING = ProgressUpdate("preparing the data", 0.0, [])
 
 
 class Reporter:
@@ -49,14 +52,26 @@ class Reporter:
 class Runner:
     def __init__(self, send: Callable[[ProgressUpdate], None]) -> None:
         self._send = send
+        self._latest = PREPARING
         self.cores = 1
         self._prepared_studies: dict[str, PreparedStudy] = {}
 
     def run(self, job: Job) -> Finished | Failed:
+        self._latest = PREPARING
         try:
-            return self._train(job)
+            from core.jit import watching_compiler
+
+            with watching_compiler(self._note_compiling):
+                return self._train(job)
         except Exception as error:
             return Failed(failure_reason(error))
+
+    def _report(self, update: ProgressUpdate) -> None:
+        self._latest = update
+        self._send(update)
+
+    def _note_compiling(self, compiling: bool) -> None:
+        self._send(replace(self._latest, stage=COMPILING) if compiling else self._latest)
 
     def _train(self, job: Job) -> Finished | Failed:
         from core.data.task import DivergenceError
@@ -68,12 +83,12 @@ class Runner:
         CORES.available = lambda: self.cores
         prepared = self._prepared(job)
         prepared.study.method(job.label).warm_up()
-        self._send(ProgressUpdate("starting", 0.0, []))  # the run's time limit counts from here
+        self._report(ProgressUpdate("starting", 0.0, []))  # the run's time limit counts from here
         try:
             if job.refit is None:
-                output = execute(prepared, RunKey(job.label, job.seed, job.setting), Reporter(self._send))
+                output = execute(prepared, RunKey(job.label, job.seed, job.setting), Reporter(self._report))
             else:
-                output = refit(prepared, job.refit, Reporter(self._send))
+                output = refit(prepared, job.refit, Reporter(self._report))
         except DivergenceError as error:
             return Failed(str(error))
         results = [vars(result) | {"outcomes": result.outcomes.to_bytes()} for result in output.results]

@@ -1,4 +1,7 @@
-"""The worker process: its standard input is a two-way socket, which brings jobs and takes their results."""
+"""The worker process. Its standard input brings jobs, and its standard output takes its id and then their results.
+
+In place of standard error it may be given the file of a study that is handed over.
+"""
 
 import ctypes
 import os
@@ -6,12 +9,13 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from jobs.environment import importing_without_gc, release_memory
+from jobs.environment import importing_without_gc, lower_priority, release_memory
 from jobs.messages import CoreShare, Job
+from jobs.pipes import Sender, received, take_standard_streams
 from jobs.runner import Runner
 
 IDLE_SECONDS = 600  # after which an idle worker exits, to free its memory
@@ -19,17 +23,19 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    os.nice(10)  # pages go first, and training still gets a tenth of a core that it has to share
+    inward, outward, shared = take_standard_streams()
+    lower_priority()
     if sys.platform == "linux":
         # A native solve can hold the GIL for hours, so ask Linux to kill this process when its parent dies.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         with suppress(OSError):  # when memory runs out, the kernel should pick a worker and not the server
             Path("/proc/self/oom_score_adj").write_text("1000")
 
-    supervisor = Connection(sys.stdin.fileno())
+    send = Sender(os.fdopen(outward, "wb"))
+    send(os.getpid())
     jobs: SimpleQueue[Job] = SimpleQueue()
-    runner = Runner(supervisor.send)
-    threading.Thread(target=_receive, args=(supervisor, jobs, runner), daemon=True).start()
+    runner = Runner(send)
+    threading.Thread(target=_receive, args=(inward, shared, jobs, runner), daemon=True).start()
     # If an import fails, the runner will meet the same error and report it as the run's.
     with importing_without_gc(), suppress(Exception):
         import numba  # noqa: F401
@@ -37,18 +43,20 @@ def main() -> None:
         import core.runs.train  # noqa: F401
     with suppress(Empty):
         while True:
-            supervisor.send(runner.run(job := jobs.get(timeout=IDLE_SECONDS)))
+            send(runner.run(job := jobs.get(timeout=IDLE_SECONDS)))
             if job.handover:  # a large study, whose other workers may still need the room
                 release_memory()
     os._exit(0)
 
 
-def _receive(supervisor: Connection, jobs: SimpleQueue[Job], runner: Runner) -> None:
+def _receive(inward: int, shared: int, jobs: SimpleQueue[Job], runner: Runner) -> None:
     """Read the supervisor's messages, in a thread of its own so as to notice its death during a job too."""
     try:
-        while True:
-            if isinstance(message := supervisor.recv(), CoreShare):
+        for message in received(os.fdopen(inward, "rb")):
+            if isinstance(message, CoreShare):
                 runner.cores = message.count
+            elif message.handover:
+                jobs.put(replace(message, handover=replace(message.handover, descriptor=shared)))
             else:
                 jobs.put(message)
     finally:

@@ -1,6 +1,6 @@
 """Compiling the kernels ahead of time, by solving a little of each example. Numba keeps the result on disk."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,23 +15,29 @@ from core.study.file import parse_study
 from core.tables import Files
 
 SCENARIOS = 3
+_SMALL_DATA = {"features": "inputs.csv", "targets": "targets.csv"}
 _PAIRS = {"agents": [1, 1, 2, 2], "tasks": [1, 2, 1, 2]}
 _MODEL = b"Maximize\n a + b + c + d\nSubject To\n room: 2 a + 3 b + 4 c + 5 d <= 8\nBinary\n a b c d\nEnd"
 WITHOUT_EXAMPLE: dict[str, dict[str, Any]] = {"assignment": _PAIRS, "custom": {"model": "model.lp"}}
 
 
-def compile_kernels() -> Iterator[str]:
-    """Compile the Numba code of the predictors and solvers, and yield the name of each step before it is taken."""
+def compile_kernels(wanted: Callable[[], Collection[str]] = tuple) -> Iterator[str]:
+    """Compile the Numba code of the solvers and predictors, and yield the name of each step before it is taken.
+
+    `wanted` is asked before each step for the templates that should go first.
+    """
     yield "predictors"
     Linear().warm_up()
     Trees().warm_up()
-    for name, example in EXAMPLES.items():
-        if example.package is None:
-            yield name
-            solve_a_little(example.study, example.data())
+    studies = {name: (one.study, one.data) for name, one in EXAMPLES.items() if one.package is None}
     for name, options in WITHOUT_EXAMPLE.items():
+        studies[name] = {"data": _SMALL_DATA, "problem": {"template": name, **options}}, _small_files
+    while studies:
+        first = wanted()
+        name = min(studies, key=lambda name: studies[name][0]["problem"]["template"] not in first)
+        tables, contents = studies.pop(name)
         yield name
-        solve_a_little(*_small_study({"template": name, **options}))
+        solve_a_little(tables, contents())
 
 
 def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFrame | bytes]) -> None:
@@ -56,11 +62,10 @@ def solve_a_little(tables: Mapping[str, Any], contents: Mapping[str, pd.DataFram
         problem.solve_scenarios(problem.admit(scenarios))
 
 
-def _small_study(problem: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, pd.DataFrame | bytes]]:
+def _small_files() -> dict[str, pd.DataFrame | bytes]:
     numbers = np.random.default_rng(0).uniform(1, 2, (30, 4))
-    contents: dict[str, pd.DataFrame | bytes] = {
+    return {
         "inputs.csv": pd.DataFrame({"input": range(30)}),
         "targets.csv": pd.DataFrame(numbers, columns=list("abcd")),
         "model.lp": _MODEL,
     }
-    return {"data": {"features": "inputs.csv", "targets": "targets.csv"}, "problem": problem}, contents

@@ -39,7 +39,11 @@ class Puppet(Pfl):
 
 def _block(train, progress):
     progress(Step(f"blocked in {os.getpid()}", 0.0))
-    ctypes.PyDLL(None).sleep(300)  # PyDLL keeps the interpreter's lock, as a compiled kernel does
+    # PyDLL keeps the interpreter's lock, as a compiled kernel does.
+    if sys.platform == "win32":
+        ctypes.PyDLL("kernel32").Sleep(300_000)
+    else:
+        ctypes.PyDLL(None).sleep(300)
 
 
 def _swell(train, progress):

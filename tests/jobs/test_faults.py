@@ -106,6 +106,7 @@ def test_a_worker_in_native_code_dies_with_its_supervisor_and_another_takes_over
         until(lambda: get_run(home, 1).attempts == 2)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to one process")
 @pytest.mark.parametrize("number", [pytest.param(signal.SIGINT, marks=pytest.mark.slow), signal.SIGTERM])
 def test_a_signal_stops_the_command_cleanly(home, spawn, number):
     submit_offers(home, [{"name": "puppet", "act": "block"}])

@@ -1,6 +1,7 @@
 """A study that is handed over trains as one that its worker prepares."""
 
 import json
+import subprocess
 
 import pandas as pd
 import pytest
@@ -68,6 +69,12 @@ def test_the_workers_of_run_train_without_reading_the_file_again(tmp_path, monke
         (uploads / stored.data.features).unlink()
         return hand_over(prepared, stored, uploads, file)
 
+    def as_on_windows(*arguments, **options):
+        assert not options.keys() & {"pass_fds", "preexec_fn", "user", "group"}  # which it refuses
+        return popen(*arguments, **options)
+
+    popen = subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", as_on_windows)
     monkeypatch.setattr(handover, "FEWEST_ROWS", 100)
     monkeypatch.setattr(handover, "hand_over", then_lose_the_copy)
     run_command(tmp_path / "study.toml", as_json=True, home_path=tmp_path / "home", workers=1)

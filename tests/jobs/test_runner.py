@@ -1,9 +1,11 @@
 import time
 
+from core.jit import njit
+from core.methods.pfl import Pfl
 from core.predictors.progress import Step
 from core.runs import prepare as prepared
 from jobs.messages import Finished, Job
-from jobs.runner import LIVE_POINTS, Reporter, Runner
+from jobs.runner import COMPILING, LIVE_POINTS, PREPARING, Reporter, Runner
 from tests.db.cases import prepared_offers
 
 
@@ -29,3 +31,13 @@ def test_two_studies_that_take_turns_are_each_read_once(monkeypatch):
         job = Job(ready.study.to_dict(), "pfl", 0, {}, None, (), None, {}, files.contents)
         assert isinstance(runner.run(job), Finished)
     assert read == list("ABCA")
+
+
+def test_a_run_says_while_it_compiles_and_then_goes_back_to_its_stage(monkeypatch):
+    inner = njit(cache=False)(lambda: 1)
+    outer = njit(cache=False)(lambda: inner() + 1)
+    monkeypatch.setattr(Pfl, "warm_up", lambda _: outer())
+    sent, (ready, files) = [], prepared_offers()
+    job = Job(ready.study.to_dict(), "pfl", 0, {}, None, (), None, {}, files.contents)
+    assert isinstance(Runner(sent.append).run(job), Finished)
+    assert [update.stage for update in sent[:3]] == [COMPILING, PREPARING.stage, "starting"]

@@ -1,5 +1,6 @@
 import errno
 import os
+import sys
 from contextlib import closing
 
 import psutil
@@ -111,6 +112,7 @@ def test_runs_past_the_limits_of_time_and_memory_fail_alone(home, monkeypatch):
     assert modest.status == "done"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts its kills")
 def test_a_kill_by_the_kernel_for_lack_of_memory_is_not_tried_again(home, monkeypatch):
     submit_offers(home, [puppet("block")])
     with Supervisor(home, 1):
