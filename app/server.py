@@ -10,6 +10,7 @@ from typing import Any
 
 import streamlit as st
 import uvicorn
+from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.web.bootstrap import load_config_options
 
@@ -32,6 +33,7 @@ def serve(home: Path, host: str, port: int, access: Access) -> None:
     os.environ["DFLBOARD_HOME"] = str(home)
     visitor.configure(access)
     keep_data_out_of_logs()
+    MultiPartParser.spool_max_size = 0  # no limit, or else an upload over 1 MB would pass through the disk
     with _listen(host, port) as listener, ExitStack() as cleanup:
         port = listener.getsockname()[1]
         load_config_options(options(host, port, access.base_path))

@@ -5,15 +5,20 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
+import threading
 import time
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import psutil
 import pytest
 from itsdangerous import TimestampSigner
 from playwright.sync_api import expect
 
 from app.access.sessions import Sessions
+from core.problems.solvers.optimality import TIME_LIMIT
 from tests.browser.server import serving
 from tests.browser.test_study import enter, more_options
 
@@ -153,3 +158,33 @@ def test_an_expired_login_asks_for_the_password_and_returns_to_the_page(
         expect(shown).to_be_visible()
     _log_in(page, PASSWORD)
     expect(heading).to_be_visible()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not NGINX, reason="needs nginx")
+def test_the_proxy_waits_for_a_solve_that_takes_all_its_time(tmp_path, context):
+    class Solving(BaseHTTPRequestHandler):
+        def do_GET(self):
+            time.sleep(TIME_LIMIT + 2)
+            self.send_response(204)
+            self.end_headers()
+
+    with (
+        HTTPServer(("127.0.0.1", 0), Solving) as upstream,
+        proxying(f"http://127.0.0.1:{upstream.server_port}", tmp_path) as public,
+    ):
+        threading.Thread(target=upstream.handle_request, daemon=True).start()
+        assert context.request.get(public, timeout=0).status == 204
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process")
+def test_a_large_upload_is_not_written_to_disk(tmp_path, page):
+    with serving(tmp_path / "home") as server:
+        psutil.Process(server.process.pid).rlimit(psutil.RLIMIT_FSIZE, (2**20, 2**20))
+        page.goto(f"{server.url}/new")
+        upload = _upload()
+        upload["buffer"] += b"\n" * 2**21
+        with page.expect_response(lambda response: "upload_file" in response.url) as answer:
+            page.locator("input[type=file]").first.set_input_files(upload)
+        assert answer.value.status == 204
