@@ -86,7 +86,9 @@ def decide(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Copy a column, such as a phone number. It is never stored."),
+        typer.Option(
+            metavar="COLUMN", help="Copy a column, such as a phone number. The plan does not store it."
+        ),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add each item's rank, distance from the cut and three reasons.")

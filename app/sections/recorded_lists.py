@@ -113,7 +113,7 @@ def _list(listed: RecordedList, study: Study, go_decide: Callable[[], None]) -> 
         st.caption(f"The first {_ROWS_ON_SCREEN:,} of {len(rows):,} rows. The downloads have them all.")
     if listed.kind.yes_or_no:
         st.caption(
-            "Names and phone numbers are never stored. For a list with them, upload the same file under "
+            "A plan stores no names or phone numbers. For a list with them, upload the same file under "
             "“Decide”, with the same choices."
         )
 

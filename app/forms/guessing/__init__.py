@@ -9,11 +9,11 @@ from app.forms.guessing import bindings
 from app.forms.guessing.names import (
     NEWCOMERS,
     PEOPLE,
-    TREATMENTS,
     hinted,
     is_future,
     is_phone,
     is_revenue,
+    treatments,
     words,
 )
 from app.forms.guessing.offers import several_arms
@@ -54,8 +54,8 @@ def _logs_treatments(upload: Upload) -> bool:
     """
     if not hinted(upload.keys[1], (*NEWCOMERS, "id", "name")):
         return False
-    trial = bindings.trial(upload)
-    return trial is not None and bool(hinted([trial["treatment"]], TREATMENTS))
+    trial = bindings.trial(upload, several_arms(upload))
+    return trial is not None and bool(treatments([trial["treatment"]]))
 
 
 def _kind_of_trial(upload: Upload) -> str | None:
@@ -124,7 +124,8 @@ def guess(upload: Upload, template: type[Template], outline: Outline | None = No
     problem: dict[str, Any] = {"template": template.name, "predict": list(predicted)}
     problem |= {name: bound for name, bound in predicted.items() if bound}
     problem |= bindings.known(upload, template, predicted, taken, width, size)
-    if is_log and "costs" not in problem and (usual := bindings.usual_count(upload, first)):
+    counts_people = problem.keys().isdisjoint(form_hints(template).uses_limit)
+    if is_log and counts_people and (usual := bindings.usual_count(upload, first)):
         problem |= {
             name: usual for name, mark in template.parameters().items() if mark.limit and name in problem
         }

@@ -14,7 +14,6 @@ from app.forms.guessing.names import (
     HARMS,
     OUTCOMES,
     TARGETS,
-    TREATMENTS,
     hinted,
     is_future,
     is_price,
@@ -22,6 +21,7 @@ from app.forms.guessing.names import (
     named_after,
     numbered,
     siblings,
+    treatments,
     words,
 )
 from app.forms.guessing.offers import columns_by_offer, offers_of, several_arms
@@ -100,7 +100,7 @@ def known(
 
     Columns in `taken` are not used. `width` is the number of items in one row, and `size` the number in an instance.
     """
-    marks, taken = template.parameters(), set(taken)
+    marks, taken = template.parameters(), {*taken, *upload.mostly_blank}
     special = form_hints(template)
     tables = [upload.by_key[key] for key in ("items", "features", "targets") if key in upload.by_key]
     bound: dict[str, Any] = {}
@@ -119,7 +119,9 @@ def known(
             benefits = next(iter(predicted.values()))
             # While the control is still to be chosen, any arm may be an offer.
             offers = offers_of(upload, {"control": ""} | benefits if isinstance(benefits, dict) else benefits)
-            bound[name] = columns_by_offer(hinted(upload.columns, mark.hints), offers)
+            bound[name] = columns_by_offer(
+                [one for one in hinted(upload.columns, mark.hints) if one not in upload.mostly_blank], offers
+            )
             total = 0  # without every offer's cost, any budget would be a wild guess
             continue
         for table in tables:
@@ -229,13 +231,11 @@ def trial(upload: Upload, arms: Mapping[str, str] | None = None) -> dict[str, st
     texts = [
         one for one in table.columns if table.look(one) == "text" and upload.recur and "" in table.text(one)
     ]
+    named = treatments([*candidates, *texts])
     treatment = arms.get("treatment") or next(
-        chain(
-            filter(is_binary, hinted([*candidates, *texts], TREATMENTS)), filter(names_arms, table.columns)
-        ),
-        None,
+        chain(filter(is_binary, named), filter(names_arms, table.columns)), None
     )
-    others = [column for column in candidates if column != treatment]
+    others = [column for column in candidates if column not in (treatment, *upload.mostly_blank)]
     if treatment is None or not others:
         return None
     afterwards = [

@@ -15,8 +15,9 @@ PHONES = ("phone", "telephone", "tel", "mobile")
 ITEMS = ("item", "product", "sku", "store", "slot", "edge", "site", "stock", "option", *PEOPLE)
 TREATMENTS = (
     *("treatment", "treated", "called", "contacted", "arm", "mailed", "emailed", "texted", "reminded"),
-    *("call", "intervention"),
+    *("phoned", "telephoned", "rang", "visited", "messaged"),
 )
+ACTS = ("call", "intervention", "contact", "visit")
 ARMS = ("arm", "treatment", "offer", "intervention", "variant")
 OUTCOMES = (
     "outcome",
@@ -29,7 +30,18 @@ OUTCOMES = (
     "listened",
     "adherent",
 )
-HARMS = ("dropped", "dropout", "churn", "churned", "died", "death", "readmitted", "defaulted", "relapsed")
+HARMS = (
+    "dropped",
+    "dropout",
+    "churn",
+    "churned",
+    "died",
+    "death",
+    "readmitted",
+    "defaulted",
+    "relapsed",
+    "missed",
+)
 CONTACTS = ("call", "visit", "contact", "per", "of")  # ignored, so that "cost per call" counts as "cost"
 COUNTS = ("demand", "quantity", "qty", "units", "sold")  # not "sales", which is as often money
 REVENUE = ("total", "revenue", "sales", "turnover", "amount", "profit")
@@ -50,6 +62,14 @@ def hinted(names: Iterable[str], hints: Sequence[str]) -> list[str]:
     stems = [hint.casefold().removesuffix("s") for hint in hints]
     ranks = {name: [stems.index(word) for word in words(name) if word in stems] for name in names}
     return sorted(filter(ranks.get, ranks), key=lambda name: (len(words(name)), min(ranks[name])))
+
+
+def treatments(names: Sequence[str]) -> list[str]:
+    """Return the names of a treatment, such as "called" and "call made", but not "call result" or "cost per call"."""
+    acts = [
+        name for name in hinted(names, ACTS) if set(words(name)) <= {*ACTS, "made", "given", "type", "phone"}
+    ]
+    return [*hinted(names, TREATMENTS), *acts]
 
 
 def siblings(columns: Sequence[str], first: str) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from app.forms.guessing.names import ARMS, hinted, words
+from app.forms.guessing.names import ARMS, hinted, treatments, words
 from app.forms.guessing.upload import Upload
-from core.data.targets.arms import UNTREATED, arm_key, arm_names, usual_control
+from core.data.targets.arms import NO_OFFER, UNTREATED, arm_key, arm_names, usual_control
 
 MOST_ARMS = 12
 
@@ -36,7 +36,8 @@ def several_arms(upload: Upload) -> dict[str, str] | None:
             continue  # such as each week's five offers: items to choose from, not arms that people were drawn for
         if column in texts or "arm" in words(column):  # a number of treatments is no arm
             arms = arms_in(upload, column)
-            if 2 < len(arms) <= MOST_ARMS and (column in named or arms.keys() & UNTREATED):
+            controls = UNTREATED | NO_OFFER if upload.recur and treatments([column]) else UNTREATED
+            if 2 < len(arms) <= MOST_ARMS and (column in named or arms.keys() & controls):
                 control = usual_control(arms)
                 return {"treatment": column} | ({} if control is None else {"control": arms[control]})
     return None

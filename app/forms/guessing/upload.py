@@ -169,11 +169,22 @@ class Upload:
 
     @cached_property
     def recur(self) -> bool:
-        """Whether the rows are dated, and the same items keep coming back."""
+        """Whether the rows are of dates or numbered weeks, and the same items keep coming back."""
         instance, item = self.keys
-        if not (self.dated and len(instance) == 1 and item and self.targets is None):
+        if not (
+            (self.dated or hinted(instance, ("week", "month")))
+            and len(instance) == 1
+            and item
+            and self.targets is None
+        ):
             return False
         return len(self.longest) >= FEWEST_RETURNS * self.distinct(*item)
+
+    @cached_property
+    def mostly_blank(self) -> list[str]:
+        """In rows that `recur`, the columns that are blank on most, such as how long a call took."""
+        table = self.features
+        return [one for one in table.columns if self.recur and (table.text(one) == "").mean() > 0.5]
 
     @cached_property
     def rows_per_instance(self) -> float:
