@@ -18,7 +18,7 @@ from core.data.task import Task
 from core.errors import Key, OptionError
 from core.methods import chronos
 from core.methods.auto.blend import Blend
-from core.methods.auto.candidates import Candidate, candidates
+from core.methods.auto.candidates import Candidate, candidates, for_log
 from core.methods.auto.folds import ROWS, Folds
 from core.methods.auto.item_means import ItemMeans, WithItemMeans, items_recur, with_means_so_far
 from core.methods.auto.log_linear import LogLinear
@@ -29,6 +29,7 @@ from core.methods.auto.search import Search
 from core.methods.auto.weights import blend_weights
 from core.methods.auto.with_pretrained import with_pretrained
 from core.methods.last import Last
+from core.methods.lasting import Lasting
 from core.methods.method import Method, Situation
 from core.methods.pretrained import Pretrained
 from core.methods.quantile import Quantile
@@ -86,6 +87,12 @@ class Auto(Method):
         title="Try rules",
         description="Also try last time's value, and means or a safe level of recent ones. By default, in a history.",
     )
+    lasting: bool | None = Field(
+        None,
+        title="Start from the lasting effect",
+        description="Go by `lasting`, and blend in direct forecasts of the benefit as far as they prove more accurate. "
+        "By default, in a log, unless `losses` are given.",
+    )
     pretrained: bool = Field(
         False,
         title="Use a ready-made forecaster",
@@ -110,7 +117,10 @@ class Auto(Method):
                 )
             if getattr(self, key) and (objection := Last.objection(situation)):
                 raise OptionError(Key(key), f" does not apply: {objection}.", code="not_applicable")
+        if self.lasting and (objection := Lasting.objection(situation)):
+            raise OptionError(Key("lasting"), f" does not apply: {objection}.", code="not_applicable")
         usual = {
+            "lasting": not (Lasting.objection(situation) or self.losses) or None,
             "work": WORK_WITH_CORRECTIONS if template.corrects else WORK,
             "losses": tuple(fitting[:2] if template.linear else fitting),
             "rules": not Last.objection(situation),
@@ -126,7 +136,8 @@ class Auto(Method):
         whole, means = with_means_so_far(whole) if items_recur(whole) else (whole, None)
         folds = pruned(Folds.of(whole, self.rows))
         search = Search(folds, 1e6 * (self.work or WORK), np.random.default_rng(seed), progress)
-        offered = list(candidates(folds.whole, self.losses or (), rules=bool(self.rules)))
+        general = candidates(folds.whole, self.losses or (), rules=bool(self.rules))
+        offered = list(for_log(general, train.later) if self.lasting else general)
         failures = self._train(offered, search, progress)
 
         progress(Step("blending", 1.0))
@@ -153,6 +164,7 @@ class Auto(Method):
             "RatioForest": RatioForest.restore,
             "LogLinear": LogLinear.restore,
             "ItemMeans": ItemMeans.restore,
+            "LastingEffect": Lasting().restore,
             "WithItemMeans": lambda own: WithItemMeans.restored(own, self.restore),
             "MeanPolicy": Simple().restore,
             "LastPolicy": Last().restore,

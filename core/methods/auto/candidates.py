@@ -1,17 +1,20 @@
 """What `auto` tries: the rules, predictors and losses that fit a problem."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from core.data.instances import Features
 from core.data.task import Task
 from core.methods.auto import log_linear, ratio_trees, smooth_trees
 from core.methods.auto.item_means import ItemMeans, items_recur
 from core.methods.auto.search import Policies, Search
+from core.methods.auto.weights import FORECASTS
 from core.methods.dfl import Dfl
 from core.methods.last import LastPolicy, cold_start_value
+from core.methods.lasting import Lasting
 from core.methods.loop import GradientMethod, Training
 from core.methods.margin import unit_margin
 from core.methods.pfy import Pfy
@@ -94,6 +97,16 @@ def candidates(whole: Task, losses: Sequence[str], *, rules: bool) -> Iterator[C
             *(for_decision(Mlp(), loss, "mlp", learning_rate=0.005) for loss in losses[:1]),
         ]
         yield from (replace(one, is_worth_trying=_has_signal) for one in networks)
+
+
+def for_log(general: Iterable[Candidate], later: Features | None) -> Iterator[Candidate]:
+    """Yield the model of a log's step, which also learns from the `later` rows, and the `general` forecasts."""
+
+    def fit(search: Search) -> Policies:
+        return [Lasting().fitted(replace(train, later=later), search.rng) for train in search.folds.trains]
+
+    yield Candidate("lasting", "the effect on the next period, carried forward", fit)
+    yield from (one for one in general if one.name in FORECASTS)
 
 
 def _for_noisy_targets(whole: Task, *, rules: bool) -> Iterator[Candidate]:

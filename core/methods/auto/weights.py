@@ -29,6 +29,8 @@ def blend_weights(task: Task, names: Sequence[str], predictions: Floats, regrets
 
     Their out-of-fold `predictions` are (candidates, rows, outputs), and their `regrets` (candidates, instances).
     """
+    if "lasting" in names:
+        return from_lasting(task, predictions, 1.0 * np.isin(names, "lasting"))
     forecasts = np.isin(names, FORECASTS)
     if task.instances.has_safe_side or not forecasts.any():
         return cautious_weights(task, predictions, standard_weights(names), greedy_weights(task, predictions))
@@ -45,21 +47,25 @@ def standard_weights(names: Sequence[str]) -> Floats:
 
 
 def stacked_weights(task: Task, predictions: Floats) -> Floats:
-    """(candidates,) The weights of least squared error that are not below 0 and add up to 1 (Breiman 1996).
-
-    An error that all the items of an instance share is left out, since it seldom changes which are chosen.
-    """
+    """(candidates,) The weights of least squared error that are not below 0 and add up to 1 (Breiman 1996)."""
     from scipy.optimize import nnls
 
-    errors, features = predictions - capped(task.targets), task.features
-    if (sizes := np.diff(features.offsets)).max() > 1:
-        errors -= (sums(errors, features.offsets, axis=1) / sizes[:, None])[:, features.owners]
-    errors = errors.reshape(len(errors), -1)
+    errors = _errors(task, predictions).reshape(len(predictions), -1)
     gram = errors @ errors.T
     root = np.linalg.cholesky(gram / (gram.diagonal().mean() or 1.0) + 1e-9 * np.eye(len(gram)))
     # This minimises w'Gw - 2 sum(w), whose solution is a multiple of that under sum(w) = 1.
     weights = nnls(root.T, np.linalg.solve(root, np.ones(len(gram))))[0]
     return weights / weights.sum()
+
+
+def from_lasting(task: Task, predictions: Floats, standard: Floats) -> Floats:
+    """(candidates,) Weights that leave the `standard` ones as far as a stacked blend proves more accurate.
+
+    A log's scores are too noisy for regret to tell lists apart.
+    """
+    found, errors = stacked_weights(task, predictions), _errors(task, predictions)
+    before, after = (np.square(np.tensordot(one, errors, 1)).sum(axis=1) for one in (standard, found))
+    return standard + _proven_share(sums(before - after, task.features.offsets)) * (found - standard)
 
 
 def plausible_weights(regrets: Floats) -> Floats:
@@ -92,7 +98,17 @@ def cautious_weights(task: Task, predictions: Floats, standard: Floats, found: F
     They are `standard` if `found` has no less regret, and reach `found` at a lead of `CONVINCING` standard errors.
     """
     before, after = (task.regret(np.tensordot(weights, predictions, 1)) for weights in (standard, found))
-    gains = before - after
+    return standard + _proven_share(before - after) * (found - standard)
+
+
+def _proven_share(gains: Floats) -> float:
     noise = CONVINCING * gains.std() / np.sqrt(len(gains))
-    share = float(np.clip(gains.mean() / noise, 0, 1)) if noise else float(gains.mean() > 0)
-    return standard + share * (found - standard)
+    return float(np.clip(gains.mean() / noise, 0, 1)) if noise else float(gains.mean() > 0)
+
+
+def _errors(task: Task, predictions: Floats) -> Floats:
+    """Return the errors, less what all the items of an instance share, since that seldom changes which are chosen."""
+    errors, features = predictions - capped(task.targets), task.features
+    if (sizes := np.diff(features.offsets)).max() > 1:
+        errors -= (sums(errors, features.offsets, axis=1) / sizes[:, None])[:, features.owners]
+    return errors
