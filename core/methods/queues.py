@@ -14,6 +14,7 @@ from core.predictors.policy import Fit
 from core.predictors.progress import Progress
 
 PERIODS = (1, 2, 4)
+LEAST_WORTH = 0.05
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, and serve as lots that are the same on every call
 
 
@@ -22,7 +23,7 @@ class QueuePolicy:
     """A policy that puts those with the worst recent outcomes first, and among equals those who waited longest."""
 
     periods: int  # how many of the newest outcomes count. With none, the wait alone decides
-    outputs: int
+    worths: Floats  # (outputs,) how much each kind of treatment does for anyone
 
     def predict(self, features: Features) -> Floats:
         """Return a priority above 0 for each row, so that the whole budget is spent, (rows, outputs)."""
@@ -33,7 +34,7 @@ class QueuePolicy:
             recent = log.sign * log.recent_states(self.periods)
             need = (recent.max() - recent[rows.entries]) / (np.ptp(recent) or 1.0)
             priority = need + priority / 1_000
-        return np.repeat(priority[:, None], self.outputs, axis=1)
+        return np.outer(priority, self.worths)
 
     def arrays(self) -> Arrays:
         return {name: np.array(value) for name, value in vars(self).items()}
@@ -46,6 +47,12 @@ def _turn(rows: LogRows) -> Floats:
     return (np.minimum(rows.waited, longest) + lots) / (longest + 1)
 
 
+def _worths(task: Task) -> Floats:
+    """(outputs,) Each treatment's mean benefit as a share of the best one's, lest the cheapest always win."""
+    means = task.targets.mean(axis=0)
+    return (means / means.max()).clip(LEAST_WORTH) if means.max() > 0 else np.ones(len(means))
+
+
 class QueueMethod(Method):
     """A rule for a log that puts people in an order, and learns nothing."""
 
@@ -56,7 +63,7 @@ class QueueMethod(Method):
         return needs_log(situation)
 
     def restore(self, arrays: Arrays) -> QueuePolicy:
-        return QueuePolicy(int(arrays["periods"]), int(arrays["outputs"]))
+        return QueuePolicy(int(arrays["periods"]), arrays["worths"])
 
 
 class InTurn(QueueMethod):
@@ -66,7 +73,7 @@ class InTurn(QueueMethod):
     summary = "No training: lists those who were never treated, and then those who have waited longest."
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
-        return Fit(QueuePolicy(0, train.instances.outputs))
+        return Fit(QueuePolicy(0, _worths(train.joined(validation))))
 
 
 class LeastEngaged(QueueMethod):
@@ -87,6 +94,6 @@ class LeastEngaged(QueueMethod):
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         """Choose on both parts, since nothing is learned from either."""
         whole, tried = train.joined(validation), (self.periods,) if self.periods else PERIODS
-        policies = [QueuePolicy(count, train.instances.outputs) for count in tried]
+        policies = [QueuePolicy(count, _worths(whole)) for count in tried]
         best = min(policies, key=lambda policy: whole.regret(policy.predict(whole.features)).mean())
         return Fit(best, chosen={"periods": best.periods})

@@ -45,7 +45,9 @@ def can_pilot(template: Template, summary: DataSummary) -> bool:
 def pilot_length(share: float, summary: DataSummary) -> Notice:
     assert summary.log
     return Notice(
-        "pilot", f"{summary.log.pilot_outlook(share, summary.period)} Then retrain the plan on the log."
+        "pilot",
+        f"{summary.log.pilot_outlook(share, summary.period)} "
+        "They count from the first such list. Then retrain the plan on the log.",
     )
 
 

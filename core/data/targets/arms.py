@@ -1,6 +1,6 @@
 """Which arm of a trial each row was in. Arm 0 is the control, and the others are the treatment or the offers."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 
 import numpy as np
@@ -51,6 +51,8 @@ def read_arms(
     codes, spellings = pd.factorize(cells := rows.text(column))
     keys, names = [arm_key(spelling) for spelling in spellings], arm_names(spellings)
     rows.refuse_blanks(cells == "", column, "the treatment")
+    if control is None and not offers:
+        _refuse_stray_word(rows, column, np.array(keys)[codes], names.keys())
     where = Location(rows.file(column), column=column)
     untreated = _control(where, names, control)
     treated = [key for key in names if key != untreated]
@@ -102,6 +104,19 @@ def _ones_and_zeros(rows: Rows, column: str) -> Ints:
             code="bad_value",
         )
     return treated.astype(np.int64)
+
+
+def _refuse_stray_word(rows: Rows, column: str, keys: np.ndarray, found: Set[str]) -> None:
+    """Refuse the first row whose key, (rows,), is neither yes nor no, in a column that has both."""
+    for pair in ({"yes", "no"}, {"1", "0"}):
+        if pair < found:
+            row = int(np.isin(keys, list(pair)).argmin())
+            raise InputError(
+                rows.place(row, column),
+                f": '{rows.text(column)[row]}' is neither yes nor no. Mark everyone who was meant to be treated with "
+                "yes, whether or not they were reached.",
+                code="bad_value",
+            )
 
 
 def _control(where: Location, names: dict[str, str], given: str | float | None) -> str:

@@ -103,7 +103,10 @@ class LoggedTrial(Trial):
 
     def as_stated(self, quantity: Quantity) -> dict[str, Any]:
         assert quantity.treatment
-        return self.model_dump(exclude_none=True) | {"lasts": quantity.treatment.lasts}
+        return self.model_dump(exclude_none=True) | {
+            "lasts": quantity.treatment.lasts,
+            "randomised": self.without_record().by_chance,
+        }
 
     def check_layout(self, unknown: Unknown, layout: Layout) -> None:
         if layout.data.history is None:

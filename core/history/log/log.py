@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints, order_by
+from core.arrays import Floats, Ints, order_by, sorted_distinct
 
 BLANK = -1  # the arm of a row whose treatment is still to be decided
 _COLUMNS = ("people", "periods", "outcomes", "arms")
@@ -45,6 +45,11 @@ class Log:
             return np.nan_to_num(self.outcomes)
         carried = pd.Series(self.outcomes).groupby(self.people).ffill()
         return carried.fillna(np.nanquantile(self.outcomes, 0.5, method="lower")).to_numpy()
+
+    @cached_property
+    def with_outcomes(self) -> Ints:
+        """The periods in which anyone has an outcome, in order."""
+        return sorted_distinct(self.periods[~np.isnan(self.outcomes)])
 
     @cached_property
     def is_binary(self) -> bool:

@@ -33,13 +33,14 @@ class ListedRows:
     def followed_up(self) -> tuple[Texts, Floats, Floats]:
         """Return the rows whose effect the log covers in full: their keys, and two sums over the `lasts` periods.
 
-        The first is of their outcomes, signed so that more is better, and the second of their treatments.
+        The first is of their outcomes, signed so that more is better. The second is of their treatments. A later one
+        counts for the share of its effect that is over by then, if effects fade evenly over `lasts` periods.
         """
         log = self.rows.log
-        newest = log.periods.max(where=~np.isnan(log.outcomes), initial=log.periods.min())
-        is_over = self.rows.periods + log.lasts <= newest
-        entries, treatments = (
-            self.rows.entries[is_over],
-            log.totals(1.0 * (log.arms > 0), 0, log.lasts - 1)[0],
-        )
-        return self.keys[is_over], log.sign * log.sums_ahead[entries], treatments[entries]
+        is_over = self.rows.periods + log.lasts <= log.with_outcomes[-1]
+        entries, treated = self.rows.entries[is_over], 1.0 * (log.arms > 0)
+        treatments = [
+            (1 - (later / log.lasts) ** 2) * log.totals(treated, later, later)[0][entries]
+            for later in range(log.lasts)
+        ]
+        return self.keys[is_over], log.sign * log.sums_ahead[entries], np.sum(treatments, axis=0)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Bools, sorted_distinct
-from core.errors import InputError, Key, Location, Notice, counted
+from core.errors import InputError, Key, Location, Notice, counted, listing
 from core.history.log.log import BLANK, Log
-from core.history.log.reading import refuse_blank_treatments
+from core.history.log.reading import LASTS, refuse_blank_treatments
 from core.history.request import Ahead, HistoryRequest, Treatment
 from core.history.series.series import Series
 from core.problems.binding import is_number
@@ -84,17 +84,46 @@ def absences(request: HistoryRequest, series: Series, log: Log, entries: Bools) 
     if request.options.missing:
         return
     _, known = log.totals(log.outcomes, 1, log.lasts)
-    if not (share := 1 - known[entries].mean() / log.lasts):
+    periods, held = log.periods[entries], log.with_outcomes
+    possible = np.searchsorted(held, periods + log.lasts, "right") - np.searchsorted(held, periods, "right")
+    if (share := 1 - known[entries].sum() / max(possible.sum(), 1)) <= 0:
         return
-    counts, instead, other = ("0", "unchanged", "skip") if log.absent_is_zero else ("unchanged", "0", "zero")
     yield Notice(
         "absent_outcomes",
         Location(request.rows.file()),
         f" lacks {max(share, 0.001):.1%} of the outcomes that follow a row, as when people leave or miss a "
-        f"{series.clock.noun}. They count as {counts}. To count them as {instead}, set ",
-        Key("missing", other),
+        f"{series.clock.noun}. They count as {'0' if log.absent_is_zero else 'unchanged'}. To change that, see ",
+        Key("missing"),
         ".",
     )
+
+
+def empty_periods(request: HistoryRequest, series: Series, log: Log, since: int) -> Iterator[Notice]:
+    """Warn of the periods from `since` on in which nobody has an outcome, such as a holiday."""
+    held = log.with_outcomes
+    empty = np.setdiff1d(np.arange(max(held[0], since), held[-1]), held)
+    if series.clock.cycle > 1:  # a daily programme may be closed at weekends
+        empty = empty[np.isin(empty % series.clock.cycle, held % series.clock.cycle)]
+    if len(empty):
+        yield Notice(
+            "absent_outcomes",
+            Location(request.rows.file()),
+            f" has no outcome at all for {listing(series.clock.spell(empty))}. What treatments achieved then is not "
+            "counted. If those rows were left out by mistake, add them.",
+        )
+
+
+def shortened_effect(
+    request: HistoryRequest, treatment: Treatment, series: Series, log: Log
+) -> Iterator[Notice]:
+    """Warn if the log is too short to count an effect for as long as usual."""
+    if treatment.lasts is None and log.lasts < LASTS:
+        yield Notice(
+            "short_history",
+            Location(request.rows.file()),
+            f" is short, so an effect is counted for {counted(log.lasts, series.clock.noun)}, and not for {LASTS}. "
+            "The gains leave out what comes later.",
+        )
 
 
 def short_past(request: HistoryRequest, series: Series, log: Log, entries: Bools) -> Iterator[Notice]:
@@ -109,6 +138,11 @@ def short_past(request: HistoryRequest, series: Series, log: Log, entries: Bools
             Location(request.rows.file()),
             f" has {counted(held, noun)} before the one to decide. Give the whole log: it shows how each person has "
             "fared, and who was treated lately.",
+            *(
+                (" With ", Key("rest", int(rest)), f", that takes {rest:g}.")
+                if is_number(rest) and rest > 1
+                else ()
+            ),
             code="too_little_data",
         )
     if held < (needed := max(log.windows)):

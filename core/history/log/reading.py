@@ -5,11 +5,12 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints, Texts, order_by
 from core.errors import InputError, Key, Location, counted
 from core.history.dates.clock import Clock, Horizons
-from core.history.dates.stamps import read_clock, refuse_missing_year, stamp_rows
+from core.history.dates.stamps import refuse_missing_year, stamp_rows
 from core.history.dates.suspect_stamps import refuse_stray_dates
 from core.history.entries.entries import Entries
 from core.history.entries.reading import read_items
 from core.history.log.log import BLANK, Log
+from core.history.log.weeks import read_periods
 from core.history.request import HistoryRequest, Treatment
 from core.history.series.defaults import with_defaults
 from core.history.series.series import Series
@@ -26,12 +27,12 @@ def read_log(request: HistoryRequest, treatment: Treatment) -> tuple[Series, Log
     """Read a log's file. Returns its outcomes as a `Series`, and its `Log`, whose entries are the same."""
     rows, data, column = request.rows, request.data, request.quantity.columns[0]
     _check_options(request)
-    clock, periods = read_clock(rows, data, request.options)
+    names, people = _people(request)
+    clock, periods = read_periods(request, people)
     if request.strict:
         refuse_missing_year(rows, data.instance[0])
         refuse_stray_dates(rows, data.instance[0], np.ones(len(rows), bool))
         refuse_extreme(rows, column)
-    names, people = _people(request)
     rule = f"A log has one row for each person and {clock.noun}. Merge them, or remove one."
     refuse_repeats(rows, (*data.instance, *data.item), paired(periods, people), rule)
     if np.isnan(outcomes := rows.numbers(column)).all():

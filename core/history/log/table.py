@@ -59,10 +59,18 @@ def build_log(request: HistoryRequest, treatment: Treatment) -> LogTable:
     series, log = read_log(request, treatment)
     if request.ahead:
         chosen = periods.to_decide(request, request.ahead, series, log)
-        notices = tuple(periods.short_past(request, series, log, chosen))
+        recent = int(log.periods[chosen].min()) - log.lasts
+        notices = (
+            *periods.short_past(request, series, log, chosen),
+            *periods.empty_periods(request, series, log, recent),
+        )
     else:
         chosen = periods.studied(request, treatment, series, log)
-        notices = tuple(periods.absences(request, series, log, chosen))
+        notices = (
+            *periods.shortened_effect(request, treatment, series, log),
+            *periods.empty_periods(request, series, log, int(log.periods.min())),
+            *periods.absences(request, series, log, chosen),
+        )
     order = np.flatnonzero(chosen)
     order = order[order_by(log.periods[order])]
     entries, own = series.entries.take(order), LogRows(log, order)

@@ -116,6 +116,7 @@ def _effect_in_words(effect: Effect, offers: float, repeats: float) -> str:
     return (
         f"the {effect.offered:,} people with an offer did {way} than the {effect.held_out:,} held out by "
         f"{number(size)} each, and very likely by between {number(least)} and {number(most)}. "
-        + f"They had {number(repeats, 2)} more offers each in that time. " * (repeats >= 1.05)
+        + f"Some were listed again, so that is the work of {number(repeats, 2)} offers each. "
+        * (repeats >= 1.05)
         + f"That is {number(size * offers)} per list."
     )

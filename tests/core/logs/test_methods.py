@@ -167,3 +167,24 @@ def test_each_template_keeps_the_rest_in_its_replay_and_in_its_list(template, ev
         listed = decided(ready, output, table).table.query("decision > 0")["item"].astype(int)
         assert 0 < len(listed) <= 30, name
         assert not calls.iloc[-3:][listed].any(axis=None), name
+
+
+def test_the_least_engaged_get_the_offer_that_works_and_not_just_the_cheapest():
+    table = log(people=1_000, calls=200)
+    texted = (table["called"] == 0) & (np.random.default_rng(0).random(len(table)) < 0.25)
+    table["called"] = table["called"].map({0: "none", 1: "call"}).mask(texted, "text")  # a text does nothing
+    given = {"template": "offers", "benefits": TRIAL, "budget": 100, "costs": {"text": 1, "call": 2}}
+    ready = study(table, methods=["least_engaged"], given=given)
+    assert decided(ready, run(ready), table).table["decision"].sum() == 50  # calls, and not 100 texts
+
+
+def share_of_lasting(table):
+    return run(study(table, methods=["auto"], budget=100, lasts=3)).diagnostics["tried"][0]["share"]
+
+
+@pytest.mark.slow
+def test_auto_leaves_the_step_model_for_an_effect_that_comes_late():
+    table, rng = log(people=1_000, calls=300), np.random.default_rng(0)
+    effect = (table["called"] * table["a"].clip(0) * 3).groupby(table["person"]).shift(2, fill_value=0)
+    assert share_of_lasting(table) > 0.5
+    assert share_of_lasting(table.assign(outcome=effect + rng.normal(size=len(table)))) < 0.1

@@ -41,7 +41,7 @@ def test_the_outcome_is_the_sum_of_the_next_periods_though_people_miss_some(miss
 def test_an_absent_outcome_is_0_only_if_that_is_the_worst(shift, better, missing):
     ready = study(log(Dropout).assign(outcome=lambda rows: rows["outcome"] + shift), better=better)
     assert ready.study.data.history.missing == missing
-    assert [one.code for one in ready.warnings] == ["absent_outcomes"]
+    assert [one.code for one in ready.warnings] == ["short_history", "absent_outcomes"]
 
 
 def test_the_inputs_are_each_persons_own_past():
@@ -112,6 +112,23 @@ def test_a_column_that_follows_the_treatment_enters_by_its_past_alone():
     assert (ready.study.data.past_inputs, "minutes" in ready.study.data.inputs) == (("minutes",), False)
 
 
+def late(table, days):
+    return table.assign(week=table["week"] + pd.to_timedelta(1 * days, "D"))
+
+
+def test_a_week_with_no_rows_is_named_and_is_no_sign_that_people_left():
+    table = log()[log()["week"] != "2024-04-01"]
+    ready = study(table)
+    for warnings in (ready.warnings, decided(ready, run(ready), table).warnings):
+        (said,) = (one.message for one in warnings if one.code == "absent_outcomes")
+        assert "2024-04-01" in said
+
+
+@pytest.mark.parametrize(("options", "is_said"), [({}, True), ({"lasts": 3}, False)])
+def test_a_short_log_says_that_it_counts_less_of_the_effect(options, is_said):
+    assert any("for 3 weeks" in one.message for one in study(**options).warnings) == is_said
+
+
 def listed(table, **options):
     ready = study(table, **options)
     return set(decided(ready, run(ready), table).table.query("decision > 0")["item"])
@@ -127,6 +144,9 @@ def listed(table, **options):
         lambda rows: rows.assign(called=rows["called"].map({1: "call", 0: "none"})),
         lambda rows: rows.assign(called=rows["called"].fillna(0)),
         lambda rows: rows.assign(week=rows["week"].dt.strftime("%d.%m.%Y")),
+        lambda rows: late(rows, rows["week"] == "2024-02-05"),
+        lambda rows: late(rows, -1 * (rows["week"] == "2024-04-15")),
+        lambda rows: late(rows, rows["person"] % 5),
     ],
 )
 def test_a_log_as_people_keep_it_gives_the_same_list(change):
@@ -164,6 +184,18 @@ def with_cell(table, row, column, value):
         (log, {"rest": 10}, refused("conflicting_options", "330", "300", "to 9", keys=[Key("rest", 10)])),
         (lambda: with_cell(log(), 9, "called", np.nan), {}, refused("blank_value", row=11, column="called")),
         (lambda: with_cell(log(), 9, "called", 2), {}, refused("bad_value", row=11, column="called")),
+        (
+            lambda: with_cell(
+                log().assign(called=log()["called"].map({1: "yes", 0: "no"})), 9, "called", "busy"
+            ),
+            {},
+            refused("bad_value", row=11, column="called"),
+        ),
+        (
+            lambda: late(log(), log()["week"].dt.day_of_year - 1 + (log()["week"] == "2024-02-05")),
+            {},
+            refused("missing_option", "14 days apart", keys=["period"]),
+        ),
         (log, {"data": {"history": {"repeats": "sum"}}}, refused("not_applicable", keys=["repeats"])),
         (log, {"data": {"history": None}, "lasts": 2}, refused("missing_option", keys=["lasts", "history"])),
         (
@@ -188,7 +220,7 @@ def test_a_faulty_study_is_refused(table, options, refusal):
     ("change", "refusal"),
     [
         (lambda rows: rows.dropna(), refused("missing_rows", "2024-04-08", "left blank")),
-        (lambda rows: rows.tail(600), refused("too_little_data", "1 week before")),
+        (lambda rows: rows.tail(600), refused("too_little_data", "1 week before", keys=[Key("rest", 2)])),
         (
             lambda rows: with_cell(rows, 4_700, "outcome", 11),
             refused("bad_value", row=4_702, column="outcome"),

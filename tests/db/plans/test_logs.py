@@ -43,7 +43,7 @@ def test_nobody_is_listed_while_resting_or_held_out_and_the_track_record_is_a_re
     assert not any((held[:-back] & (called + held)[back:]).any() for back in (1, 2))
 
     outcomes = by_week(table, "outcome").to_numpy()[12:]
-    sums, calls = outcomes[1:-1] + outcomes[2:], (called[:-1] + called[1:])[:4]
+    sums, calls = outcomes[1:-1] + outcomes[2:], (called[:-1] + 0.75 * called[1:])[:4]
     offered, out = called[:4] > 0, held[:4] > 0
     record = track_record(open_plan(home, "plan"))
     assert (record.instances, record.effect.offered, record.effect.held_out) == (4, 180, 60)
@@ -57,7 +57,7 @@ def test_nobody_is_listed_while_resting_or_held_out_and_the_track_record_is_a_re
 def test_later_offers_to_the_same_people_are_not_counted_twice(home):
     table, lists = follow(home, begin(home), 4, holdout=0.25)
     called = np.array([one["decision"] for one in lists])
-    repeats = (called[:2] + called[1:3])[called[:2] > 0].mean()
+    repeats = (called[:2] + 0.75 * called[1:3])[called[:2] > 0].mean()
     record = track_record(open_plan(home, "plan"))
     assert repeats > 1.1
     assert record.achieved == pytest.approx(45 * record.effect.per_person / repeats)
@@ -86,11 +86,11 @@ def test_a_list_that_runs_out_of_people_says_so(home):
 
 
 @pytest.mark.slow
-def test_a_retraining_learns_from_the_older_rows_and_the_plans_lots(home):
+def test_a_retraining_does_not_test_methods_on_the_plans_own_choices(home):
     table, _ = follow(home, begin(home), 5, holdout=0.25)
     assert retrained(home, table) is None
     summary = get_study(home, get_plan(home, "plan").run.study_id).summary
-    assert np.array(summary.log.counts)[:, :2].sum() == 12 * 400 + 3 * 60
+    assert np.array(summary.log.counts)[:, :2].sum() == 12 * 400
     assert decide(home, table, holdout=0.25, date=table["week"].max().to_pydatetime()).is_recorded
 
 
