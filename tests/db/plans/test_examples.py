@@ -60,7 +60,8 @@ def test_a_plan_repeats_its_studys_test(home, name):
     adopt(home, 1, "plan")
     test, table = read_outcomes(home, 1), in_one_table(files, ready.study.data)
 
-    if not ready.study.problem.carries_over:  # a stock's cost takes several lists, as in test_stock.py
+    # A stock's cost and a lasting effect take several lists, as in test_stock.py and test_logs.py.
+    if not (ready.study.problem.carries_over or ready.summary.log):
         check_one_list(home, ready, table, test)
 
     run_id = retrain(home, "plan", *upload(table))
