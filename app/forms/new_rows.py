@@ -13,6 +13,7 @@ from app.forms.bindings import per_group
 from app.forms.draft import Form
 from app.forms.wording import Controls
 from app.text import plain, words
+from core.decisions.request import DecisionRequest
 from core.errors import InputError, listing
 from core.examples.samples import sample_rows
 from core.history.new_files import CHANGEABLE, lead
@@ -81,6 +82,19 @@ def ask_file(form: Form, label: str, meaning: str, gaps: bool = False) -> NewRow
         changes = fields.options(form, History, CHANGEABLE, {}) if gaps else {}
     with Controls().naming(), explained("data"):
         return NewRows(form.draft.files, name, Dialect.model_validate(reading | {"sheet": sheet}), changes)
+
+
+def ask_predictions(form: Form, request: DecisionRequest) -> DecisionRequest | None:
+    """Ask for predictions that were made elsewhere. Return the request with them, or None until they are uploaded."""
+    label = {
+        "label": "Your predictions for these rows",
+        "help": "In the same form as those that the study scored.",
+    }
+    if (name := fields.upload(form, "predictions", label, None)) is None:
+        return None
+    path = f"predictions/{name}"  # the rows may have the same name
+    files = request.files.with_file(path, form.draft.files.read(name))
+    return request.model_copy(update={"files": files, "predictions": path})
 
 
 @contextmanager

@@ -7,7 +7,15 @@ from typing import Any, Self
 import streamlit as st
 
 from app.forms.draft import Form
-from app.forms.new_rows import NewRows, ask_group_rules, ask_left_out, ask_numbers, ask_when, asking
+from app.forms.new_rows import (
+    NewRows,
+    ask_group_rules,
+    ask_left_out,
+    ask_numbers,
+    ask_predictions,
+    ask_when,
+    asking,
+)
 from app.forms.planned import ask_planned
 from app.forms.stock import ask_count, with_count
 from app.session import store
@@ -80,8 +88,9 @@ def ask_job(
 ) -> Job | None:
     """Ask for the options of a decision, such as its date and limits, and return the job.
 
-    It is None without `rows`, or if goods that keep have neither a stock count nor `from_record`, which decides from
-    a plan's record. It decides once to learn which groups and items to offer, so bad rows raise InputError.
+    It is None without `rows` or the predictions that a run needs, or if goods that keep have neither a stock count nor
+    `from_record`, which decides from a plan's record. It decides once to learn which groups and items to offer, so
+    bad rows raise InputError.
     """
     data, template = stored.study.data, stored.study.problem.changed(run.setting)
     takes_stock = rows is not None and kind_of(template).takes_stock
@@ -103,6 +112,10 @@ def ask_job(
             date=date,
             planned=(),
         )
+    if stored.study.method(run.label).needs_predictions:
+        if (predicted := ask_predictions(form, request)) is None:
+            return None
+        request = predicted
     job = Job(form, stored, run, rows, with_count(request, *count) if count else request)
     first = from_record(job) if from_record and takes_stock else job.decided()
     with controls:

@@ -163,3 +163,14 @@ def test_an_example_offers_its_sample_rows(home):
         enter(visit("decide", run=1).toggle, "Try it on the example's sample rows", True).dataframe[0].value
     )
     assert list(listed)[:5] == ["Rank", "mother", "name", "phone", "Decision"]
+
+
+def test_predictions_that_were_made_elsewhere_are_asked_for(home):
+    submit_offers(home, [{"name": "external", "predictions": "offers.csv"}])
+    drain(home)
+    new = offers().tail(5).assign(week=60)
+    app = upload(visit("decide", run=1), "New rows", "new.csv", new.drop(columns="profit"))
+    assert (errors(app), len(app.dataframe)) == ([], 0)
+    for profits, best in ([9, 1, 1, 8, 1], [0, 3]), ([1, 9, 8, 1, 1], [1, 2]):
+        app = upload(app, "Your predictions for these rows", "new.csv", new.assign(profit=profits))
+        assert list(map(int, app.dataframe[0].value["offer"])) == best
