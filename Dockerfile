@@ -1,4 +1,5 @@
-FROM python:3.11-slim-bookworm AS build
+ARG BASE=python:3.11-slim-bookworm
+FROM $BASE AS build
 
 # PyPI's Linux build of torch brings gigabytes of CUDA libraries that dflboard never uses.
 # Leave this empty to take torch from pip's usual sources.
@@ -17,7 +18,7 @@ COPY . .
 RUN pip install --no-cache-dir -c constraints.txt ".${EXTRAS:+[$EXTRAS]}"
 
 
-FROM python:3.11-slim-bookworm
+FROM $BASE
 
 # LightGBM needs the OpenMP runtime.
 # hadolint ignore=DL3008
@@ -31,6 +32,7 @@ COPY --from=build /opt/dflboard /opt/dflboard
 
 ENV PATH=/opt/dflboard/bin:$PATH \
     DFLBOARD_HOME=/data \
+    HF_HOME=/data/models \
     DFLBOARD_HOST=0.0.0.0 \
     DFLBOARD_PORT=8501
 USER 10001

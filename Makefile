@@ -4,12 +4,13 @@ PYTHON ?= python3
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 
-.PHONY: run install test test-all lint bench docs site screenshots browser
+.PHONY: run install test test-all lint image-check bench docs site screenshots browser
 
-run: install
+# The server compiles the solvers in the background.
+run: .venv/.installed
 	$(BIN)/dflboard serve $(ARGS)
 
-install: .venv/.installed
+install: .venv/.compiled
 
 # Three processes keep two cores busy, since the tests of the browser and the workers often wait.
 test: install .venv/.dev browser
@@ -24,6 +25,9 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
+
+image-check:
+	$(PYTHON) .ci/check_image.py TORCH_INDEX=$(TORCH_INDEX) $(if $(BASE),BASE=$(BASE))
 
 bench: install .venv/.dev .venv-peer/.installed .venv-peer/data
 	$(BIN)/python -m benchmarks $(PART)
@@ -49,6 +53,9 @@ build/axe.min.js:
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/.torch
 	$(BIN)/pip install -c constraints.txt -e .
+	touch $@
+
+.venv/.compiled: .venv/.installed
 	$(BIN)/python -m compileall -q app core db dflboard jobs
 	$(BIN)/dflboard compile
 	touch $@
@@ -67,6 +74,9 @@ build/axe.min.js:
 
 # An old pip, such as Debian 12's, rejects packages on PyTorch's index, so pip is upgraded first.
 .venv/.torch .venv-peer/.torch: %/.torch:
+	@$(PYTHON) .ci/check_python.py
+	@test ! -e $*/bin/python || $*/bin/python .ci/check_python.py 2>/dev/null \
+		|| { echo "$* was made with an unsuitable Python. Delete it, and try again." >&2; exit 1; }
 	$(PYTHON) -m venv --upgrade-deps $*
 	$(if $(TORCH_INDEX),$*/bin/pip install -c constraints.txt --retries 1 --timeout 15 --index-url $(TORCH_INDEX) torch ||) \
 		$*/bin/pip install -c constraints.txt torch
