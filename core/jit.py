@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from pickle import UnpicklingError
+from time import perf_counter
 from typing import Any
 
 import numba
@@ -45,6 +46,15 @@ def watching_compiler(notify: Callable[[bool], None]) -> Iterator[None]:
     """Call `notify(True)` whenever Numba begins to compile during a `with` block, and `notify(False)` when it ends."""
     with event.install_listener("numba:compile", _Watcher(notify)):
         yield
+
+
+@contextmanager
+def timing(record: Callable[[float], None]) -> Iterator[None]:
+    """Pass `record` the seconds that a `with` block took, less those in which Numba compiled."""
+    start, compiling = perf_counter(), list[float]()
+    with event.install_timer("numba:compile", compiling.append):
+        yield
+    record(perf_counter() - start - sum(compiling))
 
 
 class _Watcher(event.Listener):

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from core.data.parts import Fold
 from core.data.task import Task
 from core.evaluation.results import METRICS, Outcomes, Result
+from core.jit import timing
 from core.methods.method import Method
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step
@@ -75,7 +75,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
     study, log = prepared.study, _Log(progress, len(prepared.folds))
     method = study.method(key.label)
     scores: dict[int | None, list[Score]] = {count: [] for count in method.counts or (None,)}
-    seconds, solves, epochs = 0.0, 0, 0
+    seconds, solves, epochs = list[float](), 0, 0
     earlier_folds, kept_epochs = [], []
     for log.fold, fold in enumerate(prepared.folds):
         log(Step("preparing", 0.0))
@@ -83,9 +83,8 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         references = prepared.references(key.setting, log.fold, stage)
         train, validation, test = stage.tasks(fold.train, fold.validation, fold.test)
         method.warm_up()
-        start = perf_counter()
-        fit = prepared.scoring.fit(partial(_fit, method, study.tune, key.seed, log), train, validation)
-        seconds += perf_counter() - start
+        with timing(seconds.append):
+            fit = prepared.scoring.fit(partial(_fit, method, study.tune, key.seed, log), train, validation)
         solves += train.tally.solves
         epochs += fit.epochs
         kept_epochs.append(fit.chosen.get("epochs"))
@@ -108,7 +107,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
             highs_seconds(fit.policy, count, test) if compares_solvers and test.problem.has_model else None
         )
         costs = {
-            "train_seconds": seconds,
+            "train_seconds": sum(seconds),
             "highs_seconds": highs,
             "solves": int(solves),
             "epochs": int(epochs),
