@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, sums
+from core.arrays import Floats, Ints, sums
 from core.data.task import Task
 from core.evaluation.results import Outcomes
 from core.problems.batch import Decisions
@@ -22,6 +22,7 @@ class Losses:
     """A run's regret in the test, shared out in each way that the data and the objective allow."""
 
     # By "item", "group", "weekday" or "hour": a table of `name`, `regret` per decision and its `fraction` of the whole.
+    # A weekday's or an hour's regret is per decision that covers it.
     by: dict[str, pd.DataFrame]
     worst: pd.DataFrame  # instance, achieved, best, regret and fraction, largest regret first
     has_items: bool  # whether the objective is a sum over the items
@@ -35,7 +36,7 @@ class Losses:
             times = pd.to_datetime(
                 pd.Series(layout.times, layout.names)[outcomes.instance].to_numpy(), unit="s"
             )
-            by = dict(_by_times(times, outcomes.regret, len(outcomes))) | by
+            by = dict(_by_times(times, outcomes.regret, np.arange(len(outcomes)))) | by
         frame = outcomes.frame()[["instance", "achieved", "best", "regret"]]
         worst = _with_shares(frame).nlargest(WORST, "regret")
         return cls(
@@ -82,7 +83,7 @@ def _by_items(replay: Replay, regrets: Floats) -> Iterator[tuple[str, pd.DataFra
     starts = pd.Series(names).astype(str).str.extract(r"^(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?)")[0]
     times = pd.DatetimeIndex(pd.to_datetime(starts, format="ISO8601", errors="coerce"))
     if times.notna().all():  # the items are the periods of a schedule
-        yield from _by_times(times, regrets, decisions)
+        yield from _by_times(times, regrets, np.repeat(np.arange(decisions), np.diff(truth.offsets)))
     elif (
         len(names) == len(regrets) and len(set(names)) <= len(names) / 2
     ):  # only items that recur are worth naming
@@ -94,11 +95,17 @@ def _by_items(replay: Replay, regrets: Floats) -> Iterator[tuple[str, pd.DataFra
         yield "group", _totals(np.array(truth.labels)[truth["groups"]], regrets, decisions)
 
 
-def _by_times(times: pd.DatetimeIndex, regrets: Floats, decisions: int) -> Iterator[tuple[str, pd.DataFrame]]:
+def _by_times(times: pd.DatetimeIndex, regrets: Floats, owners: Ints) -> Iterator[tuple[str, pd.DataFrame]]:
+    """`owners` numbers the decision that each of the `regrets` belongs to."""
+
+    def means(names: pd.Index) -> pd.DataFrame:
+        totals = _totals(names, regrets, 1)
+        return totals.assign(regret=totals["regret"] / pd.Series(owners).groupby(names).nunique().to_numpy())
+
     if times.day.nunique() > 1:  # months begin on any weekday
-        days = _totals(times.day_of_week, regrets, decisions)
+        days = means(times.day_of_week)
         yield "weekday", days.assign(name=[_WEEKDAYS[day] for day in days["name"]])
-    yield "hour", _totals(times.strftime("%H:00"), regrets, decisions)
+    yield "hour", means(times.strftime("%H:00"))
 
 
 def _totals(names: np.ndarray | pd.Index, regrets: Floats, decisions: int) -> pd.DataFrame:
