@@ -9,13 +9,14 @@ from operator import add, getitem
 from pathlib import PurePosixPath
 from typing import Any, Literal, Self, TypeAlias
 
-from sqlalchemy import ColumnElement, Select, func, select, update
+from sqlalchemy import ColumnElement, Select, case, func, select, update
 
 from core.board.measurement import Origin
 from core.errors import InputError, Notice, listing
 from core.evaluation.data_summary import DataSummary
 from core.evaluation.scoring.registry import scoring_of
 from core.evaluation.scoring.scoring import Scoring
+from core.problems.registry import TEMPLATES
 from core.study.file import parse_study, study_toml
 from core.study.schema import Study, Wording
 from core.tables.dialect import base_name
@@ -230,10 +231,12 @@ def _conditions(
 
     It finds the studies that have each of its words in their name, note, template or owner, in any case.
     """
-    text = func.casefold(
-        StudyRow.name + " " + StudyRow.note + " " + StudyRow.template + " " + func.ifnull(StudyRow.owner, "")
-    )
     words = search.casefold().split()[:_MOST_WORDS]
+    titles = {name: f"{name} {TEMPLATES[name].title}" for name in TEMPLATES} if words else {"": ""}
+    template = case(titles, value=StudyRow.template, else_=StudyRow.template)
+    text = func.casefold(
+        StudyRow.name + " " + StudyRow.note + " " + template + " " + func.ifnull(StudyRow.owner, "")
+    )
     conditions: list[ColumnElement[bool]] = [func.instr(text, word) > 0 for word in words]
     if not words:
         conditions.append(StudyRow.collection == collection)

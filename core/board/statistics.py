@@ -37,7 +37,7 @@ def mean_ranks(cases: Cases, losses: Floats) -> Floats:
     """Return each method's mean rank, (methods,): 1, plus the share of the cases that it loses to each other method.
 
     `losses` is (cases, methods), with infinity for a failure and NaN for a gap. Two methods are compared only where
-    both have a loss, so a gap neither helps nor harms. Without gaps this is the usual mean rank.
+    both have a loss, so a gap is no win and no loss. Without gaps this is the usual mean rank.
     """
     ranks = np.ones(losses.shape[1])
     for first, second in combinations(range(len(ranks)), 2):

@@ -8,7 +8,7 @@ import pandas as pd
 from core.board.board import Board, Cell, Standing
 from core.board.statistics import FEWEST_SAMPLES
 from core.errors import counted
-from core.evaluation.formats import MISSING, named, number
+from core.evaluation.formats import MISSING, named
 from core.evaluation.metrics import Metric
 from core.tables.latex import to_latex
 
@@ -101,13 +101,13 @@ def conclusion(board: Board) -> str:
     tied = [named(one.label) for one in board.ranking if one.mean_rank - first.mean_rank < 1e-9]
     said = f"{' and '.join(tied)} {'rank' if tied[1:] else 'ranks'} first"
     if first.label != board.baseline and first.ratio is not None and not tied[1:]:
-        said += f", with {number(first.ratio, 2)} times the regret of {baseline}"
+        said += f", with {first.ratio:.2f} times the regret of {baseline}"
     if board.samples < FEWEST_SAMPLES:
         return f"{said}. Nothing is proven on {counted(board.samples, 'data set')}: add draws or problems."
     better = [one for one in board.ranking if one.high is not None and one.high < 1]
     worse = [named(one.label) for one in board.ranking if one.low is not None and one.low > 1]
-    rivals = counted(len(board.ranking) - 1, "rival")
-    said += f". Proven to have less regret than {baseline}: {len(better) or 'none'} of its {rivals}."
+    proven = f"{counted(len(better), 'method')} {'are' if better[1:] else 'is'}" if better else "No method is"
+    said += f". {proven} proven to have less regret than {baseline}."
     return said + (f" Proven to have more: {', '.join(worse)}." if worse else "")
 
 

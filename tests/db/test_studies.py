@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import event
 
+from core.problems.registry import TEMPLATES
 from core.study.schema import Wording
 from db import queue
 from db.results import result_records
@@ -90,6 +91,7 @@ def test_a_search_finds_every_word_in_any_case_and_takes_no_wildcards(home):
 
     assert (found("öl"), found("ÖL zürich"), found("%"), found("' OR 1 --")) == ([3, 1], [1], [2], [])
     assert found("top_k", order="name") == [2, 3, 1]
+    assert found(f"{TEMPLATES['top_k'].title} oil") == [2]
     archive_studies(home, [1])
     assert (found("öl", archived=False), found("", archived=True)) == ([3], [1])
 
