@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from app.report import study_report
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.examples.example import as_files
@@ -27,7 +28,6 @@ from db.home import open_home
 from db.plans.names import adopt, list_plans
 from db.plans.retraining import retrain
 from db.plans.store import open_plan
-from db.results import result_records
 from db.runs import cancel, list_runs, read_policy
 from db.schema import REVISION
 from db.studies import get_study
@@ -162,7 +162,7 @@ def main():
         for study_id in ids:
             done = list_runs(home, study_id, refits=True, status="done")
             expected[study_id] = {
-                "results": result_records(home, study_id),
+                "results": study_report(home, study_id)["results"],
                 "decisions": {
                     run.id: decisions(home, run, folder / f"new-{study_id}.csv").to_dict("list")
                     for run in done
