@@ -93,7 +93,7 @@ def test_a_kernel_runs_on_a_full_disk(toy, monkeypatch):
 
 def test_timing_leaves_out_compiling(monkeypatch):
     monkeypatch.setattr(jit, "perf_counter", lambda: 0.0)  # so that only what is taken off remains
-    seconds, kernel = [], jit.njit()(lambda: 1)
+    seconds, kernel = [], jit.njit(cache=False)(lambda: 1)
     for _ in range(2):
         with jit.timing(seconds.append):
             kernel()
