@@ -25,8 +25,10 @@ def figures(text):
     return [float(number.replace(",", "")) for number in re.findall(r"\d[\d,]*(?:\.\d+)?", text)]
 
 
+@pytest.mark.slow
 def test_from_home_to_a_brief_and_a_call_list(server, page, context, tmp_path):
     page.goto(server.url)
+    page.get_by_text("More examples").click()
     page.locator(".st-key-example-outreach").get_by_role("button").click()
     expect(page.locator(".st-key-progress")).to_be_visible()
     expect(page.locator(".st-key-progress")).to_be_hidden(timeout=300_000)

@@ -11,7 +11,9 @@ from tests.browser.lagging import SLOW_NETWORK, hold, send_first, send_rest, wai
 from tests.db.cases import offers
 
 
-@pytest.mark.parametrize("click_is", ["before the upload ends", "just after the upload"])
+@pytest.mark.parametrize(
+    "click_is", ["before the upload ends", pytest.param("just after the upload", marks=pytest.mark.slow)]
+)
 def test_the_entries_stay(server, page, tmp_path, click_is):
     faulty = offers()
     faulty.loc[7, "profit"] = None

@@ -75,6 +75,7 @@ def test_a_plans_holdout_stays(plan_address, page):
     assert (holdout.input_value(), chosen.inner_text()) == ("20", "64 of 200")
 
 
+@pytest.mark.slow
 def test_the_form_stays_when_a_refused_items_file_is_replaced(server, page):
     rng, projects = np.random.default_rng(0), [f"P{number:02}" for number in range(12)]
     keys = pd.DataFrame({"round": np.arange(80).repeat(12), "project": projects * 80})

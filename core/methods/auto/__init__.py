@@ -120,7 +120,7 @@ class Auto(Method):
         if self.lasting and (objection := Lasting.objection(situation)):
             raise OptionError(Key("lasting"), f" does not apply: {objection}.", code="not_applicable")
         usual = {
-            "lasting": not (Lasting.objection(situation) or self.losses) or None,
+            "lasting": not (Lasting.objection(situation) or self.losses),
             "work": WORK_WITH_CORRECTIONS if template.corrects else WORK,
             "losses": tuple(fitting[:2] if template.linear else fitting),
             "rules": not Last.objection(situation),

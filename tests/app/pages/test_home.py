@@ -69,7 +69,8 @@ def test_a_study_shows_its_result_and_can_be_found_ticked_and_archived(home):
     for name in ("North", "South", "East"):
         submit_offers(home, ["pfl", "mle"], name=name)
     drain(home)
-    assert listed(visit("home", search="TH", order="By name")) == ["North", "South"]
+    assert listed(visit("home", order="By name")) == ["East", "North", "South"]
+    assert listed(visit("home", search="OUTH")) == ["South"]
     app = visit("home")
     assert (
         sum(shown(text.value).startswith("No gain") for text in app.markdown) == 3
