@@ -24,6 +24,7 @@ def open_finished_study(server, page):
     return study
 
 
+@pytest.mark.slow
 def test_a_download_straight_after_typing_holds_what_was_typed(server, page):
     open_finished_study(server, page)
     page.get_by_role("button", name="Open the brief").click()
@@ -46,6 +47,7 @@ def test_a_download_straight_after_typing_holds_what_was_typed(server, page):
     expect(page.locator("[role=grid]")).to_have_attribute("aria-rowcount", str(sheet.max_row))
 
 
+@pytest.mark.slow
 def test_back_returns_to_the_page_that_was_left(server, page):
     open_finished_study(server, page)
     page.get_by_role("tab", name="Set-up").click()

@@ -58,6 +58,7 @@ def plan_address(tmp_path):
         yield f"{server.url}/plan?name=plan&view=Decide"
 
 
+@pytest.mark.slow
 def test_a_plans_holdout_stays(plan_address, page):
     page.add_init_script(SLOW_NETWORK)
     page.goto(plan_address)

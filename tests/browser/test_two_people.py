@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from core.plans.reading_back import recorded_decisions
@@ -24,6 +25,7 @@ def draft(page, url, count):
     return job
 
 
+@pytest.mark.slow
 def test_the_second_person_is_asked_and_the_first_list_is_kept(page, new_context, tmp_path):
     with closing(open_home(tmp_path / "home")) as home, serving(tmp_path / "home") as server:
         plan = start(home, TRIAL, people(600), POOL, ["pfl"])
