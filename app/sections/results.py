@@ -100,17 +100,17 @@ def _scenarios(study: Snapshot, setting: str, metric: Metric) -> None:
             help="Sample average approximation (SAA) draws many possible futures and finds the decision that is "
             "best on average over them.",
         )
-        # A problem without a Pyomo model cannot be timed with HiGHS.
-        timings = list(_TIMES) if study.done["highs_seconds"].notna().any() else ["Fastest solver"]
-        timed = st.segmented_control(
-            "Timed with",
-            timings,
-            default=timings[0],
-            required=True,
-            key="timed",
-            bind="query-params",
-            label_visibility="collapsed",
-        )
+        timed = "Fastest solver"
+        if study.done["highs_seconds"].notna().any():
+            timed = st.segmented_control(
+                "Timed with",
+                list(_TIMES),
+                default="Same solver",
+                required=True,
+                key="timed",
+                bind="query-params",
+                label_visibility="collapsed",
+            )
     done = study.within(setting)
     st.caption(
         "A scenario is one possible future. Dashed lines are the methods that decide on one prediction. "

@@ -141,6 +141,11 @@ class Method(Options):
         return ()
 
     @property
+    def compares_solvers(self) -> bool:
+        """Whether it asks that all the study's methods be timed with HiGHS too."""
+        return False
+
+    @property
     def keeps_margin(self) -> bool:
         """Whether its predictions lean to the safe side, by as much as suits the study's costs of error."""
         return self.approach == "decision-focused"

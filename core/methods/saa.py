@@ -111,6 +111,12 @@ class Saa(Mle):
         title="Seconds per solve",
         description="A solve that stops here gives its best decision so far.",
     )
+    time_highs: bool = Field(
+        False,
+        title="Also time HiGHS",
+        description="Time each method of the study with this general-purpose solver too, as the SFGE paper does. "
+        "It changes no decision, and can take far longer than the study itself.",
+    )
 
     @classmethod
     def objection(cls, situation: Situation) -> str | None:
@@ -129,6 +135,10 @@ class Saa(Mle):
     @property
     def counts(self) -> tuple[int, ...]:
         return self.scenarios or ()
+
+    @property
+    def compares_solvers(self) -> bool:
+        return self.time_highs
 
     def fit(self, train: Task, validation: Task, seed: int, progress: Progress) -> Fit:
         rng = np.random.default_rng(seed)

@@ -100,7 +100,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
     if study.problem.corrects and not method.counts and method.approach != "practice":
         scores[None][-1] = with_training_corrections(prepared.scoring, scores[None][-1], fit.policy, train)
 
-    compares_solvers = any(other.counts for other in study.methods)
+    compares_solvers = any(other.compares_solvers for other in study.methods)
     results = []
     for count, folds in scores.items():
         highs = (

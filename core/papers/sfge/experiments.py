@@ -9,7 +9,7 @@ from core.suites.schema import Suite, parse_suite
 
 RECIPE = "sfge, paper's recipe"
 CALIBRATED = "saa, calibrated"
-PAPERS_SAA = {"name": "saa", "source": "gaussian"}
+PAPERS_SAA = {"name": "saa", "source": "gaussian", "time_highs": True}
 PENALTIES = (1, 5, 10)
 SFGE = ({"name": "sfge"}, {"name": "sfge", "preset": "paper", "label": RECIPE})
 

@@ -31,7 +31,7 @@ class Orders(Unsolved):
 
 
 def test_a_whole_study_gives_the_built_in_templates_regrets_and_no_highs_time(monkeypatch):
-    methods = ["pfl", {"name": "saa", "scenarios": [7]}]
+    methods = ["pfl", {"name": "saa", "scenarios": [7], "time_highs": True}]
     problem = ORDERS | {"step": 0}  # `Orders` does not round
     study = {"seeds": 1, "data": HISTORY, "problem": problem, "methods": methods}
     built_in = run_study(study, features=sales()).results
@@ -40,6 +40,18 @@ def test_a_whole_study_gives_the_built_in_templates_regrets_and_no_highs_time(mo
     pd.testing.assert_series_equal(own["regret"], built_in["regret"])
     assert built_in["highs_seconds"].notna().all()
     assert own["highs_seconds"].isna().all()
+
+
+def test_highs_is_not_timed_unless_the_study_asks():
+    study = {
+        "seeds": 1,
+        "data": HISTORY,
+        "problem": ORDERS,
+        "methods": [{"name": "saa", "scenarios": [2, 7]}],
+    }
+    results = run_study(study, features=sales()).results
+    assert results["highs_seconds"].isna().all()
+    assert (results["inference_seconds"] > 0).all()
 
 
 @pytest.mark.parametrize("check", CHECKS)
