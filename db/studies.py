@@ -9,7 +9,7 @@ from operator import add, getitem
 from pathlib import PurePosixPath
 from typing import Any, Literal, Self, TypeAlias
 
-from sqlalchemy import ColumnElement, Select, case, func, select, update
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, case, func, select, update
 
 from core.board.measurement import Origin
 from core.errors import InputError, Notice, listing
@@ -224,6 +224,11 @@ def _plans_using(study_id: int) -> Select[str]:
     return select(PlanRow.name).where(PlanRow.id.in_(adopters) | PlanRow.next_run_id.in_(coming))
 
 
+def has_words(text: SQLColumnExpression[str], search: str) -> list[ColumnElement[bool]]:
+    """Return the conditions that a text holds each word of a search, in any letter case."""
+    return [func.instr(func.casefold(text), word) > 0 for word in search.casefold().split()[:_MOST_WORDS]]
+
+
 def _conditions(
     collection: str | None = None, owner: str | None = None, archived: bool | None = None, search: str = ""
 ) -> list[ColumnElement[bool]]:
@@ -231,14 +236,10 @@ def _conditions(
 
     It finds the studies that have each of its words in their name, note, template or owner, in any case.
     """
-    words = search.casefold().split()[:_MOST_WORDS]
-    titles = {name: f"{name} {TEMPLATES[name].title}" for name in TEMPLATES} if words else {"": ""}
+    titles = {name: f"{name} {TEMPLATES[name].title}" for name in TEMPLATES} if search.strip() else {"": ""}
     template = case(titles, value=StudyRow.template, else_=StudyRow.template)
-    text = func.casefold(
-        StudyRow.name + " " + StudyRow.note + " " + template + " " + func.ifnull(StudyRow.owner, "")
-    )
-    conditions: list[ColumnElement[bool]] = [func.instr(text, word) > 0 for word in words]
-    if not words:
+    text = StudyRow.name + " " + StudyRow.note + " " + template + " " + func.ifnull(StudyRow.owner, "")
+    if not (conditions := has_words(text, search)):
         conditions.append(StudyRow.collection == collection)
     if owner is not None:
         conditions.append(StudyRow.owner == owner)

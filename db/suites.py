@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import desc, func, select
 from sqlalchemy.orm import Session
 
 from core.board.measurement import Measurement, measurements
@@ -17,7 +17,7 @@ from db.home import Home, fetch
 from db.models import StudyRow, SuiteRow
 from db.results import result_records
 from db.runs import check_queue_limit, queue_again
-from db.studies import Counts, count_runs, delete_study, get_study
+from db.studies import Counts, count_runs, delete_study, get_study, has_words
 from db.submitting import Submission, add_study, adding_files
 
 
@@ -92,6 +92,14 @@ def suite_names(home: Home, limit: int) -> dict[int, str]:
     query = select(SuiteRow.id, SuiteRow.name).order_by(SuiteRow.id.desc()).limit(limit)
     with home.reading() as session:
         return dict(session.execute(query).all())
+
+
+def latest_suites(home: Home, limit: int, search: str = "") -> list[StoredSuite]:
+    """Return the newest suites whose name has every word of `search`. Of those with one name, only the latest."""
+    latest = select(func.max(SuiteRow.id).label("id")).where(*has_words(SuiteRow.name, search))
+    with home.reading() as session:
+        ids = session.scalars(latest.group_by(SuiteRow.name).order_by(desc("id")).limit(limit)).all()
+    return [get_suite(home, suite_id) for suite_id in ids]
 
 
 def total_counts(home: Home, study_ids: Sequence[int]) -> Counts:

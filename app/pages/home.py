@@ -15,7 +15,7 @@ from core.errors import counted
 from core.examples.registry import EXAMPLES
 from db.plans.names import Plan, list_plans
 from db.studies import has_studies
-from db.suites import StoredSuite, get_suite, suite_names
+from db.suites import StoredSuite, latest_suites
 
 FEATURED = (next(iter(EXAMPLES)), "restaurant", "shifts")  # a call list, orders and a schedule
 NEWEST_SUITES = 4  # the Compare page lists the others
@@ -43,11 +43,11 @@ def show() -> None:
             _heading("Studies")
             study_list.show(store())
     with st.container():
-        if suites := suite_names(store(), NEWEST_SUITES):
+        if suites := latest_suites(store(), NEWEST_SUITES, st.session_state.get("search", "")):
             _heading("Suites")
             with st.container(border=True, gap="xsmall", key="suites"):
-                for suite_id in suites:
-                    _suite(get_suite(store(), suite_id))
+                for suite in suites:
+                    _suite(suite)
 
     _heading("Try an example")
     _examples(FEATURED)

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.board.measurement import QUALITIES, Measurement
-from core.board.statistics import Cases, mean_ranks, mean_ratio, proven_pairs, ratio_of_means
+from core.board.statistics import Cases, mean_ratio, proven_pairs, ratio_of_means, shares_lost
 from core.errors import InputError, listing
 from core.evaluation.metrics import BY_KEY, GAIN, REGRET, Metric
 
@@ -60,6 +60,7 @@ class Standing:
     low: float | None
     high: float | None
     ahead_of: Sequence[str]  # the methods that it is proven to outrank
+    beats: Sequence[str]  # the methods against which it wins more than it loses, where both ran
     rows: int  # in which it has a figure
     failed: int  # cases
     train_seconds: float | None  # the geometric mean over the rows
@@ -75,7 +76,7 @@ class Board:
     rows: Sequence[Row]
     ranking: Sequence[Standing]  # best first. A method with no result yet is left out
     samples: int  # the independent data sets
-    mixed: Sequence[str]  # the labels that stand for different methods or predictors in different studies
+    mixed: Sequence[str]  # the labels that stand for different methods or options in different studies
 
     @classmethod
     def of(cls, measured: Sequence[Measurement]) -> Self:
@@ -237,7 +238,8 @@ def _ranking(
         [label for label, has in zip(labels, has_result, strict=True) if has],
         losses[:, has_result],
     )
-    ranks = mean_ranks(places, losses)
+    lost = shares_lost(places, losses)
+    ranks = 1 + lost.sum(axis=1)
     proven, standings = proven_pairs(places, losses, ranks), []
     for number, label in enumerate(ranked):
         ratio, low, high = mean_ratio(places, regrets(label), regrets(labels[0]), max(len(ranked) - 1, 1))
@@ -247,8 +249,11 @@ def _ranking(
         seconds = [cell.train_seconds for cell in cells if cell.train_seconds is not None]
         usual = float(np.exp(np.log(np.maximum(seconds, 1e-6)).mean())) if seconds else None
         ahead_of = [ranked[worse] for better, worse in proven if better == number]
+        beats = [ranked[other] for other in np.flatnonzero(lost[:, number] > lost[number] + 1e-9)]
         standings.append(
-            Standing(label, float(ranks[number]), ratio, low, high, ahead_of, len(seconds), failed, usual)
+            Standing(
+                label, float(ranks[number]), ratio, low, high, ahead_of, beats, len(seconds), failed, usual
+            )
         )
     return sorted(standings, key=lambda one: (one.mean_rank, one.failed))
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any, Literal, TypeAlias
 
 from core.evaluation.scoring.registry import scoring_of
-from core.methods.method import Method
+from core.methods.method import Method, Situation
 from core.study.schema import Study
 
 State: TypeAlias = Literal["done", "failed", "cancelled", "unfinished", "not applicable"]
@@ -42,7 +42,7 @@ class Measurement:
     study: int | None = None  # if it is stored
     reason: str = ""  # why it failed or does not apply
     kept_start: bool = False  # whether training improved on the starting fit for no seed
-    method: str = ""  # its name and predictor
+    method: str = ""  # its name and predictor, and the options that are not its defaults
 
 
 def measurements(
@@ -55,13 +55,27 @@ def measurements(
         place = origin.problem, {**origin.setting, **swept}, origin.sample, origin.family
         for method in study.methods:
             own = [one for one in results if (one["label"], one["setting"]) == (method.label, swept)]
-            kind = ", ".join(filter(None, [method.name, method.predictor_name]))
+            kind = _described(method, study.situation)
             yield Measurement(
                 *place, method.label, study=study_id, method=kind, **_outcome(method, own, keys)
             )
         for label, reason in origin.gaps.items():
             if all(method.label != label for method in study.methods):
                 yield Measurement(*place, label, "not applicable", study=study_id, reason=reason)
+
+
+def _described(method: Method, situation: Situation) -> str:
+    """Name a method so that two get the same name only if they were given the same options."""
+    required = {
+        key: getattr(method, key) for key, one in type(method).model_fields.items() if one.is_required()
+    }
+    usual = method.model_construct(label=method.label, **required).resolved(situation)
+    options = (
+        f"{key} = {value!r}"
+        for key, value in method.resolved(situation)
+        if key in required or value != getattr(usual, key)
+    )
+    return ", ".join(filter(None, [method.name, method.predictor_name, *options]))
 
 
 def _outcome(method: Method, results: Sequence[Mapping[str, Any]], keys: Sequence[str]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Placing studies that belong to no suite on a board."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +25,8 @@ def origins(studies: Mapping[int, Study], known: Mapping[int, Origin]) -> dict[i
         setting = {key: options[number][key] for key in differing(alike) if key in options[number]}
         sample = sample_of(study)
         found[number] = Origin(study.name, setting, sample, f"{study.problem.name} {sample}")
-    return _told_apart(found, known)
+    # A user's own file is named by its hash. An edited copy of it is no new draw.
+    return _told_apart(found, {one for one in known if known[one].sample != sample_of(studies[one])})
 
 
 def sample_of(stored: Study) -> str:
@@ -42,14 +43,23 @@ def _options(study: Study) -> dict[str, Any]:
     }
 
 
-def _told_apart(found: Mapping[int, Origin], known: Mapping[int, Origin]) -> dict[int, Origin]:
-    """Add the study's id to the problem's name wherever two studies would share a cell, unless they are two draws."""
-    places = {
-        number: repr((one.problem, sorted(one.setting.items()), number in known and one.sample))
-        for number, one in found.items()
-    }
-    uses = Counter(places.values())
-    return {
-        number: one if uses[places[number]] == 1 else replace(one, problem=f"{one.problem} (study {number})")
-        for number, one in found.items()
+def _told_apart(found: Mapping[int, Origin], drawn: Set[int]) -> dict[int, Origin]:
+    """Add the study's id to the problem's name wherever two studies would share a cell, unless they are two draws.
+
+    Such studies are versions of one another, so together they count as one data set.
+    """
+    by_place = defaultdict(list)
+    for number, one in found.items():
+        by_place[repr((one.problem, sorted(one.setting.items()), number in drawn and one.sample))].append(
+            number
+        )
+    return dict(found) | {
+        number: replace(
+            found[number],
+            problem=f"{found[number].problem} (study {number})",
+            sample=found[versions[0]].sample,
+        )
+        for versions in by_place.values()
+        if len(versions) > 1
+        for number in versions
     }

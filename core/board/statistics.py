@@ -33,18 +33,18 @@ class Cases:
         return 1 / np.bincount(rows)[rows] / len(np.unique(rows))
 
 
-def mean_ranks(cases: Cases, losses: Floats) -> Floats:
-    """Return each method's mean rank, (methods,): 1, plus the share of the cases that it loses to each other method.
+def shares_lost(cases: Cases, losses: Floats) -> Floats:
+    """Return the share of the cases that each method loses to each other one, (methods, methods). A tie is half a loss.
 
     `losses` is (cases, methods), with infinity for a failure and NaN for a gap. Two methods are compared only where
-    both have a loss, so a gap is no win and no loss. Without gaps this is the usual mean rank.
+    both have a loss, so a gap is no win and no loss. Without gaps, 1 plus a row's sum is the usual mean rank.
     """
-    ranks = np.ones(losses.shape[1])
-    for first, second in combinations(range(len(ranks)), 2):
+    shares = np.zeros((losses.shape[1],) * 2)
+    for first, second in combinations(range(len(shares)), 2):
         met, signs = _duel(losses[:, first], losses[:, second])
-        lost = (1 + cases.weights(met) @ signs) / 2
-        ranks[[first, second]] += lost, 1 - lost
-    return ranks
+        shares[first, second] = (1 + cases.weights(met) @ signs) / 2
+        shares[second, first] = 1 - shares[first, second]
+    return shares
 
 
 def proven_pairs(cases: Cases, losses: Floats, ranks: Floats) -> list[tuple[int, int]]:

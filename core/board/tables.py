@@ -64,7 +64,7 @@ def footnotes(board: Board) -> Iterator[str]:
     if len({one.rows for one in board.ranking}) > 1:
         yield "Ranks compare two methods only where both ran. A ratio covers its method's own rows."
     for label in board.mixed:
-        yield f"{named(label)} is not the same method and predictor in every study."
+        yield f"{named(label)} does not have the same method, predictor and options in every study."
     if any("failed" in cell.missing for cell in board.cells):
         yield "A method ranks last where a run of it failed. Its ratio leaves those draws out, and has no interval."
     if any(cell.draws and cell.ratio is None for cell in board.cells if cell.label == board.baseline):
@@ -102,6 +102,12 @@ def conclusion(board: Board) -> str:
     said = f"{' and '.join(tied)} {'rank' if tied[1:] else 'ranks'} first"
     if first.label != board.baseline and first.ratio is not None and not tied[1:]:
         said += f", with {first.ratio:.2f} times the regret of {baseline}"
+    if level := [
+        named(one.label)
+        for one in board.ranking[len(tied) :]
+        if one.rows > first.rows and one.label not in first.beats
+    ]:
+        said += f". Where both ran, though, {named(first.label)} is no better than {' or '.join(level)}"
     if board.samples < FEWEST_SAMPLES:
         return f"{said}. Nothing is proven on {counted(board.samples, 'data set')}: add draws or problems."
     better = [one for one in board.ranking if one.high is not None and one.high < 1]

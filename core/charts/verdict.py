@@ -89,7 +89,8 @@ def differences(
     title = textwrap.wrap(capitalised(scale.gain_unit), _PHONE_LINE)
     title.append("(0 is the baseline, further right is better)")
     axis = alt.Axis(tickCount=5, grid=False, labelOverlap=True)
-    x = alt.X("least:Q", title=title, scale=alt.Scale(padding=12, nice=False), axis=axis)
+    domain = alt.Undefined if frame[["least", "most"]].any(axis=None) else [-1, 1]
+    x = alt.X("least:Q", title=title, scale=alt.Scale(domain=domain, padding=12, nice=False), axis=axis)
     zero = base.mark_tick(color=MUTED, orient="vertical", size=16, thickness=2).encode(x=alt.datum(0))
     lines = base.mark_rule(strokeWidth=3, strokeCap="round").encode(x=x, x2="most:Q", color=colour)
     points = base.mark_circle(size=140, opacity=1).encode(x="gain:Q", color=colour)

@@ -18,7 +18,7 @@ from db.home import DATABASE, open_home
 from db.results import result_records
 from db.runs import cancel
 from db.studies import Counts, get_study, list_studies
-from db.suites import delete_suite, read_measurements, submit_suite, suite_names
+from db.suites import delete_suite, latest_suites, read_measurements, submit_suite, suite_names
 from tests.db.cases import definition, drain, offers, stored_files, submit_offers
 from tests.db.make_home import HOMES
 from tests.refusals import refused
@@ -66,6 +66,7 @@ def test_queued_again_it_resumes_and_an_edited_suite_shares_what_is_alike(home):
     assert queued(home) == first
     grown = queued(home, problems=[GRID | {"draws": 3}])
     assert (grown.id, grown.studies) == (2, [1, 2, 5, 3, 4, 6])
+    assert [latest_suites(home, 9, search) for search in ("", "GRI", "tour")] == [[grown], [grown], []]
     delete_suite(home, grown.id)
     assert [
         one.id for one in list_studies(home, collection=first.collection, order="oldest")
@@ -115,6 +116,21 @@ def test_studies_outside_a_suite_are_told_apart_by_what_differs(home):
         "Offers (study 3), k 3",
     ]
     assert board.samples == 1
+
+
+def test_an_edited_file_is_neither_a_new_draw_nor_further_evidence(home):
+    versions = []
+    for seed in range(2):
+        stored = submit_offers(home, data_seed=seed)
+        versions += queued(home, problems=[{"study": stored}]).studies
+    board = Board.of(read_measurements(home, versions))
+    assert ([row.title for row in board.rows], board.samples) == (["Offers (study 2)", "Offers (study 4)"], 1)
+
+
+@pytest.mark.parametrize(("other", "mixed"), [({}, []), ({"epochs": 3}, ["spo+"])])
+def test_one_label_with_other_options_is_pointed_out(home, other, mixed):
+    studies = [submit_offers(home, ["pfl", {"name": "spo+", **options}]) for options in ({}, other)]
+    assert Board.of(read_measurements(home, studies)).mixed == mixed
 
 
 def test_a_reproduction_of_format_3_is_still_found(tmp_path):

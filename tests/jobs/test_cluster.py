@@ -8,8 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from core.board.board import Board
+from core.suites.in_process import run_suite
+from core.suites.schema import parse_suite
+from core.tables import Files
 from db.results import result_records
 from db.runs import cancel, get_run, list_runs, retry
+from db.suites import read_measurements, submit_suite
 from jobs.supervisor import Supervisor
 from tests.db.cases import figures, submit_offers
 from tests.jobs.waiting import ended, is_gone, until, worker_of
@@ -79,6 +84,17 @@ def test_progress_cancel_and_retry_work_as_they_do_locally(home, cluster, tmp_pa
         retry(home, study_id)
         ended(home, study_id)
     assert (get_run(home, 1).status, get_run(home, 1).error) == ("done", None)
+
+
+@pytest.mark.slow
+def test_a_suite_has_the_cells_that_python_finds(home, cluster):
+    grid = {"example": "grid", "set": {"train": 20, "test": 10, "side": 3}, "draws": 2}
+    suite = {"methods": ["pfl", "spo+"], "problems": [grid]}
+    with Supervisor(home, scheduler=cluster.address):
+        for study_id in (studies := submit_suite(home, parse_suite(suite), Files()).studies):
+            ended(home, study_id)
+    means = [cell.mean for cell in Board.of(read_measurements(home, studies)).cells]
+    assert means == pytest.approx(run_suite(suite, progress=False).cells["mean"].tolist())
 
 
 def test_the_metrics_are_the_local_ones_even_when_a_dask_worker_is_killed(

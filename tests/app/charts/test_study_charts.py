@@ -65,6 +65,14 @@ def test_a_lower_regret_is_a_gain_and_its_interval_turns_with_it():
     assert [mark.text for mark in marks(chart, "text")] == ["base: the baseline", "a.b: better"]
 
 
+def test_where_no_method_gains_the_axis_still_has_round_numbers():
+    frame = gains(
+        Verdict({}, "base", None, [Comparison("a", None, 0, 0, 0, "unclear")], None, "", []), {"a": "a.b"}
+    )
+    drawn = differences(frame, "base", COLOURS, Scale("euros", "euros saved", "week", 7)).to_dict()
+    assert drawn["layer"][1]["encoding"]["x"]["scale"]["domain"] == [-1, 1]
+
+
 def test_the_pages_chart_has_one_number_of_scenarios_for_each_method():
     compared = [Comparison(label, count, -1) for label in "ab" for count in (1, 25, 5)]
     verdict = Verdict({}, "base", None, compared, None, "", [], alternative=Choice("b", 5, 1))

@@ -8,6 +8,7 @@ from scipy import stats
 
 from benchmarks.claims import DESIGNS, claim_rate
 from core.board.board import Board
+from core.board.tables import conclusion
 from tests.core.board.boards import board_of, by_label, measured
 from tests.refusals import refused
 
@@ -53,6 +54,12 @@ def test_a_gap_does_not_flatter_the_methods_that_ran_there():
         ("b", pytest.approx(2)),
         ("a", pytest.approx(3)),
     ]
+
+
+def test_a_lead_that_comes_from_a_gap_alone_is_said_to_be_none():
+    board = one_draw_each([[2, 1, 1], [1, 2, "not applicable"]])
+    assert "“c” ranks first" in conclusion(board)
+    assert "Where both ran, though, “c” is no better than “b”." in conclusion(board)
 
 
 outcome = st.sampled_from([0, 1, 2, 3, "failed"])
