@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,9 @@ class Case:
     def prepared(self, *methods: Mapping[str, Any] | str) -> PreparedStudy:
         study = parse_study({**self.tables, "methods": list(methods) or ["pfl"]})
         return prepare(study, Files(contents=self.files))
+
+    def with_problem(self, **problem: Any) -> "Case":
+        return replace(self, tables={**self.tables, "problem": problem})
 
     def write(self, folder: Path, **more: Any) -> Path:
         """The data files and a study file with some more keys, as a user would have them."""
@@ -67,11 +70,13 @@ def tour() -> Case:
     return Case("round trip, 20 nodes", pyepo.tour_tables(), pyepo.tour())
 
 
-def example(name: str, title: str) -> Case:
-    tables = {
-        key: EXAMPLES[name].study[key] for key in ("data", "split", "problem") if key in EXAMPLES[name].study
-    }
-    return Case(title, tables, EXAMPLES[name].data())
+def example(
+    name: str, title: str = "", files: Mapping[str, pd.DataFrame] | None = None, **settings: Any
+) -> Case:
+    """An example's problem, on its own data under some settings of its generator, or on other `files`."""
+    found = EXAMPLES[name].with_settings(settings)
+    tables = {key: found.study[key] for key in ("data", "split", "problem") if key in found.study}
+    return Case(title or name, tables, files or found.data())
 
 
 def set_cover() -> Case:
@@ -90,13 +95,13 @@ def newsvendor() -> Case:
     return _wide("newsvendor, 30 products", {"template": "newsvendor", "underage": 9, "overage": 1}, 30)
 
 
-def assignment(side: int = 10) -> Case:
+def assignment(side: int = 10, template: str = "assignment", instances: int = 500) -> Case:
     agents, tasks = np.indices((side, side)).reshape(2, -1).tolist()
-    problem = {"template": "assignment", "agents": agents, "tasks": tasks}
-    return _wide(f"assignment, {side} × {side}", problem, side * side)
+    problem = {"template": template, "agents": agents, "tasks": tasks}
+    return _wide(f"{template}, {side} × {side}", problem, side * side, instances)
 
 
-def custom(variables: int = 20, rows: int = 3) -> Case:
+def custom(variables: int = 20, rows: int = 3, instances: int = 500) -> Case:
     """A knapsack with several capacities, which no template has."""
     names = [f"item_{number}" for number in range(variables)]
     weights = np.random.default_rng(0).integers(3, 9, (rows, variables))
@@ -106,13 +111,16 @@ def custom(variables: int = 20, rows: int = 3) -> Case:
     limits = [f"row_{number}: {total} <= {2 * variables}" for number, total in enumerate(sums)]
     model = ["Maximize", sums[0], "Subject To", *limits, "Binary", *names, "End"]
     case = _wide(
-        f"custom, {variables} binaries and {rows} rows", {"template": "custom", "model": "m.lp"}, variables
+        f"custom, {variables} binaries and {rows} rows",
+        {"template": "custom", "model": "m.lp"},
+        variables,
+        instances,
     )
     return Case(case.name, case.tables, {**case.files, "m.lp": "\n".join(model).encode()})
 
 
-def _wide(name: str, problem: Mapping[str, Any], items: int) -> Case:
-    files = pyepo.knapsack(instances=500, size=items, degree=2)
+def _wide(name: str, problem: Mapping[str, Any], items: int, instances: int = 500) -> Case:
+    files = pyepo.knapsack(instances=instances, size=items, degree=2)
     files["targets.csv"].columns = [f"item_{number}" for number in range(items)]
     data = {"features": "features.csv", "targets": "targets.csv"}
     return Case(name, {"data": data, "problem": problem}, {name: files[name] for name in data.values()})

@@ -26,6 +26,7 @@ VISITS = {
     "Home": ("home", {}),
     "A search": ("home", {"search": "untitled KNAPSACK"}),
     "Study": ("study", {"id": "1"}),
+    "Brief": ("brief", {"study": "1"}),
 }
 SCRIPT = """
 import streamlit as st

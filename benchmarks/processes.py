@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+PROGRAM = Path(sys.executable).with_name("dflboard")
 POLL_SECONDS = 0.05
 
 
@@ -22,7 +23,7 @@ class Cost:
 
 
 def dflboard(*arguments: object) -> Cost:
-    return cost_of(Path(sys.executable).with_name("dflboard"), *arguments)
+    return cost_of(PROGRAM, *arguments)
 
 
 def cost_of(*command: object) -> Cost:
