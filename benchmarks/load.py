@@ -7,8 +7,6 @@ are Chromium's, whose drawing then competes with the server and the workers.
 
 import argparse
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,6 +20,7 @@ import numpy as np
 from playwright.sync_api import BrowserContext, Page, Response, sync_playwright
 
 from benchmarks.measure import duration, figure, table
+from benchmarks.processes import serving
 from benchmarks.undrawn_tab import PATIENCE_SECONDS, UndrawnTab
 from core.arrays import Floats
 from core.examples.registry import EXAMPLES
@@ -45,7 +44,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(open_home(Path(folder))) as home,
-        _server(home) as address,
+        serving(home.folder) as (address, _),
         _browser() as browser,
     ):
         sys.exit(0 if _compare(home, address, browser, asked) else 1)
@@ -164,18 +163,6 @@ def _is_failure(response: Response) -> bool:
 def _is_broken(tab: Page) -> bool:
     connected = tab.locator("[data-test-connection-state=CONNECTED]").count()
     return not connected or tab.get_by_test_id("stException").count() > 0
-
-
-@contextmanager
-def _server(home: Home) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [str(Path(sys.executable).with_name("dflboard")), "serve", "--home", str(home.folder)]
-    with subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port), "--no-compile"]) as server:
-        try:
-            yield f"127.0.0.1:{port}"
-        finally:
-            server.terminate()
 
 
 @contextmanager

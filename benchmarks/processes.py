@@ -1,11 +1,15 @@
 """What a command costs, with all the processes that it starts."""
 
+import os
 import resource
+import secrets
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +17,7 @@ import psutil
 
 PROGRAM = Path(sys.executable).with_name("dflboard")
 POLL_SECONDS = 0.05
+TOKEN = secrets.token_hex(16)  # for the API
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,23 @@ def cost_of(*command: object) -> Cost:
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{log.read()[-2000:]}")
         return Cost(_seconds_of_children() - before, peak / 1e6, output.read())
+
+
+@contextmanager
+def serving(home: Path) -> Iterator[tuple[str, psutil.Process]]:
+    """Start a server on loopback, and give its address and its process once it answers."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [PROGRAM, "serve", "--home", home, "--host", "127.0.0.1", "--port", str(port), "--no-compile"]
+    with psutil.Popen(command, env=os.environ | {"DFLBOARD_API_TOKEN": TOKEN}, stdout=sys.stderr) as server:
+        try:
+            while server.poll() is None:
+                with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(POLL_SECONDS)
+            yield f"127.0.0.1:{port}", server
+        finally:
+            server.terminate()
 
 
 def _bytes_of(process: psutil.Process) -> int:

@@ -3,7 +3,6 @@
 import argparse
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import pandas as pd
 from benchmarks import cases
 from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table
 from benchmarks.processes import dflboard
+from benchmarks.workloads import stock
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.runs.prepare import prepare
@@ -77,15 +77,7 @@ def deciding_rows(folder: Path) -> Iterator[list[str]]:
 
 def purchase_rows(folder: Path) -> Iterator[list[str]]:
     """Four months of sales, and a count of the stock. The run is trained on a hundred of the products."""
-    problem = {
-        "template": "inventory",
-        "demands": "sold",
-        "lead_time": 2,
-        "holding_cost": 1,
-        "shortage_cost": 9,
-    }
-    few = cases.history(100, 120)
-    prepared = replace(few, tables={**few.tables, "problem": problem}).prepared()
+    prepared = stock(100, 120).prepared()
     policy = execute(prepared, RunKey("pfl", 0, {})).policy
 
     def orders(data: Path) -> str:
@@ -93,14 +85,7 @@ def purchase_rows(folder: Path) -> Iterator[list[str]]:
         return to_csv(decide(prepared.study, prepared.dataset.files, policy, request).table)
 
     for products in (3_000, 30_000):
-        _, data = written(cases.history(products, 120), folder)
-        count = {
-            "product": [f"p{number}" for number in range(products)],
-            "on_hand": 20,
-            "due_1": 20,
-            "due_2": 0,
-        }
-        pd.DataFrame(count).to_csv(data.parent / "stock.csv", index=False)
+        _, data = written(stock(products, 120), folder)
         ours, theirs = times(partial(orders, data), partial(pd.read_csv, data))
         yield [f"{products:,} products × 120 days", duration(theirs), duration(ours), ratio(ours, theirs)]
 

@@ -1,24 +1,19 @@
-"""The battery's and the shifts' kernels beside a kept highspy model, and ten years of quarter hours beside one."""
+"""The battery's and the shifts' kernels beside a kept highspy model."""
 
-import tempfile
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import cases
 from benchmarks.kernels import COLUMNS, INSTANCES, saa, solves
-from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table
+from benchmarks.measure import table
 from core.examples.registry import EXAMPLES
-from core.runs.prepare import prepare
-from core.study.file import load_study
 
 
-def quarter_hours(template: str, years: int = 1, horizon: str = "day") -> cases.Case:
+def quarter_hours(template: str, horizon: str = "day") -> cases.Case:
     """An example's problem on a simulated series in local time, with its changes of the clock."""
-    times = pd.date_range("2014-01-01", f"{2014 + years}-01-01", freq="15min", tz="Europe/Berlin")[:-1]
+    times = pd.date_range("2014-01-01", "2015-01-01", freq="15min", tz="Europe/Berlin")[:-1]
     usual = 5 + 3 * np.sin((times.hour.to_numpy() - 6) * np.pi / 12)
     calls = np.random.default_rng(0).poisson(usual)
     column, values = ("price", 15.0 * calls - 20) if template == "battery" else ("calls", calls)
@@ -38,29 +33,11 @@ def every_solve() -> Iterator[list[str]]:
         yield solves(quarter_hours(template, horizon="week"))
 
 
-def read_and_solve(study: Path) -> None:
-    for task in prepare(*load_study(study)).tasks():
-        _ = task.best
-
-
-def growth(template: str) -> list[str]:
-    with tempfile.TemporaryDirectory() as short, tempfile.TemporaryDirectory() as long:
-        studies = [
-            quarter_hours(template, years).write(Path(folder), methods=["pfl"])
-            for years, folder in ((1, short), (10, long))
-        ]
-        read_and_solve(studies[0])  # loads the kernels
-        one, ten = in_turn(*(partial(cpu_seconds, partial(read_and_solve, study)) for study in studies))
-    return [template, duration(one), duration(ten), ratio(ten, one)]
-
-
 def main() -> None:
     same = "Both sides find the same optima"
     table(f"One solve, in a batch of {INSTANCES}. {same}", ["Problem", *COLUMNS], every_solve())
     scenarios = [saa(cases.example("shifts", "shifts, a day of hours"), 100)]
     table(f"One SAA decision. {same}", ["Problem", "Scenarios", *COLUMNS], scenarios)
-    title = "Quarter hours, from the file to a checked study with every day's optimum"
-    table(title, ["Problem", "One year", "Ten years", "Grew by"], map(growth, ("battery", "shifts")))
 
 
 if __name__ == "__main__":

@@ -1,17 +1,15 @@
-"""How well and how fast `inventory` orders: on real histories, the lost-sales test bed, sell-outs and many items."""
+"""How well `inventory` orders: on real histories, on the lost-sales test bed, and with sell-outs."""
 
 import argparse
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Case
 from benchmarks.decisions.problems import data_path
-from benchmarks.measure import duration, table, timed
+from benchmarks.measure import table
 from benchmarks.stock_rivals import (
     HOLDING,
     LEAD,
@@ -24,15 +22,9 @@ from benchmarks.stock_rivals import (
 from core.arrays import Bools, Floats
 from core.data.episodes import with_stock
 from core.data.task import Task
-from core.decisions.request import DecisionRequest
-from core.decisions.table import decide
-from core.examples.example import as_files
 from core.predictors.policy import Policy
 from core.runs.prepare import PreparedStudy
 from core.runs.score import PolicyDecider, decisions_of
-from core.runs.train import execute
-from core.tables import Files
-from core.tables.writing import to_csv
 
 STRETCHES = 3
 SOLD_OUT_MEANS = np.array([4.0, 10, 25, 60])
@@ -193,38 +185,6 @@ def with_sell_outs() -> Iterator[list[object]]:
         yield [seed, f"{1 - in_stock.mean():.0%}", *(f"{one / full - 1:+.1%}" for one in seen)]
 
 
-def vn2_with(items: int) -> Case:
-    """VN2's items, repeated until there are so many."""
-    sales = vn2().sales
-    return case_of(sales[np.arange(items) % len(sales)], 15, TERMS)
-
-
-def purchase_list(prepared: PreparedStudy, policy: bytes, folder: Path) -> str:
-    """What `dflboard decide` prints for the sales, flags and stock count in a folder."""
-    request = DecisionRequest(
-        files=Files(folder), file="sales.csv", stock="stock.csv", in_stock="in_stock.csv"
-    )
-    return to_csv(decide(prepared.study, prepared.dataset.files, policy, request).table)
-
-
-def speeds() -> Iterator[list[object]]:
-    """Time a whole run and a purchase list from CSV files. For the most items, the last run only decides."""
-    few = vn2_with(20).prepared("auto")
-    execute(few, next(few.study.runs()))  # imports what is needed
-    for items in (599, 5_990, 30_000):
-        case, times = vn2_with(items), ["", ""]
-        if items < 30_000:
-            reading, prepared = timed(case.prepared, "auto")
-            running, run = timed(execute, prepared, next(prepared.study.runs()))
-            times = [duration(reading), duration(running)]
-        with tempfile.TemporaryDirectory() as folder:
-            count = pd.DataFrame({"item": range(items), "on_hand": 2, "due_1": 1, "due_2": 0})
-            for name, content in as_files({**case.files, "stock.csv": count}).items():
-                Path(folder, name).write_bytes(content)
-            deciding, _ = timed(purchase_list, prepared, run.policy, Path(folder))
-        yield [f"{items:,}", *times, duration(deciding)]
-
-
 def main() -> None:
     rivals = ["Benchmark rule", "LightGBM", "`cover`", "`auto`", "Against the rule", "Against LightGBM"]
     parts = {
@@ -239,7 +199,6 @@ def main() -> None:
             ["Seed", "Sold out", "With flags", "Without"],
             with_sell_outs,
         ),
-        "speed": ("CPU time of `auto`", ["Items", "Reading", "Training and testing", "`decide`"], speeds),
     }
     parser = argparse.ArgumentParser("python -m benchmarks.stock", description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")

@@ -5,7 +5,6 @@ It needs two idle cores.
 
 import json
 import subprocess
-import sysconfig
 import tempfile
 import time
 from pathlib import Path
@@ -16,6 +15,7 @@ import numpy as np
 from benchmarks import cases
 from benchmarks.measure import duration, in_turn, ratio, table
 from benchmarks.peer import pyepo
+from benchmarks.processes import PROGRAM
 from benchmarks.training import EPOCHS, PEER_RATES, their_run
 
 METHODS = ["pfl", "sfge", "lodl", "spo+", "pfy", "dbb", "imle", "nce", "ltr", "pg"]
@@ -23,12 +23,8 @@ SEEDS, ROUNDS = 5, 5
 
 
 def run_command(study: Path, home: Path, workers: int) -> list[dict[str, Any]]:
-    program = Path(sysconfig.get_path("scripts"), "dflboard")
-    command = [program, "run", study, "--json", "--home", home, "--workers", str(workers)]
-    ended = subprocess.run(command, capture_output=True, text=True, check=False)
-    if ended.returncode:
-        raise SystemExit(f"dflboard run failed:\n{ended.stderr[-2000:]}")
-    return json.loads(ended.stdout)["results"]
+    command = [PROGRAM, "run", study, "--json", "--home", home, "--workers", str(workers)]
+    return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["results"]
 
 
 def main(seeds: int = SEEDS, epochs: int = EPOCHS, rounds: int = ROUNDS) -> None:

@@ -6,24 +6,16 @@ Times are CPU time. The command's include its start-up and its worker, and the s
 import argparse
 import json
 import logging
-import os
-import secrets
-import socket
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from urllib.request import Request, urlopen
 
-import psutil
-
 from benchmarks.cases import Case
 from benchmarks.measure import cpu_seconds, duration, figure, table, timed
 from benchmarks.pages import open_page
-from benchmarks.processes import PROGRAM, dflboard
+from benchmarks.processes import TOKEN, dflboard, serving
 from benchmarks.workloads import WORKLOADS
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
@@ -33,14 +25,7 @@ from core.runs.train import execute
 from core.study.file import load_study, parse_study
 from core.tables import Files
 
-TOKEN = secrets.token_hex(16)
 REPEATED_BELOW = 0.3  # seconds. Shorter work is noisy, so it counts by the least of three tries
-BY_EPOCH = (
-    "spo+",
-    "sfge",
-    "dfl",
-    "pfl, trees",
-)  # they stop once they stop gaining, which more data may delay
 
 Times = Iterator[tuple[str, float]]
 
@@ -51,9 +36,9 @@ def steadied(seconds: Callable[[], float]) -> float:
 
 def new_rows(case: Case) -> dict[str, str]:
     """The files to decide on, by their option: the study's own rows, and any count of stock."""
-    return {"file": case.tables["data"]["features"]} | {
-        "stock": name for name in case.files if name == "stock.csv"
-    }
+    return {"file": case.tables["data"]["features"]} | (
+        {"stock": "stock.csv"} if "stock.csv" in case.files else {}
+    )
 
 
 def through_python(case: Case, study: Path) -> Times:
@@ -65,11 +50,13 @@ def through_python(case: Case, study: Path) -> Times:
         if seconds < REPEATED_BELOW:
             seconds = steadied(partial(cpu_seconds, partial(execute, prepared, key)))
         yield f"`{key.label}`", seconds
-        if key.label in BY_EPOCH:
-            yield f"`{key.label}`, per epoch", seconds / output.results[0].metrics["epochs"]
         if key.label == "auto":
             deciding = partial(decide, prepared.study, prepared.dataset.files, output.policy, request)
             yield "decide", steadied(partial(cpu_seconds, deciding))
+        elif epochs := output.results[0].metrics[
+            "epochs"
+        ]:  # with more data, a method may go on gaining for longer
+            yield f"`{key.label}`, per epoch", seconds / epochs
 
 
 def through_front_ends(case: Case, study: Path) -> Times:
@@ -84,34 +71,12 @@ def through_front_ends(case: Case, study: Path) -> Times:
     for page in ("Study", "Brief"):
         yield f"page: {page}", min(cpu_seconds(partial(open_page, page, home)) for _ in range(2))
     body = json.dumps({key: path.read_text() for key, path in (files | {"rows": rows}).items()}).encode()
-    with serving(home) as post:
+    with serving(home) as (address, server):
         for plan in ("warm", "timed"):
             dflboard("adopt", run, plan, "--home", home)
-            seconds = post(f"{plan}/decide", body)
-    yield "API: decide", seconds
-
-
-@contextmanager
-def serving(home: Path) -> Iterator[Callable[[str, bytes], float]]:
-    """Start a server, and give a function that posts to a plan's address and returns the server's seconds."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-
-    def post(address: str, body: bytes) -> float:
-        headers, before = {"Authorization": f"Bearer {TOKEN}"}, sum(server.cpu_times()[:2])
-        urlopen(Request(f"http://127.0.0.1:{port}/api/plans/{address}", body, headers)).close()
-        return sum(server.cpu_times()[:2]) - before
-
-    command, settings = [PROGRAM, "serve", "--home", home, "--port", str(port)], {"DFLBOARD_API_TOKEN": TOKEN}
-    with psutil.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.2)
-            yield post
-        finally:
-            server.terminate()
+            before, url = sum(server.cpu_times()[:2]), f"http://{address}/api/plans/{plan}/decide"
+            urlopen(Request(url, body, {"Authorization": f"Bearer {TOKEN}"})).close()
+        yield "API: decide", sum(server.cpu_times()[:2]) - before
 
 
 def measured(case: Case, *interfaces: Callable[[Case, Path], Times]) -> dict[str, float]:
@@ -124,7 +89,7 @@ def measured(case: Case, *interfaces: Callable[[Case, Path], Times]) -> dict[str
 def rows(name: str, *interfaces: Callable[[Case, Path], Times]) -> Iterator[list[str]]:
     measured(WORKLOADS[name](1), through_python)  # imports the libraries and loads the kernels
     small, large = (measured(WORKLOADS[name](size), *interfaces) for size in (1, 10))
-    for work in small:
+    for work in filter(large.get, small):
         yield [
             name,
             work,

@@ -23,6 +23,11 @@ def stock(products: int, days: int = 200) -> Case:
     return replace(case, files={**case.files, "stock.csv": count.assign(due_2=0)})
 
 
+def weekly_calls(people: int) -> Case:
+    case = example("programme", files={"log.csv": programme.log(people, 20, people // 10, SEED)})
+    return case.with_problem(**case.tables["problem"] | {"budget": people // 10})
+
+
 def prices(days: int) -> Case:
     """The help line's calls have a day's rhythm, and so can stand for prices."""
     case = example("shifts", files=shifts.generate(days, SEED))
@@ -39,9 +44,7 @@ WORKLOADS: dict[str, Callable[[int], Case]] = {
     "outreach, people": lambda size: example(
         "outreach", files={"trial.csv": outreach.trial(4_000 * size, SEED)}
     ),
-    "outreach with a log, people": lambda size: example(
-        "programme", files={"log.csv": programme.log(400 * size, 20, 30 * size, SEED)}
-    ),
+    "outreach with a log, people": lambda size: weekly_calls(400 * size),
     "offers, people": lambda size: example(
         "reminders", files={"trial.csv": offers.trial(2_000 * size, SEED)}
     ),

@@ -1,4 +1,4 @@
-"""Simulated daily sales of products of very different sizes, to be ordered at lopsided costs."""
+"""Simulated daily sales: catalogues of products of very different sizes, and short histories."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from benchmarks.cases import Case
 WEEK = np.array([0.8, 0.8, 0.9, 1.0, 1.2, 1.5, 0.8])
 SHAPE = 10  # of the negative binomial law that sales follow
 UNDERAGE = 5  # times the overage
+LATER = 28  # days
 
 
 def catalogue(products: int, days: int, largest: float, scale: str | None, season: float = 0.0) -> Case:
@@ -45,3 +46,28 @@ def catalogue(products: int, days: int, largest: float, scale: str | None, seaso
     }
     kind = f"history, {scale} scale" if scale else "long table"
     return Case(f"{products:,} products, {kind}", tables, {"sales.csv": sales})
+
+
+def short_history(number: int) -> Case:
+    """A few products on 45 to 70 days, and LATER more that are only tested on.
+
+    Methods get what the default split would give them. Its five or so test days alone would be too noisy.
+    """
+    rng = np.random.default_rng([0, number])
+    days, products = rng.integers(45, 71), rng.integers(1, 6)
+    dates = pd.date_range(
+        pd.Timestamp("2024-01-01") + pd.Timedelta(days=rng.integers(365)), periods=days + LATER
+    )
+    levels = np.exp(rng.uniform(np.log(2), np.log(200), products))
+    weekly = rng.choice([0.05, 0.4]) * (rng.normal(size=(7, 1)) + 0.3 * rng.normal(size=(7, products)))
+    trend = rng.choice([0, 1]) * rng.uniform(-0.01, 0.01) * np.arange(len(dates))[:, None]
+    means = levels * np.exp(weekly[dates.day_of_week] + trend)
+    sales = pd.DataFrame(rng.poisson(means * rng.gamma(40, 1 / 40, means.shape))).add_prefix("product ")
+    train, validation = round(0.8 * days) / len(dates), round(0.1 * days) / len(dates)
+    costs = {"underage": float(rng.choice([1, 1, 4, 9])), "overage": 1}
+    tables = {
+        "data": {"features": "sales.csv", "instance": "date", "history": {}},
+        "split": {"fractions": [train, validation, 1 - train - validation]},
+        "problem": {"template": "newsvendor", "demands": list(sales), **costs},
+    }
+    return Case(f"history {number}", tables, {"sales.csv": sales.assign(date=dates.strftime("%Y-%m-%d"))})

@@ -6,7 +6,6 @@ from typing import Any
 from benchmarks.decisions.splits import Split
 from benchmarks.measure import timed
 from core.methods.registry import METHODS
-from core.runs.prepare import PreparedStudy
 from core.runs.score import decisions_of
 
 
@@ -20,8 +19,3 @@ def run(split: Split, name: str, options: Mapping[str, Any] | None = None) -> di
         "test": test.shortfall(test.problem.outcome(decisions, test.truth).objective).tolist(),
         "seconds": seconds,
     }
-
-
-def mean_regret(prepared: PreparedStudy, name: str, options: Mapping[str, Any] | None = None) -> float:
-    regrets = run(Split(prepared), name, options)["test"]
-    return sum(regrets) / len(regrets)

@@ -1,13 +1,13 @@
 """The problems on which decision quality is measured. Their costs were fixed before any measurement."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from benchmarks.cases import Case, energy
+from benchmarks.cases import Case, energy, example
 from benchmarks.decisions import r_packages, trials
 from benchmarks.decisions.shapes import SPLIT, battery, data_path, history, orders, places
 from core.examples.registry import EXAMPLES
@@ -20,9 +20,8 @@ class Benchmark:
 
 
 def _example(name: str, **changed: Mapping[str, Any]) -> Case:
-    study = EXAMPLES[name].study
-    tables = {key: study[key] for key in ("data", "split", "problem") if key in study}
-    return Case(name, tables | changed, EXAMPLES[name].data())
+    case = example(name)
+    return replace(case, tables={**case.tables, **changed})
 
 
 def restaurant_with_weather() -> Case:
