@@ -10,6 +10,7 @@ from app.text import counted, words
 from core.evaluation.comparison import Comparison
 from core.evaluation.formats import number, percent
 from core.evaluation.scale import Scale
+from core.evaluation.scoring.registry import scoring_of
 from core.evaluation.verdict_text import more_test_data
 from core.problems.binding import is_number
 from core.problems.template import Template
@@ -85,7 +86,7 @@ def share_of_baseline(stored: StoredStudy, evidence: Evidence, scale: Scale) -> 
 def side_by_side(stored: StoredStudy, evidence: Evidence, scale: Scale) -> Iterator[tuple[str, ...]]:
     """Yield the rows of the Brief's table: a title, the baseline's figure and the alternative's."""
     display = stored.study.problem.display
-    titles = {"achieved": f"Total {scale.counts}", **display.details}
+    titles = {"achieved": f"{scoring_of(stored.study).achieved_title} {scale.counts}", **display.details}
     # A detail that is named after the objective would repeat the first row.
     for key, pair in evidence.figures.drop(display.objective.lower(), errors="ignore").iterrows():
         title = titles.get(str(key), words(str(key)))

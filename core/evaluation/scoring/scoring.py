@@ -49,6 +49,7 @@ class Scoring(ABC):
     sees_truth: ClassVar[bool] = (
         True  # whether each item's true value is seen, so that a range can be checked
     )
+    achieved_title: ClassVar[str] = "Total"  # stands before the units of what a decision achieved
     tracking: ClassVar[str] = "baseline"  # how a plan of such a study is judged: see `core.plans.tracking`
 
     @classmethod

@@ -43,6 +43,7 @@ class TrialScores(Scoring):
     )
     sees_truth = False
     whole_amounts = True
+    achieved_title = "Extra"  # a list achieves only what the treatment adds
     tracking = "holdout"
 
     randomised: bool = True  # whether chance decided who was treated

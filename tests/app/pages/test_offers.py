@@ -53,6 +53,7 @@ def test_the_brief_and_the_list_show_the_mix_of_offers(home):
         home, TRIAL, data, example["problem"] | {"budget": 15, "quotas": {}}, example["methods"][:2]
     )
     brief = downloaded(visit("brief", study=study.stored.id), "Download the brief").decode()
+    assert re.search(r'"row">(\w+) ', brief)[1] == "Extra"  # a trial shows what offers add, and no total
     *_, rule = re.findall(r"(?s)<tr.*?</tr>", brief.partition("Who gets which offer")[2])
     assert re.findall(r"<td>(\d+)%", rule) == ["0", "50", "0", "50"]  # 15 pays for five calls among ten
 
