@@ -114,6 +114,10 @@ def keep_best(
 
 def squared_error(scale: Floats) -> Gradient:
     """Return the gradient function of half the squared error, with each output measured in its `scale`."""
-    return lambda batch, predictions: (
-        batch.features.transform.apply_to_errors(predictions - batch.targets) / scale**2
-    )
+    variance = scale**2
+
+    def gradient(batch: Task, predictions: Floats) -> Floats:
+        errors = batch.features.transform.apply_to_errors(predictions - batch.targets)
+        return np.divide(errors, variance, out=errors)
+
+    return gradient

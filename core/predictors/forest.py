@@ -65,13 +65,37 @@ class Forest(Model):
         """Return what one output's trees split on, (rows, inputs): the numbers, then the encoded categories."""
         return np.hstack([features.numbers, self.encoding[features.codes, output]], dtype=np.float64)
 
-    def grown(self, trees: Sequence[Mapping[str, Any]]) -> Self:
-        """Return this forest plus one tree per output, each a `tree_structure` of LightGBM's `dump_model`."""
+    def after_round(
+        self,
+        booster: "Booster",
+        features: Features,
+        slope: Floats,
+        shrinkage: float,
+        rng: np.random.Generator,
+    ) -> Self:
+        """Return this forest plus a round of trees that follow the gradient `slope` (rows, outputs), less its mean.
+
+        `booster` is set up on the training `features`, whose weights are the Hessian. If it finds no split, nothing
+        is added.
+        """
+        before, weights = booster.current_iteration(), features.weights
+        own = slope - weights * (slope.sum(axis=0) / weights.sum())
+        booster.update(fobj=lambda *_: (own.squeeze(), np.broadcast_to(weights, own.shape).squeeze().copy()))
+        if booster.current_iteration() == before:
+            return self
+        dump = booster.dump_model(num_iteration=1, start_iteration=before)
+        return self.grown([tree["tree_structure"] for tree in dump["tree_info"]])
+
+    def grown(self, trees: Sequence[Mapping[str, Any]], leaf_entry: str = "leaf_value") -> Self:
+        """Return this forest plus one round's trees, each a `tree_structure` of LightGBM's `dump_model`.
+
+        `leaf_entry` names what `values` keeps of each leaf.
+        """
         nodes: list[tuple[int, int, int, float]] = []
 
         def add(node: Mapping[str, Any]) -> int:
             if "leaf_value" in node:
-                nodes.append((-1, 0, 0, node["leaf_value"]))
+                nodes.append((-1, 0, 0, node[leaf_entry]))
             else:
                 below = add(node["left_child"]), add(node["right_child"])
                 nodes.append((node["split_feature"], *below, node["threshold"]))
@@ -104,24 +128,34 @@ class Forest(Model):
         return reduce(type(self).grown, zip_longest(*added, fillvalue={"leaf_value": 0.0}), self)
 
     def standardised(self, features: Features) -> Floats:
-        from core.predictors.forest_kernel import add_leaves
-
         rounds = int(self.offsets[1])
         _, done, totals = (self.sums or {}).get(id(features), (features, rounds + 1, np.zeros(0)))
         if done > rounds:
             shape = len(features.numbers), len(self.centre)
             done, totals = 0, self.base.standardised(features) if self.base else np.zeros(shape)
+        totals = self._plus_trees(totals, features, done)
+        if self.sums is not None and (id(features) in self.sums or len(self.sums) < _REMEMBERED):
+            self.sums[id(features)] = features, rounds, totals
+        return totals
+
+    def _plus_trees(self, totals: Floats, features: Features, first_round: int) -> Floats:
+        """Return a copy of `totals` (rows, outputs), with the leaves of the trees from `first_round` on added."""
+        from core.predictors.forest_kernel import add_leaves
+
         totals = totals.T.copy()
         for output, own in enumerate(totals):
             if output == 0 or not np.array_equal(self.encoding[:, output], self.encoding[:, output - 1]):
                 inputs = self.inputs(features, output)
-            roots = self.roots[self.offsets[output] + done : self.offsets[output + 1]]
+            roots = self.roots[self.offsets[output] + first_round : self.offsets[output + 1]]
             add_leaves(own, inputs, roots, self.tests, self.children, self.values)
-        if self.sums is not None and (id(features) in self.sums or len(self.sums) < _REMEMBERED):
-            self.sums[id(features)] = features, rounds, totals.T
         return totals.T
 
     def standardised_contributions(self, features: Features) -> Floats:
+        return self._tree_contributions(features) + (
+            self.base.standardised_contributions(features) if self.base else 0
+        )
+
+    def _tree_contributions(self, features: Features) -> Floats:
         from core.predictors.forest_shapley import add_shapley_values
 
         added = np.zeros((len(self.centre), len(features.numbers), features.columns))
@@ -131,7 +165,7 @@ class Forest(Model):
             add_shapley_values(
                 own, self.inputs(features, output), self.inputs(average, output)[0], roots, *nodes
             )
-        return added.transpose(1, 2, 0) + (self.base.standardised_contributions(features) if self.base else 0)
+        return added.transpose(1, 2, 0)
 
     def arrays(self) -> Arrays:
         return {name: getattr(self, name) for name in _STORED} | prefixed(

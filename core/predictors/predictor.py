@@ -1,12 +1,12 @@
 """The interface of a predictor: a kind of model, with its options, and the ways in which it can be trained."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import ClassVar
 
 import numpy as np
 
-from core.arrays import Arrays
+from core.arrays import Arrays, Floats
 from core.data.task import Task
 from core.options import Options
 from core.predictors.descent import Gradient, Schedule, keep_best, squared_error
@@ -56,17 +56,22 @@ class GradientPredictor(Predictor):
         self, train: Task, validation: Task, schedule: Schedule, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
         scale = Scaling.for_model(train).scale
-
-        def error(model: Model) -> float:
-            features = validation.features
-            errors = features.transform.apply_to_errors(model.predict(features) - validation.targets) / scale
-            return float(np.mean(features.weights * errors**2))
-
         models = self.descend(self.untrained(train, rng), train, squared_error(scale), schedule, rng)
-        return keep_best(models, error, schedule, progress, "loss")
+        return keep_best(models, validation_error(validation, scale), schedule, progress, "loss")
 
     def accurate_start(
         self, train: Task, validation: Task, schedule: Schedule, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
         """Fit the model from which decision-focused training starts, by default to squared error."""
         return self.regress(train, validation, schedule, rng, progress)
+
+
+def validation_error(validation: Task, scale: Floats) -> Callable[[Model], float]:
+    """Return a function that gives a model's mean squared error on `validation`, with each output in its `scale`."""
+
+    def error(model: Model) -> float:
+        features = validation.features
+        errors = features.transform.apply_to_errors(model.predict(features) - validation.targets) / scale
+        return float(np.mean(features.weights * errors**2))
+
+    return error

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from core.arrays import Floats
+from core.arrays import Arrays, Floats, all_finite
 from core.data.task import DivergenceError, Task
 from core.errors import InputError
 from core.options import Range
@@ -17,16 +17,19 @@ from core.predictors.forest import Forest
 from core.predictors.linear import Linear
 from core.predictors.network import Network
 from core.predictors.policy import Fit, Model
-from core.predictors.predictor import GradientPredictor
+from core.predictors.predictor import GradientPredictor, validation_error
 from core.predictors.progress import Progress
 from core.predictors.scaling import Scaling
+from core.predictors.shared_forest import SharedForest
 
 if TYPE_CHECKING:
     from lightgbm import Booster
 
+MOST_OWN_TREES = 200  # by default, more outputs than this share their trees
+
 
 class Trees(GradientPredictor):
-    """The boosted trees predictor. An epoch is one round, which adds a tree for each output."""
+    """The boosted trees predictor. An epoch is one round, which adds a tree for each output or one for all."""
 
     name = "trees"
     title = "boosted trees"
@@ -59,12 +62,23 @@ class Trees(GradientPredictor):
         None,
         title="Add the trees to",
         description="The targets' mean, or a linear fit. By default, a fit to squared error starts from the mean, "
-        "and training for the decision from the linear fit.",
+        "and training for the decision from the linear fit. Shared trees are fitted from whichever is more accurate.",
+    )
+    shared: bool | None = Field(
+        None,
+        title="Share the trees",
+        description="Grow one tree a round for all the predicted columns, not one for each. That is far quicker, and "
+        "about as accurate if the columns depend on the same inputs. "
+        f"By default, more than {MOST_OWN_TREES} columns share.",
     )
 
     def regress(
         self, train: Task, validation: Task, schedule: Schedule, rng: np.random.Generator, progress: Progress
     ) -> Fit[Model]:
+        if self.base is None and self._shares(train):
+            return self._with_better_base(train, validation, rng).regress(
+                train, validation, schedule, rng, progress
+            )
         fit = super().regress(train, validation, replace(schedule, epochs=self.rounds), rng, progress)
         kept = self.model_dump(exclude_none=True) | {
             "name": self.name,
@@ -84,7 +98,11 @@ class Trees(GradientPredictor):
 
     def on_top_of(self, base: Network | None, train: Task) -> Forest:
         scaling = Scaling.for_model(train)
-        return Forest.without_trees(train.features, scaling.standardise(train), scaling, base)
+        forest = Forest.without_trees(train.features, scaling.standardise(train), scaling, base)
+        return SharedForest.like(forest) if self._shares(train) else forest
+
+    def restore(self, arrays: Arrays) -> Forest:
+        return (SharedForest if "leaves" in arrays else Forest).restore(arrays)
 
     def descend(
         self, start: Model, train: Task, gradient: Gradient, schedule: Schedule, rng: np.random.Generator
@@ -92,11 +110,14 @@ class Trees(GradientPredictor):
         """Yield the forest at the start and after each round of trees fitted to the loss's gradient, without end.
 
         A loss has no natural size, so all gradients are scaled by one factor. It gives the first gradient the norm
-        of the starting model's errors.
+        of the starting model's errors. The gradient's mean moves the forest's centre, and the trees fit the rest.
         """
         assert isinstance(start, Forest)
         forest, features, weights = replace(start, sums={}), train.features, train.features.weights
-        inputs, own_loss = forest.inputs(features), {"objective": "none", "num_class": len(forest.centre)}
+        inputs, own_loss = (
+            forest.inputs(features),
+            {"objective": "none", "num_class": len(forest.offsets) - 1},
+        )
         can_split = inputs.size and (np.ptp(inputs, axis=0) > 1e-30).any()
         booster = self.booster(inputs, own_loss) if can_split else None
         del inputs
@@ -108,26 +129,31 @@ class Trees(GradientPredictor):
         )
         errors = features.transform.apply(train.targets) - features.transform.apply(forest.predict(features))
         wanted, factor = np.abs(weights * errors / forest.scale), 0.0
+        unit = features.transform.size * forest.scale
         while True:
             yield forest
             predictions = np.split(forest.predict(features), cuts)
-            slope = (
-                np.vstack(list(map(gradient, batches, predictions))) * features.transform.size * forest.scale
-            )
-            if not np.isfinite(slope).all():
-                raise DivergenceError
+            slope = np.concatenate(list(map(gradient, batches, predictions)), dtype=np.float64)
             if not factor and slope.any():
-                factor = float(np.linalg.norm(wanted) / np.linalg.norm(slope))
-            forest = self._round(forest, booster, factor * slope, weights)
+                factor = float(np.linalg.norm(wanted) / np.linalg.norm(slope * unit))
+            slope *= factor * unit
+            mean = slope.sum(axis=0) / weights.sum()
+            if not (all_finite(mean) and np.isfinite(factor)):
+                raise DivergenceError
+            forest = replace(forest, centre=forest.centre - self.shrinkage * mean * forest.scale)
+            if booster is not None:
+                forest = forest.after_round(booster, features, slope, self.shrinkage, rng)
 
     def warm_up(self) -> None:
         with suppress(OSError):  # `booster` explains it, to those who need LightGBM
             import lightgbm  # noqa: F401
 
-        from core.predictors.forest_kernel import add_leaves
+        from core.predictors.forest_kernel import add_leaf_rows, add_leaves, sum_by_leaf
 
         none = np.zeros(0, dtype=np.int64)
         add_leaves(np.zeros(0), np.zeros((0, 1)), none, none, none.reshape(0, 2), np.zeros(0))
+        add_leaf_rows(np.zeros((0, 1)), np.zeros((0, 1), np.float32), none)
+        sum_by_leaf(np.zeros((0, 1)), np.zeros(0), none, 0)
 
     def booster(
         self,
@@ -161,19 +187,14 @@ class Trees(GradientPredictor):
         }
         return lightgbm.Booster(options, lightgbm.Dataset(inputs, targets, weight=weights, params=options))
 
-    def _round(self, forest: Forest, booster: "Booster | None", slope: Floats, weights: Floats) -> Forest:
-        """Return the forest after one more round of trees: a Newton step for the gradient `slope` (rows, outputs).
+    def _shares(self, train: Task) -> bool:
+        return train.instances.outputs > MOST_OWN_TREES if self.shared is None else self.shared
 
-        The rows' `weights` are the Hessian. The gradient's mean moves the forest's centre, and the trees fit the
-        rest. Without a `booster`, or if no split is found, only the centre moves.
+    def _with_better_base(self, train: Task, validation: Task, rng: np.random.Generator) -> Self:
+        """Return these options with the `base` that is the more accurate by itself on `validation`.
+
+        Shared trees are slow to learn each output's own trend, but a linear fit to many inputs may be mostly noise.
         """
-        shared = slope.sum(axis=0) / weights.sum()
-        forest = replace(forest, centre=forest.centre - self.shrinkage * shared * forest.scale)
-        if booster is None:
-            return forest
-        rounds, own = booster.current_iteration(), slope - weights * shared
-        booster.update(fobj=lambda *_: (own.squeeze(), np.broadcast_to(weights, own.shape).squeeze().copy()))
-        if booster.current_iteration() == rounds:
-            return forest
-        dump = booster.dump_model(num_iteration=1, start_iteration=rounds)
-        return forest.grown([tree["tree_structure"] for tree in dump["tree_info"]])
+        error = validation_error(validation, Scaling.for_model(train).scale)
+        both = (self.model_copy(update={"base": base}) for base in ("mean", "linear"))
+        return min(both, key=lambda trees: error(trees.untrained(train, rng)))

@@ -14,6 +14,9 @@ from core.predictors.scaling import Scaling
 from tests.core.methods.small_studies import demands
 
 SCHEDULE = Schedule(0.02, epochs=30, patience=10)
+VARIANTS = {name: kind() for name, kind in PREDICTORS.items()} | {
+    "shared trees": PREDICTORS["trees"](shared=True, base="mean")
+}
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +26,9 @@ def tasks():
     return demands(x, 50 + x @ [[5, 0], [1, -3]] + rng.normal(0, 0.5, (500, 2)))
 
 
-@pytest.fixture(scope="module", params=PREDICTORS)
+@pytest.fixture(scope="module", params=VARIANTS)
 def predictor(request):
-    return PREDICTORS[request.param]()
+    return VARIANTS[request.param]
 
 
 def regressed(predictor, tasks):
@@ -57,11 +60,11 @@ def test_the_same_seed_and_the_stored_arrays_give_the_same_predictions(predictor
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, kind in PREDICTORS.items() if issubclass(kind, GradientPredictor)]
+    "name", [name for name, one in VARIANTS.items() if isinstance(one, GradientPredictor)]
 )
 def test_it_descends_on_a_loss_other_than_squared_error(name, tasks):
     """The pinball loss at 0.9 is least where nine targets in ten lie below their prediction."""
-    predictor, train, rng = PREDICTORS[name](), tasks[0], np.random.default_rng(0)
+    predictor, train, rng = VARIANTS[name], tasks[0], np.random.default_rng(0)
 
     def gradient(batch, predictions):
         return (predictions > batch.targets) - 0.9

@@ -1,17 +1,20 @@
 """Each model's contributions against their definition, computed by brute force."""
 
 from dataclasses import replace
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 import pytest
 
 from core.data.instances import Features
 from core.history.inputs.own_scale import OwnScale
+from core.predictors.descent import Schedule, squared_error
 from core.predictors.forest import Forest
 from core.predictors.network import Network
 from core.predictors.policy import Model
 from core.predictors.scaling import Scaling
+from core.predictors.trees import Trees
+from tests.core.methods.small_studies import demands
 
 ROWS, LEVELS = 12, 3
 SCALING = Scaling(np.array([1.0, -2.0]), np.array([3.0, 0.5]), np.ones(2))
@@ -71,6 +74,18 @@ def test_trees_on_a_linear_base_give_the_shapley_values(features, rng):
     for depth in (0, 1, 3, 6):
         model = model.grown([tree(depth, rng), tree(depth, rng)])
     np.testing.assert_allclose(model.contributions(features), shapley_values(model, features), atol=1e-10)
+
+
+def test_shared_trees_give_the_shapley_values(rng):
+    x = rng.normal(size=(300, 3))
+    train = demands(x, 50 + np.column_stack([x[:, 0] * x[:, 1], np.abs(x[:, 2])]))[0]
+    trees = Trees(shared=True, base="linear", leaf_rows=5)
+    models = trees.descend(trees.untrained(train, rng), train, squared_error(np.ones(2)), Schedule(0.1), rng)
+    model, features = next(islice(models, 5, None)), train.features.of_rows(np.arange(ROWS))
+    assert len(model.leaves) == 5
+    np.testing.assert_allclose(
+        model.contributions(features), shapley_values(model, features)[:, :3], atol=1e-10
+    )
 
 
 @pytest.mark.parametrize(("hidden", "tolerance"), [((8,), 0.002), ((8, 6, 5), 0.02)])
