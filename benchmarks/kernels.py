@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks import cases
+from benchmarks import cases, own_models
 from benchmarks.kept_highs import KeptHighs
 from benchmarks.measure import duration, ratio, table, timed
 from core.arrays import Floats
@@ -29,7 +29,7 @@ def require_equal(theirs: Floats, ours: Floats, case: cases.Case) -> None:
         raise SystemExit(f"On {case.name}, HiGHS and dflboard find different optima.")
 
 
-def solves(case: cases.Case) -> list[str]:
+def solves(case: cases.Case, count: int = INSTANCES) -> list[str]:
     task = case.prepared().tasks()[0]
     problem, seconds = task.problem, []
     kept: dict[Hashable, KeptHighs] = {}
@@ -37,14 +37,14 @@ def solves(case: cases.Case) -> list[str]:
     def solve_kept(batch: Parameters) -> Decisions:
         return Decisions.joined([kept[problem.structure(one)].solve_scenarios(one) for one in _each(batch)])
 
-    for batch in cases.fresh_batches(task, INSTANCES, 1 + ROUNDS):
+    for batch in cases.fresh_batches(task, count, 1 + ROUNDS):
         for one in _each(batch):  # building a model is not timed
             if (structure := problem.structure(one)) not in kept:
                 kept[structure] = KeptHighs(problem, one)
         taken, decisions = zip(timed(solve_kept, batch), timed(problem.solve, batch), strict=True)
         require_equal(*(problem.outcome(side, batch).objective for side in decisions), case)
         seconds.append(taken)
-    return [case.name, *compared(seconds, per=INSTANCES)]
+    return [case.name, *compared(seconds, per=count)]
 
 
 def _each(batch: Parameters) -> Iterator[Parameters]:
@@ -92,6 +92,13 @@ def every_solve() -> Iterator[list[str]]:
         yield solves(make())
 
 
+def every_own_model() -> Iterator[list[str]]:
+    for kind, sizes in own_models.KINDS.items():
+        for size in sizes:
+            case = kind(size, np.random.default_rng(1))
+            yield solves(case, INSTANCES if "LP" in case.name else 4)
+
+
 def every_training() -> Iterator[list[str]]:
     yield training(cases.unknown_weights(), "SFGE, 4 samples", name="sfge", samples=4)
     yield training(cases.set_cover(), "SFGE, 16 samples", name="sfge", samples=16)
@@ -108,6 +115,7 @@ def every_saa() -> Iterator[list[str]]:
 def main() -> None:
     same = "Both sides find the same optima"
     table(f"One solve, in a batch of {INSTANCES}. {same}", ["Problem", *COLUMNS], every_solve())
+    table(f"One solve of an own model. {same}", ["Model", *COLUMNS], every_own_model())
     columns = ["Problem", "Method", *COLUMNS, "Regrets reached"]
     table(f"A fit of one epoch on {TRAINED_ON} instances", columns, every_training())
     table(f"One SAA decision. {same}", ["Problem", "Scenarios", *COLUMNS], every_saa())

@@ -100,12 +100,16 @@ class Custom(Template):
         return RowPerItem.model_validate(dict(self)) if self.corrects else self
 
     def learn(self, train: Parameters) -> Arrays:
-        """Return the mean of each predicted parameter over the training part.
+        """Return the mean of each predicted parameter over the training part, and a few samples of every parameter.
 
         If a prediction makes the model infeasible or unbounded, the decision is made for this mean instead.
+        The samples choose the solver.
         """
+        from core.problems.custom.problem import samples_of
+
         means = {name: train.mean(name) for name in self.predict if name in train}
-        return {name: mean[None] if name in train.per_instance else mean for name, mean in means.items()}
+        means = {name: mean[None] if name in train.per_instance else mean for name, mean in means.items()}
+        return {**means, **samples_of(train)}
 
     def build(self, setup: Setup) -> Problem:
         from core.problems.custom.matching import matched_model

@@ -10,15 +10,18 @@ import numpy as np
 from core.arrays import Arrays, Bools, Floats, Ints
 from core.errors import InputError, Key, Location, Notice
 from core.problems.batch import Decisions, Outcome, Parameters
-from core.problems.custom.dense import DenseModel
 from core.problems.custom.reading import LinearModel
+from core.problems.custom.solver import RACES, ModelSolver
+from core.problems.custom.standard_form import Numbers, StandardForm
 from core.problems.problem import Problem, PyomoModel
 from core.problems.solvers.optimality import TIME_LIMIT, NoOptimumError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-CHUNK = 1_024  # instances whose costs and bounds are written out at a time
+CHUNK = 200_000  # costs and bounds that are written out at a time
+GIVEN = "objective", "rhs", "penalty"  # the parameters that data can give
+SAMPLED = "sampled_"  # before a parameter's name, among what the template has learned
 
 
 @dataclass(eq=False)
@@ -32,7 +35,7 @@ class CustomProblem(Problem):
     linear: LinearModel
     items: int  # how many variables `objective` covers
     soft_rows: int  # how many rows may be violated at the penalty: those of `rhs` if it is predicted
-    means: Arrays  # of the predicted parameters in the training part
+    learned: Arrays  # see `Custom.learn`
     thread_safe = True
 
     def __post_init__(self) -> None:
@@ -63,10 +66,8 @@ class CustomProblem(Problem):
         return {**super().coefficients(scenarios), "costs": self._costs(scenarios).mean(axis=0)}
 
     def solve(self, parameters: Parameters) -> Decisions:
-        if self._dense is None:
-            return self.solve_with_highs(parameters)
-        decisions = self._by_kernel(parameters)
-        return self._finish_with_highs(parameters, decisions, decisions.gap == 0)
+        decisions, unsolved = self._solve_where_possible(parameters)
+        return self._finish_with_highs(parameters, decisions, ~unsolved)
 
     def _by_highs(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
         """Solve one instance with HiGHS.
@@ -77,7 +78,7 @@ class CustomProblem(Problem):
         try:
             return self.highs.solve(scenarios, time_limit)
         except NoOptimumError:
-            usual = scenarios.take([0]).changed(**self.means)
+            usual = scenarios.take([0]).changed(**self.learned)
             return replace(self.highs.solve(usual, time_limit), fell_back=np.ones(1, dtype=bool))
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
@@ -124,37 +125,36 @@ class CustomProblem(Problem):
     def _without_optimum(self, parameters: Parameters, among: Ints | list[int]) -> int | None:
         """Return the first of these instances that is infeasible or unbounded, if any is."""
         among = np.asarray(among, dtype=np.int64)
-        if self._dense is not None and len(among):
-            among = among[self._by_kernel(parameters.take(among)).gap > 0]
-        for instance in among:
-            try:
-                self.highs.solve(parameters.take([instance]))
-            except NoOptimumError:
-                return int(instance)
-        return None
+        if not len(among):
+            return None
+        _, unsolved = self._solve_where_possible(parameters.take(among))
+        return next(iter(among[unsolved].tolist()), None)
 
     @cached_property
-    def _dense(self) -> DenseModel | None:
-        return DenseModel.of(self.linear, self.soft_rows)
+    def _form(self) -> StandardForm:
+        return StandardForm.of(self.linear, self.soft_rows)
 
-    def _by_kernel(self, parameters: Parameters) -> Decisions:
-        """Solve a batch with our own dense branch and bound.
+    @cached_property
+    def _solver(self) -> ModelSolver:
+        """The solver that suits the training part's samples. Where there are none, the file's own numbers stand in."""
+        moves = np.random.default_rng(0).uniform(0.8, 1.2, (1 + RACES, self.items))
+        samples = {"objective": moves * self.linear.costs[: self.items], "penalty": np.ones(1 + RACES)}
+        samples |= {name: self.learned[SAMPLED + name] for name in GIVEN if SAMPLED + name in self.learned}
+        return ModelSolver.of(self._form, self._numbers(Parameters(np.arange(2 + RACES), {}, samples)))
 
-        The gap is 1 for an instance that is not proven optimal.
-        """
-        assert self._dense is not None
+    def _solve_where_possible(self, parameters: Parameters) -> tuple[Decisions, Bools]:
+        """Solve a batch, and say which of its instances have no optimum, (instances,)."""
         count, variables = len(parameters), len(self.linear.variables)
-        values, proven = np.empty((count, variables)), np.empty(count, dtype=bool)
-        costs, given = self._costs(parameters), dict(parameters.per_instance)
-        if "rhs" in parameters:
-            given["rhs"] = _sides(parameters)
-        for start in range(0, count, CHUNK):
-            chunk = slice(start, start + CHUNK)
-            sides = {name: given[name][chunk] for name in ("rhs", "penalty") if name in given}
-            values[chunk], proven[chunk] = self._dense.solve(costs[chunk], **sides)
-        return Decisions(
-            values.ravel(), variables * np.arange(count + 1), 1.0 - proven, np.zeros_like(proven)
-        )
+        chunks = parameters.split(1 + count * (variables + len(self.linear.rows)) // CHUNK)
+        solved = [self._solver.solve(self._numbers(chunk)) for chunk in chunks]
+        values, gaps, unsolved = map(np.concatenate, zip(*solved, strict=True))
+        offsets = variables * np.arange(count + 1)
+        return Decisions(values[:, :variables].ravel(), offsets, gaps, np.zeros_like(unsolved)), unsolved
+
+    def _numbers(self, parameters: Parameters) -> Numbers:
+        rhs = _sides(parameters) if "rhs" in parameters else None
+        penalty = parameters["penalty"].ravel() if self.soft_rows else None
+        return self._form.numbers(self._costs(parameters), rhs, penalty)
 
     def _costs(self, parameters: Parameters) -> Floats:
         """Return the objective's coefficients, (instances, variables).
@@ -181,6 +181,16 @@ class CustomProblem(Problem):
     def _soft(self) -> tuple["csr_array", Bools, Bools]:
         soft = self.linear.with_rows(np.arange(self.soft_rows))
         return soft.matrix, np.isfinite(soft.floors), np.isfinite(soft.ceilings)
+
+
+def samples_of(train: Parameters) -> Arrays:
+    """Return each parameter's mean, and below it the values of `RACES` instances from all over the training part."""
+    spread = train.take(np.linspace(0, len(train) - 1, RACES).astype(np.int64))
+    return {
+        SAMPLED + name: np.vstack([train.mean(name), spread[name].reshape(RACES, -1)])
+        for name in GIVEN
+        if name in train
+    }
 
 
 def _sides(parameters: Parameters) -> Floats:

@@ -1,49 +1,56 @@
-"""Small LPs and MILPs, by depth-first branch and bound on a dense dual simplex tableau.
+"""LPs and MILPs of moderate size, by depth-first branch and bound on a dense dual simplex tableau.
 
 HiGHS spends milliseconds setting up a MILP that this solves in microseconds. An instance is left to HiGHS if it takes
 too much work, needs a pivot that is too small to trust, or seems infeasible or unbounded.
 
-The model is: minimise costs.x, where x and the row activities Ax lie between bounds. A node is three arrays:
-    tableau (rows + 1, variables)   the basic entries as sums of the others, then the reduced costs
-    state   (3, variables + rows)   each entry's lower bound, upper bound and value
-    order   (variables + rows,)     the entries that are not basic, then the basic ones
+The search is quick because it guesses that the optimum is close to the root LP's bound, and widens the guess until a
+solution lies within it. A close guess fixes most variables by their reduced costs, and their columns leave the tableau.
 """
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.jit import njit
+from core.problems.solvers.dual_simplex import (
+    GAVE_UP,
+    LOWER,
+    OPTIMAL,
+    UPPER,
+    VALUE,
+    WEIGHT,
+    Node,
+    called,
+    inlined,
+    reoptimise,
+    slack,
+    solve_root,
+)
 
-WORK_LIMIT = 20_000_000  # tableau entries touched for one instance: about what HiGHS takes to start
-DEPTHS = 200
+DEPTHS, LARGEST_STACK = 200, 20_000_000  # nodes that may wait, and the entries of all their tableaus
 LARGEST_TABLEAU = 250_000  # entries, for `minimise`
-MOST_STEPS = 20_000  # pivots and nodes, for `minimise`
-FAR = 1e7  # stands in for an infinite bound until the first LP is solved
-TOLERANCE = 1e-9
-LOWER, UPPER, VALUE = range(3)
-OPTIMAL, PRUNED, GAVE_UP = range(3)
+MOST_STEPS = 20_000  # passes over the whole tableau, for `minimise`
+FIRST_STEPS = 100  # the same, for the search that comes before any guess
 
-# Calls and the reference counts of arrays would cost more than the pivots of a tiny model.
-_compiled = njit(cache=True, allocates=False, error_model="numpy", forceinline=True)
+Stack = tuple[Floats, Floats, Ints, Ints, Floats]
+"""The tableaus, states, orders and widths of the nodes, and room for the ratio test. The root comes first."""
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def optima(
     matrix: Floats, whole: Bools, costs: Floats, lower: Floats, upper: Floats, work_limit: int
-) -> tuple[Floats, Bools]:
+) -> tuple[Floats, Ints]:
     """Minimise a batch of LPs or MILPs that share a constraint matrix. `whole` marks the integer variables.
 
-    Returns the solutions, and which are proven optimal. They and `costs` are (instances, variables). `lower`
-    and `upper` are (instances, variables + rows): the bounds on x, and then on matrix @ x.
+    Returns the solutions, and the work that proved each optimal, or -1. Work is counted in tableau entries.
+    The solutions and `costs` are (instances, variables). `lower` and `upper` are (instances, variables + rows):
+    the bounds on x, and then on matrix @ x.
     """
-    rows, variables = matrix.shape
-    nodes = _empty_nodes(rows, variables, whole)
-    best, proven = np.zeros(costs.shape), np.zeros(len(costs), dtype=np.bool_)
-    steps = work_limit // ((rows + 8) * (variables + 8))
-    for instance in range(len(costs)):
-        own, least, most = costs[instance], lower[instance], upper[instance]
-        proven[instance] = _solve(nodes, matrix, whole, own, least, most, best[instance], steps)
-    return best, proven
+    stack = _empty_stack(len(matrix), len(whole), whole)
+    best, work = np.zeros(costs.shape), np.zeros(len(costs), dtype=np.int64)
+    for one in range(len(costs)):
+        left = _solve(stack, matrix, whole, costs[one], lower[one], upper[one], best[one], work_limit)
+        work[one] = work_limit - left if left > 0 else -1
+    return best, work
 
 
 @njit(cache=True, error_model="numpy")
@@ -63,217 +70,236 @@ def minimise(
         bounds[LOWER, variable], bounds[UPPER, variable] = 0.0, upper[variable]
     for row in range(height):
         bounds[LOWER, width + row], bounds[UPPER, width + row] = needs[row], np.inf
-    nodes = _empty_nodes(height, width, whole)
-    return _solve(nodes, rows, whole, costs, bounds[LOWER], bounds[UPPER], solution[:width], MOST_STEPS)
+    stack, work = _empty_stack(height, width, whole), MOST_STEPS * _step(height, width)
+    return _solve(stack, rows, whole, costs, bounds[LOWER], bounds[UPPER], solution[:width], work) > 0
 
 
 @njit(cache=True, forceinline=True)
-def _empty_nodes(rows: int, variables: int, whole: Bools) -> tuple[Floats, Floats, Ints]:
-    """Allocate the search's stack of tableaus, states and orders."""
-    depths, entries = DEPTHS if whole.any() else 1, variables + rows
-    orders = np.empty((depths, entries), dtype=np.int64)
-    return np.empty((depths, rows + 1, variables)), np.empty((depths, 3, entries)), orders
+def _empty_stack(rows: int, variables: int, whole: Bools) -> Stack:
+    depths = min(DEPTHS, LARGEST_STACK // _step(rows, variables)) if whole.any() else 1
+    entries = variables + rows + 1
+    return (
+        np.empty((depths, rows + 1, variables)),
+        np.empty((depths, WEIGHT + 1, entries)),
+        np.empty((depths, entries), dtype=np.int64),
+        np.empty(depths, dtype=np.int64),
+        np.empty((4, variables)),
+    )
 
 
-@_compiled
+@inlined
 def _solve(
-    nodes: tuple[Floats, Floats, Ints],
+    stack: Stack,
     matrix: Floats,
     whole: Bools,
     costs: Floats,
     lower: Floats,
     upper: Floats,
     best: Floats,
-    steps: int,
-) -> bool:
-    """Write one instance's optimum into `best`, and say whether it was proven within so many steps."""
-    tableaus, states, orders = nodes
-    _copy(matrix, tableaus[0, :-1])
-    return (
-        _solve_root(tableaus[0], states[0], orders[0], costs, lower, upper, steps)
-        and _branch(tableaus, states, orders, costs, whole, best, steps)
-        and _feasible(matrix, best, lower, upper)
-    )
+    work: int,
+) -> int:
+    """Write one instance's optimum into `best`. Returns the work that is left, or 0 if it is not proven."""
+    stack[3][0] = len(costs)
+    root, scratch = _node(stack, 0), stack[4]
+    work = solve_root(root, scratch, matrix, costs, lower, upper, work)
+    if work > 0 and _branching_row(root, whole)[0] < 0:
+        _read_solution(root, whole, best)
+    elif work > 0:
+        work = _search_outwards(stack, whole, best, _least_gain(costs, whole), work)
+    return work if work > 0 and _feasible(matrix, best, lower, upper) else 0
 
 
-@_compiled
-def _solve_root(
-    tableau: Floats, state: Floats, order: Ints, costs: Floats, lower: Floats, upper: Floats, steps: int
-) -> bool:
-    """Solve the root LP of the branch and bound in place, and return whether an optimum was found.
+@called
+def _search_outwards(stack: Stack, whole: Bools, best: Floats, gain: float, work: int) -> int:
+    """Search under ever wider guesses of the optimum, until one holds. Returns the work that is left.
 
-    It starts with each variable at the bound that its cost prefers, which is dual feasible.
+    A short search without a guess comes first. It settles an easy instance, and gives a solution to beat.
     """
-    for entry in range(len(order)):
-        order[entry], state[LOWER, entry], state[UPPER, entry] = entry, lower[entry], upper[entry]
-    for variable in range(len(costs)):
-        tableau[-1, variable] = cost = costs[variable]
-        value = min(max(0.0, lower[variable]), upper[variable])
-        if cost > 0.0:
-            value = state[LOWER, variable] = lower[variable] if lower[variable] > -np.inf else value - FAR
-        elif cost < 0.0:
-            value = state[UPPER, variable] = upper[variable] if upper[variable] < np.inf else value + FAR
-        state[VALUE, variable] = value
-    _refresh(tableau, state, order)
-    if _dual_simplex(tableau, state, order, costs, np.inf, steps)[0] != OPTIMAL:
-        return False
-    stood_in = False
-    for entry in range(len(costs)):
-        least, value, most = state[LOWER, entry], state[VALUE, entry], state[UPPER, entry]
-        if value == least != lower[entry] or value == most != upper[entry]:
-            return False  # the solution lies on one of the artificial bounds, so the LP may be unbounded
-        stood_in |= least != lower[entry] or most != upper[entry]
-        state[LOWER, entry], state[UPPER, entry] = lower[entry], upper[entry]
-    if stood_in:
-        _refresh(tableau, state, order)
-    return True
+    root = _node(stack, 0)
+    bound, rows = root[1][VALUE, -1], len(root[0]) - 1
+    _, down, up = _branching_row(root, whole)
+    allowed = min(work, FIRST_STEPS * _step(rows, len(whole)))
+    guess, cutoff, margin, spent = np.inf, np.inf, 0.0, 0
+    while work > 0:
+        left, cutoff = _search(stack, whole, best, gain, guess, cutoff, allowed)
+        if left > 0 and cutoff <= guess:
+            return work - (allowed - left) if cutoff < np.inf else 0
+        work -= allowed - max(left, 0)
+        if margin == 0.0:
+            margin = max(min(down, up), (cutoff - bound) / 64 if cutoff < np.inf else 1e-6 * abs(bound), 1e-9)
+        elif left <= 0:
+            break
+        else:  # aim at four times the work, which grows steeply with the margin
+            margin *= 2.0 if allowed - left < 2 * spent else 1.3
+            spent = allowed - left
+        guess, allowed = bound + margin if bound + 1.15 * margin < cutoff else np.inf, work
+    return 0
 
 
-@_compiled
-def _branch(
-    tableaus: Floats, states: Floats, orders: Ints, costs: Floats, whole: Bools, best: Floats, steps: int
-) -> bool:
-    """Branch until the best whole solution is in `best`, and say whether it is proven.
+@inlined
+def _search(
+    stack: Stack, whole: Bools, best: Floats, gain: float, guess: float, cutoff: float, work: int
+) -> tuple[int, float]:
+    """Search below the root for solutions that beat both `guess` and `cutoff`, and write each into `best`.
 
-    The nodes are a stack. Branching leaves the farther child in place, and puts the nearer one on top.
+    Returns the work that is left, which is 0 if the search is unfinished, and the cutoff that `best` sets.
+    Branching leaves the worse child in place, and puts the better one on top of the stack.
     """
-    depth, cutoff = 0, np.inf
-    while depth >= 0:
-        tableau, state, order = tableaus[depth], states[depth], orders[depth]
-        status, steps, objective = _dual_simplex(tableau, state, order, costs, cutoff, steps)
+    _, states, _, widths, scratch = stack
+    values, depth = scratch[-1], 1  # `values` holds those of the variables that have left the tableau
+    _copy_node(stack, 0)
+    while depth > 0:
+        node, limit = _node(stack, depth), min(guess, cutoff)
+        status, work = reoptimise(node, scratch, limit, work - _step(len(node[0]), node[3]))
         if status == GAVE_UP:
-            return False
-        if status == PRUNED:
+            return 0, cutoff
+        if status != OPTIMAL:
             depth -= 1
             continue
-        variable = _most_fractional(state, order, whole)
-        if variable < 0:
+        objective = states[depth, VALUE, -1]
+        widths[depth] = _drop_fixed_columns(node, whole, limit - objective, values)
+        node = _node(stack, depth)
+        row, down, up = _branching_row(node, whole)
+        if row < 0:
+            _read_solution(node, whole, values)
             for variable in range(len(best)):
-                value = min(max(state[VALUE, variable], state[LOWER, variable]), state[UPPER, variable])
-                best[variable] = np.rint(value) if whole[variable] else value
-            depth, cutoff = depth - 1, objective - 1e-11 * abs(objective)
+                best[variable] = values[variable]
+            depth, cutoff = depth - 1, objective - max(gain, 1e-11 * abs(objective))
             continue
-        if depth + 1 == len(tableaus):
-            return False
-        for column in range(len(costs)):  # reduced-cost fixing: moving these by 1 would pass the cutoff
-            entry = order[column]
-            if entry < len(costs) and whole[entry] and abs(tableau[-1, column]) > cutoff - objective:
-                state[LOWER, entry] = state[UPPER, entry] = state[VALUE, entry]
-        _copy(tableau, tableaus[depth + 1])
-        _copy(state, states[depth + 1])
-        for position in range(len(order)):
-            orders[depth + 1, position] = order[position]
-        below = np.floor(state[VALUE, variable])
-        down = depth + (state[VALUE, variable] - below < 0.5)
-        states[down, UPPER, variable], states[2 * depth + 1 - down, LOWER, variable] = below, below + 1.0
-        depth += 1
-    return cutoff < np.inf
+        if objective + min(down, up) >= limit:
+            depth -= 1
+            continue
+        place = len(whole) + row
+        below = np.floor(states[depth, VALUE, place])
+        if objective + max(down, up) < limit:
+            if depth + 1 == len(states):
+                return 0, cutoff
+            _copy_node(stack, depth)
+            _restrict(states[depth], place, below, down >= up)
+            depth += 1
+        _restrict(states[depth], place, below, down < up)
+    return work, cutoff
 
 
-@_compiled
-def _dual_simplex(
-    tableau: Floats, state: Floats, order: Ints, costs: Floats, cutoff: float, steps: int
-) -> tuple[int, int, float]:
-    """Pivot until the node is solved or cannot beat `cutoff`. Returns a status, the steps left and the objective."""
-    variables = len(costs)
-    status, objective = GAVE_UP, 0.0
-    while steps > 0:
-        steps, objective = steps - 1, 0.0
-        for variable in range(variables):
-            objective += costs[variable] * state[VALUE, variable]
-        row, target = _most_violated(state, order, variables)
-        if objective >= cutoff or row < 0:
-            status = PRUNED if objective >= cutoff else OPTIMAL
-            break
-        needed = target - state[VALUE, order[variables + row]]
-        column = _entering(tableau, state, order, row, needed)
-        if column < 0 or abs(tableau[row, column]) < 1e-7:
-            status = PRUNED if column < 0 else GAVE_UP
-            break
-        move = needed / tableau[row, column]
-        state[VALUE, order[column]] += move
-        for other in range(len(tableau) - 1):
-            state[VALUE, order[variables + other]] += move * tableau[other, column]
-        state[VALUE, order[variables + row]] = target
-        _pivot(tableau, row, column)
-        order[column], order[variables + row] = order[variables + row], order[column]
-    return status, steps, objective
+@inlined
+def _least_gain(costs: Floats, whole: Bools) -> float:
+    """Return by how much a better solution must at least be better: nearly 1, if all objectives are whole numbers."""
+    for variable in range(len(costs)):
+        cost = costs[variable]
+        if cost != 0.0 and not (whole[variable] and cost == np.rint(cost) and abs(cost) < 1e6):
+            return 0.0
+    return 0.99
 
 
-@_compiled
-def _most_violated(state: Floats, order: Ints, variables: int) -> tuple[int, float]:
-    """Return the row whose basic variable is farthest outside its bounds, and the bound that it breaks.
+@inlined
+def _restrict(state: Floats, place: int, below: float, downwards: bool) -> None:
+    if downwards:
+        state[UPPER, place] = below
+    else:
+        state[LOWER, place] = below + 1.0
 
-    The row is -1 if all are within their bounds.
+
+@inlined
+def _drop_fixed_columns(node: Node, whole: Bools, room: float, values: Floats) -> int:
+    """Remove the columns that cannot move, or whose move by 1 would cost more than `room`. Returns the new width.
+
+    Their variables' values go into `values`.
     """
-    worst, row, target = 0.0, -1, 0.0
-    for position in range(variables, len(order)):
-        entry = order[position]
-        inside = min(max(state[VALUE, entry], state[LOWER, entry]), state[UPPER, entry])
-        excess = abs(state[VALUE, entry] - inside)
-        if excess > worst and excess > _slack(inside):
-            worst, row, target = excess, position - variables, inside
-    return row, target
+    tableau, state, order, width = node
+    for column in range(width - 1, -1, -1):
+        entry = order[column]
+        if state[LOWER, column] == state[UPPER, column] or (
+            _is_whole(entry, whole) and abs(tableau[-1, column]) > room
+        ):
+            if entry < len(whole):
+                values[entry] = state[VALUE, column]
+            width -= 1
+            order[column] = order[width]
+            for row in range(len(tableau)):
+                tableau[row, column] = tableau[row, width]
+            for field in range(WEIGHT):
+                state[field, column] = state[field, width]
+    return width
 
 
-@_compiled
-def _entering(tableau: Floats, state: Floats, order: Ints, row: int, needed: float) -> int:
-    """Do the dual ratio test: return the column to enter the basis, so that `row` can change by `needed`.
+@inlined
+def _branching_row(node: Node, whole: Bools) -> tuple[int, float, float]:
+    """Choose the fractional variable whose two branches cost most. Returns its row, or -1, and those costs.
 
-    A tie goes to the largest pivot. Returns -1 if no column can do it.
+    A branch costs at least its first dual pivot (Driebeek 1966).
     """
-    column, price, size = -1, np.inf, 0.0
-    for candidate in range(tableau.shape[1]):
-        entry, effect = order[candidate], tableau[row, candidate]
-        rises = effect * needed > 0.0
-        if abs(effect) > 1e-11 and state[VALUE, entry] != state[UPPER if rises else LOWER, entry]:
-            ratio = max(tableau[-1, candidate] * (1.0 if rises else -1.0), 0.0) / abs(effect)
-            if ratio < price or (ratio == price and abs(effect) > size):
-                column, price, size = candidate, ratio, abs(effect)
-    return column
-
-
-@_compiled
-def _pivot(tableau: Floats, row: int, column: int) -> None:
-    inverse = 1.0 / tableau[row, column]
-    pivot_row = tableau[row]
-    for entry in range(len(pivot_row)):
-        pivot_row[entry] *= -inverse
-    pivot_row[column] = inverse
-    for other in range(len(tableau)):
-        multiple = tableau[other, column]
-        if other != row and multiple != 0.0:
-            tableau[other, column] = 0.0
-            for entry in range(len(pivot_row)):
-                tableau[other, entry] += multiple * pivot_row[entry]
-
-
-@_compiled
-def _most_fractional(state: Floats, order: Ints, whole: Bools) -> int:
-    variable, worst = -1, 0.0
-    for position in range(len(whole), len(order)):
-        entry = order[position]
-        if entry < len(whole) and whole[entry]:
-            fraction = abs(state[VALUE, entry] - np.rint(state[VALUE, entry]))
-            if fraction > worst and fraction > _slack(state[VALUE, entry]):
-                variable, worst = entry, fraction
-    return variable
-
-
-@_compiled
-def _refresh(tableau: Floats, state: Floats, order: Ints) -> None:
-    """Recompute the basic variables' values in `state` from the non-basic ones, to clear rounding errors."""
-    variables = tableau.shape[1]
+    tableau, state, order, _ = node
+    chosen, most, costs = -1, -1.0, (0.0, 0.0)
+    least = 1e-9 * abs(state[VALUE, -1]) + 1e-100  # so that among free branches the most fractional wins
     for row in range(len(tableau) - 1):
-        state[VALUE, order[variables + row]] = 0.0
-    for column in range(variables):
-        value = state[VALUE, order[column]]
-        if value != 0.0:  # most variables start at 0
-            for row in range(len(tableau) - 1):
-                state[VALUE, order[variables + row]] += tableau[row, column] * value
+        value = state[VALUE, len(whole) + row]
+        if not _is_whole(order[len(whole) + row], whole) or abs(value - np.rint(value)) <= slack(value):
+            continue
+        fall, rise = _unit_costs(node, row)
+        fraction = value - np.floor(value)
+        score = (fall + least) * fraction * (rise + least) * (1.0 - fraction)
+        if score > most:
+            chosen, most, costs = row, score, (fall * fraction, rise * (1.0 - fraction))
+    return chosen, costs[0], costs[1]
 
 
-@_compiled
+@inlined
+def _unit_costs(node: Node, row: int) -> tuple[float, float]:
+    """Return the least that it costs to lower a row's variable by a unit, and to raise it."""
+    tableau, state, _, width = node
+    fall = rise = np.inf
+    for column in range(width):
+        effect, value = tableau[row, column], state[VALUE, column]
+        price = abs(tableau[-1, column] / effect) if abs(effect) > 1e-11 else np.inf
+        upwards = price if value != state[UPPER, column] else np.inf
+        downwards = price if value != state[LOWER, column] else np.inf
+        rise = min(rise, upwards if effect > 0.0 else downwards)
+        fall = min(fall, downwards if effect > 0.0 else upwards)
+    return fall, rise
+
+
+@inlined
+def _read_solution(node: Node, whole: Bools, values: Floats) -> None:
+    """Write the values of the variables that are in a node's tableau into `values`."""
+    _, state, order, width = node
+    for place in range(len(order) - 1):
+        if not width <= place < len(whole) and order[place] < len(whole):
+            value = min(max(state[VALUE, place], state[LOWER, place]), state[UPPER, place])
+            values[order[place]] = np.rint(value) if whole[order[place]] else value
+
+
+@inlined
+def _node(stack: Stack, depth: int) -> Node:
+    return stack[0][depth], stack[1][depth], stack[2][depth], stack[3][depth]
+
+
+@inlined
+def _copy_node(stack: Stack, depth: int) -> None:
+    """Copy a node to the next depth. Assigning slices is slower to run, and far slower to compile."""
+    stack[3][depth + 1] = stack[3][depth]
+    (tableau, state, order, width), copy = _node(stack, depth), _node(stack, depth + 1)
+    for row in range(len(tableau)):
+        for column in range(width):
+            copy[0][row, column] = tableau[row, column]
+    for first, last in ((0, width), (tableau.shape[1], len(order))):
+        for place in range(first, last):
+            copy[2][place] = order[place]
+            for field in range(WEIGHT + 1):
+                copy[1][field, place] = state[field, place]
+
+
+@inlined
+def _is_whole(entry: int, whole: Bools) -> bool:
+    return entry < len(whole) and whole[entry]
+
+
+@inlined
+def _step(rows: int, width: int) -> int:
+    """The work of one pass over a tableau."""
+    return (rows + 8) * (width + 8)
+
+
+@inlined
 def _feasible(matrix: Floats, values: Floats, lower: Floats, upper: Floats) -> bool:
     """Tell whether a solution meets the original constraints, since pivoting gathers rounding errors."""
     for row in range(len(matrix)):
@@ -281,19 +307,6 @@ def _feasible(matrix: Floats, values: Floats, lower: Floats, upper: Floats) -> b
         for variable in range(len(values)):
             activity += matrix[row, variable] * values[variable]
         entry = len(values) + row
-        if not lower[entry] - _slack(activity) <= activity <= upper[entry] + _slack(activity):
+        if not lower[entry] - slack(activity) <= activity <= upper[entry] + slack(activity):
             return False
     return True
-
-
-@_compiled
-def _slack(value: float) -> float:
-    return TOLERANCE + 1e-13 * abs(value)
-
-
-@_compiled
-def _copy(source: Floats, target: Floats) -> None:
-    """Fill `target` from the top left of `source`. Assigning a slice is slower to run, and far slower to compile."""
-    for row in range(target.shape[0]):
-        for column in range(target.shape[1]):
-            target[row, column] = source[row, column]

@@ -16,7 +16,7 @@ from core.problems.solvers.program import TOLERANCE, CompiledModel, Program
 
 STRUCTURES_KEPT = 64
 PATIENCE = 10 * TIME_LIMIT  # seconds to wait for a first feasible decision, even past the time limit
-OPTIONS = {
+OPTIONS: dict[str, float | str] = {
     "output_flag": False,
     "threads": 1,
     "mip_rel_gap": 0.0,
@@ -84,7 +84,9 @@ class Solver:
         return compiled
 
 
-def solve_program(program: Program, time_limit: float, start: Floats) -> tuple[Floats, float]:
+def solve_program(
+    program: Program, time_limit: float, start: Floats, options: Mapping[str, float | str] = OPTIONS
+) -> tuple[Floats, float]:
     """Solve a program with HiGHS. Returns the solution, (variables,), and its relative gap, which is 0 if optimal.
 
     `start` is a feasible solution, with NaN for the values that are not known. Large integer variables need a
@@ -93,7 +95,11 @@ def solve_program(program: Program, time_limit: float, start: Floats) -> tuple[F
     """
     tolerance = program.tolerance()
     if tolerance > TOLERANCE:
-        wider = {"mip_feasibility_tolerance": tolerance, "primal_feasibility_tolerance": tolerance}
+        wider: dict[str, float | str] = {
+            **options,
+            "mip_feasibility_tolerance": tolerance,
+            "primal_feasibility_tolerance": tolerance,
+        }
         try:
             solution, gap = _solve_once(program, time_limit, start, wider)
         except NoOptimumError as verdict:
@@ -103,7 +109,7 @@ def solve_program(program: Program, time_limit: float, start: Floats) -> tuple[F
                 raise verdict from None
         if program.is_feasible(solution):
             return solution, gap
-    return _solve_once(program, time_limit, start, {})
+    return _solve_once(program, time_limit, start, options)
 
 
 def load(program: Program) -> highspy.Highs:

@@ -41,17 +41,16 @@ class Program:
         A scaled solution times the units solves the original. HiGHS's tolerances are absolute, so without
         this it takes tiny data for zero. Every factor is a power of two, which loses no digit.
         """
-        units = np.where(self.whole, 1.0, self._real_unit())
+        units, row_units = self.units()
         entries = self.entries * units[self.columns]
-        row_units = self._row_units(np.abs(entries))
         costs = self.costs * units
         curvature = self.curvature * units[self.pairs].prod(axis=1)
-        cost_unit = _cost_unit(np.abs(costs), np.abs(curvature))
+        unit = cost_unit(np.abs(costs), np.abs(curvature))
         scaled = replace(
             self,
-            constant=self.constant / cost_unit,
-            costs=costs / cost_unit,
-            curvature=curvature / cost_unit,
+            constant=self.constant / unit,
+            costs=costs / unit,
+            curvature=curvature / unit,
             entries=entries / row_units[self.rows],
             floors=self.floors / row_units,
             ceilings=self.ceilings / row_units,
@@ -59,6 +58,11 @@ class Program:
             upper=self.upper / units,
         )
         return scaled, units
+
+    def units(self) -> tuple[Floats, Floats]:
+        """Return the units in which `scaled` counts each variable, and each constraint."""
+        units = np.where(self.whole, 1.0, self._real_unit())
+        return units, self._row_units(np.abs(self.entries * units[self.columns]))
 
     def tolerance(self) -> float:
         """Choose a feasibility tolerance that suits the size of the whole variables.
@@ -118,7 +122,7 @@ class Program:
         return np.maximum(_finite(self.floors), _finite(self.ceilings))
 
 
-def _cost_unit(costs: Floats, curvature: Floats) -> float:
+def cost_unit(costs: Floats, curvature: Floats) -> float:
     """Return the power of two to divide the objective by, given its linear and quadratic terms' magnitudes.
 
     The largest becomes about `USUAL_COST`, or up to `LARGEST_COST` where a linear objective's smallest costs

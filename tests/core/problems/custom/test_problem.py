@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pulp
@@ -8,8 +6,7 @@ from pydantic import ValidationError
 
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
-from core.problems.custom import Custom
-from core.problems.solvers import branch_and_bound
+from core.problems.custom import Custom, dense
 from core.runs.prepare import prepare
 from core.runs.train import execute
 from core.study.file import parse_study
@@ -173,13 +170,12 @@ def test_bindings_that_cannot_work_are_refused(options, message):
         Custom(model="m.lp", **options)
 
 
-def test_past_the_work_limit_highs_gives_the_same_decisions(monkeypatch):
+def test_a_model_too_large_for_the_kernel_gets_the_same_decisions_from_highs(monkeypatch):
     case = workshop(
         np.random.default_rng(0), ("tables", "chairs"), ("wood",), predict=("objective", "rhs"), penalty=3
     )
-    problem = case.template.build(replace(case.setup, learned=case.template.learn(case.parameters)))
-    by_kernel = problem.solve(case.parameters)
-    monkeypatch.setattr(branch_and_bound, "WORK_LIMIT", 0)
-    by_highs = problem.solve(case.parameters)
+    by_kernel = case.build().solve(case.parameters)
+    monkeypatch.setattr(dense, "MOST_ENTRIES", 0)
+    by_highs = case.build().solve(case.parameters)
     assert by_highs.values == pytest.approx(by_kernel.values)
     assert not by_highs.gap.any()

@@ -1,0 +1,76 @@
+"""Which solver gets a model's instances. The built-in one and HiGHS race on a few from the training part.
+
+Neither is always faster. HiGHS's cuts settle in milliseconds a lot-sizing model that plain branching never does, and
+on a knapsack with several rows it takes a hundred times as long. The race counts work and not time, so a decision
+does not depend on the machine's load or on the other instances of its batch.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.problems.custom.by_highs import WITHOUT_HEURISTICS, ColdStart, WarmStart
+from core.problems.custom.dense import DenseModel
+from core.problems.custom.standard_form import Numbers, StandardForm
+
+RACES = 3
+# Work is counted in tableau entries, of which a second updates one to five billion.
+RACE_LIMITS = 3e6 * 4.0 ** np.arange(7)
+LEAST_WORK, MOST_WORK = 5e7, 4e10  # that the built-in solver may spend on an instance before HiGHS takes over
+HARDER = (
+    100  # it spends as much as HiGHS needed in a race or, where HiGHS did not finish, this many times its own
+)
+
+
+@dataclass(frozen=True)
+class ModelSolver:
+    dense: DenseModel | None  # the built-in solver, if it goes first
+    work_limit: float
+    highs: ColdStart | WarmStart
+
+    @classmethod
+    def of(cls, form: StandardForm, samples: Numbers) -> Self:
+        """Choose the solvers by `samples`: the mean instance, and then `RACES` others."""
+        dense, thorough = DenseModel.of(form), ColdStart(form, {})
+        highs = ColdStart(form, WITHOUT_HEURISTICS) if form.whole.any() else WarmStart(form, samples.take(0))
+        if dense is None:
+            return cls(None, 0, thorough if form.whole.any() else highs)
+        races, wins = list[tuple[float, float]](), 0
+        while max(wins, len(races) - wins) <= RACES // 2:
+            races.append(race := _race(dense, highs, samples, 1 + len(races)))
+            wins += race[0] < race[1]
+        (ours, theirs), won = np.transpose(races), wins > RACES // 2
+        if form.whole.any() and (np.isinf(theirs) & (won | np.isinf(ours))).any():
+            highs = thorough  # what HiGHS gets is so hard that it may reach the time limit
+        if not won:
+            return cls(None, 0, highs)
+        patience = np.where(np.isinf(theirs), HARDER * ours, theirs).max()
+        return cls(dense, float(np.clip(patience, LEAST_WORK, MOST_WORK)), highs)
+
+    def solve(self, batch: Numbers) -> tuple[Floats, Floats, Bools]:
+        """Return a batch's solutions (instances, variables), their gaps, and which instances have no optimum."""
+        count = len(batch.costs)
+        values, work = np.zeros_like(batch.costs), np.full(count, np.inf)
+        if self.dense:
+            values, work = self.dense.solve(batch, self.work_limit)
+        gaps, unsolved = np.zeros(count), np.zeros(count, dtype=bool)
+        for instance in np.flatnonzero(np.isinf(work)).tolist():
+            if found := self.highs.solve(batch.take(instance)):
+                values[instance], gaps[instance] = found
+            else:
+                unsolved[instance] = True
+        return values, gaps, unsolved
+
+
+def _race(dense: DenseModel, highs: ColdStart | WarmStart, samples: Numbers, one: int) -> tuple[float, float]:
+    """Give both solvers ever more work until one solves a sample. Returns the work of each, infinite if unfinished."""
+    theirs = np.inf
+    for limit in RACE_LIMITS:
+        (ours,) = dense.solve(samples.take(slice(one, one + 1)), min(limit, theirs))[1]
+        if np.isinf(theirs):
+            theirs = highs.work(samples.take(one), min(ours, limit))
+        if ours < np.inf or theirs <= limit:
+            break
+    return ours, theirs

@@ -1,0 +1,55 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from benchmarks import own_models
+from core.problems.custom import dense
+from core.problems.custom.solver import ModelSolver
+
+
+def problem_and_truth(kind, size):
+    train = kind(size, np.random.default_rng(1)).prepared().tasks()[0]
+    return train.problem, train.truth.take(np.arange(4))
+
+
+@pytest.mark.parametrize("kind", own_models.KINDS)
+def test_every_kind_of_model_has_the_optima_of_its_pyomo_model(kind):
+    problem, truth = problem_and_truth(kind, 20 if kind is own_models.knapsack else 96)
+    ours, exact = (
+        problem.outcome(solve(truth), truth) for solve in (problem.solve, problem.solve_with_highs)
+    )
+    assert ours.objective == pytest.approx(exact.objective, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "is_built_in"),
+    [
+        (own_models.knapsack, 60, True),
+        (own_models.lot_sizing, 200, False),
+        (own_models.production, 500, False),
+    ],
+)
+def test_the_race_gives_a_model_to_the_solver_that_suits_it(kind, size, is_built_in):
+    solver: ModelSolver = problem_and_truth(kind, size)[0]._solver
+    assert (solver.dense is not None) == is_built_in
+
+
+def test_a_warm_start_breaks_ties_the_same_whatever_was_solved_before(monkeypatch):
+    monkeypatch.setattr(dense, "MOST_ENTRIES", 0)
+    problem, truth = problem_and_truth(own_models.transport, 100)
+    tied = truth.changed(objective=(truth["objective"] / 40).round())
+    forwards = problem.solve(tied)
+    backwards = pickle.loads(pickle.dumps(problem)).solve(tied.take([3, 2, 1, 0]))
+    assert backwards.take([3, 2, 1, 0]).values.tolist() == forwards.values.tolist()
+    exact = problem.outcome(problem.solve_with_highs(tied), tied).objective
+    assert problem.outcome(forwards, tied).objective == pytest.approx(exact)
+
+
+def test_a_whole_variable_with_a_fractional_bound_stops_below_it():
+    case = own_models.knapsack(2, np.random.default_rng(0))
+    model = (
+        b"Minimize\n x0 + x1\nSubject To\n x0 + x1 <= 9\nBounds\n x0 <= 1.5\n x1 <= 2.7\nGeneral\n x0 x1\nEnd"
+    )
+    case.files["m.lp"] = model
+    assert case.prepared().tasks()[0].optimum.take([0]).values.tolist() == [1, 2]
