@@ -6,6 +6,9 @@ import re
 import pandas as pd
 import pytest
 
+from app.brief.evidence import gather
+from app.brief.wording import side_by_side
+from core.evaluation.scale import Scale
 from core.examples import offers as clinic
 from tests.app.pages.driving import click, downloaded, enter, errors, launched, shown, upload, visit, widget
 from tests.app.pages.test_brief import finished
@@ -53,7 +56,9 @@ def test_the_brief_and_the_list_show_the_mix_of_offers(home):
         home, TRIAL, data, example["problem"] | {"budget": 15, "quotas": {}}, example["methods"][:2]
     )
     brief = downloaded(visit("brief", study=study.stored.id), "Download the brief").decode()
-    assert re.search(r'"row">(\w+) ', brief)[1] == "Extra"  # a trial shows what offers add, and no total
+    scale = Scale.of(study.stored.study, study.stored.summary)
+    (title, *_), *_ = side_by_side(study.stored, gather(study, ""), scale)
+    assert title.startswith("Extra “attended” per")  # a trial shows what offers add, and no total
     *_, rule = re.findall(r"(?s)<tr.*?</tr>", brief.partition("Who gets which offer")[2])
     assert re.findall(r"<td>(\d+)%", rule) == ["0", "50", "0", "50"]  # 15 pays for five calls among ten
 
