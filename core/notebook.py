@@ -230,7 +230,8 @@ def run_study(study: Mapping[str, Any] | str | Path, *, progress: bool = True, *
         >>> findings.results["label"].tolist()
         ['pfl']
     """
-    prepared = prepare(*study_and_files(study, frames))
+    with ProgressLine(shown=progress):
+        prepared = prepare(*study_and_files(study, frames))
     keys: dict[int, RunKey] = dict(enumerate(prepared.study.runs(), start=1))
     with ProgressLine(len(keys), progress) as line:
         outputs = {run: execute(prepared, key, line.of_run(run, key)) for run, key in keys.items()}

@@ -55,6 +55,13 @@ def list_runs(home: Home, study_id: int, *, refits: bool = False, status: Status
         return [Run(*row) for row in session.execute(query)]
 
 
+def running_in(home: Home, study_ids: Collection[int]) -> list[Run]:
+    """The runs of some studies that are being trained just now, without refits."""
+    query = select(*_COLUMNS).filter_by(status="running", refit_of=None).order_by(RunRow.id)
+    with home.reading() as session:
+        return [run for row in session.execute(query) if (run := Run(*row)).study_id in study_ids]
+
+
 def best_trained(home: Home, run_id: int) -> int:
     """Return the id of this run's refit on all the study's rows if one is done, and otherwise `run_id`."""
     with home.reading() as session:

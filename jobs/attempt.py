@@ -53,7 +53,7 @@ class Attempt:
         if self._update and time.monotonic() - self._written_at >= WRITE_SECONDS:
             with suppress(StorageError):  # there may be room again by the time there is a result
                 queue.note_progress(
-                    self._home, self._claim, self._update.stage, self._update.done, self._update.curve
+                    self._home, self._claim, self._update.line, self._update.done, self._update.curve
                 )
             self._update, self._written_at = None, time.monotonic()
         return not self._stopping.is_set() and queue.is_current(self._home, self._claim)

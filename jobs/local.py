@@ -30,7 +30,7 @@ from jobs.messages import (
     ProgressUpdate,
 )
 from jobs.pipes import Sender, received
-from jobs.runner import COMPILING, OUT_OF_MEMORY, PREPARING
+from jobs.runner import OUT_OF_MEMORY
 
 START_SECONDS = 600  # the least that a worker is given for its imports and for reading the files
 EXIT_SECONDS = 2
@@ -106,7 +106,7 @@ class LocalWorker:
                 return message
             if isinstance(message, int):
                 return _explain_exit(message, short_of_memory=self._machine.memory_kills() > memory_kills)
-            if message and message.stage not in (COMPILING, PREPARING.stage) and not begun:
+            if message and message.has_begun and not begun:
                 deadline, begun = time.monotonic() + allowed, True
             if time.monotonic() > deadline:
                 return Failed(limits.RUN_SECONDS.refusal("The run"))

@@ -40,8 +40,9 @@ class CoreShare:
 
 @dataclass(frozen=True)
 class ProgressUpdate:
-    stage: str
-    done: float
+    line: str  # what the run is doing, as `Watch` words it
+    done: float  # the share of its stage
+    has_begun: bool  # whether its data is prepared, so that its time limit counts
     curve: list[dict[str, Any]]
 
 

@@ -3,15 +3,15 @@
 import json
 import math
 import os
-import time
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from core.activity import Count, Watch
 from core.errors import InputError
-from jobs.messages import TICK, Failed, Finished, Job, ProgressUpdate
+from jobs.messages import Failed, Finished, Job, ProgressUpdate
 
 if TYPE_CHECKING:
     from core.predictors.progress import Step
@@ -23,19 +23,16 @@ OUT_OF_MEMORY = (
 CACHED_STUDIES = 2  # studies take turns, so keeping one would mean reading the files again for every run
 LIVE_POINTS = 200
 COMPILING = "compiling for first use"
-PREPARING = ProgressUpdate("preparing the data", 0.0, [])
 
 
 class Reporter:
-    """A progress callback for training, which sends the stage and the validation curve so far to the supervisor.
-
-    It sends at each new stage, and otherwise at most every `TICK` seconds.
-    """
+    """A progress callback for one run. Its `watch` sends the run's line and validation curve to the supervisor."""
 
     def __init__(self, send: Callable[[ProgressUpdate], None]) -> None:
-        self._send = send
+        self.watch = Watch(self._show)
+        self._send, self._has_begun = send, False
         self._curve: list[dict[str, Any]] = []
-        self._stage, self._sent = "", 0.0
+        self._compiling = ExitStack()
 
     def __call__(self, step: "Step") -> None:
         if step.epoch is not None and step.validation is not None:
@@ -43,37 +40,41 @@ class Reporter:
                 self._curve = []  # another fold, stage or tuning trial has begun
             point = {"fold": 1, "epoch": step.epoch, "validation": step.validation, "measure": step.measure}
             self._curve.append(point)
-        if step.stage != self._stage or time.monotonic() - self._sent >= TICK:
-            self._stage, self._sent = step.stage, time.monotonic()
-            stride = math.ceil(len(self._curve) / LIVE_POINTS) or 1
-            self._send(ProgressUpdate(step.stage, float(step.done), self._curve[::stride]))
+        step.tell(self.watch)
+
+    def begin(self) -> None:
+        """Say that the data is prepared. The run's time limit counts from here."""
+        self._has_begun = True
+        self.watch.at("starting")
+
+    def note_compiling(self, compiling: bool) -> None:
+        if compiling:
+            self._compiling.enter_context(Count(COMPILING))
+        else:
+            self._compiling.close()
+
+    def _show(self, line: str) -> None:
+        stride = math.ceil(len(self._curve) / LIVE_POINTS) or 1
+        self._send(ProgressUpdate(line, self.watch.done, self._has_begun, self._curve[::stride]))
 
 
 class Runner:
     def __init__(self, send: Callable[[ProgressUpdate], None]) -> None:
         self._send = send
-        self._latest = PREPARING
         self.cores = 1
         self._prepared_studies: dict[str, PreparedStudy] = {}
 
     def run(self, job: Job) -> Finished | Failed:
-        self._latest = PREPARING
+        report = Reporter(self._send)
         try:
             from core.jit import watching_compiler
 
-            with watching_compiler(self._note_compiling):
-                return self._train(job)
+            with report.watch.watching("preparing the data"), watching_compiler(report.note_compiling):
+                return self._train(job, report)
         except Exception as error:
             return Failed(failure_reason(error))
 
-    def _report(self, update: ProgressUpdate) -> None:
-        self._latest = update
-        self._send(update)
-
-    def _note_compiling(self, compiling: bool) -> None:
-        self._send(replace(self._latest, stage=COMPILING) if compiling else self._latest)
-
-    def _train(self, job: Job) -> Finished | Failed:
+    def _train(self, job: Job, report: Reporter) -> Finished | Failed:
         from core.data.task import DivergenceError
         from core.problems.cores import CORES
         from core.runs.train import execute, refit
@@ -83,12 +84,12 @@ class Runner:
         CORES.available = lambda: self.cores
         prepared = self._prepared(job)
         prepared.study.method(job.label).warm_up()
-        self._report(ProgressUpdate("starting", 0.0, []))  # the run's time limit counts from here
+        report.begin()
         try:
             if job.refit is None:
-                output = execute(prepared, RunKey(job.label, job.seed, job.setting), Reporter(self._report))
+                output = execute(prepared, RunKey(job.label, job.seed, job.setting), report)
             else:
-                output = refit(prepared, job.refit, Reporter(self._report))
+                output = refit(prepared, job.refit, report)
         except DivergenceError as error:
             return Failed(str(error))
         results = [vars(result) | {"outcomes": result.outcomes.to_bytes()} for result in output.results]

@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 from jobs.environment import importing_without_gc, lower_priority, release_memory
 from jobs.messages import CoreShare, Job
 from jobs.pipes import Sender, received, take_standard_streams
-from jobs.runner import Runner
+from jobs.runner import Reporter, Runner
 
 IDLE_SECONDS = 600  # after which an idle worker exits, to free its memory
 _PR_SET_PDEATHSIG = 1
@@ -37,7 +37,7 @@ def main() -> None:
     runner = Runner(send)
     threading.Thread(target=_receive, args=(inward, shared, jobs, runner), daemon=True).start()
     # If an import fails, the runner will meet the same error and report it as the run's.
-    with importing_without_gc(), suppress(Exception):
+    with Reporter(send).watch.watching("starting a worker"), importing_without_gc(), suppress(Exception):
         import numba  # noqa: F401
 
         import core.runs.train  # noqa: F401

@@ -1,5 +1,6 @@
 """`dflboard run`, and the commands for a study that is already stored: `resume` and `cancel`."""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
@@ -43,6 +44,7 @@ def run(
     with importing_without_gc():
         from app.commands.opening import opened
         from core.runs.prepare import checked, read_data
+        from core.runs.progress_line import ProgressLine
         from core.suites.schema import Suite, load_study_or_suite
         from db.studies import get_study
         from db.submitting import submit
@@ -53,23 +55,28 @@ def run(
     with opened(home_path, create=True) as home, TemporaryFile(dir=home.folder) as shared:
         study, files = load_study_or_suite(path)
         if isinstance(study, Suite):
-            supervisor, suite = (
-                Supervisor(home, workers, scheduler),
-                submit_suite(home, study, files, anew=anew),
-            )
+            supervisor = Supervisor(home, workers, scheduler)
+            with ProgressLine() as line:
+                suite = submit_suite(
+                    home, study, files, anew=anew, progress=partial(line.watch.at, "checking the studies")
+                )
             all_done = train_suite(home, suite, supervisor)
             print_comparison(home, suite.studies, output)
             raise typer.Exit(0 if all_done else 1)
-        prepared = read_data(study, files)
-        release_memory()  # checking a large study takes more memory than any later step
-        prepared = checked(study, prepared)
-        supervisor = Supervisor(home, workers, scheduler)
-        study_id = submit(home, prepared, files)
+        with ProgressLine() as line:
+            prepared = read_data(study, files)
+            release_memory()  # checking a large study takes more memory than any later step
+            line.watch.at("checking the data")
+            prepared = checked(study, prepared)
+            supervisor = Supervisor(home, workers, scheduler)
+            line.watch.at("storing the study")
+            study_id = submit(home, prepared, files)
         tell(f"Study {study_id}: {study.name}")
         warn(prepared.warnings)
         if not scheduler:
             stored = get_study(home, study_id).study
-            supervisor.handover = hand_over(prepared, stored, home.store.uploads, shared)
+            with ProgressLine():
+                supervisor.handover = hand_over(prepared, stored, home.store.uploads, shared)
         del prepared, files  # the workers hold the data from here on
         release_memory()
         with supervisor:

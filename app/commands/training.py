@@ -9,25 +9,20 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from app.commands.console import inert, tell
 from app.commands.styled import err
+from core.activity import LONG_SECONDS, time_left
+from core.runs.progress_line import LOG_SECONDS
 from db.home import Home
-from db.runs import Run, list_runs
-from db.studies import Counts, count_runs
+from db.runs import Run, running_in
+from db.studies import Counts
+from db.suites import total_counts
 from jobs.supervisor import Supervisor
 
 POLL_SECONDS = 0.2
-LINE_SECONDS = 10  # between lines of progress where standard error is a log and not a terminal
 
 
 def await_studies(home: Home, supervisor: Supervisor, study_ids: Sequence[int]) -> bool:
     """Show progress until all the studies' runs have ended. Return True if none failed or was cancelled."""
-
-    def poll() -> tuple[Counts, list[Run]]:
-        counts = count_runs(home, study_ids)
-        busy = [study_id for study_id in counts if counts[study_id].running]
-        running = [run for study_id in busy for run in list_runs(home, study_id, status="running")]
-        return sum(counts.values(), Counts()), running
-
-    counts = await_runs(supervisor, poll)
+    counts = await_runs(supervisor, lambda: (total_counts(home, study_ids), running_in(home, study_ids)))
     return counts.done == counts.total
 
 
@@ -36,11 +31,14 @@ def await_runs(supervisor: Supervisor, poll: Callable[[], tuple[Counts, list[Run
 
     `poll` returns the runs' counts by status, and those of them that are running.
     """
-    explained = False
+    explained, began, (before, _) = False, time.monotonic(), poll()
     with _bar() as show:
         while True:
             counts, running = poll()
-            show(counts, ", ".join(f"{run.label}: {run.stage} {run.progress:.0%}" for run in running[:3]))
+            ended = counts.ended - before.ended
+            left = (time.monotonic() - began) * counts.active / ended if ended > 0 else 0.0
+            lines = [f"About {time_left(left)} in all"] if left >= LONG_SECONDS else []
+            show(counts, lines + [f"{run.label}: {run.stage}" for run in running[:3]])
             if not counts.active:
                 return counts
             if supervisor.blocking_error:  # which it has logged
@@ -52,7 +50,7 @@ def await_runs(supervisor: Supervisor, poll: Callable[[], tuple[Counts, list[Run
 
 
 @contextmanager
-def _bar() -> Iterator[Callable[[Counts, str], None]]:
+def _bar() -> Iterator[Callable[[Counts, list[str]], None]]:
     columns = BarColumn(24), MofNCompleteColumn(), TextColumn("runs"), TimeElapsedColumn()
     doing = TextColumn("{task.description}", markup=False)
     bar = Progress(
@@ -60,11 +58,11 @@ def _bar() -> Iterator[Callable[[Counts, str], None]]:
     )
     task, printed_at = bar.add_task(""), time.monotonic()
 
-    def show(counts: Counts, activity: str) -> None:
+    def show(counts: Counts, lines: list[str]) -> None:
         nonlocal printed_at
-        bar.update(task, completed=counts.ended, total=counts.total, description=inert(activity))
-        if bar.disable and (not counts.active or time.monotonic() - printed_at >= LINE_SECONDS):
-            tell(f"{counts.ended}/{counts.total} runs ended. {activity}".strip())
+        bar.update(task, completed=counts.ended, total=counts.total, description=inert("\n".join(lines)))
+        if bar.disable and (not counts.active or time.monotonic() - printed_at >= LOG_SECONDS):
+            tell(f"{counts.ended}/{counts.total} runs ended. {'. '.join(lines)}".strip())
             printed_at = time.monotonic()
 
     with bar:

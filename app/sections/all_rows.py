@@ -50,4 +50,4 @@ def _as_tested(run: Run, why: str) -> Run:
 def _progress(refit_id: int) -> None:
     if (refit := get_run(store(), refit_id)).status not in UNFINISHED:
         st.rerun()
-    st.progress(refit.progress, "Learning from all the study's rows…", width=260)
+    st.progress(refit.progress, plain(f"Learning from all the study's rows… {refit.stage}"), width=480)

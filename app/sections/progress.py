@@ -7,7 +7,7 @@ import streamlit as st
 from app import watchers
 from app.display import chart, refusals
 from app.snapshot import NOTABLE_GROWTH, STALE_SECONDS, Snapshot, current_runs, version_of
-from app.tables.runs import curve_points, failures, latest, run_name, state
+from app.tables.runs import curve_points, failures, latest, run_name, state, time_to_go
 from app.text import counted, plain
 from core.charts.curves import curves
 from core.charts.style import specification
@@ -48,8 +48,9 @@ def _bar(study: Snapshot, drawn: float, slowdown: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.progress(counts.ended / max(counts.total, 1), f"**{state(counts)}**")
         stop = st.button("Cancel", icon=":material/stop_circle:", help="Stop the runs that are not finished.")
-    now = [f"{run_name(run, study.setting_titles)}: {run.stage or 'starting'}" for run in running[:_SHOWN]]
-    st.caption(plain(f"{' · '.join(now) or 'Waiting for its turn'}. You can close this tab and come back."))
+    now = [plain(f"{run_name(run, study.setting_titles)}: {run.stage}") for run in running[:_SHOWN]]
+    note = f"{time_to_go(runs) if now else 'Waiting for its turn.'} You can close this tab and come back."
+    st.caption("  \n".join([*now, note.lstrip()]))
     if stop:
         with refusals():
             cancel(study.home, study.stored.id)

@@ -1,13 +1,15 @@
 """A study's runs as tables: their states, their failures, their curves and what they chose."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from statistics import fmean
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from app.text import counted, duration, setting_name, words
+from core.activity import LONG_SECONDS, time_left
 from core.charts.curves import points_of
 from core.evaluation.formats import number
 from db.runs import Run
@@ -21,6 +23,20 @@ def state(counts: Counts) -> str:
         return f"{counts.ended:,} of {counted(counts.total, 'run')} finished"
     stopped = {"failed": counts.failed, "cancelled": counts.cancelled}
     return ", ".join(f"{counted(many, 'run')} {what}" for what, many in stopped.items() if many) or "Done"
+
+
+def time_to_go(runs: Sequence[Run]) -> str:
+    """Estimate a study's time left from its finished runs, each method by its own. Empty if it is short or unknown."""
+    taken = defaultdict[str, list[float]](list)
+    for run in runs:
+        if run.status == "done" and run.started and run.ended:
+            taken[run.label].append((run.ended - run.started).total_seconds())
+    if not taken or not (workers := sum(run.status == "running" for run in runs)):
+        return ""
+    means = {label: fmean(seconds) for label, seconds in taken.items()}
+    usual, shares = fmean(means.values()), {"queued": 1.0, "running": 0.5}
+    left = sum(shares.get(run.status, 0.0) * means.get(run.label, usual) for run in runs) / workers
+    return f"About {time_left(left)}." if left >= LONG_SECONDS else ""
 
 
 def latest(runs: Sequence[Run], count: int) -> list[Run]:

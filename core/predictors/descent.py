@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Protocol
 import numpy as np
 from pydantic import Field
 
+from core.activity import Count
 from core.arrays import Floats
 from core.data.task import DivergenceError, Task
 from core.options import Range
@@ -81,9 +82,12 @@ def batches(task: Task, size: int, rng: np.random.Generator) -> Iterator[Task]:
     count, order = batch_count(task, size), rng.permutation(len(task))
     bounds = np.arange(count + 1) * len(task) // count
     together = max(1, count * GATHERED // task.targets.size)
-    for first in range(0, count, together):
-        own = bounds[first : first + together + 1]
-        yield from task.in_batches(order[own[0] : own[-1]], (own - own[0]).tolist())
+    with Count("batch", count) as counted:
+        for first in range(0, count, together):
+            own = bounds[first : first + together + 1]
+            for batch in task.in_batches(order[own[0] : own[-1]], (own - own[0]).tolist()):
+                yield batch
+                counted.advance()
 
 
 def keep_best(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from core.activity import Watch
+
 
 @dataclass(frozen=True)
 class Step:
@@ -26,6 +28,10 @@ class Step:
     epoch: int | None = None
     validation: float | None = None
     measure: Literal["regret", "loss"] = "regret"
+
+    def tell(self, watch: Watch) -> None:
+        """Pass this report on to whoever words the progress. Training by epochs may stop early."""
+        watch.at(self.stage, float(self.done), may_end_early=self.epoch is not None)
 
 
 class Progress(Protocol):

@@ -1,4 +1,4 @@
-"""Sharing one batch's solves among the cores that no other run is using.
+"""Solving a batch in pieces, which show its progress and are shared among the cores that no other run is using.
 
 A decision depends on its instance alone, so the result is the same however the batch is cut.
 """
@@ -6,10 +6,14 @@ A decision depends on its instance alone, so the result is the same however the 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from time import thread_time
+from threading import Lock
+from time import perf_counter, thread_time
 
+from core.activity import Count, is_watched
 from core.problems.batch import Decisions, Parameters
 from core.problems.problem import Problem
+
+PIECE_SECONDS = 0.25
 
 
 class Cores:
@@ -18,23 +22,65 @@ class Cores:
         self._least_seconds = least_seconds
         self.available: Callable[[], int] = lambda: 1  # in a worker, it changes as other runs start and end
         self._threads = ThreadPoolExecutor(256, "solve")  # each starts when it is first needed
-        self._seconds_per_item: dict[type, float] = {}
 
     def solve(self, problem: Problem, parameters: Parameters) -> Decisions:
         """Return `problem.solve(parameters)`, with the batch split among threads on the idle cores.
 
-        The time of the previous batch sets how many are worthwhile. A problem that is not `thread_safe` gets
-        one.
+        The problem's pace so far sets how many are worthwhile. A problem that is not `thread_safe` gets one.
         """
-        if self.available() == 1 or not problem.thread_safe:
+        cores = self.available() if problem.thread_safe else 1
+        if (cores == 1 and not is_watched()) or problem.ideal is not None or not len(parameters):
             return problem.solve(parameters)
-        expected = self._seconds_per_item.get(type(problem), 0.0) * parameters.offsets[-1]
-        own, *others = parameters.split(min(self.available(), int(expected / self._least_seconds)))
-        waiting = [self._threads.submit(copy_context().run, problem.solve, part) for part in others]
-        start = thread_time()
-        decisions = problem.solve(own)
-        self._seconds_per_item[type(problem)] = (thread_time() - start) / own.offsets[-1]
-        return Decisions.joined([decisions, *(one.result() for one in waiting)])
+        expected = problem.pace.seconds_per_item * int(parameters.offsets[-1])
+        threads = int(max(1, min(cores, len(parameters), expected / self._least_seconds)))
+        with Count("solve", len(parameters)) as count:
+            if threads == 1 and expected <= PIECE_SECONDS:
+                return _timed(problem, parameters, count)
+            pieces = _Pieces(problem, parameters, count, most=-(-len(parameters) // threads))
+            waiting = [self._threads.submit(copy_context().run, pieces.solve) for _ in range(threads - 1)]
+            solved = pieces.solve()
+            for one in waiting:
+                solved |= one.result()
+        return Decisions.joined([solved[first] for first in sorted(solved)])
+
+
+class _Pieces:
+    """Hands a batch out to threads, in pieces of about `PIECE_SECONDS` and of at `most` so many instances."""
+
+    def __init__(self, problem: Problem, parameters: Parameters, count: Count, most: int) -> None:
+        self._problem, self._parameters, self._count, self._most = problem, parameters, count, most
+        self._next, self._lock = 0, Lock()
+
+    def solve(self) -> dict[int, Decisions]:
+        """Solve pieces until none is left, and return their decisions by their first instance."""
+        solved = {}
+        try:
+            while piece := self._take():
+                instances = self._parameters.take(slice(piece.start, piece.stop))
+                solved[piece.start] = _timed(self._problem, instances, self._count)
+                with self._lock:
+                    self._count.advance(len(piece))
+        finally:
+            self._most = 0  # after an error, the other threads stop too
+        return solved
+
+    def _take(self) -> range:
+        total = len(self._parameters)
+        each = self._problem.pace.seconds_per_item * int(self._parameters.offsets[-1]) / total
+        size = int(min(self._most, max(1, PIECE_SECONDS / (each or 1e-9))))
+        with self._lock:
+            first, self._next = self._next, min(self._next + size, total)
+            return range(first, self._next)
+
+
+def _timed(problem: Problem, parameters: Parameters, count: Count) -> Decisions:
+    # A thread's own time leaves out its waits for the others. A user's solver may do its work in another process.
+    clock = thread_time if problem.thread_safe else perf_counter
+    count.solving, start = len(parameters), clock()
+    decisions = problem.solve(parameters)
+    problem.pace.seconds_per_item = (clock() - start) / max(int(parameters.offsets[-1]), 1)
+    return decisions
 
 
 CORES = Cores()
+ONE_CORE = Cores()  # for solves whose time is a result

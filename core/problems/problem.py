@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -19,6 +21,13 @@ if TYPE_CHECKING:
 
 
 PyomoModel: TypeAlias = "ConcreteModel"  # Pyomo is slow to import, so it is imported only to build a model
+
+
+@dataclass
+class Pace:
+    """How long a problem's latest solves took. It is infinite before the first."""
+
+    seconds_per_item: float = inf
 
 
 class Problem(ABC):
@@ -104,6 +113,10 @@ class Problem(ABC):
     def _by_highs(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
         """Solve one instance with HiGHS. A subclass may tidy the decision, or fall back where there is none."""
         return self.highs.solve(scenarios, time_limit)
+
+    @cached_property
+    def pace(self) -> Pace:
+        return Pace()
 
     @cached_property
     def highs(self) -> "Solver":

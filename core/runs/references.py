@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from core.activity import counting
 from core.arrays import Floats
 from core.data.task import Task
 from core.evaluation.results import GroupOutcomes
@@ -55,7 +56,8 @@ def random_objective(scoring: Scoring, task: Task, low: Floats, high: Floats) ->
 
     They are uniform between `low` and `high`, which are (outputs,).
     """
-    return np.mean([drawn.outcome.objective for drawn in _at_random(scoring, task, low, high)], axis=0)
+    draws = counting(_at_random(scoring, task, low, high), "random draw", DRAWS)
+    return np.mean([drawn.outcome.objective for drawn in draws], axis=0)
 
 
 def _at_random(scoring: Scoring, task: Task, low: Floats, high: Floats) -> Iterator[Judgement]:

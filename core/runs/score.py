@@ -6,6 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
+from core.activity import counting
 from core.arrays import Floats
 from core.data.instances import Instances
 from core.data.task import DivergenceError, Task
@@ -15,6 +16,7 @@ from core.evaluation.scoring.scoring import Scoring, deciding_on
 from core.methods.method import ScenarioPolicy
 from core.predictors.policy import Fit, Policy
 from core.problems.batch import Decisions, Parameters
+from core.problems.cores import ONE_CORE
 from core.problems.problem import Problem
 from core.problems.solvers.optimality import TIME_LIMIT
 from core.runs.references import References
@@ -48,10 +50,10 @@ def decisions_of(
 ) -> Decisions:
     """Let a policy decide each instance: on its prediction, or on `count` scenarios."""
     if count is None:
-        return problem.solve(assumed(problem, policy, instances, None, buffer))
+        return ONE_CORE.solve(problem, assumed(problem, policy, instances, None, buffer))
 
     def scenarios() -> Iterator[Parameters]:
-        for number, instance in enumerate(_each(instances)):
+        for number, instance in enumerate(counting(_each(instances), "solve", len(instances), solving=1)):
             progress(number / len(instances))
             yield assumed(problem, policy, instance, count, buffer)
 
@@ -162,7 +164,9 @@ def highs_seconds(policy: Policy, count: int | None, test: Task) -> float:
     """
     problem, times = test.problem, list[float]()
     sample = np.unique(np.linspace(0, len(test) - 1, HIGHS_SAMPLE).astype(int))
-    for instance in _each(test.instances.take(sample)):
+    for instance in counting(
+        _each(test.instances.take(sample)), "timing HiGHS on solve", len(sample), solving=1
+    ):
         problem.highs.compiled(assumed(problem, policy, instance, count))
         start = perf_counter()
         scenarios = assumed(problem, policy, instance, count)

@@ -45,7 +45,7 @@ class RunOutput:
 
 @dataclass
 class _Log:
-    """A progress callback that rescales each fold's progress to the whole run, and records the validation curve."""
+    """A progress callback that names the fold in each stage, and records the validation curve."""
 
     progress: Progress
     folds: int
@@ -57,8 +57,7 @@ class _Log:
             point = {"epoch": step.epoch, "validation": float(step.validation), "measure": step.measure}
             self.curve.append({"fold": self.fold + 1} | point)
         if self.folds > 1:
-            stage = f"fold {self.fold + 1} of {self.folds}: {step.stage}"
-            step = replace(step, stage=stage, done=(self.fold + step.done) / self.folds)
+            step = replace(step, stage=f"fold {self.fold + 1} of {self.folds}: {step.stage}")
         self.progress(step)
 
     def at(self, stage: str, done: float) -> None:
@@ -78,9 +77,11 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
     seconds, solves, epochs = list[float](), 0, 0
     earlier_folds, kept_epochs = [], []
     for log.fold, fold in enumerate(prepared.folds):
-        log(Step("preparing", 0.0))
+        log.at("preparing", 0.0)
         stage = prepared.stage(key.setting, fold)
+        log.at("finding best and random decisions", 0.0)
         references = prepared.references(key.setting, log.fold, stage)
+        log.at("fitting", 0.0)
         train, validation, test = stage.tasks(fold.train, fold.validation, fold.test)
         method.warm_up()
         with timing(seconds.append):
@@ -90,6 +91,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         kept_epochs.append(fit.chosen.get("epochs"))
         for count, folds in scores.items():
             doing = "deciding" if count is None else f"deciding on {count} scenarios"
+            log.at(doing, 0.0)
             folds.append(
                 score(prepared.scoring, fit, count, validation, test, references, partial(log.at, doing))
             )

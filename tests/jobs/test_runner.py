@@ -1,23 +1,20 @@
-import time
-
+from core import activity
 from core.jit import njit
 from core.methods.pfl import Pfl
 from core.predictors.progress import Step
 from core.runs import prepare as prepared
 from jobs.messages import Finished, Job
-from jobs.runner import COMPILING, LIVE_POINTS, PREPARING, Reporter, Runner
+from jobs.runner import COMPILING, LIVE_POINTS, Reporter, Runner
 from tests.db.cases import prepared_offers
 
 
-def test_progress_is_sent_by_the_clock_and_not_by_the_step(monkeypatch):
-    sent, clock = [], [0.0]
-    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+def test_progress_is_sent_at_each_stage_and_not_at_each_step():
+    sent = []
     report = Reporter(sent.append)
     for epoch in range(2_048):
-        clock[0] = epoch / 1_024
         report(Step("training", epoch / 2_048, epoch, 1.0))
     report(Step("deciding", 0.0))
-    assert [news.stage for news in sent] == ["training"] * 8 + ["deciding"]
+    assert [update.line for update in sent] == ["training", "deciding"]
     assert LIVE_POINTS / 2 < len(sent[-1].curve) <= LIVE_POINTS
 
 
@@ -37,7 +34,10 @@ def test_a_run_says_while_it_compiles_and_then_goes_back_to_its_stage(monkeypatc
     inner = njit(cache=False)(lambda: 1)
     outer = njit(cache=False)(lambda: inner() + 1)
     monkeypatch.setattr(Pfl, "warm_up", lambda _: outer())
+    monkeypatch.setattr(activity, "BRIEF_SECONDS", 0)
+    monkeypatch.setattr(activity, "BEAT_SECONDS", 0.001)
     sent, (ready, files) = [], prepared_offers()
     job = Job(ready.study.to_dict(), "pfl", 0, {}, None, (), None, {}, files.contents)
     assert isinstance(Runner(sent.append).run(job), Finished)
-    assert [update.stage for update in sent[:3]] == [COMPILING, PREPARING.stage, "starting"]
+    assert any(COMPILING in update.line and not update.has_begun for update in sent)
+    assert next(update.line for update in sent if update.has_begun) == "starting"

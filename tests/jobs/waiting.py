@@ -1,5 +1,6 @@
 """Waiting for other threads and processes, by condition and never by a fixed time."""
 
+import re
 import sys
 import time
 from contextlib import suppress
@@ -27,8 +28,7 @@ def ended(home, study_id):
 
 def worker_of(home, run_id):
     """The process in which a puppet is waiting or blocked."""
-    stage = until(lambda: " in " in (stage := get_run(home, run_id).stage) and stage)
-    return psutil.Process(int(stage.split()[-1]))
+    return psutil.Process(int(until(lambda: re.search(r" in (\d+)", get_run(home, run_id).stage))[1]))
 
 
 def is_gone(process):

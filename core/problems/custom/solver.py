@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from core.activity import counting
 from core.arrays import Bools, Floats
 from core.problems.custom.by_highs import WITHOUT_HEURISTICS, ColdStart, WarmStart
 from core.problems.custom.dense import DenseModel
@@ -38,9 +39,11 @@ class ModelSolver:
         if dense is None:
             return cls(None, 0, thorough if form.whole.any() else highs)
         races, wins = list[tuple[float, float]](), 0
-        while max(wins, len(races) - wins) <= RACES // 2:
-            races.append(race := _race(dense, highs, samples, 1 + len(races)))
+        for sample in counting(range(1, 1 + RACES), "solvers' race", RACES, solving=1):
+            races.append(race := _race(dense, highs, samples, sample))
             wins += race[0] < race[1]
+            if max(wins, len(races) - wins) > RACES // 2:
+                break
         (ours, theirs), won = np.transpose(races), wins > RACES // 2
         if form.whole.any() and (np.isinf(theirs) & (won | np.isinf(ours))).any():
             highs = thorough  # what HiGHS gets is so hard that it may reach the time limit

@@ -1,5 +1,7 @@
 import json
 import statistics
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pytest
 import dflboard
 from app.launching import launch
 from app.report import study_report
+from app.tables.runs import time_to_go
 from app.tables.setup import data_facts
 from app.text import plain
 from core.data.task import DivergenceError
@@ -93,12 +96,24 @@ def test_a_method_whose_error_overflows_has_diverged(home):
 def test_a_running_study_shows_its_progress_and_its_curve_and_can_be_cancelled(home):
     study = submit_offers(home, ["pfl", RULE])
     curve = [{"fold": 1, "epoch": epoch, "validation": 9 - epoch, "measure": "loss"} for epoch in (1, 2)]
-    queue.note_progress(home, queue.claim_next(home), "training", 0.5, curve)
+    queue.note_progress(home, queue.claim_next(home), "training, 50%", 0.5, curve)
     app = visit("study", id=study)
     assert "0 of 2 runs finished" in app.get("progress")[0].proto.text
+    assert any(plain("training, 50%") in caption.value for caption in app.caption)
     assert "Validation loss" in app.get("vega_lite_chart")[0].proto.spec
     assert not click(app, "Cancel").get("progress")
     assert statuses(home, study) == ["cancelled", "cancelled"]
+
+
+def test_a_studys_time_left_goes_by_each_methods_finished_runs(home):
+    quick, slow = list_runs(home, submit_offers(home, ["pfl", RULE]))
+    start, busy = datetime(2025, 1, 1), replace(slow, status="running")
+    done = [
+        replace(one, status="done", started=start, ended=start + timedelta(minutes=minutes))
+        for one, minutes in ((quick, 1), (slow, 10))
+    ]
+    assert time_to_go([*done, busy, busy, quick, quick, slow]) == "About 11 min left."
+    assert time_to_go([busy, quick]) == ""
 
 
 @pytest.mark.parametrize("view", VIEWS)

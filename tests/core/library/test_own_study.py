@@ -172,11 +172,13 @@ def test_progress_goes_to_standard_error(capsys, monkeypatch):
         {"seeds": 1, "problem": TOP_TWO, "methods": ["pfl"]},
         {"features": X, "targets": pd.DataFrame(Y)},
     )
+    monkeypatch.setattr("core.runs.progress_line.LOG_SECONDS", 0)
     dflboard.run_study(study, **frames, progress=False)
     assert capsys.readouterr() == ("", "")
     dflboard.run_study(study, **frames)
-    assert capsys.readouterr() == ("", "Run 1 of 1 (pfl, seed 0): preparing 0%\n")
+    assert (told := capsys.readouterr()).out == ""
+    assert {"Preparing the data", "Run 1 of 1 (pfl, seed 0): deciding"} <= set(told.err.splitlines())
     monkeypatch.setitem(sys.modules, "ipykernel", None)
     dflboard.run_study(study, **frames)
     _, first, *_, last, _ = capsys.readouterr().err.split("\r")
-    assert (first.split()[0], last.strip()) == ("Run", "")
+    assert (first.split()[0], last.strip()) == ("Preparing", "")
