@@ -10,7 +10,6 @@ from core.data.instances import Features
 from core.options import Range
 from core.predictors.descent import Schedule
 from core.predictors.learner import Learner
-from core.predictors.mlp import TorchLearner
 from core.predictors.network import Network
 from core.predictors.scaling import Scaling
 
@@ -42,4 +41,4 @@ def surrogate_network(features: Features, start: Floats, rng: np.random.Generato
     ones = np.ones(len(start))
     network = Network.random(features, (HIDDEN,), Scaling(start, ones, ones), rng)
     network.weights[-1][:], network.biases[-1][:] = 0.0, 0.0
-    return TorchLearner(network, Schedule(RATE))
+    return Learner(network, Schedule(RATE))

@@ -1,8 +1,8 @@
-"""One step of Adam as a single call. NumPy would need a dozen, which take longer than a small batch's solves."""
+"""The parts of a training step that NumPy is slow at: Adam's update, and the gradient of the categories' weights."""
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.jit import njit
 
 MOMENTUM, MEMORY = 0.9, 0.999  # β₁ and β₂
@@ -36,3 +36,17 @@ def update(
         values[at] -= rate * mean[at] / (np.sqrt(square[at] / correction) + epsilon)
         average[at] += share * (values[at] - average[at])
     return largest
+
+
+@njit(cache=True, allocates=False)
+def sum_by_level(totals: Floats, codes: Ints, gradient: Floats) -> None:
+    """Set `totals` (levels + 1, width) to the sum of `gradient` (rows, width) over the rows that have each level.
+
+    `codes` is (rows, categories). The last total is 0, so that the weights of an unseen level stay at 0.
+    """
+    totals[:] = 0.0
+    for row in range(len(codes)):
+        for level in codes[row]:
+            for unit in range(totals.shape[1]):
+                totals[level, unit] += gradient[row, unit]
+    totals[-1] = 0.0

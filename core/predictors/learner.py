@@ -27,7 +27,7 @@ class Adam:
 
         self.values, self.learning_rate = values, learning_rate
         self.steps = 0
-        self._kernel, self._flat = adam_kernel, values.reshape(-1, copy=False)
+        self.kernel, self._flat = adam_kernel, values.reshape(-1, copy=False)
         self._state = np.array([np.zeros_like(self._flat), np.zeros_like(self._flat), self._flat])
         self._largest = 0.0
 
@@ -38,7 +38,7 @@ class Adam:
 
     def step(self, gradient: Floats) -> None:
         self.steps += 1
-        kernel, share = self._kernel, (RECENCY + 1) / (RECENCY + self.steps)
+        kernel, share = self.kernel, (RECENCY + 1) / (RECENCY + self.steps)
         rate, correction = (
             self.learning_rate / (1 - kernel.MOMENTUM**self.steps),
             1 - kernel.MEMORY**self.steps,
@@ -51,10 +51,7 @@ class Adam:
 
 
 class Learner:
-    """Trains a network: call `predict` on a batch, then `step` with a loss's gradient in those predictions.
-
-    Its backward pass is that of a linear network. `TorchLearner` has the one for hidden layers.
-    """
+    """Trains a network: call `predict` on a batch, then `step` with a loss's gradient in those predictions."""
 
     def __init__(self, start: Network, schedule: Schedule) -> None:
         self._start, self._batch_size = start, schedule.batch_size
@@ -63,7 +60,15 @@ class Learner:
         self._gradient = np.zeros_like(values)
         self._adam = Adam(values, schedule.learning_rate)
         self._kept = self._adam.average if schedule.averaging else values
-        self.current, self.gradients = start.with_weights(self._views(values)), self._views(self._gradient)
+        self.current = start.with_weights(self._views(values))
+        self._gradients = start.with_weights(self._views(self._gradient))
+
+    @staticmethod
+    def warm_up() -> None:
+        """Compile or load the kernels that training needs."""
+        adam = Adam(np.zeros(1), 1.0)
+        adam.step(np.zeros(1))
+        adam.kernel.sum_by_level(np.zeros((1, 1)), np.zeros((0, 1), np.intp), np.zeros((0, 1)))
 
     @property
     def network(self) -> Network:
@@ -79,7 +84,8 @@ class Learner:
 
     def predict(self, features: Features) -> Floats:
         """Predict a batch in the targets' units, (rows, outputs), and remember it for `step`."""
-        predictions = self._start.in_units(self.forward(features), features)
+        self._features, self._layers = features, self.current.layers(features.numbers, features.codes)
+        predictions = self._start.in_units(self._layers[-1], features)
         self._unit = self._start.scale * features.transform.size
         if not all_finite(predictions):
             raise DivergenceError
@@ -87,21 +93,22 @@ class Learner:
 
     def step(self, gradient: Floats) -> None:
         """Update the weights, given the loss's gradient (rows, outputs) in the last predictions."""
-        self.backward(gradient * self._unit)
-        self.gradients[0][-1] = 0.0  # the weights of an unseen category stay at 0
+        self._backpropagate(gradient * self._unit)
         self._adam.step(self._gradient)
 
-    def forward(self, features: Features) -> Floats:
-        self._features = features
-        return self.current.forward(features.numbers, features.codes)
-
-    def backward(self, gradient: Floats) -> None:
-        """Backpropagate the gradient in the last `forward`'s outputs, and store that of the weights in `gradients`."""
-        table, weights, biases = self.gradients
-        weights[:], biases[:] = self._features.numbers.T @ gradient, gradient.sum(axis=0)
-        table.fill(0.0)
-        for codes in self._features.codes.T:
-            np.add.at(table, codes, gradient)
+    def _backpropagate(self, gradient: Floats) -> None:
+        """Turn the gradient in the last standardised predictions into that in the weights, in `_gradients`."""
+        network, into, inputs = self.current, self._gradients, [self._features.numbers, *self._layers]
+        if network.rectified:
+            gradient *= inputs[-1] > 0
+        for layer in reversed(range(len(network.weights))):
+            into.weights[layer][:], into.biases[layer][:] = inputs[layer].T @ gradient, gradient.sum(axis=0)
+            if layer:
+                gradient = np.dot(gradient, network.weights[layer].T)
+                gradient *= inputs[layer] > 0
+        if self._features.codes.size:
+            codes = self._features.codes.astype(np.intp, order="C")
+            self._adam.kernel.sum_by_level(into.table, codes, np.ascontiguousarray(gradient))
 
     def _views(self, flat: Floats) -> list[Floats]:
         arrays = self._start.trainable

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from core.data.task import Task
 from core.predictors.descent import Gradient, Schedule
-from core.predictors.learner import Adam, Learner
+from core.predictors.learner import Learner
 from core.predictors.least_squares import least_squares
 from core.predictors.network import Network
 from core.predictors.policy import Fit, Model
@@ -56,4 +56,4 @@ class Linear(GradientPredictor):
         import scipy.linalg
         import scipy.sparse  # noqa: F401
 
-        Adam(np.zeros(1), 1.0).step(np.zeros(1))
+        Learner.warm_up()

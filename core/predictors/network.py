@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.arrays import Arrays, Floats
+from core.arrays import Arrays, Floats, Ints
 from core.data.instances import Features
 from core.predictors.policy import Model
 from core.predictors.scaling import Scaling
@@ -64,24 +64,24 @@ class Network(Model):
             self, table=trainable[0], weights=tuple(trainable[1:split]), biases=tuple(trainable[split:])
         )
 
-    def forward(self, numbers: Any, codes: Any) -> Any:
-        """Return the standardised predictions, (rows, outputs), for numeric inputs and categories' `codes`.
-
-        It works on NumPy arrays and on torch tensors alike.
-        """
-        values = numbers @ self.weights[0] + self.biases[0]
+    def layers(self, numbers: Floats, codes: Ints) -> list[Floats]:
+        """Return each layer's values, (rows, width), after its ReLU. The last are the standardised predictions."""
+        layers: list[Floats] = [values := numbers @ self.weights[0]]
+        values += self.biases[0]
         for column in codes.T:
-            values += self.table[column]
+            values += self.table.take(column, axis=0)
         for weights, biases in zip(self.weights[1:], self.biases[1:], strict=True):
-            values = values.clip(min=0.0) @ weights + biases
-        return values.clip(min=0.0) if self.rectified else values
+            layers.append(values := np.maximum(values, 0.0, out=values) @ weights + biases)
+        if self.rectified:
+            np.maximum(values, 0.0, out=values)
+        return layers
 
     def standardised(self, features: Features) -> Floats:
         outputs = np.empty((len(features.numbers), len(self.centre)))
         step = max(1, CHUNK // max(max(weights.shape) for weights in self.weights))
         for start in range(0, len(outputs), step):
             rows = slice(start, start + step)
-            outputs[rows] = self.forward(features.numbers[rows], features.codes[rows])
+            outputs[rows] = self.layers(features.numbers[rows], features.codes[rows])[-1]
         return outputs
 
     def standardised_contributions(self, features: Features) -> Floats:

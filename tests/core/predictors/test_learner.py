@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from core.data.task import DivergenceError
 from core.predictors.descent import Schedule
 from core.predictors.learner import Adam, Learner
-from core.predictors.mlp import TorchLearner
 from core.predictors.network import Network
 from core.predictors.scaling import Scaling
 from tests.core.methods.small_studies import parts, picking
@@ -22,24 +23,7 @@ def network_of(train, hidden):
 
 
 def learner_of(network, rate, averaging=False):
-    kind = Learner if len(network.weights) == 1 else TorchLearner
-    return kind(network, Schedule(rate, averaging=averaging))
-
-
-def test_hidden_layers_train_alike_whatever_the_callers_torch_settings_and_leave_them_alone(train, request):
-    import torch
-
-    def stepped():
-        learner = learner_of(network_of(train, (5,)), 0.1)
-        learner.step(learner.predict(train.features) - train.targets)
-        return learner.network.predict(train.features)
-
-    expected, threads = stepped(), torch.get_num_threads()
-    request.addfinalizer(lambda: torch.set_num_threads(threads))
-    torch.set_num_threads(3)
-    with torch.no_grad():
-        np.testing.assert_array_equal(stepped(), expected)
-    assert torch.get_num_threads() == 3
+    return Learner(network, Schedule(rate, averaging=averaging))
 
 
 def test_adam_follows_torch():
@@ -65,9 +49,10 @@ def test_a_learner_predicts_as_its_network_does(train, hidden):
     )
 
 
-@pytest.mark.parametrize("hidden", [(), (4, 3)])
-def test_a_first_step_goes_against_the_finite_difference_in_every_weight(train, hidden):
-    network, slope = network_of(train, hidden), np.random.default_rng(1).normal(size=train.targets.shape)
+@pytest.mark.parametrize(("hidden", "rectified"), [((), False), ((4, 3), False), ((4,), True)])
+def test_a_first_step_goes_against_the_finite_difference_in_every_weight(train, hidden, rectified):
+    network = replace(network_of(train, hidden), rectified=rectified)
+    slope = np.random.default_rng(1).normal(size=train.targets.shape)
     learner = learner_of(network, 0.01)
     learner.predict(train.features)
     learner.step(slope)
