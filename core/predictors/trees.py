@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.options import Range
 from core.predictors.descent import BATCH_ROWS, Gradient, Schedule
 from core.predictors.forest import Forest
+from core.predictors.lightgbm_import import import_lightgbm
 from core.predictors.linear import Linear
 from core.predictors.network import Network
 from core.predictors.policy import Fit, Model
@@ -145,8 +146,8 @@ class Trees(GradientPredictor):
                 forest = forest.after_round(booster, features, slope, self.shrinkage, rng)
 
     def warm_up(self) -> None:
-        with suppress(OSError):  # `booster` explains it, to those who need LightGBM
-            import lightgbm  # noqa: F401
+        with suppress(InputError):  # `booster` raises it again, for those who need LightGBM
+            import_lightgbm()
 
         from core.predictors.forest_kernel import add_leaf_rows, add_leaves, sum_by_leaf
 
@@ -163,15 +164,7 @@ class Trees(GradientPredictor):
         weights: Floats | None = None,
     ) -> "Booster":
         """Set up LightGBM on `inputs`, with this predictor's options and LightGBM's own options for the `loss`."""
-        try:
-            import lightgbm
-        except OSError as error:
-            raise InputError(
-                "Boosted trees need the system's OpenMP library. Install it, as with `apt-get install libgomp1` or "
-                f"`brew install libomp`. LightGBM could not be loaded: {error}",
-                code="unavailable",
-            ) from None
-
+        lightgbm = import_lightgbm()
         options = {
             "learning_rate": self.shrinkage,
             "num_leaves": self.leaves,

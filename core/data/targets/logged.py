@@ -20,6 +20,7 @@ from core.data.targets import log_chances
 from core.data.targets.arms import read_logged_arms
 from core.data.targets.balance import misstated_arm, uneven_columns
 from core.data.targets.chances import design_matrix
+from core.data.targets.outcome_model import OutcomeModel
 from core.data.targets.targets import Observations
 from core.data.targets.trial import CROSS_FITS, Trial, compared_column, doubly_robust
 from core.errors import InputError, Key, Notice
@@ -269,8 +270,6 @@ def _expected_sums(observations: Observations, ahead: Floats) -> Floats:
 
     A person's rows share their outcomes, so cross-fitting keeps all of them out of the models that predict one.
     """
-    from sklearn.linear_model import Ridge
-
     log, assignment = observations.log, observations.assignment
     design, folds = design_matrix(observations.inputs, observations.encoder), log.people % CROSS_FITS
     train = np.random.default_rng(0).permutation(observations.train[assignment.overlap[observations.train]])
@@ -281,7 +280,9 @@ def _expected_sums(observations: Observations, ahead: Floats) -> Floats:
         for arm in range(len(expected)):
             fitted = train[(folds[train] != fold) & (assignment.arms[train] == arm)][:MOST_FITTED]
             if len(fitted) >= CROSS_FITS:
-                expected[arm, own] = Ridge(10.0).fit(design[fitted], ahead[fitted]).predict(predicted)
+                expected[arm, own] = OutcomeModel.fitted(design[fitted], ahead[fitted], 10.0).predict(
+                    predicted
+                )
             else:
                 expected[arm, own] = expected[0, own]
     # What a whole period has in common, such as a holiday, is no part of any benefit.

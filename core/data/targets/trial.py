@@ -13,6 +13,7 @@ from core.data.layouts.layout import Layout
 from core.data.targets.arms import arm_key, read_arms
 from core.data.targets.balance import UnevenArmsError, misstated_arm, uneven_columns
 from core.data.targets.chances import design_matrix, estimated_chances, missing_arm
+from core.data.targets.outcome_model import OutcomeModel
 from core.data.targets.targets import Observations, Targets
 from core.data.targets.whole_groups import whole_groups
 from core.errors import InputError, Key, Location, Notice, OptionError, listing
@@ -332,8 +333,6 @@ def _expected_outcomes(design: Any, arms: Ints, outcome: Floats, train: Ints) ->
 
     Cross-fitting keeps a row out of the models that predict it.
     """
-    from sklearn.linear_model import Ridge
-
     expected = np.zeros((arms.max() + 1, len(outcome)))
     for arm in range(len(expected)):
         members = train[arms[train] == arm]
@@ -342,6 +341,6 @@ def _expected_outcomes(design: Any, arms: Ints, outcome: Floats, train: Ints) ->
             fold[some] = np.random.default_rng(0).permutation(len(some)) % CROSS_FITS
         for held_out in range(CROSS_FITS):
             fitted = members[fold[members] != held_out]
-            predicted = Ridge().fit(design[fitted], outcome[fitted]).predict(design)
+            predicted = OutcomeModel.fitted(design[fitted], outcome[fitted], 1.0).predict(design)
             expected[arm] += predicted * np.where(fold < 0, 1 / CROSS_FITS, fold == held_out)
     return expected
