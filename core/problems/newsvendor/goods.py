@@ -34,6 +34,7 @@ class Goods:
         if "step" in parameters:
             whole = parameters["step"] > 0
             pack = np.where(whole, parameters["step"], 1.0)
+        if "step" in parameters and ("least" in parameters or "most" in parameters):
             fewest = np.where(whole, np.ceil(fewest / pack * (1 - SLACK)), fewest)
             most = np.where(whole, np.floor(most / pack * (1 + SLACK)), most)
             limits = limits._replace(lower=fewest * pack, upper=most * pack)
@@ -43,7 +44,7 @@ class Goods:
 
     def orders(self, packs: Floats) -> Floats:
         """Convert each item's number of packs to units, (items,), rounded so that three packs of 0.1 are 0.3."""
-        if not self.whole.any():
+        if (self.pack == 1).all():
             return packs
         exact = packs * self.pack
         rounded = np.round(exact, 9)

@@ -47,6 +47,24 @@ def saving_pieces(
     return Pieces(pieces.item[:count], pieces.packs[:count], pieces.saving[:count])
 
 
+@njit(cache=True, error_model="numpy")
+def best_packs(
+    demands: Floats, underage: Floats, overage: Floats, whole: Bools, fewest: Floats, most: Floats
+) -> Floats:
+    """Return the order that takes all of `saving_pieces`, for one scenario of `demands` (items,) in packs.
+
+    That is the demand, with a part of a pack rounded up if that saves anything.
+    """
+    packs = np.empty(len(demands))
+    for item, demand in enumerate(demands):
+        full = np.floor(demand)
+        used = demand - full
+        rounded = full + (underage[item] * used - overage[item] * (1 - used) > 0)
+        wanted = (rounded if whole[item] else demand) if underage[item] > 0 else 0.0
+        packs[item] = min(max(wanted, fewest[item]), most[item])
+    return packs
+
+
 @njit(cache=True)
 def fractional_knapsack(
     packs: Floats, savings: Floats, weights: Floats, rooms: Floats, offsets: Ints

@@ -8,7 +8,7 @@ from core.arrays import Bools, Floats, sums
 from core.errors import Notice
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.newsvendor.goods import Goods
-from core.problems.newsvendor.kernel import saving_pieces
+from core.problems.newsvendor.kernel import best_packs, saving_pieces
 from core.problems.problem import Problem, PyomoModel
 from core.problems.side_constraints.limits import GroupRules, never_binds, refuse_excess
 from core.problems.solvers.optimality import TIME_LIMIT
@@ -44,10 +44,14 @@ class NewsvendorProblem(Problem):
         """
         goods = Goods.of(known, self.rules)
         in_packs = np.ascontiguousarray(demands / goods.pack[:, None])
-        underage, overage = known["underage"] * goods.pack, known["overage"] * goods.pack
-        pieces = saving_pieces(in_packs, underage, overage, goods.whole, goods.fewest, goods.most)
-        taken, proven = pieces.packs, np.ones(len(known), dtype=bool)
-        if "capacity" in known or self.rules.names:
+        costs = known["underage"] * goods.pack, known["overage"] * goods.pack
+        items, proven = (*costs, goods.whole, goods.fewest, goods.most), np.ones(len(known), dtype=bool)
+        shares_limits = "capacity" in known or self.rules.names
+        if demands.shape[1] == 1 and not shares_limits:
+            return Decisions.optimal(goods.orders(best_packs(in_packs[:, 0], *items)), known.offsets), proven
+        pieces = saving_pieces(in_packs, *items)
+        taken = pieces.packs
+        if shares_limits:
             from core.problems.newsvendor.shared_limits import SharedLimits  # with two more solvers
 
             taken, proven = SharedLimits(goods, pieces).solve()
@@ -63,7 +67,7 @@ class NewsvendorProblem(Problem):
 
     def outcome(self, decisions: Decisions, truth: Parameters) -> Outcome:
         excess = _excess(decisions, truth)
-        costs = np.where(excess > 0, truth["overage"], -truth["underage"]) * excess
+        costs = np.maximum(truth["overage"] * excess, -truth["underage"] * excess)
         return Outcome.uncorrected(sums(costs, truth.offsets))
 
     def relax(self, predicted: Parameters, truth: Parameters, smoothing: float) -> tuple[Floats, Floats]:
@@ -174,5 +178,5 @@ class NewsvendorProblem(Problem):
 def _excess(decisions: Decisions, truth: Parameters) -> Floats:
     """Return each item's order minus its demand, (items,). A mere rounding error counts as 0."""
     excess = decisions.values - truth["demands"]
-    excess[np.abs(excess) <= 1e-12 * truth["demands"]] = 0.0
+    excess *= np.abs(excess) > 1e-12 * truth["demands"]
     return excess
