@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Selection, Texts, owners, picker, sums
+from core.arrays import Coded, Floats, Ints, Selection, Texts, owners, picker, sums
 from core.history.transform import NO_TRANSFORM, TargetTransform
 from core.problems.batch import Parameters
 from core.problems.binding import Parameter
@@ -26,6 +26,9 @@ class Source(Protocol):
 
     def columns(self, names: tuple[str, ...], rows: Ints) -> Floats:
         """Return the numbers in the columns `names` for these rows, (rows, outputs), with NaN where blank."""
+
+    def named_items(self, rows: Ints) -> Coded | None:
+        """Return each row's item by its name, or None if the items have no names or are those of a history."""
 
     def seasons(self, rows: Ints) -> Floats:
         """Return for each row of a history its item's earlier targets of the same weekday or season.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Coded, Floats, Ints
 from core.data.assignment import Assignment
 from core.data.external_predictions import NEW_PREDICTIONS, ExternalPredictions, as_outputs
 from core.data.keys import Keys
@@ -45,6 +45,11 @@ class RowSource:
                 code="no_data",
             )
         return values
+
+    def named_items(self, rows: Ints) -> Coded | None:
+        if self.history or self.layout.item_codes is None or not self.layout.items:
+            return None
+        return Coded(np.array(self.layout.items, dtype=object), self.layout.item_codes[rows])
 
     def seasons(self, rows: Ints) -> Floats:
         return self._timeline.seasons(rows)

@@ -16,7 +16,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.predictors.least_squares import NormalEquations
 
-FEWEST_LEVELS, MOST_OTHERS = 1_000, 500  # where elimination pays, although it is repeated for each penalty
+FEWEST_LEVELS, MOST_OTHERS = 300, 500  # where elimination pays, although it is repeated for each penalty
 
 
 @dataclass(frozen=True)

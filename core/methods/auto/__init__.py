@@ -35,7 +35,7 @@ from core.methods.pretrained import Pretrained
 from core.methods.quantile import Quantile
 from core.methods.simple import Simple
 from core.predictors.forest import Forest
-from core.predictors.mlp import Mlp
+from core.predictors.linear import Linear
 from core.predictors.network import Network
 from core.predictors.policy import Fit, Policy
 from core.predictors.progress import Progress, Step
@@ -79,8 +79,8 @@ class Auto(Method):
     losses: tuple[Literal["spo+", "pfy", "dfl", "sfge"], ...] | None = Field(
         None,
         title="Train for the decision with",
-        description="Every predictor is trained with the first, and the linear one with the others too. By default, "
-        "those that suit the problem.",
+        description="Every predictor is trained with the first, and the linear one with the others too if `work` "
+        "allows. By default, those that suit the problem.",
     )
     rules: bool | None = Field(
         None,
@@ -135,17 +135,21 @@ class Auto(Method):
         whole = train.joined(validation)
         whole, means = with_means_so_far(whole) if items_recur(whole) else (whole, None)
         folds = pruned(Folds.of(whole, self.rows))
-        search = Search(folds, 1e6 * (self.work or WORK), np.random.default_rng(seed), progress)
-        general = candidates(folds.whole, self.losses or (), rules=bool(self.rules))
-        offered = list(for_log(general, train.later) if self.lasting else general)
+        work = np.inf if self.seconds else 1e6 * (self.work or WORK)
+        search = Search(folds, work, np.random.default_rng(seed), progress)
+        offered = list(
+            for_log(folds.whole, train.later, rules=bool(self.rules))
+            if self.lasting
+            else candidates(folds.whole, self.losses or (), rules=bool(self.rules))
+        )
         failures = self._train(offered, search, progress)
 
         progress(Step("blending", 1.0))
         trained = [one for one in offered if one.name in search.found]
-        predictions = np.array([folds.predictions(search.found[one.name]) for one in trained])
+        predictions = np.array([search.found[one.name].predictions for one in trained])
         alone = np.array([folds.whole.regret(one) for one in predictions])
         weights = blend_weights(folds.whole, [one.name for one in trained], predictions, alone)
-        blend = Blend.of([search.found[one.name] for one in trained], weights)
+        blend = Blend.of([search.found[one.name].policies for one in trained], weights)
         if means:
             blend = Blend([WithItemMeans.of(means, blend)], np.ones(1))
         blended = np.tensordot(weights, predictions, 1)
@@ -174,10 +178,8 @@ class Auto(Method):
         return Blend.restore(arrays, by_kind)
 
     def warm_up(self) -> None:
-        import sklearn.linear_model  # noqa: F401
-
+        Linear().warm_up()
         Trees().warm_up()
-        Mlp().warm_up()
 
     def _train(self, offered: list[Candidate], search: Search, progress: Progress) -> dict[str, Exception]:
         """Train the candidates into `search.found`, and return the error of each one that failed, by its name.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,14 @@ from core.predictors.policy import Policy
 
 FOLDS = 4
 ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class CrossFit:
+    """A candidate's policy for each fold, and what they predict for the rows that they did not learn from."""
+
+    policies: Sequence[Any]
+    predictions: Floats  # (rows, outputs) of `Folds.whole`
 
 
 @dataclass(frozen=True)
@@ -43,23 +51,21 @@ class Folds:
         whole = pooled.take(judges) if judges[0] else pooled
         return cls(whole, trains, list(map(pooled.take, blocks)))
 
-    def predictions(self, policies: Sequence[Policy]) -> Floats:
-        """(rows, outputs) Out-of-fold predictions: each row's comes from the policy that was trained without it."""
-        return np.vstack(
-            [one.predict(part.features) for one, part in zip(policies, self.held_outs, strict=True)]
-        )
+    def cross_fit(self, policies: Sequence[Policy]) -> CrossFit:
+        """Let each fold's policy predict the rows that were held out from it."""
+        parts = zip(policies, self.held_outs, strict=True)
+        return CrossFit(policies, np.vstack([one.predict(part.features) for one, part in parts]))
 
     def for_validation(self, predictions: Floats, policy: Policy, validation: Task) -> Floats:
         """The validation rows' out-of-fold `predictions`. A row that was in no fold is predicted by `policy`."""
-        own = policy.predict(validation.features)
-        shared = min(len(own), len(predictions))
-        own[-shared:] = predictions[-shared:]
-        return own
+        if (missing := len(validation.targets) - len(predictions)) <= 0:
+            return predictions[-len(validation.targets) :]
+        return np.vstack([policy.predict(validation.features)[:missing], predictions])
 
-    def regret(self, policies: Sequence[Policy]) -> float:
-        return float(self.whole.regret(self.predictions(policies)).mean())
+    def regret(self, predictions: Floats) -> float:
+        return float(self.whole.regret(predictions).mean())
 
-    def squared_error(self, policies: Sequence[Policy]) -> float:
+    def squared_error(self, predictions: Floats) -> float:
         features = self.whole.features
-        errors = features.transform.apply_to_errors(self.predictions(policies) - self.whole.targets)
+        errors = features.transform.apply_to_errors(predictions - self.whole.targets)
         return float(np.mean(features.weights * errors**2))

@@ -13,7 +13,6 @@ import pandas as pd
 
 from core.arrays import Arrays, Floats, Ints, prefixed, unprefixed
 from core.data.instances import Features
-from core.data.source import RowSource
 from core.data.task import Task
 from core.options.names import folded
 from core.predictors.policy import Model, Policy, contributions
@@ -104,16 +103,8 @@ def _with_inputs(features: Features, inputs: Floats) -> Features:
 
 def _keys(features: Features) -> Ints:
     """Return a digest of each row's item, (rows,), or 0 if there are none. A stored policy then holds no names."""
-    source = features.source
-    if (
-        not isinstance(source, RowSource)
-        or source.history
-        or source.layout.item_codes is None
-        or not source.layout.items
-    ):
+    if (named := features.source.named_items(features.rows)) is None:
         return np.zeros(len(features.rows), np.int64)
-    present, places = np.unique(source.layout.item_codes[features.rows], return_inverse=True)
-    digests = (
-        blake2b(folded(source.layout.items[code]).encode(), digest_size=8).digest() for code in present
-    )
+    names, places = named.pruned()
+    digests = (blake2b(folded(name).encode(), digest_size=8).digest() for name in names)
     return np.frombuffer(b"".join(digests), "<i8")[places]

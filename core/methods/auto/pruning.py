@@ -67,4 +67,6 @@ def _hiding(task: Task, column: int) -> Task:
 
 
 def _error(folds: Folds) -> float:
-    return folds.squared_error([Linear().fitted(train) for train in folds.trains])
+    return folds.squared_error(
+        folds.cross_fit([Linear().fitted(train) for train in folds.trains]).predictions
+    )

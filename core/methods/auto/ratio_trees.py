@@ -13,17 +13,20 @@ import numpy as np
 from core.arrays import Arrays, Floats
 from core.data.instances import Features
 from core.data.task import Task
+from core.methods.auto.smooth_trees import COARSE_BINS
 from core.predictors.forest import Forest
 from core.predictors.policy import Model
 from core.predictors.scaling import Scaling
 from core.predictors.trees import Trees
 
-TREES = Trees(leaves=15, shrinkage=0.08)
+LEAVES = 15
+# Small steps only guard against noise, so from this many rows they grow with the root of the rows.
+SHRINKAGE, MOST_SHRINKAGE, NOISY_ROWS = 0.08, 0.2, 15_000
 TREES_PER_STEP = 10
 CUSHION = 0.05  # of the mean level. It is added to both sides of a ratio, so that 0 has a logarithm
 QUANTILE_LOSS = {
     "objective": "quantile",
-    "max_bin": 63,
+    **COARSE_BINS,
     # Each tree sees some of the rows, and each split some of the inputs, so that they do not all fit the same noise.
     "bagging_fraction": 0.6,
     "bagging_freq": 1,
@@ -43,8 +46,14 @@ class RatioForest(Model):
         return cls(np.zeros(1), np.ones(1), forest, cushion)
 
     def standardised(self, features: Features) -> Floats:
-        ratios = np.exp(self.forest.standardised(_with_scale_as_inputs(features)))
-        return features.transform.apply(ratios * _usual(features, self.cushion) - self.cushion)
+        return features.transform.apply(self._unbounded(with_scale_as_inputs(features)))
+
+    def amounts(self, features: Features) -> Floats:
+        """Return what `predict` does, given features that are already `with_scale_as_inputs`."""
+        return features.transform.undo(features.transform.apply(self._unbounded(features)))
+
+    def _unbounded(self, features: Features) -> Floats:
+        return np.exp(self.forest.standardised(features)) * _usual(features, self.cushion) - self.cushion
 
     def arrays(self) -> Arrays:
         return self.forest.arrays() | {"cushion": np.array(self.cushion)}
@@ -75,12 +84,16 @@ def critical_ratio(task: Task) -> float:
 
 def boosted(train: Task, quantile: float, rng: np.random.Generator) -> Iterator[RatioForest]:
     """Yield the forest after every few trees of quantile boosting, without end."""
-    features = _with_scale_as_inputs(train.features)
+    features = with_scale_as_inputs(train.features)
     cushion = CUSHION * float(np.abs(features.transform.level).mean()) or 1.0
     logarithms = np.log((train.targets + cushion) / _usual(features, cushion))
     forest = Forest.without_trees(features, logarithms - logarithms.mean(), Scaling.for_model(train), None)
+    forest = replace(forest, sums={})
     options = QUANTILE_LOSS | {"alpha": quantile, "seed": int(rng.integers(2**31))}
-    booster = TREES.booster(forest.inputs(features), options, logarithms[:, 0])
+    shrinkage = np.clip(SHRINKAGE * np.sqrt(len(logarithms) / NOISY_ROWS), SHRINKAGE, MOST_SHRINKAGE)
+    booster = Trees(leaves=LEAVES, shrinkage=shrinkage).booster(
+        forest.inputs(features), options, logarithms[:, 0]
+    )
     while True:
         forest = forest.boosted([booster], TREES_PER_STEP)
         yield RatioForest.of(forest, cushion)
@@ -91,7 +104,7 @@ def _usual(features: Features, cushion: float) -> Floats:
     return np.maximum(features.transform.level, 0) + cushion
 
 
-def _with_scale_as_inputs(features: Features) -> Features:
+def with_scale_as_inputs(features: Features) -> Features:
     """Return the features with two more inputs: the `level` and `size` by which each row's target is scaled.
 
     A small item's ratios vary more than a large one's.

@@ -19,7 +19,8 @@ from core.predictors.trees import Trees
 SAMPLED = 0.5  # the share of the rows that each tree sees
 FOREST_TREES, LEAF_SHARE = 40, 0.06
 TREES_PER_STEP = 8
-_SHARED = {"boost_from_average": False, "max_bin": 63, "bagging_fraction": SAMPLED, "bagging_freq": 1}
+COARSE_BINS = {"max_bin": 63, "bin_construct_sample_cnt": 20_000}  # the rows that their edges are found from
+_SHARED = {"boost_from_average": False, **COARSE_BINS, "bagging_fraction": SAMPLED, "bagging_freq": 1}
 
 
 def random_forest(train: Task, rng: np.random.Generator) -> Forest:

@@ -12,7 +12,7 @@ from core.arrays import Floats, sums
 from core.data.task import Task
 from core.methods.auto.tails import capped
 
-STEPS = 8
+STEPS, FINALISTS = 8, 4  # of greedy selection, and the candidates of least regret that it chooses among
 CONVINCING = 2.0  # standard errors by which a blend must lead the standard one to replace it altogether
 PLAUSIBLE = (
     1.5  # a candidate that is this many standard errors behind the best gets 61% of the best one's weight
@@ -33,7 +33,9 @@ def blend_weights(task: Task, names: Sequence[str], predictions: Floats, regrets
         return from_lasting(task, predictions, 1.0 * np.isin(names, "lasting"))
     forecasts = np.isin(names, FORECASTS)
     if task.instances.has_safe_side or not forecasts.any():
-        return cautious_weights(task, predictions, standard_weights(names), greedy_weights(task, predictions))
+        finalists, found = regrets.mean(axis=1).argsort(kind="stable")[:FINALISTS], np.zeros(len(names))
+        found[finalists] = greedy_weights(task, predictions[finalists])
+        return cautious_weights(task, predictions, standard_weights(names), found)
     standard = np.zeros(len(names))
     standard[forecasts] = stacked_weights(task, predictions[forecasts])
     return cautious_weights(task, predictions, standard, plausible_weights(regrets))

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +12,7 @@ from core.methods.auto.folds import Folds
 from core.methods.auto.pruning import pruned
 from core.methods.auto.report import without_result
 from core.methods.auto.weights import cautious_weights, greedy_weights, standard_weights
+from core.predictors.mlp import Mlp
 from core.predictors.trees import Trees
 from core.runs.train import refit
 from tests.core.studies import (
@@ -181,6 +182,17 @@ def test_ratio_trees_are_stored_whole_and_their_reasons_add_up(promotions):
     assert np.abs(added).sum(axis=(0, 2)).argmax() == 0  # the promotion
 
 
+def test_trees_for_the_decision_start_from_the_linear_model_with_its_margin(orders, monkeypatch):
+    def stay(self, start, *arguments):
+        return repeat(start)
+
+    monkeypatch.setattr(Trees, "descend", stay)
+    monkeypatch.setattr(ratio_trees, "has_ratios", lambda task: False)
+    behind = {one["title"]: one["behind"] for one in run(orders[0]).diagnostics["tried"]}
+    trees, linear = (f"{one} trained for the decision (DFL)" for one in ("boosted trees", "a weighted sum"))
+    assert behind[trees] == pytest.approx(behind[linear])
+
+
 def test_it_finds_a_curve_that_no_line_fits():
     table = long_table(150).assign(value=lambda rows: 10 + rows["x"] ** 2)
     ready = prepared(
@@ -216,13 +228,13 @@ def test_a_blend_is_kept_only_as_far_as_its_lead_is_proven():
 
 def test_a_candidate_that_fails_is_reported_and_the_others_go_on(orders, monkeypatch):
     def fail(*arguments):
-        raise RuntimeError("no OpenMP")
+        raise RuntimeError("no memory")
 
-    monkeypatch.setattr(Trees, "descend", fail)
+    monkeypatch.setattr(Mlp, "descend", fail)
     output = run(orders[0])
     notes = output.diagnostics["notes"]
-    assert "No result for an accurate forecast with boosted trees, which failed: no OpenMP" in notes
-    assert "No result for boosted trees plus a safety margin, since what it starts from failed" in notes
+    assert "No result for an accurate forecast with a neural network, which failed: no memory" in notes
+    assert "No result for a neural network plus a safety margin, since what it starts from failed" in notes
     assert metrics(output)["regret"] == pytest.approx(metrics(orders[1])["regret"], rel=0.2)
 
 
