@@ -96,8 +96,7 @@ def _prepare(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedReq
     """Read a request for one of the plan's runs, and add the state that earlier lists have left, such as the stock."""
 
     def records() -> Iterator[Record]:
-        for line in reversed(plan.lines()[-LOOKED_BACK:]):
-            yield from plan.records([line])
+        yield from map(plan.read, plan.in_force(plan.lines()[-LOOKED_BACK:][::-1]))
 
     return plan.tracking.with_state(_read(plan, run, request), records())
 
@@ -117,7 +116,7 @@ def _read(plan: PlanStore, run: int, request: DecisionRequest) -> PreparedReques
     if not can_sell_out(plan, earlier):
         return prepared
     sales = ReadRequest(prepared.rows, stored.study.data, stored.study.problem, stored.files, strict=False)
-    sell_outs = find_sell_outs(plan, plan.records(earlier), sales)
+    sell_outs = find_sell_outs(plan, earlier, sales)
     if sell_outs.empty and not stored.study.data.sold_out:
         return prepared
     study, own_files = with_sell_outs(stored.study, stored.files, sell_outs)
@@ -157,20 +156,24 @@ def _write(
     records = [entry.record for entry in entries if not entry.is_recorded]
     records += rescored(plan, [record for record in records if record.outcomes])
     records += [old for entry in entries for old in entry.superseded]
-    writes, notices = _by_version(records), []
+    writes, notices = {record.line.id: record for record in records}, []
     if prepared.dataset.history:
         asked = {entry.record.line.key for entry in entries}
         due = [line for line in lists[:-RECENT] if line.known < line.rows or line.key in asked]
-        held = _by_version(plan.records([*due, *lists[-RECENT:]])) | writes
+        held = {line.id: line for line in plan.in_force([*due, *lists[-RECENT:]])}
+        held |= {version: record.line for version, record in writes.items()}
         stored = plan.stored
         request = ReadRequest(
             prepared.rows, stored.study.data, stored.study.problem, stored.files, strict=False
         )
         try:
             updated, said = take_outcomes(
-                plan, request, [one for one in held.values() if not one.line.superseded]
+                plan,
+                request,
+                [line for line in held.values() if not line.superseded],
+                lambda line: writes.get(line.id) or plan.read(line),
             )
-            writes |= _by_version(updated)
+            writes |= {record.line.id: record for record in updated}
             notices += [notice for notice in said if notice.code == "outcomes_corrected"]
         except InputError as error:
             notices.append(
@@ -178,8 +181,3 @@ def _write(
             )
     plan.write(list(writes.values()))
     return notices
-
-
-def _by_version(records: Sequence[Record]) -> dict[tuple[str, int], Record]:
-    """Return the records by (list key, version number). Of two records with the same pair, the later is kept."""
-    return {(record.line.key, record.line.version): record for record in records}

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.arrays import Texts
 from core.errors import InputError, Location, Notice, counted, listing
 from core.plans.outcomes import ObservedOutcomes
 from core.plans.record import Record
-from core.rows.keys import JOINT, loose
+from core.plans.search import respelled, unescaped
 
 # A person may be on several lists. An outcome goes to the list that comes first by these tests, in this order.
 PREFERENCES = [
@@ -65,10 +64,10 @@ def _pairs(records: Sequence[Record], observed: ObservedOutcomes) -> pd.DataFram
     ).reset_index(names="at")
     given = pd.DataFrame({"key": observed.keys}).reset_index(names="row")
     pairs = given.merge(recorded, on="key")
-    for respelled in () if observed.lines is None else (_unescaped, _loose):
+    for spelling in () if observed.lines is None else (unescaped, respelled):
         if len(rest := given[~given["row"].isin(pairs["row"])]):
             free = recorded[~recorded["at"].isin(pairs["at"])]
-            sides = [side.assign(key=respelled(side["key"].to_numpy())) for side in (rest, free)]
+            sides = [side.assign(key=spelling(side["key"].to_numpy())) for side in (rest, free)]
             alike = sides[0].merge(sides[1].drop_duplicates(["record", "key"], keep=False), on="key")
             pairs = pd.concat([pairs, alike], ignore_index=True)
     if pairs["row"].duplicated().any():
@@ -160,15 +159,6 @@ def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: ObservedO
             "they were decided, and leave unknown outcomes blank.",
             code="ambiguous",
         )
-
-
-def _unescaped(keys: Texts) -> Texts:
-    """Remove the apostrophe that a printed list puts before keys such as +1-555-0100."""
-    return np.array([key.removeprefix("'").replace(JOINT + "'", JOINT) for key in keys], dtype=object)
-
-
-def _loose(keys: Texts) -> Texts:
-    return loose(_unescaped(keys))
 
 
 def _notices(

@@ -1,6 +1,6 @@
 """Reading a file that says what happened. It needs only the study's keys and the columns that were predicted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,7 +17,7 @@ from core.history.exports.reshape import reshaped
 from core.history.log.outcomes import ListedRows
 from core.history.table.outcomes import read_outcomes, sales_before_returns
 from core.plans.identity import fingerprints, row_keys
-from core.plans.record import Record
+from core.plans.search import ListSearch
 from core.rows.encoding import Kind
 from core.rows.options import Data
 from core.rows.request import ReadRequest
@@ -42,8 +42,8 @@ class ObservedOutcomes:
     returned: Floats | None = None  # (rows,) what was sold too, but has been taken off `values`
 
     @classmethod
-    def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], records: Sequence[Record]) -> Self:
-        """Read a file's outcomes for some of a plan's `records`."""
+    def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], lists: ListSearch) -> Self:
+        """Read a file's outcomes for some of a plan's `lists`."""
         given = _under_study_keys(request.rows, request.data)
         _require(given, (*request.data.instance, *request.data.item), "says what each outcome belongs to")
         rows, data, template = reshaped(given, request.data, request.template)
@@ -53,7 +53,7 @@ class ObservedOutcomes:
         )
         request = ReadRequest(rows, data, template, request.files, trained_items=request.trained_items)
         if data.history:
-            return cls._of_history(request, records)
+            return cls._of_history(request, lists)
 
         complete = WrittenKeys(rows, data).complete
         prints: Ints = np.zeros(len(rows), np.int64)
@@ -82,16 +82,18 @@ class ObservedOutcomes:
         )
 
     @classmethod
-    def _of_history(cls, request: ReadRequest, records: Sequence[Record]) -> Self:
+    def _of_history(cls, request: ReadRequest, lists: ListSearch) -> Self:
         history, name, returned = as_history(request), request.template.predict[0], None
         if treatment := history.quantity.treatment:
             _require(request.rows, [treatment.column], "says who was treated")
             targets_of(request.template)[name].check_outcomes(request.rows, studied_tables(request))
-            listed = ListedRows.since(history, min(record.line.time or 0 for record in records))
+            listed = ListedRows.since(history, min(line.time or 0 for line in lists.versions))
             keys, outcomes, treatments = listed.followed_up()
             written, values = keys, {name: outcomes[:, None], TREATMENTS: treatments[:, None]}
         else:
-            written, past = read_outcomes(history, [record.keys[~record.known] for record in records])
+            written, past = read_outcomes(
+                history, lambda periods: [record.keys[~record.known] for record in lists.holding(periods)]
+            )
             keys, values = (
                 row_keys(written, np.zeros(len(written), np.int64), complete=True),
                 {name: past[:, None]},

@@ -48,6 +48,11 @@ class Line:
     reach: Mapping[str, float] = field(default_factory=dict)  # see `sold_out.reach_of`
 
     @property
+    def id(self) -> tuple[str, int]:
+        """What tells this version from all the plan's others."""
+        return self.key, self.version
+
+    @property
     def sold_out(self) -> int:
         """How many of its items sold out, so that their outcomes are only lower bounds on demand."""
         return int(self.reach.get("at", 0))

@@ -1,6 +1,6 @@
 """Giving a plan its outcomes, and reading its track record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import takewhile
@@ -14,6 +14,7 @@ from core.plans.lists import by_list, standing
 from core.plans.matching import with_outcomes
 from core.plans.outcomes import ObservedOutcomes
 from core.plans.record import Line, Record
+from core.plans.search import ListSearch
 from core.plans.sold_out import with_sold_out_hidden
 from core.plans.store import PlanStore, StudyOnFile, tracking_of
 from core.plans.track_record import TrackRecord
@@ -56,24 +57,24 @@ def score(
                     code="not_found",
                 )
         request = ReadRequest(rows, stored.study.data, stored.study.problem, stored.files)
-        updated, warnings = take_outcomes(plan, request, plan.records(lines))
+        updated, warnings = take_outcomes(plan, request, plan.in_force(lines), plan.read)
         plan.write(updated)
     record = track_record(plan)
     return replace(record, warnings=[*guessed_encoding(rows.anchor.table), *warnings, *record.warnings])
 
 
 def take_outcomes(
-    plan: PlanStore, request: ReadRequest, records: Sequence[Record]
+    plan: PlanStore, request: ReadRequest, versions: Sequence[Line], read: Callable[[Line], Record]
 ) -> tuple[list[Record], list[Notice]]:
-    """Add the outcomes in the request's rows to the records. Return those that changed, scored anew, and the warnings.
+    """Add the outcomes in the request's rows to these `versions` of lists, each `read` only if they concern it.
 
-    Nothing is stored.
+    Returns the records that changed, scored anew, and the warnings. Nothing is stored.
     """
-    trained = plan.trained(plan.run)
+    trained, lists = plan.trained(plan.run), ListSearch(versions, read, request.data)
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
-    data = for_new_file(request.data, records[-1].setup["reading"])
-    observed = ObservedOutcomes.read(replace(request, data=data), trained.kinds, records)
-    updated, warnings = with_outcomes(records, observed)
+    data = for_new_file(request.data, lists.latest.setup["reading"])
+    observed = ObservedOutcomes.read(replace(request, data=data), trained.kinds, lists)
+    updated, warnings = with_outcomes(lists.holding(observed.keys), observed)
     return list(rescored(plan, updated)), warnings
 
 

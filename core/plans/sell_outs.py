@@ -36,18 +36,17 @@ def can_sell_out(plan: PlanStore, lines: Sequence[Line]) -> bool:
     return any(_ceilings(record, problem) for record, _, problem, _ in latest)
 
 
-def find_sell_outs(plan: PlanStore, records: Sequence[Record], request: ReadRequest) -> pd.DataFrame:
-    """Return a table of the recorded orders that sold out: each one's row `key`, outcome `column` and `sales`.
+def find_sell_outs(plan: PlanStore, lines: Sequence[Line], request: ReadRequest) -> pd.DataFrame:
+    """Return a table of the orders in these lists that sold out: each one's row `key`, outcome `column` and `sales`.
 
     The outcomes in the request's file count too, but are not stored.
     """
-    by_version = {(one.line.key, one.line.version): one for one in records}
+    versions, updated = plan.in_force(lines), {}
     with suppress(InputError):  # the file has none of their rows
-        by_version |= {
-            (one.line.key, one.line.version): one for one in take_outcomes(plan, request, records)[0]
-        }
-    judged = with_sold_out_hidden([one.line for one in by_version.values()])
-    sold_out = [one for one, line in zip(by_version.values(), judged, strict=True) if line.sold_out]
+        updated = {one.line.id: one for one in take_outcomes(plan, request, versions, plan.read)[0]}
+    versions = [updated[line.id].line if line.id in updated else line for line in versions]
+    judged = zip(versions, with_sold_out_hidden(versions), strict=True)
+    sold_out = [updated.get(line.id) or plan.read(line) for line, shown in judged if shown.sold_out]
     cells = [cell for one, _, problem, _ in with_problems(plan, sold_out) for cell in _cells(one, problem)]
     return pd.DataFrame(cells, columns=["key", "column", "sales"])
 
@@ -66,14 +65,13 @@ def corrected_for_sell_outs(plan: PlanStore, new: PreparedStudy) -> PreparedStud
     study, dataset, lines = new.study, new.dataset, plan.lines()
     if not can_sell_out(plan, lines):
         return new
-    records = plan.records(lines)
-    found = find_sell_outs(plan, records, _outcomes_in(study, dataset.files))
+    found = find_sell_outs(plan, lines, _outcomes_in(study, dataset.files))
     keys = folded(sell_out_keys(dataset))
     if not dataset.keys.complete:
         found["key"] = found["key"].map(pd.Series(keys, folded(_recorded_keys(dataset))))
     elif (earlier := read_sell_outs(plan.stored.files, plan.stored.study.data)) is not None:
         # The run may have been adopted from another plan's retraining.
-        own = folded(np.concatenate([record.keys for record in records]))
+        own = folded(np.concatenate([record.keys for record in plan.records(lines)]))
         found = pd.concat([earlier[~earlier["key"].isin(own)], found], ignore_index=True)
     if (found := found[found["key"].isin(keys)].reset_index(drop=True)).empty:
         return new

@@ -106,10 +106,14 @@ class PlanStore(ABC):
         """Return a summary of each list that is not withdrawn: by date, or else in the order of first deciding."""
         return current_lists(self.versions())
 
-    def records(self, lines: Collection[Line]) -> list[Record]:
+    def in_force(self, lines: Collection[Line]) -> list[Line]:
         """Return the versions of these lists that are in force. A list that was recorded in parts has several."""
         lists = by_list(self.versions())
-        return [self.read(one) for line in lines for one in lists[line.key] if not one.superseded]
+        return [one for line in lines for one in lists[line.key] if not one.superseded]
+
+    def records(self, lines: Collection[Line]) -> list[Record]:
+        """Read the versions of these lists that are in force."""
+        return list(map(self.read, self.in_force(lines)))
 
 
 def tracking_of(study: Study) -> Tracking:

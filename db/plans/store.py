@@ -1,10 +1,12 @@
 """A plan's record in the database."""
 
+import json
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict
+from functools import cache
 
-from sqlalchemy import select, update
+from sqlalchemy import Text, select, type_coerce, update
 from sqlalchemy.dialects.sqlite import insert
 
 from core.evaluation.results import Outcomes
@@ -28,6 +30,8 @@ class DatabasePlan(PlanStore):
     def __init__(self, home: Home, plan: Plan) -> None:
         super().__init__(plan.name, plan.run.id, plan.seed, plan.notices)
         self._home, self._plan = home, plan
+        # One request asks for the summaries several times. Each is fetched anew, but parsed only if it has changed.
+        self._parsed = cache(lambda text: Line(**json.loads(text)))
 
     def study_of(self, run: int) -> StoredStudy:
         return get_study(self._home, get_run(self._home, run).study_id)
@@ -75,9 +79,11 @@ class DatabasePlan(PlanStore):
         return self._home.lock_plan(self._plan.id)
 
     def versions(self) -> list[Line]:
-        query = select(RecordRow.line).filter_by(plan_id=self._plan.id).order_by(RecordRow.id)
+        query = (
+            select(type_coerce(RecordRow.line, Text)).filter_by(plan_id=self._plan.id).order_by(RecordRow.id)
+        )
         with self._home.reading() as session:
-            return [Line(**line) for line in session.scalars(query)]
+            return list(map(self._parsed, session.scalars(query).all()))
 
     def read(self, version: Line) -> Record:
         query = select(RecordRow.content).filter_by(

@@ -1,7 +1,8 @@
 """Reading outcomes from a history's file, for a plan that has decided some of its periods."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,15 @@ from core.history.series.series import Series
 from core.history.table.keys import entry_keys
 from core.rows.keys import JOINT, folded, key_names
 
+Awaited: TypeAlias = Callable[[Texts], Sequence[Texts]]
+"""The starts of some periods -> the keys that still lack an outcome, an array for each list of items."""
 
-def read_outcomes(request: HistoryRequest, awaited: Sequence[Texts]) -> tuple[Texts, Floats]:
+
+def read_outcomes(request: HistoryRequest, awaited: Awaited = lambda periods: ()) -> tuple[Texts, Floats]:
     """Read a history's file of outcomes. Returns the key (period and item) and the value of each entry.
 
-    A blank means "not yet known", and is left out. `awaited` has the keys that still lack an outcome, an
-    array for each set of items decided together. With `missing = "zero"`, those with no row in a period that
-    the file covers get 0.
+    A blank means "not yet known", and is left out. With `missing = "zero"`, the keys that are `awaited`
+    get 0 if they have no row in a period that the file covers.
     """
     rows, data, history = request.rows, request.data, request.options
     # A file of outcomes may hold any dates, so a gap in it is no fault.
@@ -53,11 +56,11 @@ def sales_before_returns(request: HistoryRequest) -> tuple[Texts, Floats] | None
         return None
     for column in map(rows.column, quantity.columns):
         rows = rows.with_made(column, rows.numbers(column).clip(0), rows.sources([column]))
-    return read_outcomes(replace(request, rows=rows, strict=False), ())
+    return read_outcomes(replace(request, rows=rows, strict=False))
 
 
 def _with_absent_as_zero(
-    series: Series, keys: Texts, values: Floats, awaited: Sequence[Texts]
+    series: Series, keys: Texts, values: Floats, awaited: Awaited
 ) -> tuple[Texts, Floats]:
     """Return the `keys` and `values` plus a 0 for each `awaited` key that has no row in a period which the file covers.
 
@@ -66,7 +69,7 @@ def _with_absent_as_zero(
     """
     known, names = series.known, pd.Index(folded(series.names))
     starts = series.clock.spell(np.unique(known.periods), offsets=False)
-    parts = (_stems(own).str.partition(JOINT).assign(key=own) for own in awaited if len(own))
+    parts = (_stems(own).str.partition(JOINT).assign(key=own) for own in awaited(starts) if len(own))
     covered = [part["key"][part[0].isin(starts)] for part in parts if part[2].isin(names).any()]
     waiting = np.concatenate([np.array([], object), *covered])
     absent = waiting[~_stems(waiting).isin(keys)]

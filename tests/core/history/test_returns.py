@@ -78,7 +78,7 @@ def test_outcomes_are_scored_without_the_cancelled_sale():
     def outcomes(table):
         files = Files(contents={"new.csv": as_bytes(table)})
         request = ReadRequest(Rows.of(files.table("new.csv")), stored.data, stored.problem, files)
-        return dict(zip(*read_outcomes(as_history(request), np.array([], object)), strict=True))
+        return dict(zip(*read_outcomes(as_history(request)), strict=True))
 
     assert outcomes(till((20, 200), (22, -200))) == outcomes(till())
 
