@@ -6,11 +6,13 @@ unknowns. In the other layouts a row is an item, and an instance is several rows
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
-from core.arrays import Coded, Floats, Ints, Selection, Texts, owners, picker, sums
+from core.arrays import Coded, Floats, Ints, Selection, Texts, all_true, owners, picker, sums
 from core.history.transform import NO_TRANSFORM, TargetTransform
 from core.problems.batch import Parameters
 from core.problems.binding import Parameter
@@ -19,6 +21,11 @@ if TYPE_CHECKING:
     from core.data.assignment import Assignment
     from core.history.inputs.timeline import Timeline
     from core.history.log.log import LogRows
+
+
+def stretches(bounds: list[int]) -> list[slice]:
+    """Return the slice from each of the rising `bounds` to the next."""
+    return list(map(slice, bounds, bounds[1:]))
 
 
 class Source(Protocol):
@@ -126,6 +133,26 @@ class Features:
         inputs, transform = (pick(self.numbers), pick(self.codes), self.levels), self.transform.take(pick)
         return type(self)(*inputs, offsets, self.names[instances], self.source, pick(self.rows), transform)
 
+    def split(self, bounds: list[int]) -> list[Self]:
+        """Return a view of the instances from each of the `bounds` to the next. It is quicker than a `take` of each."""
+        kind, offsets, sizes = type(self), self.offsets, np.diff(self.offsets)
+        are_even = all_true(sizes == sizes[0])  # then every batch's offsets are the first ones
+        return [
+            kind(
+                self.numbers[rows],
+                self.codes[rows],
+                self.levels,
+                offsets[: own.stop - own.start + 1]
+                if are_even
+                else offsets[own.start : own.stop + 1] - rows.start,
+                self.names[own],
+                self.source,
+                self.rows[rows],
+                self.transform.take(itemgetter(rows)),
+            )
+            for own, rows in zip(stretches(bounds), stretches(offsets[bounds].tolist()), strict=True)
+        ]
+
     def joined(self, other: Self) -> Self:
         stacked: dict[str, Any] = {
             name: np.concatenate([getattr(self, name), getattr(other, name)])
@@ -169,6 +196,20 @@ class Instances:
 
     def take(self, instances: Selection) -> Self:
         return type(self)(self.features.take(instances), self.known.take(instances), self.unknowns, self.wide)
+
+    def in_batches(self, order: Ints, bounds: list[int]) -> list[Self]:
+        """Return the batches of instances `order[bounds[i]:bounds[i + 1]]`, as views of one copy.
+
+        Known parameters that are the same in every instance, such as a graph, are not copied at all.
+        """
+        if self.known.are_alike:
+            sizes = [end - start for start, end in pairwise(bounds)]
+            firsts = {size: self.known.take(slice(0, size)) for size in set(sizes)}
+            known = [firsts[size] for size in sizes]
+        else:
+            known = list(map(self.known.take(order).take, stretches(bounds)))
+        both = zip(self.features.take(order).split(bounds), known, strict=True)
+        return [type(self)(features, own, self.unknowns, self.wide) for features, own in both]
 
     def joined(self, other: Self) -> Self:
         return replace(

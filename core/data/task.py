@@ -1,15 +1,14 @@
 """Instances with their targets and their problem: all that a method may ask about the quality of a prediction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise, starmap
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
 from core.arrays import Floats, Ints, all_finite, picker
-from core.data.instances import Features, Instances
+from core.data.instances import Features, Instances, stretches
 from core.problems.batch import Decisions, Parameters
 from core.problems.cores import CORES
 from core.problems.problem import Problem
@@ -51,7 +50,8 @@ class Task:
     targets: Floats
     tally: Tally = field(default_factory=Tally)
     origin: tuple["Task", Ints] | None = None
-    _stretch: tuple["Task", slice] | None = None  # for a batch that is a view of a larger one
+    # For one of several batches that were copied together: what gives the `solutions` of them all, and its own rows.
+    _stretch: tuple[Callable[[], Floats], slice] | None = None
     later: Features | None = None
 
     def __len__(self) -> int:
@@ -74,8 +74,8 @@ class Task:
     @cached_property
     def optimum(self) -> Decisions:
         """The best decisions in hindsight."""
-        if within := self._stretch or self.origin:
-            return within[0].optimum.take(within[1])
+        if self.origin:
+            return self.origin[0].optimum.take(self.origin[1])
         self.tally.solves += len(self)
         return CORES.solve(self.problem, self.truth)
 
@@ -94,9 +94,11 @@ class Task:
 
         Only a template with a linear objective has them. See `slope`.
         """
-        if within := self._stretch or self.origin:
-            pick, _ = picker(within[0].features.offsets, within[1])
-            return pick(within[0].solutions)
+        if self._stretch:
+            return self._stretch[0]()[self._stretch[1]]
+        if self.origin:
+            pick, _ = picker(self.origin[0].features.offsets, self.origin[1])
+            return pick(self.origin[0].solutions)
         return self.slope(self.optimum)[0]
 
     def take(self, instances: Ints) -> Self:
@@ -110,14 +112,16 @@ class Task:
 
         The instances are copied once, and each batch is a view.
         """
-        whole = self.take(order)
-        row_bounds = whole.features.offsets[bounds].tolist()
-        for stretch, (first, last) in zip(
-            starmap(slice, pairwise(bounds)), pairwise(row_bounds), strict=True
+        pick, offsets = picker(self.features.offsets, order)
+        targets, solutions = pick(self.targets), cache(lambda: pick(self.solutions))
+        for instances, stretch, rows in zip(
+            self.instances.in_batches(order, bounds),
+            stretches(bounds),
+            stretches(offsets[bounds].tolist()),
+            strict=True,
         ):
-            batch, origin = whole.instances.take(stretch), (self, order[stretch])
             yield type(self)(
-                self.problem, batch, whole.targets[first:last], self.tally, origin, (whole, stretch)
+                self.problem, instances, targets[rows], self.tally, (self, order[stretch]), (solutions, rows)
             )
 
     def joined(self, other: Self) -> Self:
@@ -136,7 +140,7 @@ class Task:
         """
         if not all_finite(predictions):
             raise DivergenceError
-        parameters = self.problem.admit(self.instances.assume(predictions))
+        parameters = self.problem.solvable(self.instances.assume(predictions))
         self.tally.solves += len(parameters)
         return CORES.solve(self.problem, parameters)
 

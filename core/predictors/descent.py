@@ -16,7 +16,7 @@ from core.predictors.policy import Fit, Fitted
 from core.predictors.progress import Progress, Step
 
 BATCH_ROWS = 16_384  # a batch of large instances holds fewer of them, so that its memory is bounded
-GATHERED = 16_384  # small batches are copied together, up to about this many targets, since each copy takes many calls
+GATHERED = 65_536  # small batches are copied together, up to about this many targets, since each copy takes many calls
 
 
 class Gradient(Protocol):

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 
-from core.arrays import Floats, all_finite
+from core.arrays import Floats
 from core.data.instances import Features
 from core.data.task import DivergenceError, Task
 from core.predictors.descent import Gradient, Schedule, batches
@@ -23,11 +24,11 @@ class Adam:
     """
 
     def __init__(self, values: Floats, learning_rate: float) -> None:
-        from core.predictors import adam_kernel  # imported late, since the pages need no Numba
+        from core.predictors import learner_kernel  # imported late, since the pages need no Numba
 
         self.values, self.learning_rate = values, learning_rate
         self.steps = 0
-        self.kernel, self._flat = adam_kernel, values.reshape(-1, copy=False)
+        self.kernel, self._flat = learner_kernel, values.reshape(-1, copy=False)
         self._state = np.array([np.zeros_like(self._flat), np.zeros_like(self._flat), self._flat])
         self._largest = 0.0
 
@@ -55,6 +56,7 @@ class Learner:
 
     def __init__(self, start: Network, schedule: Schedule) -> None:
         self._start, self._batch_size = start, schedule.batch_size
+        self._scale, self._centre = np.array([start.scale, start.centre], np.float64)
         # The layers and their gradients are views of two flat arrays, so that Adam takes one pass.
         values = np.concatenate([array.ravel() for array in start.trainable])
         self._gradient = np.zeros_like(values)
@@ -69,6 +71,7 @@ class Learner:
         adam = Adam(np.zeros(1), 1.0)
         adam.step(np.zeros(1))
         adam.kernel.sum_by_level(np.zeros((1, 1)), np.zeros((0, 1), np.intp), np.zeros((0, 1)))
+        adam.kernel.unstandardise(np.zeros((0, 1)), np.ones(1), np.zeros(1), np.zeros((0, 1)))
 
     @property
     def network(self) -> Network:
@@ -85,15 +88,14 @@ class Learner:
     def predict(self, features: Features) -> Floats:
         """Predict a batch in the targets' units, (rows, outputs), and remember it for `step`."""
         self._features, self._layers = features, self.current.layers(features.numbers, features.codes)
-        predictions = self._start.in_units(self._layers[-1], features)
-        self._unit = self._start.scale * features.transform.size
-        if not all_finite(predictions):
+        predictions = np.empty(self._layers[-1].shape)
+        if not self._adam.kernel.unstandardise(self._layers[-1], self._scale, self._centre, predictions):
             raise DivergenceError
-        return predictions
+        return features.transform.undo(predictions)
 
     def step(self, gradient: Floats) -> None:
         """Update the weights, given the loss's gradient (rows, outputs) in the last predictions."""
-        self._backpropagate(gradient * self._unit)
+        self._backpropagate(gradient * (self._scale * self._features.transform.size))
         self._adam.step(self._gradient)
 
     def _backpropagate(self, gradient: Floats) -> None:
@@ -102,7 +104,8 @@ class Learner:
         if network.rectified:
             gradient *= inputs[-1] > 0
         for layer in reversed(range(len(network.weights))):
-            into.weights[layer][:], into.biases[layer][:] = inputs[layer].T @ gradient, gradient.sum(axis=0)
+            inputs[layer].T.dot(gradient, out=into.weights[layer])
+            _ones(len(gradient)).dot(gradient, out=into.biases[layer])  # several times as fast as `sum`
             if layer:
                 gradient = np.dot(gradient, network.weights[layer].T)
                 gradient *= inputs[layer] > 0
@@ -114,3 +117,8 @@ class Learner:
         arrays = self._start.trainable
         ends = accumulate(array.size for array in arrays)
         return [flat[end - one.size : end].reshape(one.shape) for end, one in zip(ends, arrays, strict=True)]
+
+
+@lru_cache(maxsize=8)
+def _ones(count: int) -> Floats:
+    return np.ones(count)

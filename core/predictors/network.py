@@ -66,12 +66,14 @@ class Network(Model):
 
     def layers(self, numbers: Floats, codes: Ints) -> list[Floats]:
         """Return each layer's values, (rows, width), after its ReLU. The last are the standardised predictions."""
-        layers: list[Floats] = [values := numbers @ self.weights[0]]
+        layers: list[Floats] = [values := numbers.dot(self.weights[0])]
         values += self.biases[0]
-        for column in codes.T:
-            values += self.table.take(column, axis=0)
-        for weights, biases in zip(self.weights[1:], self.biases[1:], strict=True):
-            layers.append(values := np.maximum(values, 0.0, out=values) @ weights + biases)
+        for column in range(codes.shape[1]):
+            values += self.table.take(codes[:, column], axis=0)
+        for layer in range(1, len(self.weights)):
+            layers.append(
+                values := np.maximum(values, 0.0, out=values) @ self.weights[layer] + self.biases[layer]
+            )
         if self.rectified:
             np.maximum(values, 0.0, out=values)
         return layers

@@ -5,6 +5,7 @@ Items are stored flat: instance i owns `offsets[i]:offsets[i + 1]`, so no instan
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -51,6 +52,13 @@ class Parameters:
     @property
     def sizes(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
+
+    @cached_property
+    def are_alike(self) -> bool:
+        """Whether all the instances have the same items with the same values."""
+        arrays = self.sizes, *self.per_item.values(), *self.per_instance.values()
+        by_instance = (values.reshape(len(self), values.size // len(self)) for values in arrays)
+        return all((rows == rows[0]).all() for rows in by_instance)
 
     def by_item(self, name: str) -> np.ndarray:
         """Return a parameter's value for each item, (items,). An instance's own value is repeated for its items."""

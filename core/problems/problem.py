@@ -128,6 +128,10 @@ class Problem(ABC):
         """Clip predictions to the values that their parameters can take. True values never pass through here."""
         return predicted
 
+    def solvable(self, predicted: Parameters) -> Parameters:
+        """Prepare predictions that only `solve` will see. Where that clips them by itself, `admit` can be skipped."""
+        return self.admit(predicted)
+
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         """Raise an `InputError` for an instance that has no feasible decision, and return any warnings.
 

@@ -33,13 +33,14 @@ class KnapsackProblem(LinearProblem):
         return parameters[self.objective], parameters[self.weights], parameters[self.capacity]
 
     def solve(self, parameters: Parameters) -> Decisions:
-        limits, offsets = self.rules.limits(parameters), parameters.offsets
-        chosen, proven = pack_batch(*self.data(parameters), offsets, limits.lower, limits.upper)
+        offsets = parameters.offsets
+        chosen, proven = pack_batch(*self.data(parameters), offsets, *self.rules.bounds(parameters))
         decisions = Decisions.optimal(chosen, offsets)
+        if not self.rules.names and all_true(proven):
+            return decisions
+        limits = self.rules.limits(parameters)
         if self.rules.names:
             proven &= ~limits.broken(chosen, offsets)
-        elif all_true(proven):
-            return decisions
         else:
             for instance in np.flatnonzero(~proven).tolist():
                 proven[instance] = self._try_strongly_correlated(parameters, limits, instance, chosen)

@@ -30,6 +30,9 @@ class ShortestPathProblem(LinearProblem):
             costs=np.where(np.repeat(cyclic, predicted.sizes), np.maximum(costs, 0.0), costs)
         )
 
+    def solvable(self, predicted: Parameters) -> Parameters:
+        return predicted  # on a graph with a cycle, the kernel counts a negative cost as 0
+
     def solve(self, parameters: Parameters) -> Decisions:
         used, found = _paths(parameters["costs"], parameters)
         if not all_true(found):

@@ -17,7 +17,14 @@ SLACK = 1e-9  # the share by which a total may pass its limit: 0.1 + 0.2 fits in
 
 def eligibility(parameters: Parameters) -> Floats:
     """Return 1 for each item that may be chosen and 0 for one that is ruled out, (items,)."""
-    return parameters["eligible"] if "eligible" in parameters else np.ones(parameters.offsets[-1])
+    return parameters["eligible"] if "eligible" in parameters else _filled(parameters.offsets[-1], 1.0)
+
+
+def _filled(count: int, value: float) -> Floats:
+    """Return `count` copies of a number. On a small batch, this is several times faster than `np.full`."""
+    values = np.empty(count)
+    values.fill(value)
+    return values
 
 
 class Limits(NamedTuple):
@@ -67,17 +74,21 @@ class GroupRules:
 
         return cls(tuple(names.values()), column(limits, np.inf), column(quotas, 0), ceiling)
 
-    def limits(self, parameters: Parameters) -> Limits:
+    def bounds(self, parameters: Parameters) -> tuple[Floats, Floats]:
+        """Return the least and the most of each item, each (items,)."""
         items, given = int(parameters.offsets[-1]), parameters.per_item
         lower = given["least"] if "least" in given else np.zeros(items)
-        upper = given["most"] if "most" in given else np.full(items, self.ceiling)
+        upper = given["most"] if "most" in given else _filled(items, self.ceiling)
         if "eligible" in given:
             lower, upper = lower * given["eligible"], np.where(given["eligible"] > 0, upper, 0.0)
-        group = np.zeros(items, dtype=np.int64)
+        return lower, upper
+
+    def limits(self, parameters: Parameters) -> Limits:
+        group = np.zeros(parameters.offsets[-1], dtype=np.int64)
         if self.names:
             places = places_among([*map(folded, parameters.labels)], [*map(folded, self.names)])
-            group = np.array(places)[given["groups"]] % len(self.most)  # -1 becomes the last group
-        return Limits(lower, upper, group, self._most(parameters), self.quota)
+            group = np.array(places)[parameters["groups"]] % len(self.most)  # -1 becomes the last group
+        return Limits(*self.bounds(parameters), group, self._most(parameters), self.quota)
 
     def _most(self, parameters: Parameters) -> Floats:
         """Return each group's limit in each instance, (instances, groups + 1).

@@ -36,6 +36,29 @@ def test_batches_hold_every_instance_once_in_even_sizes(size, rows, count, monke
     assert [len(some) for some in numbers] == [36 // count] * count
 
 
+@pytest.mark.parametrize("make", [picking, packing])
+@pytest.mark.parametrize("alike", [False, True])
+def test_a_batch_is_the_same_as_its_instances_taken_by_themselves(make, alike):
+    def arrays(task):
+        known, features = task.instances.known, task.features
+        own = (
+            task.targets,
+            task.optimum.values,
+            features.numbers,
+            features.codes,
+            features.offsets,
+            features.rows,
+        )
+        return *own, features.names, known.offsets, *known.per_item.values(), *known.per_instance.values()
+
+    train = parts(make)[0]
+    train = train.take(np.zeros(len(train), int)) if alike else train
+    assert train.instances.known.are_alike or not alike
+    for batch in batches(train, 7, np.random.default_rng(0)):
+        for found, expected in zip(arrays(batch), arrays(train.take(batch.origin[1])), strict=True):
+            np.testing.assert_array_equal(found, expected)
+
+
 def test_the_curve_starts_at_least_squares_and_the_policy_is_its_lowest_point():
     train, validation, _ = parts(packing)
     steps = []

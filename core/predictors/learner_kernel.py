@@ -1,4 +1,4 @@
-"""The parts of a training step that NumPy is slow at: Adam's update, and the gradient of the categories' weights."""
+"""The parts of a training step that NumPy is slow at, because they take many calls on a small batch."""
 
 import numpy as np
 
@@ -50,3 +50,20 @@ def sum_by_level(totals: Floats, codes: Ints, gradient: Floats) -> None:
             for unit in range(totals.shape[1]):
                 totals[level, unit] += gradient[row, unit]
     totals[-1] = 0.0
+
+
+@njit(cache=True, allocates=False)
+def unstandardise(values: Floats, scale: Floats, centre: Floats, into: Floats) -> bool:
+    """Write `scale * values + centre` to `into`, (rows, outputs), and tell whether all of it is finite."""
+    faults = 0
+    if len(scale) == 1:  # the compiler vectorises only the inner loop
+        size, middle = scale[0], centre[0]
+        for row in range(len(values)):
+            into[row, 0] = value = size * values[row, 0] + middle
+            faults += not abs(value) < np.inf
+        return faults == 0
+    for row in range(len(values)):
+        for output in range(len(scale)):
+            into[row, output] = value = scale[output] * values[row, output] + centre[output]
+            faults += not abs(value) < np.inf
+    return faults == 0
