@@ -21,7 +21,7 @@ from core.problems.batch import Decisions
 
 MOST_KEPT = 2**25  # true numbers whose optima are remembered, in case that every batch brings new ones
 
-OptimumCache: TypeAlias = dict[bytes, Floats]
+OptimumCache: TypeAlias = dict[bytes, bytes]  # an instance's numbers -> its best decision, in float64
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,9 @@ class Batch(Task):
             self.optima.clear()
         keys = self._keys()
         if new := {key: instance for instance, key in enumerate(keys) if key not in self.optima}:
-            self.optima.update(zip(new, self._solve(np.array(list(new.values()))), strict=True))
-        values = np.concatenate([self.optima[key] for key in keys])
+            solved = self._solve(np.array(list(new.values()))).astype(np.float64)
+            self.optima.update(zip(new, map(np.ndarray.tobytes, solved), strict=True))
+        values = np.frombuffer(bytearray().join(map(self.optima.__getitem__, keys)))
         return Decisions.optimal(values, np.arange(0, len(values) + 1, len(values) // len(keys)))
 
     def _keys(self) -> list[bytes]:
@@ -49,7 +50,7 @@ class Batch(Task):
         if self.varies:
             arrays = (*known.per_item.values(), *known.per_instance.values())
             rows = np.hstack([rows, *(array.reshape(len(self), -1) for array in arrays)])
-        keys = rows.view(f"V{rows[0].nbytes}").ravel().tolist()
+        keys = rows.view(f"V{rows.nbytes // len(rows)}").ravel().tolist()
         return [key + repr(known.labels).encode() for key in keys] if self.varies else keys
 
     def _solve(self, instances: np.ndarray) -> Floats:

@@ -14,14 +14,20 @@ from numpy.typing import ArrayLike
 from core.arrays import Floats
 from core.errors import InputError
 
+_NUMPY_TYPES = {torch.float32: np.float32, torch.float64: np.float64}
+
 
 def as_array(tensor: torch.Tensor) -> Floats:
     """A tensor's values as float64, from any device and without its graph."""
+    if tensor.dtype in _NUMPY_TYPES:  # NumPy converts a small batch several times as fast as torch
+        return tensor.numpy(force=True).astype(np.float64, copy=False)
     return tensor.detach().cpu().double().numpy()
 
 
 def as_tensor(array: np.ndarray, like: torch.Tensor) -> torch.Tensor:
     """An array as a tensor of the type and on the device of another. They share memory if those agree."""
+    if like.is_cpu and like.dtype in _NUMPY_TYPES:
+        return torch.from_numpy(array.astype(_NUMPY_TYPES[like.dtype], copy=not array.flags.writeable))
     return torch.from_numpy(np.require(array, requirements="W")).to(like)
 
 
@@ -51,7 +57,7 @@ class _GivenGradient(torch.autograd.Function):
     def forward(context: Any, outputs: torch.Tensor, gradient: Floats, losses: ArrayLike) -> torch.Tensor:
         context.outputs = outputs
         context.gradient = as_tensor(gradient.reshape(outputs.shape), like=outputs)
-        return outputs.new_tensor(losses)
+        return as_tensor(np.array(losses), like=outputs)
 
     @staticmethod
     def backward(context: Any, outer: torch.Tensor) -> tuple[torch.Tensor, None, None]:
