@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from core.problems.sorting import sort_descending
 
-KEYS = st.sampled_from([0.0, -0.0, 1.0, -1.0, np.inf, -np.inf]) | st.floats(allow_nan=False)
+KEYS = st.sampled_from([0.0, -0.0, 1.0, 1 + 1e-12, 1 - 1e-12, -1.0, np.inf, -np.inf]) | st.floats(
+    allow_nan=False
+)
 
 
 @given(st.lists(KEYS, min_size=1, max_size=30), st.integers(0, 300), st.integers(0, 99))
