@@ -65,7 +65,7 @@ class WarmStart:
     """
 
     def __init__(self, form: StandardForm, typical: Numbers) -> None:
-        self._form, self._typical = form, typical
+        self.form, self._typical = form, typical
         self._units = np.concatenate(form.program(typical).units())
         self._idle: list[tuple[highspy.Highs, highspy.HighsBasis]] = []  # threads each take their own
 
@@ -76,7 +76,9 @@ class WarmStart:
         """Return an instance's solution and its gap, or None if it has no optimum."""
         with self._holding(one) as highs:
             if is_tiny(np.array([one.lower, one.upper]) / self._units).any() or not _solved(highs):
-                return ColdStart(self._form, {}).solve(one)
+                if highs.getModelStatus() == highspy.HighsModelStatus.kUnbounded:
+                    return None
+                return ColdStart(self.form, {}).solve(one)
             variables = slice(len(one.costs))
             solution = highs.getSolution().col_value * self._units[variables]
         return solution.clip(one.lower[variables], one.upper[variables]) + 0.0, 0.0
@@ -87,7 +89,7 @@ class WarmStart:
             return np.inf
         with self._holding(one) as highs:
             iterations = _iterations(highs)
-        entries = LP_ENTRY * self._form.matrix.nnz
+        entries = LP_ENTRY * self.form.matrix.nnz
         return LP_START + (LP_ITERATION + entries) * iterations + 10 * entries
 
     @contextmanager
@@ -96,7 +98,7 @@ class WarmStart:
         try:
             highs, basis = self._idle.pop()
         except IndexError:
-            highs = load(self._form.program(self._typical).scaled()[0])
+            highs = load(self.form.program(self._typical).scaled()[0])
             _solved(highs)
             basis = highs.getBasis()
         count, rows = len(one.costs), len(one.lower) - len(one.costs)

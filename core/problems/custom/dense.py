@@ -10,13 +10,19 @@ from core.problems.custom.standard_form import Numbers, StandardForm, is_tiny
 from core.problems.solvers import branch_and_bound
 
 MOST_ENTRIES = 2_000_000
+FEWEST_COUNTED = 30  # binaries
 
 
 @dataclass(frozen=True)
 class DenseModel:
-    matrix: Floats  # (rows, variables + violations)
+    """A model's scaled matrix. With many binaries, it ends in a whole variable and a row that count those chosen.
+
+    Branching on that count settles at once that 39.7 items cannot be packed, which single items do only by enumeration.
+    """
+
+    matrix: Floats  # (rows, variables + violations), and one more of each for the count
     whole: Bools
-    units: Floats  # (variables + violations + rows,) of the scaled variables and rows
+    units: Floats  # (variables + violations + rows,) of the scaled variables and rows, but for the count
 
     @classmethod
     def of(cls, form: StandardForm) -> Self | None:
@@ -30,17 +36,26 @@ class DenseModel:
             np.ones(variables), row_units @ np.abs(matrix[:, variables:])
         ]  # a violation has its row's
         matrix = matrix * units / row_units[:, None]
-        return None if is_tiny(matrix).any() else cls(matrix, form.whole, np.r_[units, row_units])
+        if is_tiny(matrix).any():
+            return None
+        whole, model = form.whole, form.model
+        binary = np.pad(model.whole & (model.lower >= 0) & (model.upper <= 1), (0, width - variables))
+        if binary.sum() >= FEWEST_COUNTED:
+            matrix, whole = np.block([[matrix, np.zeros((rows, 1))], [binary, -1.0]]), np.r_[whole, True]
+        return cls(matrix, whole, np.r_[units, row_units])
 
     def solve(self, batch: Numbers, work_limit: float) -> tuple[Floats, Floats]:
         """Return the solutions, (instances, variables), and the work that proved each optimal, or else infinity."""
-        lower, upper, units = (
+        width = batch.costs.shape[1]
+        costs, lower, upper = (
+            batch.costs * self.units[:width],
             batch.lower / self.units,
             batch.upper / self.units,
-            self.units[: len(self.whole)],
         )
-        values, work = branch_and_bound.optima(
-            self.matrix, self.whole, batch.costs * units, lower, upper, int(work_limit)
-        )
+        if len(self.whole) > width:  # the count is free, and its row is 0
+            costs, places = np.insert(costs, width, 0.0, axis=1), [width, len(self.units)]
+            lower, upper = np.insert(lower, places, [-np.inf, 0], 1), np.insert(upper, places, [np.inf, 0], 1)
+        values, work = branch_and_bound.optima(self.matrix, self.whole, costs, lower, upper, int(work_limit))
         unproven = (work < 0) | (is_tiny(lower) | is_tiny(upper) | (lower > upper)).any(axis=1)
-        return values * units + 0.0, np.where(unproven, np.inf, work)  # adding 0 turns -0 into 0
+        values = values[:, :width] * self.units[:width] + 0.0  # adding 0 turns -0 into 0
+        return values, np.where(unproven, np.inf, work)

@@ -67,19 +67,23 @@ class CustomProblem(Problem):
 
     def solve(self, parameters: Parameters) -> Decisions:
         decisions, unsolved = self._solve_where_possible(parameters)
-        return self._finish_with_highs(parameters, decisions, ~unsolved)
+        for instance in np.flatnonzero(unsolved).tolist():
+            decisions.put(instance, self._fallback(parameters.take([instance])))
+        return decisions
 
     def _by_highs(self, scenarios: Parameters, time_limit: float = TIME_LIMIT) -> Decisions:
-        """Solve one instance with HiGHS.
-
-        If it is infeasible or unbounded, solve it for the training part's mean values instead, and set
-        `fell_back`.
-        """
         try:
             return self.highs.solve(scenarios, time_limit)
         except NoOptimumError:
-            usual = scenarios.take([0]).changed(**self.learned)
-            return replace(self.highs.solve(usual, time_limit), fell_back=np.ones(1, dtype=bool))
+            return self._fallback(scenarios.take([0]))
+
+    def _fallback(self, one: Parameters) -> Decisions:
+        """Decide an instance that is infeasible or unbounded for the training part's mean values instead."""
+        usual = one.changed(**self.learned)
+        decisions, unsolved = self._solve_where_possible(usual)
+        if unsolved[0]:
+            decisions = self.highs.solve(usual)  # which raises, and says why
+        return replace(decisions, fell_back=np.ones(1, dtype=bool))
 
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         """Refuse a model that has no feasible decision for some instance.

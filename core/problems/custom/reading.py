@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -71,8 +72,13 @@ def read_model(files: Files, name: str) -> LinearModel:
     ending = Path(file).suffix.lower()
     if ending not in (".lp", ".mps"):
         raise InputError(f"The model '{file}' must be a file ending in .lp or .mps.", code="unreadable_file")
-    text = _normalised(file, files.text(name))
-    if ending == ".mps":
+    return _model_of(file, files.text(name))
+
+
+@lru_cache(maxsize=1)  # a study builds its problem for every check and run
+def _model_of(file: str, content: str) -> LinearModel:
+    text = _normalised(file, content)
+    if file.lower().endswith(".mps"):
         return _checked(replace(_parse(file, text), maximise=_mps_maximises(file, text)))
     lp = prepare_lp(text)
     model = _parse(file, lp.text, lp.restore)

@@ -5,6 +5,7 @@ on a knapsack with several rows it takes a hundred times as long. The race count
 does not depend on the machine's load or on the other instances of its batch.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from core.activity import counting
 from core.arrays import Bools, Floats
+from core.errors import InputError
 from core.problems.custom.by_highs import WITHOUT_HEURISTICS, ColdStart, WarmStart
 from core.problems.custom.dense import DenseModel
 from core.problems.custom.standard_form import Numbers, StandardForm
@@ -19,10 +21,9 @@ from core.problems.custom.standard_form import Numbers, StandardForm
 RACES = 3
 # Work is counted in tableau entries, of which a second updates one to five billion.
 RACE_LIMITS = 3e6 * 4.0 ** np.arange(7)
-LEAST_WORK, MOST_WORK = 5e7, 4e10  # that the built-in solver may spend on an instance before HiGHS takes over
-HARDER = (
-    100  # it spends as much as HiGHS needed in a race or, where HiGHS did not finish, this many times its own
-)
+LEAST_WORK, MOST_WORK = 5e7, 3e10  # that the built-in solver may spend on an instance
+HARDER = 100  # at first it spends what HiGHS needed in a race or, where HiGHS did not finish, this many times its own
+BRIEFLY = {**WITHOUT_HEURISTICS, "mip_max_nodes": 500}
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,12 @@ class ModelSolver:
             wins += race[0] < race[1]
             if max(wins, len(races) - wins) > RACES // 2:
                 break
-        (ours, theirs), won = np.transpose(races), wins > RACES // 2
-        if form.whole.any() and (np.isinf(theirs) & (won | np.isinf(ours))).any():
-            highs = thorough  # what HiGHS gets is so hard that it may reach the time limit
-        if not won:
-            return cls(None, 0, highs)
-        patience = np.where(np.isinf(theirs), HARDER * ours, theirs).max()
-        return cls(dense, float(np.clip(patience, LEAST_WORK, MOST_WORK)), highs)
+        ours, theirs = np.transpose(races)
+        if wins > RACES // 2:
+            patience = np.clip(np.where(np.isinf(theirs), HARDER * ours, theirs).max(), LEAST_WORK, MOST_WORK)
+            return cls(dense, float(patience), thorough if form.whole.any() else highs)
+        is_hard = form.whole.any() and np.isinf([ours, theirs]).all(axis=0).any()
+        return cls(None, 0, thorough if is_hard else highs)
 
     def solve(self, batch: Numbers) -> tuple[Floats, Floats, Bools]:
         """Return a batch's solutions (instances, variables), their gaps, and which instances have no optimum."""
@@ -60,11 +60,26 @@ class ModelSolver:
             values, work = self.dense.solve(batch, self.work_limit)
         gaps, unsolved = np.zeros(count), np.zeros(count, dtype=bool)
         for instance in np.flatnonzero(np.isinf(work)).tolist():
-            if found := self.highs.solve(batch.take(instance)):
+            if found := self._finish(batch.take(slice(instance, instance + 1))):
                 values[instance], gaps[instance] = found
             else:
                 unsolved[instance] = True
         return values, gaps, unsolved
+
+    def _finish(self, alone: Numbers) -> tuple[Floats, float] | None:
+        """Solve a batch of one that the first try left. Returns its solution and gap, or None if it has no optimum.
+
+        Predictions can be far harder than the samples. Where a brief search by HiGHS fails too, the winner goes on.
+        """
+        if self.dense and self.dense.whole.any() and self.work_limit < MOST_WORK:
+            with suppress(InputError):  # raised if the brief search finds no solution
+                found = ColdStart(self.highs.form, BRIEFLY).solve(alone.take(0))
+                if found is None or not found[1]:
+                    return found
+            (values,), (work,) = self.dense.solve(alone, MOST_WORK)
+            if work < np.inf:
+                return values, 0.0
+        return self.highs.solve(alone.take(0))
 
 
 def _race(dense: DenseModel, highs: ColdStart | WarmStart, samples: Numbers, one: int) -> tuple[float, float]:

@@ -7,6 +7,8 @@ The search is quick because it guesses that the optimum is close to the root LP'
 solution lies within it. A close guess fixes most variables by their reduced costs, and their columns leave the tableau.
 """
 
+import math
+
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
@@ -28,8 +30,8 @@ from core.problems.solvers.dual_simplex import (
 
 DEPTHS, LARGEST_STACK = 200, 20_000_000  # nodes that may wait, and the entries of all their tableaus
 LARGEST_TABLEAU = 250_000  # entries, for `minimise`
-MOST_STEPS = 20_000  # passes over the whole tableau, for `minimise`
-FIRST_STEPS = 100  # the same, for the search that comes before any guess
+MOST_PASSES = 20_000  # passes over the whole tableau, for `minimise`
+FIRST_PASSES = 100  # the same, for the search that comes before any guess
 
 Stack = tuple[Floats, Floats, Ints, Ints, Floats]
 """The tableaus, states, orders and widths of the nodes, and room for the ratio test. The root comes first."""
@@ -70,13 +72,13 @@ def minimise(
         bounds[LOWER, variable], bounds[UPPER, variable] = 0.0, upper[variable]
     for row in range(height):
         bounds[LOWER, width + row], bounds[UPPER, width + row] = needs[row], np.inf
-    stack, work = _empty_stack(height, width, whole), MOST_STEPS * _step(height, width)
+    stack, work = _empty_stack(height, width, whole), MOST_PASSES * _pass(height, width)
     return _solve(stack, rows, whole, costs, bounds[LOWER], bounds[UPPER], solution[:width], work) > 0
 
 
 @njit(cache=True, forceinline=True)
 def _empty_stack(rows: int, variables: int, whole: Bools) -> Stack:
-    depths = min(DEPTHS, LARGEST_STACK // _step(rows, variables)) if whole.any() else 1
+    depths = min(DEPTHS, LARGEST_STACK // _pass(rows, variables)) if whole.any() else 1
     entries = variables + rows + 1
     return (
         np.empty((depths, rows + 1, variables)),
@@ -105,12 +107,12 @@ def _solve(
     if work > 0 and _branching_row(root, whole)[0] < 0:
         _read_solution(root, whole, best)
     elif work > 0:
-        work = _search_outwards(stack, whole, best, _least_gain(costs, whole), work)
+        work = _search_outwards(stack, whole, best, _objective_step(costs, whole), work)
     return work if work > 0 and _feasible(matrix, best, lower, upper) else 0
 
 
 @called
-def _search_outwards(stack: Stack, whole: Bools, best: Floats, gain: float, work: int) -> int:
+def _search_outwards(stack: Stack, whole: Bools, best: Floats, step: float, work: int) -> int:
     """Search under ever wider guesses of the optimum, until one holds. Returns the work that is left.
 
     A short search without a guess comes first. It settles an easy instance, and gives a solution to beat.
@@ -118,10 +120,10 @@ def _search_outwards(stack: Stack, whole: Bools, best: Floats, gain: float, work
     root = _node(stack, 0)
     bound, rows = root[1][VALUE, -1], len(root[0]) - 1
     _, down, up = _branching_row(root, whole)
-    allowed = min(work, FIRST_STEPS * _step(rows, len(whole)))
+    allowed = min(work, FIRST_PASSES * _pass(rows, len(whole)))
     guess, cutoff, margin, spent = np.inf, np.inf, 0.0, 0
     while work > 0:
-        left, cutoff = _search(stack, whole, best, gain, guess, cutoff, allowed)
+        left, cutoff = _search(stack, whole, best, step, guess, cutoff, allowed)
         if left > 0 and cutoff <= guess:
             return work - (allowed - left) if cutoff < np.inf else 0
         work -= allowed - max(left, 0)
@@ -132,13 +134,15 @@ def _search_outwards(stack: Stack, whole: Bools, best: Floats, gain: float, work
         else:  # aim at four times the work, which grows steeply with the margin
             margin *= 2.0 if allowed - left < 2 * spent else 1.3
             spent = allowed - left
+        if step:  # a guess short of the next possible objective would be searched in vain
+            margin = step * (np.ceil((bound + margin) / step - 1e-6) + 0.01) - bound
         guess, allowed = bound + margin if bound + 1.15 * margin < cutoff else np.inf, work
     return 0
 
 
 @inlined
 def _search(
-    stack: Stack, whole: Bools, best: Floats, gain: float, guess: float, cutoff: float, work: int
+    stack: Stack, whole: Bools, best: Floats, step: float, guess: float, cutoff: float, work: int
 ) -> tuple[int, float]:
     """Search below the root for solutions that beat both `guess` and `cutoff`, and write each into `best`.
 
@@ -150,7 +154,7 @@ def _search(
     _copy_node(stack, 0)
     while depth > 0:
         node, limit = _node(stack, depth), min(guess, cutoff)
-        status, work = reoptimise(node, scratch, limit, work - _step(len(node[0]), node[3]))
+        status, work = reoptimise(node, scratch, limit, work - _pass(len(node[0]), node[3]))
         if status == GAVE_UP:
             return 0, cutoff
         if status != OPTIMAL:
@@ -164,7 +168,7 @@ def _search(
             _read_solution(node, whole, values)
             for variable in range(len(best)):
                 best[variable] = values[variable]
-            depth, cutoff = depth - 1, objective - max(gain, 1e-11 * abs(objective))
+            depth, cutoff = depth - 1, objective - max(0.99 * step, 1e-11 * abs(objective))
             continue
         if objective + min(down, up) >= limit:
             depth -= 1
@@ -182,13 +186,15 @@ def _search(
 
 
 @inlined
-def _least_gain(costs: Floats, whole: Bools) -> float:
-    """Return by how much a better solution must at least be better: nearly 1, if all objectives are whole numbers."""
+def _objective_step(costs: Floats, whole: Bools) -> float:
+    """Return the number of which every solution's objective is a multiple, such as 5 or 0.01, or 0 if there is none."""
+    step, largest = 0, 0.0
     for variable in range(len(costs)):
-        cost = costs[variable]
-        if cost != 0.0 and not (whole[variable] and cost == np.rint(cost) and abs(cost) < 1e6):
+        size = 1e4 * abs(costs[variable])
+        if size and not (whole[variable] and size < 1e15 and abs(size - np.rint(size)) <= 1e-15 * size):
             return 0.0
-    return 0.99
+        step, largest = math.gcd(step, int(np.rint(size))), max(largest, size)
+    return step / 1e4 if largest < 1e6 * step else 0.0
 
 
 @inlined
@@ -294,7 +300,7 @@ def _is_whole(entry: int, whole: Bools) -> bool:
 
 
 @inlined
-def _step(rows: int, width: int) -> int:
+def _pass(rows: int, width: int) -> int:
     """The work of one pass over a tableau."""
     return (rows + 8) * (width + 8)
 

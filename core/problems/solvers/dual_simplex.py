@@ -129,17 +129,18 @@ def _entering(node: Node, scratch: Floats, row: int, target: float) -> int:
     tableau, state, _, width = node
     columns, prices, reaches = scratch[0], scratch[1], scratch[2]
     needed = target - state[VALUE, tableau.shape[1] + row]
-    sign, count, price = np.sign(needed), 0, np.inf
+    sign, count = np.sign(needed), 0
     for column in range(width):
         effect = sign * tableau[row, column]
         bound = state[UPPER, column] if effect > 0.0 else state[LOWER, column]
         columns[count], reaches[count] = column, effect * (bound - state[VALUE, column])
         prices[count] = max(tableau[-1, column] / effect, 0.0)
         count += (abs(effect) > 1e-11) & (bound != state[VALUE, column])
-    for one in range(count):
-        price = min(price, prices[one])
-    needed = abs(needed) - slack(target)
+    needed, stride = abs(needed) - slack(target), 1 + count // 48
     while count:
+        price = np.inf  # few columns are moved as a rule, so the least of a sample splits them best
+        for one in range(0, count, stride):
+            price = min(price, prices[one])
         cheaper, tied, chosen, size = 0.0, 0.0, -1, 0.0
         for one in range(count):
             cheaper += reaches[one] if prices[one] < price else 0.0
@@ -158,7 +159,7 @@ def _entering(node: Node, scratch: Floats, row: int, target: float) -> int:
                 kept += prices[one] < price if too_dear else prices[one] > price
         if not too_dear and not too_cheap:
             return chosen
-        count, price = kept, prices[kept // 2]
+        count, stride = kept, min(4 * stride, 1 + kept // 2)
     return -1
 
 

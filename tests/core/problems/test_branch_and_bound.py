@@ -49,14 +49,14 @@ def test_what_the_kernel_proves_is_the_optimum_and_it_proves_nearly_all(share_wh
     assert proofs >= 0.95 * solvable > 50
 
 
-@pytest.mark.parametrize("whole_costs", [False, True])
-def test_a_search_under_guesses_finds_the_knapsack_that_enumeration_does(whole_costs):
+@pytest.mark.parametrize("step", [0, 1, 2.5, 0.1])
+def test_a_search_under_guesses_finds_the_knapsack_that_enumeration_does(step):
     """Values close to the weights make the search outlast its first part, which has no guess."""
     size = 24
     rng, half = np.random.default_rng(0), 1.0 * (np.arange(2**12)[:, None] >> np.arange(12) & 1)
     weights = rng.integers(1, 100, (3, size)) / 128
     costs = -40 * weights.sum(axis=0) - rng.uniform(0, 10, (6, size))
-    costs, room = costs.round() if whole_costs else costs, weights.sum(axis=1) / 2
+    costs, room = (costs / step).round() * step if step else costs, weights.sum(axis=1) / 2
     bounds = np.r_[np.zeros(size), np.full(3, -np.inf)], np.r_[np.ones(size), room]
     values, work = branch_and_bound.optima(
         weights, np.ones(size, dtype=bool), costs, *(np.tile(side, (6, 1)) for side in bounds), 10**9
@@ -70,7 +70,7 @@ def test_a_search_under_guesses_finds_the_knapsack_that_enumeration_does(whole_c
     )
     least = [((half @ one[:12])[:, None] + half @ one[12:])[fits].min() for one in costs]
     assert (costs * values).sum(axis=1) == pytest.approx(least, abs=1e-9)
-    assert work.min() > branch_and_bound.FIRST_STEPS * 11 * 32
+    assert work.min() > branch_and_bound.FIRST_PASSES * 11 * 32
 
 
 def test_an_optimum_beyond_the_stand_in_bound_is_not_cut_off():

@@ -1,11 +1,12 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks import own_models
 from core.problems.custom import dense
-from core.problems.custom.solver import ModelSolver
+from core.problems.custom.solver import BRIEFLY, ModelSolver
 
 
 def problem_and_truth(kind, size):
@@ -33,6 +34,25 @@ def test_every_kind_of_model_has_the_optima_of_its_pyomo_model(kind):
 def test_the_race_gives_a_model_to_the_solver_that_suits_it(kind, size, is_built_in):
     solver: ModelSolver = problem_and_truth(kind, size)[0]._solver
     assert (solver.dense is not None) == is_built_in
+
+
+@pytest.mark.parametrize("nodes", [0, 500])
+def test_an_instance_past_the_first_limit_is_finished_by_either_solver(monkeypatch, nodes):
+    problem, truth = problem_and_truth(own_models.covering, 100)
+    expected = problem.solve(truth)
+    monkeypatch.setitem(BRIEFLY, "mip_max_nodes", nodes)
+    problem._solver = replace(problem._solver, work_limit=0)
+    found = problem.solve(truth)
+    assert (found.values.tolist(), found.gap.any()) == (expected.values.tolist(), False)
+
+
+def test_an_unbounded_prediction_in_a_warm_start_gets_the_decision_for_the_mean(monkeypatch):
+    monkeypatch.setattr(dense, "MOST_ENTRIES", 0)
+    problem, truth = problem_and_truth(own_models.production, 96)
+    found = problem.solve(truth.changed(objective=-truth["objective"]))
+    usual = problem.solve_with_highs(truth.take([0]).changed(objective=problem.learned["objective"]))
+    assert found.fell_back.all()
+    assert found.take([3]).values == pytest.approx(usual.values, abs=1e-6)
 
 
 def test_a_warm_start_breaks_ties_the_same_whatever_was_solved_before(monkeypatch):
