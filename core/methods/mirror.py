@@ -13,6 +13,7 @@ from core.data.task import Task
 from core.predictors.policy import Model
 
 CLEARLY = 3  # standard errors of the mean gain, so that inputs with no signal do not flip the start by chance
+MOST_ROWS, FEWEST_INSTANCES = 100_000, 50  # a larger study is judged on instances that are spread over it
 NOTE = (
     "The most accurate fit decided clearly worse than its mirror image, which predicts high where it predicts "
     "low. So training began from the mirror image, and the predictions are not forecasts."
@@ -21,6 +22,10 @@ NOTE = (
 
 def decides_better(model: Model, train: Task) -> bool:
     """Whether the model's predictions have clearly less regret on `train` once reflected about the targets' mean."""
+    if (stride := min(len(train.targets) // MOST_ROWS, len(train) // FEWEST_INSTANCES)) > 1:
+        train = replace(
+            train.take(np.linspace(0, len(train) - 1, len(train) // stride).astype(int)), origin=None
+        )
     predictions = model.predict(train.features)
     gains = train.regret(predictions) - train.regret(_reflected(predictions, model, train))
     return bool(gains.mean() * np.sqrt(len(gains) - 1) > CLEARLY * gains.std())

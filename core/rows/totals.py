@@ -26,7 +26,10 @@ def total_items(names: Texts, items: Ints, instances: Ints, values: Floats) -> B
     if len(names) < 2:
         return totals
     keys = pd.DataFrame([name.split(JOINT) for name in folded(names)]).fillna("")
-    instances, values = instances - instances.min(), np.nan_to_num(values)
+    # In the type that counting and indexing take, which would otherwise convert them each time.
+    items, instances = items.astype(np.intp), np.subtract(instances, instances.min(), dtype=np.intp)
+    if (blank := np.isnan(values)).any():
+        values = np.where(blank, 0.0, values)
     while (found := _some_totals(keys, items, instances, values) & ~totals).any():
         totals |= found
         values = np.where(totals[items], 0.0, values)

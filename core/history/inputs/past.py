@@ -1,4 +1,4 @@
-"""Looking up earlier values and their means for many rows at once, by binary search and running sums."""
+"""Looking up earlier values and their means for many rows at once, by a table of positions and running sums."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,6 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, as_slice, order_by
+
+TABLE_PER_ROW = (
+    16  # a table of positions with more entries than this for each row takes longer than searching
+)
 
 
 class Past:
@@ -29,7 +33,11 @@ class Past:
 
     def through(self, times: Ints | int) -> Ints:
         """Return for each row the index in `values` just past its series' last value at or before `times`."""
-        return np.searchsorted(self._stamps, self._own + np.maximum(times, -1), side="right")
+        stamps = self._own + np.maximum(times, -1)
+        if self._positions is None:
+            return np.searchsorted(self._stamps, stamps, side="right")
+        stamps -= self._stamps[0] - 1
+        return self._positions.take(stamps, mode="clip")
 
     def newest(self, end: Ints) -> Floats:
         """Return for each row the value just before its index `end`, or NaN if its series has none there."""
@@ -49,6 +57,13 @@ class Past:
         low, totals = np.maximum(np.minimum(low, self.end - 1), self.start), self._totals[of]
         total = totals[self.end - 1] - np.where(low > self.start, totals[low - 1], 0.0)
         return np.where(self.end > low, total / np.maximum(self.end - low, 1), np.nan)
+
+    @cached_property
+    def _positions(self) -> Ints | None:
+        """How many values there are up to each stamp, from just before the first. None if that would not pay."""
+        if not len(self._stamps) or self._stamps[-1] - self._stamps[0] > TABLE_PER_ROW * len(self._own):
+            return None
+        return np.arange(len(self.values)).repeat(np.concatenate([[1], np.diff(self._stamps), [1]]))
 
     @cached_property
     def _groups(self) -> pd.Categorical:

@@ -81,8 +81,10 @@ class NewsvendorProblem(Problem):
         if "step" in truth:
             orders = orders + truth["step"] * (0.5 - truth["overage"] / np.where(both > 0, both, 1.0))
         excess = (orders - truth["demands"]) / smoothing
-        costs = smoothing * (both * np.logaddexp(0, excess) - truth["underage"] * excess)
-        return sums(costs, truth.offsets), both * (1 + np.tanh(excess / 2)) / 2 - truth["underage"]
+        slope = np.tanh(excess / 2)
+        softplus = np.maximum(excess, 0.0) - np.log((1 + np.abs(slope)) / 2)  # `np.logaddexp` is far slower
+        costs = smoothing * (both * softplus - truth["underage"] * excess)
+        return sums(costs, truth.offsets), both * (1 + slope) / 2 - truth["underage"]
 
     def ceilings(self, decisions: Decisions, known: Parameters) -> Mapping[str, Floats]:
         return {"demands": decisions.values}
