@@ -1,6 +1,6 @@
 """From a CSV of sales to quantile orders with mlforecast and LightGBM. It runs in the peers' environment.
 
-    python mlforecast_side.py RECIPE QUANTILE SALES.csv LATER.csv
+    python mlforecast_side.py DAYS TREES QUANTILE SALES.csv LATER.csv
 
 It prints its CPU seconds up to the orders for the day after SALES.csv. Then come those orders, and the same
 model's orders for each next day as the sales of LATER.csv arrive.
@@ -15,12 +15,7 @@ from mlforecast import MLForecast
 from mlforecast.lag_transforms import RollingMean, RollingStd, SeasonalRollingMean
 from mlforecast.target_transforms import LocalStandardScaler
 
-# The days to train on, and LightGBM's options
-RECIPES = {
-    "all": (None, {}),
-    "year": (365, {}),
-    "quick": (365, {"n_estimators": 30, "learning_rate": 0.25}),
-}
+LEARNING_RATES = {100: 0.1, 30: 0.25, 15: 0.4}  # by the number of trees
 LONGEST_WINDOW = 112
 
 
@@ -30,9 +25,9 @@ def read(path: str) -> pd.DataFrame:
     return sales.rename(columns={"product": "unique_id", "date": "ds", "sold": "y"})
 
 
-def main(recipe: str, quantile: str, sales: str, later: str) -> None:
+def main(days: int, trees: int, quantile: str, sales: str, later: str) -> None:
     """The inputs are those that dflboard builds: lags, recent means, a spread, and the calendar."""
-    days, options = RECIPES[recipe]
+    options = {"n_estimators": trees, "learning_rate": LEARNING_RATES[trees]}
     model = LGBMRegressor(objective="quantile", alpha=float(quantile), n_jobs=1, verbose=-1, **options)
     forecast = MLForecast(
         {"order": model},
@@ -42,12 +37,11 @@ def main(recipe: str, quantile: str, sales: str, later: str) -> None:
             1: [RollingMean(7), RollingMean(28), RollingMean(LONGEST_WINDOW), RollingStd(56)],
             7: [SeasonalRollingMean(7, 4), SeasonalRollingMean(7, 13)],
         },
-        date_features=["dayofweek", "month"],
+        date_features=["dayofweek", "month"] if days >= 365 else ["dayofweek"],
         target_transforms=[LocalStandardScaler()],
     )
     past = read(sales)
-    if days:
-        past = past[past["ds"] > past["ds"].max() - pd.Timedelta(days=days + LONGEST_WINDOW)]
+    past = past[past["ds"] > past["ds"].max() - pd.Timedelta(days=days + LONGEST_WINDOW)]
     orders = [forecast.fit(past).predict(1)]
     print(time.process_time())
     for _, day in read(later).groupby("ds"):
@@ -57,4 +51,4 @@ def main(recipe: str, quantile: str, sales: str, later: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(int, sys.argv[1:3]), *sys.argv[3:])

@@ -3,13 +3,13 @@
 import argparse
 import io
 import json
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,16 +26,13 @@ from db.studies import get_study
 
 DAYS, LATER_DAYS = 1_095, 14
 UNDERAGE, OVERAGE = 9, 1  # as in `cases.history`
-# The first was chosen by its validation regret on a tenth of the products. The second has no option to choose.
-METHODS: list[dict[str, Any]] = [
-    {"name": "dfl", "smoothing": 0.01, "epochs": 3, "batch_size": 8},
-    {"name": "margin"},
-]
-RECIPES = {
-    "all": "100 trees, all three years",
-    "year": "100 trees, the last year",
-    "quick": "30 trees, the last year",
-}
+# Its options were chosen by validation on 300 products, and the shorter history on the last 21 days before the test.
+METHOD = {"name": "dfl", "smoothing": 0.01, "epochs": 3, "batch_size": 8}
+OUR_DAYS = (None, 365)
+THEIR_DAYS_AND_TREES = ((DAYS, 100), (365, 30), (365, 15), (182, 30), (91, 30))
+IN_PYTHON = "import dflboard, sys; dflboard.run_study(sys.argv[1]).decide(1).to_csv(sys.stdout, index=False)"
+
+Side = tuple[str, Cost, list[str]]  # its name, its cost, and the orders that it printed
 
 
 def simulated_sales(products: int) -> pd.DataFrame:
@@ -67,10 +64,12 @@ def daily_regret(printed: list[str], later: pd.DataFrame) -> pd.Series:
     return np.maximum(OVERAGE * excess, -UNDERAGE * excess).groupby(both["date"]).mean()
 
 
-def ours(method: dict[str, Any], case: cases.Case, folder: Path, dates: list[str]) -> tuple[Cost, list[str]]:
-    """The cost of the first day's orders, and the orders for all the dates."""
-    home, new = folder / method["name"], Files(folder)
-    trained = dflboard("run", case.write(folder, methods=[method], seeds=1), "--json", "--home", home)
+def ours(days: int | None, past: pd.DataFrame, folder: Path, dates: list[str]) -> Iterator[Side]:
+    """Yield the cost of the first day's orders by the command and in Python, with the orders for all the dates."""
+    tables, home, new = cases.history(1).tables, folder / f"home {days}", Files(folder)
+    data = tables["data"] | {"history": {"recent": days}}
+    study = cases.Case("", tables, {"sales.csv": past}).write(folder, data=data, methods=[METHOD], seeds=1)
+    trained = dflboard("run", study, "--json", "--home", home)
     run = json.loads(trained.output)["results"][0]["run"]
     first = dflboard("decide", run, folder / "sales.csv", "--next", 1, "--home", home)
     with closing(open_home(home)) as opened:
@@ -85,14 +84,17 @@ def ours(method: dict[str, Any], case: cases.Case, folder: Path, dates: list[str
         for date in dates[1:]
     ]
     cost = Cost(trained.seconds + first.seconds, max(trained.megabytes, first.megabytes), first.output)
-    return cost, [first.output, *others]
+    for way, own in {"the command": cost, "Python": cost_of(sys.executable, "-c", IN_PYTHON, study)}.items():
+        yield f"dflboard, {days or DAYS:,} days, {way}", own, [own.output, *others]
 
 
-def theirs(recipe: str, folder: Path) -> tuple[Cost, list[str]]:
+def theirs(days: int, trees: int, folder: Path) -> Side:
     script, quantile = Path(__file__).with_name("mlforecast_side.py"), UNDERAGE / (UNDERAGE + OVERAGE)
-    cost = cost_of(peer.PYTHON, "-P", script, recipe, quantile, folder / "sales.csv", folder / "later.csv")
+    cost = cost_of(
+        peer.PYTHON, "-P", script, days, trees, quantile, folder / "sales.csv", folder / "later.csv"
+    )
     seconds, orders = cost.output.split("\n", 1)
-    return replace(cost, seconds=float(seconds)), [orders]
+    return f"mlforecast, {days:,} days, {trees} trees", replace(cost, seconds=float(seconds)), [orders]
 
 
 def rows(products: int, folder: Path) -> Iterator[list[str]]:
@@ -100,18 +102,17 @@ def rows(products: int, folder: Path) -> Iterator[list[str]]:
     past, later = sales[: DAYS * products], sales[DAYS * products :]
     sales.to_csv(folder / "all.csv", index=False)
     later.to_csv(folder / "later.csv", index=False)
-    case = replace(cases.history(1), files={"sales.csv": past})
     dates = list(later["date"].unique())
-    sides = {f"dflboard, `{method['name']}`": ours(method, case, folder, dates) for method in METHODS}
-    sides |= {f"mlforecast, {title}": theirs(recipe, folder) for recipe, title in RECIPES.items()}
-    regrets = {name: daily_regret(printed, later) for name, (_, printed) in sides.items()}
-    own = next(iter(sides))
-    for name, (cost, _) in sides.items():
+    sides = [side for days in OUR_DAYS for side in ours(days, past, folder, dates)]
+    sides += [theirs(days, trees, folder) for days, trees in THEIR_DAYS_AND_TREES]
+    regrets = {name: daily_regret(printed, later) for name, _, printed in sides}
+    own, own_cost, _ = sides[2 * len(OUR_DAYS) - 1]
+    for name, cost, _ in sides:
         more = 100 * (regrets[name] - regrets[own]) / regrets[own].mean()
         yield [
             name,
             duration(cost.seconds),
-            f"{figure(cost.seconds / sides[own][0].seconds)}×",
+            f"{figure(cost.seconds / own_cost.seconds)}×",
             f"{cost.megabytes:,.0f} MB",
             f"{regrets[name].mean():.3f}",
             f"{more.mean():+.1f}% ± {more.sem():.1f}",

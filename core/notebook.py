@@ -125,7 +125,7 @@ class Findings:
     def decide(
         self,
         run: int,
-        rows: Rows,
+        rows: Rows | None = None,
         *,
         scenarios: int | None = None,
         buffer: float = 0.0,
@@ -138,12 +138,14 @@ class Findings:
     ) -> pd.DataFrame:
         """Return a table of a run's decisions for new rows. Further keywords change known numbers, such as `k=150`.
 
+        By default the rows are the study's own, which are not read again. For a history, that decides the next period.
         `range` adds an accurate forecast and its 80% range. A `buffer` of 0.1 plans for 10% more demand.
         `stock` is a count of the stock, for goods that keep, and `in_stock` a newer version of their file of flags.
         A run of `external` needs your `predictions` for the new rows.
         """
         study, files = self._prepared.study, self._prepared.dataset.files
-        new, names = Files(Path.cwd()), dict[str, str]()
+        here, names = Files(Path.cwd()), {"file": study.data.features}
+        new = files if rows is None else here
         # An array's columns are named after its table, and new rows need those of the study's features.
         for key, title, table, given in (
             ("file", "rows", "features", rows),
@@ -152,7 +154,7 @@ class Findings:
             ("predictions", "predictions", "predictions", predictions),
         ):
             if isinstance(given, str | Path):
-                names[key] = str(given)
+                new, names[key] = new.with_file(str(given), here.read(str(given))), str(given)
             elif given is not None:
                 new, names[key] = new.with_file(title, as_frame(table, given)), title
         options = as_builtin(

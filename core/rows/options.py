@@ -60,6 +60,14 @@ class History(Options):
         title="Periods ahead",
         description="How many periods ahead the decision is made. With a horizon, how many days or weeks.",
     )
+    recent: int | None = Field(
+        None,
+        ge=10,
+        le=1_000_000,
+        title="Recent periods only",
+        description="Train and test on only this many of the last periods, which is quicker. Their inputs still see "
+        "the earlier ones. With a horizon, it counts days or weeks. With under two years, the month is no input.",
+    )
     lags: Periods | None = Field(
         None,
         max_length=100,

@@ -17,6 +17,7 @@ from core.history.inputs.timeline import Timeline
 from core.history.inputs.unseen_items import IDENTITY, identity_input, new_items, with_stand_ins
 from core.history.inputs.yearly import YearlyPattern
 from core.history.request import HistoryRequest
+from core.history.series.defaults import periods_per_year
 from core.history.series.series import Series
 from core.history.transform import NO_TRANSFORM, TargetTransform
 from core.problems.template import Template
@@ -123,9 +124,12 @@ def watched_titles(data: Data, template: Template) -> Mapping[str, str]:
 
 def _calendar_inputs(name: str, series: Series, periods: Ints) -> Iterator[Input]:
     clock, (codes, distinct) = series.clock, pd.factorize(periods)
-    parts = (
+    parts: tuple[str, ...] = (
         ("hour", "weekday") if clock.per_day > 1 else ("weekday", "month") if clock.per_day else ("month",)
     )
+    # The next date would be in a month that training saw once or never, and orders trained on such months suffer.
+    if (recent := series.history.recent) and recent < 2 * (periods_per_year(series.horizons.calendar) or 0):
+        parts = tuple(part for part in parts if part != "month")
     for part, one in zip(parts, calendar(name, Coded(clock.starts(distinct), codes), parts), strict=True):
         yield replace(one, wording="At {value}:00" if part == "hour" else "{value}")
     if country := series.history.country:

@@ -20,7 +20,7 @@ from core.rows.options import History
 
 LASTS, LONGEST_SHARE = 6, 5  # by default an effect is counted for six periods, or for a fifth of the log
 # These options are about sales. A log has a row per person and period, and decides its newest period.
-_UNFIT = {"horizon": None, "lead": 1, "repeats": "refuse", "country": None, "partial": None}
+_UNFIT = {"horizon": None, "lead": 1, "repeats": "refuse", "country": None, "partial": None, "recent": None}
 
 
 def read_log(request: HistoryRequest, treatment: Treatment) -> tuple[Series, Log]:

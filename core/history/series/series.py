@@ -101,6 +101,14 @@ class Series:
         """The entries of the past and then, if there are any, those of the periods to decide."""
         return (self.entries,) if self.coming is None else (self.entries, self.coming)
 
+    @property
+    def recent_entries(self) -> Entries:
+        """The entries of the past that become rows: in a study, those of the last `history.recent` horizons."""
+        if self.history.recent is None or self.coming is not None:
+            return self.entries
+        horizons = self.horizons.containing(self.entries.periods)
+        return self.entries.take(horizons > horizons.max() - self.history.recent)
+
     @cached_property
     def known(self) -> Entries:
         """The entries that have a value."""

@@ -36,7 +36,7 @@ def by_period(request: HistoryRequest, series: Series) -> tuple[Entries, Groupin
 
     For a new file, these are only the entries to decide and those of the last `Ahead.past` known periods.
     """
-    entries = series.parts[-1]
+    entries = series.recent_entries if series.coming is None else series.coming
     if request.ahead and request.ahead.past:
         first = sorted_distinct(series.known.periods)[-request.ahead.past :][0]
         entries = entries.joined(series.known.take(series.known.periods >= first))

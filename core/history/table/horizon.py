@@ -24,7 +24,8 @@ def by_horizon(request: HistoryRequest, series: Series) -> tuple[Entries, Groupi
     With several series, such as stores, a schedule or a model of fixed size gets an instance for each. Days
     or weeks that are incomplete or of the wrong length are left out.
     """
-    template, entries, clock = request.template, Entries.joined(*series.parts), series.clock
+    template, clock = request.template, series.clock
+    entries = Entries.joined(series.recent_entries, *series.parts[1:])
     size = template.instance_size(request.files)
     one_series = template.schedules or size is not None or len(series.names) == 1
     ranks, horizons = item_ranks(request, series)[entries.items], series.horizons.containing(entries.periods)
