@@ -1,4 +1,4 @@
-"""The test regret of `auto` and of its rivals, over several splits of real and simulated problems."""
+"""The test regret of `auto` and of its rivals, over several splits of real problems and simulated trials."""
 
 import argparse
 import hashlib
@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.decisions.comparison import geometric_mean, in_batches, mean, ratio
 from benchmarks.decisions.ours import run
-from benchmarks.decisions.problems import PROBLEMS, REAL, SIMULATED, TRIALS, UNOPENED
+from benchmarks.decisions.problems import PROBLEMS, REAL, TRIALS, UNOPENED
 from benchmarks.decisions.rivals import RIVALS, Analyst, measure
 from benchmarks.decisions.splits import Split, draws, splits
 from benchmarks.decisions.trials import LAWS
@@ -98,8 +98,7 @@ def main() -> None:
     groups = {
         "Real": REAL,
         "Unopened": UNOPENED,
-        "All real": REAL | UNOPENED,
-        "Simulated": SIMULATED,
+        "All real": PROBLEMS,
         "Simulated trials": LAWS,
     }
     columns = [

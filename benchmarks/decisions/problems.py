@@ -110,12 +110,4 @@ UNOPENED = {
     "donors": Benchmark(r_packages.donors, "avggift"),
     "county-murders": Benchmark(r_packages.county_murders, "last_murders"),
 }
-SIMULATED = {
-    **{
-        name: Benchmark(partial(_example, name))
-        for name in ("knapsack", "set-cover", "grid", "pyepo-knapsack")
-    },
-    **{name: Benchmark(partial(_example, name)) for name in ("cubic", "advertising")},
-    "portfolio": Benchmark(partial(_example, "portfolio"), "mean_of_20_days"),
-}
-PROBLEMS = REAL | UNOPENED | SIMULATED
+PROBLEMS = REAL | UNOPENED
