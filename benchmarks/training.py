@@ -58,7 +58,7 @@ def epoch_times(peer: Peer, prepared: PreparedStudy) -> list[str]:
     slow, fast = in_turn(
         lambda: their_run(peer, prepared, epochs=2)["seconds"][-1],
         lambda: np.diff(our_run(prepared, method, 0).seconds).mean(),
-        rounds=3,
+        rounds=15,
     )
     return [duration(slow), duration(fast), ratio(slow, fast)]
 

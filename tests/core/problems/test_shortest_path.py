@@ -45,6 +45,15 @@ def test_predictions_are_clipped_only_where_there_is_a_cycle():
     assert ShortestPathProblem().admit(two)["costs"].tolist() == [-1, -2, -3, 0, 0, 0]
 
 
+@pytest.mark.parametrize("cyclic", [False, True])
+def test_negative_predictions_give_the_same_routes_whether_or_not_they_are_admitted_first(cyclic):
+    rng, problem = np.random.default_rng(0), ShortestPathProblem()
+    truth = networks(rng, 100, cyclic, restricted=True)
+    predicted = truth.changed(costs=rng.normal(size=len(truth["costs"])))
+    routes = (problem.solve(prepare(predicted)).values for prepare in (problem.solvable, problem.admit))
+    np.testing.assert_array_equal(*routes)
+
+
 def test_a_closed_road_makes_no_cycle():
     graph = roads([("home", "port", -1), ("port", "home", 1)])
     graph.per_item["eligible"] = np.array([1.0, 0.0])
