@@ -5,6 +5,7 @@ That takes a second, which is longer than most studies' trees take to grow.
 
 import platform
 import sys
+import threading
 from functools import cache
 from types import ModuleType
 
@@ -20,7 +21,10 @@ def import_lightgbm() -> ModuleType:
 
     A copy without scikit-learn is kept private, so that a user's own `import lightgbm` still gets all of it.
     """
-    is_private = _ANY_ORDER_WORKS and not {"lightgbm", "sklearn"} & sys.modules.keys()
+    is_alone = (
+        threading.current_thread() is threading.main_thread()
+    )  # a server's other pages may be importing
+    is_private = _ANY_ORDER_WORKS and is_alone and not {"lightgbm", "sklearn"} & sys.modules.keys()
     if is_private:
         sys.modules["sklearn"] = None  # type: ignore[assignment]  # which makes its import fail
     try:

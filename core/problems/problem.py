@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from core.arrays import Bools, Floats, sums
+from core.arrays import Arrays, Bools, Floats, sums
 from core.errors import Notice
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.solvers.optimality import TIME_LIMIT
@@ -100,6 +100,10 @@ class Problem(ABC):
     def solve_in_turn(self, instances: Iterable[Parameters], time_limit: float = TIME_LIMIT) -> Decisions:
         """Make one decision for each instance in order, given its scenarios, and return them as one batch."""
         return Decisions.joined([self.solve_scenarios(scenarios, time_limit) for scenarios in instances])
+
+    def settled(self) -> Arrays:
+        """Return what was slow to work out while solving. A stored run adds it to `Setup.learned`."""
+        return {}
 
     def solve_with_highs(self, parameters: Parameters) -> Decisions:
         return Decisions.joined([self._by_highs(parameters.take([i])) for i in range(len(parameters))])

@@ -14,6 +14,7 @@ from core.jit import timing
 from core.methods.method import Method
 from core.predictors.policy import Fit
 from core.predictors.progress import Progress, Step
+from core.problems.problem import Problem
 from core.runs.prepare import PreparedStudy
 from core.runs.score import Score, highs_seconds, score, with_training_corrections
 from core.runs.stage import Stage
@@ -96,7 +97,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
                 score(prepared.scoring, fit, count, validation, test, references, partial(log.at, doing))
             )
         if fold is not prepared.folds[-1]:
-            earlier_folds.append(_trained(stage, key, fit, None).to_bytes())
+            earlier_folds.append(_trained(stage, train.problem, key, fit, None).to_bytes())
 
     # Deciding on scenarios is too slow for this, and today's practice may have nothing to go on in training.
     if study.problem.corrects and not method.counts and method.approach != "practice":
@@ -116,7 +117,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         }
         results.append(_pooled(count, folds, test.problem.maximise, costs))
     best = min(results, key=lambda result: result.metrics["validation_regret"] or 0.0)
-    trained = replace(_trained(stage, key, fit, best.scenarios), earlier_folds=earlier_folds)
+    trained = replace(_trained(stage, train.problem, key, fit, best.scenarios), earlier_folds=earlier_folds)
     kept = max((epoch for epoch in kept_epochs if epoch is not None), default=None)
     return RunOutput(results, trained.to_bytes(), log.diagnostics(fit) | {"kept_epoch": kept})
 
@@ -133,7 +134,9 @@ def refit(prepared: PreparedStudy, policy: bytes, progress: Progress = lambda st
     fit = prepared.scoring.fit(trainer, train, validation)
     fit = replace(fit, chosen={**earlier.chosen, **fit.chosen})
     return RunOutput(
-        [], _trained(stage, earlier.key, fit, earlier.scenarios).to_bytes(), log.diagnostics(fit)
+        [],
+        _trained(stage, train.problem, earlier.key, fit, earlier.scenarios).to_bytes(),
+        log.diagnostics(fit),
     )
 
 
@@ -164,10 +167,11 @@ def _pooled(
     return Result(count, {name: finite[name] for name in METRICS}, details, outcomes)
 
 
-def _trained(stage: Stage, key: RunKey, fit: Fit, scenarios: int | None) -> TrainedRun:
+def _trained(stage: Stage, problem: Problem, key: RunKey, fit: Fit, scenarios: int | None) -> TrainedRun:
     dataset, template = stage.dataset, stage.template
     listed = any(isinstance(getattr(template, name), tuple) for name in template.parameters())
     items = dataset.layout.items if template.same_items or listed else ()
+    learned = {**stage.learned, **problem.settled()}
     return TrainedRun(
-        key, fit.chosen, scenarios, dataset.kinds, items, stage.encoder, stage.learned, fit.policy.arrays()
+        key, fit.chosen, scenarios, dataset.kinds, items, stage.encoder, learned, fit.policy.arrays()
     )

@@ -11,7 +11,7 @@ from core.arrays import Arrays, Bools, Floats, Ints
 from core.errors import InputError, Key, Location, Notice
 from core.problems.batch import Decisions, Outcome, Parameters
 from core.problems.custom.reading import LinearModel
-from core.problems.custom.solver import RACES, ModelSolver
+from core.problems.custom.solver import LEAST_WORK, RACES, Choice, ModelSolver
 from core.problems.custom.standard_form import Numbers, StandardForm
 from core.problems.problem import Problem, PyomoModel
 from core.problems.solvers.optimality import TIME_LIMIT, NoOptimumError
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 CHUNK = 200_000  # costs and bounds that are written out at a time
 GIVEN = "objective", "rhs", "penalty"  # the parameters that data can give
 SAMPLED = "sampled_"  # before a parameter's name, among what the template has learned
+CHOICE = "solver"  # there too, once a run has held the races
 
 
 @dataclass(eq=False)
@@ -88,12 +89,11 @@ class CustomProblem(Problem):
     def check(self, parameters: Parameters, instances: Sequence[str]) -> list[Notice]:
         """Refuse a model that has no feasible decision for some instance.
 
-        It is solved with no objective, which is far quicker than finding the optimum.
+        It is solved with no objective, which is far quicker than finding the optimum, and so needs no race.
         """
         file = self.linear.file
-        feasibility = CustomProblem(
-            replace(self.linear, costs=np.zeros_like(self.linear.costs)), 0, self.soft_rows, {}
-        )
+        no_objective = replace(self.linear, costs=np.zeros_like(self.linear.costs))
+        feasibility = CustomProblem(no_objective, 0, self.soft_rows, {CHOICE: np.array([LEAST_WORK, True])})
         varies = "rhs" in parameters and not self.soft_rows
         distinct = np.sort(np.unique(_sides(parameters), axis=0, return_index=True)[1]) if varies else [0]
         if (instance := feasibility._without_optimum(parameters, distinct)) is not None:
@@ -138,13 +138,26 @@ class CustomProblem(Problem):
     def _form(self) -> StandardForm:
         return StandardForm.of(self.linear, self.soft_rows)
 
+    def settled(self) -> Arrays:
+        return {CHOICE: np.array(self._choice, dtype=float)}
+
     @cached_property
-    def _solver(self) -> ModelSolver:
-        """The solver that suits the training part's samples. Where there are none, the file's own numbers stand in."""
+    def _samples(self) -> Numbers:
+        """The training part's samples. Where there are none, the file's own numbers stand in."""
         moves = np.random.default_rng(0).uniform(0.8, 1.2, (1 + RACES, self.items))
         samples = {"objective": moves * self.linear.costs[: self.items], "penalty": np.ones(1 + RACES)}
         samples |= {name: self.learned[SAMPLED + name] for name in GIVEN if SAMPLED + name in self.learned}
-        return ModelSolver.of(self._form, self._numbers(Parameters(np.arange(2 + RACES), {}, samples)))
+        return self._numbers(Parameters(np.arange(2 + RACES), {}, samples))
+
+    @cached_property
+    def _choice(self) -> Choice:
+        if CHOICE in self.learned:
+            return Choice(*self.learned[CHOICE])
+        return Choice.by_racing(self._form, self._samples)
+
+    @cached_property
+    def _solver(self) -> ModelSolver:
+        return ModelSolver.of(self._form, self._samples, self._choice)
 
     def _solve_where_possible(self, parameters: Parameters) -> tuple[Decisions, Bools]:
         """Solve a batch, and say which of its instances have no optimum, (instances,)."""

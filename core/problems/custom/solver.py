@@ -7,7 +7,7 @@ does not depend on the machine's load or on the other instances of its batch.
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +26,30 @@ HARDER = 100  # at first it spends what HiGHS needed in a race or, where HiGHS d
 BRIEFLY = {**WITHOUT_HEURISTICS, "mip_max_nodes": 500}
 
 
+class Choice(NamedTuple):
+    """What the races settle."""
+
+    work_limit: float  # for the built-in solver's first try. At 0, HiGHS gets every instance
+    is_thorough: bool  # whether HiGHS uses its heuristics on a MILP
+
+    @classmethod
+    def by_racing(cls, form: StandardForm, samples: Numbers) -> Self:
+        """Race the solvers on `samples`: the mean instance, and then `RACES` others."""
+        if (dense := DenseModel.of(form)) is None:
+            return cls(0, True)
+        highs, races, wins = _highs(form, samples, is_thorough=False), list[tuple[float, float]](), 0
+        for sample in counting(range(1, 1 + RACES), "solvers' race", RACES, solving=1):
+            races.append(race := _race(dense, highs, samples, sample))
+            wins += race[0] < race[1]
+            if max(wins, len(races) - wins) > RACES // 2:
+                break
+        ours, theirs = np.transpose(races)
+        if wins <= RACES // 2:
+            return cls(0, bool(np.isinf([ours, theirs]).all(axis=0).any()))
+        needed = np.where(np.isinf(theirs), HARDER * ours, theirs).max()
+        return cls(float(np.clip(needed, LEAST_WORK, MOST_WORK)), True)
+
+
 @dataclass(frozen=True)
 class ModelSolver:
     dense: DenseModel | None  # the built-in solver, if it goes first
@@ -33,24 +57,9 @@ class ModelSolver:
     highs: ColdStart | WarmStart
 
     @classmethod
-    def of(cls, form: StandardForm, samples: Numbers) -> Self:
-        """Choose the solvers by `samples`: the mean instance, and then `RACES` others."""
-        dense, thorough = DenseModel.of(form), ColdStart(form, {})
-        highs = ColdStart(form, WITHOUT_HEURISTICS) if form.whole.any() else WarmStart(form, samples.take(0))
-        if dense is None:
-            return cls(None, 0, thorough if form.whole.any() else highs)
-        races, wins = list[tuple[float, float]](), 0
-        for sample in counting(range(1, 1 + RACES), "solvers' race", RACES, solving=1):
-            races.append(race := _race(dense, highs, samples, sample))
-            wins += race[0] < race[1]
-            if max(wins, len(races) - wins) > RACES // 2:
-                break
-        ours, theirs = np.transpose(races)
-        if wins > RACES // 2:
-            patience = np.clip(np.where(np.isinf(theirs), HARDER * ours, theirs).max(), LEAST_WORK, MOST_WORK)
-            return cls(dense, float(patience), thorough if form.whole.any() else highs)
-        is_hard = form.whole.any() and np.isinf([ours, theirs]).all(axis=0).any()
-        return cls(None, 0, thorough if is_hard else highs)
+    def of(cls, form: StandardForm, samples: Numbers, choice: Choice) -> Self:
+        dense = DenseModel.of(form) if choice.work_limit else None
+        return cls(dense, choice.work_limit, _highs(form, samples, is_thorough=choice.is_thorough))
 
     def solve(self, batch: Numbers) -> tuple[Floats, Floats, Bools]:
         """Return a batch's solutions (instances, variables), their gaps, and which instances have no optimum."""
@@ -80,6 +89,12 @@ class ModelSolver:
             if work < np.inf:
                 return values, 0.0
         return self.highs.solve(alone.take(0))
+
+
+def _highs(form: StandardForm, samples: Numbers, *, is_thorough: bool) -> ColdStart | WarmStart:
+    if form.whole.any():
+        return ColdStart(form, {} if is_thorough else WITHOUT_HEURISTICS)
+    return WarmStart(form, samples.take(0))
 
 
 def _race(dense: DenseModel, highs: ColdStart | WarmStart, samples: Numbers, one: int) -> tuple[float, float]:

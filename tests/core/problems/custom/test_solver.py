@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 from benchmarks import own_models
+from core.decisions.request import DecisionRequest
+from core.decisions.table import decide
 from core.problems.custom import dense
-from core.problems.custom.solver import BRIEFLY, ModelSolver
+from core.problems.custom.solver import BRIEFLY, Choice, ModelSolver
+from core.runs.train import execute
+from core.study.schema import RunKey
 
 
 def problem_and_truth(kind, size):
@@ -34,6 +38,17 @@ def test_every_kind_of_model_has_the_optima_of_its_pyomo_model(kind):
 def test_the_race_gives_a_model_to_the_solver_that_suits_it(kind, size, is_built_in):
     solver: ModelSolver = problem_and_truth(kind, size)[0]._solver
     assert (solver.dense is not None) == is_built_in
+
+
+def test_a_stored_run_decides_without_another_race(monkeypatch):
+    case = own_models.knapsack(20, np.random.default_rng(1))
+    prepared = case.prepared()
+    policy, files = execute(prepared, RunKey("pfl", 0, {})).policy, prepared.dataset.files
+    monkeypatch.delattr(Choice, "by_racing")
+    decided = decide(
+        prepared.study, files, policy, DecisionRequest(files=files, file=prepared.study.data.features)
+    )
+    assert set(decided.table["decision"]) == {0, 1}
 
 
 @pytest.mark.parametrize("nodes", [0, 500])
