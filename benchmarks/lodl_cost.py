@@ -8,14 +8,11 @@ from multiprocessing import get_context
 
 import numpy as np
 
+from benchmarks.cases import example
 from benchmarks.measure import duration, table
-from core.examples import cubic
-from core.examples.example import as_files
 from core.papers.lodl.experiments import FAMILIES
-from core.runs.prepare import PreparedStudy, prepare
+from core.runs.prepare import PreparedStudy
 from core.runs.train import execute
-from core.study.file import parse_study
-from core.tables import Files
 
 SAMPLES = (500, 1_000, 2_000, 5_000)
 STAGES = ("sampling", "fitting", "training")
@@ -24,15 +21,15 @@ LODL = {"name": "lodl", "sampler": "all", "noise": 1.0}  # one neighbourhood, as
 
 
 def prepared(methods: list[dict[str, object]]) -> PreparedStudy:
-    study = parse_study(cubic.TABLES | {"seeds": 1, "methods": [LODL | one for one in methods]})
-    return prepare(study, Files(contents=as_files(cubic.generate())))
+    return example("cubic").prepared(*(LODL | one for one in methods))
 
 
 def stage_seconds(methods: list[dict[str, object]], rounds: int) -> np.ndarray:
     """(methods, stages) The least over some rounds. The methods alternate, so that a busy spell slows them all."""
     study = prepared([method | {"label": str(number)} for number, method in enumerate(methods)])
     figures = [
-        [execute(study, key).diagnostics["figures"] for key in study.study.runs()] for _ in range(rounds)
+        [execute(study, key).diagnostics["figures"] for key in study.study.runs() if not key.seed]
+        for _ in range(rounds)
     ]
     return np.min(
         [[[run[f"{stage}_seconds"] for stage in STAGES] for run in runs] for runs in figures], axis=0

@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 import tempfile
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from sqlalchemy.orm import Session
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import cases
-from benchmarks.measure import cpu_seconds, duration, figure, in_turn, ratio, table
+from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table
 from benchmarks.whole_study import run_command
 from db.home import open_home
 from db.models import ResultRow, RunRow, StudyRow
@@ -70,27 +69,13 @@ def open_page(visit: str, home: Path) -> None:
         )
 
 
-def megabytes(name: str, home: Path) -> float:
-    tracemalloc.start()
-    open_page(name, home)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def rows(homes: list[Path]) -> Iterator[list[str]]:
     for name in VISITS:
         open_page(name, homes[0])
         seconds = in_turn(*(partial(cpu_seconds, partial(open_page, name, home)) for home in homes))
         for studies, home, taken in zip(STORED, homes, seconds, strict=True):
             grew = ratio(taken, seconds[0]) if home != homes[0] else ""
-            yield [
-                name,
-                f"{studies:,}",
-                duration(taken),
-                grew,
-                f"{figure(megabytes(name, home))} MB",
-            ]
+            yield [name, f"{studies:,}", duration(taken), grew]
 
 
 def main() -> None:
@@ -101,7 +86,7 @@ def main() -> None:
             fill(home, studies)
         table(
             "Opening a page",
-            ["Page", "Stored studies", "Time", f"Against {STORED[0]}", "Peak memory"],
+            ["Page", "Stored studies", "Time", f"Against {STORED[0]}"],
             rows(homes),
         )
     if "torch" in sys.modules:

@@ -9,9 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import cases
-from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table
+from benchmarks.measure import cpu_seconds, duration, in_turn, ratio, table, timed
 from benchmarks.processes import dflboard
-from benchmarks.workloads import stock
+from benchmarks.workloads import new_rows, stock
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.runs.prepare import prepare
@@ -35,59 +35,35 @@ def reading(study: Path) -> None:
     prepare(*load_study(study))
 
 
-def times(*works: Callable[[], object]) -> list:
+def beside_pandas(title: str, work: Callable[[], object], data: Path) -> list[str]:
     """A first round imports what is needed, and is not counted."""
-    return list(in_turn(*(partial(cpu_seconds, work) for work in works), rounds=6)[:, 1:])
+    ours, theirs = in_turn(partial(cpu_seconds, work), lambda: timed(pd.read_csv, data)[0], rounds=6)[:, 1:]
+    return [title, duration(theirs), duration(ours), ratio(ours, theirs)]
 
 
 def reading_rows(folder: Path) -> Iterator[list[str]]:
     for title, decimals in (("three decimals", 3), ("all their digits", 17)):
-        tenth, _ = written(cases.long_table(2_000, decimals=decimals), folder)
         study, data = written(cases.long_table(20_000, decimals=decimals), folder)
-        small, ours, theirs = times(
-            partial(reading, tenth), partial(reading, study), partial(pd.read_csv, data)
-        )
-        yield [
-            f"Inputs with {title}",
-            duration(theirs),
-            duration(ours),
-            ratio(ours, theirs),
-            ratio(ours, small),
-        ]
+        yield beside_pandas(f"Inputs with {title}", partial(reading, study), data)
+
+
+def deciding_row(title: str, few: cases.Case, case: cases.Case, folder: Path) -> list[str]:
+    """The run is trained on `few` rows, which changes nothing in the work of deciding."""
+    prepared, (_, data) = few.prepared(), written(case, folder)
+    run = prepared.study, prepared.dataset.files, execute(prepared, RunKey("pfl", 0, {})).policy
+    return beside_pandas(
+        title,
+        lambda: to_csv(decide(*run, DecisionRequest(files=Files(data.parent), **new_rows(case))).table),
+        data,
+    )
 
 
 def deciding_rows(folder: Path) -> Iterator[list[str]]:
-    """The run is trained on fewer days, which changes nothing in the work of deciding."""
     title, (products, days) = next(iter(HISTORIES.items()))
-    prepared = cases.history(products, 60).prepared()
-    policy = execute(prepared, RunKey("pfl", 0, {})).policy
-    _, data = written(cases.history(products, days), folder)
-
-    def orders() -> str:
-        new = Files(data.parent)
-        return to_csv(
-            decide(
-                prepared.study, prepared.dataset.files, policy, DecisionRequest(files=new, file=data.name)
-            ).table
-        )
-
-    ours, theirs = times(orders, partial(pd.read_csv, data))
-    yield [title, duration(theirs), duration(ours), ratio(ours, theirs)]
-
-
-def purchase_rows(folder: Path) -> Iterator[list[str]]:
-    """Four months of sales, and a count of the stock. The run is trained on a hundred of the products."""
-    prepared = stock(100, 120).prepared()
-    policy = execute(prepared, RunKey("pfl", 0, {})).policy
-
-    def orders(data: Path) -> str:
-        request = DecisionRequest(files=Files(data.parent), file=data.name, stock="stock.csv")
-        return to_csv(decide(prepared.study, prepared.dataset.files, policy, request).table)
-
-    for products in (3_000, 30_000):
-        _, data = written(stock(products, 120), folder)
-        ours, theirs = times(partial(orders, data), partial(pd.read_csv, data))
-        yield [f"{products:,} products × 120 days", duration(theirs), duration(ours), ratio(ours, theirs)]
+    yield deciding_row(
+        f"`--next 1`, {title}", cases.history(products, 60), cases.history(products, days), folder
+    )
+    yield deciding_row("`--stock`, 30,000 products × 120 days", stock(100, 120), stock(30_000, 120), folder)
 
 
 def memory_rows(folder: Path, title: str, *workers: int) -> Iterator[list[object]]:
@@ -101,9 +77,8 @@ def main() -> None:
     usual, largest = HISTORIES
     against, memory = ["`pandas.read_csv`", "dflboard", "Ratio"], ["Workers", "Time", "Memory in all"]
     parts = {
-        "reading": ("Reading and checking a million rows", [*against, "Against a tenth"], reading_rows),
-        "deciding": ("`decide --next 1`", against, deciding_rows),
-        "purchases": ("`decide --stock`", against, purchase_rows),
+        "reading": ("Reading and checking a million rows", against, reading_rows),
+        "deciding": ("`decide`", against, deciding_rows),
         "memory": ("`run` with `pfl` and `sfge`", memory, lambda folder: memory_rows(folder, usual, 1, 2)),
         "largest": ("`run` with `pfl` and `sfge`", memory, lambda folder: memory_rows(folder, largest, 2)),
     }

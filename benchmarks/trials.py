@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import table
 from core.arrays import Floats, Ints
 from core.data.targets.balance import uneven_columns
 from core.evaluation.comparison import Comparison, compare
@@ -135,17 +136,8 @@ HONEST = {
 }
 
 
-def main() -> None:
-    print("| Trial | Verdicts |\n| --- | --- |")
-    for name, schools in SCHOOLS.items():
-        print(f"| {name} | {verdict_rate(schools):.1%} |", flush=True)
-    print("\n| Honest trial | Refused |\n| --- | --- |")
-    for name, trial in HONEST.items():
-        print(
-            f"| {name} | {np.mean([trial.is_refused(seed) for seed in range(HONEST_TRIALS)]):.1%} |",
-            flush=True,
-        )
-
-
 if __name__ == "__main__":
-    main()
+    verdicts = ([name, f"{verdict_rate(schools):.1%}"] for name, schools in SCHOOLS.items())
+    table("Trials of whole schools", ["Trial", "Verdicts"], verdicts)
+    refused = {name: np.mean(list(map(one.is_refused, range(HONEST_TRIALS)))) for name, one in HONEST.items()}
+    table("Honest trials", ["Trial", "Refused"], ([name, f"{share:.1%}"] for name, share in refused.items()))

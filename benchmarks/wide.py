@@ -16,7 +16,7 @@ from benchmarks.cases import Case
 from benchmarks.measure import cpu_seconds, duration, figure, table, timed
 from benchmarks.pages import open_page
 from benchmarks.processes import TOKEN, dflboard, serving
-from benchmarks.workloads import WORKLOADS
+from benchmarks.workloads import WORKLOADS, new_rows
 from core.decisions.request import DecisionRequest
 from core.decisions.table import decide
 from core.methods.usual import usual_methods
@@ -32,13 +32,6 @@ Times = Iterator[tuple[str, float]]
 
 def steadied(seconds: Callable[[], float]) -> float:
     return first if (first := seconds()) > REPEATED_BELOW else min(first, seconds(), seconds())
-
-
-def new_rows(case: Case) -> dict[str, str]:
-    """The files to decide on, by their option: the study's own rows, and any count of stock."""
-    return {"file": case.tables["data"]["features"]} | (
-        {"stock": "stock.csv"} if "stock.csv" in case.files else {}
-    )
 
 
 def through_python(case: Case, study: Path) -> Times:

@@ -11,6 +11,13 @@ from core.examples import offers, outreach, programme, shifts
 SEED = 7  # no default was chosen on this one
 
 
+def new_rows(case: Case) -> dict[str, str]:
+    """The files to decide on, by their option: the study's own rows, and any count of stock."""
+    return {"file": case.tables["data"]["features"]} | (
+        {"stock": "stock.csv"} if "stock.csv" in case.files else {}
+    )
+
+
 def drawn(name: str, train: int, **settings: int) -> Callable[[int], Case]:
     return lambda size: example(name, seed=SEED, train=train * size, test=train * size // 4, **settings)
 
