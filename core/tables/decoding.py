@@ -2,6 +2,8 @@
 
 import codecs
 
+from charset_normalizer import from_bytes
+
 UNICODE = ["utf_8", "utf_16", "utf_32"]
 # A table has too few words to tell the code pages of one alphabet apart, so there is one for each alphabet.
 _CODE_PAGES = ["cp1252", "cp1251", "cp932", "gbk"]
@@ -12,15 +14,10 @@ def as_utf8(data: bytes, given: str | None = None) -> tuple[bytes, str] | None:
 
     The `given` encoding applies unless the file is plainly Unicode.
     """
-    # ISO 2022, with its escapes, and UTF-16, with its zeros, can pass for ASCII.
-    is_ascii = data.isascii()
-    if is_ascii and b"\x1b" not in data and b"\0" not in data:
-        return data, "utf_8"
-    from charset_normalizer import from_bytes
-
     candidates = UNICODE if given else UNICODE + _CODE_PAGES
     matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
-    if given and (not matches or is_ascii):
+    # ISO 2022, with its escapes, and UTF-16, with its zeros, can pass for ASCII.
+    if given and (not matches or (data.isascii() and (b"\x1b" in data or b"\0" in data))):
         try:
             return data.decode(given).encode(), codecs.lookup(given).name
         except UnicodeError:
