@@ -78,7 +78,9 @@ def _standard() -> None:
     )
     with st.container(horizontal=True):
         if st.button(
-            "Run it here", icon=":material/play_arrow:", help="It takes about ten minutes on one core."
+            "Run it here",
+            icon=":material/play_arrow:",
+            help="It takes about a quarter of an hour on one core.",
         ):
             _launch(standard.standard_suite(), standard.COLLECTION)
         with st.popover("Add a method", icon=":material/extension:"):

@@ -20,13 +20,15 @@ def studies() -> Iterator[tuple[str, Split]]:
 
 def rows() -> Iterator[list[str]]:
     for name, split in studies():
-        results = [run(split, "auto", options) for options in ({}, {"rows": 10**9})]
-        default, everything = (in_batches([own["test"]], 20) for own in results)
-        regrets = f"{default.mean():.5g}", f"{everything.mean():.5g}", ratio(default, everything).written()
+        results = [run(split, "auto", options) for options in ({"rows": 200_000}, {"rows": 10**9})]
+        sampled, everything = (in_batches([own["test"]], 20) for own in results)
+        regrets = f"{sampled.mean():.5g}", f"{everything.mean():.5g}", ratio(sampled, everything).written()
         yield [name, *regrets, *(f"{own['seconds']:.0f}" for own in results)]
 
 
 if __name__ == "__main__":
     table(
-        "Mean test regret", ["Study", "Default", "All rows", "Ratio", "CPU seconds", "With all rows"], rows()
+        "Mean test regret",
+        ["Study", "200,000 rows", "All rows", "Ratio", "CPU seconds", "With all rows"],
+        rows(),
     )

@@ -19,7 +19,7 @@ from core.errors import Key, OptionError
 from core.methods import chronos
 from core.methods.auto.blend import Blend
 from core.methods.auto.candidates import Candidate, candidates, for_log
-from core.methods.auto.folds import ROWS, Folds
+from core.methods.auto.folds import Folds
 from core.methods.auto.item_means import ItemMeans, WithItemMeans, items_recur, with_means_so_far
 from core.methods.auto.log_linear import LogLinear
 from core.methods.auto.pruning import pruned
@@ -42,6 +42,7 @@ from core.predictors.progress import Progress, Step
 from core.predictors.trees import Trees
 
 WORK, WORK_WITH_CORRECTIONS = 6.0, 0.5  # with unknown constraints, each solve is a search
+HISTORY_ROWS = 200_000
 
 
 class Auto(Method):
@@ -69,12 +70,12 @@ class Auto(Method):
         title="Work",
         description="How many million items each candidate may pass to the solver. By default, what suits the problem.",
     )
-    rows: int = Field(
-        ROWS,
+    rows: int | None = Field(
+        None,
         ge=1,
         title="Rows",
         description="In a larger study, this many of the last rows judge the candidates, which learn from samples "
-        "of all the rows. More takes longer.",
+        f"of all the rows. By default {HISTORY_ROWS:,} in a history, where more gain little, and elsewhere all.",
     )
     losses: tuple[Literal["spo+", "pfy", "dfl", "sfge"], ...] | None = Field(
         None,
@@ -122,6 +123,7 @@ class Auto(Method):
         usual = {
             "lasting": not (Lasting.objection(situation) or self.losses),
             "work": WORK_WITH_CORRECTIONS if template.corrects else WORK,
+            "rows": HISTORY_ROWS if situation.history else None,
             "losses": tuple(fitting[:2] if template.linear else fitting),
             "rules": not Last.objection(situation),
         }

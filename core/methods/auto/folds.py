@@ -11,7 +11,6 @@ from core.data.task import Task
 from core.predictors.policy import Policy
 
 FOLDS = 4
-ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,14 @@ class Folds:
     held_outs: Sequence[Task]
 
     @classmethod
-    def of(cls, pooled: Task, rows: int = ROWS) -> Self:
+    def of(cls, pooled: Task, rows: int | None = None) -> Self:
         """Split the pooled training and validation parts into folds.
 
-        Of a large study, only the last instances judge, with about `rows` rows. No fold then learns from more than
+        Given `rows`, only the last instances judge, with about that many. No fold then learns from more than
         it would in a study of that size, but each has a different sample of all the instances.
         """
         everything = np.arange(len(pooled))
-        first = int(np.searchsorted(pooled.features.offsets, len(pooled.targets) - rows))
+        first = int(np.searchsorted(pooled.features.offsets, len(pooled.targets) - rows)) if rows else 0
         judges = everything[min(first, max(len(pooled) - 10 * FOLDS, 0)) :]
         blocks, shuffled = (
             np.array_split(judges, min(FOLDS, len(judges))),

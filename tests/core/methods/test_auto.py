@@ -81,6 +81,11 @@ def test_a_large_study_is_judged_on_its_last_rows_and_learned_from_all_of_them()
     assert {name for part in folds.trains for name in part.features.names} >= set(names[:-60])
 
 
+def test_only_a_history_is_sampled_by_default(orders):
+    listed = prepared(TOP_2, features=long_table(150), data=LONG, methods=["auto"])
+    assert [ready.study.method("auto").rows for ready in (orders[0], listed)] == [200_000, None]
+
+
 def test_a_category_of_dates_is_left_out_only_if_it_fits_noise():
     rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=200)
     by_day = pd.DataFrame(
