@@ -22,6 +22,7 @@ _MIME = {
     "json": "application/json",
     "svg": "image/svg+xml",
     "tex": "application/x-tex",
+    "toml": "application/toml",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "zip": "application/zip",
 }

@@ -18,6 +18,7 @@ from db.suites import total_counts
 from jobs.supervisor import Supervisor
 
 POLL_SECONDS = 0.2
+TYPICAL_RUNS = 10  # methods differ so much that fewer runs say little of how long the others take
 
 
 def await_studies(home: Home, supervisor: Supervisor, study_ids: Sequence[int]) -> bool:
@@ -36,7 +37,8 @@ def await_runs(supervisor: Supervisor, poll: Callable[[], tuple[Counts, list[Run
         while True:
             counts, running = poll()
             ended = counts.ended - before.ended
-            left = (time.monotonic() - began) * counts.active / ended if ended > 0 else 0.0
+            is_known = ended >= TYPICAL_RUNS and counts.queued
+            left = (time.monotonic() - began) * counts.active / ended if is_known else 0.0
             lines = [f"About {time_left(left)} in all"] if left >= LONG_SECONDS else []
             show(counts, lines + [f"{run.label}: {run.stage}" for run in running[:3]])
             if not counts.active:

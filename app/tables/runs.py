@@ -26,16 +26,17 @@ def state(counts: Counts) -> str:
 
 
 def time_to_go(runs: Sequence[Run]) -> str:
-    """Estimate a study's time left from its finished runs, each method by its own. Empty if it is short or unknown."""
+    """Estimate a study's time left from each method's finished runs. Empty if it is short, or a method has none."""
     taken = defaultdict[str, list[float]](list)
     for run in runs:
         if run.status == "done" and run.started and run.ended:
             taken[run.label].append((run.ended - run.started).total_seconds())
-    if not taken or not (workers := sum(run.status == "running" for run in runs)):
+    shares, workers = {"queued": 1.0, "running": 0.5}, sum(run.status == "running" for run in runs)
+    waiting = [run for run in runs if run.status in shares]
+    if not workers or any(run.label not in taken for run in waiting):
         return ""
     means = {label: fmean(seconds) for label, seconds in taken.items()}
-    usual, shares = fmean(means.values()), {"queued": 1.0, "running": 0.5}
-    left = sum(shares.get(run.status, 0.0) * means.get(run.label, usual) for run in runs) / workers
+    left = sum(shares[run.status] * means[run.label] for run in waiting) / workers
     return f"About {time_left(left)}." if left >= LONG_SECONDS else ""
 
 

@@ -36,6 +36,7 @@ from core.history.table.table import HistoryTable
 from core.problems.template import Setup, Template
 from core.rows.encoding import Encoder, Input, Kind, input_kind, read_inputs
 from core.rows.items_file import ItemsFile
+from core.rows.keys import with_leading_zeros
 from core.rows.options import Data, Split
 from core.rows.request import ReadRequest
 from core.tables import Files
@@ -70,6 +71,7 @@ class Dataset:
         """Read a new file's rows for a run whose inputs had these `kinds`. A history needs `ahead`."""
         request.rows.require((*request.data.instance, *request.data.item))
         rows, data, template = reshaped(request.rows, request.data, request.template)
+        rows = with_leading_zeros(rows, data.item, request.seen_items)
         if ahead:
             roles.require_targets(template)
             quantity = roles.followed_quantity(template)

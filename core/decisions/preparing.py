@@ -20,6 +20,7 @@ from core.decisions.request import DecisionRequest, with_group_numbers
 from core.decisions.study_rows import StudyRows
 from core.decisions.wild_cells import refuse_wild_cells
 from core.errors import InputError, Key, Location, Notice, suggestion
+from core.history.inputs.unseen_items import seen_items
 from core.history.new_files import for_new_file, lead, reading_keys
 from core.history.request import Ahead
 from core.options import limits
@@ -86,7 +87,9 @@ def prepare_request(study: Study, files: Files, policy: bytes, request: Decision
 
     given = Rows.of(new_table(request.files, request.file, study.data, request.dialect))
     own_files = _with_predictions(_with_flags(files, template, request), study, trained, request)
-    to_read = ReadRequest(given, data, template, own_files, trained_items=trained.items)
+    to_read = ReadRequest(
+        given, data, template, own_files, trained_items=trained.items, seen_items=seen_items(trained.encoder)
+    )
     dataset = Dataset.of_new_rows(to_read, trained.kinds, ahead)
     template, whole = dataset.template, dataset.to_decide()
     part = without_items(dataset, whole, skip) if skip else whole

@@ -24,7 +24,7 @@ PREFERENCES = [
 def with_outcomes(records: Sequence[Record], observed: ObservedOutcomes) -> tuple[list[Record], list[Notice]]:
     """Put a file's outcomes into the records. Returns those that changed, and the warnings."""
     pairs = _pairs(records, observed)
-    updated, repeated, corrected = [], [], 0
+    updated, repeated, corrected = [], [], list[str]()
     for number, own in pairs.groupby("record"):
         record, before = records[int(str(number))], records[int(str(number))].outcomes
         outcomes = {}
@@ -35,7 +35,7 @@ def with_outcomes(records: Sequence[Record], observed: ObservedOutcomes) -> tupl
             new, places = values[own["row"]], own["place"].to_numpy()
             outcomes[name] = old.copy()
             outcomes[name][places] = np.where(np.isnan(new), old[places], new)
-            corrected += int((np.abs(outcomes[name] - old) > 0).any(axis=1).sum())
+            corrected += record.keys[(np.abs(outcomes[name] - old) > 0).any(axis=1)].tolist()
         returned = record.returns.copy()
         returned[own["place"]] = 0 if observed.returned is None else observed.returned[own["row"]]
         is_same = before and all(
@@ -162,7 +162,7 @@ def _refuse_mixed_twins(record: Record, pairs: pd.DataFrame, observed: ObservedO
 
 
 def _notices(
-    observed: ObservedOutcomes, pairs: pd.DataFrame, repeated: list[str], corrected: int
+    observed: ObservedOutcomes, pairs: pd.DataFrame, repeated: list[str], corrected: list[str]
 ) -> Iterator[Notice]:
     file, unlisted = observed.file, np.setdiff1d(np.arange(len(observed.keys)), pairs["row"])
     if observed.lines is None and pairs.empty:
@@ -192,8 +192,9 @@ def _notices(
             "Nothing is counted twice.",
         )
     if corrected:
+        named = "" if observed.unkeyed_rows else f": {listing(corrected, 3)}"
         yield Notice(
             "outcomes_corrected",
             Location(file),
-            f" gives another outcome than before for {counted(corrected, 'row')}. The new ones count.",
+            f" gives another outcome than before for {counted(len(corrected), 'row')}{named}. The new ones count.",
         )

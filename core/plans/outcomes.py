@@ -1,6 +1,5 @@
 """Reading a file that says what happened. It needs only the study's keys and the columns that were predicted."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
@@ -14,14 +13,16 @@ from core.data.reading import as_history, studied_tables
 from core.data.targets.registry import targets_of
 from core.errors import InputError, Location, listing
 from core.history.exports.reshape import reshaped
+from core.history.inputs.unseen_items import seen_items
 from core.history.log.outcomes import ListedRows
 from core.history.table.outcomes import read_outcomes, sales_before_returns
 from core.plans.identity import fingerprints, row_keys
 from core.plans.search import ListSearch
-from core.rows.encoding import Kind
+from core.rows.keys import JOINT, with_leading_zeros
 from core.rows.options import Data
 from core.rows.request import ReadRequest
 from core.rows.rows import Rows
+from core.runs.trained import TrainedRun
 
 TREATMENTS = "treatments"  # beside a log's outcomes: how many a person had while the effect was counted
 
@@ -42,7 +43,7 @@ class ObservedOutcomes:
     returned: Floats | None = None  # (rows,) what was sold too, but has been taken off `values`
 
     @classmethod
-    def read(cls, request: ReadRequest, kinds: Mapping[str, Kind], lists: ListSearch) -> Self:
+    def read(cls, request: ReadRequest, trained: TrainedRun, lists: ListSearch) -> Self:
         """Read a file's outcomes for some of a plan's `lists`."""
         given = _under_study_keys(request.rows, request.data)
         _require(given, (*request.data.instance, *request.data.item), "says what each outcome belongs to")
@@ -53,14 +54,20 @@ class ObservedOutcomes:
         )
         request = ReadRequest(rows, data, template, request.files, trained_items=request.trained_items)
         if data.history:
-            return cls._of_history(request, lists)
+            listed = [key.partition(JOINT)[2] for key in lists.latest.keys]
+            rows = with_leading_zeros(rows, data.item, [*listed, *seen_items(trained.encoder)])
+            return cls._of_history(replace(request, rows=rows), lists)
 
         complete = WrittenKeys(rows, data).complete
         prints: Ints = np.zeros(len(rows), np.int64)
         if not complete:
-            _require(rows, list(kinds), "is needed to know each row again, since the study has no key for it")
+            _require(
+                rows,
+                list(trained.kinds),
+                "is needed to know each row again, since the study has no key for it",
+            )
         with suppress(*[InputError] * complete):
-            prints = fingerprints(rows, kinds)
+            prints = fingerprints(rows, trained.kinds)
         for one in targets.values():
             one.check_outcomes(rows, studied_tables(request))
         values = {name: one.observe(rows, name, template.parameters()[name]) for name, one in targets.items()}

@@ -73,7 +73,7 @@ def take_outcomes(
     trained, lists = plan.trained(plan.run), ListSearch(versions, read, request.data)
     # How a history's gaps, repeats and times are read may have been stated for the latest decision.
     data = for_new_file(request.data, lists.latest.setup["reading"])
-    observed = ObservedOutcomes.read(replace(request, data=data), trained.kinds, lists)
+    observed = ObservedOutcomes.read(replace(request, data=data), trained, lists)
     updated, warnings = with_outcomes(lists.holding(observed.keys), observed)
     return list(rescored(plan, updated)), warnings
 

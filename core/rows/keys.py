@@ -148,6 +148,24 @@ def loose(keys: Texts) -> Texts:
     return np.array([re.sub(r"(?<![^ ])0+(?=\d)", "", key) for key in folded(keys)], dtype=object)
 
 
+def with_leading_zeros(rows: Rows, columns: Sequence[str], known: Sequence[str]) -> Rows:
+    """Give the key `columns` back the leading zeros that they have in the `known` keys, which are folded.
+
+    A value stays as it is if it could stand for two of them, or if the rows have both spellings.
+    """
+    parts = [own for key in known if len(own := key.split(JOINT)) == len(columns)]
+    for column, values in zip(columns, zip(*parts, strict=True), strict=False):
+        written, names = rows.coded(column), pd.unique(np.array(values, dtype=object))
+        if not (lacking := ~pd.Index(names).isin(folded(written.values))).any():
+            continue
+        short = pd.Index(loose(names))
+        full = pd.Series(names, short)[lacking & ~short.duplicated(keep=False)].reindex(loose(written.values))
+        if full.notna().any():
+            restored = np.where(full.notna(), full.to_numpy(object), written.values)
+            rows = rows.with_made(rows.column(column), restored[written.codes], rows.sources([column]))
+    return rows
+
+
 def positions(names: Sequence[str] | Texts, among: Sequence[str] | Texts) -> Ints:
     """Return the index of each of `names` in `among`, whose entries are distinct, or -1 if it is absent.
 

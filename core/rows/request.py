@@ -23,4 +23,5 @@ class ReadRequest:
     files: Files  # the study's own
     items_file: ItemsFile | None = None
     trained_items: Sequence[str] = ()  # for new rows: the items in the order that the run knows them in
+    seen_items: Sequence[str] = ()  # for new rows of a history: the items that the run learned from, folded
     strict: bool = True  # off for a stored study, which must open even if newer checks refuse its files

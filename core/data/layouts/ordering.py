@@ -37,7 +37,7 @@ def instance_order(rows: Rows, key: Sequence[str]) -> tuple[Ints, Ints | None]:
 def periods_in_order(request: ReadRequest) -> tuple[ReadRequest, tuple[Notice, ...]]:
     """Sort each instance's rows by time if its items are periods, named by dates, numbers or times of day.
 
-    Returns the request, and a warning if any row had to move.
+    Returns the request, and a warning if any period had to move.
     """
     rows, data, template = request.rows, request.data, request.template
     if not (data.instance and data.item) or not (template.schedules or template.instance_size(request.files)):
@@ -54,6 +54,8 @@ def periods_in_order(request: ReadRequest) -> tuple[ReadRequest, tuple[Notice, .
     by = np.lexsort((np.argsort(order)[items], instances))
     if np.array_equal(by, np.argsort(instances, kind="stable")):
         return request, ()
+    if not template.schedules and all(rows.look(column) == "number" for column in data.item):
+        return replace(request, rows=rows.take(by)), ()  # a model's numbered items need not be periods
     message = (
         f"The periods in {rows.file()} are not all in order, so they are taken in this one: "
         f"{listing(key_names(distinct.take(order), data.item))}. If that is wrong, number them in order of time."

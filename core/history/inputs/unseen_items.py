@@ -32,6 +32,11 @@ def identity_input(series: Series, items: Ints) -> Iterator[Input]:
         yield replace(Input.of_text(IDENTITY, series.names).take(items), wording="Usual for this item")
 
 
+def seen_items(encoder: Encoder) -> Sequence[str]:
+    """Return the folded names of the items that training saw, if they are an input."""
+    return encoder.levels.get(IDENTITY, ())
+
+
 def with_stand_ins(
     inputs: Sequence[Input], timeline: Timeline, encoder: Encoder, rows: Ints
 ) -> Sequence[Input]:

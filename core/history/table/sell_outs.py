@@ -15,7 +15,7 @@ from core.history.table.keys import entry_keys
 from core.problems.binding import Parameter
 from core.rows.bounds import check_bounds
 from core.rows.censoring import are_listed, are_marked, read_sell_outs
-from core.rows.keys import JOINT, folded, key_names, key_values, positions
+from core.rows.keys import JOINT, folded, key_names, key_values, positions, with_leading_zeros
 from core.rows.rows import Rows
 
 FLAG = Parameter(least=0, most=1, whole=True)
@@ -70,6 +70,7 @@ def _flagged(request: HistoryRequest, series: Series, file: str) -> tuple[Bools,
     name = request.quantity.name
     flags, data, _ = melted(Rows.of(table), request.data, template.model_copy(update={name: None}))
     flags.require(data.item)
+    flags = with_leading_zeros(flags, data.item, folded(series.names).tolist())
     check_bounds(flags, name, flags.numbers(name), "in_stock", FLAG, predicted=False)
     names = key_names(flags, data.item or table.columns[:1])
     codes, distinct = pd.factorize(names)

@@ -43,6 +43,7 @@ from core.predictors.trees import Trees
 
 WORK, WORK_WITH_CORRECTIONS = 6.0, 0.5  # with unknown constraints, each solve is a search
 HISTORY_ROWS = 200_000
+TRYING = 0.85  # the share of the time that the candidates take. Blending takes the rest
 
 
 class Auto(Method):
@@ -146,7 +147,7 @@ class Auto(Method):
         )
         failures = self._train(offered, search, progress)
 
-        progress(Step("blending", 1.0))
+        progress(Step("blending", TRYING))
         trained = [one for one in offered if one.name in search.found]
         predictions = np.array([search.found[one.name].predictions for one in trained])
         alone = np.array([folds.whole.regret(one) for one in predictions])
@@ -189,7 +190,7 @@ class Auto(Method):
         With `seconds`, each gets an equal share of the time left. One is skipped if the time is up, if what it
         starts from is missing, or if it is not worth trying. If all fail, the first error is raised.
         """
-        failures, end = {}, process_time() + 0.85 * (self.seconds or 0)  # blending takes the rest
+        failures, end = {}, process_time() + TRYING * (self.seconds or 0)
         for number, candidate in enumerate(offered):
             left = end - process_time()
             if self.seconds and left <= 0 and search.found:
@@ -198,7 +199,9 @@ class Auto(Method):
                 continue
 
             def forward(step: Step, number: int = number) -> None:
-                progress(Step(f"trying {offered[number].title}", (number + step.done) / len(offered)))
+                progress(
+                    Step(f"trying {offered[number].title}", TRYING * (number + step.done) / len(offered))
+                )
 
             deadline = process_time() + left / (len(offered) - number) if self.seconds else None
             try:

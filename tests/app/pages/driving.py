@@ -55,10 +55,11 @@ def click(app, label):
 
 def downloaded(app, label):
     """The bytes that a click on a download sends to the browser."""
-    with patch("app.display._send") as send:
+    with patch("app.display.runtime") as runtime:
+        add = runtime.get_instance().media_file_mgr.add
+        add.return_value = "/file"
         click(app, label)
-    _, content = send.call_args.args
-    return content.encode() if isinstance(content, str) else content
+    return add.call_args.args[0]
 
 
 def upload(app, label, name, content):

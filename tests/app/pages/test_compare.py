@@ -1,4 +1,5 @@
 import io
+import tomllib
 from statistics import fmean
 
 import pandas as pd
@@ -36,6 +37,8 @@ def test_the_form_refuses_a_bad_setting_and_queues_a_good_one(home):
     assert "at least 1" in errors(enter(app.text_input, "degree", "0"))[0]
     for label, text in (("degree", "1, 6"), ("train", "20"), ("test", "10")):
         enter(app.text_input, label, text)
+    saved = tomllib.loads(downloaded(app, "The suite as a file").decode())
+    assert saved["problems"][0]["vary"]["degree"] == [1, 6]
     click(app, "Launch")
     assert get_suite(home, 1).counts.queued == 2 * 3 * 3
 

@@ -113,7 +113,7 @@ def test_a_studys_time_left_goes_by_each_methods_finished_runs(home):
         for one, minutes in ((quick, 1), (slow, 10))
     ]
     assert time_to_go([*done, busy, busy, quick, quick, slow]) == "About 11 min left."
-    assert time_to_go([busy, quick]) == ""
+    assert time_to_go([busy, quick]) == time_to_go([done[0], busy, *[quick] * 9]) == ""
 
 
 @pytest.mark.parametrize("view", VIEWS)

@@ -186,6 +186,22 @@ def test_the_north_and_the_south_add_up_and_neither_scores_the_other_as_zero(sho
     assert (line.known, line.achieved) == (3, pytest.approx(cost(orders, sold["sold"][360:])))
 
 
+def test_a_history_that_has_lost_its_leading_zeros_is_about_the_same_products(home):
+    sold = sales(121)
+    numbers = sold["product"].factorize()[0] * 50 + 1
+    intact, stripped = (sold.assign(product=[f"{one:{form}}" for one in numbers]) for form in ("03", ""))
+    start(home, ORDERS, intact[:360], HISTORY | {"history": {"missing": "zero"}}, ["pfl"])
+    orders = decide(home, intact[:360]).table
+    assert decide(home, stripped[:360]).table.equals(orders)
+    (line,) = give(home, stripped[360:]).lines
+    ordered = orders.set_index("item")["decision"][intact["product"][360:]]
+    assert (line.rows, line.known, line.achieved) == (3, 3, pytest.approx(cost(ordered, sold["sold"][360:])))
+    (notice,) = [
+        one for one in give(home, stripped[360:361].assign(sold=999)).warnings if "corrected" in one.code
+    ]
+    assert " / 001'" in notice.message
+
+
 def test_a_historys_repeat_is_told_from_its_correction(shop):
     first = decide(shop, sales(120)).table
     start(shop, ORDERS, sales(100), HISTORY | {"history": {"missing": "zero"}}, ["pfl"])
