@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from core.activity import counting
 from core.arrays import Floats
 from core.data.instances import Features
 from core.errors import InputError, Key, listing
@@ -52,7 +53,7 @@ def quantiles(
         for length, some in wanted.items()
         for start in range(0, len(some), BATCH)
     ]
-    for number, (length, keys) in enumerate(batches):
+    for number, (length, keys) in enumerate(counting(batches, "batch", len(batches))):
         progress(Step("forecasting", number / len(batches)))
         forecasts = _forecast(model, revision, [wanted[length][key] for key in keys], length)
         REMEMBERED.update(zip(keys, forecasts, strict=True))
