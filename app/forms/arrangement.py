@@ -59,8 +59,8 @@ def ask_split(form: Form, start: Mapping[str, Any]) -> dict[str, Any]:
         label = fields.labelled("kind", known["kind"]) | _AUTOMATIC
         kind = fields.choice(form, "kind", label, CHOICES["kind"], start.get("kind"))
         entered = {"kind": kind}
-        own = {"column": "column", "folds": "folds"}.get(kind or "", "fractions")
-        for name in (own, "group", "seed"):
+        own = {"column": ["column"], "folds": ["folds", "fractions"]}.get(kind or "", ["fractions"])
+        for name in (*own, "group", "seed"):
             ask = fields.column if name in ("column", "group") else fields.option
             entered[name] = ask(form, name, known[name], start.get(name))
     return fields.given(entered)

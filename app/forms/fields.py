@@ -46,6 +46,8 @@ def option(form: Form, name: str, field: FieldInfo, start: Any) -> Any:
         return file
     if marks := [mark for mark in field.metadata if isinstance(mark, OneOf)]:
         return _one_of(form, name, field, marks[0].choices(kinds[0]), start)
+    if kinds == [bool] and field.default is None:  # left blank, it depends on the study
+        return choice(form, name, label | blank, [True, False], start)
     if kinds == [bool]:
         ticked = st.checkbox(**label, **form.kept(name, bool(field.default if start is None else start)))
         return ticked if start is not None or ticked != field.default else None

@@ -73,7 +73,8 @@ def label_of(name: str, field: FieldInfo | None = None) -> str:
 
 
 def choice_of(name: str, value: object) -> str:
-    return CHOICES.get(name, {}).get(value) or str(value).replace("_", " ")
+    usual = ("Yes" if value else "No") if isinstance(value, bool) else str(value).replace("_", " ")
+    return CHOICES.get(name, {}).get(value) or usual
 
 
 def pointer_to_question(error: InputError) -> str:

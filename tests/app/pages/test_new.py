@@ -60,6 +60,11 @@ def test_a_history_and_two_costs_launch_with_no_other_choice(home):
     assert study.methods[0].name == "simple"
 
 
+def test_a_yes_or_no_that_is_left_blank_keeps_the_default_that_suits_the_study(home):
+    (auto,) = launched(choose(with_costs(sales()), "auto"), home).methods
+    assert (auto.rules, auto.lasting) == (True, False)
+
+
 def test_a_history_is_asked_about_its_repeats_and_its_gaps(home):
     history = sales()
     app = with_costs(pd.concat([history.drop(index=[20, 21]), history.head(1)]))
