@@ -71,10 +71,8 @@ class Watch:
         self.counts: list[Count] = []  # the outermost loop comes first
         self.stage, self.done, self._may_end_early = "", 0.0, False
         self._show, self._lock = show, threading.RLock()
-        self._first = self._latest = (
-            monotonic(),
-            0.0,
-        )  # the time and share of the stage's first and latest steps
+        # The time and the share of the stage's first step, and of its latest.
+        self._first = self._latest = monotonic(), 0.0
         self._news, self._news_since = "", monotonic()
 
     @contextmanager

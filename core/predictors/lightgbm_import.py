@@ -21,9 +21,8 @@ def import_lightgbm() -> ModuleType:
 
     A copy without scikit-learn is kept private, so that a user's own `import lightgbm` still gets all of it.
     """
-    is_alone = (
-        threading.current_thread() is threading.main_thread()
-    )  # a server's other pages may be importing
+    # In a server, the threads of other pages may be importing too.
+    is_alone = threading.current_thread() is threading.main_thread()
     is_private = _ANY_ORDER_WORKS and is_alone and not {"lightgbm", "sklearn"} & sys.modules.keys()
     if is_private:
         sys.modules["sklearn"] = None  # type: ignore[assignment]  # which makes its import fail

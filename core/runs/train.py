@@ -9,6 +9,7 @@ import numpy as np
 
 from core.data.parts import Fold
 from core.data.task import Task
+from core.errors import counted
 from core.evaluation.results import METRICS, Outcomes, Result
 from core.jit import timing
 from core.methods.method import Method
@@ -91,7 +92,7 @@ def execute(prepared: PreparedStudy, key: RunKey, progress: Progress = lambda st
         epochs += fit.epochs
         kept_epochs.append(fit.chosen.get("epochs"))
         for count, folds in scores.items():
-            doing = "deciding" if count is None else f"deciding on {count} scenarios"
+            doing = "deciding" if count is None else f"deciding on {counted(count, 'scenario')}"
             log.at(doing, 0.0)
             folds.append(
                 score(prepared.scoring, fit, count, validation, test, references, partial(log.at, doing))

@@ -8,9 +8,8 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, as_slice, order_by
 
-TABLE_PER_ROW = (
-    16  # a table of positions with more entries than this for each row takes longer than searching
-)
+# A table of positions with more entries than this for each row takes longer than searching.
+TABLE_PER_ROW = 16
 
 
 class Past:

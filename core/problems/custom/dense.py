@@ -32,9 +32,8 @@ class DenseModel:
             return None
         matrix = form.matrix.toarray()
         row_units = np.ldexp(1.0, np.frexp(np.abs(matrix[:, :variables]).max(axis=1))[1])
-        units = np.r_[
-            np.ones(variables), row_units @ np.abs(matrix[:, variables:])
-        ]  # a violation has its row's
+        # A violation has the unit of its row.
+        units = np.r_[np.ones(variables), row_units @ np.abs(matrix[:, variables:])]
         matrix = matrix * units / row_units[:, None]
         if is_tiny(matrix).any():
             return None

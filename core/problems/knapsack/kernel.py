@@ -114,9 +114,8 @@ def usable_capacity(room: float, weights: Floats, items: Ints) -> float:
     """
     divisor = 0
     for item in items:
-        if divisor == GRID and weights[item] == np.floor(
-            weights[item]
-        ):  # spares whole weights a slow division
+        # This spares whole weights a slow division.
+        if divisor == GRID and weights[item] == np.floor(weights[item]):
             continue
         scaled = weights[item] * GRID
         if scaled > 1e13 or abs(scaled - np.rint(scaled)) > 1e-15 * scaled:
